@@ -1,0 +1,1 @@
+"""An in-memory hypergraph for learning structure from token streams."""
