@@ -45,7 +45,7 @@ class _LazyKernel:
         return self.dispatcher(*arguments)
 
     def _bind_file(self) -> None:
-        """Swap every kernel of the file for its dispatcher, which numba needs to see in a callee."""
+        """Swap the file's kernels for their dispatchers, which numba needs to see in a callee."""
         namespace = self.function.__globals__
         with _binding:
             lazy = {k: v for k, v in namespace.items() if isinstance(v, _LazyKernel)}

@@ -34,3 +34,7 @@ class AtomeseFileNotFoundError(AtomeseOSError, FileNotFoundError):
 
 class AtomeseImportError(AtomeseError, ImportError):
     """An optional dependency is not installed."""
+
+
+class AtomeseAttributeError(AtomeseError, AttributeError):
+    """An atom of this kind has no such part."""

@@ -1,0 +1,232 @@
+"""The hash-consing kernels. Importing this loads numba, so it waits for the first space.
+
+An atom is a type code and a run of 32-bit words: member ids for a link, or a node's UTF-8 padded
+with 0xFF, a byte that UTF-8 never uses. A slot holds an id plus one, under spare bits of its hash
+that spare most probes a look at the atom. Identity rests on content, never on the hash.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import types as numba_types
+from numba.experimental import structref
+
+from atomese.compiled import jit
+from atomese.storage.codes import LINK, MAX_COUNT, MISSING
+
+SIZE, SEED, SINK = range(3)  # The fields of a table's header.
+_BATCH = 128
+
+
+def _helper(function: Any) -> Any:
+    # Helpers allocate nothing, and counting references to their arrays took 60% of a probe.
+    return jit(function, forceinline=True, _nrt=False)
+
+
+def _bulk(function: Any) -> Any:
+    return jit(function, nogil=True)
+
+
+@_helper
+def _hash(seed: int, code: int, source: Any, start: int, stop: int) -> int:
+    mixed = seed + code
+    for i in range(start, stop):
+        mixed = (mixed ^ source[i]) * -7046029254386353131
+        mixed ^= (mixed >> 32) & 0xFFFFFFFF
+    return mixed * -4658895280553007687
+
+
+@_helper
+def _home(mixed: int, slot_count: int) -> int:
+    return (((mixed >> 33) & 0x7FFFFFFF) * slot_count) >> 31
+
+
+@_helper
+def _id_mask(slot_count: int) -> int:
+    mask = slot_count
+    for shift in (1, 2, 4, 8, 16):
+        mask |= mask >> shift
+    return mask & 0xFFFFFFFF
+
+
+@_helper
+def _intern(
+    header: Any, types: Any, offsets: Any, words: Any, slots: Any,
+    code: int, source: Any, start: int, stop: int, mixed: int, add: bool,
+) -> int:  # fmt: skip
+    """Return the id of `source[start:stop]`, appending it if `add`. The caller has made room."""
+    mask, length = _id_mask(len(slots)), stop - start
+    tag, slot = mixed & 0xFFFFFFFF & ~mask, _home(mixed, len(slots))
+    found = MISSING
+    while found == MISSING and slots[slot]:
+        if slots[slot] & ~mask == tag:
+            atom = (slots[slot] & mask) - 1
+            first = np.int64(offsets[atom])
+            if types[atom] == code and offsets[atom + 1] - first == length:
+                same = 0
+                while same < length and words[first + same] == source[start + same]:
+                    same += 1
+                if same == length:
+                    found = atom
+        slot = slot + 1 if slot + 1 < len(slots) else 0
+    if found == MISSING and add:
+        found = header[SIZE]
+        first = np.int64(offsets[found])
+        for i in range(length):
+            words[first + i] = source[start + i]
+        types[found], offsets[found + 1] = code, first + length
+        slots[slot] = tag | (found + 1)
+        header[SIZE] = found + 1
+    return found
+
+
+@_helper
+def _pack(text: Any, start: int, stop: int, words: Any, at: int) -> int:
+    """Copy bytes into `words` from `at`, padded, and return where they end."""
+    for first in range(start, stop, 4):
+        word = np.int64(0)
+        for i in range(4):
+            word |= np.int64(text[first + i] if first + i < stop else 0xFF) << (8 * i)
+        words[at] = word
+        at += 1
+    return at
+
+
+@_bulk
+def pack_many(text: Any, starts: Any, stops: Any, words: Any, bounds: Any) -> None:
+    for i in range(len(starts)):
+        bounds[i + 1] = _pack(text, starts[i], stops[i], words, bounds[i])
+
+
+@_bulk
+def intern_many(
+    header: Any, types: Any, offsets: Any, words: Any, slots: Any,
+    codes: Any, source: Any, bounds: Any, add: bool, ids: Any,
+) -> None:  # fmt: skip
+    """Intern each run of `source`. Touching a batch's slots first overlaps their cache misses."""
+    hashes = np.empty(_BATCH, np.int64)
+    for first in range(0, len(ids), _BATCH):
+        last = min(first + _BATCH, len(ids))
+        for i in range(first, last):
+            hashes[i - first] = _hash(header[SEED], codes[i], source, bounds[i], bounds[i + 1])
+        touched = 0
+        for i in range(last - first):
+            touched += slots[_home(hashes[i], len(slots))]
+        header[SINK] = touched
+        for i in range(first, last):
+            ids[i] = _intern(
+                header, types, offsets, words, slots,
+                codes[i], source, bounds[i], bounds[i + 1], hashes[i - first], add,
+            )  # fmt: skip
+
+
+@_helper
+def _intern_free(
+    header: Any, types: Any, offsets: Any, words: Any, slots: Any, code: int, stop: int, add: bool
+) -> int:
+    """Intern what was written into the free words up to `stop`, where it stays if it is new."""
+    start = np.int64(offsets[header[SIZE]])
+    mixed = _hash(header[SEED], code, words, start, stop)
+    atom: int = _intern(header, types, offsets, words, slots, code, words, start, stop, mixed, add)
+    return atom
+
+
+@_helper
+def _intern_one(
+    header: Any, types: Any, offsets: Any, words: Any, slots: Any,
+    code: int, payload: bytes, add: bool,
+) -> int:  # fmt: skip
+    stop = _pack(payload, 0, len(payload), words, np.int64(offsets[header[SIZE]]))
+    atom: int = _intern_free(header, types, offsets, words, slots, code, stop, add)
+    return atom
+
+
+@structref.register
+class _ColumnsType(numba_types.StructRef):  # type: ignore[misc]
+    pass
+
+
+class Columns(structref.StructRefProxy):  # type: ignore[misc]
+    """A store's arrays as one argument, which halves the cost of calling a kernel."""
+
+
+_FIELDS = ["gate", "header", "types", "offsets", "words", "slots", "alive", "counts", "live"]
+structref.define_proxy(Columns, _ColumnsType, _FIELDS)
+
+
+@jit
+def bundle(
+    gate: Any, header: Any, types: Any, offsets: Any, words: Any, slots: Any,
+    alive: Any, counts: Any, live: Any,
+) -> Any:  # fmt: skip
+    return Columns(gate, header, types, offsets, words, slots, alive, counts, live)
+
+
+@_helper
+def _through_gate(
+    gate: Any, header: Any, types: Any, offsets: Any, words: Any, slots: Any, alive: Any, live: Any,
+    code: int, payload: Any,
+) -> int:  # fmt: skip
+    """Add and reveal one atom, or return MISSING where that needs the lock.
+
+    `gate[0]` is how many atoms fit; it is 0 while the gate is shut. The GIL is held throughout.
+    """
+    size, length = header[SIZE], len(payload)
+    if size >= gate[0] or offsets[size] + length >= len(words):
+        return MISSING
+    start = np.int64(offsets[size])
+    stop = _pack(payload, 0, length, words, start)
+    for i in range(start, stop if code & LINK else start):
+        if words[i] >= size or not alive[words[i]]:
+            return MISSING
+    atom: int = _intern_free(header, types, offsets, words, slots, code, stop, True)
+    if not alive[atom]:
+        alive[atom] = True
+        live[0] += 1
+    return atom
+
+
+@jit
+def _add_one(c: Any, code: int, payload: bytes) -> int:
+    atom: int = _through_gate(
+        c.gate, c.header, c.types, c.offsets, c.words, c.slots, c.alive, c.live, code, payload
+    )
+    return atom
+
+
+@_helper
+def _count_through_gate(gate: Any, alive: Any, counts: Any, atom: int, amount: int) -> int:
+    """Return the new count, or MISSING where that needs the lock or an error."""
+    if not (0 <= atom < gate[0] and alive[atom] and 0 <= amount <= MAX_COUNT - counts[atom]):
+        return MISSING
+    counts[atom] += amount
+    count: int = counts[atom]
+    return count
+
+
+@jit
+def _increment_one(c: Any, atom: int, amount: int) -> int:
+    count: int = _count_through_gate(c.gate, c.alive, c.counts, atom, amount)
+    return count
+
+
+_BYTES = numba_types.Bytes(numba_types.uint8, 1, "C", readonly=True)
+_INT = numba_types.int64
+
+
+# A compiled entry point skips numba's dispatch, which costs three times the rest of a call. It
+# also skips the check of argument types, so only storage calls these, with its own arrays.
+@cache
+def intern_one() -> Any:
+    header, types, words = _INT[::1], numba_types.uint16[::1], numba_types.uint32[::1]
+    signature = header, types, words, words, words, _INT, _BYTES, numba_types.boolean
+    return _intern_one.compile(signature)
+
+
+@cache
+def gate_calls(columns_type: Any) -> tuple[Any, Any]:
+    return (
+        _add_one.compile((columns_type, _INT, _BYTES)),
+        _increment_one.compile((columns_type, _INT, _INT)),
+    )

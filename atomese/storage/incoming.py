@@ -1,0 +1,69 @@
+"""The incoming index: one multimap per link type and position, each built when first asked for."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from atomese.arrays import Ints, ints, ranges
+from atomese.storage.codes import LINK
+from atomese.storage.multimap import Multimap
+from atomese.storage.table import Table
+
+TAIL = 3  # Positions from here on share one multimap, so that a wide link makes only four.
+
+
+class IncomingIndex:
+    """Covers stored links, removed or not, so it serves a space and its frames alike."""
+
+    def __init__(self) -> None:
+        self._maps: dict[tuple[int, int], Multimap] = {}
+        self._widths: dict[int, int] = {}
+        self._seen = 0
+
+    @staticmethod
+    def of(table: Table) -> "IncomingIndex":
+        index: IncomingIndex | None = table.derived.get(IncomingIndex)
+        return index or table.derived.setdefault(IncomingIndex, IncomingIndex())
+
+    def maps(
+        self, table: Table, codes: Collection[int] | None, position: int | None
+    ) -> Iterator[Multimap]:
+        """Yield the multimaps that cover these link types at a position, or at any."""
+        size = table.size
+        for code, width in self.widths(table).items():
+            if codes is None or code in codes:
+                if position is None:
+                    for place in range(min(width, TAIL + 1)):
+                        yield self._map(table, size, code, place)
+                elif position < width:
+                    yield self._map(table, size, code, min(position, TAIL))
+
+    def widths(self, table: Table) -> dict[int, int]:
+        """Return the greatest arity of each link type."""
+        if self._seen < (size := table.size):
+            self._survey(table, size)
+        return self._widths
+
+    def _survey(self, table: Table, size: int) -> None:
+        types, widths = table.types[self._seen : size], dict(self._widths)
+        lengths = np.diff(table.offsets[self._seen : size + 1])
+        longest = np.zeros(int(types.max()) + 1, np.uint32)
+        np.maximum.at(longest, types, lengths)
+        for code in longest.nonzero()[0].tolist():
+            if code & LINK:
+                widths[code] = max(widths.get(code, 0), longest.item(code))
+        self._widths, self._seen = widths, size
+
+    def _map(self, table: Table, size: int, code: int, place: int) -> Multimap:
+        def scan(start: int, stop: int) -> tuple[Ints, Ints]:
+            links = table.of_type(code, start, stop)
+            spare = table.lengths(links) - place
+            links, spare = links[spare > 0], spare[spare > 0]
+            at = ints(table.offsets[links]) + place
+            if place == TAIL:
+                at, links = ranges(at, spare), np.repeat(links, spare)
+            return ints(table.words[at]), links
+
+        if (code, place) not in self._maps:
+            self._maps[code, place] = Multimap()
+        return self._maps[code, place].catch_up(size, scan)

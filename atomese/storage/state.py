@@ -1,0 +1,211 @@
+"""What a space holds at this moment, and how changes to it are made whole or undone."""
+
+import weakref
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial, wraps
+from typing import Any, ParamSpec, Self, TypeVar
+
+import numpy as np
+
+from atomese.arrays import Flags, Ints, grown
+from atomese.checks import wrong_type
+from atomese.errors import AtomeseValueError
+from atomese.storage.positions import Positions
+from atomese.storage.table import Table
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_CACHE_ENTRIES = 64
+
+
+@dataclass(slots=True)
+class Journal:
+    """How to undo the write in progress. Atoms from `first_new` on need no entry."""
+
+    first_new: int
+    live: int
+    undo: list[Callable[[], object]] = field(default_factory=list)
+    changed: bool = False
+    failed: bool = False
+
+
+class State:
+    """Which of a table's atoms are there, with their counts and values, and the streams.
+
+    A frame is a state over the same table. It shares its parent's columns until its first write.
+    """
+
+    def __init__(self, parent: Self | None = None) -> None:
+        self.parent = parent
+        self.frames: weakref.WeakSet[State] = weakref.WeakSet()
+        self.closed = ""  # Why this frame can no longer be used.
+        self.journal: Journal | None = None
+        self.owns_columns = self.owns_positions = parent is None
+        self._writes = self._removals = 0
+        self._cache: dict[Hashable, tuple[object, Any]] = {}
+        if parent is None:
+            self.table = Table()
+            self.alive: Flags = np.zeros(len(self.table.types), np.bool_)
+            self.count_column: Ints = np.zeros(len(self.table.types), np.int64)
+            self.live: Ints = np.zeros(1, np.int64)
+            self.values: dict[int, dict[Any, Any]] = {}  # The inner dicts are never changed.
+            self.metadata: dict[str, Any] = {}  # Never changed, only replaced.
+            self.positions = Positions()
+        else:
+            self.table = parent.table
+            self._share(parent)
+            parent.frames.add(self)
+        self.lock = self.table.lock
+
+    @property
+    def store(self) -> Self:
+        """Lets `reading` and `writing` treat a store like anything that has one."""
+        return self
+
+    def _share(self, other: "State") -> None:
+        self.alive, self.count_column, self.live = other.alive, other.count_column, other.live
+        self.values, self.metadata, self.positions = other.values, other.metadata, other.positions
+
+    def settle(self) -> None:
+        """Refuse a closed frame, and finish whatever an interrupt or a frame left to do."""
+        if self.closed:
+            raise AtomeseValueError(f"this frame can no longer be used: {self.closed}")
+        if self.journal is not None and self.journal.failed:
+            self.roll_back(self.journal)
+        if len(self.count_column) < len(self.table.types):
+            capacity, used = len(self.table.types), min(len(self.count_column), self.table.size)
+            self.alive = grown(self.alive, capacity, used)
+            self.count_column = grown(self.count_column, capacity, used)
+
+    def begin_change(self) -> Journal:
+        """Get ready to change something; every change asks for its journal here."""
+        journal = self.journal
+        assert journal is not None, "a write outside @writing"
+        if not journal.changed:
+            self._close_frames("its parent was written to")
+            if not self.owns_columns:
+                self.alive, self.count_column = self.alive.copy(), self.count_column.copy()
+                self.live, self.values = self.live.copy(), self.values.copy()
+                self.owns_columns = True
+            journal.changed = True
+        self.expire()
+        return journal
+
+    def expire(self, *, removal: bool = False) -> None:
+        """Outdate what is cached."""
+        self._writes += 1
+        self._removals += removal
+
+    def writable_positions(self) -> Positions:
+        if not self.owns_positions:
+            self.positions = self.positions.copy()
+            self.owns_positions = True
+        return self.positions
+
+    def roll_back(self, journal: Journal) -> None:
+        """Undo a failed write. Every step can be repeated, in case this is interrupted too."""
+        if journal.changed:
+            while journal.undo:
+                journal.undo[-1]()
+                journal.undo.pop()
+            new = slice(journal.first_new, self.table.size)
+            self.alive[new], self.count_column[new], self.live[0] = False, 0, journal.live
+            self.expire(removal=True)
+        self.journal = None
+
+    def _close_frames(self, reason: str) -> None:
+        if self.frames:
+            for frame in list(self.frames):
+                frame.close(reason)
+
+    def close(self, reason: str) -> None:
+        """End this frame, and those made from it."""
+        self.closed = self.closed or reason
+        self._close_frames("its parent frame has ended")
+        if self.parent is not None:
+            self.parent.frames.discard(self)
+
+    def adopt(self, frame: "State") -> None:
+        """Take a frame's content as this state's own."""
+        journal, before = self.begin_change(), type(self)(self)
+        self.frames.discard(before)
+        journal.undo.append(partial(self._share, before))
+        journal.undo.append(partial(setattr, self, "owns_positions", self.owns_positions))
+        self.expire(removal=True)
+        self.owns_positions |= frame.owns_positions
+        if frame.owns_columns:
+            self._share(frame)
+
+    @property
+    def structure_version(self) -> tuple[int, int]:
+        """Changes whenever an atom is added or removed."""
+        return self._removals, self.live.item()
+
+    def cached(self, key: Hashable, build: Callable[[], T], *, counts: bool = True) -> T:
+        """Return `build()`, reused until the next write. Call this under `reading`.
+
+        With `counts=False` it outlives writes that only change counts, values or metadata.
+        """
+        version = self._writes if counts else self.structure_version
+        entry = self._cache.pop(key, None)
+        if entry is None or entry[0] != version:
+            entry = None  # Frees the old result before the new one is built.
+            entry = version, build()
+        self._cache[key] = entry
+        if len(self._cache) > _CACHE_ENTRIES:
+            del self._cache[next(iter(self._cache))]
+        result: T = entry[1]
+        return result
+
+
+def _state_of(function: Callable[..., Any], arguments: Any, keywords: Any) -> State:
+    owner = arguments[0] if arguments else keywords.get("space")
+    state = getattr(owner, "store", None)
+    if not isinstance(state, State):
+        raise wrong_type(f"the first argument of {function.__name__}", "an AtomSpace", owner)
+    return state
+
+
+def reading(function: Callable[P, T]) -> Callable[P, T]:
+    """Run `function` while no other thread uses the space of its first argument."""
+
+    @wraps(function)
+    def locked(*arguments: P.args, **keywords: P.kwargs) -> T:
+        state = _state_of(function, arguments, keywords)
+        with state.lock:
+            state.table.gate[0] = 0
+            state.settle()
+            return function(*arguments, **keywords)
+
+    return locked
+
+
+def writing(function: Callable[P, T]) -> Callable[P, T]:
+    """Like `reading`, and undo all that `function` wrote if it raises or is interrupted.
+
+    Nested writes belong to the outermost. This is no context manager because Ctrl-C can fall
+    between a `with` statement's steps, and leave the lock held.
+    """
+
+    @wraps(function)
+    def atomic(*arguments: P.args, **keywords: P.kwargs) -> T:
+        state = _state_of(function, arguments, keywords)
+        with state.lock:
+            state.table.gate[0] = 0
+            state.settle()
+            if state.journal is not None:
+                return function(*arguments, **keywords)
+            journal = Journal(state.table.size, state.live.item())
+            try:
+                state.journal = journal
+                result = function(*arguments, **keywords)
+                state.journal = None
+                return result
+            except BaseException:
+                journal.failed = True
+                state.roll_back(journal)
+                raise
+
+    return atomic

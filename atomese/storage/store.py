@@ -1,0 +1,192 @@
+"""The writes that upper layers make to a store. Call these under `writing`."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atomese.arrays import Flags, Ints, distinct, ints
+from atomese.compiled import kernel
+from atomese.errors import AtomeseValueError
+from atomese.storage.codes import FIRST_COMPUTED, MAX_COUNT
+from atomese.storage.names import Names
+from atomese.storage.positions import split_ids
+from atomese.storage.view import View, all_stored
+
+_COUNT_RANGE = "a count must stay between 0 and 2**63 - 1; nothing was changed"
+
+
+class Store(View):
+    """One space's atoms, behind a small interface over arrays of ids."""
+
+    def add_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
+        return self._reveal(self._node_ids(code, names, add=True))
+
+    def add_links(self, code: int, rows: Ints) -> Ints:
+        """Add a link for each row of members, which are in the space. Shapes are not checked."""
+        assert self.is_alive(rows.ravel("K")).all(), "a member is not in the space"
+        return self._reveal(self._link_ids(code, rows, add=True))
+
+    def add_node(self, code: int, name: str) -> int:
+        return self._reveal_one(self._node_id(code, name, add=True))
+
+    def add_link(self, code: int, members: Sequence[int]) -> int:
+        return self._reveal_one(self._link_id(code, members, add=True))
+
+    def _reveal_one(self, atom: int) -> int:
+        self.settle()
+        if not self.holds(atom):
+            if self.begin_change().first_new <= atom < FIRST_COMPUTED:
+                self.alive[atom] = True
+                self.live[0] += 1
+            else:
+                self._reveal(ints([atom]))
+        return atom
+
+    def _reveal(self, ids: Ints) -> Ints:
+        self.settle()
+        hidden = ids[~self.is_alive(ids)]
+        if len(hidden):
+            for column, at in self._writable("alive", hidden):
+                revealed = _switch_on(column, at)
+                self.live[0] += revealed
+        return ids
+
+    def _writable(self, name: str, ids: Ints) -> list[tuple[NDArray[Any], Ints]]:
+        """Note in the journal what a column holds for these atoms, and return where to write."""
+        journal = self.begin_change()
+        stored, computed = ids, ids[:0]
+        if not all_stored(ids):
+            assert ids.min() >= 0, "MISSING cannot be written to"
+            stored, computed = ids[ids < FIRST_COMPUTED], ids[ids >= FIRST_COMPUTED]
+        own_name = "count_column" if name == "counts" else name
+        older = stored[stored < journal.first_new]
+        targets: list[tuple[Any, str, Ints, Ints]] = [(self, own_name, stored, older)]
+        if len(computed):
+            positions, at = self.writable_positions(), computed - FIRST_COMPUTED
+            if name == "counts" and not positions.counted:
+                positions.counts = np.zeros(len(positions.alive), np.int64)
+            targets.append((positions, name, at, at))
+        for owner, column, at, noted in targets:
+            assert at.max(initial=0) < len(getattr(owner, column)), "no such atom"
+            before = getattr(owner, column)[noted]
+            journal.undo.append(partial(_restore, owner, column, noted, before))
+        return [(getattr(owner, column), ints(at)) for owner, column, at, _ in targets]
+
+    def increment(self, ids: Ints, amounts: int | Ints) -> None:
+        """Add to the counts of atoms in the space, once for each time an atom is listed."""
+        if not len(ids):
+            return
+        each = np.full(len(ids), amounts, np.int64)
+        targets = self._writable("counts", ids)
+        stored = ids < FIRST_COMPUTED
+        shares = [each] if len(targets) == 1 else [each[stored], each[~stored]]
+        for (column, at), share in zip(targets, shares, strict=True):
+            if not _add_counts(column, at, share):
+                raise AtomeseValueError(_COUNT_RANGE)
+
+    def increment_one(self, atom: int, amount: int) -> int:
+        count = self.count_of(atom) + amount
+        if not 0 <= count <= MAX_COUNT:
+            raise AtomeseValueError(_COUNT_RANGE)
+        if atom >= FIRST_COMPUTED:
+            self.increment(ints([atom]), amount)
+        else:
+            self.begin_change().undo.append(
+                partial(_restore, self, "count_column", atom, count - amount)
+            )
+            self.count_column[atom] = count
+        return count
+
+    def holders(self, ids: Ints, deep: bool = True) -> Ints:
+        """Return the other atoms that hold any of these, directly or at any depth."""
+        found, frontier = [ids[:0]], distinct(ids)
+        seen, dense = np.zeros(self.dense_size, np.bool_), self.dense
+        while len(frontier):
+            seen[dense(frontier)] = True
+            if len(frontier) == 1:
+                links = self.incoming_of(frontier.item())
+            else:
+                links = distinct(self.incoming(frontier)[1])
+            frontier = links[~seen[dense(links)]]
+            found.append(frontier)
+            if not deep:
+                break
+        return np.concatenate(found)
+
+    def remove(self, ids: Ints) -> None:
+        """Remove atoms of the space that no other link holds, with their counts and values."""
+        ids = distinct(ids)
+        if not len(ids):
+            return
+        counted = ids[self.counts(ids) != 0]
+        self.increment(counted, -self.counts(counted))
+        if len(self.values) < len(ids):
+            valued = ints(list(self.values))
+            valued = valued[np.isin(valued, ids)]
+        else:
+            valued = ids
+        for atom in valued.tolist():
+            if atom in self.values:
+                self.set_values(atom, {})
+        for column, at in self._writable("alive", ids):
+            column[at] = False
+        self.live[0] -= len(ids)
+        self.expire(removal=True)
+        if not all_stored(ids):
+            streams = self.positions.places(split_ids(ids[ids >= FIRST_COMPUTED])[0])[0]
+            self.positions.edited.update(distinct(streams).tolist())
+
+    def set_values(self, atom: int, values: dict[Any, Any]) -> None:
+        """Replace all the values of an atom in the space. The dict is kept, and never changed."""
+        journal = self.begin_change()
+        journal.undo.append(partial(_put, self.values, atom, self.values.get(atom)))
+        _put(self.values, atom, values)
+
+    def set_metadata(self, key: str, entry: Any) -> None:
+        """Record how the space was made, as plain data that msgpack can hold; None deletes."""
+        self.begin_change().undo.append(partial(setattr, self, "metadata", self.metadata))
+        metadata = dict(self.metadata)
+        _put(metadata, key, entry)
+        self.metadata = metadata
+
+    def add_segments(
+        self, streams: Ints, indexes: Ints, lengths: Ints, tokens: NDArray[np.uint32]
+    ) -> None:
+        """Add positions to streams, as `Positions.extend` does."""
+        journal, positions = self.begin_change(), self.writable_positions()
+        journal.undo.append(partial(positions.truncate, positions.size, positions.segment_count))
+        self.live[0] += positions.extend(streams, indexes, lengths, tokens)
+
+
+def _restore(owner: object, column: str, at: int | Ints, before: Any) -> None:
+    getattr(owner, column)[at] = before  # By name, since the column may have grown since.
+
+
+def _put(mapping: dict[Any, Any], key: Any, entry: Any) -> None:
+    if entry:
+        mapping[key] = entry
+    else:
+        mapping.pop(key, None)
+
+
+@kernel
+def _switch_on(flags: Flags, at: Ints) -> int:
+    switched = 0
+    for i in at:
+        switched += not flags[i]
+        flags[i] = True
+    return switched
+
+
+@kernel
+def _add_counts(counts: Ints, at: Ints, amounts: Ints) -> bool:
+    """Add each amount in turn, and stop with False at one that would leave the range."""
+    for i in range(len(at)):
+        count = counts[at[i]]
+        if not -count <= amounts[i] <= MAX_COUNT - count:
+            return False
+        counts[at[i]] = count + amounts[i]
+    return True
