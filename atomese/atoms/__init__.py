@@ -1,0 +1,1 @@
+"""Types, terms, atoms, spaces, streams and frames."""

@@ -1,0 +1,77 @@
+"""Numbering the symbols of a text: code points at the level Token, whole strings at any other."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+
+from atomese.arrays import Codes, Ints, offsets_of
+from atomese.atoms.printing import clip
+from atomese.atoms.types import AtomType, Token
+from atomese.checks import instance, items
+from atomese.compiled import kernel
+from atomese.errors import AtomeseTypeError, AtomeseValueError
+from atomese.storage.names import encode_text
+
+
+def symbols_of(line: Any, level: AtomType) -> Sequence[str]:
+    """Return a line as a str at the level Token, and as a sequence of symbols at any other."""
+    if level is Token:
+        if isinstance(line, str):
+            return line
+        symbols = list(items("a line of text", line, "a str"))
+        for symbol in symbols:
+            if len(instance("a symbol", symbol, str)) != 1:
+                raise AtomeseValueError(
+                    f"a Token is one character, and {clip(repr(symbol), 40)} is not; "
+                    "for longer symbols pass level=Word, or a level of your own"
+                )
+        return "".join(symbols)
+    if isinstance(line, list | tuple):
+        return line
+    if isinstance(line, str):
+        words: list[str] | None = getattr(line, "words", None)  # A sentence of a segmented file.
+        if words is None:
+            raise AtomeseTypeError(
+                f"at the level {level} a sentence is a list of symbols, "
+                f"not the str {clip(repr(line), 40)}; split it first"
+            )
+        return words
+    return list(items(f"a sentence at the level {level}", line, "a list of str"))
+
+
+def encode(lines: Iterable[Any], level: AtomType) -> tuple[list[str], Codes, Ints]:
+    """Return the distinct symbols, each position's index among them, and each line's bounds."""
+    rows = [
+        line if type(line) is str and level is Token else symbols_of(line, level) for line in lines
+    ]
+    bounds = offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
+    if level is Token:
+        points = np.frombuffer(encode_text("".join(rows), "utf-32-le"), np.int32)  # type: ignore[arg-type]
+        size = int(points.max(initial=0)) + 1
+        codes, seen = np.empty(len(points), np.int32), np.empty(min(size, len(points)), np.int32)
+        found = _number(points, np.zeros(size, np.int32), codes, seen)
+        return list(map(chr, seen[:found].tolist())), codes, bounds
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    try:
+        codes = np.fromiter(
+            map(numbers.__getitem__, chain.from_iterable(rows)), np.int32, bounds[-1]
+        )
+    except TypeError:
+        raise AtomeseTypeError(f"a symbol at the level {level} must be a str") from None
+    return [str.__str__(instance("a symbol", each, str)) for each in numbers], codes, bounds
+
+
+@kernel
+def _number(points: Codes, numbers: Codes, codes: Codes, seen: Codes) -> int:
+    """Number code points as they first appear. `numbers`, zeros at first, holds each plus one."""
+    found = 0
+    for i in range(len(points)):
+        if not numbers[points[i]]:
+            seen[found] = points[i]
+            found += 1
+            numbers[points[i]] = found
+        codes[i] = numbers[points[i]] - 1
+    return found

@@ -1,0 +1,281 @@
+"""Handles on the atoms of a space, singly and in arrays."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from atomese.arrays import Ints, ints
+from atomese.atoms import resolve
+from atomese.atoms.printing import counted, preview
+from atomese.atoms.terms import Term
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, check_type
+from atomese.atoms.values import Key, Values, frozen, frozen_key
+from atomese.checks import integer, items, wrong_type
+from atomese.errors import (
+    AtomeseAttributeError,
+    AtomeseIndexError,
+    AtomeseKeyError,
+    AtomeseValueError,
+)
+from atomese.storage.codes import LINK, MAX_COUNT, MISSING
+from atomese.storage.state import reading, writing
+from atomese.storage.store import Store
+
+if TYPE_CHECKING:
+    from atomese.atoms.concordance import Concordance
+    from atomese.atoms.space import AtomSpace
+
+_MAX_POSITION = 2**32
+
+
+class Atom(Term):
+    """A term that is in a space, where it has a count, values and an incoming set.
+
+    Spaces hand these out. Once removed, an atom keeps its structure, and the rest is an error.
+    """
+
+    __slots__ = ("_id", "_space")
+    _id: int
+    _space: "AtomSpace"
+
+    @property
+    def space(self) -> "AtomSpace":
+        """The space that this atom is from."""
+        return self._space
+
+    @property
+    def store(self) -> Store:
+        return self._space.store
+
+    @property
+    def type(self) -> AtomType:
+        """The exact type."""
+        return TYPE_OF_CODE[self._space.store.type_of(self._id)]
+
+    @property
+    def name(self) -> str:
+        """A node's name."""
+        store = self._space.store
+        return super().name if store.type_of(self._id) & LINK else store.name_of(self._id)
+
+    @property
+    def out(self) -> tuple["Atom", ...]:
+        """A link's members, and `()` for a node."""
+        space, kind = self._space, self.type
+        if not kind.is_link:
+            return ()
+        members = [atom_of(space, member) for member in space.store.members_of(self._id)]
+        return tuple(sorted(members) if kind.is_unordered else members)
+
+    def _current_id(self, store: Store) -> int:
+        return self._id if store.holds(self._id) else resolve.require(store, self)
+
+    @property
+    def count(self) -> int:
+        """How often this atom was counted: an exact int from 0 to 2**63 - 1."""
+        store = self._space.store
+        with store.lock:
+            store.settle()
+            return store.count_of(self._current_id(store))
+
+    @count.setter
+    @writing
+    def count(self, count: int) -> None:
+        self._increment(integer("a count", count, 0) - self.count)
+
+    def increment(self, by: int = 1) -> int:
+        """Add to the count, or subtract from it, and return the new count."""
+        gate = self._space._gate
+        if by.__class__ is int and 0 <= by <= MAX_COUNT:
+            count = gate.increment(gate.columns, self._id, by)
+            if count >= 0:
+                return count
+        count = self._increment(integer("the increment", by, -MAX_COUNT))
+        gate.open(self.store)
+        return count
+
+    @writing
+    def _increment(self, by: int) -> int:
+        return self.store.increment_one(self._current_id(self.store), by)
+
+    @property
+    def values(self) -> Values:
+        """A mapping from strings or atoms to bools, numbers, strings, atoms and tuples of them."""
+        return Values(self)
+
+    @reading
+    def incoming(self, type: AtomType | None = None, position: int | None = None) -> "AtomArray":
+        """Return the links that hold this atom, once each, as they are now.
+
+        `type` includes its subtypes. `position` is an index into a link's `out`.
+        The cost follows the size of the answer, not of the whole incoming set.
+        """
+        store = self._space.store
+        atom = self._current_id(store)
+        codes = None if type is None else check_type(type, link=True).family
+        if position is None:
+            return AtomArray(self._space, store.incoming_of(atom, codes))
+        position = integer("position", position, 0, _MAX_POSITION)
+        ordered, unordered = store.link_codes(codes)
+        links = store.incoming_of(atom, ordered, position)
+        if unordered:  # These are stored in order of id, which is not that of `out`.
+            sets = AtomArray(self._space, store.incoming_of(atom, unordered))
+            there = [self in link.out[position : position + 1] for link in sets]
+            links = np.concatenate([links, sets.ids[np.array(there, np.bool_)]])
+        return AtomArray(self._space, links)
+
+    def occurrences(self, width: int = 10) -> "Concordance":
+        """List where this token occurs in the space's streams, with `width` tokens either side."""
+        return self._space.occurrences(self, width=width)
+
+    def _identity(self) -> Hashable:
+        return id(self._space), self._id
+
+    def _equals_at_a_glance(self, other: Term) -> bool | None:
+        if isinstance(other, Atom) and (store := self._space.store) is other._space.store:
+            if self._id == other._id:
+                return True
+            with store.lock:
+                if store.holds(self._id) and store.holds(other._id):
+                    return False
+        return None
+
+
+new_object = object.__new__
+
+
+def atom_of(space: "AtomSpace", id: int) -> Atom:
+    atom = new_object(Atom)
+    atom._space, atom._id = space, id
+    return atom
+
+
+class AtomArray(Sequence[Atom]):
+    """A fixed row of atoms of one space, at eight bytes each.
+
+    An int index gives an atom; a slice, a list or a NumPy array gives another array.
+    """
+
+    __slots__ = ("ids", "space")
+
+    def __init__(self, space: "AtomSpace", ids: Ints) -> None:
+        self.space, self.ids = space, ids
+
+    @property
+    def store(self) -> Store:
+        return self.space.store
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @overload
+    def __getitem__(self, index: int | np.integer[Any]) -> Atom: ...
+    @overload
+    def __getitem__(self, index: slice | list[int] | np.ndarray[Any, Any]) -> "AtomArray": ...
+    def __getitem__(self, index: Any) -> "Atom | AtomArray":
+        try:
+            found = self.ids[index]
+        except (IndexError, TypeError, ValueError, OverflowError) as error:
+            raise AtomeseIndexError(
+                f"in an array of {counted(len(self), 'atom')}: {error}"
+            ) from None
+        if found.ndim > 1:
+            raise AtomeseIndexError("an array of atoms takes an index of one dimension")
+        return AtomArray(self.space, ints(found)) if found.ndim else atom_of(self.space, int(found))
+
+    def __iter__(self) -> Iterator[Atom]:
+        space = self.space
+        for first in range(0, len(self.ids), 4096):
+            for id in self.ids[first : first + 4096].tolist():
+                atom = new_object(Atom)
+                atom._space, atom._id = space, id
+                yield atom
+
+    @reading
+    def __contains__(self, term: object) -> bool:
+        if not isinstance(term, Term):
+            return False
+        if (atom := resolve.find(self.store, term)) != MISSING and atom in self.ids:
+            return True
+        return any(term == each for each in self[~self.store.is_alive(self.ids)])
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, AtomArray | list | tuple):
+            return NotImplemented
+        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+
+    def __repr__(self) -> str:
+        listed = preview(map(repr, self), len(self))
+        return f"<{counted(len(self), 'atom')}{': ' if listed else ''}{listed}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _array_of, (self.space, list(self))  # Ids do not survive a snapshot.
+
+    def current_ids(self) -> Ints:
+        """Return the ids, all in the space, or raise. Call this under `reading`."""
+        store, ids = self.store, self.ids
+        alive = store.is_alive(ids)
+        if not alive.all():
+            ids = ids.copy()
+            ids[~alive] = resolve.translate(store, ids[~alive], store, add=False)
+            if ids.min() == MISSING:
+                raise AtomeseKeyError(f"{self[int(ids.argmin())]!r} was removed from the space")
+        return ids
+
+    @property
+    @reading
+    def names(self) -> list[str]:
+        """The name of each node."""
+        links = (self.store.types(self.ids) & LINK).nonzero()[0]
+        if len(links):
+            raise AtomeseAttributeError(f"{self[links[0]]!r} is a link, and has no name")
+        return self.store.repeated_names(self.ids)
+
+    @property
+    @reading
+    def counts(self) -> Ints:
+        """The count of each atom."""
+        return self.store.counts(self.current_ids())
+
+    @writing
+    def increment(self, by: ArrayLike = 1) -> None:
+        """Add one number, or one each, to the counts. An atom listed twice gains twice."""
+        self.store.increment(self.current_ids(), _amounts(by, len(self)))
+
+    @reading
+    def get_values(self, key: Key, default: Any = None) -> list[Any]:
+        """Return each atom's value under a key."""
+        key, values, nothing = frozen_key(key), self.store.values, dict[Any, Any]()
+        return [values.get(id, nothing).get(key, default) for id in self.current_ids().tolist()]
+
+    @writing
+    def set_values(self, key: Key, values: Iterable[object]) -> None:
+        """Give each atom its own value under a key."""
+        key, store = frozen_key(key), self.store
+        each = [frozen(value) for value in items("values", values, "one value for each atom")]
+        if len(each) != len(self):
+            raise AtomeseValueError(f"got {len(each):,} values for {counted(len(self), 'atom')}")
+        for id, value in zip(self.current_ids().tolist(), each, strict=True):
+            store.set_values(id, {**store.values.get(id, {}), key: value})
+
+
+@reading
+def _array_of(space: "AtomSpace", terms: list[Term]) -> AtomArray:
+    return AtomArray(space, ints([resolve.require(space.store, term) for term in terms]))
+
+
+def _amounts(by: Any, length: int) -> int | Ints:
+    if isinstance(by, np.ndarray) and by.ndim == 1 and by.dtype.kind in "iu":
+        integer("an increment", by.max(initial=0), 0)
+        amounts = ints(by)
+    elif isinstance(by, Iterable) and getattr(by, "ndim", 1) == 1:
+        amounts = ints([integer("an increment", each, -MAX_COUNT) for each in by])
+    elif isinstance(by, Iterable):
+        raise wrong_type("the increment", "an integer or a row of them", by)
+    else:
+        return integer("the increment", by, -MAX_COUNT)
+    if len(amounts) != length:
+        raise AtomeseValueError(f"got {len(amounts):,} increments for {counted(length, 'atom')}")
+    return amounts

@@ -1,0 +1,79 @@
+"""How each level's counts were made. The record travels with them, to keep them comparable."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from atomese.atoms.types import TYPE_OF_NAME, AtomType
+from atomese.checks import instance, integer, items
+from atomese.errors import AtomeseValueError
+from atomese.storage.store import Store
+
+METADATA_KEY = "observed"
+MAX_ORDER = 64
+MAX_WINDOW = 1000
+
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    """The longest n-gram, the pair window, the case, the pruning, and the sources' base names."""
+
+    order: int
+    window: int | None = None
+    lowercase: bool = False
+    min_count: int = 1
+    sources: tuple[str, ...] = ()
+
+    @classmethod
+    def checked(
+        cls, order: Any, window: Any = None, lowercase: Any = False, min_count: Any = 1,
+        sources: Any = (),
+    ) -> "Settings":  # fmt: skip
+        return cls(
+            integer("order", order, 1, MAX_ORDER),
+            None if window is None else integer("window", window, 1, MAX_WINDOW),
+            instance("lowercase", lowercase, bool),
+            integer("min_count", min_count, 1),
+            tuple(instance("a source", each, str) for each in items("sources", sources, "names")),
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"order={self.order}, window={self.window}, lowercase={self.lowercase}, "
+            f"min_count={self.min_count}"
+        )
+
+
+def all_settings(store: Store) -> dict[AtomType, Settings]:
+    recorded = store.metadata.get(METADATA_KEY, {})
+    return {TYPE_OF_NAME[level]: Settings.checked(**entry) for level, entry in recorded.items()}
+
+
+def settings_of(store: Store, level: AtomType) -> Settings | None:
+    entry = store.metadata.get(METADATA_KEY, {}).get(level.name)
+    return None if entry is None else Settings(**entry)
+
+
+def record(store: Store, level: AtomType, settings: Settings) -> None:
+    recorded = store.metadata.get(METADATA_KEY, {})
+    store.set_metadata(METADATA_KEY, {**recorded, level.name: asdict(settings)})
+
+
+def refuse_pruned(level: AtomType, settings: Settings | None) -> None:
+    if settings is not None and settings.min_count > 1:
+        raise AtomeseValueError(
+            f"the {level} counts were pruned at min_count={settings.min_count}, so adding to them "
+            "would give wrong totals; count everything first and prune last"
+        )
+
+
+def combined(store: Store, level: AtomType, new: Settings) -> Settings:
+    """Return the record for a level once counts made under `new` are added, or refuse them."""
+    if (old := settings_of(store, level)) is None:
+        return replace(new, sources=tuple(dict.fromkeys(new.sources)))
+    refuse_pruned(level, old)
+    if replace(old, sources=()) != replace(new, sources=()):
+        raise AtomeseValueError(
+            f"the {level} counts were made with {old}, and cannot take counts made with {new}; "
+            "use the same settings, or a new space"
+        )
+    return replace(old, sources=tuple(dict.fromkeys(old.sources + new.sources)))

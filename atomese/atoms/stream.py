@@ -1,0 +1,276 @@
+"""Streams as users see them: sequences of TokenInstance atoms."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from atomese.arrays import Ints, ints
+from atomese.atoms import chains, resolve, stream_writing
+from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.printing import clip, counted, preview, quote
+from atomese.atoms.terms import Term
+from atomese.atoms.types import TYPE_OF_CODE, TYPE_OF_NAME, AtomType, Token
+from atomese.checks import instance
+from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseKeyError, AtomeseValueError
+from atomese.storage.codes import (
+    EVALUATION_LINK,
+    FIRST_COMPUTED,
+    LINK_TYPE_NODE,
+    MISSING,
+    TOKEN_LINK,
+)
+from atomese.storage.positions import INSTANCE, atom_ids, split_ids
+from atomese.storage.state import reading, writing
+from atomese.storage.store import Store
+
+if TYPE_CHECKING:
+    from atomese.atoms.concordance import Concordance
+    from atomese.atoms.space import AtomSpace
+
+
+class Stream(Sequence[Atom]):
+    """A live view of one stream's TokenInstance atoms, in order. A slice is a view too.
+
+    >>> stream = AtomSpace().add_stream("abracadabra", name="s")
+    >>> stream[1], stream.next(stream[1]), stream[4:7].tokens()
+    ((TokenInstance "b@s:1"), (TokenInstance "r@s:2"), ['c', 'a', 'd'])
+    """
+
+    __slots__ = ("_chain", "_version", "_window", "node", "space")
+
+    def __init__(self, space: "AtomSpace", node: int, window: range | None = None) -> None:
+        self.space, self.node, self._window = space, node, window
+        self._chain: chains.Chain | None = None  # None while the stream is compact.
+        self._version: object = None
+
+    @property
+    def store(self) -> Store:
+        return self.space.store
+
+    @property
+    def name(self) -> str:
+        """The name of the stream's LinkTypeNode."""
+        return self.store.name_of(self.node)
+
+    def indexes(self) -> range:
+        """Return the part of the whole stream that this covers. Call this under `reading`."""
+        store, node = self.store, self.node
+        if self._version != (store, store.structure_version):
+            if chains.is_compact(store, node):
+                self._chain = None
+            elif chains.is_stream(store, node):
+                self._chain = chains.read_chain(store, node)
+            else:
+                raise AtomeseKeyError(f"the stream {quote(self.name)} was removed from the space")
+            self._version = store, store.structure_version
+        length = store.positions.length(node) if self._chain is None else len(self._chain.tokens)
+        if self._window and max(self._window[0], self._window[-1]) >= length:
+            raise AtomeseIndexError(f"the stream {quote(self.name)} no longer reaches this slice")
+        return range(length) if self._window is None else self._window
+
+    def _ids(self, indexes: range) -> chains.Chain:
+        if not indexes:
+            return chains.Chain(ints([]), ints([]))
+        low, high = sorted((indexes[0], indexes[-1]))
+        if self._chain is not None:
+            return chains.Chain(
+                *(ints(ids[low : high + 1][:: indexes.step]) for ids in self._chain)
+            )
+        positions = self.store.positions.between(self.node, low, high + 1)[:: indexes.step]
+        return chains.Chain(
+            atom_ids(positions, INSTANCE), ints(self.store.positions.tokens[positions])
+        )
+
+    @reading
+    def __len__(self) -> int:
+        return len(self.indexes())
+
+    @overload
+    def __getitem__(self, index: int) -> Atom: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Stream": ...
+    @reading
+    def __getitem__(self, index: int | slice) -> "Atom | Stream":
+        indexes = self.indexes()
+        try:
+            at = indexes[index]
+        except (IndexError, TypeError, ValueError) as error:
+            raise AtomeseIndexError(
+                f"in a stream of {counted(len(indexes), 'token')}: {error}"
+            ) from None
+        if isinstance(at, range):
+            return Stream(self.space, self.node, at)
+        if self._chain is not None:
+            return self.space.atom(self._chain.instances.item(at))
+        return self.space.atom(FIRST_COMPUTED + 3 * self.store.positions.at(self.node, at))
+
+    def __iter__(self) -> Iterator[Atom]:
+        return iter(self.instances())
+
+    @reading
+    def instances(self) -> AtomArray:
+        """Return the TokenInstance atoms."""
+        return AtomArray(self.space, self._ids(self.indexes()).instances)
+
+    @reading
+    def token_atoms(self) -> AtomArray:
+        """Return the token at each position, as atoms."""
+        return AtomArray(self.space, self._ids(self.indexes()).tokens)
+
+    @reading
+    def tokens(self) -> list[str]:
+        """Return the name of the token at each position."""
+        return self.store.repeated_names(self.token_atoms().ids)
+
+    @property
+    @reading
+    def level(self) -> AtomType:
+        """The type of the stream's first token."""
+        whole = Stream(self.space, self.node) if self._window is not None else self
+        if not whole.indexes():
+            marked = self.store.values.get(self.node, {}).get(chains.EMPTY_STREAM_KEY)
+            return TYPE_OF_NAME.get(marked, Token)  # type: ignore[arg-type]
+        if whole._chain is not None:
+            return TYPE_OF_CODE[self.store.type_of(whole._chain.tokens.item(0))]
+        positions = self.store.positions
+        return TYPE_OF_CODE[self.store.type_of(positions.tokens.item(positions.at(self.node, 0)))]
+
+    def append(self, symbols: str | Iterable[str]) -> None:
+        """Add to the end. A str is one symbol, except at the level Token, where it is text."""
+        one = isinstance(symbols, str) and self.level is not Token
+        self.extend([symbols] if one else symbols)  # type: ignore[list-item]
+
+    @writing
+    def extend(self, symbols: Iterable[str]) -> None:
+        """Add a sequence of symbols to the end, in amortised constant time each."""
+        if self._window is not None:
+            raise AtomeseValueError("a slice cannot grow; append to the whole stream")
+        tokens, _ = stream_writing.add_tokens(self.store, [symbols], self.level)
+        stream_writing.append(self.store, self.node, tokens)
+
+    @reading
+    def index(self, instance: Term, start: int = 0, stop: int | None = None) -> int:
+        """Return the position of a TokenInstance."""
+        indexes, atom, at = self.indexes(), resolve.find(self.store, instance), MISSING
+        if self._chain is not None:
+            at = self._index_of(self._chain).get(atom, MISSING)
+        elif atom >= FIRST_COMPUTED:
+            position, role = split_ids(ints([atom]))
+            stream, index = self.store.positions.places(position)
+            at = index.item() if stream == self.node and role == INSTANCE else MISSING
+        if at not in indexes[start:stop]:
+            raise AtomeseValueError(f"{instance!r} is not an instance of {self!r}")
+        return indexes.index(at)
+
+    def _index_of(self, chain: chains.Chain) -> dict[int, int]:
+        def build() -> dict[int, int]:
+            return {atom: i for i, atom in enumerate(chain.instances.tolist())}
+
+        return self.store.cached(("indexes", self.node), build, counts=False)
+
+    def __contains__(self, instance: object) -> bool:
+        len(self)  # A broken stream is an error, not an absence.
+        try:
+            return isinstance(instance, Term) and self.index(instance) >= 0
+        except AtomeseValueError:
+            return False
+
+    @reading
+    def next(self, instance: Term) -> Atom | None:
+        """Return the instance after this one, or None at the end."""
+        at = self.index(instance) + 1
+        return self[at] if at < len(self) else None
+
+    @reading
+    def previous(self, instance: Term) -> Atom | None:
+        """Return the instance before this one, or None at the start."""
+        at = self.index(instance)
+        return self[at - 1] if at else None
+
+    def occurrences(self, token: str | Term, width: int = 10) -> "Concordance":
+        """List where a token occurs in this stream, with `width` tokens either side."""
+        from atomese.atoms.concordance import in_stream
+
+        return in_stream(self, token, width)
+
+    @reading
+    def atoms(self) -> AtomArray:
+        """Return each instance's TokenLink and the EvaluationLink that leads to it, in order."""
+        store, (instances, tokens) = self.store, self._ids(self.indexes())
+        labels = store.find_links(TOKEN_LINK, np.stack([instances, tokens], axis=1))
+        rows = np.stack([np.full_like(tokens, self.node), np.roll(instances, 1), instances], axis=1)
+        links = np.stack([labels, store.find_links(EVALUATION_LINK, rows)], axis=1).ravel()
+        return AtomArray(self.space, links[links != MISSING])
+
+    def to_atomese(self) -> str:
+        """Write the stream's links as Atomese, one to a line."""
+        return "\n".join(map(str, self.atoms()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _stream_of, (self.space, self.name, self._window)  # Ids do not survive a snapshot.
+
+    def _key(self) -> tuple[Any, ...]:
+        return id(self.store), self.node, self._window
+
+    def __eq__(self, other: object) -> bool:
+        return self._key() == other._key() if isinstance(other, Stream) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash((self.node, self._window))
+
+    def __repr__(self) -> str:
+        name = clip(quote(self.name), 60)
+        try:
+            length, level, first = len(self), self.level, self[:61].tokens()
+        except AtomeseError as error:
+            return f"<Stream {name}: {clip(str(error), 200)}>"
+        text = (
+            clip(quote("".join(first)), 62)
+            if level is Token
+            else preview(map(quote, first), length, 8)
+        )
+        return f"<Stream {name} of {counted(length, level.name)}{': ' if text else ''}{text}>"
+
+
+def _stream_of(space: "AtomSpace", name: str, window: range | None) -> Stream:
+    return Stream(space, space.streams[name].node, window)
+
+
+class Streams(Mapping[str, Stream]):
+    """A live view of a space's streams by name, oldest first."""
+
+    def __init__(self, space: "AtomSpace") -> None:
+        self.space = space
+
+    @property
+    def store(self) -> Store:
+        return self.space.store
+
+    @reading
+    def _nodes(self) -> Ints:
+        return chains.all_streams(self.store)
+
+    @reading
+    def _node(self, name: str) -> int:
+        node = self.store.find_node(LINK_TYPE_NODE, name)
+        return node if chains.is_stream(self.store, node) else MISSING
+
+    def __getitem__(self, name: str) -> Stream:
+        if (node := self._node(instance("a stream's name", name, str))) == MISSING:
+            raise AtomeseKeyError(f"no stream is named {clip(quote(name))}; the space has {self!r}")
+        return Stream(self.space, node)
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self._node(name) != MISSING
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.store.names(self._nodes()))
+
+    def __len__(self) -> int:
+        return len(self._nodes())
+
+    def __repr__(self) -> str:
+        nodes = self._nodes()
+        names = preview(map(quote, self.store.names(nodes[:6])), len(nodes))
+        return f"<{counted(len(nodes), 'stream')}{': ' if names else ''}{names}>"

@@ -1,0 +1,217 @@
+"""Terms: immutable descriptions of atoms, which belong to no space.
+
+Nothing here recurses, so links nest to any depth.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from atomese.atoms.printing import REPR_LENGTH, clip, quote
+from atomese.errors import AtomeseAttributeError
+
+if TYPE_CHECKING:
+    from atomese.atoms.types import AtomType
+
+T = TypeVar("T")
+
+
+class Term:
+    """A type with a name or with members. Call a type to make one: `Token("A")`.
+
+    Terms and atoms are equal when their structure is, and print as Atomese.
+    """
+
+    __slots__ = ("_hash",)
+    _hash: int
+
+    @property
+    def type(self) -> "AtomType":
+        """The exact type."""
+        raise NotImplementedError
+
+    @property
+    def name(self) -> str:
+        """A node's name."""
+        raise AtomeseAttributeError(f"{self!r} is a link, and has members in `out` but no name")
+
+    @property
+    def out(self) -> tuple["Term", ...]:
+        """A link's members, and `()` for a node."""
+        return ()
+
+    def _identity(self) -> Hashable:
+        """Return a key that is the same wherever this very term is shared inside another."""
+        return id(self)
+
+    def _equals_at_a_glance(self, other: "Term") -> bool | None:
+        return True if self is other else None
+
+    def __hash__(self) -> int:
+        return fold(self, _known_hash, _hash_link)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Term):
+            return NotImplemented
+        pending: list[tuple[Term, Term]] = [(self, other)]
+        compared = set()
+        while pending:
+            left, right = pending.pop()
+            if (known := left._equals_at_a_glance(right)) is not None:
+                if not known:
+                    return False
+            elif left.type is not right.type:
+                return False
+            elif not left.type.is_link:
+                if left.name != right.name:
+                    return False
+            elif (pair := (left._identity(), right._identity())) not in compared:
+                compared.add(pair)
+                lefts, rights = left.out, right.out
+                if len(lefts) != len(rights):
+                    return False
+                pending += zip(lefts, rights, strict=True)
+        return True
+
+    def __lt__(self, other: "Term") -> bool:
+        """Order terms by type name, and then by name or by members."""
+        if not isinstance(other, Term):
+            return NotImplemented
+        left, right = self, other
+        while left.type is right.type and left.type.is_link:
+            lefts, rights = left.out, right.out
+            differing = ((a, b) for a, b in zip(lefts, rights, strict=False) if a != b)
+            if (pair := next(differing, None)) is None:
+                return len(lefts) < len(rights)
+            left, right = pair
+        if left.type is right.type:
+            return left.name < right.name
+        return left.type.name < right.type.name
+
+    def __str__(self) -> str:
+        return "".join(pieces(self))
+
+    def __repr__(self) -> str:
+        text = ""
+        for piece in pieces(self):
+            text += piece
+            if len(text) > REPR_LENGTH:
+                break
+        return clip(text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unflatten, (flatten(self),)
+
+
+class NodeTerm(Term):
+    __slots__ = ("_name", "_type")
+    _space: ClassVar[None] = None
+
+    def __init__(self, type: "AtomType", name: str) -> None:
+        self._type, self._name = type, name
+
+    @property
+    def type(self) -> "AtomType":
+        return self._type
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+
+class LinkTerm(Term):
+    __slots__ = ("_out", "_type")
+    _space: ClassVar[None] = None
+
+    def __init__(self, type: "AtomType", out: tuple[Term, ...]) -> None:
+        self._type, self._out = type, out
+
+    @property
+    def type(self) -> "AtomType":
+        return self._type
+
+    @property
+    def out(self) -> tuple[Term, ...]:
+        return self._out
+
+
+def fold(root: Term, leaf: Callable[[Term], T | None], link: Callable[[Term, list[T]], T]) -> T:
+    """Compute a result for a term from those of its members, once for each shared part.
+
+    `leaf` gives the result for every node, and for a link either its result or None to look inside.
+    """
+    if (result := leaf(root)) is not None:
+        return result
+    done: dict[Hashable, T] = {}
+    stack: list[tuple[Term, Iterator[Term], list[T]]] = [(root, iter(root.out), [])]
+    while True:
+        term, members, results = stack[-1]
+        for member in members:
+            if (result := leaf(member)) is None and (
+                result := done.get(member._identity())
+            ) is None:
+                stack.append((member, iter(member.out), []))
+                break
+            results.append(result)
+        else:
+            result = done[term._identity()] = link(term, results)
+            stack.pop()
+            if not stack:
+                return result
+            stack[-1][2].append(result)
+
+
+def _known_hash(term: Term) -> int | None:
+    known: int | None = getattr(term, "_hash", None)
+    if known is None and not term.type.is_link:
+        known = term._hash = hash((term.type.code, term.name))
+    return known
+
+
+def _hash_link(term: Term, members: list[int]) -> int:
+    term._hash = hash((term.type.code, *members))
+    return term._hash
+
+
+def pieces(root: Term, quoted: Callable[[str], str] = quote) -> Iterator[str]:
+    """Yield a term's Atomese bit by bit."""
+    stack, space = [iter((root,))], ""
+    while stack:
+        term = next(stack[-1], None)
+        if term is None:
+            stack.pop()
+            yield ")" if stack else ""
+        elif term.type.is_link:
+            stack.append(iter(term.out))
+            yield f"{space}({term.type.name}"
+        else:
+            yield f"{space}({term.type.name} {quoted(term.name)})"
+        space = " "
+
+
+Flat = list[tuple["AtomType", str | list[int]]]
+
+
+def flatten(root: Term) -> Flat:
+    """List a term's parts, members first and itself last. Links hold indexes into the list."""
+    parts: Flat = []
+
+    def add(term: Term, content: str | list[int]) -> int:
+        parts.append((term.type, content))
+        return len(parts) - 1
+
+    fold(root, lambda term: None if term.type.is_link else add(term, term.name), add)
+    return parts
+
+
+def unflatten(parts: Flat) -> Term:
+    terms: list[Term] = []
+    for kind, content in parts:
+        terms.append(
+            kind(content) if isinstance(content, str) else kind(*(terms[i] for i in content))
+        )
+    return terms[-1]
+
+
+def detached(term: Term) -> Term:
+    """Return an equal term that refers to no space."""
+    return unflatten(flatten(term))

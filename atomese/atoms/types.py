@@ -1,0 +1,165 @@
+"""The type hierarchy. Types are shared by all spaces, and known by name."""
+
+import re
+import threading
+from typing import Any
+
+from atomese.atoms.terms import LinkTerm, NodeTerm, Term
+from atomese.checks import instance, wrong_type
+from atomese.errors import AtomeseKeyError, AtomeseTypeError, AtomeseValueError
+from atomese.storage import codes
+from atomese.storage.names import encode_text
+
+TYPE_NAME = re.compile(r"[^\W\d]\w{0,199}")
+MAX_TYPE_DEPTH = 100
+
+TYPE_OF_CODE: dict[int, "AtomType"] = {}
+TYPE_OF_NAME: dict[str, "AtomType"] = {}
+
+_FIXED_CODES = {
+    "TokenInstance": codes.TOKEN_INSTANCE,
+    "LinkTypeNode": codes.LINK_TYPE_NODE,
+    "TokenLink": codes.TOKEN_LINK,
+    "EvaluationLink": codes.EVALUATION_LINK,
+}
+_declaring = threading.RLock()
+
+
+class AtomType:
+    """A kind of node or link. Call it to make a term, and extend it with `subtype`.
+
+    >>> Phone = Token.subtype("Phone")
+    >>> Phone("ʃ"), Phone.is_a(Token)
+    ((Phone "ʃ"), True)
+    """
+
+    __slots__ = (
+        "code", "family", "is_link", "is_unordered", "lineage", "name", "parent",
+        "quick_link", "quick_node",
+    )  # fmt: skip
+
+    def __init__(self, name: str, parent: "AtomType | None", flags: int) -> None:
+        serial = len(TYPE_OF_CODE) + codes.FIXED_TYPES
+        if serial >= codes.MAX_TYPES or (parent and len(parent.lineage) >= MAX_TYPE_DEPTH):
+            raise AtomeseValueError(
+                f"cannot declare {name}: a program has at most 16,000 types, {MAX_TYPE_DEPTH} deep"
+            )
+        self.name, self.parent = name, parent
+        self.code: int = _FIXED_CODES.get(name, serial << codes.FLAG_BITS | flags)
+        self.is_link, self.is_unordered = bool(flags & codes.LINK), bool(flags & codes.UNORDERED)
+        self.lineage: tuple[AtomType, ...] = (self, *(parent.lineage if parent else ()))
+        self.family: frozenset[int] = frozenset()  # The codes of this type and all below it.
+        # Whether a single add may go straight to storage, with nothing to check or look up first.
+        shaped = any(each.name in ("SequenceLink", "TokenLink") for each in self.lineage)
+        self.quick_link = self.is_link and not self.is_unordered and not shaped
+        self.quick_node = not self.is_link and self.code != codes.TOKEN_INSTANCE
+        for ancestor in self.lineage:
+            ancestor.family |= {self.code}
+        TYPE_OF_CODE[self.code] = TYPE_OF_NAME[name] = self
+
+    def subtype(self, name: str) -> "AtomType":
+        """Declare a type below this one. Declaring it again returns the same type.
+
+        A subtype of `Token` is a level, and comes with a type for its sequences, named like
+        `WordSequence`.
+        """
+        if not TYPE_NAME.fullmatch(instance("a type's name", name, str)):
+            raise AtomeseValueError(
+                f"{name[:50]!r} cannot name a type: use up to 200 letters, digits and underscores"
+            )
+        with _declaring:
+            if known := TYPE_OF_NAME.get(name):
+                if known.parent is not self:
+                    place = f"a subtype of {known.parent}" if known.parent else "a root"
+                    raise AtomeseValueError(
+                        f"the type {name} is already declared as {place}, not of {self}"
+                    )
+                return known
+            if self.name == "Token" and name.endswith("Sequence"):
+                return AtomType(name, self, 0)
+            if any(each.name == "Token" for each in self.lineage):
+                Token.subtype(name + "Sequence")
+            return AtomType(name, self, self.code & (codes.LINK | codes.UNORDERED))
+
+    def is_a(self, other: "AtomType") -> bool:
+        """Tell whether this type is `other` or lies below it."""
+        return other in self.lineage
+
+    @property
+    def is_level(self) -> bool:
+        """Whether this type's nodes are symbols: it is `Token` or below, and no sequence type."""
+        return self.is_a(Token) and not (self.parent is Token and self.name.endswith("Sequence"))
+
+    @property
+    def sequence(self) -> "AtomType":
+        """The type of the nodes that name two or more symbols of this level."""
+        return self if check_level(self) is Token else TYPE_OF_NAME[self.name + "Sequence"]
+
+    def __call__(self, *parts: Any) -> Term:
+        if self.is_link:
+            for part in parts:
+                if not isinstance(part, Term):
+                    raise wrong_type(f"a member of a {self}", "a term or an atom", part)
+            return LinkTerm(self, tuple(sorted(parts)) if self.is_unordered else parts)
+        if len(parts) != 1:
+            raise AtomeseTypeError(f"a {self} takes one name, not {len(parts)} arguments")
+        name = parts[0]
+        if type(name) is not str:
+            name = str.__str__(instance(f"the name of a {self}", name, str))
+        if not name.isascii():
+            encode_text(name)
+        return NodeTerm(self, name)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.parent is None:
+            return type_named, (self.name,)
+        return AtomType.subtype, (self.parent, self.name)
+
+
+def type_named(name: str) -> AtomType:
+    try:
+        return TYPE_OF_NAME[name]
+    except KeyError:
+        raise AtomeseKeyError(f"no type is named {name!r}; declare it with `subtype`") from None
+
+
+def check_type(value: object, *, link: bool | None = None) -> AtomType:
+    """Require a type, and optionally that it is, or is not, a link type."""
+    if not isinstance(value, AtomType):
+        raise wrong_type("the type", "an atom type such as Token", value)
+    if link is not None and value.is_link != link:
+        kinds = ("node", "link") if link else ("link", "node")
+        raise AtomeseTypeError(f"{value} is a {kinds[0]} type, and this takes a {kinds[1]} type")
+    return value
+
+
+def check_level(value: object) -> AtomType:
+    if not isinstance(value, AtomType) or not value.is_level:
+        raise wrong_type("level", "Token, Word or a type made by Token.subtype", value)
+    return value
+
+
+Node = AtomType("Node", None, 0)
+Link = AtomType("Link", None, codes.LINK)
+UnorderedLink = AtomType("UnorderedLink", Link, codes.LINK | codes.UNORDERED)
+
+Token = Node.subtype("Token")
+Word = Token.subtype("Word")
+TokenInstance = Node.subtype("TokenInstance")
+LinkTypeNode = Node.subtype("LinkTypeNode")
+ConceptNode = Node.subtype("ConceptNode")
+PredicateNode = Node.subtype("PredicateNode")
+Variable = Node.subtype("Variable")
+Glob = Variable.subtype("Glob")
+
+ListLink = Link.subtype("ListLink")
+ChoiceLink = Link.subtype("ChoiceLink")
+SequenceLink = Link.subtype("SequenceLink")
+TokenLink = Link.subtype("TokenLink")
+EvaluationLink = Link.subtype("EvaluationLink")
+NameLink = Link.subtype("NameLink")
+MemberLink = Link.subtype("MemberLink")
+SetLink = UnorderedLink.subtype("SetLink")

@@ -1,0 +1,111 @@
+"""The typed values that an atom carries beside its count."""
+
+from collections.abc import Iterator, MutableMapping
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from atomese.atoms import resolve
+from atomese.atoms.printing import clip, preview
+from atomese.atoms.terms import Term, detached
+from atomese.checks import integer, wrong_type
+from atomese.errors import AtomeseKeyError, AtomeseValueError
+from atomese.storage.names import encode_text
+from atomese.storage.state import reading, writing
+from atomese.storage.store import Store
+
+if TYPE_CHECKING:
+    from atomese.atoms.atom import Atom
+
+Key: TypeAlias = str | Term
+Value: TypeAlias = bool | int | float | str | Term | tuple["Value", ...]
+
+MAX_VALUE_DEPTH = 32
+
+
+def frozen_key(key: object) -> Key:
+    if not isinstance(key, str | Term):
+        raise wrong_type("a value's key", "a str or an atom", key)
+    return detached(key) if isinstance(key, Term) else _plain_text(key)
+
+
+def _plain_text(text: str) -> str:
+    encode_text(text)
+    return str.__str__(text)
+
+
+def frozen(value: object, depth: int = 0) -> Value:
+    """Return a value in the immutable form in which it is kept and saved."""
+    if type(value) is float:
+        return value
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, Integral):
+        return integer("an integer value", value, -(2**63))
+    if isinstance(value, Real):
+        return float(value)
+    if isinstance(value, str | Term):
+        return frozen_key(value)
+    if isinstance(value, np.ndarray):
+        return frozen(value.tolist(), depth)
+    if isinstance(value, list | tuple):
+        if depth >= MAX_VALUE_DEPTH:
+            raise AtomeseValueError(f"a value nests at most {MAX_VALUE_DEPTH} sequences deep")
+        return tuple([frozen(item, depth + 1) for item in value])
+    raise wrong_type("a value", "a bool, number, str or atom, or a sequence of those", value)
+
+
+def same_value(left: Value, right: Value) -> bool:
+    """Compare as a merge must: 1 is not True, and NaN is NaN."""
+    if isinstance(left, tuple) and isinstance(right, tuple):
+        return len(left) == len(right) and all(map(same_value, left, right))
+    return type(left) is type(right) and (left == right or (left != left and right != right))
+
+
+class Values(MutableMapping[Key, Any]):
+    """A live view of one atom's values. A list or an array reads back as a tuple."""
+
+    def __init__(self, atom: "Atom") -> None:
+        self._atom = atom
+
+    @property
+    def store(self) -> Store:
+        return self._atom.store
+
+    @reading
+    def _current(self) -> dict[Key, Value]:
+        return self.store.values.get(resolve.require(self.store, self._atom), {})
+
+    def __getitem__(self, key: Key) -> Any:
+        current = self._current()
+        if not isinstance(key, str | Term) or key not in current:
+            raise AtomeseKeyError(f"{self._atom!r} has no value under {clip(repr(key))}")
+        return current[key]
+
+    @writing
+    def __setitem__(self, key: Key, value: object) -> None:
+        atom = resolve.require(self.store, self._atom)
+        values = {**self.store.values.get(atom, {}), frozen_key(key): frozen(value)}
+        self.store.set_values(atom, values)
+
+    @writing
+    def __delitem__(self, key: Key) -> None:
+        self[key]
+        rest = {name: value for name, value in self._current().items() if name != key}
+        self.store.set_values(resolve.require(self.store, self._atom), rest)
+
+    @writing
+    def update(self, other: Any = (), /, **entries: object) -> None:
+        """Set several values: all of them, or none."""
+        super().update(other, **entries)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._current())
+
+    def __len__(self) -> int:
+        return len(self._current())
+
+    def __repr__(self) -> str:
+        current = self._current()
+        return "{" + preview((f"{k!r}: {v!r}" for k, v in current.items()), len(current), 8) + "}"

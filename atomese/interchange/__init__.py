@@ -1,0 +1,1 @@
+"""Snapshots, Atomese text, and converters to other libraries."""

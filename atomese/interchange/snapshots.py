@@ -1,0 +1,160 @@
+"""Saving and loading spaces, in the format of docs/snapshots.md."""
+
+import io
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, BinaryIO
+
+import msgpack
+import numpy as np
+
+from atomese.atoms import settings
+from atomese.atoms.chains import EMPTY_STREAM_KEY
+from atomese.atoms.shapes import check_all_shapes
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.terms import Term, flatten, unflatten
+from atomese.atoms.types import TYPE_OF_CODE, TYPE_OF_NAME, AtomType, Token, check_level, type_named
+from atomese.atoms.values import MAX_VALUE_DEPTH, frozen, frozen_key
+from atomese.checks import instance, integer
+from atomese.errors import AtomeseError, AtomeseValueError
+from atomese.files import PathLike, as_path, naming_errors, replacing
+from atomese.interchange.envelope import read_envelope, write_envelope
+from atomese.storage.image import COLUMNS, Image, image_of, restore
+
+_CHUNK_BYTES = 1 << 22
+_CHUNK_VALUES = 10_000
+
+
+def save(space: AtomSpace, path: PathLike, metadata: dict[str, Any] | None = None) -> None:
+    """Write a snapshot, with `metadata` beside the space's own."""
+    image = image_of(space.store)
+    image.metadata = image.metadata | (metadata or {})
+    with replacing(path) as file:
+        _write(image, file)
+
+
+def to_bytes(space: AtomSpace) -> bytes:
+    _write(image_of(space.store), buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def load(path: PathLike) -> AtomSpace:
+    path = as_path(path)
+    with naming_errors("read", path), path.open("rb") as file:
+        return _read(file if file.seekable() else io.BytesIO(file.read()), path)
+
+
+def from_bytes(snapshot: bytes) -> AtomSpace:
+    return _read(io.BytesIO(snapshot), "the snapshot")
+
+
+class _TypeList:
+    """Numbers the types that a snapshot uses, each after its parent."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[AtomType, int] = {}
+
+    def number(self, kind: AtomType) -> int:
+        if kind not in self.numbers:
+            for each in reversed(kind.lineage):
+                self.numbers.setdefault(each, len(self.numbers))
+        return self.numbers[kind]
+
+    def pack_term(self, term: Term) -> dict[str, Any]:
+        return {"atom": [(self.number(kind), content) for kind, content in flatten(term)]}
+
+
+def _write(image: Image, file: BinaryIO) -> None:
+    types = _TypeList()
+    codes = np.bincount(image.columns["types"]).nonzero()[0]
+    numbers = np.zeros(1 << 16, COLUMNS["types"])
+    numbers[codes] = [types.number(TYPE_OF_CODE[code]) for code in codes.tolist()]
+    columns = {**image.columns, "types": numbers[image.columns["types"]]}
+    pack = msgpack.Packer(default=types.pack_term).pack
+    entries = [(atom, list(values.items())) for atom, values in image.values.items()]
+    values = [
+        pack(("values", entries[start : start + _CHUNK_VALUES]))
+        for start in range(0, len(entries), _CHUNK_VALUES)
+    ]
+    levels = [*image.metadata.get(settings.METADATA_KEY, ()), *_marked_levels(image)]
+    for level in levels:
+        types.number(TYPE_OF_NAME[level])
+    header = {
+        "types": [(kind.name, kind.parent and kind.parent.name) for kind in types.numbers],
+        "columns": {name: len(column) for name, column in columns.items()},
+        "metadata": image.metadata,
+    }
+    chunks = [
+        (name, column.view(np.uint8).data[start : start + _CHUNK_BYTES])
+        for name, column in columns.items()
+        for start in range(0, column.nbytes, _CHUNK_BYTES)
+    ]
+    records = chain([pack(header)], map(pack, chunks), values)
+    write_envelope(file, records, 1 + len(chunks) + len(values))
+
+
+def _marked_levels(image: Image) -> set[str]:
+    marks = {values.get(EMPTY_STREAM_KEY) for values in image.values.values()}
+    return {mark for mark in marks if isinstance(mark, str) and mark in TYPE_OF_NAME}
+
+
+def _read(file: BinaryIO, name: object) -> AtomSpace:
+    records, space = read_envelope(file, name), AtomSpace()
+    try:
+        image = _image_from(records)
+        restore(space.store, image)
+        check_all_shapes(space.store)
+        tokens = np.bincount(image.columns["types"][image.columns["tokens"]]).nonzero()[0]
+        if not Token.family.issuperset(tokens.tolist()):
+            raise AtomeseValueError("a stream holds an atom that is no token")
+    except AtomeseError as error:
+        raise AtomeseValueError(f"{name} cannot be loaded: {error}") from error
+    except (
+        ValueError, TypeError, LookupError, AttributeError, OverflowError, StopIteration,
+        msgpack.UnpackException,
+    ) as error:  # fmt: skip
+        raise AtomeseValueError(
+            f"{name} was altered: its records do not follow the format ({error!r:.80})"
+        ) from error
+    return space
+
+
+def _declared(name: str, parent: str | None) -> AtomType:
+    if parent is None:
+        return type_named(name)
+    return type_named(parent).subtype(name)
+
+
+def _image_from(records: Iterator[Any]) -> Image:
+    header = next(records)
+    types = [_declared(name, parent) for name, parent in header["types"]]
+    buffers, values = {name: bytearray() for name in COLUMNS}, {}
+    for name, content in records:
+        if name == "values":
+            for atom, entries in content:
+                values[integer("an id", atom, 0)] = {
+                    frozen_key(_unpacked(key, types)): frozen(_unpacked(value, types))
+                    for key, value in entries
+                }
+        else:
+            buffers[name] += instance("a chunk", content, bytes)
+    columns = {name: np.frombuffer(buffers[name], dtype) for name, dtype in COLUMNS.items()}
+    if header["columns"] != {name: len(column) for name, column in columns.items()}:
+        raise AtomeseValueError("its columns are not as long as its header says")
+    columns["types"] = np.array([kind.code for kind in types], np.uint16)[columns["types"]]
+    return Image(columns, values, _checked_metadata(header["metadata"]))
+
+
+def _unpacked(value: Any, types: list[AtomType], depth: int = 0) -> Any:
+    if isinstance(value, dict):
+        return unflatten([(types[number], content) for number, content in value["atom"]])
+    if isinstance(value, tuple) and depth < MAX_VALUE_DEPTH:
+        return [_unpacked(item, types, depth + 1) for item in value]
+    return value
+
+
+def _checked_metadata(metadata: Any) -> dict[str, Any]:
+    for level, entry in instance("metadata", metadata, dict).get(settings.METADATA_KEY, {}).items():
+        check_level(type_named(level))
+        settings.Settings.checked(**entry)
+    return dict(metadata)
