@@ -1,0 +1,1 @@
+"""Observing, and the freedoms, entropies and pair counts that are read from the graph."""

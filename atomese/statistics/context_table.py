@@ -1,0 +1,58 @@
+"""`contexts`: the statistics of every context at once."""
+
+from typing import Any
+
+import numpy as np
+
+from atomese.atoms.types import AtomType, Token
+from atomese.checks import integer
+from atomese.statistics.counted import Counted, Graph, default_level
+from atomese.statistics.formulas import check_prune, measure_of
+from atomese.statistics.graph import DIRECTIONS
+from atomese.statistics.spelling import sequence_type
+from atomese.storage.state import reading
+from atomese.tables import Table
+
+_MEASURES = ("freedom", "branching_entropy", "entropy", "weighted_entropy")
+
+
+@reading
+def contexts(
+    space: Graph,
+    n: int = 1,
+    *,
+    min_count: int = 0,
+    level: AtomType | None = None,
+    prune: float = 0.0,
+) -> Table:
+    """Tabulate the count, freedoms and entropies of every context of `n` symbols, commonest first.
+
+    >>> table = contexts(AtomSpace().add_stream("abracadabra"), n=1, min_count=2)
+    >>> table["context"], table["forward_freedom"]
+    (['a', 'b', 'r'], array([3, 1, 1]))
+    """
+    level, n, prune = default_level(space, level), integer("n", n, 1, 2**20), check_prune(prune)
+    counted = Counted(space, level, n + 1)
+    store = counted.store
+    nodes = store.ids([sequence_type(level, n).code])
+    nodes = nodes[store.counts(nodes) >= integer("min_count", min_count, 0)]
+    if level is Token:
+        sizes = store.table.lengths(nodes)  # In words of four bytes: a cheap first sieve.
+        nodes = nodes[(4 * sizes >= n) & (sizes <= n)]
+    names = counted.symbols(nodes, n)
+    counts = store.counts(nodes).tolist()
+    rows = [i for i, name in enumerate(names) if len(name) == n or (n == 1 and level is not Token)]
+    rows.sort(key=names.__getitem__)
+    rows.sort(key=counts.__getitem__, reverse=True)
+    nodes = nodes[np.array(rows, np.int64)]
+    columns: dict[str, Any] = {"context": [names[i] for i in rows], "count": store.counts(nodes)}
+    tallies = {
+        direction: counted.transitions(nodes, direction, prune)[0] for direction in DIRECTIONS
+    }
+    for measure in _MEASURES:
+        for direction, tally in tallies.items():
+            values = measure_of(tally, measure)
+            columns[f"{direction}_{measure}"] = (
+                values.astype(np.int64) if measure == "freedom" else values
+            )
+    return Table(columns)

@@ -1,0 +1,84 @@
+"""Finding one level's transitions and pairs in a store. Call these under `reading`."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from atomese.arrays import Ints, ints
+from atomese.atoms.stream_writing import pair_label
+from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, ListLink, SequenceLink
+from atomese.storage.codes import MISSING
+from atomese.storage.joins import Splits, true_splits
+from atomese.storage.multimap import Multimap
+from atomese.storage.store import Store
+
+Direction: TypeAlias = Literal["forward", "backward"]
+DIRECTIONS: tuple[Direction, Direction] = ("forward", "backward")
+
+
+def splits_among(store: Store, level: AtomType, links: Ints) -> Splits:
+    """Keep the SequenceLinks whose tokens are of this level, and whose head is their join."""
+    return true_splits(store.table, links, ListLink.code, level.code, level.sequence.code)
+
+
+def all_splits(store: Store, level: AtomType) -> Splits:
+    return splits_among(store, level, store.ids([SequenceLink.code]))
+
+
+def transition_index(store: Store, level: AtomType, direction: Direction) -> Multimap:
+    """Map each context to the links, removed or not, that add one symbol to it.
+
+    The incoming set would do, but that of "e" also holds every n-gram that starts with it.
+    """
+    table = store.table
+
+    def scan(start: int, stop: int) -> tuple[Ints, Ints]:
+        splits = splits_among(store, level, table.of_type(SequenceLink.code, start, stop))
+        forward = direction == "forward"
+        single = (splits.right_lengths if forward else splits.left_lengths) == 1
+        return (splits.lefts if forward else splits.rights)[single], splits.links[single]
+
+    key = ("transitions", level, direction)
+    index: Multimap = table.derived.get(key) or table.derived.setdefault(key, Multimap())
+    return index.catch_up(table.size, scan)
+
+
+def transitions_from(
+    store: Store, level: AtomType, contexts: Ints, direction: Direction
+) -> tuple[Ints, Ints]:
+    """Return each context's transitions, beside that context's index. MISSING has none."""
+    index = transition_index(store, level, direction)
+    if len(contexts) == 1:
+        links = np.concatenate([contexts[:0], *index.of_key(contexts.item())], dtype=np.int64)
+        rows = np.zeros(len(links), np.int64)
+    else:
+        rows, links = index.get(contexts)
+    alive = store.is_alive(links)
+    return rows[alive], links[alive]
+
+
+def has_transitions(store: Store, level: AtomType, direction: Direction) -> bool:
+    for links in transition_index(store, level, direction).values():
+        if store.is_alive(ints(links[:: len(links) // 16 + 1])).any():
+            return True
+    return store.cached(
+        ("has transitions", level), lambda: len(all_splits(store, level).links) > 0, counts=False
+    )
+
+
+class PairLinks(NamedTuple):
+    links: Ints
+    lefts: Ints
+    rights: Ints
+
+
+def pair_links(store: Store, level: AtomType, window: int | None) -> PairLinks:
+    label = store.find_node(LinkTypeNode.code, pair_label(window))
+    links = store.table.of_type(EvaluationLink.code, 0, store.table.size * (label != MISSING))
+    links = links[store.is_alive(links) & (store.member(links, 0) == label)]
+    links = links[store.arities(links) == 3]
+    lefts, rights = store.member(links, 1), store.member(links, 2)
+    ours = (store.types(lefts) == level.code) & (store.types(rights) == level.code)
+    if not ours.all():
+        links, lefts, rights = links[ours], lefts[ours], rights[ours]
+    return PairLinks(links, lefts, rights)

@@ -1,0 +1,163 @@
+"""A statistic at every position or gap of a text, as an array."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from atomese.arrays import Floats, Ints, group, ints
+from atomese.atoms.stream import Stream
+from atomese.atoms.types import AtomType, ListLink, SequenceLink
+from atomese.checks import integer, one_of
+from atomese.statistics import signals
+from atomese.statistics.counted import Counted, Graph, default_level
+from atomese.statistics.formulas import MEASURES, check_prune, measure_of, pointwise_mi, share
+from atomese.statistics.graph import DIRECTIONS, Direction
+from atomese.statistics.ngrams import Ngrams
+from atomese.statistics.spelling import sequence_type
+from atomese.storage.state import reading
+from atomese.text.encoded import Encoded
+from atomese.text.sources import Source
+
+Text: TypeAlias = str | Sequence[str] | Stream
+
+# These score the transition that a gap takes, and the others all the transitions that it could.
+GAP_MEASURES = ("probability", "mi")
+
+
+class Profiler:
+    """Reads measures for a text without line breaks or empty lines. Use it under `reading`."""
+
+    def __init__(self, counted: Counted, text: Encoded) -> None:
+        self.counted = counted
+        self.grams = Ngrams(text.lowercased() if counted.lowercase else text)
+        self._nodes: dict[int, Ints] = {}
+
+    def nodes(self, n: int) -> Ints:
+        """Return the node of each of the text's distinct n-grams, or MISSING."""
+        if n not in self._nodes:
+            code = sequence_type(self.counted.level, n).code
+            self._nodes[n] = self.counted.store.find_nodes(code, self.grams.names(n))
+        return self._nodes[n]
+
+    def values(
+        self, measure: str, n: int, direction: Direction, *, p: float = 1.0, prune: float = 0.0,
+        clipped: bool = False,
+    ) -> Floats:  # fmt: skip
+        """Measure the `n` symbols that end (forward) or start (backward) at each position.
+
+        Where a line has too few, the value is NaN, or with `clipped` that of the ones it has.
+        """
+        bounds, forward = self.grams.text.bounds, direction == "forward"
+        if measure in GAP_MEASURES:
+            values = self._spread(self._of_transitions(measure, n, direction, prune), n + 1)
+            return signals.shift(values, bounds, 1 - n if forward else -1)
+        values = self._spread(self._of_contexts(measure, self.nodes(n), direction, p, prune), n)
+        if forward and n > 1:
+            values = signals.shift(values, bounds, 1 - n)
+        for size in range(1, n if clipped else 1):
+            starts = (bounds[:-1] if forward else bounds[1:] - size)[np.diff(bounds) >= size]
+            contexts = group(ints(self.grams.layer(size).ids[starts]))
+            nodes = self.nodes(size)[self.grams.layer(size).ids[starts[contexts.firsts]]]
+            found = self._of_contexts(measure, nodes, direction, p, prune)
+            values[starts + (size - 1) * forward] = found[contexts.ids]
+        return values
+
+    def _spread(self, per_gram: Floats, n: int) -> Floats:
+        return np.append(per_gram, np.nan)[self.grams.layer(n).ids]  # An id of -1 takes the NaN.
+
+    def _of_contexts(
+        self, measure: str, nodes: Ints, direction: Direction, p: float, prune: float
+    ) -> Floats:
+        return measure_of(self.counted.transitions(nodes, direction, prune)[0], measure, p)
+
+    def _of_transitions(self, measure: str, n: int, direction: Direction, prune: float) -> Floats:
+        store, layer, forward = self.counted.store, self.grams.layer, direction == "forward"
+        starts = layer(n + 1).firsts
+        contexts = layer(n).ids[starts + (not forward)]
+        symbols = self.nodes(1)[layer(1).ids[starts + n * forward]]
+        parts = [self.nodes(n)[contexts], symbols][:: 1 if forward else -1]
+        lists = store.find_links(ListLink.code, np.stack(parts, axis=1))
+        links = store.find_links(SequenceLink.code, np.stack([self.nodes(n + 1), lists], axis=1))
+        tally, kept = self.counted.transitions(self.nodes(n), direction, prune)
+        joint = store.counts(links) * (np.isin(links, kept) if prune else 1)
+        totals = tally.sums(tally.counts)[contexts]
+        if measure == "probability":
+            return share(joint, totals)
+        return pointwise_mi(joint, totals, *self.counted.marginals(symbols, n, direction))
+
+
+def _per_gap(
+    space: Graph, text: Text, measure: str, n: int, direction: Direction, level: AtomType | None,
+    p: float, prune: float, step: Callable[[Floats, Ints, Direction], Floats] | None = None,
+) -> Floats:  # fmt: skip
+    level, n = default_level(space, level), integer("n", n, 1, 2**20)
+    one_of("measure", measure, (*MEASURES, *GAP_MEASURES))
+    one_of("direction", direction, DIRECTIONS)
+    whole = Source([text], level).encoded()
+    lines, kept = whole.unbroken()
+    profiler = Profiler(Counted(space, level, n + 1), lines)
+    values = profiler.values(measure, n, direction, p=p, prune=check_prune(prune))
+    if step is not None:
+        values = step(values, lines.bounds, direction)
+    gaps = np.full(len(whole), np.nan)
+    gaps[slice(None) if kept is None else kept] = signals.to_gaps(values, lines.bounds, direction)
+    return gaps[:-1]
+
+
+@reading
+def profile(
+    space: Graph,
+    text: Text,
+    measure: str = "freedom",
+    *,
+    n: int = 1,
+    direction: Direction = "forward",
+    level: AtomType | None = None,
+    p: float = 1.0,
+    prune: float = 0.0,
+) -> Floats:
+    """Return one value for each gap of `text`: entry `i` lies between symbols `i` and `i + 1`.
+
+    Forward it measures the `n` symbols before the gap, and backward the `n` after it; it is NaN
+    where the line has too few. `measure` is "freedom", "power_sum" or "norm" (with `p`), "entropy",
+    "weighted_entropy", "branching_entropy", or the "probability" or "mi" of crossing the gap.
+
+    >>> space = AtomSpace()
+    >>> observe(space, ["the cat", "the hat", "a rat"])
+    >>> profile(space, "the cat")
+    array([1., 2., 1., 3., 1., 2.])
+    """
+    return _per_gap(space, text, measure, n, direction, level, p, prune)
+
+
+@reading
+def drop(
+    space: Graph,
+    text: Text,
+    measure: str = "freedom",
+    *,
+    n: int = 1,
+    direction: Direction = "forward",
+    level: AtomType | None = None,
+    p: float = 1.0,
+    prune: float = 0.0,
+) -> Floats:
+    """Return how far `profile` falls after each gap, in the direction of travel."""
+    return _per_gap(space, text, measure, n, direction, level, p, prune, signals.drop)
+
+
+@reading
+def peak(
+    space: Graph,
+    text: Text,
+    measure: str = "freedom",
+    *,
+    n: int = 1,
+    direction: Direction = "forward",
+    level: AtomType | None = None,
+    p: float = 1.0,
+    prune: float = 0.0,
+) -> Floats:
+    """Return how far `profile` rises to each gap, plus how far it falls after it."""
+    return _per_gap(space, text, measure, n, direction, level, p, prune, signals.peak)

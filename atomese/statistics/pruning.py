@@ -1,0 +1,63 @@
+"""Deleting rare n-grams and pairs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from atomese.arrays import Flags, Ints, distinct
+from atomese.atoms import settings
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.stream_writing import pair_label
+from atomese.atoms.types import AtomType, LinkTypeNode, Token, check_level
+from atomese.checks import instance, integer
+from atomese.errors import AtomeseValueError
+from atomese.statistics.graph import all_splits, pair_links
+from atomese.storage.state import writing
+from atomese.storage.store import Store
+
+_BLOCK = 1 << 21
+
+
+@writing
+def prune(space: AtomSpace, min_count: int, *, level: AtomType = Token) -> int:
+    """Delete a level's n-grams and pairs seen under `min_count` times, and say how many atoms went.
+
+    Single tokens stay, and so does any n-gram's token that a link of yours holds. The level then
+    takes no more counts. `space.copy()` gives the memory back.
+
+    >>> space = AtomSpace()
+    >>> observe(space, "the then thy", order=2)
+    >>> _ = prune(space, min_count=2)
+    >>> successors(space, "h")
+    {'e': 2}
+    """
+    store, min_count = instance("space", space, AtomSpace).store, integer("min_count", min_count, 1)
+    if (how := settings.settings_of(store, check_level(level))) is None:
+        raise AtomeseValueError(
+            f"{level} was never observed here; the space holds {space.summary()}"
+        )
+    size, splits = len(store), all_splits(store, level)
+    rare = store.counts(splits.heads) < min_count
+    pairs = np.concatenate([pair_links(store, level, w).links for w in {None, how.window}])
+    counted = np.concatenate([splits.links[rare], pairs[store.counts(pairs) < min_count]])
+    if len(held := counted[_is_held(store, counted)]):
+        raise AtomeseValueError(
+            f"cannot prune {space.atom(held.item(0))!r}: a link holds it; remove that link first"
+        )
+    labels = store.find_nodes(LinkTypeNode.code, [pair_label(w) for w in {None, how.window}])
+    lists = store.member(splits.links[rare], 1)
+    store.remove(counted)
+    for unused in (lists, np.concatenate([distinct(splits.heads[rare]), labels[labels >= 0]])):
+        store.remove(unused[~_is_held(store, unused)])
+    settings.record(store, level, replace(how, min_count=max(min_count, how.min_count)))
+    return size - len(store)
+
+
+def _is_held(store: Store, ids: Ints) -> Flags:
+    """Tell which atoms some stored link holds, in one pass and without an incoming index."""
+    held = np.zeros(store.dense_size, np.bool_)
+    for first in range(0, store.table.size, _BLOCK):
+        atoms = np.arange(first, min(first + _BLOCK, store.table.size))
+        held[store.dense(store.members(atoms[store.is_alive(atoms)])[0])] = True
+    held[store.positions.tokens[: store.positions.size]] = True
+    return held[ids]

@@ -1,0 +1,1 @@
+"""Reading corpora, and holding text as arrays."""

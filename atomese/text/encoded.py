@@ -1,0 +1,106 @@
+"""Lines of symbols as arrays: the form in which statistics and learners take text."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from atomese.arrays import Codes, Flags, Ints, group, ints, run_starts
+from atomese.atoms.alphabet import encode
+from atomese.atoms.stream import Stream
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, Word
+from atomese.errors import AtomeseValueError
+from atomese.storage.state import reading
+
+LINE_BREAKS = frozenset(("\n", "\r", "\r\n"))
+
+
+def lower(symbol: str, level: AtomType) -> str:
+    """Lowercase one symbol. A character stays one character, so that positions are kept."""
+    return symbol.lower()[0] if level is Token else symbol.lower()
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Encoded:
+    """Line `i` is `codes[bounds[i]:bounds[i + 1]]`, and each code is an index into `alphabet`."""
+
+    level: AtomType
+    alphabet: list[str]
+    codes: Codes
+    bounds: Ints
+
+    @classmethod
+    def of(cls, lines: Iterable[Any], level: AtomType = Token) -> "Encoded":
+        """Encode lines as they are: each a str at the level Token, or else a list of symbols."""
+        return cls(level, *encode(lines, level))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __repr__(self) -> str:
+        return f"<Encoded: {len(self):,} {self.level}s in {len(self.bounds) - 1:,} lines>"
+
+    def where(self, test: Callable[[str], object]) -> Flags:
+        """Tell which positions hold a symbol that passes a test, which is run once per symbol."""
+        passing = np.fromiter(map(bool, map(test, self.alphabet)), np.bool_, len(self.alphabet))
+        return passing[self.codes] if passing.any() else np.zeros(len(self), np.bool_)
+
+    def line_ends(self) -> Flags:
+        """Tell which positions are the last of their line."""
+        ends = np.zeros(len(self) + 1, np.bool_)
+        ends[self.bounds] = True
+        return ends[1:]
+
+    def lowercased(self) -> "Encoded":
+        lowered = [lower(symbol, self.level) for symbol in self.alphabet]
+        if lowered == self.alphabet:
+            return self
+        numbers: dict[str, int] = {}
+        codes = np.array([numbers.setdefault(each, len(numbers)) for each in lowered], np.int32)
+        return replace(self, alphabet=list(numbers), codes=codes[self.codes])
+
+    def select(self, kept: Flags, breaks: Flags | None = None) -> "Encoded":
+        """Keep some positions, end a line at each of `breaks`, and drop the empty lines."""
+        codes, bounds = self.codes[kept], self.bounds
+        if breaks is not None:
+            bounds = np.sort(np.concatenate([bounds, breaks.nonzero()[0]]))
+        bounds = bounds - (~kept).nonzero()[0].searchsorted(bounds)
+        used = np.bincount(codes, minlength=len(self.alphabet)) > 0
+        alphabet = [self.alphabet[code] for code in used.nonzero()[0].tolist()]
+        numbers = (used.cumsum() - 1).astype(np.int32)
+        return Encoded(self.level, alphabet, numbers[codes], bounds[run_starts(bounds)])
+
+    def unbroken(self) -> tuple["Encoded", Flags | None]:
+        """Split at LF and CR, and drop empty lines. Also tell which positions stay, if not all."""
+        if LINE_BREAKS.isdisjoint(self.alphabet):
+            return replace(self, bounds=self.bounds[run_starts(self.bounds)]), None
+        breaks = self.where(LINE_BREAKS.__contains__)
+        return self.select(~breaks, breaks), ~breaks
+
+    def countable(self) -> "Encoded":
+        """Return what statistics see: no line breaks, and at the level Word no separators."""
+        text, _ = self.unbroken()
+        if self.level.is_a(Word) and (separators := text.where(str.isspace)).any():
+            return text.select(~separators)
+        return text
+
+    def part(self, start: int, stop: int) -> "Encoded":
+        """Return a range of positions, with the whole alphabet."""
+        inner = self.bounds[(self.bounds > start) & (self.bounds < stop)] - start
+        codes = self.codes[start:stop]
+        return replace(self, codes=codes, bounds=np.concatenate([[0], inner, [len(codes)]]))
+
+
+@reading
+def encode_stream(stream: Stream) -> Encoded:
+    store, level, tokens = stream.store, stream.level, stream.token_atoms().ids
+    groups = group(tokens)
+    symbols = tokens[groups.firsts]
+    if others := set(store.types(symbols).tolist()) - {level.code}:
+        raise AtomeseValueError(
+            f"{stream!r} mixes the levels {level} and {TYPE_OF_CODE[min(others)]}"
+        )
+    alphabet = store.names(symbols)
+    encode([alphabet], level)  # Refuses a Token of several characters.
+    return Encoded(level, alphabet, groups.ids, ints([0, len(tokens)]))

@@ -1,0 +1,82 @@
+"""The forms in which users hand over text, brought to one."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from atomese.atoms.alphabet import symbols_of
+from atomese.atoms.stream import Stream, Streams
+from atomese.atoms.types import AtomType, Token, check_level
+from atomese.checks import items, wrong_type
+from atomese.errors import AtomeseValueError
+from atomese.text.corpus import read_file
+from atomese.text.encoded import Encoded, encode_stream
+from atomese.text.opening import corpus_files, source_name
+
+TextSource: TypeAlias = str | Stream | os.PathLike[str] | Iterable[Any]
+
+_WANTED = "a str, a Path, a Stream or an iterable of lines"
+
+
+def level_of(stream: Stream, level: AtomType | None) -> AtomType:
+    if level is not None and check_level(level) is not stream.level:
+        raise AtomeseValueError(f"{stream!r} is not at the level {level}")
+    return stream.level
+
+
+class Source:
+    """A Stream, a str of text, a Path, or an iterable of lines, streams or Paths. Read it once."""
+
+    def __init__(self, source: TextSource, level: AtomType | None = None) -> None:
+        self.names: list[str] = list(getattr(source, "sources", ()))  # Grows as files are read.
+        if isinstance(source, Streams):
+            source = source.values()
+        if isinstance(source, str | Stream | os.PathLike):
+            source = [source]
+        if isinstance(source, Mapping):
+            raise wrong_type("the text", _WANTED, source)
+        if hasattr(source, "read") and isinstance(name := getattr(source, "name", None), str):
+            self.names.append(source_name(Path(name)))
+        lines = items("the text", source, _WANTED)
+        ahead = list(islice(lines, 2))
+        self._lines = chain(ahead, lines)
+        self._only_stream = None
+        if ahead and isinstance(ahead[0], Stream):
+            level = level_of(ahead[0], level)
+            self._only_stream = ahead[0] if len(ahead) == 1 else None
+        self.level = Token if level is None else check_level(level)
+
+    def lines(self) -> Iterator[Any]:
+        """Yield each line as a str at the level Token, and as a sequence of symbols elsewhere."""
+        plain = str if self.level is Token else list
+        for line in self._lines:
+            if type(line) is plain:
+                yield line
+            elif isinstance(line, os.PathLike):
+                for path in corpus_files(line):
+                    self.names.append(source_name(path))
+                    yield from (symbols_of(text, self.level) for text in read_file(path))
+            elif isinstance(line, Stream):
+                yield symbols_of(line.tokens(), level_of(line, self.level))
+            else:
+                yield symbols_of(line, self.level)
+
+    def batches(self, symbols: int) -> Iterator[Encoded]:
+        """Encode whole lines, in batches that pass `symbols` by less than a line."""
+        if self._only_stream is not None:
+            yield encode_stream(self._only_stream)
+            return
+        batch, size = [], 0
+        for line in self.lines():
+            batch.append(line)
+            if (size := size + len(line) + 1) >= symbols:
+                yield Encoded.of(batch, self.level)
+                batch, size = [], 0
+        if batch:
+            yield Encoded.of(batch, self.level)
+
+    def encoded(self) -> Encoded:
+        """Encode all the lines at once."""
+        return next(self.batches(2**63), Encoded.of([], self.level))
