@@ -1,1 +1,110 @@
-"""An in-memory hypergraph for learning structure from token streams."""
+"""An in-memory hypergraph for learning structure from token streams.
+
+>>> space = AtomSpace()
+>>> observe(space, ["the cat", "the hat", "this cat"], order=3)
+>>> freedom(space, "th"), successors(space, "th")
+(2, {'e': 2, 'i': 1})
+"""
+
+from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.frames import Frame
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.stream import Stream
+from atomese.atoms.terms import Term
+from atomese.atoms.types import (
+    AtomType,
+    ChoiceLink,
+    ConceptNode,
+    EvaluationLink,
+    Glob,
+    Link,
+    LinkTypeNode,
+    ListLink,
+    MemberLink,
+    NameLink,
+    Node,
+    PredicateNode,
+    SequenceLink,
+    SetLink,
+    Token,
+    TokenInstance,
+    TokenLink,
+    UnorderedLink,
+    Variable,
+    Word,
+)
+from atomese.errors import AtomeseError
+from atomese.learning.kolonin import FreedomTokenizer
+from atomese.learning.scoring import bag_score, boundary_score, span_score
+from atomese.learning.tokenizer import Tokenizer
+from atomese.statistics.context_table import contexts
+from atomese.statistics.measures import (
+    branching_entropy,
+    entropy,
+    freedom,
+    mutual_information,
+    norm,
+    power_sum,
+    predecessors,
+    probability,
+    successors,
+    weighted_entropy,
+)
+from atomese.statistics.observing import observe
+from atomese.statistics.pairs import pair_counts
+from atomese.statistics.profiles import drop, peak, profile
+from atomese.statistics.pruning import prune
+from atomese.text.corpus import read_corpus
+
+__all__ = [
+    "Atom",
+    "AtomArray",
+    "AtomSpace",
+    "AtomType",
+    "AtomeseError",
+    "ChoiceLink",
+    "ConceptNode",
+    "EvaluationLink",
+    "Frame",
+    "FreedomTokenizer",
+    "Glob",
+    "Link",
+    "LinkTypeNode",
+    "ListLink",
+    "MemberLink",
+    "NameLink",
+    "Node",
+    "PredicateNode",
+    "SequenceLink",
+    "SetLink",
+    "Stream",
+    "Term",
+    "Token",
+    "TokenInstance",
+    "TokenLink",
+    "Tokenizer",
+    "UnorderedLink",
+    "Variable",
+    "Word",
+    "bag_score",
+    "boundary_score",
+    "branching_entropy",
+    "contexts",
+    "drop",
+    "entropy",
+    "freedom",
+    "mutual_information",
+    "norm",
+    "observe",
+    "pair_counts",
+    "peak",
+    "power_sum",
+    "predecessors",
+    "probability",
+    "profile",
+    "prune",
+    "read_corpus",
+    "span_score",
+    "successors",
+    "weighted_entropy",
+]

@@ -1,0 +1,1 @@
+"""Tokenizers, and whatever else is learned from the statistics."""

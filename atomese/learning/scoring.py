@@ -1,0 +1,97 @@
+"""Scoring a tokenization against a reference."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+from atomese.checks import items, wrong_type
+from atomese.errors import AtomeseValueError
+
+Lines: TypeAlias = Iterable[Sequence[Any]]
+
+
+class Score(NamedTuple):
+    """Precision, recall and their harmonic mean."""
+
+    precision: float
+    recall: float
+    f1: float
+
+    @classmethod
+    def of(cls, hits: int, found: int, wanted: int) -> "Score":
+        """Score counts. Finding nothing where there is nothing is right."""
+        return cls(
+            hits / found if found else float(not wanted),
+            hits / wanted if wanted else float(not found),
+            2 * hits / (found + wanted) if found + wanted else 1.0,
+        )
+
+
+def _paired(found: Lines, reference: Lines) -> list[tuple[list[Any], list[Any]]]:
+    ours, theirs = _lines("found", found), _lines("reference", reference)
+    if len(ours) != len(theirs):
+        raise AtomeseValueError(f"got {len(ours):,} lines, and the reference has {len(theirs):,}")
+    if not any(theirs):
+        raise AtomeseValueError("the reference has no tokens to score against")
+    return list(zip(ours, theirs, strict=True))
+
+
+def _lines(name: str, lines: Lines) -> list[list[Any]]:
+    """Take lists of tokens, the sentences of a segmented corpus, or the tokens of one line."""
+    rows = [getattr(line, "tokens", line) for line in items(name, lines, "lists of tokens")]
+    if rows and all(isinstance(row, str) for row in rows):
+        rows = [rows]
+    tokenized = [list(items("a line", row, "a list of tokens")) for row in rows]
+    for token in chain.from_iterable(tokenized):
+        if not isinstance(token, str | tuple):
+            raise wrong_type("a token", "a str or a tuple of symbols", token)
+    return tokenized
+
+
+def _joined(tokens: list[Any]) -> Any:
+    try:
+        return "".join(tokens)
+    except TypeError:
+        return tuple(chain.from_iterable(tokens))
+
+
+def _ends(found: Lines, reference: Lines) -> Iterator[tuple[list[int], list[int]]]:
+    for number, (ours, theirs) in enumerate(_paired(found, reference), 1):
+        if _joined(ours) != _joined(theirs):
+            raise AtomeseValueError(
+                f"line {number} is another text than the reference's: "
+                f"{_joined(ours)[:40]!r} and {_joined(theirs)[:40]!r}"
+            )
+        yield tuple([0, *accumulate(filter(None, map(len, line)))] for line in (ours, theirs))  # type: ignore[misc]
+
+
+def _pooled(pairs: Iterable[tuple[set[Any], set[Any]]]) -> Score:
+    hits = found = wanted = 0
+    for ours, theirs in pairs:
+        hits, found, wanted = hits + len(ours & theirs), found + len(ours), wanted + len(theirs)
+    return Score.of(hits, found, wanted)
+
+
+def span_score(found: Lines, reference: Lines) -> Score:
+    """Score tokens: one is right when both its ends are. This is word F1, pooled over all lines.
+
+    >>> span_score([["the", "c", "at"]], [["the", "cat"]]).f1
+    0.4
+    """
+    return _pooled((set(pairwise(a)), set(pairwise(b))) for a, b in _ends(found, reference))
+
+
+def boundary_score(found: Lines, reference: Lines) -> Score:
+    """Score the cuts inside lines, pooled over all lines."""
+    return _pooled((set(a[1:-1]), set(b[1:-1])) for a, b in _ends(found, reference))
+
+
+def bag_score(found: Lines, reference: Lines) -> Score:
+    """Score each line as a bag of tokens, spaces included, and average, as Kolonin's paper does."""
+    scores = [
+        Score.of((Counter(ours) & Counter(theirs)).total(), len(ours), len(theirs))
+        for ours, theirs in _paired(found, reference)
+        if ours or theirs
+    ]
+    return Score(*(sum(column) / len(scores) for column in zip(*scores, strict=True)))

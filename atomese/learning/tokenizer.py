@@ -1,0 +1,150 @@
+"""What every tokenizer shares: turning cuts into tokens, and saving and loading."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from atomese.arrays import Codes, Flags
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.stream import Stream
+from atomese.atoms.types import AtomType, Token
+from atomese.checks import items
+from atomese.compiled import kernel
+from atomese.errors import AtomeseValueError
+from atomese.files import PathLike
+from atomese.interchange import snapshots
+from atomese.storage.state import reading
+from atomese.storage.store import Store
+from atomese.text.clusters import joined_to_next
+from atomese.text.encoded import Encoded
+from atomese.text.sources import Source
+
+METADATA_KEY = "tokenizer"
+
+_BATCH_SYMBOLS = 1 << 20
+
+
+class Tokenizer(ABC):
+    """Cuts text into tokens that join back to it, by what it reads in `space`.
+
+    At the level Token, text and tokens are strings. At any other, a text is a list of symbols and
+    each token a tuple of them. A line break is a token of its own. No cut falls before a combining
+    mark or inside an emoji sequence.
+    """
+
+    kind: ClassVar[str]  # The name under which a snapshot records the subclass.
+    _kinds: ClassVar[dict[str, type["Tokenizer"]]] = {}
+
+    space: AtomSpace
+    level: AtomType = Token
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            Tokenizer._kinds[cls.kind] = cls
+
+    @property
+    def store(self) -> Store:
+        return self.space.store
+
+    @abstractmethod
+    def _cuts(self, text: Encoded) -> Flags:
+        """Tell after which positions a token ends. No line is empty or holds a line break."""
+
+    @abstractmethod
+    def _settings(self) -> dict[str, Any]:
+        """Return, as plain data, what `_restore` needs besides the space."""
+
+    @classmethod
+    @abstractmethod
+    def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
+        """Make the tokenizer that was saved. The settings come from a file, so check them."""
+
+    @reading
+    def cuts(self, text: Encoded) -> Flags:
+        """Tell after which positions of encoded lines a token ends."""
+        lines, kept = text.unbroken()
+        if not len(lines):
+            cuts = np.zeros(0, np.bool_)
+        else:
+            cuts = (self._cuts(lines) & ~joined_to_next(lines)) | lines.line_ends()
+        if kept is None:
+            return cuts
+        whole = np.ones(len(text), np.bool_)
+        whole[kept] = cuts
+        whole[:-1] &= ~(text.where("\r".__eq__)[:-1] & text.where("\n".__eq__)[1:])
+        return whole | text.line_ends()
+
+    def tokenize(self, text: str | Sequence[str] | Stream) -> list[Any]:
+        """Cut one text into tokens."""
+        return self._tokens(Source([text], self.level).encoded())[0]
+
+    def tokenize_batch(self, lines: Iterable[Any]) -> list[list[Any]]:
+        """Cut many texts, far quicker than one at a time."""
+        source = Source(items("lines", lines, "a list of texts"), self.level)
+        return [tokens for text in source.batches(_BATCH_SYMBOLS) for tokens in self._tokens(text)]
+
+    def offsets(self, text: str | Sequence[str] | Stream) -> list[tuple[int, int]]:
+        """Return the start and the end of each of a text's tokens."""
+        return token_offsets(self.tokenize(text))
+
+    def _tokens(self, text: Encoded) -> list[list[Any]]:
+        cuts = self.cuts(text)
+        ends = cuts.nonzero()[0] + 1
+        tokens: list[Any]
+        if text.level is Token:
+            tokens = _split_text(text, cuts, len(ends))
+        else:
+            symbols = tuple(np.array(text.alphabet, object)[text.codes].tolist())
+            tokens = [symbols[start:end] for start, end in pairwise([0, *ends.tolist()])]
+        return [tokens[a:b] for a, b in pairwise(ends.searchsorted(text.bounds, "right").tolist())]
+
+    def save(self, path: PathLike) -> None:
+        """Write the space as a snapshot that also records this tokenizer."""
+        snapshots.save(self.space, path, {METADATA_KEY: {"kind": self.kind, **self._settings()}})
+
+    @staticmethod
+    def load(path: PathLike) -> "Tokenizer":
+        """Restore a tokenizer of any kind from the snapshot that its `save` wrote."""
+        space = AtomSpace.load(path)
+        if (tokenizer := saved_tokenizer(space, path)) is None:
+            raise AtomeseValueError(
+                f"{path} holds no tokenizer, only {space.summary()}; open it with AtomSpace.load, "
+                "or make a model with `atomese learn`"
+            )
+        return tokenizer
+
+
+def saved_tokenizer(space: AtomSpace, name: object = "the snapshot") -> Tokenizer | None:
+    """Return the tokenizer that a loaded space was saved with, if any."""
+    if (record := space.store.metadata.get(METADATA_KEY)) is None:
+        return None
+    try:
+        settings = dict(record)
+        return Tokenizer._kinds[settings.pop("kind")]._restore(space, settings)
+    except (LookupError, TypeError, ValueError) as error:
+        raise AtomeseValueError(f"the tokenizer in {name} cannot be restored: {error}") from error
+
+
+def token_offsets(tokens: Iterable[Sequence[str]]) -> list[tuple[int, int]]:
+    return list(pairwise(accumulate(map(len, tokens), initial=0)))
+
+
+def _split_text(text: Encoded, cuts: Flags, count: int) -> list[str]:
+    """Mark each cut with a character that the text lacks, so that `str.split` makes the tokens."""
+    points = list(map(ord, text.alphabet))
+    mark = min({*range(len(points) + 1)} - set(points))
+    marked = np.empty(len(text) + count + 1, np.int32)
+    _mark_cuts(np.array(points, np.int32), text.codes, cuts, mark, marked)
+    return str(marked[:-1].data, "utf-32-le", "surrogatepass").split(chr(mark))[:-1]
+
+
+@kernel
+def _mark_cuts(points: Codes, codes: Codes, cuts: Flags, mark: int, marked: Codes) -> None:
+    """Write a mark after every symbol and keep it only at a cut, which needs no branch."""
+    at = 0
+    for i in range(len(codes)):
+        marked[at], marked[at + 1] = points[codes[i]], mark
+        at += 1 + cuts[i]
