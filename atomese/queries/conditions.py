@@ -1,0 +1,115 @@
+"""Constraints on one atom: the tests of a `Where`, and being one of some others."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from atomese.arrays import Flags, Ints, distinct, ints, offsets_of
+from atomese.atoms.values import same_value
+from atomese.queries.bindings import Bindings
+from atomese.queries.patterns import Where
+from atomese.queries.solving import SHAPE_CHECK, TEST, Constraint, Search, Step
+from atomese.storage.codes import LINK
+from atomese.storage.store import Store
+
+
+class OneOf(Constraint):
+    """The slot holds one of these atoms."""
+
+    def __init__(self, slot: int, ids: Sequence[int]) -> None:
+        self.slot, self.ids = slot, distinct(ints([atom for atom in ids if atom >= 0]))
+
+    def check(self, search: Search, table: Bindings) -> Step | None:
+        if self.slot not in table:
+            return None
+        return Step(SHAPE_CHECK, lambda: table.keep(np.isin(table[self.slot], self.ids)))
+
+    def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
+        if not survey:
+            yield Step(table.size * len(self.ids), lambda: table.cross(self.slot, self.ids))
+
+
+class Same(Constraint):
+    """Two slots hold one atom. A slot that is the same as itself holds any atom at all."""
+
+    def __init__(self, slot: int, other: int) -> None:
+        self.slot, self.other = slot, other
+
+    def check(self, search: Search, table: Bindings) -> Step | None:
+        known, rest = (self.slot, self.other) if self.slot in table else (self.other, self.slot)
+        return Step(SHAPE_CHECK, lambda: table.bind(rest, table[known])) if known in table else None
+
+    def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
+        if survey:
+            cost = table.size * len(search.store)
+            yield Step(cost, lambda: table.cross(self.slot, search.atoms(None)), (self,))
+
+
+class Condition(Constraint):
+    """The slot's atom, or each atom of its glob, passes the tests of a `Where`."""
+
+    def __init__(self, slot: int, where: Where, is_glob: bool) -> None:
+        self.slot, self.where, self.is_glob, self.codes = slot, where, is_glob, where.codes
+
+    def check(self, search: Search, table: Bindings) -> Step | None:
+        def run() -> Bindings:
+            test = self._runs_passing if self.is_glob else self._passing
+            return table.keep(_once_each(table[self.slot], lambda ids: test(search, ids)))
+
+        return Step(TEST, run) if self.slot in table else None
+
+    def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
+        def candidates() -> Ints:
+            ids = search.atoms(self.codes)
+            return ids[self._passing(search, ids)]
+
+        if survey and not self.is_glob:
+            cost = table.size * search.population(self.codes)
+            yield Step(cost, lambda: table.cross(self.slot, search.once(self, candidates)))
+
+    def _runs_passing(self, search: Search, numbers: Ints) -> Flags:
+        members, bounds = search.sequences.members(numbers)
+        failures = offsets_of(~_once_each(members, lambda ids: self._passing(search, ids)))
+        passed: Flags = np.diff(failures[bounds]) == 0
+        if self.where.length is not None:
+            passed &= _numbers_passing(self.where.length, np.diff(bounds))
+        return passed
+
+    def _passing(self, search: Search, ids: Ints) -> Flags:
+        store, where, passed = search.store, self.where, np.ones(len(ids), np.bool_)
+        if self.codes is not None:
+            passed = np.isin(store.types(ids), list(self.codes))
+        if where.min_count:
+            passed &= store.counts(ids) >= where.min_count
+        if where.count is not None:
+            passed[passed] = _numbers_passing(where.count, store.counts(ids[passed]))
+        if where.name is not None:
+            passed &= store.types(ids) & LINK == 0
+            passed[passed] = _each_passing(where.name, store.names(ids[passed]))
+        for key, test in where.values.items():
+            passed[passed] = _values_passing(store, ids[passed], key, test)
+        return passed
+
+
+def _once_each(numbers: Ints, test: Callable[[Ints], Flags]) -> Flags:
+    once = distinct(numbers)
+    return test(once)[once.searchsorted(numbers)]
+
+
+def _each_passing(test: Any, subjects: list[Any]) -> Flags:
+    verdicts = map(test, subjects) if callable(test) else (each == test for each in subjects)
+    return np.fromiter(map(bool, verdicts), np.bool_, len(subjects))
+
+
+def _numbers_passing(test: Any, numbers: Ints) -> Flags:
+    return _once_each(numbers, lambda once: _each_passing(test, once.tolist()))
+
+
+def _values_passing(store: Store, ids: Ints, key: Any, test: Any) -> Flags:
+    def passes(atom: int) -> bool:
+        if (value := store.values.get(atom, {}).get(key)) is None:
+            return False
+        return bool(test(value) if callable(test) else value == test or same_value(value, test))
+
+    return _each_passing(passes, ids.tolist())

@@ -1,0 +1,109 @@
+"""What a query is written in, besides ordinary terms with variables."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeAlias
+
+from atomese.atoms.printing import clip, preview
+from atomese.atoms.terms import Term
+from atomese.atoms.types import AtomType, Glob, Link, check_type
+from atomese.atoms.values import Key, frozen, frozen_key
+from atomese.checks import instance, integer, items, wrong_type
+from atomese.errors import AtomeseValueError
+
+AnyOf = Link.subtype("AnyOfLink")  # Matches whatever one of its members matches.
+Quote = Link.subtype("QuoteLink")  # Matches its one member as it stands, variables and all.
+
+Clause: TypeAlias = "Term | Where | Absent"
+
+
+class Where:
+    """A clause whose atom must also pass some tests. `Where(x, type=Word)` types a variable.
+
+    `type` is one type or several, with their subtypes unless `subtypes=False`. `name`, `count` and
+    each entry of `values` are a value to equal or a function to satisfy. An atom with no name, or
+    no such value, fails. On a glob the tests apply to every member, and `length` to their number.
+
+    >>> space = AtomSpace()
+    >>> space.add_nodes(Word, ["the", "The", "a"]).increment([9, 2, 1])
+    >>> from atomese.queries.matching import match
+    >>> match(space, Where(Variable("w"), type=Word, name=str.islower, min_count=2))["w"]
+    <1 atom: (Word "the")>
+    """
+
+    def __init__(
+        self,
+        pattern: Term,
+        *,
+        type: AtomType | Iterable[AtomType] | None = None,
+        subtypes: bool = True,
+        name: str | Callable[[str], object] | None = None,
+        count: int | Callable[[int], object] | None = None,
+        min_count: int = 0,
+        values: Mapping[Any, object] | None = None,
+        length: int | Callable[[int], object] | None = None,
+    ) -> None:
+        self.pattern = instance("the pattern of a Where", pattern, Term)
+        if length is not None and not pattern.type.is_a(Glob):
+            raise AtomeseValueError(f"length= is for a glob, and {pattern!r} is none")
+        if not (name is None or isinstance(name, str) or callable(name)):
+            raise wrong_type("name", "a str or a function, such as a regex's `search`", name)
+        if not isinstance(values, Mapping | None):
+            raise wrong_type("values", "a dict from keys to values or functions", values)
+        kinds = [type] if isinstance(type, AtomType) else type
+        self.types = None if kinds is None else [*map(check_type, items("type", kinds, "a type"))]
+        self.subtypes = instance("subtypes", subtypes, bool)
+        self.name, self.min_count = name, integer("min_count", min_count, 0)
+        self.count, self.length = _number_test("count", count), _number_test("length", length)
+        self.values: dict[Key, Any] = {
+            frozen_key(key): test if callable(test) else frozen(test)
+            for key, test in (values or {}).items()
+        }
+
+    @property
+    def codes(self) -> frozenset[int] | None:
+        """The codes of the types that pass, as they are declared now; None if all do."""
+        if self.types is None:
+            return None
+        return frozenset(c for t in self.types for c in (t.family if self.subtypes else [t.code]))
+
+    def __repr__(self) -> str:
+        return f"Where({self.pattern!r}, …)"
+
+
+def _number_test(name: str, test: Any) -> Any:
+    return test if test is None or callable(test) else integer(name, test, 0)
+
+
+class Absent:
+    """A clause that holds where its own clauses, taken together, match nothing.
+
+    A variable that appears only inside is its own, and is no column of the result.
+
+    >>> space, x = AtomSpace(), Variable("x")
+    >>> _ = space.add(ListLink(Token("a"), Token("b")))
+    >>> from atomese.queries.matching import match
+    >>> match(space, Where(x, type=Token), Absent(ListLink(x, Variable("any"))))["x"]
+    <1 atom: (Token "b")>
+    """
+
+    def __init__(self, *clauses: Clause) -> None:
+        self.clauses = checked_clauses(clauses)
+
+    def __repr__(self) -> str:
+        shown = ("Absent(…)" if isinstance(c, Absent) else repr(c) for c in self.clauses)
+        return clip(f"Absent({preview(shown, len(self.clauses))})")
+
+
+def checked_clauses(clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:
+    if not clauses:
+        raise AtomeseValueError('give at least one clause, such as ListLink(Variable("x"), …)')
+    for clause in clauses:
+        if not isinstance(clause, Term | Where | Absent):
+            raise wrong_type("each clause", "a term, a Where or an Absent", clause)
+    return clauses
+
+
+def quoted_term(quote: Term) -> Term:
+    if len(quote.out) != 1:
+        raise AtomeseValueError(f"a Quote holds one term, and {quote!r} does not")
+    return quote.out[0]

@@ -1,0 +1,176 @@
+"""The result of a query, by row and by column."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from atomese.arrays import Ints, ints
+from atomese.atoms import resolve
+from atomese.atoms.atom import AtomArray
+from atomese.atoms.printing import clip, counted, preview
+from atomese.atoms.shapes import check_shapes
+from atomese.atoms.terms import Term, fold
+from atomese.atoms.types import Glob, Variable
+from atomese.errors import AtomeseIndexError, AtomeseKeyError, AtomeseValueError
+from atomese.queries.bindings import Bindings, Sequences, rows_by_arity
+from atomese.queries.patterns import AnyOf, Quote, quoted_term
+from atomese.storage.codes import LINK, MISSING
+from atomese.storage.state import reading
+from atomese.storage.store import Store
+from atomese.tables import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from atomese.atoms.space import AtomSpace
+
+
+def _variable_name(key: str | Term, names: Sequence[str]) -> str:
+    name = key.name if isinstance(key, Term) and key.type.is_a(Variable) else key
+    if not isinstance(name, str) or name not in names:
+        known = preview(map(repr, names), len(names), 10) or "none"
+        raise AtomeseKeyError(
+            f"{clip(repr(key), 80)} is no variable of the query, which has {known}"
+        )
+    return name
+
+
+class Row(tuple[Any, ...]):
+    """One grounding: a tuple of atoms, which is also indexed by a variable or its name."""
+
+    _names: tuple[str, ...]
+
+    def keys(self) -> tuple[str, ...]:
+        """Return the variables' names, so that `dict(row)` works."""
+        return self._names
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str | Term):
+            key = self._names.index(_variable_name(key, self._names))
+        return super().__getitem__(key)
+
+    def __repr__(self) -> str:
+        cells = (f"{name}={atom!r}" for name, atom in zip(self._names, self, strict=True))
+        return f"Row({preview(cells, len(self), 8)})"
+
+
+class Rows(Sequence[Row]):
+    """Every grounding of a query, as it was when the query ran, in no promised order.
+
+    `rows[0]` is a row, and `rows["x"]` the column of a variable. `rows[pattern]` is the column of
+    atoms that a pattern spells, such as one of the clauses. A glob's cells are tuples of atoms.
+    """
+
+    def __init__(
+        self, space: "AtomSpace", slots: dict[str, int], globs: set[int], table: Bindings,
+        sequences: Sequences,
+    ) -> None:  # fmt: skip
+        self.space, self.variables = space, tuple(slots)
+        self._slots, self._globs, self._table, self._sequences = slots, globs, table, sequences
+
+    @property
+    def store(self) -> Store:
+        return self.space.store
+
+    def __len__(self) -> int:
+        return self._table.size
+
+    def _column(self, name: str) -> AtomArray | list[tuple[Any, ...]]:
+        ids = self._table[slot := self._slots[name]]
+        if slot not in self._globs:
+            return AtomArray(self.space, ids)
+        return [tuple(map(self.space.atom, self._sequences.runs[run])) for run in ids.tolist()]
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """Each variable's column, in the order in which the variables first appear."""
+        return {name: self._column(name) for name in self.variables}
+
+    def __iter__(self) -> Iterator[Row]:
+        columns, names = self.columns.values(), self.variables
+        for cells in zip(*columns, strict=True) if columns else [()] * len(self):
+            row = Row(cells)
+            row._names = names
+            yield row
+
+    @overload
+    def __getitem__(self, key: int) -> Row: ...
+    @overload
+    def __getitem__(self, key: slice | np.ndarray[Any, Any]) -> "Rows": ...
+    @overload
+    def __getitem__(self, key: str | Term) -> Any: ...
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, Term) and key.type.is_link:
+            return self._spelled(key)
+        if isinstance(key, str | Term):
+            return self._column(_variable_name(key, self.variables))
+        try:
+            indexes: Any = np.arange(len(self)) if np.ndim(key) == 1 else range(len(self))
+            at = indexes[key]
+        except (IndexError, TypeError, ValueError) as error:
+            raise AtomeseIndexError(f"in {counted(len(self), 'row')}: {error}") from None
+        table = self._table.take(ints(at))
+        rows = Rows(self.space, self._slots, self._globs, table, self._sequences)
+        return next(iter(rows)) if isinstance(at, int) else rows
+
+    @reading
+    def _spelled(self, pattern: Term) -> AtomArray:
+        ids = self.instantiate(pattern, add=False)
+        if (ids == MISSING).any():
+            row = self[int(ids.argmin())]
+            raise AtomeseKeyError(f"the space has no {pattern!r} for {row!r}")
+        return AtomArray(self.space, ids)
+
+    def instantiate(self, template: Term, *, add: bool) -> Ints:
+        """Find or add the template's atom for each row. The caller is `reading` or `writing`."""
+        store, size = self.store, len(self)
+        add = add and size > 0
+
+        def leaf(part: Term) -> tuple[Ints, bool] | None:
+            if part.type.is_a(Variable):
+                slot = self._slots[_variable_name(part, self.variables)]
+                if part.type.is_a(Glob) != (slot in self._globs):
+                    raise AtomeseValueError(f"{part.name!r} names a variable and a glob")
+                return self._table[slot], slot in self._globs
+            if part.type is AnyOf:
+                raise AtomeseValueError(f"{part!r} is a choice, and spells no single atom")
+            if part.type.is_link and part.type is not Quote:
+                return None
+            term = quoted_term(part) if part.type is Quote else part
+            return np.full(size, (resolve.add if add else resolve.find)(store, term)), False
+
+        def link(part: Term, members: list[tuple[Ints, bool]]) -> tuple[Ints, bool]:
+            links = np.empty(size, np.int64)
+            for at, rows in rows_by_arity(size, members, self._sequences):
+                if add:
+                    check_shapes(store, part.type, rows)
+                links[at] = (store.add_links if add else store.find_links)(part.type.code, rows)
+            return links, False
+
+        ids, is_glob = fold(template, leaf, link)
+        if is_glob:
+            raise AtomeseValueError(
+                f"{template!r} stands for members of a link, and must be in one"
+            )
+        return ids
+
+    def table(self) -> Table:
+        """Tabulate the rows as plain text: a node by its name, and a link as Atomese."""
+        return Table({name: _texts(column) for name, column in self.columns.items()})
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return `table()` as a DataFrame. This needs the `pandas` extra."""
+        return self.table().to_pandas()
+
+    def __repr__(self) -> str:
+        shown = [f"  {clip(repr(row), 98)}" for row in self[:5]] + ["  …"] * (len(self) > 5)
+        return "\n".join([f"<{counted(len(self), 'row')}>", *shown])
+
+
+def _texts(column: Any) -> list[Any]:
+    if isinstance(column, list):
+        return [tuple(_texts(run)) for run in column]
+    if isinstance(column, AtomArray) and not (column.store.types(column.ids) & LINK).any():
+        return column.names
+    return [str(atom) if atom.type.is_link else atom.name for atom in column]

@@ -1,0 +1,148 @@
+"""The search: meet the constraints a whole table at a time, always the cheapest one next.
+
+Costs are measured on the rows at hand, from the sizes of incoming sets, so a hub is reached last
+and by look-up. A step that would make many rows takes its input in halves, which bounds memory.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from atomese.arrays import Ints
+from atomese.queries.bindings import Bindings, Sequences, check_size, stacked
+
+if TYPE_CHECKING:
+    from atomese.atoms.space import AtomSpace
+
+T = TypeVar("T")
+
+CHUNK_ROWS = 1 << 20
+
+# The costs of steps that make no rows. A user's function sees only atoms of the right shape.
+SHAPE_CHECK, TEST = -2, -1
+
+_WORTH_A_SURVEY = 1 << 15
+
+
+class Step(NamedTuple):
+    """A way forward. Its cost is the most rows that it makes, and `then` is what it leaves."""
+
+    cost: float
+    run: Callable[[], Bindings]
+    then: tuple["Constraint", ...] = ()
+
+
+class Constraint:
+    def check(self, search: "Search", table: Bindings) -> Step | None:
+        """Return a step that adds no rows, if enough is grounded for one."""
+        return None
+
+    def steps(self, search: "Search", table: Bindings, survey: bool) -> Iterator[Step]:
+        """Yield the ways to ground more.
+
+        With `survey`, yield instead those that are seldom best and cost a pass over the space to
+        weigh: taking all the atoms of a type, or all the links under a label.
+        """
+        yield from ()
+
+
+class Search:
+    """One run of one query. Use it under `reading`."""
+
+    def __init__(self, space: "AtomSpace") -> None:
+        self.space, self.store, self.sequences = space, space.store, Sequences()
+        self._known: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, find: Callable[[], T]) -> T:
+        if key not in self._known:
+            self._known[key] = find()
+        found: T = self._known[key]
+        return found
+
+    def atoms(self, codes: frozenset[int] | None) -> Ints:
+        return self.once(("atoms", codes), lambda: self.store.ids(codes))
+
+    def population(self, codes: frozenset[int] | None) -> int:
+        store = self.store
+        counts = store.cached("type counts", store.type_counts, counts=False)
+        return sum(count for code, count in counts.items() if codes is None or code in codes)
+
+    def cheapest(self, table: Bindings, pending: Sequence[Constraint]) -> tuple[Step, int]:
+        """Choose a step, and return it with the index of its constraint."""
+        found = []
+        for at, constraint in enumerate(pending):
+            if step := constraint.check(self, table):
+                if step.cost == SHAPE_CHECK:
+                    return step, at
+                found.append((step, at))
+        if found:
+            return found[0]
+        for survey in (False, True):
+            for at, constraint in enumerate(pending):
+                found += [(step, at) for step in constraint.steps(self, table, survey)]
+            best = min(found, key=lambda each: each[0].cost, default=None)
+            if best and best[0].cost <= min(len(self.store) // 32, _WORTH_A_SURVEY):
+                break
+        assert best, "every constraint can start from a survey"
+        return best
+
+    def solve(self, table: Bindings, constraints: Sequence[Constraint]) -> Iterator[Bindings]:
+        """Yield, in non-empty chunks, every extension of the rows that meets the constraints."""
+        stack = [(table, tuple(constraints))]
+        while stack:
+            table, pending = stack.pop()
+            if not table.size:
+                continue
+            if not pending:
+                yield table
+                continue
+            step, at = self.cheapest(table, pending)
+            if step.cost > CHUNK_ROWS and table.size > 1:
+                first, second = np.array_split(np.arange(table.size), 2)
+                stack += [(table.take(second), pending), (table.take(first), pending)]
+            else:
+                stack.append((step.run(), (*step.then, *pending[:at], *pending[at + 1 :])))
+
+
+class Choice(Constraint):
+    """Met by any of several lists of constraints, each of which grounds the same slots."""
+
+    def __init__(self, slot: int) -> None:
+        self.slot = slot
+        self.alternatives: list[list[Constraint]] = []
+        self.variables: set[int] = set()
+
+    def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
+        def run() -> Bindings:
+            slots, found, size = {*table.columns, self.slot, *self.variables}, [], 0
+            for alternative in self.alternatives:
+                for chunk in search.solve(table, alternative):
+                    check_size(size := size + chunk.size)
+                    found.append(chunk.only(slots))
+            return stacked(found, slots).distinct()
+
+        if not survey:
+            costs = (search.cheapest(table, each)[0].cost for each in self.alternatives)
+            yield Step(sum(max(cost, table.size) for cost in costs), run)
+
+
+class Absence(Constraint):
+    """Met by the rows that its own constraints cannot extend. `shared` are the outer variables."""
+
+    def __init__(self, constraints: list[Constraint], shared: set[int], row_slot: int) -> None:
+        self.constraints, self.shared, self.row_slot = constraints, shared, row_slot
+
+    def check(self, search: Search, table: Bindings) -> Step | None:
+        def run() -> Bindings:
+            keys = table.only(self.shared)
+            numbers, firsts = keys.groups()
+            absent = np.ones(len(firsts), np.bool_)
+            cases = keys.take(firsts).bind(self.row_slot, np.arange(len(firsts)))
+            for chunk in search.solve(cases, self.constraints):
+                absent[chunk[self.row_slot]] = False
+                if not absent.any():
+                    break
+            return table.keep(absent[numbers])
+
+        return Step(TEST, run) if all(slot in table for slot in self.shared) else None
