@@ -22,7 +22,7 @@ def ints(values: Any) -> Ints:
 def offsets_of(lengths: Any) -> Ints:
     """Return where each of several pieces starts, and then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
     return offsets
 
 

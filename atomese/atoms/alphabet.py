@@ -48,7 +48,7 @@ def encode(lines: Iterable[Any], level: AtomType) -> tuple[list[str], Codes, Int
         line if type(line) is str and level is Token else symbols_of(line, level) for line in lines
     ]
     bounds = offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
-    if level is Token:
+    if level is Token and bounds[-1] > 64:  # For fewer, the dict below is quicker to set up.
         points = np.frombuffer(encode_text("".join(rows), "utf-32-le"), np.int32)  # type: ignore[arg-type]
         size = int(points.max(initial=0)) + 1
         codes, seen = np.empty(len(points), np.int32), np.empty(min(size, len(points)), np.int32)
@@ -61,7 +61,9 @@ def encode(lines: Iterable[Any], level: AtomType) -> tuple[list[str], Codes, Int
         )
     except TypeError:
         raise AtomeseTypeError(f"a symbol at the level {level} must be a str") from None
-    return [str.__str__(instance("a symbol", each, str)) for each in numbers], codes, bounds
+    alphabet = [str.__str__(instance("a symbol", each, str)) for each in numbers]
+    encode_text("".join(alphabet))
+    return alphabet, codes, bounds
 
 
 @kernel

@@ -69,7 +69,9 @@ class Atom(Term):
         members = [atom_of(space, member) for member in space.store.members_of(self._id)]
         return tuple(sorted(members) if kind.is_unordered else members)
 
-    def _current_id(self, store: Store) -> int:
+    def current_id(self) -> int:
+        """Return the id in `store`, or raise if the atom was removed. Call this under `reading`."""
+        store = self._space.store
         return self._id if store.holds(self._id) else resolve.require(store, self)
 
     @property
@@ -78,7 +80,7 @@ class Atom(Term):
         store = self._space.store
         with store.lock:
             store.settle()
-            return store.count_of(self._current_id(store))
+            return store.count_of(self.current_id())
 
     @count.setter
     @writing
@@ -98,7 +100,7 @@ class Atom(Term):
 
     @writing
     def _increment(self, by: int) -> int:
-        return self.store.increment_one(self._current_id(self.store), by)
+        return self.store.increment_one(self.current_id(), by)
 
     @property
     def values(self) -> Values:
@@ -113,7 +115,7 @@ class Atom(Term):
         The cost follows the size of the answer, not of the whole incoming set.
         """
         store = self._space.store
-        atom = self._current_id(store)
+        atom = self.current_id()
         codes = None if type is None else check_type(type, link=True).family
         if position is None:
             return AtomArray(self._space, store.incoming_of(atom, codes))

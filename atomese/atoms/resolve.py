@@ -1,6 +1,8 @@
 """From terms, and from the atoms of any space, to the ids of one store."""
 
+from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -14,28 +16,25 @@ from atomese.storage.codes import FIRST_COMPUTED, LINK, MISSING
 from atomese.storage.store import Store
 
 
-def _own_id(store: Store, term: Term) -> int | None:
-    space = getattr(term, "_space", None)
-    if space is not None and space.store is store and store.holds(atom := term._id):  # type: ignore[attr-defined]
-        return int(atom)
-    return None
+def _id_of(
+    store: Store, term: Any, node: Callable[[int, str], int], link: Callable[[Term, list[int]], int]
+) -> int:
+    """Resolve a term from its leaves up. An atom that is in this store needs no look-up."""
 
+    def leaf(part: Any) -> int | None:
+        if part._space is not None and part._space.store is store and store.holds(part._id):
+            return part._id  # type: ignore[no-any-return]
+        kind = part.type
+        return None if kind.is_link else node(kind.code, part.name)
 
-def check_term(term: object) -> Term:
     if not isinstance(term, Term):
         raise wrong_type("the atom", 'a term such as Token("a"), or an atom', term)
-    return term
+    return fold(term, leaf, link)
 
 
 def find(store: Store, term: Term) -> int:
     """Return the id of the atom with this structure, or MISSING."""
-
-    def leaf(part: Term) -> int | None:
-        if (own := _own_id(store, part)) is not None or (kind := part.type).is_link:
-            return own
-        return store.find_node(kind.code, part.name)
-
-    return fold(check_term(term), leaf, lambda link, ids: store.find_link(link.type.code, ids))
+    return _id_of(store, term, store.find_node, lambda t, ids: store.find_link(t.type.code, ids))
 
 
 def require(store: Store, term: Term) -> int:
@@ -45,16 +44,11 @@ def require(store: Store, term: Term) -> int:
 
 
 def add(store: Store, term: Term) -> int:
-    def leaf(part: Term) -> int | None:
-        if (own := _own_id(store, part)) is not None or (kind := part.type).is_link:
-            return own
-        return store.add_node(kind.code, part.name)
-
     def link(part: Term, members: list[int]) -> int:
-        check_shape(store, part.type, members)
-        return store.add_link(part.type.code, members)
+        check_shape(store, kind := part.type, members)
+        return store.add_link(kind.code, members)
 
-    return fold(check_term(term), leaf, link)
+    return _id_of(store, term, store.add_node, link)
 
 
 def translate(source: Store, ids: Ints, target: Store, *, add: bool) -> Ints:

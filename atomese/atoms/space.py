@@ -21,6 +21,7 @@ from atomese.storage.gate import Gate
 from atomese.storage.image import image_of, restore
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
+from atomese.storage.view import pack_members
 
 if TYPE_CHECKING:
     from atomese.atoms.frames import Frame
@@ -88,17 +89,27 @@ class AtomSpace:
         except AttributeError:
             pass
         if id < 0:
-            id = self._add_link(check_type(type, link=True), members)
-            gate.open(self.store)
+            id = self._add_any_link(check_type(type, link=True), members)
         atom = new_object(Atom)
         atom._space = self
         atom._id = id
         return atom
 
+    def _add_any_link(self, type: AtomType, members: Iterable[Any]) -> int:
+        gate, members = self._gate, list(items("members", members, "a list of atoms"))
+        ids = [each._id for each in members if each.__class__ is Atom and each._space is self]
+        if len(ids) == len(members):
+            check_shape(self.store, type, ids)
+            if (id := gate.add(gate.columns, type.code, pack_members(type.code, ids))) >= 0:
+                return id
+        id = self._add_link(type, members)
+        gate.open(self.store)
+        return id
+
     @writing
     def _add_link(self, type: AtomType, members: Iterable[Term]) -> int:
         store = self.store
-        ids = [resolve.add(store, each) for each in items("members", members, "a list of atoms")]
+        ids = [resolve.add(store, each) for each in members]
         check_shape(store, type, ids)
         return store.add_link(type.code, ids)
 

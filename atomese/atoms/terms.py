@@ -47,7 +47,7 @@ class Term:
         return True if self is other else None
 
     def __hash__(self) -> int:
-        return fold(self, _known_hash, _hash_link)
+        return _known_hash(self) or fold(self, _known_hash, _hash_link)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Term):

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from atomese.atoms import resolve
 from atomese.atoms.printing import clip, preview
 from atomese.atoms.terms import Term, detached
 from atomese.checks import integer, wrong_type
@@ -75,7 +74,7 @@ class Values(MutableMapping[Key, Any]):
 
     @reading
     def _current(self) -> dict[Key, Value]:
-        return self.store.values.get(resolve.require(self.store, self._atom), {})
+        return self.store.values.get(self._atom.current_id(), {})
 
     def __getitem__(self, key: Key) -> Any:
         current = self._current()
@@ -85,7 +84,7 @@ class Values(MutableMapping[Key, Any]):
 
     @writing
     def __setitem__(self, key: Key, value: object) -> None:
-        atom = resolve.require(self.store, self._atom)
+        atom = self._atom.current_id()
         values = {**self.store.values.get(atom, {}), frozen_key(key): frozen(value)}
         self.store.set_values(atom, values)
 
@@ -93,7 +92,7 @@ class Values(MutableMapping[Key, Any]):
     def __delitem__(self, key: Key) -> None:
         self[key]
         rest = {name: value for name, value in self._current().items() if name != key}
-        self.store.set_values(resolve.require(self.store, self._atom), rest)
+        self.store.set_values(self._atom.current_id(), rest)
 
     @writing
     def update(self, other: Any = (), /, **entries: object) -> None:

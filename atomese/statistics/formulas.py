@@ -93,6 +93,6 @@ def share(part: ArrayLike, whole: ArrayLike) -> Floats:
 
 def pointwise_mi(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: ArrayLike) -> Floats:
     """Return log2 [N(x,y) N(*,*) / (N(x,*) N(*,y))], which is -inf for a pair never counted."""
-    with np.errstate(divide="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore"):
         ratio = share(joint, left) * share(total, right)
         return np.asarray(np.log2(np.where(np.equal(joint, 0), 0.0, ratio)))

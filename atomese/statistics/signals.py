@@ -30,20 +30,24 @@ def _ahead(direction: Direction) -> int:
     return 1 if direction == "forward" else -1
 
 
+@np.errstate(invalid="ignore")  # MI can be -inf on both sides.
 def rise(values: Floats, bounds: Ints, direction: Direction) -> Floats:
     """Subtract the value before, in the direction of travel."""
     return values - shift(values, bounds, -_ahead(direction))
 
 
+@np.errstate(invalid="ignore")
 def drop(values: Floats, bounds: Ints, direction: Direction) -> Floats:
     """Subtract the value after, in the direction of travel."""
     return values - shift(values, bounds, _ahead(direction))
 
 
+@np.errstate(invalid="ignore")
 def peak(values: Floats, bounds: Ints, direction: Direction) -> Floats:
     return rise(values, bounds, direction) + drop(values, bounds, direction)
 
 
+@np.errstate(invalid="ignore")
 def above_line_mean(values: Floats, bounds: Ints) -> Floats:
     """Return how far each value lies above its line's mean, or 0."""
     known, starts = ~np.isnan(values), bounds[:-1]

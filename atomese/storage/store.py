@@ -13,7 +13,7 @@ from atomese.errors import AtomeseValueError
 from atomese.storage.codes import FIRST_COMPUTED, MAX_COUNT
 from atomese.storage.names import Names
 from atomese.storage.positions import split_ids
-from atomese.storage.view import View, all_stored
+from atomese.storage.view import View, all_stored, are_few
 
 _COUNT_RANGE = "a count must stay between 0 and 2**63 - 1; nothing was changed"
 
@@ -22,6 +22,8 @@ class Store(View):
     """One space's atoms, behind a small interface over arrays of ids."""
 
     def add_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
+        if are_few(names):
+            return ints([self.add_node(code, name) for name in names])
         return self._reveal(self._node_ids(code, names, add=True))
 
     def add_links(self, code: int, rows: Ints) -> Ints:
@@ -36,7 +38,8 @@ class Store(View):
         return self._reveal_one(self._link_id(code, members, add=True))
 
     def _reveal_one(self, atom: int) -> int:
-        self.settle()
+        if len(self.count_column) <= atom < FIRST_COMPUTED:
+            self.settle()
         if not self.holds(atom):
             if self.begin_change().first_new <= atom < FIRST_COMPUTED:
                 self.alive[atom] = True

@@ -104,8 +104,12 @@ class Table:
         return self.intern(code, rows.astype(np.uint32, order="C").reshape(-1), bounds, add)
 
     def intern_one(self, code: int, payload: bytes, add: bool) -> int:
-        self.reserve(add, len(payload) // 4 + 1)
-        atom: int = self.kernels.intern_one()(*self.arrays, code, payload, add)
+        size, words = self.header.item(0), (len(payload) >> 2) + 1
+        if size >= self.room or self.offsets.item(size) + words >= len(self.words):
+            self.reserve(add, words)
+        atom: int = self.kernels.intern_one()(
+            self.header, self.types, self.offsets, self.words, self.slots, code, payload, add
+        )
         return atom
 
     def payload(self, atom: int) -> NDArray[np.uint32]:

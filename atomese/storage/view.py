@@ -6,7 +6,7 @@ wherever a method says what it gives for it. Call these under `reading` or `writ
 
 import struct
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,14 +33,31 @@ from atomese.storage.positions import (
 )
 from atomese.storage.state import State
 
-_COMPUTED_PLACES = [(TOKEN_LINK, 0), (TOKEN_LINK, 1), *((EVALUATION_LINK, i) for i in range(3))]
+# Where computed links hold a node of each type. Any other node can only be a token.
+_PLACES_OF_TYPE = {
+    TOKEN_INSTANCE: [(TOKEN_LINK, 0), (EVALUATION_LINK, 1), (EVALUATION_LINK, 2)],
+    LINK_TYPE_NODE: [(EVALUATION_LINK, 0)],
+}
+_COMPUTED_PLACES = [(TOKEN_LINK, 1), *(at for places in _PLACES_OF_TYPE.values() for at in places)]
 
 
 def all_stored(ids: Ints) -> bool:
     return not len(ids) or bool(ids.view(np.uint64).max() < FIRST_COMPUTED)
 
 
-def pack_members(members: Sequence[int]) -> bytes:
+def are_few(names: Sequence[str] | Names) -> TypeGuard[list[str]]:
+    """Tell whether single calls would be quicker than setting up a bulk one."""
+    return isinstance(names, list) and len(names) < 12 and all(type(n) is str for n in names)
+
+
+_SHORT_PACKERS = [struct.Struct(f"<{arity}I").pack for arity in range(16)]
+
+
+def pack_members(code: int, members: Sequence[int]) -> bytes:
+    if code & UNORDERED:
+        members = sorted(members)
+    if len(members) < 16:
+        return _SHORT_PACKERS[len(members)](*members)
     return struct.pack(f"<{len(members)}I", *members)
 
 
@@ -177,7 +194,10 @@ class View(State):
         if atom < FIRST_COMPUTED:
             return self.table.payload(atom).tobytes().rstrip(b"\xff").decode()
         with self.lock:
-            return self.names(ints([atom]))[0]
+            position: Any = (atom - FIRST_COMPUTED) // 3
+            stream, index = map(int, self.positions.places(position))
+            token = self.positions.tokens.item(position)
+            return instance_name(self.name_of(token), self.name_of(stream), index)
 
     def members_of(self, atom: int) -> list[int]:
         if atom < FIRST_COMPUTED:
@@ -199,6 +219,8 @@ class View(State):
 
     def find_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
         """Return the node of each name, or MISSING."""
+        if are_few(names):
+            return ints([self.find_node(code, name) for name in names])
         return self._only_alive(self._node_ids(code, names, add=False))
 
     def find_links(self, code: int, rows: Ints) -> Ints:
@@ -224,8 +246,7 @@ class View(State):
     def _link_id(self, code: int, members: Sequence[int], add: bool) -> int:
         if code in (TOKEN_LINK, EVALUATION_LINK) and max(members, default=0) >= FIRST_COMPUTED:
             return self._link_ids(code, ints([members]), add).item()
-        payload = pack_members(sorted(members) if code & UNORDERED else members)
-        return self.table.intern_one(code, payload, add)
+        return self.table.intern_one(code, pack_members(code, members), add)
 
     def _node_ids(self, code: int, names: Sequence[str] | Names, add: bool) -> Ints:
         packed = names if isinstance(names, Names) else Names.of(names)
@@ -280,9 +301,17 @@ class View(State):
         self, atom: int, codes: Collection[int] | None = None, position: int | None = None
     ) -> Ints:
         """Return one atom's `incoming`, in order of id."""
-        if self._places(codes, position) or (position or 0) >= TAIL:
-            return np.sort(self.incoming(ints([atom]), codes, position)[1])
-        return self.stored_incoming_of(atom, codes, position)
+        if position is not None and position >= TAIL:
+            return self.incoming(ints([atom]), codes, position)[1]
+        links = self.stored_incoming_of(atom, codes, position)
+        if (places := self._places(codes, position)) and not (code := self.type_of(atom)) & LINK:
+            fitting = _PLACES_OF_TYPE.get(code, [(TOKEN_LINK, 1)])
+            parts = [
+                self.positions.incoming(ints([atom]), *at)[1] for at in places if at in fitting
+            ]
+            if parts and len(computed := np.concatenate(parts)):
+                links = np.concatenate([links, np.sort(computed[self.is_alive(computed)])])
+        return links
 
     def stored_incoming_of(
         self, atom: int, codes: Collection[int] | None, position: int | None
