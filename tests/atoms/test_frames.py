@@ -1,0 +1,60 @@
+from helpers import content, refused
+
+from atomese import AtomSpace, ListLink, Token, freedom, observe
+
+a, b = map(Token, "ab")
+
+
+def test_a_frame_has_its_own_incoming_sets():
+    space, link = AtomSpace(), ListLink(a, b)
+    space.add(link)
+    before, sizes = content(space), []
+    with space.frame() as frame:
+        for step in (frame.remove, frame.add, frame.remove):
+            step(link)
+            sizes.append(len(frame[a].incoming()))
+            assert len(space[a].incoming()) == 1
+    assert sizes == [0, 1, 0] and content(space) == before
+    with refused(ValueError, "discarded"):
+        len(frame)
+
+
+def test_statistics_and_snapshots_see_the_frame(tmp_path):
+    observe(space := AtomSpace(), "ab", order=2)
+    with space.frame() as frame:
+        observe(frame, "ac" + "".join(map(chr, range(256, 900))), order=2)
+        assert (freedom(space, "a"), freedom(frame, "a")) == (1, 2)
+        frame.save(tmp_path / "frame")
+        atom = frame[Token("c")]
+        frame.keep()
+    assert content(AtomSpace.load(tmp_path / "frame")) == content(space)
+    assert atom.increment() == 2 == space[Token("c")].count
+
+
+def test_every_kind_of_write_to_a_parent_ends_its_frames():
+    space = AtomSpace()
+    atom = space.add(a)
+    for write in (
+        lambda: space.add_node(Token, "new"),
+        lambda: atom.increment(),
+        lambda: atom.values.update(k=1),
+        lambda: space.remove(Token("new")),
+    ):
+        space.add_node(Token, "a")
+        frame = space.frame()
+        inner = frame.frame()
+        held = frame.add_node(Token, "b")
+        write()
+        for call in (frame.keep, held.increment, lambda: held.count, inner.copy):  # noqa: B023
+            with refused(ValueError, "no longer"):
+                call()
+
+
+def test_single_writes_to_a_frame_stay_there():
+    space = AtomSpace()
+    space.add_node(Token, "a").increment()
+    with space.frame() as frame:
+        for i in range(500):
+            frame.add_node(Token, "a").increment()
+            frame.add_node(Token, str(i))
+        assert (len(space), space[a].count, len(frame), frame[a].count) == (1, 1, 501, 501)

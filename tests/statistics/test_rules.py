@@ -1,0 +1,126 @@
+"""The rules of observing: boundaries, case, settings and pruning."""
+
+from collections import Counter
+
+import pytest
+from helpers import content, refused
+from hypothesis import given
+from hypothesis import strategies as st
+
+from atomese import (
+    AtomSpace,
+    ListLink,
+    Token,
+    Word,
+    freedom,
+    observe,
+    pair_counts,
+    prune,
+    read_corpus,
+    successors,
+)
+
+
+def observed(source, **options):
+    observe(space := AtomSpace(), source, **options)
+    return space
+
+
+def test_every_form_of_a_text_gives_the_same_counts(tmp_path):
+    text = "ab\r\nb\x0bc\u2028d\ra\x85\n\n \nね"
+    (path := tmp_path / "text.txt").write_bytes(text.encode())
+    wanted = content(observed(text))
+    with path.open(encoding="utf-8") as file, path.open(encoding="utf-8", newline="") as raw:
+        lines = ["ab", "b\x0bc\u2028d", "a\x85", " ", "ね"]
+        for source in (
+            lines,
+            file,
+            raw,
+            path,
+            [path],
+            read_corpus(path),
+            AtomSpace().add_stream(text),
+        ):
+            assert content(observed(source)) == wanted
+    assert set(observed(text, order=1).atoms().names) == set(text) - set("\r\n")
+
+
+@given(st.lists(st.text("abc", max_size=12), max_size=4), st.integers(1, 5), st.integers(1, 5))
+def test_counts_add_up_in_any_chunks(lines, order, chunk):
+    whole = observed(lines, order=order, window=3)
+    assert {atom.name: atom.count for atom in whole.atoms(Token)} == Counter(
+        line[i : i + n]
+        for line in lines
+        for n in range(1, order + 1)
+        for i in range(len(line) - n + 1)
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("atomese.statistics.observing.CHUNK_SYMBOLS", chunk)
+        halves = observed(lines[:2], order=order, window=3)
+        halves.merge(observed(lines[2:], order=order, window=3))
+    assert content(halves) == content(whole)
+
+
+def test_a_megabyte_line_and_an_empty_file_are_counted(tmp_path):
+    (path := tmp_path / "line.txt").write_text("ab" * 500_000)
+    assert observed(path)[Token("abababa")].count == 499_997
+    path.write_text("")
+    assert len(observed(path)) == 0
+
+
+def test_case_is_kept_unless_asked():
+    assert successors(observed("Ab ac"), "a") == {"c": 1}
+    lowered = observed("Ab ac İ", lowercase=True)
+    assert (
+        freedom(lowered, "A") == 2 and pair_counts(lowered)["A", "B"] == 1 and Token("i") in lowered
+    )
+
+
+def test_word_sequences_have_injective_names_and_no_separators():
+    space = observed([["an", " ", "ice"], ["a", "nice"], ["an ice"]], level=Word, order=2)
+    assert dict(pair_counts(space, level=Word)) == {("an", "ice"): 1, ("a", "nice"): 1}
+    assert space[Word("an ice")].count == 1 and space.levels == (Word,)
+    with refused(TypeError, "list of symbols"):
+        observe(space, ["a nice day"], level=Word, order=2)
+
+
+def test_a_window_counts_repeated_words():
+    pairs = pair_counts(
+        observed([["we", "can", "open", "a", "can"]], level=Word, window=4), level=Word, window=4
+    )
+    assert (pairs.total(), pairs["can", "can"], pairs["we", "can"]) == (10, 1, 2)
+
+
+def test_settings_travel_with_the_counts(tmp_path):
+    (path := tmp_path / "book.txt").write_text("abc")
+    observed(path, order=2, window=3, lowercase=True).save(tmp_path / "saved")
+    space = AtomSpace.load(tmp_path / "saved")
+    assert space.settings[Token].sources == ("book.txt",)
+    right = {"order": 2, "window": 3, "lowercase": True}
+    for change in ({"order": 3}, {"window": None}, {"lowercase": False}, {"min_count": 2}):
+        with refused(ValueError, "same settings"):
+            observe(space, "abc", **right | change)
+    observe(space, "abc", **right)
+    assert space[Token("ab")].count == 2
+
+
+@given(st.text("abc\n", max_size=30), st.integers(2, 4))
+def test_pruning_keeps_single_tokens_and_whatever_is_common(text, min_count):
+    space = observed(text, order=3, window=2)
+    wanted = {}
+    for atom in space:
+        if atom.count >= min_count or (atom.type is Token and len(atom.name) == 1):
+            wanted |= {str(part): (part.count, []) for part in (atom, *atom.out)}
+    prune(space, min_count)
+    assert (
+        content(space) == wanted == content(observed(text, order=3, window=2, min_count=min_count))
+    )
+    with refused(ValueError, "pruned"):
+        observe(space, text, order=3, window=2)
+
+
+def test_pruning_spares_what_users_link_to():
+    space = observed("abab c", order=2)
+    space.add(ListLink(Token("ba")))
+    prune(space, 2)
+    assert ListLink(Token("ba")) in space and Token(" c") not in space and freedom(space, "b") == 0

@@ -1,0 +1,133 @@
+"""Writes are whole, under interrupts and under threads."""
+
+import itertools
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from helpers import content, refused
+
+from atomese import AtomSpace, ListLink, Token, freedom, observe, pair_counts, prune
+from atomese.storage import positions, table
+
+
+def prepared():
+    space = AtomSpace()
+    observe(space, "abcab", order=2)
+    space.add_stream("abc", "s")[1].values["k"] = 1
+    return space
+
+
+def other_space():
+    other = prepared()
+    other.add_stream("xy", "t")[0].increment()
+    return other
+
+
+def keep_a_frame(space):
+    frame = space.frame()
+    frame.stream("s").append("x")
+    return frame.keep
+
+
+WRITES = {
+    "observe": lambda space: (
+        lambda: observe(space, "abd" + "".join(map(chr, range(300, 320))), order=2)
+    ),
+    "append": lambda space: lambda: space.stream("s").append("abz"),
+    "remove": lambda space: lambda: space.remove(Token("b"), recursive=True),
+    "merge": lambda space: lambda other=other_space(): space.merge(other),  # noqa: B008
+    "prune": lambda space: lambda: prune(space, 2),
+    "keep": keep_a_frame,
+}
+
+
+def interrupted(write, step):
+    """Raise KeyboardInterrupt where Python would: on the way into or out of a function."""
+    steps = itertools.count()
+
+    def interrupt(frame, event, argument):
+        ours = frame.f_globals.get("__name__", "").startswith("atomese")
+        if ours and event in ("call", "c_return") and next(steps) == step:
+            raise KeyboardInterrupt
+
+    sys.setprofile(interrupt)
+    try:
+        write()
+    except KeyboardInterrupt:
+        return True
+    finally:
+        sys.setprofile(None)
+    return False
+
+
+@pytest.mark.parametrize("name", WRITES)
+def test_ctrl_c_leaves_all_of_a_write_or_none(name):
+    before, done = content(prepared()), prepared()
+    WRITES[name](done)()
+    after = content(done)
+    for step in itertools.count(0, 7):
+        space = prepared()
+        if not interrupted(WRITES[name](space), step):
+            break
+        if content(space) != after:
+            assert content(space) == before and space.settings == prepared().settings
+            WRITES[name](space)()
+        assert content(space) == after == content(space.copy()) and len(space) == len(after)
+    assert step > 10
+
+
+def test_an_error_in_the_input_undoes_earlier_chunks(monkeypatch):
+    monkeypatch.setattr("atomese.statistics.observing.CHUNK_SYMBOLS", 4)
+    space = prepared()
+    before = content(space)
+    with refused(TypeError):
+        observe(space, ["abcdef", "xyzxyz", "more", 5], order=2)
+    assert content(space) == before and freedom(space, "c") == 1
+
+
+def test_threads_share_a_space():
+    space, other, interval = AtomSpace(), AtomSpace(), sys.getswitchinterval()
+    observe(space, "xy", order=2)
+    other.add(Token("other"))
+
+    def work(worker):
+        for i in range(400):
+            space.add_link(
+                ListLink, [space.add_node(Token, f"n{i}"), space.add_node(Token, "hub")]
+            ).increment()
+            if i % 40 == worker:
+                observe(space, "xyx", order=2)
+                counts = pair_counts(space).to_dict()
+                assert counts["x", "y"] == counts["y", "x"] + 1
+                space.merge(other) if worker % 2 else other.add_links(
+                    ListLink, space.atoms(Token)[:1]
+                )
+
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(4)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert space[Token("hub")].incoming().counts.tolist() == [4] * 400
+    assert pair_counts(space)["y", "x"] == 40 and len(space) == len(list(space))
+
+
+def test_changing_a_space_while_iterating_visits_the_atoms_from_before():
+    space = AtomSpace()
+    space.add_nodes(Token, map(str, range(100)))
+    seen = [space.add(ListLink(atom)) for atom in space]
+    assert len(seen) == 100 and len(space) == 200
+
+
+def test_the_limits_refuse_and_leave_the_space_whole(monkeypatch):
+    space = prepared()
+    before = content(space)
+    monkeypatch.setattr(table, "MAX_ATOMS", 100)
+    monkeypatch.setattr(positions, "MAX_POSITIONS", 10)
+    with refused(ValueError, "at most 100 atoms"):
+        space.add_nodes(Token, map(str, range(100)))
+    with refused(ValueError, "at most 10 stream positions"):
+        space.add_stream("z" * 8)
+    assert content(space) == before
