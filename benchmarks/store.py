@@ -1,0 +1,196 @@
+"""The store beside OpenCog, networkx and bare dicts: `python benchmarks/store.py`."""
+
+import argparse
+import pickle
+import random
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+from harness import compare, costs, resident_bytes, serve, timed
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--links", type=int, default=1_000_000)
+parser.add_argument("--rounds", type=int, default=1)
+options = parser.parse_args()
+
+LABELS = 4
+
+
+def workload(links):
+    """Return names, and distinct rows of a label and two nodes whose ranks are log-uniform."""
+    rng, nodes, rows = random.Random(0), links // 5, {}
+    while len(rows) < links:
+        left, right = (int(nodes ** rng.random()) - 1 for _ in range(2))
+        rows[rng.randrange(LABELS), left, right] = None
+    return [f"node {i}" for i in range(nodes)], list(rows)
+
+
+class Atomese:
+    def __init__(self):
+        import atomese
+
+        self.space = atomese.AtomSpace()
+        self.add_node, self.add_link = self.space.add_node, self.space.add_link
+        self.types = atomese.LinkTypeNode, atomese.Token, atomese.EvaluationLink
+
+    def increment(self, link):
+        link.increment()
+
+    def incoming(self, node):
+        return node.incoming()
+
+    def save_and_load(self, path):
+        self.space.save(path)
+        return self.space.load(path)
+
+
+class OpenCog:
+    def __init__(self):
+        from opencog import atomspace
+
+        self.api, self.space = atomspace, atomspace.AtomSpace()
+        atomspace.set_thread_atomspace(self.space)
+        self.add_node, self.add_link = self.space.add_node, self.space.add_link
+        known = atomspace.types
+        self.types = known.PredicateNode, known.ConceptNode, known.EdgeLink
+        self.key = self.add_node(known.PredicateNode, "count")
+
+    def increment(self, link):
+        before = link.get_value(self.key)
+        after = self.api.FloatValue(1 + (before.to_list()[0] if before is not None else 0.0))
+        self.space.set_value(link, self.key, after)
+
+    def incoming(self, node):
+        return node.incoming
+
+    def save_and_load(self, path):
+        from opencog import storage
+
+        for space, message in ((self.space, "store"), (loaded := self.api.AtomSpace(), "load")):
+            file = space.add_node(self.api.get_type("FileStorageNode"), str(path))
+            for step in ("open", f"{message}-atomspace", "close"):
+                file.set_value(
+                    space.add_node(self.types[0], f"*-{step}-*"),
+                    space if "-" in step else self.api.VoidValue(),
+                )
+        assert storage and len(loaded) > options.links / 200
+        return loaded
+
+
+class Dicts:
+    """Tuples in a dict, with no types and no checks."""
+
+    types = range(3)
+
+    def __init__(self):
+        self.counts, self.holders = {}, defaultdict(list)
+
+    def add_node(self, kind, name):
+        self.counts.setdefault(name, 0)
+        return name
+
+    def add_link(self, kind, members):
+        if (link := tuple(members)) not in self.counts:
+            self.counts[link] = 0
+            for member in set(link):
+                self.holders[member].append(link)
+        return link
+
+    def increment(self, link):
+        self.counts[link] += 1
+
+    def incoming(self, node):
+        return list(self.holders[node])
+
+    def save_and_load(self, path):
+        path.write_bytes(pickle.dumps(self.__dict__))
+        return pickle.loads(path.read_bytes())
+
+
+class Networkx(Dicts):
+    """A graph node for each atom, and an edge from each link to each member."""
+
+    def __init__(self):
+        import networkx
+
+        self.graph = networkx.DiGraph()
+
+    def add_node(self, kind, name):
+        self.graph.add_node(name, kind=kind)
+        return name
+
+    def add_link(self, kind, members):
+        if (link := tuple(members)) not in self.graph:
+            self.graph.add_node(link, kind=kind, count=0)
+            self.graph.add_edges_from((link, member) for member in link)
+        return link
+
+    def increment(self, link):
+        self.graph.nodes[link]["count"] += 1
+
+    def incoming(self, node):
+        return list(self.graph.pred[node])
+
+
+def one_at_a_time(store, names, rows):
+    before = resident_bytes()
+    add_node, add_link, (label, token, link) = store.add_node, store.add_link, store.types
+    labels = [add_node(label, f"label {i}") for i in range(LABELS)]
+    with timed("node"):
+        nodes = [add_node(token, name) for name in names]
+    for step in ("link", "link again"):
+        with timed(step):
+            links = [add_link(link, [labels[t], nodes[a], nodes[b]]) for t, a, b in rows]
+    with timed("increment"):
+        for each in links:
+            store.increment(each)
+    sample = nodes[:: max(len(nodes) // 10_000, 1)]
+    store.incoming(nodes[-1])
+    with timed("incoming"):
+        for node in sample:
+            len(store.incoming(node))
+    costs["incoming"] /= len(sample)
+    costs["build"] = costs["node"] + costs["link"]
+    del links, nodes, sample
+    costs["bytes"] = (resident_bytes() - before) / (len(names) + len(rows))
+    with tempfile.TemporaryDirectory() as folder, timed("save and load"):
+        store.loaded = store.save_and_load(Path(folder, "space"))
+
+
+def in_bulk(store, names, rows):
+    import numpy as np
+
+    space, (label, token, link), (t, a, b) = store.space, store.types, np.array(rows).T
+    with timed("build"):
+        labels = space.add_nodes(label, [f"label {i}" for i in range(LABELS)])
+        nodes = space.add_nodes(token, names)
+        space.add_links(link, labels[t], nodes[a], nodes[b])
+        nodes[0].incoming()  # The peers build their incoming sets as they go.
+
+
+def measure(make):
+    for links in (options.links // 100, options.links):  # The first warms up.
+        names, rows = workload(links)
+        one_at_a_time(make(), names, rows)
+        if make is Atomese:
+            in_bulk(make(), names, rows)
+
+
+STORES = {"atomese": Atomese, "OpenCog": OpenCog, "networkx": Networkx, "dicts": Dicts}
+serve({name: lambda make=make: measure(make) for name, make in STORES.items()})
+per_link = 1e6 / options.links
+compare(
+    list(STORES),
+    {
+        "build": ("build it all, s", 1),
+        "bytes": ("bytes an atom", 1),
+        "save and load": ("save and load, s", 1),
+        "node": ("add one node, µs", 5 * per_link),
+        "link": ("add one link, µs", per_link),
+        "link again": ("add it again, µs", per_link),
+        "increment": ("increment, µs", per_link),
+        "incoming": ("one incoming set, µs", 1e6),
+    },
+    options.rounds,
+)
