@@ -37,6 +37,7 @@ from atomese.errors import AtomeseError
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.scoring import bag_score, boundary_score, span_score
 from atomese.learning.tokenizer import Tokenizer
+from atomese.queries.patterns import Absent, AnyOf, Quote, Where
 from atomese.statistics.context_table import contexts
 from atomese.statistics.measures import (
     branching_entropy,
@@ -57,6 +58,8 @@ from atomese.statistics.pruning import prune
 from atomese.text.corpus import read_corpus
 
 __all__ = [
+    "Absent",
+    "AnyOf",
     "Atom",
     "AtomArray",
     "AtomSpace",
@@ -75,6 +78,7 @@ __all__ = [
     "NameLink",
     "Node",
     "PredicateNode",
+    "Quote",
     "SequenceLink",
     "SetLink",
     "Stream",
@@ -85,6 +89,7 @@ __all__ = [
     "Tokenizer",
     "UnorderedLink",
     "Variable",
+    "Where",
     "Word",
     "bag_score",
     "boundary_score",

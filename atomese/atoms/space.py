@@ -25,6 +25,8 @@ from atomese.storage.view import pack_members
 
 if TYPE_CHECKING:
     from atomese.atoms.frames import Frame
+    from atomese.queries.patterns import Clause
+    from atomese.queries.rows import Row, Rows
 
 T = TypeVar("T")
 
@@ -311,6 +313,33 @@ class AtomSpace:
         Differing values, settings or streams of one name are refused, and nothing is written.
         """
         self._beside([instance("other", other, AtomSpace)], lambda: merging.merge(self, other))
+
+    def match(
+        self,
+        *clauses: "Clause",
+        where: "Callable[[Row], object] | None" = None,
+        limit: int | None = None,
+    ) -> "Rows":
+        """Return each way to ground the variables so that every clause holds, exactly once.
+
+        A clause is a term with `Variable`, `Glob`, `AnyOf` or `Quote` in it, a `Where` or an
+        `Absent`. `where` keeps the rows that it returns true for, and `limit` stops early.
+        """
+        from atomese.queries.matching import match
+
+        return match(self, *clauses, where=where, limit=limit)
+
+    def rewrite(
+        self,
+        *clauses: "Clause",
+        add: Term,
+        where: "Callable[[Row], object] | None" = None,
+        limit: int | None = None,
+    ) -> AtomArray:
+        """Add the template `add` for each row of a `match`, and return its atom for each row."""
+        from atomese.queries.matching import rewrite
+
+        return rewrite(self, *clauses, add=add, where=where, limit=limit)
 
     def frame(self) -> "Frame":
         """Return a copy-on-write child of this space, in constant time. See `Frame`."""

@@ -71,17 +71,22 @@ class Profiler:
     ) -> Floats:
         return measure_of(self.counted.transitions(nodes, direction, prune)[0], measure, p)
 
-    def _of_transitions(self, measure: str, n: int, direction: Direction, prune: float) -> Floats:
+    def _of_transitions(
+        self, measure: str, n: int, direction: Direction, prune: float, which: Ints | None = None
+    ) -> Floats:
+        """Measure the distinct (n + 1)-grams, or those at the indexes `which`."""
         store, layer, forward = self.counted.store, self.grams.layer, direction == "forward"
-        starts = layer(n + 1).firsts
-        contexts = layer(n).ids[starts + (not forward)]
+        chosen = slice(None) if which is None else which
+        starts, heads = layer(n + 1).firsts[chosen], self.nodes(n + 1)[chosen]
+        grams = ints(layer(n).ids[starts + (not forward)])
+        contexts, nodes = group(grams), self.nodes(n)[grams]
         symbols = self.nodes(1)[layer(1).ids[starts + n * forward]]
-        parts = [self.nodes(n)[contexts], symbols][:: 1 if forward else -1]
+        parts = [nodes, symbols][:: 1 if forward else -1]
         lists = store.find_links(ListLink.code, np.stack(parts, axis=1))
-        links = store.find_links(SequenceLink.code, np.stack([self.nodes(n + 1), lists], axis=1))
-        tally, kept = self.counted.transitions(self.nodes(n), direction, prune)
+        links = store.find_links(SequenceLink.code, np.stack([heads, lists], axis=1))
+        tally, kept = self.counted.transitions(nodes[contexts.firsts], direction, prune)
         joint = store.counts(links) * (np.isin(links, kept) if prune else 1)
-        totals = tally.sums(tally.counts)[contexts]
+        totals = tally.sums(tally.counts)[contexts.ids]
         if measure == "probability":
             return share(joint, totals)
         return pointwise_mi(joint, totals, *self.counted.marginals(symbols, n, direction))
