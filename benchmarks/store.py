@@ -1,6 +1,7 @@
 """The store beside OpenCog, networkx and bare dicts: `python benchmarks/store.py`."""
 
 import argparse
+import ctypes
 import pickle
 import random
 import tempfile
@@ -65,16 +66,18 @@ class OpenCog:
         return node.incoming
 
     def save_and_load(self, path):
-        from opencog import storage
+        from opencog.storage import FileStorageNode
 
-        for space, message in ((self.space, "store"), (loaded := self.api.AtomSpace(), "load")):
-            file = space.add_node(self.api.get_type("FileStorageNode"), str(path))
-            for step in ("open", f"{message}-atomspace", "close"):
-                file.set_value(
-                    space.add_node(self.types[0], f"*-{step}-*"),
-                    space if "-" in step else self.api.VoidValue(),
-                )
-        assert storage and len(loaded) > options.links / 200
+        # Its Python module does not load the library behind that node.
+        maps = Path("/proc/self/maps").read_text().split()
+        ctypes.CDLL(next(m for m in maps if m.endswith("/libpersist.so")).replace(".so", "-file.so"))
+        loaded, void = self.api.AtomSpace(), self.api.VoidValue()
+        for space, verb in ((self.space, "store"), (loaded, "load")):
+            self.api.set_thread_atomspace(space)
+            file = FileStorageNode(str(path))
+            for message, value in (("open", void), (f"{verb}-atomspace", space), ("close", void)):
+                space.set_value(file, self.api.PredicateNode(f"*-{message}-*"), value)
+        assert len(loaded) >= len(self.space) - 10
         return loaded
 
 
