@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from atomese.arrays import Ints, ints
-from atomese.atoms import concordance, merging, resolve, settings, stream_writing
+from atomese.atoms import concordance, merging, resolve, settings, stream_writing, timing
 from atomese.atoms.atom import Atom, AtomArray, atom_of, new_object
+from atomese.atoms.clocks import Time
 from atomese.atoms.printing import clip, counted, preview
 from atomese.atoms.shapes import check_shape, check_shapes
 from atomese.atoms.stream import Stream, Streams
@@ -225,15 +226,24 @@ class AtomSpace:
             )
         store.remove(np.concatenate([ids, holders]))
 
+    @writing
     def add_stream(
-        self, symbols: Iterable[str], name: str | None = None, *, level: AtomType = Token
+        self,
+        symbols: Iterable[str],
+        name: str | None = None,
+        *,
+        level: AtomType = Token,
+        times: Iterable[Time] | None = None,
     ) -> Stream:
         """Store a text, or a sequence of symbols at another level, position by position.
 
         Each position is a TokenInstance, its TokenLink and an EvaluationLink from the one before.
-        Nothing is counted: `observe` does that.
+        Nothing is counted: `observe` does that. `times` gives each a number or a datetime.
         """
-        return self.add_streams([symbols], None if name is None else [name], level=level)[0]
+        stream = self.add_streams([symbols], None if name is None else [name], level=level)[0]
+        if times is not None:
+            stream.set_times(times)
+        return stream
 
     @writing
     def add_streams(
@@ -254,6 +264,9 @@ class AtomSpace:
             raise AtomeseValueError(f"got {len(names):,} names for {counted(len(rows), 'stream')}")
         tokens, bounds = stream_writing.add_tokens(store, rows, check_level(level))
         nodes = stream_writing.start_streams(store, names, tokens, bounds)
+        timing.forget(
+            store, nodes.tolist()
+        )  # A name may outlive its stream, with that one's times.
         for node in nodes[bounds[1:] == bounds[:-1]].tolist():
             stream_writing.mark_empty(store, node, level)
         return [Stream(self, node) for node in nodes.tolist()]

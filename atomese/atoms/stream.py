@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from atomese.arrays import Ints, ints
-from atomese.atoms import chains, resolve, stream_writing
+from atomese.atoms import chains, resolve, stream_writing, timing
 from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.clocks import Time
 from atomese.atoms.printing import clip, counted, preview, quote
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, TYPE_OF_NAME, AtomType, Token
@@ -136,18 +137,45 @@ class Stream(Sequence[Atom]):
         positions = self.store.positions
         return TYPE_OF_CODE[self.store.type_of(positions.tokens.item(positions.at(self.node, 0)))]
 
-    def append(self, symbols: str | Iterable[str]) -> None:
+    def append(self, symbols: str | Iterable[str], time: Time | None = None) -> None:
         """Add to the end. A str is one symbol, except at the level Token, where it is text."""
         one = isinstance(symbols, str) and self.level is not Token
-        self.extend([symbols] if one else symbols)  # type: ignore[list-item]
+        self.extend([symbols] if one else symbols, None if time is None else [time])  # type: ignore[list-item]
 
     @writing
-    def extend(self, symbols: Iterable[str]) -> None:
-        """Add a sequence of symbols to the end, in amortised constant time each."""
+    def extend(self, symbols: Iterable[str], times: Iterable[Time] | None = None) -> None:
+        """Add a sequence of symbols to the end, in amortised constant time each.
+
+        A stream that has times needs one for each new symbol.
+        """
         if self._window is not None:
             raise AtomeseValueError("a slice cannot grow; append to the whole stream")
         tokens, _ = stream_writing.add_tokens(self.store, [symbols], self.level)
-        stream_writing.append(self.store, self.node, tokens)
+        timing.append(self, tokens, times)
+
+    @property
+    def times(self) -> timing.Times:
+        """The time of each instance, which is its position unless the stream was given times."""
+        return timing.Times(self)
+
+    @writing
+    def set_times(self, times: Iterable[Time] | None) -> None:
+        """Give each instance a number or a datetime, in order. With None, time is position."""
+        if self._window is not None:
+            raise AtomeseValueError("a slice cannot take times; set those of the whole stream")
+        timing.set_times(self, times)
+
+    @reading
+    def between(self, start: Time | None = None, stop: Time | None = None) -> "Stream":
+        """Return the slice from the time `start` up to, and not including, the time `stop`."""
+        first, last = (None if t is None else self.times.count_before(t) for t in (start, stop))
+        return self[first:last]
+
+    @reading
+    def at(self, moment: Time) -> Atom | None:
+        """Return the instance that was current at a moment: the last one not later, if any."""
+        passed = self.times.count_before(moment, inclusive=True)
+        return self[passed - 1] if passed else None
 
     @reading
     def index(self, instance: Term, start: int = 0, stop: int | None = None) -> int:
