@@ -70,7 +70,8 @@ class OpenCog:
 
         # Its Python module does not load the library behind that node.
         maps = Path("/proc/self/maps").read_text().split()
-        ctypes.CDLL(next(m for m in maps if m.endswith("/libpersist.so")).replace(".so", "-file.so"))
+        library = next(each for each in maps if each.endswith("/libpersist.so"))
+        ctypes.CDLL(library.replace("libpersist.so", "libpersist-file.so"))
         loaded, void = self.api.AtomSpace(), self.api.VoidValue()
         for space, verb in ((self.space, "store"), (loaded, "load")):
             self.api.set_thread_atomspace(space)

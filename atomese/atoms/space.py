@@ -264,9 +264,7 @@ class AtomSpace:
             raise AtomeseValueError(f"got {len(names):,} names for {counted(len(rows), 'stream')}")
         tokens, bounds = stream_writing.add_tokens(store, rows, check_level(level))
         nodes = stream_writing.start_streams(store, names, tokens, bounds)
-        timing.forget(
-            store, nodes.tolist()
-        )  # A name may outlive its stream, with that one's times.
+        timing.forget(store, nodes.tolist())  # A name may outlive its stream and its times.
         for node in nodes[bounds[1:] == bounds[:-1]].tolist():
             stream_writing.mark_empty(store, node, level)
         return [Stream(self, node) for node in nodes.tolist()]

@@ -19,6 +19,7 @@ class IncomingIndex:
         self._maps: dict[tuple[int, int], Multimap] = {}
         self._widths: dict[int, int] = {}
         self._seen = 0
+        self._ready: dict[object, list[Multimap]] = {}  # What `maps` gave since the table grew.
 
     @staticmethod
     def of(table: Table) -> "IncomingIndex":
@@ -27,10 +28,19 @@ class IncomingIndex:
 
     def maps(
         self, table: Table, codes: Collection[int] | None, position: int | None
+    ) -> list[Multimap]:
+        """Return the multimaps that cover these link types at a position, or at any."""
+        self.widths(table)
+        key = None if codes is None else frozenset(codes), position
+        if key not in self._ready:
+            self._ready[key] = list(self._covering(table, codes, position))
+        return self._ready[key]
+
+    def _covering(
+        self, table: Table, codes: Collection[int] | None, position: int | None
     ) -> Iterator[Multimap]:
-        """Yield the multimaps that cover these link types at a position, or at any."""
         size = table.size
-        for code, width in self.widths(table).items():
+        for code, width in self._widths.items():
             if codes is None or code in codes:
                 if position is None:
                     for place in range(min(width, TAIL + 1)):
@@ -52,7 +62,7 @@ class IncomingIndex:
         for code in longest.nonzero()[0].tolist():
             if code & LINK:
                 widths[code] = max(widths.get(code, 0), longest.item(code))
-        self._widths, self._seen = widths, size
+        self._widths, self._ready, self._seen = widths, {}, size
 
     def _map(self, table: Table, size: int, code: int, place: int) -> Multimap:
         def scan(start: int, stop: int) -> tuple[Ints, Ints]:

@@ -23,6 +23,7 @@ from atomese.storage.codes import (
     UNORDERED,
 )
 from atomese.storage.incoming import TAIL, IncomingIndex
+from atomese.storage.multimap import Multimap
 from atomese.storage.names import Names, encode_text
 from atomese.storage.positions import (
     ROLE_ARITIES,
@@ -42,7 +43,8 @@ _COMPUTED_PLACES = [(TOKEN_LINK, 1), *(at for places in _PLACES_OF_TYPE.values()
 
 
 def all_stored(ids: Ints) -> bool:
-    return not len(ids) or bool(ids.view(np.uint64).max() < FIRST_COMPUTED)
+    # MISSING is huge when unsigned. On a few ids, argmax costs a quarter of what max does.
+    return not len(ids) or 0 <= ids.item(ids.view(np.uint64).argmax()) < FIRST_COMPUTED
 
 
 def are_few(names: Sequence[str] | Names) -> TypeGuard[list[str]]:
@@ -102,7 +104,7 @@ class View(State):
 
     def _gather(self, ids: Ints, stored: NDArray[Any], computed: NDArray[Any]) -> NDArray[Any]:
         if all_stored(ids):
-            return np.take(stored, ids)
+            return stored.take(ids)
         found, high = np.zeros(len(ids), stored.dtype), ids >= FIRST_COMPUTED
         low = (ids >= 0) & ~high
         found[low], found[high] = stored[ids[low]], computed[ids[high] - FIRST_COMPUTED]
@@ -120,7 +122,7 @@ class View(State):
 
     def types(self, ids: Ints) -> NDArray[np.uint16]:
         if all_stored(ids):
-            return np.take(self.table.types, ids)
+            return self.table.types.take(ids)
         assert ids.min() >= 0, "MISSING has no type"
         found, stored = ROLE_TYPES[split_ids(ids)[1]], ids < FIRST_COMPUTED
         found[stored] = self.table.types[ids[stored]]
@@ -322,7 +324,8 @@ class View(State):
         links = np.concatenate(parts, dtype=np.int64)
         if len(parts) > 1 or position is None:
             links.sort()
-            links = links[run_starts(links)]
+            if np.count_nonzero(links[1:] == links[:-1]):
+                links = links[run_starts(links)]
         return links[self.alive[links]]
 
     def incoming_sizes(
@@ -342,7 +345,7 @@ class View(State):
         used = {*known, TOKEN_LINK, EVALUATION_LINK} if codes is None else codes
         return [c for c in used if not c & UNORDERED], [c for c in used if c & UNORDERED]
 
-    def _maps(self, codes: Collection[int] | None, position: int | None) -> Any:
+    def _maps(self, codes: Collection[int] | None, position: int | None) -> list[Multimap]:
         return IncomingIndex.of(self.table).maps(self.table, codes, position)
 
     def _places(self, codes: Collection[int] | None, position: int | None) -> list[tuple[int, int]]:
