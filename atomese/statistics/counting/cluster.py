@@ -1,0 +1,114 @@
+"""Counting on the workers of a dask cluster. Dask schedules, moves, spills and recomputes."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from atomese.arrays import Codes
+from atomese.atoms.settings import Settings
+from atomese.checks import optional_module, wrong_type
+from atomese.errors import AtomeseError, AtomeseOSError, AtomeseValueError
+from atomese.statistics.counting.local import running_ahead
+from atomese.statistics.counting.runs import (
+    BUCKETS,
+    Run,
+    Totals,
+    bucket_edges,
+    count_chunk,
+    narrowed,
+    share_of,
+    sum_shares,
+    total_shares,
+)
+
+# Tallies are split this many ways at a time. All ways at once would take chunks**2 tasks.
+_FAN = 16
+
+
+class Cluster:
+    """A chunk travels inside its task, so a lost one is recomputed, and no disk is shared."""
+
+    def __init__(self, how: Settings, client: Any) -> None:
+        distributed = optional_module("distributed", "dask")
+        if not isinstance(client, distributed.Client) or client.asynchronous:
+            raise wrong_type("client", "a blocking dask.distributed.Client", client)
+        if client.status != "running":
+            raise AtomeseValueError(f"the dask client is {client.status}; connect a new one")
+        self._how, self._client = how, client
+        self._chunks: list[Any] = []
+
+    def count(self, chunks: Iterable[Codes]) -> int:
+        """Tally the chunks, and return how many parts the totals will come in."""
+        with self._naming_failures():
+            for future in running_ahead(map(self._start, chunks), self._ahead()):
+                if (error := future.exception()) is not None:  # Waits, and fetches no data.
+                    raise error
+        return _count_parts(len(self._chunks), 0, BUCKETS)
+
+    def totals(self) -> Iterator[Totals]:
+        with self._naming_failures():
+            futures = self._exchange(self._chunks, 0, BUCKETS)
+            yield from (future.result() for future in running_ahead(futures, self._ahead()))
+
+    def close(self) -> None:
+        with suppress(Exception):  # A lost cluster has nothing to free, and was reported.
+            self._client.cancel(self._chunks)  # All that depends on them goes too.
+
+    def _start(self, chunk: Codes) -> Any:
+        symbols = narrowed(chunk)
+        packed = zlib.compress(symbols.data, 1)
+        self._chunks.append(self._submit(count_packed, packed, symbols.dtype.str, self._how))
+        return self._chunks[-1]
+
+    def _exchange(self, runs: list[Any], first: int, last: int) -> Iterator[Any]:
+        """Start the totals of a range of buckets, from runs that hold all of its rows."""
+        for start, stop in _ranges(len(runs), first, last):
+            shares = [self._submit(share_of, each, start, stop) for each in runs]
+            if _is_final(len(runs), start, stop):
+                yield self._submit(total_shares, shares, self._how)
+            else:
+                batches = (shares[at : at + _FAN] for at in range(0, len(shares), _FAN))
+                sums = [self._submit(sum_shares, batch, self._how) for batch in batches]
+                yield from self._exchange(sums, start, stop)
+
+    def _submit(self, task: Callable[..., Any], *arguments: Any) -> Any:
+        return self._client.submit(task, *arguments, pure=False)
+
+    def _ahead(self) -> int:
+        return max(2 * int(sum(self._client.nthreads().values())), _FAN)
+
+    @contextmanager
+    def _naming_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except AtomeseError:
+            raise
+        except (Exception, CancelledError) as error:
+            raise AtomeseOSError(
+                f"the cluster could not finish the count ({type(error).__name__}: {error}); its "
+                "scheduler and workers need this version of atomese, and their logs say more"
+            ) from error
+
+
+def count_packed(packed: bytes, dtype: str, how: Settings) -> list[Run]:
+    return count_chunk(np.frombuffer(zlib.decompress(packed), dtype).astype(np.int32), how)
+
+
+def _ranges(runs: int, first: int, last: int) -> Iterable[tuple[int, int]]:
+    return pairwise(bucket_edges(min(runs, _FAN), first, last)) if runs else ()
+
+
+def _is_final(runs: int, start: int, stop: int) -> bool:
+    return runs <= _FAN or stop - start == 1
+
+
+def _count_parts(runs: int, first: int, last: int) -> int:
+    return sum(
+        1 if _is_final(runs, *each) else _count_parts(-(-runs // _FAN), *each)
+        for each in _ranges(runs, first, last)
+    )

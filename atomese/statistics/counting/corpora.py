@@ -1,0 +1,155 @@
+"""`observe_files`: counting corpora that are too large to hold."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from atomese.arrays import Codes
+from atomese.atoms import settings
+from atomese.atoms.settings import Settings
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.types import AtomType, Token, check_level
+from atomese.checks import instance, integer, one_of
+from atomese.errors import AtomeseValueError
+from atomese.files import PathLike, as_path, naming_errors
+from atomese.statistics.counting.cluster import Cluster
+from atomese.statistics.counting.local import Threads, available_cores
+from atomese.statistics.counting.reading import Reader, size_of
+from atomese.statistics.counting.recording import (
+    add_ngrams,
+    add_tokens,
+    add_window_pairs,
+    expect_atoms,
+)
+from atomese.statistics.counting.runs import Totals
+from atomese.statistics.counting.tallies import BREAK, chunk_size_for, chunks, reach
+from atomese.storage.state import writing
+from atomese.storage.store import Store
+from atomese.text.corpus import FORMATS, UNITS
+from atomese.text.encoded import LINE_BREAKS, Encoded
+from atomese.text.opening import codec_of, corpus_files, source_name
+
+MAX_WORKERS = 1024
+_USUAL_EFFORT, _LEAST_EFFORT, _MOST_EFFORT = 1 << 22, 1 << 17, 1 << 27
+
+
+def observe_files(
+    paths: PathLike | Iterable[PathLike],
+    order: int = 7,
+    min_count: int = 1,
+    client: Any = None,
+    *,
+    level: AtomType = Token,
+    window: int | None = None,
+    lowercase: bool = False,
+    unit: str = "line",
+    format: str = "text",
+    encoding: str = "utf-8",
+    workers: int | None = None,
+    chunk_size: int | None = None,
+    temp_dir: PathLike | None = None,
+    progress: bool | None = None,
+) -> AtomSpace:
+    """Count files of any size into a new space, exactly as `observe` and then `prune` would.
+
+    `paths`, `unit`, `format` and `encoding` are those of `read_corpus`. With `level=Word`, the
+    words of plain text are what lies between whitespace. What is seen under `min_count` times
+    never enters the space, so memory follows what is kept.
+
+    The work runs on `workers` threads (one for each core), whose tallies wait in a nameless file
+    in `temp_dir`, or else on the cluster of a dask.distributed `client`. `chunk_size` is about how
+    many symbols one task counts, and never changes the counts. `progress` shows bars on standard
+    error, by default if that is a terminal.
+
+    >>> from pathlib import Path
+    >>> _ = Path("cats.txt").write_text("the cat\\nthe hat\\nthis cat\\n")
+    >>> successors(observe_files("cats.txt", order=3, min_count=2), "th")
+    {'e': 2}
+    >>> pair_counts(observe_files("cats.txt", 2, level=Word, window=6), level=Word)["the", "cat"]
+    1
+    """
+    from tqdm import tqdm
+
+    how, level = Settings.checked(order, window, lowercase, min_count), check_level(level)
+    one_of("unit", unit, UNITS)
+    one_of("format", format, FORMATS)
+    codec_of(encoding)
+    hidden = None if progress is None else not instance("progress", progress, bool)
+    size, folder = _chunk_size(how, chunk_size), _writable_folder(temp_dir)
+    threads = available_cores() if workers is None else integer("workers", workers, 1, MAX_WORKERS)
+    files = corpus_files(paths, ".conllu" if format == "conllu" else None)
+    total_bytes, space = _readable_bytes(files), AtomSpace()
+    bar = partial(tqdm, disable=hidden, leave=bool(progress), delay=0 if progress else 0.5)
+
+    @writing
+    def fill(store: Store, counter: Threads | Cluster) -> None:
+        with bar(desc="counting", total=total_bytes, unit="B", unit_scale=True) as reading:
+            blocks = Reader(level, unit, format, encoding, reading.update).blocks(files)
+            parts = counter.count(chunks(_symbols(store, blocks, how), size, reach(how)))
+        with bar(counter.totals(), desc="summing", total=parts, unit=" parts") as summing:
+            _record(store, level, how, summing, parts)
+        named = replace(how, sources=tuple(map(source_name, files)))
+        settings.record(store, level, settings.combined(store, level, named))
+
+    with closing(Threads(how, threads, folder) if client is None else Cluster(how, client)) as on:
+        fill(space.store, on)
+    return space
+
+
+def _chunk_size(how: Settings, asked: int | None) -> int:
+    """Keep to sizes at which neither the number of tasks nor one task's memory runs away."""
+    if asked is None:
+        return chunk_size_for(how, _USUAL_EFFORT)
+    least, most = chunk_size_for(how, _LEAST_EFFORT), chunk_size_for(how, _MOST_EFFORT)
+    return min(max(integer("chunk_size", asked, 1), least), most)
+
+
+def _writable_folder(temp_dir: PathLike | None) -> Path | None:
+    if temp_dir is None:
+        return None
+    folder = as_path(temp_dir)
+    with naming_errors("write a temporary file in", folder), tempfile.TemporaryFile(dir=folder):
+        return folder
+
+
+def _readable_bytes(files: list[Path]) -> int | None:
+    """Find an unreadable file now, not hours in. Return the total size, if all have one."""
+    if not files:
+        raise AtomeseValueError("there are no files to count: the list of paths is empty")
+    sizes = []
+    for path in files:
+        with naming_errors("read", path):
+            sizes.append(size_of(path))
+            if sizes[-1] is not None:  # Opening a pipe would use it up.
+                path.open("rb").close()
+    return None if None in sizes else sum(filter(None, sizes))
+
+
+def _symbols(store: Store, blocks: Iterable[Encoded], how: Settings) -> Iterator[Codes]:
+    """Count each block's single tokens, and pass it on. Its lines may go on in its neighbours."""
+    for text in blocks:
+        before, after = (text.alphabet[text.codes[end]] in LINE_BREAKS for end in (0, -1))
+        yield np.full(int(before), BREAK, np.int32)
+        yield add_tokens(store, text, how.lowercase)
+        yield np.full(int(after), BREAK, np.int32)
+
+
+def _record(
+    store: Store, level: AtomType, how: Settings, totals: Iterable[Totals], parts: int
+) -> None:
+    tokens, counted = len(store), 0
+    for done, part in enumerate(totals, 1):
+        for grams in part.ngrams:
+            add_ngrams(store, level, grams)
+            counted += 5 * len(grams.counts)  # A node, and two links for each of two splits.
+        for pairs in part.pairs:
+            add_window_pairs(store, how.window, *pairs)
+            counted += len(pairs.counts)
+        if done == parts // 8 + 1 < parts:  # Hashing makes the parts alike.
+            expect_atoms(store, tokens + counted * parts // done)

@@ -1,0 +1,134 @@
+"""The work that threads and clusters share: tallying a chunk, and summing a share of the tallies.
+
+A hash only chooses where a row goes. Rows are told apart by their symbols.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atomese.arrays import Codes, Ints, offsets_of
+from atomese.atoms.settings import Settings
+from atomese.statistics.counting.tallies import (
+    Sequences,
+    Tally,
+    prefixes,
+    reach,
+    summed,
+    tally_ngrams,
+    tally_pairs,
+)
+
+_BUCKET_BITS = 12
+BUCKETS = 1 << _BUCKET_BITS
+_MIXER = -7046029254386353131  # 2**64 over the golden ratio.
+
+
+class Band(NamedTuple):
+    """The n-grams of some lengths, or else the pairs within a window.
+
+    A row goes where the hash of its `shortest` prefix sends it, so each of its prefixes meets all
+    its equals. Lengths at most double within a band, so that few rows share that prefix.
+    """
+
+    shortest: int
+    width: int
+    window: int | None = None
+
+
+class Rows(NamedTuple):
+    """Rows of symbols and their counts, in the narrowest types that hold them."""
+
+    symbols: NDArray[Any]
+    counts: NDArray[Any]
+
+
+class Run(NamedTuple):
+    """Rows in order of hash. Bucket `i` is those from `bounds[i]` to `bounds[i + 1]`."""
+
+    rows: Rows
+    bounds: NDArray[Any]
+
+
+Share: TypeAlias = list[Rows]  # What one chunk has in a range of buckets, for each band.
+
+
+class Totals(NamedTuple):
+    """What is kept of all that the corpus has in a range of buckets."""
+
+    ngrams: list[Sequences]
+    pairs: list[Rows]
+
+
+def bands(how: Settings) -> list[Band]:
+    lengths = [1 << power for power in range(1, how.order.bit_length())]
+    found = [Band(shortest, min(2 * shortest - 1, how.order)) for shortest in lengths]
+    return [*found, Band(2, 2, how.window)] if how.window else found
+
+
+def bucket_edges(parts: int, first: int = 0, last: int = BUCKETS) -> list[int]:
+    """Cut a range of buckets into `parts`, or into single buckets if they are fewer."""
+    parts = min(max(parts, 1), last - first)
+    return [first + (last - first) * part // parts for part in range(parts + 1)]
+
+
+def count_chunk(chunk: Codes, how: Settings) -> list[Run]:
+    size, runs = len(chunk) - reach(how), []
+    for band in bands(how):
+        if band.window:
+            runs.append(_by_hash(tally_pairs(chunk, size, band.window), band))
+        else:
+            runs.append(_by_hash(tally_ngrams(chunk, size, band.shortest, band.width), band))
+    return runs
+
+
+def share_of(runs: list[Run], first: int, last: int) -> Share:
+    """Copy out a range of buckets."""
+    return [
+        Rows(*(column[run.bounds[first] : run.bounds[last]].copy() for column in run.rows))
+        for run in runs
+    ]
+
+
+def sum_shares(shares: Sequence[Share], how: Settings) -> list[Run]:
+    """Add up the shares of some chunks, of which nothing can be pruned yet."""
+    return [_by_hash(summed(_joined(shares, i)), band) for i, band in enumerate(bands(how))]
+
+
+def total_shares(shares: Sequence[Share], how: Settings) -> Totals:
+    """Add up the shares that all chunks have in one range of buckets, and prune."""
+    totals = Totals([], [])
+    for i, band in enumerate(bands(how)):
+        if band.window:
+            pairs = summed(_joined(shares, i))
+            kept = pairs.counts >= how.min_count
+            totals.pairs.append(Rows(pairs.rows().compress(kept, 0), narrowed(pairs.counts[kept])))
+        else:
+            kept_ngrams = prefixes(_joined(shares, i), band.shortest, how.min_count)
+            totals.ngrams.append(kept_ngrams.compact())
+    return totals
+
+
+def narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    """Return non-negative integers in the smallest type that holds them."""
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
+
+
+def _joined(shares: Sequence[Share], band: int) -> Tally:
+    symbols, counts = zip(*(share[band] for share in shares), strict=True)
+    return Tally.of(np.concatenate(symbols, dtype=np.int32), np.concatenate(counts, dtype=np.int64))
+
+
+def _by_hash(tally: Tally, band: Band) -> Run:
+    rows = narrowed(tally.rows())
+    hashes: Ints = np.zeros(len(rows), np.int64)
+    for column in range(band.shortest):
+        hashes ^= hashes >> 29
+        hashes += rows[:, column]
+        hashes *= _MIXER
+    buckets = (hashes.view(np.uint64) >> (64 - _BUCKET_BITS)).astype(np.uint16)
+    order = buckets.argsort(kind="stable")
+    bounds = offsets_of(np.bincount(buckets, minlength=BUCKETS))
+    return Run(Rows(rows.take(order, 0), narrowed(tally.counts).take(order)), narrowed(bounds))

@@ -1,0 +1,171 @@
+"""Counting the sequences of a text, in arrays.
+
+A text here is one array of symbols: each token's atom id plus one, and BREAK between lines. Only
+the longest n-gram at each position is counted; the shorter ones are the prefixes of those.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from atomese.arrays import Codes, Groups, Ints, group, ints
+from atomese.atoms.settings import Settings
+from atomese.compiled import kernel
+
+BREAK = 0
+
+
+class Tally(NamedTuple):
+    """Row `i` is the `width` symbols from `starts[i]`, or those before a BREAK among them."""
+
+    symbols: Codes
+    starts: Ints
+    width: int
+    counts: Ints
+    nexts: Codes | None = None  # In a text, the row one position later; -1 where there is none.
+
+    @classmethod
+    def of(cls, rows: Codes, counts: Ints) -> "Tally":
+        width = rows.shape[1]
+        return cls(rows.reshape(-1), np.arange(0, rows.size, width), width, counts)
+
+    def rows(self) -> Codes:
+        rows = np.empty((len(self.starts), self.width), np.int32)
+        for column in range(self.width):
+            rows[:, column] = self.symbols[column:].take(self.starts)
+        return rows
+
+
+class Sequences(NamedTuple):
+    """Distinct sequences, shortest first, as slices of `symbols`, with their counts."""
+
+    symbols: Codes
+    starts: Ints
+    lengths: Ints
+    counts: Ints
+    # Which sequence each is, less its last and less its first symbol; -1 where that is not known.
+    fronts: Ints | None = None
+    backs: Ints | None = None
+
+    def compact(self) -> "Sequences":
+        """Drop the symbols that no slice needs."""
+        width, slices = int(self.lengths.max(initial=1)), group(self.starts)
+        rows = Tally(self.symbols, self.starts[slices.firsts], width, slices.counts).rows()
+        return self._replace(symbols=rows.reshape(-1), starts=ints(slices.ids) * width)
+
+
+def reach(how: Settings) -> int:
+    """Return how far past its first symbol an n-gram or a pair may end."""
+    return max(how.order - 1, how.window or 0)
+
+
+def chunk_size_for(how: Settings, effort: int) -> int:
+    """Return a number of positions that takes about the same memory under any settings."""
+    return max(effort // (max(how.order // 3, 1) + (how.window or 0)), 1)
+
+
+def chunks(pieces: Iterable[Codes], size: int, ahead: int) -> Iterator[Codes]:
+    """Cut a text into chunks of `size` positions, each followed by the `ahead` after it."""
+    pending, held = [], 0
+    for piece in pieces:
+        pending.append(piece)
+        if (held := held + len(piece)) >= size + ahead:
+            text, whole = np.concatenate(pending), (held - ahead) // size * size
+            yield from (text[start : start + size + ahead] for start in range(0, whole, size))
+            pending, held = [text[whole:]], held - whole
+    if held:
+        yield np.concatenate([*pending, np.full(ahead, BREAK, np.int32)])
+
+
+def tally_ngrams(chunk: Codes, size: int, shortest: int, width: int) -> Tally:
+    """Count the rows that start in the first `size` positions and hold `shortest` symbols."""
+    filled = chunk != BREAK
+    whole = filled[:size].copy()
+    for offset in range(1, shortest):
+        whole &= filled[offset : offset + size]
+    starts = whole.nonzero()[0]
+    rows = _group_rows(chunk, starts, width)
+    row_at = np.full(size + 1, -1, np.int32)
+    row_at[starts], starts = rows.ids, starts[rows.firsts]
+    return Tally(chunk, starts, width, rows.counts, row_at[starts + 1])
+
+
+def tally_pairs(chunk: Codes, size: int, window: int) -> Tally:
+    """Count the pairs, up to `window` apart in a line, that start in the first `size` positions."""
+    lefts, filled = ints(chunk[:size]) << 32, chunk != BREAK
+    in_line, by_distance = filled[:size].copy(), [lefts[:0]]
+    for distance in range(1, window + 1):
+        in_line &= filled[distance : distance + size]
+        if not in_line.any():
+            break
+        by_distance.append((lefts | chunk[distance : distance + size])[in_line])
+    pairs = group(keys := np.concatenate(by_distance))
+    found, rows = keys[pairs.firsts], np.empty((len(pairs.firsts), 2), np.int32)
+    rows[:, 0], rows[:, 1] = found >> 32, found & 0xFFFFFFFF
+    return Tally.of(rows, pairs.counts)
+
+
+def summed(tally: Tally) -> Tally:
+    """Add up equal rows."""
+    rows = _group_rows(tally.symbols, tally.starts, tally.width)
+    return Tally(tally.symbols, tally.starts[rows.firsts], tally.width, _totals(rows, tally.counts))
+
+
+def prefixes(tally: Tally, shortest: int, min_count: int = 1) -> Sequences:
+    """Count the rows' prefixes of `shortest` symbols and more, and keep the frequent ones."""
+    symbols, starts, width, counts, nexts = tally
+    groups, rows = _group_rows(symbols, starts, shortest), np.arange(len(starts))
+    # Each row's prefix in the layer before, by its place in the result. Row -1 has none.
+    places, layers, found = np.full(len(starts) + 1, -1), [], 0
+    for length in range(shortest, width + 1):
+        totals = _totals(groups, counts)
+        kept, ids = totals >= min_count, ints(groups.ids)
+        firsts = rows[groups.firsts[kept]]
+        layers.append([tally.starts[firsts], np.full(len(firsts), length), totals[kept]])
+        if nexts is not None and min_count == 1:
+            layers[-1] += [places[firsts], places[nexts[firsts]]]
+            places[rows], found = ids + found, found + len(firsts)
+        if length == width or not len(starts):
+            break
+        following = symbols[length:].take(starts)
+        longer = following != BREAK
+        if min_count > 1:
+            longer &= kept[ids]  # What extends a rare prefix is rare.
+        rows, starts, counts = rows[longer], starts[longer], counts[longer]
+        groups = group((ids << 32 | following)[longer])
+    return Sequences(symbols, *map(np.concatenate, zip(*layers, strict=True)))
+
+
+def _totals(groups: Groups, counts: Ints) -> Ints:
+    totals = np.zeros(len(groups.firsts), np.int64)
+    np.add.at(totals, groups.ids, counts)
+    return totals
+
+
+def _group_rows(symbols: Codes, starts: Ints, width: int) -> Groups:
+    """Group rows by content. A key holds the group so far, and as many more symbols as fit."""
+    assert symbols.min(initial=0) >= 0
+    assert not len(starts) or 0 <= starts.min() <= starts.max() <= len(symbols) - width
+    keys, done, used = np.zeros(len(starts), np.int64), 0, 0
+    bits = int(symbols.max(initial=1)).bit_length()
+    while True:
+        stop = min(done + (63 - used) // bits, width)
+        _append_symbols(keys, symbols, starts, done, stop, bits)
+        groups = group(keys)
+        if stop == width:
+            return groups
+        keys, done, used = ints(groups.ids), stop, len(groups.firsts).bit_length()
+
+
+@kernel
+def _append_symbols(
+    keys: Ints, symbols: Codes, starts: Ints, first: int, stop: int, bits: int
+) -> None:
+    """Shift some columns into each row's key. Whatever follows a BREAK there is left out."""
+    for row in range(len(keys)):
+        key, ended = keys[row], False
+        for at in range(starts[row] + first, starts[row] + stop):
+            ended |= symbols[at] == BREAK
+            key = key << bits | (BREAK if ended else symbols[at])
+        keys[row] = key
