@@ -39,6 +39,7 @@ from atomese.learning.scoring import bag_score, boundary_score, span_score
 from atomese.learning.tokenizer import Tokenizer
 from atomese.queries.patterns import Absent, AnyOf, Quote, Where
 from atomese.statistics.context_table import contexts
+from atomese.statistics.counting.corpora import observe_files
 from atomese.statistics.measures import (
     branching_entropy,
     entropy,
@@ -101,6 +102,7 @@ __all__ = [
     "mutual_information",
     "norm",
     "observe",
+    "observe_files",
     "pair_counts",
     "peak",
     "power_sum",
