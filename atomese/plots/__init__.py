@@ -1,1 +1,17 @@
-"""Plots. Each takes `ax=` and returns the axes. They need the `plot` extra."""
+"""Plots, which need the `plot` extra. Each draws on `ax=`, or a new figure, and returns the axes.
+
+>>> from atomese import plots
+>>> ax = plots.rank_frequency(AtomSpace().add_stream("abracadabra"))
+>>> ax.figure.savefig("ranks.png")
+"""
+
+from atomese.plots.counts import mi_heatmap, rank_frequency
+from atomese.plots.graphs import neighbourhood
+from atomese.plots.profiles import profile
+
+__all__ = [
+    "mi_heatmap",
+    "neighbourhood",
+    "profile",
+    "rank_frequency",
+]

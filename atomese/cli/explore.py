@@ -1,0 +1,42 @@
+"""`atomese explore`."""
+
+from pathlib import Path
+
+import click
+
+from atomese.atoms.printing import visible
+from atomese.atoms.space import AtomSpace
+from atomese.cli.common import PATH, check_output, corpus_options, output_option
+from atomese.display.explorer.page import DEFAULT_NODES, explore
+from atomese.text.corpus import read_file
+from atomese.text.opening import corpus_files
+
+
+@click.command("explore")
+@click.argument("snapshot", type=PATH)
+@output_option("The page to write.", "PAGE.html")
+@click.option("--title", help="The page's heading.  [default: the snapshot's name]")
+@click.option(
+    "--nodes", type=int, default=DEFAULT_NODES, show_default=True,
+    help="How many of the commonest nodes get details.",
+)  # fmt: skip
+@click.option("--sample", multiple=True, help="A text to show with its profile and cuts.")
+@click.option("--text", type=PATH, multiple=True, help="A corpus to quote, in place of streams.")
+@corpus_options
+def command(
+    snapshot: Path, output: Path, title: str | None, nodes: int, sample: tuple[str, ...],
+    text: tuple[Path, ...], unit: str, format: str, encoding: str,
+) -> None:  # fmt: skip
+    """Write one page in which anyone can browse a snapshot, with no server or network."""
+    corpus = corpus_files(text) if text else []
+    check_output(output, [snapshot, *corpus])
+    space = AtomSpace.load(snapshot)
+    lines = (line for path in corpus for line in read_file(path, unit, format, encoding))
+    title = snapshot.name if title is None else title
+    explore(space, output, title=title, nodes=nodes, text=lines if text else None, samples=sample)
+    report = f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB). " + (
+        "It quotes the text."
+        if text or space.streams
+        else "The snapshot stores no text; for occurrences in context, add --text CORPUS."
+    )
+    click.echo(visible(report), err=True)

@@ -1,0 +1,1 @@
+"""Ways to look at a space: HTML for notebooks, and the explorer page."""

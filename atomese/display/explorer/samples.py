@@ -1,0 +1,105 @@
+"""Sample texts with their profiles and cuts. Use them under `reading`."""
+
+import random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from atomese.arrays import Floats, Ints, distinct, ints
+from atomese.atoms.printing import clip
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.types import AtomType, Token, Word
+from atomese.display.explorer.passages import Passage, find_words
+from atomese.display.explorer.sides import longest_context, sides
+from atomese.learning.kolonin import FreedomTokenizer
+from atomese.learning.tokenizer import Tokenizer
+from atomese.statistics.counted import Counted
+from atomese.statistics.graph import DIRECTIONS, has_transitions
+from atomese.statistics.profiles import profile
+from atomese.storage.codes import MISSING
+
+_SAMPLES = 3
+_SYMBOLS = 100
+_LONGEST_CONTEXT = 4
+
+
+class Sample(NamedTuple):
+    """`profiles[n - 1]` holds the forward and the backward freedom at each gap between symbols."""
+
+    name: str
+    cutter: str
+    tokens: list[list[str]]
+    nodes: Ints  # Each token's, or MISSING.
+    profiles: list[list[Floats]]
+
+
+def choose(passages: list[Passage]) -> list[Passage]:
+    """Pick a few passages from all over the text, of a length that reads well if there are such."""
+    fitting = [p for p in passages if _SYMBOLS // 3 <= len(p.symbols) <= _SYMBOLS] or passages
+    places = dict.fromkeys((2 * i + 1) * len(fitting) // (2 * _SAMPLES) for i in range(_SAMPLES))
+    return [fitting[i]._replace(symbols=fitting[i].symbols[:_SYMBOLS]) for i in places if fitting]
+
+
+def generate(space: AtomSpace, tokens: dict[tuple[AtomType, int], Ints]) -> list[Passage]:
+    """Make up a passage by a seeded walk along the counts, for a space that keeps no text."""
+    store, chance = space.store, random.Random(0)
+    for level in space.levels:
+        if (level, 1) not in tokens or not (longest := int(min(longest_context(space, level), 6))):
+            continue
+        counted, starts, symbols = Counted(space, level, 1), tokens[level, 1], list[str]()
+        while len(symbols) < (60 if level is Token else 24):
+            options, counts = starts, store.counts(starts)
+            for n in range(min(longest, len(symbols)), 0, -1):
+                side = sides(space, level, ints([counted.find(symbols[-n:])]), n, "forward")[0]
+                if side.freedom:
+                    options, counts = side.ids, side.counts
+                    break
+            symbols.append(store.name_of(chance.choices(options.tolist(), list(counts + 0.01))[0]))
+        text = "".join(symbols) if level is Token else symbols
+        return [Passage("Made up from the counts, since no text is stored", level, text)]
+    return []
+
+
+def describe(space: AtomSpace, tokenizer: Tokenizer | None, passage: Passage) -> Sample:
+    """Cut a passage, and measure its gaps as far as the space's counts allow."""
+    store, (name, level, symbols) = space.store, passage
+    measurable = has_transitions(store, level, "forward")
+    longest = int(min(longest_context(space, level), _LONGEST_CONTEXT))
+    if tokenizer is None or tokenizer.level is not level:
+        default = measurable and longest and level is Token
+        tokenizer = FreedomTokenizer(space, n=range(1, min(longest, 2) + 1)) if default else None
+    cut: list[Any] = tokenizer.tokenize(symbols) if tokenizer else [(each,) for each in symbols]
+    cutter = clip(repr(tokenizer).strip("<>"), 200) if tokenizer else ""
+    if level is not Token:
+        nodes = ints([Counted(space, level, 1).find(token) for token in cut])
+    else:
+        words = ["".join(token) for token in cut]
+        nodes = find_words(store, words)
+        if not measurable and longest_context(space, Word):
+            spoken = [i for i, word in enumerate(words) if not word.isspace()]
+            tokens = [[words[i]] for i in spoken]
+            return Sample(
+                name, cutter, tokens, nodes[spoken], _of_pairs(space, Word, nodes[spoken])
+            )
+        nodes = np.where(nodes == MISSING, find_words(store, words, Token), nodes)
+    if measurable:
+        profiles = [
+            [profile(space, symbols, n=n, direction=way, level=level) for way in DIRECTIONS]
+            for n in range(1, longest + 1)
+        ]
+    else:
+        profiles = _of_pairs(space, level, find_words(store, symbols, level))
+    return Sample(name, cutter, [[clip(s, 40) for s in token] for token in cut], nodes, profiles)
+
+
+def _of_pairs(space: AtomSpace, level: AtomType, nodes: Ints) -> list[list[Floats]]:
+    """Return the one profile that pair counts give, as a learned lexicon has no others."""
+    if not longest_context(space, level):
+        return []
+    once = distinct(nodes)
+    forward, backward = (
+        np.array([side.freedom for side in sides(space, level, once, 1, way)], np.float64)
+        for way in DIRECTIONS
+    )
+    at = once.searchsorted(nodes)
+    return [[forward[at[:-1]], backward[at[1:]]]]

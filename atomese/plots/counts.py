@@ -1,0 +1,130 @@
+"""Plots of counts: the MI of pairs, and rank against frequency."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from atomese.arrays import Floats, run_starts
+from atomese.atoms.types import AtomType, Token, Word
+from atomese.checks import instance, integer, items, number
+from atomese.errors import AtomeseValueError
+from atomese.learning.tokenizer import Tokenizer
+from atomese.plots.canvas import COLOURS, GREY, axes_for, legend, literal, token_label
+from atomese.statistics.counted import Counted, Graph, default_level
+from atomese.statistics.pairs import PairTable, pair_counts
+from atomese.statistics.spelling import sequence_type
+from atomese.storage.state import reading
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_HEATMAP_TOKENS = 100
+
+
+def mi_heatmap(
+    space: Graph | PairTable,
+    tokens: int | Iterable[str] = 24,
+    *,
+    level: AtomType | None = None,
+    window: int | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Plot the mutual information of ordered pairs, with the left token down the side.
+
+    `tokens` lists the tokens to show, or says how many of the commonest. A pair that was never
+    seen is a dot. `level` and `window` are those of `pair_counts`, whose table may be passed too.
+    """
+    pairs = (
+        space if isinstance(space, PairTable) else pair_counts(space, level=level, window=window)
+    )
+    arrays = pairs.arrays()
+    if isinstance(tokens, Iterable):
+        as_list = list(tokens) if pairs.level is Token else tokens
+        names = [instance("a token", t, str) for t in items("tokens", as_list, "a list of str")]
+    else:
+        commonest = np.argsort(-(arrays.left_sums + arrays.right_sums), kind="stable")
+        names = arrays.names(commonest[: integer("tokens", tokens, 1)])
+    if not 1 <= len(names) <= MAX_HEATMAP_TOKENS:
+        raise AtomeseValueError(
+            f"a heat map shows 1 to {MAX_HEATMAP_TOKENS} tokens, and got {len(names):,}"
+        )
+    grid = np.array([[pairs.mi(left, right) for right in names] for left in names])
+    reach = np.abs(grid[np.isfinite(grid)]).max(initial=1.0)
+
+    side = max(4.0, 1.2 + 0.19 * len(names))
+    ax = axes_for(ax, (side + 1, side))
+    image = ax.imshow(np.ma.masked_invalid(grid), "RdBu_r", vmin=-reach, vmax=reach)
+    rows, columns = np.nonzero(~np.isfinite(grid))
+    ax.scatter(columns, rows, 3, GREY, linewidths=0)
+    labels, places = [token_label(name, 14) for name in names], range(len(names))
+    upright = max(map(len, labels)) == 1
+    ax.set_xticks(places, labels, rotation=0 if upright else 90, **literal(labels))
+    ax.set_yticks(places, labels, **literal(labels))
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    ax.set(xlabel="right", ylabel="left")
+    bar = ax.figure.colorbar(image, ax=ax, shrink=0.75, label="MI in bits (a dot: never seen)")
+    bar.ax.spines[:].set_visible(False)
+    return ax
+
+
+def rank_frequency(
+    space: Graph | Tokenizer | Mapping[Any, float],
+    n: int = 1,
+    *,
+    level: AtomType | None = None,
+    label: str | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Plot each n-gram's count against its rank, on logarithmic axes.
+
+    This also takes a tokenizer, for the words that it learned, or any mapping to counts. To compare
+    several curves, give each a `label` and the same `ax`. A lone curve names some of its tokens.
+    """
+    if isinstance(space, Tokenizer):
+        level = level or (Word if Word in space.space.levels else space.level)
+        space = space.space
+    if isinstance(space, Mapping):
+        names: list[Any] = list(space)
+        counts = np.array([number("a count", count, 0) for count in space.values()])
+    else:
+        level = default_level(space, level)
+        names, counts = _ngram_counts(space, integer("n", n, 1), level)
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    if not len(order):
+        raise AtomeseValueError("nothing has a count, so there is nothing to rank")
+    label = None if label is None else instance("label", label, str)
+
+    ax, counts = axes_for(ax), counts[order]
+    # The ends of each run of equal counts draw the same line as millions of points would.
+    starts = run_starts(counts)
+    corners = np.union1d(starts, np.append(starts[1:], len(counts)) - 1)
+    colour = COLOURS[len(ax.lines) % len(COLOURS)]
+    marker = "o" if len(counts) <= 100 else ""
+    ax.loglog(corners + 1, counts[corners], color=colour, label=label, marker=marker, markersize=3)
+    ax.set(xlabel="rank", ylabel="count")
+    ax.grid(color=GREY, alpha=0.2)
+    if label is not None:
+        legend(ax)
+    elif len(ax.lines) == 1:
+        for rank in np.unique(np.geomspace(1, len(order), 9).round().astype(int)).tolist():
+            name = names[order[rank - 1]]
+            text = token_label(" ".join(map(str, name)) if isinstance(name, tuple) else str(name))
+            point = rank, counts[rank - 1]
+            ax.annotate(text, point, (3, 4), textcoords="offset points", **literal([text]))
+        ax.margins(0.08)
+    return ax
+
+
+@reading
+def _ngram_counts(space: Graph, n: int, level: AtomType) -> tuple[list[str], Floats]:
+    counted = Counted(space, level, n)
+    store = counted.store
+    nodes = store.ids([sequence_type(level, n).code])
+    names = counted.symbols(nodes, n)
+    ours = [i for i, name in enumerate(names) if len(name) == n or (n == 1 and level is not Token)]
+    counts = store.counts(nodes[ours]).astype(np.float64)
+    if not counts.any():
+        raise counted.lacks(f"counts of length {n}")
+    return [names[i] for i in ours], counts

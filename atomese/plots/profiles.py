@@ -1,0 +1,83 @@
+"""A profile over a sentence, with its cuts."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from atomese.atoms.types import AtomType, Token
+from atomese.checks import wrong_type
+from atomese.errors import AtomeseValueError
+from atomese.learning.kolonin import FreedomTokenizer
+from atomese.learning.tokenizer import Tokenizer
+from atomese.plots.canvas import BLUE, GREY, ORANGE, axes_for, legend, literal, token_label
+from atomese.statistics import profiles
+from atomese.statistics.counted import Graph, default_level
+from atomese.text.sources import Source
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_SYMBOLS = 300
+
+
+def profile(
+    space: Graph | Tokenizer,
+    text: profiles.Text,
+    measure: str = "freedom",
+    *,
+    n: int = 1,
+    tokenizer: Tokenizer | None = None,
+    level: AtomType | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Plot a measure at each gap of a sentence, forward and backward, and mark the cuts.
+
+    `measure` and `n` are those of `atomese.profile`. The cuts are those of `tokenizer`, which may
+    also stand in place of the space, or else those of `FreedomTokenizer(space, n=n)`.
+
+    >>> from atomese import plots
+    >>> stream = AtomSpace().add_stream("thecatsatonthemat")
+    >>> plots.profile(stream, "themat").get_ylabel()
+    'freedom, n = 1'
+    """
+    if isinstance(space, Tokenizer):
+        tokenizer, level = tokenizer or space, level or space.level
+        space = getattr(space, "source", space.space)
+    level = default_level(space, level)
+    symbols = next(Source([text], level).lines())
+    if not 2 <= len(symbols) <= MAX_SYMBOLS:
+        raise AtomeseValueError(
+            f"a plot shows a text of 2 to {MAX_SYMBOLS} symbols, not {len(symbols):,}; "
+            "atomese.profile gives the values for a text of any length"
+        )
+    forward = profiles.profile(space, symbols, measure, n=n, level=level)
+    backward = profiles.profile(space, symbols, measure, n=n, direction="backward", level=level)
+    if tokenizer is None:
+        tokenizer = FreedomTokenizer(space, n=n, level=level)
+    elif not isinstance(tokenizer, Tokenizer):
+        raise wrong_type("tokenizer", "a Tokenizer", tokenizer)
+    spans = tokenizer.offsets(symbols)
+
+    labels = [token_label(symbol, 12) for symbol in symbols]
+    ax = axes_for(ax, (float(np.clip(1 + 0.24 * len(labels), 6.4, 40)), 2.9))
+    for start, end in spans[::2]:
+        ax.axvspan(start - 0.5, end - 0.5, color=GREY, alpha=0.1, linewidth=0)
+    gaps = np.arange(len(symbols) - 1) + 0.5
+    ax.plot(gaps, forward, "o-", color=BLUE, markersize=3.5, label="forward", clip_on=False)
+    ax.plot(gaps, backward, "s-", color=ORANGE, markersize=3, label="backward", clip_on=False)
+    ax.vlines(
+        [end - 0.5 for _, end in spans[:-1]], -0.14, 1, transform=ax.get_xaxis_transform(),
+        color=GREY, linewidth=0.8, label="cut", zorder=1, clip_on=False,
+    )  # fmt: skip
+    ax.set_xticks(range(len(labels)), labels, size=13 if level is Token else 10, **literal(labels))
+    for label in ax.get_xticklabels():
+        label.set_rotation(90 if len(label.get_text()) > 1 else 0)
+    ax.tick_params(axis="x", length=0, pad=5)
+    ax.set_xlim(-0.5, len(symbols) - 0.5)
+    values = np.concatenate([forward, backward])
+    values = values[np.isfinite(values)]
+    ax.set_ylim(1.08 * values.min(initial=0), 1.08 * values.max(initial=0) or 1)
+    ax.locator_params(axis="y", integer=measure == "freedom", nbins=5)
+    ax.set_ylabel(f"{'MI' if measure == 'mi' else measure.replace('_', ' ')}, n = {n}")
+    legend(ax, loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
+    return ax

@@ -1,0 +1,139 @@
+import io
+import math
+import warnings
+from collections import Counter
+
+import numpy as np
+import pytest
+from helpers import content, refused
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+from atomese import (
+    AtomSpace,
+    FreedomTokenizer,
+    ListLink,
+    SequenceLink,
+    Token,
+    Word,
+    observe,
+    pair_counts,
+    plots,
+    profile,
+)  # fmt: skip
+
+LINES = ["the cat sat", "the dog sat", "a cat ran", "the rat ran"]
+HOSTILE = [r"$\nonsense{$", "$x$", "</script>", "_under", "a\nb"]
+
+
+@pytest.fixture
+def space():
+    observe(space := AtomSpace(), LINES, order=3)
+    return space
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def texts(ax):
+    """Draw, with warnings as errors, and return all the text."""
+    with warnings.catch_warnings(action="error"):
+        ax.figure.savefig(io.BytesIO(), format="png", dpi=20)
+    return [each.get_text() for each in (*ax.texts, *ax.get_xticklabels(), ax.title)]
+
+
+def test_a_profile_has_each_gaps_values_and_the_tokenizers_cuts(space, ax):
+    assert plots.profile(FreedomTokenizer(space, "freedom", 1, 0.9), "the cat", n=2, ax=ax) is ax
+    for line, direction in zip(ax.lines, ("forward", "backward"), strict=True):
+        np.testing.assert_equal(
+            line.get_ydata(), profile(space, "the cat", n=2, direction=direction)
+        )
+        assert list(line.get_xdata()) == [0.5, 1.5, 2.5, 3.5, 4.5, 5.5]
+    assert [segment[0, 0] for segment in ax.collections[0].get_segments()] == [2.5, 3.5]
+    assert "".join(texts(ax)) == "the␣cat"
+
+
+@pytest.mark.parametrize("measure", ["mi", "branching_entropy", "probability"])
+def test_a_profile_survives_text_that_was_never_seen(space, ax, measure):
+    assert "".join(texts(plots.profile(space, "zq\nx", measure, ax=ax))) == "zq\\nx"
+
+
+def test_the_heat_map_is_the_pair_tables_mi(space, ax):
+    plots.mi_heatmap(space, "tha?", ax=ax)
+    pairs = pair_counts(space)
+    wanted = [[pairs.mi(left, right) for right in "tha?"] for left in "tha?"]
+    assert ax.images[0].get_array().filled(-math.inf).tolist() == wanted
+    assert texts(plots.mi_heatmap(pairs, 2, ax=Figure().add_subplot()))[:2] == ["␣", "a"]
+
+
+@pytest.mark.parametrize("n", [1, 2, 3])
+def test_ranks_follow_the_counts(space, ax, n):
+    counts = Counter(line[i : i + n] for line in LINES for i in range(len(line) - n + 1))
+    ranks, shown = plots.rank_frequency(space, n, ax=ax).lines[0].get_data()
+    drawn = np.interp(np.arange(len(counts)) + 1, ranks, shown)
+    assert drawn.tolist() == sorted(counts.values(), reverse=True) and ranks[-1] == len(counts)
+
+
+def test_curves_can_be_compared(space, ax):
+    plots.rank_frequency(space, label="$\\one{$", ax=ax)
+    plots.rank_frequency({"a": 3, "b": 0, "c": 5}, label="two", ax=ax)
+    texts(ax)
+    assert list(ax.lines[1].get_ydata()) == [5, 3]
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["$\\one{$", "two"]
+
+
+def test_a_neighbourhood_shows_the_commonest_links_and_says_how_many(space, ax):
+    before, atom = content(space), space[Token("at")]
+    shown = texts(plots.neighbourhood(atom, 1, type=ListLink, ax=ax))
+    assert {"at", "␣", "at␣", "3"} <= set(shown)
+    assert shown[-1] == f"Token at: 1 of {len(atom.incoming(ListLink))} incoming links"
+    assert content(space) == before
+
+
+def test_lone_wide_and_deep_atoms_are_drawn(space):
+    deep = space.add(Token("deep"))
+    for _ in range(50):
+        deep = space.add_link(ListLink, [deep])
+    wide = space.add(ListLink(*(Token(str(i)) for i in range(500))))
+    lone, link = space.add(Token("")), space.atoms(SequenceLink)[0]
+    for atom, cut in ((deep, True), (wide, True), (lone, False), (link, False)):
+        ax = plots.neighbourhood(atom, ax=Figure().add_subplot())
+        assert ("left out" in ax.get_title()) == cut
+
+
+def test_tokens_stay_text_in_every_plot():
+    observe(space := AtomSpace(), [HOSTILE, HOSTILE[:2]], order=2, level=Word)
+    for axes in (
+        plots.profile(space, HOSTILE, level=Word),
+        plots.mi_heatmap(space, level=Word),
+        plots.rank_frequency(space, level=Word),
+        plots.neighbourhood(space[Word("$x$")]),
+    ):
+        assert {r"$\nonsense{$", "$x$"} <= set(texts(axes))
+        pyplot.close(axes.figure)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda space: plots.profile(space, "x" * 301), "2 to 300 symbols"),
+        (lambda space: plots.profile(space, ""), "2 to 300 symbols"),
+        (lambda space: plots.profile(space, "the", n=3), "order=3"),
+        (lambda space: plots.profile(space, "the", tokenizer=space), "a Tokenizer"),
+        (lambda space: plots.profile("the", space), "an AtomSpace"),
+        (lambda space: plots.mi_heatmap(space, []), "1 to 100 tokens"),
+        (lambda space: plots.mi_heatmap(space, 2.5), "an integer"),
+        (lambda space: plots.mi_heatmap(space, level=Word), "no Word"),
+        (lambda space: plots.rank_frequency(space, level=Word), "no Word counts"),
+        (lambda space: plots.rank_frequency({"a": "many"}), "a number"),
+        (lambda space: plots.rank_frequency({}), "nothing to rank"),
+        (lambda space: plots.neighbourhood(Token("t")), r"space\[Token"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_a_figure_opens(space, call, message):
+    figures = pyplot.get_fignums()
+    with refused(match=message):
+        call(space)
+    assert pyplot.get_fignums() == figures
