@@ -74,7 +74,7 @@ class LinkPattern(Constraint):
         store, codes = search.store, frozenset([self.type.code])
         best = np.inf
         for member, position in self._places():
-            if member >= 0 and member in table and not survey:
+            if member >= 0 and member in table:
                 cost = store.incoming_sizes(table[member], codes, position).sum().item()
                 best = min(best, cost)
                 yield Step(cost, partial(self._climb, search, table, member, position), (self,))
@@ -127,7 +127,7 @@ class LinkPattern(Constraint):
         """Sort links by what they give to one member."""
         if position is not None:
             keys = search.store.member(links, position)
-            order = keys.argsort(kind="stable")
+            order = keys.argsort()
             return keys[order], links[order]
         chunks = search.solve(Bindings().cross(self.slot, links), [self])
         pairs = distinct(

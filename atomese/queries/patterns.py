@@ -25,8 +25,7 @@ class Where:
 
     >>> space = AtomSpace()
     >>> space.add_nodes(Word, ["the", "The", "a"]).increment([9, 2, 1])
-    >>> from atomese.queries.matching import match
-    >>> match(space, Where(Variable("w"), type=Word, name=str.islower, min_count=2))["w"]
+    >>> space.match(Where(Variable("w"), type=Word, name=str.islower, min_count=2))["w"]
     <1 atom: (Word "the")>
     """
 
@@ -81,8 +80,7 @@ class Absent:
 
     >>> space, x = AtomSpace(), Variable("x")
     >>> _ = space.add(ListLink(Token("a"), Token("b")))
-    >>> from atomese.queries.matching import match
-    >>> match(space, Where(x, type=Token), Absent(ListLink(x, Variable("any"))))["x"]
+    >>> space.match(Where(x, type=Token), Absent(ListLink(x, Variable("any"))))["x"]
     <1 atom: (Token "b")>
     """
 

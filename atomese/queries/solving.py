@@ -22,7 +22,7 @@ CHUNK_ROWS = 1 << 20
 # The costs of steps that make no rows. A user's function sees only atoms of the right shape.
 SHAPE_CHECK, TEST = -2, -1
 
-_WORTH_A_SURVEY = 1 << 15
+_WORTH_A_SURVEY = 1 << 17
 
 
 class Step(NamedTuple):
@@ -82,7 +82,7 @@ class Search:
             for at, constraint in enumerate(pending):
                 found += [(step, at) for step in constraint.steps(self, table, survey)]
             best = min(found, key=lambda each: each[0].cost, default=None)
-            if best and best[0].cost <= min(len(self.store) // 32, _WORTH_A_SURVEY):
+            if best and best[0].cost <= min(len(self.store) // 8, _WORTH_A_SURVEY):
                 break
         assert best, "every constraint can start from a survey"
         return best
