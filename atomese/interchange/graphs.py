@@ -1,0 +1,149 @@
+"""A whole space as a networkx graph, and back."""
+
+import copy
+import reprlib
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.types import TYPE_OF_CODE
+from atomese.atoms.values import frozen, frozen_key
+from atomese.checks import instance, integer, wrong_type
+from atomese.errors import AtomeseError, AtomeseValueError
+from atomese.interchange.declarations import users_types
+from atomese.interchange.drafts import Draft
+from atomese.storage.codes import LINK
+from atomese.storage.names import encode_text
+from atomese.storage.state import reading
+from atomese.storage.store import Store
+
+
+def numbered_atoms(store: Store) -> Iterator[tuple[int, dict[str, Any], list[int] | None]]:
+    """Yield each atom's number from 0, its attributes, and a link's members by number."""
+    ids = store.ids()
+    codes, (members, bounds) = store.types(ids), store.members(ids)
+    names, numbers = iter(store.names(ids[codes & LINK == 0])), ids.searchsorted(members).tolist()
+    columns = ids.tolist(), codes.tolist(), store.counts(ids).tolist(), pairwise(bounds.tolist())
+    for number, (atom, code, count, (start, stop)) in enumerate(zip(*columns, strict=True)):
+        attributes = {"type": TYPE_OF_CODE[code].name, "count": count}
+        if not code & LINK:
+            attributes["name"] = next(names)
+        if atom in store.values:
+            attributes["values"] = dict(store.values[atom])
+        yield number, attributes, numbers[start:stop] if code & LINK else None
+
+
+def space_attributes(store: Store) -> dict[str, Any]:
+    attributes = {"types": users_types(store), "metadata": copy.deepcopy(store.metadata)}
+    return {key: entry for key, entry in attributes.items() if entry}
+
+
+@reading
+def to_networkx(space: AtomSpace) -> Any:
+    """Return a MultiDiGraph with a vertex for each atom, and an edge from a link to each member.
+
+    Vertices are numbered in the order of `iter(space)`. They have a `type` and a `count`, and may
+    have a `name` and `values`. Edges have a `position`. `from_networkx` restores the whole space.
+
+    >>> space = AtomSpace()
+    >>> _ = space.add(ListLink(Token("a"), Token("a")))
+    >>> graph = to_networkx(space)
+    >>> graph.nodes[0], list(graph.edges(data="position"))
+    ({'type': 'Token', 'count': 0, 'name': 'a'}, [(1, 0, 0), (1, 0, 1)])
+    """
+    import networkx as nx
+
+    store = instance("space", space, AtomSpace).store
+    graph, atoms = nx.MultiDiGraph(**space_attributes(store)), list(numbered_atoms(store))
+    graph.add_nodes_from((number, attributes) for number, attributes, _ in atoms)
+    for link, _, members in atoms:
+        for position, member in enumerate(members or ()):
+            graph.add_edge(link, member, position, position=position)
+    return graph
+
+
+def from_networkx(graph: Any) -> AtomSpace:
+    """Build a space from a directed graph that is laid out as `to_networkx` lays one out.
+
+    Any hashable may name a vertex. Vertices that spell the same atom are refused.
+    """
+    import networkx as nx
+
+    if not isinstance(graph, nx.DiGraph):
+        raise wrong_type("graph", "a directed networkx graph, as from to_networkx", graph)
+    vertices = list(graph)
+    draft = Draft(lambda at, why: AtomeseValueError(f"vertex {reprlib.repr(vertices[at])}: {why}"))
+    _read_attributes(graph.graph, draft)
+    if not nx.is_directed_acyclic_graph(graph):
+        raise AtomeseValueError("the graph has a cycle, and no link can hold itself")
+    origins = {vertex: at for at, vertex in enumerate(vertices)}
+    parts: dict[Any, int] = {}
+    spelled: dict[tuple[Any, ...], int] = {}
+    for rank, layer in enumerate(nx.topological_generations(graph.reverse(copy=False))):
+        for vertex in layer:
+            origin = origins[vertex]
+            try:
+                attributes = graph.nodes[vertex]
+                members = [parts[member] for member in _members(graph, vertex)]
+                key = _content(attributes, members, draft)
+                if (twin := spelled.setdefault(key, origin)) != origin:
+                    raise AtomeseValueError(
+                        f"it is the same atom as {reprlib.repr(vertices[twin])}"
+                    )
+                if isinstance(key[1], str):
+                    part = draft.atoms.node(*key)
+                else:
+                    part = draft.atoms.link(key[0], members, rank, origin)
+                draft.counted += part, integer("count", attributes.get("count", 0), 0)
+                if "values" in attributes:
+                    draft.values.append((part, _values(attributes["values"])))
+                parts[vertex] = part
+            except AtomeseError as error:
+                raise draft.fault(origin, str(error)) from None
+    return draft.build()
+
+
+def _read_attributes(attributes: dict[str, Any], draft: Draft) -> None:
+    types = attributes.get("types", ())
+    for pair in types if isinstance(types, list | tuple) else [None]:
+        if not isinstance(pair, list | tuple) or len(pair) != 2:
+            raise wrong_type("the graph's `types`", "pairs of a name and a parent's name", types)
+        draft.types.add(*pair)
+    for key, entry in instance(
+        "the graph's metadata", attributes.get("metadata", {}), dict
+    ).items():
+        draft.set_metadata(key, entry)
+
+
+def _members(graph: Any, vertex: Any) -> list[Any]:
+    edges = [
+        (edge.get("position"), member)
+        for member, between in graph.succ[vertex].items()
+        for edge in (between.values() if graph.is_multigraph() else [between])
+    ]
+    members = {integer("an edge's position", position, 0): member for position, member in edges}
+    if len(members) != len(edges) or max(members, default=-1) >= len(edges):
+        raise AtomeseValueError("its edges' positions must run from 0, with no gap or repeat")
+    return [members[position] for position in range(len(edges))]
+
+
+def _content(attributes: dict[str, Any], members: list[int], draft: Draft) -> tuple[str, Any]:
+    type = attributes.get("type")
+    if not isinstance(type, str) or type not in draft.types:
+        raise AtomeseValueError(
+            f"its `type` must name a declared atom type, and is {reprlib.repr(type)}"
+        )
+    kind = draft.types.nearest(type)
+    if kind.is_link:
+        return type, tuple(sorted(members) if kind.is_unordered else members)
+    if members:
+        raise AtomeseValueError(f"a {type} is a node, so no edge can leave it")
+    encode_text(name := instance("its `name`", attributes.get("name"), str))
+    return type, name
+
+
+def _values(values: object) -> dict[Any, Any]:
+    if not isinstance(values, Mapping):
+        raise wrong_type("its `values`", "a dict", values)
+    return {frozen_key(key): frozen(value) for key, value in values.items()}

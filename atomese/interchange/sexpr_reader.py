@@ -1,0 +1,306 @@
+"""Parsing Atomese text into a draft. Nothing is evaluated, and atoms are read without recursion."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.values import MAX_VALUE_DEPTH
+from atomese.errors import AtomeseError, AtomeseValueError
+from atomese.interchange import sexpr_syntax as syntax
+from atomese.interchange.drafts import Draft, Loose, Parts
+from atomese.interchange.sexpr_syntax import MAX_DEPTH, Misread, shown, unquoted
+from atomese.storage.codes import MAX_COUNT
+
+_WORD = r'[^\s()";]++'
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_SMALL = rf'\(\s*+{_WORD}|{_STRING}|{_WORD}|[()"]|\Z'
+_FLAT = rf'(?:[^()";]++|{_STRING})'
+_NESTED = rf"(?:{_FLAT}|\((?:{_FLAT}|\({_FLAT}*+\))*+\))*+"
+_ANNOTATIONS = ("alist", *syntax.TRUTH_ARITIES)
+
+# A whole node or a whole shallow annotation is one token, so that a repeat costs one look-up.
+_TOKEN = re.compile(
+    rf"\s*+(\)|\((?:{'|'.join(_ANNOTATIONS)}) {_NESTED}\)|\(\s*+{_WORD}\s*+{_STRING}\s*+\)"
+    rf"|;[^\r\n]*+|{_SMALL})",
+    re.DOTALL,
+)
+_SMALL_TOKEN = re.compile(rf"(?:\s++|;[^\r\n]*+)*+({_SMALL})", re.DOTALL)
+_HEAD = re.compile(rf"\(\s*+({_WORD})\s*+({_STRING})?", re.DOTALL)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BOOLEANS = {"0": False, "1": True, "#f": False, "#t": True}
+_COUNT = object()
+_REMEMBERED_ANNOTATIONS = 100_000
+
+
+class _Annotation(NamedTuple):
+    count: int | None  # type: ignore[assignment]
+    values: dict[Any, Any]
+
+
+class _Extras:
+    """What an open form holds besides members."""
+
+    __slots__ = ("annotations", "name")
+
+    def __init__(self) -> None:
+        self.name: str | None = None
+        self.annotations: list[_Annotation] = []
+
+
+class Reader:
+    def __init__(self, text: str, source: str) -> None:
+        self.text, self.source, self.draft = text, source, Draft(self._fault)
+        self.at = self.start = 0  # The end and the start of the last token that `_next` read.
+        self._known_nodes: dict[Parts, dict[str, int]] = {
+            self.draft.atoms: {},
+            self.draft.loose: {},
+        }
+        self._heads: dict[str, str] = {}
+        self._types: tuple[dict[str, str], dict[str, str]] = {}, {}  # for nodes, and for links
+        self._annotations: dict[str, _Annotation] = {}
+        self._count_label, self._str_keys = syntax.COUNT_LABEL, dict[str | None, str]()
+        self._label_of: dict[int, str] = {}
+        self._exact_numbers = False
+
+    def read(self) -> AtomSpace:
+        try:
+            if not self.text.isascii() and (stray := _SURROGATE.search(self.text)):
+                raise Misread(stray.start(), "a lone surrogate is not text")
+            self._atoms(self.draft.atoms, single=False)
+        except Misread as error:
+            raise self._fault(error.at, error.message) from None
+        return self.draft.build()
+
+    def _fault(self, at: int, message: str) -> AtomeseError:
+        text = self.text
+        line = 1 + text.count("\n", 0, at) + text.count("\r", 0, at) - text.count("\r\n", 0, at)
+        column = at - max(text.rfind("\n", 0, at), text.rfind("\r", 0, at))
+        return AtomeseValueError(f"{self.source}, line {line}, column {column}: {message}")
+
+    def _atoms(self, parts: Parts, single: bool) -> int:
+        """Read every form up to the end, or with `single` just one atom, and return its number."""
+        known, heads, link_types = self._known_nodes[parts], self._heads, self._types[True]
+        annotations = self._annotations if parts is self.draft.atoms else {}
+        stack: list[tuple[str, int, list[int], _Extras | None]] = []
+        members: list[int] = []
+        extras: _Extras | None = None
+        while True:
+            for match in _TOKEN.finditer(self.text, self.at):
+                token = match[1]
+                if token in known:
+                    members.append(known[token])
+                elif token in heads:
+                    if len(stack) >= MAX_DEPTH:
+                        raise Misread(match.start(1), f"atoms nest at most {MAX_DEPTH:,} deep")
+                    stack.append((heads[token], match.start(1), members, extras))
+                    members, extras = [], None
+                    continue
+                elif token == ")" and stack:
+                    word, start, outer, outer_extras = stack.pop()
+                    if extras is None or extras.name is None:
+                        kind = link_types.get(word) or self._type(word, True, start)
+                        part = parts.link(kind, members, -len(stack), start)
+                    elif members:
+                        raise Misread(start, f"{shown(word)} has both a name and members")
+                    else:
+                        part = self._node(parts, word, extras.name, start)
+                    if extras is not None:
+                        for annotation in extras.annotations:
+                            self._annotate(part, annotation)
+                    members, extras = outer, outer_extras
+                    members.append(part)
+                elif token in annotations and stack:
+                    extras = extras or _Extras()
+                    extras.annotations.append(annotations[token])
+                elif token[:1] == "(" and (head := _HEAD.match(token)):
+                    word, start = head[1], match.start(1)
+                    if word in _ANNOTATIONS and stack and parts is self.draft.atoms:
+                        extras = extras or _Extras()
+                        extras.annotations.append(self._annotation(start, token))
+                    elif word == "cog-set-value!" and not stack and not single:
+                        self._set_value(start)
+                    elif head[2]:
+                        name = unquoted(head[2], start + head.start(2))
+                        known[token] = self._node(parts, self._checked(word, start), name, start)
+                        members.append(known[token])
+                        self.at = match.end()
+                    else:
+                        heads["(" + token[1 : head.end(1)]] = self._checked(word, start)
+                        self.at = start
+                    if self.at != match.end():
+                        break  # Go on from where the parser got to.
+                elif token[:1] == ";":
+                    if token.startswith(syntax.NOTE):
+                        self._note(token, match.start(1))
+                elif not token and stack:
+                    raise Misread(stack[-1][1], "this `(` is never closed")
+                elif not token and not single:
+                    return 0
+                elif stack and not members and (extras is None or extras.name is None):
+                    extras = extras or _Extras()
+                    extras.name, self.at = self._name(stack[-1][0], match.start(1))
+                    if self.at != match.end():
+                        break
+                else:
+                    raise _unexpected(token, match.start(1), "an atom")
+                if single and not stack and members:
+                    self.at = match.end()
+                    return members[0]
+
+    def _checked(self, word: str, start: int) -> str:
+        if word in syntax.KEYWORDS:
+            raise Misread(start, f"{shown(word)} is out of place: an atom belongs here")
+        if word not in self.draft.types and not (
+            word[0].isupper() or word.endswith(("Node", "Link"))
+        ):
+            raise Misread(start, f"{shown(word)} is no atom type, and Scheme is not evaluated")
+        return word
+
+    def _type(self, word: str, is_link: bool, start: int) -> str:
+        try:
+            name = self._types[is_link][word] = syntax.type_name(word, is_link, self.draft.types)
+        except AtomeseError as error:
+            raise Misread(start, str(error)) from None
+        return name
+
+    def _node(self, parts: Parts, word: str, name: str, start: int) -> int:
+        kind = self._types[False].get(word) or self._type(word, False, start)
+        if kind == "NumberNode" and not self._exact_numbers:
+            name = syntax.number_name(name)
+        part = parts.node(kind, name)
+        if kind == "PredicateNode" and parts is self.draft.loose:
+            self._label_of[part] = name
+        return part
+
+    def _name(self, word: str, start: int) -> tuple[str, int]:
+        """Read a string, a NumberNode's bare numbers or a TypeNode's symbol, and find its end."""
+        self.at = start
+        token = self._next()
+        if token[0] == '"' and len(token) > 1:
+            return unquoted(token, start), self.at
+        if word.startswith("Type") and token[0] == "'" and len(token) > 1:
+            return token[1:], self.at
+        numbers = []
+        while word in ("Number", "NumberNode") and syntax.number_of(token) is not None:
+            numbers.append(token)
+            end, token = self.at, self._next()
+        if not numbers:
+            raise _unexpected(token, start, "a name in double quotes or an atom")
+        return " ".join(numbers), end
+
+    def _next(self) -> str:
+        """Read a small token. That of an opening form is `(` and its first word."""
+        match = _SMALL_TOKEN.match(self.text, self.at)
+        assert match, "every character starts some token"
+        self.start, self.at = match.span(1)
+        token = match[1]
+        return "(" + token[1:].lstrip() if token[:1] == "(" else token
+
+    def _close(self) -> None:
+        if (token := self._next()) != ")":
+            raise _unexpected(token, self.start, "`)`")
+
+    def _annotation(self, start: int, token: str) -> _Annotation:
+        self.at, entries = start, {}
+        word = self._next()[1:]
+        if word == "alist":
+            while (pair := self._next()) != ")":
+                if pair != "(cons":
+                    raise _unexpected(pair, self.start, "`(cons KEY VALUE)`")
+                entries.update(self._entry())
+        else:
+            entries[word] = self._items(word, 0)
+        annotation = _Annotation(entries.pop(_COUNT, None), entries)
+        if self.at == start + len(token) and len(self._annotations) < _REMEMBERED_ANNOTATIONS:
+            self._annotations[token] = annotation
+        return annotation
+
+    def _set_value(self, start: int) -> None:
+        self.at = start
+        self._next()
+        part, entries = self._atoms(self.draft.atoms, single=True), self._entry()
+        self._annotate(part, _Annotation(entries.pop(_COUNT, None), entries))
+
+    def _entry(self) -> dict[Any, Any]:
+        """Read a key, a value and the parenthesis after them."""
+        part = self._atoms(self.draft.loose, single=True)
+        label = self._label_of.get(part)
+        key = _COUNT if label == self._count_label else self._str_keys.get(label, Loose(part))
+        token = self._next()
+        start, value = self.start, self._value(token, 0)
+        if key is _COUNT:
+            if type(value) not in (int, float) or not 0 <= value <= MAX_COUNT or value % 1:
+                raise Misread(start, "a count is one whole number from 0 to 2**63 - 1")
+            value = int(value)
+        self._close()
+        return {key: value}
+
+    def _annotate(self, part: int, annotation: _Annotation) -> None:
+        if annotation.count is not None:
+            self.draft.counted += part, annotation.count
+        if annotation.values:
+            self.draft.values.append((part, annotation.values))
+
+    def _value(self, token: str, depth: int) -> Any:
+        word, start = token[1:], self.start
+        if token[:1] != "(":
+            raise _unexpected(token, start, "a value, such as `(FloatValue 1)`")
+        if word not in syntax.VALUE_FORMS:
+            if word.endswith("Value") and word not in self.draft.types:
+                raise Misread(start, f"{shown(word)} is not a kind of value that can be kept")
+            self.at = start
+            return Loose(self._atoms(self.draft.loose, single=True))
+        if depth < MAX_VALUE_DEPTH or word != "LinkValue":
+            items = self._items(word, depth)
+            if len(items) == 1 and word != "LinkValue":
+                return items[0]
+            if depth < MAX_VALUE_DEPTH:
+                return items
+        raise Misread(start, f"values nest at most {MAX_VALUE_DEPTH} deep")
+
+    def _items(self, word: str, depth: int) -> tuple[Any, ...]:
+        items: list[Any] = []
+        start = self.start
+        while (token := self._next()) != ")":
+            if word == "LinkValue":
+                items.append(self._value(token, depth + 1))
+            elif word == "StringValue" and token[:1] == '"' and len(token) > 1:
+                items.append(unquoted(token, self.start))
+            elif word == "BoolValue" and token in _BOOLEANS:
+                items.append(_BOOLEANS[token])
+            elif word == "BoolValue" and re.fullmatch("#x[0-9a-fA-F]+", token):
+                items += [bit == "1" for digit in token[2:] for bit in f"{int(digit, 16):04b}"]
+            elif (word in syntax.NUMBER_VALUES or word in syntax.TRUTH_ARITIES) and (
+                number := syntax.number_of(token)
+            ) is not None:
+                items.append(number)
+            else:
+                raise _unexpected(token, self.start, f"an item of this {word}, or `)`")
+        if len(items) != syntax.TRUTH_ARITIES.get(word, len(items)):
+            raise Misread(start, f"`{word}` takes {syntax.TRUTH_ARITIES[word]} numbers")
+        return tuple(items)
+
+    def _note(self, comment: str, start: int) -> None:
+        try:
+            match json.loads(comment.removeprefix(syntax.NOTE)):
+                case ["type", name, parent]:
+                    self.draft.types.add(name, parent)
+                    self._exact_numbers |= name == "NumberNode"
+                case ["key", str(label), str(key)] if not _SURROGATE.search(key):
+                    self._str_keys[label] = key
+                case ["count", str(label)]:
+                    self._count_label = label
+                case ["metadata", key, entry]:
+                    self.draft.set_metadata(key, entry)
+                case _:
+                    raise AtomeseValueError("it is none of type, key, count and metadata")
+        except (AtomeseError, ValueError, RecursionError) as error:
+            raise Misread(start, f"cannot use this {syntax.NOTE}note: {error}") from None
+        self._annotations.clear()
+
+
+def _unexpected(token: str, at: int, wanted: str) -> Misread:
+    if token == '"':
+        return Misread(at, "this string is never closed")
+    return Misread(at, f"expected {wanted}, and found {shown(token)}")

@@ -1,0 +1,142 @@
+"""Spelling a space as Atomese, in the subset that OpenCog's reader takes. Call under `reading`."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from atomese.arrays import Ints, distinct, ints
+from atomese.atoms import chains
+from atomese.atoms.terms import Term, fold, pieces
+from atomese.atoms.types import TYPE_OF_CODE, PredicateNode
+from atomese.errors import AtomeseValueError
+from atomese.interchange import sexpr_syntax as syntax
+from atomese.interchange.declarations import users_types
+from atomese.interchange.sexpr_syntax import MAX_DEPTH, number_text, quoted
+from atomese.storage.codes import LINK
+from atomese.storage.store import Store
+
+MAX_ATOM_TEXT = 1 << 28
+_BATCH = 1 << 15
+
+
+def _check_extent(depth: int, length: float) -> None:
+    if depth > MAX_DEPTH or length > MAX_ATOM_TEXT:
+        raise AtomeseValueError(
+            f"as text an atom nests at most {MAX_DEPTH:,} deep and takes at most "
+            f"{MAX_ATOM_TEXT:,} characters; `space.save` has no such limit"
+        )
+
+
+def chunks_of(store: Store) -> Iterator[str]:
+    """Yield the notes, and then a line for each atom that carries something or is in no link."""
+    types = users_types(store)
+    if clash := syntax.KEYWORDS.intersection(name for name, _ in types):
+        raise AtomeseValueError(f"the type {min(clash)} is named like a form of Atomese; rename it")
+    annotations = _Annotations(store)
+    notes = [["type", *each] for each in types] + annotations.notes
+    notes += [["metadata", *each] for each in store.metadata.items()]
+    yield "".join(f"{syntax.NOTE}{json.dumps(note)}\n" for note in notes)
+    ids = store.ids()
+    batches = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
+    implied = np.zeros(store.dense_size, np.bool_)
+    for batch in batches:
+        implied[store.dense(store.members(batch)[0])] = True
+    # Streams are named first, which keeps their order.
+    implied[store.dense(np.append(chains.all_streams(store), ints(list(store.values))))] = False
+    for batch in batches:
+        batch = batch[~implied[store.dense(batch)] | (store.counts(batch) != 0)]
+        for atoms, texts in _texts(store, batch):
+            lines = zip(texts, atoms.tolist(), store.counts(atoms).tolist(), strict=True)
+            yield "".join([annotations.line(*each) for each in lines])
+
+
+def _texts(store: Store, ids: Ints) -> Iterator[tuple[Ints, list[str]]]:
+    """Spell atoms from the deepest members up, and in halves if the text is too long to hold."""
+    layers, layer = [], ids
+    while len(layer):
+        members, bounds = store.members(layer)
+        layers.append((layer, members, bounds))
+        _check_extent(len(layers) - 1 + bool((store.types(layer) & LINK).any()), 0)
+        layer = distinct(members)
+    texts: list[str] = []
+    for above, members, bounds in reversed(layers):
+        at, codes = layer.searchsorted(members), store.types(above)
+        length = ints(list(map(len, texts)))[at].sum()
+        if length > MAX_ATOM_TEXT and len(ids) > 1:
+            for half in np.array_split(ids, 2):
+                yield from _texts(store, half)
+            return
+        _check_extent(0, length)
+        words = np.array(texts, object)[at].tolist()
+        names = iter(store.names(above[codes & LINK == 0]))
+        heads = {code: TYPE_OF_CODE[code].name for code in set(codes.tolist())}
+        texts = [
+            f"({' '.join([heads[code], *words[start:stop]])})"
+            if code & LINK
+            else f"({heads[code]} {quoted(next(names))})"
+            for code, (start, stop) in zip(codes.tolist(), pairwise(bounds.tolist()), strict=True)
+        ]
+        layer = above
+    yield ids, texts
+
+
+class _Annotations:
+    """Writes counts and str keys under PredicateNodes, with notes that say which is which."""
+
+    def __init__(self, store: Store) -> None:
+        self.values, self._term_text = store.values, lru_cache(1024)(term_text)
+        keys = dict.fromkeys(key for values in store.values.values() for key in values)
+        taken = {key.name for key in keys if isinstance(key, Term) and key.type is PredicateNode}
+
+        def free(label: str) -> str:
+            while label in taken:
+                label += "'"
+            taken.add(label)
+            return label
+
+        counts = free(syntax.COUNT_LABEL)
+        labels = {key: free(key) for key in keys if isinstance(key, str)}
+        self.notes = [["count", counts]] * (counts != syntax.COUNT_LABEL)
+        self.notes += [["key", label, key] for key, label in labels.items()]
+        self.count_key = term_text(PredicateNode(counts))
+        self.keys = {
+            key: term_text(PredicateNode(labels[key]) if isinstance(key, str) else key)
+            for key in keys
+        }
+
+    def line(self, text: str, atom: int, count: int) -> str:
+        entries = f" (cons {self.count_key} (FloatValue {count}e0))" if count else ""
+        if atom in self.values:
+            pairs = self.values[atom].items()
+            entries += "".join([f" (cons {self.keys[k]} {self._value(v)})" for k, v in pairs])
+        return f"{text[:-1]} (alist{entries}))\n" if entries else text + "\n"
+
+    def _value(self, value: Any) -> str:
+        if isinstance(value, Term):
+            return self._term_text(value)
+        items = value if isinstance(value, tuple) else (value,)
+        kinds = set(map(type, items))
+        if items is not value or len(items) != 1:  # A vector of one reads back as a scalar.
+            if kinds <= {int, float}:
+                return f"({' '.join(['FloatValue', *map(number_text, items)])})"
+            if kinds == {str}:
+                return f"(StringValue {' '.join(map(quoted, items))})"
+            if kinds == {bool}:
+                return f"(BoolValue {' '.join('01'[item] for item in items)})"
+        return f"(LinkValue {' '.join(map(self._value, items))})"
+
+
+def term_text(term: Term) -> str:
+    def leaf(part: Term) -> tuple[int, int] | None:
+        return None if part.type.is_link else (0, len(part.type.name) + len(part.name) + 6)
+
+    def link(part: Term, members: list[tuple[int, int]]) -> tuple[int, int]:
+        depth = 1 + max((depth for depth, _ in members), default=0)
+        return depth, len(part.type.name) + 3 + sum(length for _, length in members)
+
+    _check_extent(*fold(term, leaf, link))
+    return "".join(pieces(term, quoted))

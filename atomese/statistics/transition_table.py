@@ -1,0 +1,46 @@
+"""`transition_counts`: the transitions from every context at once."""
+
+from typing import Any
+
+import numpy as np
+
+from atomese.arrays import Ints, distinct
+from atomese.atoms.types import AtomType
+from atomese.checks import integer
+from atomese.statistics.counted import Counted, Graph, default_level
+from atomese.statistics.graph import Direction, all_splits
+from atomese.storage.state import reading
+from atomese.tables import Table
+
+
+@reading
+def transition_counts(
+    space: Graph, n: int = 1, *, direction: Direction = "forward", level: AtomType | None = None
+) -> Table:
+    """Tabulate how often each token is next to each context of `n` symbols, commonest first.
+
+    >>> table = transition_counts(AtomSpace().add_stream("ababac"), n=2)
+    >>> list(table)
+    [('ab', 'a', 2), ('ba', 'b', 1), ('ba', 'c', 1)]
+    """
+    level, n = default_level(space, level), integer("n", n, 1, 2**20)
+    counted, forward = Counted(space, level, n + 1), direction == "forward"
+    store, splits = counted.store, all_splits(counted.store, level)
+    ours = (splits.left_lengths if forward else splits.right_lengths) == n
+    contexts = distinct((splits.lefts if forward else splits.rights)[ours])
+    links = counted.transitions(contexts, direction)[1]
+    links = links[np.lexsort((links, -store.counts(links)))]
+
+    def side(position: int, length: int) -> list[Any]:
+        nodes: Ints = store.member(store.member(links, 1), position)
+        once = distinct(nodes)
+        symbols = counted.symbols(once, length)
+        return [symbols[at] for at in once.searchsorted(nodes).tolist()]
+
+    return Table(
+        {
+            "context": side(int(not forward), n),
+            "token": side(int(forward), 1),
+            "count": store.counts(links),
+        }
+    )
