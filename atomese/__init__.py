@@ -34,6 +34,10 @@ from atomese.atoms.types import (
     Word,
 )
 from atomese.errors import AtomeseError
+from atomese.interchange.graphs import from_networkx, to_networkx
+from atomese.interchange.hif import to_hif, write_hif
+from atomese.interchange.matrices import to_digraph, to_sparse
+from atomese.interchange.sexpr import from_sexpr, read_sexpr, to_sexpr, write_sexpr
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.scoring import bag_score, boundary_score, span_score
 from atomese.learning.tokenizer import Tokenizer
@@ -56,6 +60,7 @@ from atomese.statistics.observing import observe
 from atomese.statistics.pairs import pair_counts
 from atomese.statistics.profiles import drop, peak, profile
 from atomese.statistics.pruning import prune
+from atomese.statistics.transition_table import transition_counts
 from atomese.text.corpus import read_corpus
 
 __all__ = [
@@ -99,6 +104,8 @@ __all__ = [
     "drop",
     "entropy",
     "freedom",
+    "from_networkx",
+    "from_sexpr",
     "mutual_information",
     "norm",
     "observe",
@@ -111,7 +118,16 @@ __all__ = [
     "profile",
     "prune",
     "read_corpus",
+    "read_sexpr",
     "span_score",
     "successors",
+    "to_digraph",
+    "to_hif",
+    "to_networkx",
+    "to_sexpr",
+    "to_sparse",
+    "transition_counts",
     "weighted_entropy",
+    "write_hif",
+    "write_sexpr",
 ]

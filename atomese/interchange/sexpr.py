@@ -9,7 +9,7 @@ from atomese.files import PathLike, as_path, replacing
 from atomese.interchange.sexpr_reader import Reader
 from atomese.interchange.sexpr_writer import chunks_of
 from atomese.storage.state import reading
-from atomese.text.opening import _OPENERS, open_text
+from atomese.text.opening import OPENERS, open_text
 
 
 def read_sexpr(
@@ -60,7 +60,7 @@ def write_sexpr(space: AtomSpace, path: PathLike) -> None:
     A name that ends in .gz, .bz2 or .xz is compressed. An older file is replaced only on success.
     """
     store = instance("space", space, AtomSpace).store
-    compress = _OPENERS.get(as_path(path).suffix.lower())
+    compress = OPENERS.get(as_path(path).suffix.lower())
     with replacing(path) as file, compress(file, "wb") if compress else nullcontext(file) as out:
         for chunk in chunks_of(store):
             out.write(chunk.encode())

@@ -19,11 +19,11 @@ from atomese.files import PathLike, as_path, naming_errors
 
 STANDARD_INPUT = Path("-")
 
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 def is_compressed(path: Path) -> bool:
-    return path.suffix.lower() in _OPENERS
+    return path.suffix.lower() in OPENERS
 
 
 def content_suffix(path: Path) -> str:
@@ -82,7 +82,7 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
             file = io.TextIOWrapper(sys.stdin.buffer, codec)
             stack.callback(file.detach)
         else:
-            opener = _OPENERS.get(path.suffix.lower(), open)
+            opener = OPENERS.get(path.suffix.lower(), open)
             file = stack.enter_context(opener(path, "rt", encoding=codec))
         try:
             yield file
