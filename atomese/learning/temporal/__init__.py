@@ -1,0 +1,27 @@
+"""Streams in time: late events, signals, pairs across streams, activation, entities and scenes."""
+
+from atomese.learning.temporal.buffer import EventBuffer
+from atomese.learning.temporal.crossing import cross_pairs
+from atomese.learning.temporal.decay import Activation, Neighbourhood, activation
+from atomese.learning.temporal.entity import Entity, EntityLink, add_entities, entities_of
+from atomese.learning.temporal.quantising import Quantiser
+from atomese.learning.temporal.scene_atoms import Scene, SceneLink, add_scenes, scenes_of
+from atomese.learning.temporal.turnover import scenes
+
+__all__ = [
+    "Activation",
+    "Entity",
+    "EntityLink",
+    "EventBuffer",
+    "Neighbourhood",
+    "Quantiser",
+    "Scene",
+    "SceneLink",
+    "activation",
+    "add_entities",
+    "add_scenes",
+    "cross_pairs",
+    "entities_of",
+    "scenes",
+    "scenes_of",
+]

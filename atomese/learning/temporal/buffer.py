@@ -1,0 +1,119 @@
+"""Events that arrive out of order, kept sorted until they join a stream."""
+
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
+from typing import Any, Self
+
+from sortedcontainers import SortedKeyList
+
+from atomese.atoms.alphabet import symbols_of
+from atomese.atoms.clocks import NANOSECONDS, Clock, Duration, Tick, Time, clock_of, to_ticks
+from atomese.atoms.printing import clip, counted, quote
+from atomese.atoms.stream import Stream
+from atomese.checks import instance, items, wrong_type
+from atomese.errors import AtomeseValueError
+from atomese.storage.names import encode_text
+from atomese.storage.state import reading
+from atomese.storage.store import Store
+
+
+class EventBuffer:
+    """Holds (symbol, time) events in order of time, until `flush` appends them to a stream.
+
+    With a `delay`, an event joins by itself once another is at least that much later. Events of
+    one time keep their order of arrival. Leaving a `with` block flushes the rest. Waiting events
+    are not in the graph, so a snapshot leaves them out.
+
+    >>> log = AtomSpace().add_stream([], level=Word)
+    >>> with EventBuffer(log) as buffer:
+    ...     buffer.update([("logout", 9), ("login", 2), ("edit", 5)])
+    >>> log.tokens(), list(log.times)
+    (['login', 'edit', 'logout'], [2, 5, 9])
+    """
+
+    def __init__(self, stream: Stream, delay: Duration | None = None) -> None:
+        self.stream, self.delay = instance("stream", stream, Stream), delay
+        stream.extend([], [])  # Refuses a slice, or a stream with tokens and no times.
+        self._waiting = SortedKeyList(key=itemgetter(0))  # Of (rank, symbol, time).
+        self._clock: Clock | None = None
+
+    @property
+    def store(self) -> Store:
+        return self.stream.store
+
+    def add(self, symbol: str, time: Time) -> None:
+        """Take one event. One that is earlier than the stream's last is refused."""
+        self.update([(symbol, time)])
+
+    @reading
+    def update(self, events: Iterable[tuple[str, Time]]) -> None:
+        """Take several (symbol, time) events: all of them, or none."""
+        symbols, times = _columns(events)
+        if not symbols:
+            return
+        stream, stored = self.stream, self.stream.times
+        encode_text("".join(symbols_of(symbols, stream.level)))
+        clock, ticks = to_ticks(times, stored.clock if len(stream) else None)
+        (self._clock or clock).check_comparable(clock)
+        delay = None if self.delay is None else _rank(clock, clock.span("delay", self.delay))
+        if delay is not None and delay < 0:
+            raise AtomeseValueError("delay cannot be negative")
+        if len(stream) and min(ticks) < clock.tick(stored[-1]):
+            first = ticks.index(min(ticks))
+            raise AtomeseValueError(
+                f"{clip(quote(symbols[first]), 60)} at {times[first]} comes too late: the stream "
+                f"has reached {stored[-1]}; use a longer delay, or flush later"
+            )
+        self._clock = clock
+        ranks = [_rank(clock, tick) for tick in ticks]
+        self._waiting.update(zip(ranks, symbols, times, strict=True))
+        if delay is not None:
+            self._release(self._waiting.bisect_key_right(self._waiting[-1][0] - delay))
+
+    @reading
+    def flush(self, until: Time | None = None) -> int:
+        """Append the waiting events, or those not later than `until`, and return how many."""
+        if until is None or self._clock is None:
+            return self._release(len(self))
+        self._clock.check_comparable(clock := clock_of(until))
+        return self._release(self._waiting.bisect_key_right(_rank(clock, clock.tick(until))))
+
+    def _release(self, count: int) -> int:
+        if count:
+            _, symbols, times = zip(*self._waiting.islice(0, count), strict=True)
+            self.stream.extend(symbols, times)
+            del self._waiting[:count]
+        return count
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        return iter([event[1:] for event in self._waiting])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.flush()
+
+    def __repr__(self) -> str:
+        name = clip(quote(self.stream.name), 60)
+        return f"<EventBuffer: {counted(len(self), 'event')} waiting for {name}>"
+
+
+def _rank(clock: Clock, tick: Tick) -> Tick:
+    """Put ticks of any unit on one scale."""
+    return tick * NANOSECONDS[clock.unit]
+
+
+def _columns(events: Iterable[tuple[str, Time]]) -> tuple[list[str], list[Time]]:
+    symbols, times = [], []
+    for event in items("events", events, "(symbol, time) pairs"):
+        match event:
+            case (str(symbol), time):
+                symbols.append(symbol)
+                times.append(time)
+            case _:
+                raise wrong_type("an event", "a (symbol, time) pair, with a str first", event)
+    return symbols, times

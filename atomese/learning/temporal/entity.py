@@ -1,0 +1,262 @@
+"""Entities: the runs of a token's instances that no long absence divides."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import floor, inf
+from typing import Any, overload
+
+import numpy as np
+
+from atomese.arrays import Ints, ints, offsets_of, ranges
+from atomese.atoms import resolve
+from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.clocks import Duration
+from atomese.atoms.printing import clip, counted, preview, quote
+from atomese.atoms.stream import Stream
+from atomese.atoms.terms import Term
+from atomese.atoms.types import Link, MemberLink, TokenInstance
+from atomese.checks import instance, integer, items, one_of
+from atomese.errors import AtomeseKeyError, AtomeseValueError
+from atomese.learning.temporal import events as shared
+from atomese.learning.temporal.events import events_of, memberships, on_stream, symbol_name
+from atomese.statistics.formulas import pointwise_mi
+from atomese.statistics.graph import DIRECTIONS, Direction
+from atomese.storage.codes import MISSING
+from atomese.storage.state import reading, writing
+from atomese.storage.store import Store
+from atomese.tables import Table
+
+EntityLink = Link.subtype("EntityLink")  # Holds a stream's name, a token, and the first instance.
+
+MAX_WINDOW = 10_000
+
+
+class Entity:
+    """A live view of one entity. Its statistics are those of its own instances alone."""
+
+    def __init__(self, stream: Stream, atom: Atom) -> None:
+        self.stream, self.atom = stream, atom
+
+    @property
+    def store(self) -> Store:
+        return self.stream.store
+
+    @property
+    def token(self) -> str:
+        """The name of the token."""
+        return self.atom.out[1].name
+
+    @property
+    @reading
+    def positions(self) -> Ints:
+        """Where its instances are in the stream, ascending."""
+        entity = ints([resolve.require(self.store, self.atom)])
+        if not len(positions := np.sort(_members(self.stream, entity)[1])):
+            raise AtomeseValueError(f"{self.atom!r} has no instance left; run add_entities again")
+        return positions
+
+    @property
+    @reading
+    def instances(self) -> AtomArray:
+        """Its TokenInstance atoms, in order."""
+        return AtomArray(self.stream.space, shared.instance_index(self.stream)[0][self.positions])
+
+    @property
+    def count(self) -> int:
+        """How many instances it has."""
+        return len(self.positions)
+
+    @property
+    def start(self) -> Any:
+        """The time of its first instance."""
+        return self.stream.times[self.positions.item(0)]
+
+    @property
+    def end(self) -> Any:
+        """The time of its last instance."""
+        return self.stream.times[self.positions.item(-1)]
+
+    @reading
+    def _around(self, before: int, after: int) -> dict[str, int]:
+        """Count the symbols near its instances, commonest first, as `observe` would pair them."""
+        events = events_of(self.stream)
+        positions = self.positions[events.countable[self.positions]]
+        kept, lines = events.lines
+        at = kept.searchsorted(positions)
+        starts = np.maximum(at - before, lines.searchsorted(lines[at]))
+        stops = np.minimum(at + after + 1, lines.searchsorted(lines[at], "right"))
+        near = np.concatenate([ranges(starts, at - starts), ranges(at + 1, stops - at - 1)])
+        names = map(events.text.alphabet.__getitem__, events.text.codes[kept[near]].tolist())
+        return dict(Counter(names).most_common())
+
+    def successors(self) -> dict[str, int]:
+        """Count the tokens that come just after its instances."""
+        return self._around(0, 1)
+
+    def predecessors(self) -> dict[str, int]:
+        """Count the tokens that come just before its instances."""
+        return self._around(1, 0)
+
+    def freedom(self, direction: Direction = "forward") -> int:
+        """Count the distinct tokens next to its instances."""
+        forward = one_of("direction", direction, DIRECTIONS) == "forward"
+        return len(self.successors() if forward else self.predecessors())
+
+    def contexts(self, window: int = 5) -> dict[str, int]:
+        """Count the tokens up to `window` positions either side of its instances."""
+        window = integer("window", window, 1, MAX_WINDOW)
+        return self._around(window, window)
+
+    @reading
+    def _weights(self, window: int) -> dict[str, float]:
+        events, counts = events_of(self.stream), self.contexts(window)
+        joint = ints(list(counts.values()))
+        overall = events.counts[ints([events.code_of[name] for name in counts])]
+        mi = pointwise_mi(joint, joint.sum(), overall, len(events.lines[0]))
+        return dict(zip(counts, (np.sqrt(joint) * np.maximum(mi, 0)).tolist(), strict=True))
+
+    def similarity(self, other: "Entity", window: int = 5) -> float:
+        """Compare contexts with an entity of any token or stream, from 0 to 1.
+
+        This is a cosine. A neighbour weighs its positive MI with the entity, times the root of its
+        count, so that neither "the" nor a word seen once decides.
+        """
+        theirs = instance("other", other, Entity)._weights(window)
+        return shared.cosine(self._weights(window), theirs)
+
+    def __eq__(self, other: object) -> bool:
+        return self.atom == other.atom if isinstance(other, Entity) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.atom)
+
+    def __repr__(self) -> str:
+        token = clip(quote(self.token), 60)
+        try:
+            return (
+                f"<Entity {token}: {counted(self.count, 'instance')}, {self.start} to {self.end}>"
+            )
+        except (AtomeseKeyError, AtomeseValueError):
+            return f"<Entity {token}, no longer in its stream>"
+
+
+class Entities(Sequence[Entity]):
+    """Some of a stream's entities, in order of first appearance."""
+
+    def __init__(self, stream: Stream, atoms: AtomArray) -> None:
+        self.stream, self.atoms = stream, atoms
+
+    @property
+    def store(self) -> Store:
+        return self.stream.store
+
+    def __len__(self) -> int:
+        return len(self.atoms)
+
+    @overload
+    def __getitem__(self, index: int) -> Entity: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Entities": ...
+    def __getitem__(self, index: int | slice) -> "Entity | Entities":
+        found = self.atoms[index]
+        return (
+            Entity(self.stream, found) if isinstance(found, Atom) else Entities(self.stream, found)
+        )
+
+    @reading
+    def of(self, token: str | Term) -> "Entities":
+        """Return the entities of one token."""
+        store, level = self.store, self.stream.level
+        node = store.find_node(level.code, symbol_name(token, level))
+        return Entities(self.stream, self.atoms[store.member(self.atoms.ids, 1) == node])
+
+    @reading
+    def labels(self) -> list[str]:
+        """Return the stream's symbols with these entities told apart, as in "John#2"."""
+        labels, seen = np.array(self.stream.tokens(), object), Counter[str]()
+        names = []
+        for token in self._tokens():
+            seen[token] += 1
+            names.append(f"{token}#{seen[token]}")
+        rows, positions = _members(self.stream, self.atoms.current_ids())
+        labels[positions] = np.array(names, object)[rows]
+        return list(labels)
+
+    def _tokens(self) -> list[str]:
+        return self.store.repeated_names(self.store.member(self.atoms.ids, 1))
+
+    @reading
+    def table(self) -> Table:
+        """Tabulate each entity's token, its count, and its first and last position."""
+        rows, positions = _members(self.stream, self.atoms.current_ids())
+        first, last = np.full(len(self), len(self.stream)), np.full(len(self), MISSING)
+        np.minimum.at(first, rows, positions)
+        np.maximum.at(last, rows, positions)
+        counts = np.bincount(rows, minlength=len(self))
+        return Table({"token": self._tokens(), "count": counts, "first": first, "last": last})
+
+    def __repr__(self) -> str:
+        first = preview(map(repr, self), len(self), 3)
+        return f"<{len(self):,} entit{'y' if len(self) == 1 else 'ies'}{': ' * bool(first)}{first}>"
+
+
+def _members(stream: Stream, entities: Ints) -> tuple[Ints, Ints]:
+    """Return the position of each instance of these entities, beside its entity's index."""
+    rows, links = memberships(stream, entities, TokenInstance)
+    positions = shared.positions_in(stream, stream.store.member(links, 0))
+    return rows[positions != MISSING], positions[positions != MISSING]
+
+
+def _stored(stream: Stream) -> Ints:
+    links = stream.store.incoming_of(stream.node, (EntityLink.code,), 0)
+    return ints(links[stream.store.arities(links) == 3])
+
+
+@on_stream
+@writing
+def add_entities(
+    stream: Stream, absence: Duration, tokens: Iterable[str | Term] | None = None
+) -> Entities:
+    """Start a new entity wherever a token returns after more than `absence`, and store them all.
+
+    This covers every token but separators, or those listed, and replaces their earlier entities.
+    Each is an `EntityLink(stream's name, token, first instance)`, which a `MemberLink` joins to
+    each of its instances.
+
+    >>> stream = AtomSpace().add_stream("Jo ran , Jo sat . Rain fell . Jo ran".split(), level=Word)
+    >>> first, second = add_entities(stream, absence=4).of("Jo")
+    >>> first, first.successors()
+    (<Entity "Jo": 2 instances, 0 to 3>, {'ran': 1, 'sat': 1})
+    """
+    stream = shared.whole(stream, "entities")
+    store, events, old = stream.store, events_of(stream), _stored(stream)
+    wanted, order = events.countable, events.by_symbol
+    if tokens is not None:
+        names = {symbol_name(each, stream.level) for each in items("tokens", tokens, "a list")}
+        wanted = events.text.where(names.__contains__)
+        old = old[np.isin(store.member(old, 1), store.find_nodes(stream.level.code, list(names)))]
+    if not len(order):
+        return Entities(stream, AtomArray(stream.space, order))
+    longest, gaps = events.positive_span("absence", absence), events.gaps()
+    begins = gaps > (longest if gaps.dtype.kind == "f" or longest == inf else floor(longest))
+    begins[events.symbol_bounds[:-1]] = True
+    begins, order = begins[wanted[order]], order[wanted[order]]
+    instances, firsts = stream.instances().ids, order[begins]
+    old_members = memberships(stream, old, TokenInstance)[1]
+    columns = np.full_like(firsts, stream.node), stream.token_atoms().ids[firsts], instances[firsts]
+    entities = store.add_links(EntityLink.code, np.stack(columns, axis=1))
+    owners = entities[offsets_of(begins)[1:] - 1]
+    members = store.add_links(MemberLink.code, np.stack([instances[order], owners], axis=1))
+    shared.replace_links(stream, [old, old_members], [entities, members])
+    return Entities(stream, AtomArray(stream.space, entities[firsts.argsort()]))
+
+
+@on_stream
+@reading
+def entities_of(stream: Stream) -> Entities:
+    """Return the entities that `add_entities` stored over a stream."""
+    stream = shared.whole(stream, "entities")
+    if not len(entities := _stored(stream)):
+        raise AtomeseValueError(f"no entities are stored over {stream!r}; call add_entities first")
+    firsts = shared.positions_in(stream, stream.store.member(entities, 2))
+    return Entities(stream, AtomArray(stream.space, entities[firsts.argsort(kind="stable")]))

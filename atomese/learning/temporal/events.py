@@ -1,0 +1,166 @@
+"""A stream as arrays of symbols and times, and what else the temporal modules share."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from math import fsum, hypot
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atomese.arrays import Flags, Ints, ints, offsets_of
+from atomese.atoms.atom import AtomArray
+from atomese.atoms.clocks import Clock, Duration, Tick
+from atomese.atoms.stream import Stream
+from atomese.atoms.terms import Term
+from atomese.atoms.timing import forward_indexes
+from atomese.atoms.types import AtomType, MemberLink, Word
+from atomese.checks import instance, wrong_type
+from atomese.errors import AtomeseValueError
+from atomese.storage.codes import MISSING
+from atomese.text.encoded import LINE_BREAKS, Encoded, encode_stream
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Events:
+    """The symbol and the tick at each position of a stream, at one moment."""
+
+    text: Encoded
+    clock: Clock
+    ticks: NDArray[Any]
+
+    @cached_property
+    def code_of(self) -> dict[str, int]:
+        return {symbol: code for code, symbol in enumerate(self.text.alphabet)}
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.text.codes, minlength=len(self.text.alphabet))
+
+    @cached_property
+    def by_symbol(self) -> Ints:
+        """All positions, by symbol and then in order."""
+        return ints(np.argsort(self.text.codes, kind="stable"))
+
+    @cached_property
+    def symbol_bounds(self) -> Ints:
+        return offsets_of(self.counts)
+
+    @cached_property
+    def breaks(self) -> Flags:
+        return self.text.where(LINE_BREAKS.__contains__)
+
+    @cached_property
+    def countable(self) -> Flags:
+        """The positions that statistics see: no line breaks, and no separators between words."""
+        return ~(self.text.where(str.isspace) if self.text.level.is_a(Word) else self.breaks)
+
+    @cached_property
+    def lines(self) -> tuple[Ints, Ints]:
+        """The countable positions, and the number of the line that each is on."""
+        return self.countable.nonzero()[0], ints(self.breaks.cumsum()[self.countable])
+
+    def gaps(self) -> NDArray[Any]:
+        """Return, in the order of `by_symbol`, the time since the entry before."""
+        ticks = self.ticks[self.by_symbol]
+        return elapsed(ticks, np.roll(ticks, 1))
+
+    def positive_span(self, name: str, duration: Duration) -> Tick:
+        if not (span := self.clock.span(name, duration)) > 0:
+            raise AtomeseValueError(f"{name} must be above 0")
+        return span
+
+
+def elapsed(later: NDArray[Any], earlier: NDArray[Any]) -> NDArray[Any]:
+    """Subtract ticks. Whole ones stay exact, and do not wrap when they are over 2**63 apart."""
+    difference: NDArray[Any] = later - earlier
+    return difference.view(np.uint64) if difference.dtype == np.int64 else difference
+
+
+def on_stream(function: F) -> F:
+    """Check that the first argument is a Stream. Put this above `reading` or `writing`."""
+
+    @wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        name = next(iter(inspect.signature(function).parameters))
+        stream, *rest = arguments or [keywords.pop(name, None)]
+        return function(instance(name, stream, Stream), *rest, **keywords)
+
+    return cast(F, checked)
+
+
+def events_of(stream: Stream) -> Events:
+    """Read a stream, once for each state of its space. Call this under `reading`."""
+    indexes = forward_indexes(stream)
+
+    def read() -> Events:
+        return Events(encode_stream(stream), stream.times.clock, stream.times.ticks())
+
+    return stream.store.cached(("events", stream.node, indexes), read)
+
+
+def symbol_name(token: object, level: AtomType) -> str:
+    name = token.name if isinstance(token, Term) and token.type is level else token
+    if not isinstance(name, str):
+        raise wrong_type("the token", f"a str or a {level}", token)
+    return name
+
+
+def whole(stream: Stream, what: str) -> Stream:
+    """Return a stream, or refuse a slice of one."""
+    entire = Stream(stream.space, stream.node)
+    if stream.indexes() != entire.indexes():
+        raise AtomeseValueError(f"{what} belong to a whole stream, and this is a slice")
+    return entire
+
+
+def instance_index(stream: Stream) -> tuple[Ints, Ints, Ints]:
+    """Return a stream's instances in order, the same sorted by id, and the positions of those."""
+
+    def build() -> tuple[Ints, Ints, Ints]:
+        instances = stream.instances().ids
+        order = ints(instances.argsort(kind="stable"))
+        return instances, instances[order], order
+
+    return stream.store.cached(("instance index", stream.node), build, counts=False)
+
+
+def positions_in(stream: Stream, instances: Ints) -> Ints:
+    """Return where each instance is in a stream, or MISSING."""
+    _, known, positions = instance_index(stream)
+    at = known.searchsorted(instances).clip(max=len(known) - 1)
+    return np.where(known[at] == instances, positions[at], MISSING)
+
+
+def replace_links(stream: Stream, old: Iterable[Ints], new: Iterable[Ints]) -> None:
+    """Remove the links of an earlier result that the new one lacks, unless users' hold them."""
+    stale = np.setdiff1d(np.concatenate([*old]), np.concatenate([*new]))
+    try:
+        stream.space.remove(AtomArray(stream.space, stale))
+    except AtomeseValueError:
+        held = stream.space.atom(stream.store.holders(stale, deep=False).item(0))
+        raise AtomeseValueError(
+            f"the earlier result cannot be replaced while {held!r} holds part of it; "
+            "remove that link, or work in a copy of the space"
+        ) from None
+
+
+def memberships(stream: Stream, groups: Ints, kind: AtomType) -> tuple[Ints, Ints]:
+    """Return the MemberLinks that put an atom of one type in each group, beside its index."""
+    store = stream.store
+    rows, links = store.incoming(groups, (MemberLink.code,), 1)
+    ours = store.types(store.member(links, 0)) == kind.code
+    return rows[ours], links[ours]
+
+
+def cosine(first: Mapping[str, float], second: Mapping[str, float]) -> float:
+    """Return the cosine of two sparse vectors, which is 0 if either is empty."""
+    left, right = hypot(*first.values()), hypot(*second.values())
+    if not left or not right:
+        return 0.0
+    shared = first.keys() & second.keys()
+    return min(1.0, fsum(first[key] / left * (second[key] / right) for key in shared))

@@ -1,0 +1,138 @@
+"""Scenes as atoms over their stream, with their characteristic tokens."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from atomese.arrays import Floats, Ints, ints
+from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.printing import preview, quote
+from atomese.atoms.stream import Stream
+from atomese.atoms.types import Link, MemberLink, Word
+from atomese.checks import integer, items
+from atomese.errors import AtomeseValueError
+from atomese.learning.temporal.events import (
+    Events,
+    events_of,
+    memberships,
+    on_stream,
+    positions_in,
+    replace_links,
+    whole,
+)
+from atomese.learning.temporal.turnover import scenes
+from atomese.statistics.formulas import pointwise_mi
+from atomese.storage.state import reading, writing
+
+SceneLink = Link.subtype("SceneLink")  # Holds a stream's name, and a first and a last instance.
+
+KEYNESS = "keyness"
+
+
+class Scene(NamedTuple):
+    """One scene: its atom, its positions, and the keyness of its tokens, highest first."""
+
+    atom: Atom
+    start: int
+    stop: int
+    tokens: dict[str, float]
+
+    @property
+    def stream(self) -> Stream:
+        """The slice of the stream that the scene covers, which any statistic accepts."""
+        return self.atom.space.stream(self.atom.out[0].name)[self.start : self.stop]
+
+    def __repr__(self) -> str:
+        tokens = preview(map(quote, self.tokens), len(self.tokens))
+        return f"<Scene {self.start:,} to {self.stop:,}{': ' if tokens else ''}{tokens}>"
+
+
+@on_stream
+@writing
+def add_scenes(
+    stream: Stream, starts: Iterable[int] | None = None, *, tokens: int = 8
+) -> list[Scene]:
+    """Store a stream's scenes, in place of any stored before, and return them.
+
+    `starts` are the positions where scenes begin: by default, those that `scenes` finds. Each scene
+    is a `SceneLink(stream's name, first instance, last instance)`. A `MemberLink` joins it to each
+    of its most characteristic `tokens`, and has a "keyness" value.
+
+    >>> words = "the ship sails . a wave breaks . " * 20 + "the cow moos . a goat bleats . " * 20
+    >>> add_scenes(AtomSpace().add_stream(words.split(), level=Word), tokens=2)
+    [<Scene 0 to 160: "breaks", "sails">, <Scene 160 to 320: "bleats", "cow">]
+    """
+    stream, most = whole(stream, "scenes"), integer("tokens", tokens, 0)
+    store, events, size = stream.store, events_of(stream), len(stream)
+    given = scenes(stream) if starts is None else items("starts", starts, "a list of positions")
+    cuts = {integer("the start of a scene", each, 0, max(size - 1, 0)) for each in given}
+    bounds = ints(sorted({0, *cuts, size}))
+    old = _stored(stream)
+    old_members = memberships(stream, old, stream.level)[1]
+    instances = stream.instances().ids
+    firsts, lasts = instances[bounds[:-1]], instances[bounds[1:] - 1]
+    links = store.add_links(
+        SceneLink.code, np.stack([np.full_like(firsts, stream.node), firsts, lasts], axis=1)
+    )
+    rows, codes, keyness = _characteristic(events, bounds, most)
+    nodes = store.find_nodes(stream.level.code, events.text.alphabet)[codes]
+    members = store.add_links(MemberLink.code, np.stack([nodes, links[rows]], axis=1))
+    AtomArray(stream.space, members).set_values(KEYNESS, keyness.tolist())
+    replace_links(stream, [old, old_members], [links, members])
+    return scenes_of(stream) if size else []
+
+
+def _characteristic(events: Events, bounds: Ints, most: int) -> tuple[Ints, Ints, Floats]:
+    """Return each scene's best symbols and their keyness, beside that scene's index.
+
+    Keyness is a symbol's count in the scene, times its MI with the scene, times the log of how many
+    scenes there are for each that has it. Without the last, "he" and "she" would lead.
+    """
+    text, width, size = events.text, max(len(events.counts), 1), len(bounds) - 1
+    wanted = events.countable
+    if text.level.is_a(Word):
+        wanted = text.where(lambda word: any(map(str.isalnum, word)))
+    keys = np.repeat(np.arange(size), np.diff(bounds)) * width + text.codes
+    keys, counts = np.unique(keys[wanted], return_counts=True)
+    rows, codes = np.divmod(keys, width)
+    mi = pointwise_mi(counts, np.diff(bounds)[rows], events.counts[codes], len(text))
+    keyness: Any = counts * mi * np.log2((size + 1) / np.bincount(codes)[codes])
+    alphabetical = np.array(text.alphabet, object).argsort().argsort()
+    order = np.lexsort((alphabetical[codes], -keyness, rows))
+    order = order[(np.arange(len(rows)) - rows.searchsorted(rows) < most) & (mi[order] > 1e-9)]
+    return rows[order], codes[order], keyness[order]
+
+
+def _stored(stream: Stream) -> Ints:
+    links = stream.store.incoming_of(stream.node, (SceneLink.code,), 0)
+    return ints(links[stream.store.arities(links) == 3])
+
+
+@on_stream
+@reading
+def scenes_of(stream: Stream) -> list[Scene]:
+    """Return the scenes that `add_scenes` stored over a stream, in order."""
+    stream = whole(stream, "scenes")
+    store, space, links = stream.store, stream.space, _stored(stream)
+    if not len(links):
+        raise AtomeseValueError(f"no scenes are stored over {stream!r}; call add_scenes first")
+    rows, members = memberships(stream, links, stream.level)
+    names = store.repeated_names(store.member(members, 0))
+    keyness = AtomArray(space, members).get_values(KEYNESS, 0.0)
+    tokens: list[dict[str, float]] = [{} for _ in links]
+    for row, name, score in sorted(
+        zip(rows.tolist(), names, keyness, strict=True), key=lambda each: (-each[2], each[1])
+    ):
+        tokens[row][name] = score
+    firsts, lasts = (positions_in(stream, store.member(links, at)).tolist() for at in (1, 2))
+    stops = [last + 1 for last in lasts]
+    found = sorted(
+        map(Scene, AtomArray(space, links), firsts, stops, tokens), key=lambda s: s.start
+    )
+    if min(firsts + lasts) < 0 or any(one.stop > two.start for one, two in pairwise(found)):
+        raise AtomeseValueError(
+            f"the scenes stored over {stream!r} overlap or lie outside it; call add_scenes again"
+        )
+    return found

@@ -1,0 +1,68 @@
+"""The scenes of a stream, over the activation of their characteristic tokens."""
+
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from atomese.atoms.printing import counted
+from atomese.atoms.stream import Stream
+from atomese.checks import integer
+from atomese.errors import AtomeseValueError
+from atomese.learning.temporal.events import events_of, on_stream
+from atomese.learning.temporal.scene_atoms import scenes_of
+from atomese.plots.canvas import BLUE, ORANGE, axes_for, literal, token_label
+from atomese.storage.state import reading
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_ROWS = 48
+COLUMNS = 600
+
+
+def scenes(stream: Stream, tokens: int = 3, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw the scenes that `add_scenes` stored, and where their characteristic tokens are active.
+
+    Each scene gives up to `tokens` rows, and each row is scaled to its own peak. Where there are
+    too many scenes for that, the longest give one each.
+    """
+    names, starts, levels = _rows(stream, integer("tokens", tokens, 1))
+    ax = axes_for(ax, (10, 1.4 + 0.19 * max(len(names), 4)))
+    from matplotlib.colors import LinearSegmentedColormap
+    from matplotlib.ticker import MaxNLocator
+
+    shades = LinearSegmentedColormap.from_list("activation", ["white", BLUE])
+    extent = (0, len(stream), len(levels) - 0.5, -0.5)
+    ax.imshow(levels, shades, aspect="auto", interpolation="none", vmin=0, vmax=1, extent=extent)
+    ax.vlines(starts[1:], *extent[2:], ORANGE, linewidth=1.2 if len(starts) < 50 else 0.3)
+    labels = [token_label(name) for name in names]
+    ax.set_yticks(range(len(labels)), labels, **literal(labels))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.set_xlabel("position")
+    ax.set_title(f"{counted(len(starts), 'scene')}, and the activation of their tokens", loc="left")
+    return ax
+
+
+@on_stream
+@reading
+def _rows(stream: Stream, tokens: int) -> tuple[list[str], list[int], np.ndarray]:
+    found, events = scenes_of(stream), events_of(stream)
+    longest = sorted(found, key=lambda scene: scene.start - scene.stop)[:MAX_ROWS]
+    each = min(tokens, MAX_ROWS // len(longest))
+    shown = sorted(longest, key=lambda scene: scene.start)
+    names = list(dict.fromkeys(chain.from_iterable(islice(s.tokens, each) for s in shown)))
+    if not set(names) <= events.code_of.keys():
+        raise AtomeseValueError(f"the scenes of {stream!r} are out of date; call add_scenes again")
+    size = len(events.text)
+    columns = min(size, COLUMNS)
+    levels = np.zeros((max(len(names), 1), columns))
+    for row, name in enumerate(names):
+        positions = (events.text.codes == events.code_of[name]).nonzero()[0]
+        levels[row] = np.bincount(positions * columns // size, minlength=columns)
+    kept = 0.5 ** (12 * len(found) / columns)  # A half-life of a twelfth of a scene.
+    for column in range(1, columns):
+        levels[:, column] += kept * levels[:, column - 1]
+    levels /= np.maximum(levels.max(axis=1, keepdims=True), 1)
+    return names, [scene.start for scene in found], np.sqrt(levels)
