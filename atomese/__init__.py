@@ -33,6 +33,7 @@ from atomese.atoms.types import (
     Variable,
     Word,
 )
+from atomese.display.explorer.page import explore
 from atomese.errors import AtomeseError
 from atomese.interchange.graphs import from_networkx, to_networkx
 from atomese.interchange.hif import to_hif, write_hif
@@ -103,6 +104,7 @@ __all__ = [
     "contexts",
     "drop",
     "entropy",
+    "explore",
     "freedom",
     "from_networkx",
     "from_sexpr",

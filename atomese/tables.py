@@ -16,7 +16,18 @@ _SHOWN_ROWS = 8
 _CELL_WIDTH = 30
 
 
-class Table:
+class Shown:
+    """Gives a class its look in notebooks, which `display.html.render` defines."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        from atomese.display.html import to_html
+
+        return to_html(self)
+
+
+class Table(Shown):
     """Columns of one length. `table["name"]` is a column, and iterating gives rows as tuples."""
 
     def __init__(self, columns: Mapping[str, Sequence[Any] | NDArray[Any]]) -> None:

@@ -23,7 +23,11 @@ LAYERS = [
 HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
 
 # Methods that hand their work to a higher layer when they are called, such as `space.save`.
-DELEGATING = {"atoms/space.py": {"interchange", "queries"}}
+DELEGATING = {
+    "tables.py": {"display"},
+    "learning/tokenizer.py": {"display"},
+    "atoms/space.py": {"interchange", "queries"},
+}
 
 
 def imports(path):

@@ -22,6 +22,7 @@ from atomese.errors import (
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
+from atomese.tables import Shown
 
 if TYPE_CHECKING:
     from atomese.atoms.concordance import Concordance
@@ -154,7 +155,7 @@ def atom_of(space: "AtomSpace", id: int) -> Atom:
     return atom
 
 
-class AtomArray(Sequence[Atom]):
+class AtomArray(Shown, Sequence[Atom]):
     """A fixed row of atoms of one space, at eight bytes each.
 
     An int index gives an atom; a slice, a list or a NumPy array gives another array.

@@ -17,6 +17,7 @@ from atomese.errors import AtomeseIndexError, AtomeseValueError
 from atomese.storage.codes import EVALUATION_LINK, FIRST_COMPUTED, MISSING, TOKEN_LINK
 from atomese.storage.positions import LABEL, split_ids
 from atomese.storage.state import reading
+from atomese.tables import Shown
 
 if TYPE_CHECKING:
     from atomese.atoms.space import AtomSpace
@@ -45,7 +46,7 @@ class Occurrence(NamedTuple):
         return clip(f"{left}[{visible(self.token)}]{right}")
 
 
-class Concordance(Sequence[Occurrence]):
+class Concordance(Shown, Sequence[Occurrence]):
     """The occurrences of one token, in the order of the streams. Each is read when asked for."""
 
     def __init__(self, space: "AtomSpace", streams: Ints, indexes: Ints, width: int) -> None:

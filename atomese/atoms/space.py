@@ -23,6 +23,7 @@ from atomese.storage.image import image_of, restore
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
 from atomese.storage.view import pack_members
+from atomese.tables import Shown
 
 if TYPE_CHECKING:
     from atomese.atoms.frames import Frame
@@ -35,7 +36,7 @@ _pack_two, _pack_three = struct.Struct("<2I").pack, struct.Struct("<3I").pack
 _encode = str.encode
 
 
-class AtomSpace:
+class AtomSpace(Shown):
     """A set of unique atoms, with their counts, values and incoming sets.
 
     No read ever inserts. A write is all or nothing, and threads may share a space.

@@ -24,13 +24,14 @@ from atomese.storage.codes import (
 from atomese.storage.positions import INSTANCE, atom_ids, split_ids
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
+from atomese.tables import Shown
 
 if TYPE_CHECKING:
     from atomese.atoms.concordance import Concordance
     from atomese.atoms.space import AtomSpace
 
 
-class Stream(Sequence[Atom]):
+class Stream(Shown, Sequence[Atom]):
     """A live view of one stream's TokenInstance atoms, in order. A slice is a view too.
 
     >>> stream = AtomSpace().add_stream("abracadabra", name="s")

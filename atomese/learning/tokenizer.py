@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,16 +18,20 @@ from atomese.files import PathLike
 from atomese.interchange import snapshots
 from atomese.storage.state import reading
 from atomese.storage.store import Store
+from atomese.tables import Shown
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source
+
+if TYPE_CHECKING:
+    from atomese.display.marked import MarkedText
 
 METADATA_KEY = "tokenizer"
 
 _BATCH_SYMBOLS = 1 << 20
 
 
-class Tokenizer(ABC):
+class Tokenizer(Shown, ABC):
     """Cuts text into tokens that join back to it, by what it reads in `space`.
 
     At the level Token, text and tokens are strings. At any other, a text is a list of symbols and
@@ -85,6 +89,12 @@ class Tokenizer(ABC):
         """Cut many texts, far quicker than one at a time."""
         source = Source(items("lines", lines, "a list of texts"), self.level)
         return [tokens for text in source.batches(_BATCH_SYMBOLS) for tokens in self._tokens(text)]
+
+    def show(self, text: str | Sequence[str] | Stream) -> "MarkedText":
+        """Cut one text for looking at: it prints as `the| |cat`, and is marked in a notebook."""
+        from atomese.display.marked import MarkedText
+
+        return MarkedText(self.tokenize(text))
 
     def offsets(self, text: str | Sequence[str] | Stream) -> list[tuple[int, int]]:
         """Return the start and the end of each of a text's tokens."""

@@ -18,7 +18,7 @@ from atomese.queries.patterns import AnyOf, Quote, quoted_term
 from atomese.storage.codes import LINK, MISSING
 from atomese.storage.state import reading
 from atomese.storage.store import Store
-from atomese.tables import Table
+from atomese.tables import Shown, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +55,7 @@ class Row(tuple[Any, ...]):
         return f"Row({preview(cells, len(self), 8)})"
 
 
-class Rows(Sequence[Row]):
+class Rows(Shown, Sequence[Row]):
     """Every grounding of a query, as it was when the query ran, in no promised order.
 
     `rows[0]` is a row, and `rows["x"]` the column of a variable. `rows[pattern]` is the column of

@@ -24,10 +24,11 @@ from atomese.statistics.formulas import Tally, check_prune
 from atomese.statistics.graph import DIRECTIONS, Direction
 from atomese.statistics.spelling import Symbols
 from atomese.storage.codes import MISSING
+from atomese.tables import Shown
 from atomese.text.encoded import Encoded, encode_stream
 
 
-class Counts(Counter[Any]):
+class Counts(Shown, Counter[Any]):
     """A Counter, commonest first, that prints only its first entries."""
 
     def __repr__(self) -> str:

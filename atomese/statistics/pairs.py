@@ -21,7 +21,7 @@ from atomese.statistics.graph import pair_links
 from atomese.storage.codes import MISSING
 from atomese.storage.state import reading
 from atomese.storage.store import Store
-from atomese.tables import Table
+from atomese.tables import Shown, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +61,7 @@ class PairArrays:
         return names
 
 
-class PairTable(Mapping[Pair, int]):
+class PairTable(Shown, Mapping[Pair, int]):
     """A live view of ordered pairs' counts, by the two tokens' names. An unseen pair has 0."""
 
     def __init__(self, space: Graph, level: AtomType, window: int | None) -> None:
