@@ -1,5 +1,6 @@
 """Results with named columns, which print briefly and convert to pandas."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -59,13 +60,23 @@ class Table(Shown):
             list(self.columns),
             *([cell_text(v) for v in row] for row in self.head(_SHOWN_ROWS)),
         ]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        widths = [max(map(screen_width, column)) for column in zip(*rows, strict=True)]
         shown = int(np.searchsorted(np.cumsum(widths) + 2 * np.arange(len(widths)), 98)) or 1
         more = "  …" * (shown < len(widths))
-        lines = ["  ".join(map(str.rjust, row[:shown], widths)) + more for row in rows]
+        lines = ["  ".join(map(right_aligned, row[:shown], widths)) + more for row in rows]
         return "\n".join([*lines, f"[{len(self):,} rows, {len(self.columns)} columns]"])
 
 
 def cell_text(value: object) -> str:
     text = f"{value:.4g}" if isinstance(value, float) else repr(value)
     return text if len(text) <= _CELL_WIDTH else text[: _CELL_WIDTH - 1] + "…"
+
+
+def screen_width(text: str) -> int:
+    """Count a text's columns in a terminal: two for a Chinese character, none for a mark."""
+    spacing = (each for each in text if unicodedata.category(each) not in ("Mn", "Me"))
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in spacing)
+
+
+def right_aligned(text: str, width: int) -> str:
+    return " " * (width - screen_width(text)) + text

@@ -22,7 +22,8 @@ def symbols_of(line: Any, level: AtomType) -> Sequence[str]:
         if isinstance(line, str):
             return line
         symbols = list(items("a line of text", line, "a str"))
-        for symbol in symbols:
+        plain = set(map(type, symbols)) <= {str}  # Then each distinct one is checked once.
+        for symbol in dict.fromkeys(symbols) if plain else symbols:
             if len(instance("a symbol", symbol, str)) != 1:
                 raise AtomeseValueError(
                     f"a Token is one character, and {clip(repr(symbol), 40)} is not; "

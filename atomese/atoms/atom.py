@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from atomese.arrays import Ints, ints
 from atomese.atoms import resolve
-from atomese.atoms.printing import counted, preview
+from atomese.atoms.printing import clip, counted, preview
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, check_type
 from atomese.atoms.values import Key, Values, frozen, frozen_key
@@ -48,6 +48,7 @@ class Atom(Term):
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self._space.store
 
     @property
@@ -168,6 +169,7 @@ class AtomArray(Shown, Sequence[Atom]):
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.space.store
 
     def __len__(self) -> int:
@@ -210,8 +212,11 @@ class AtomArray(Shown, Sequence[Atom]):
         return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
 
     def __repr__(self) -> str:
-        listed = preview(map(repr, self), len(self))
-        return f"<{counted(len(self), 'atom')}{': ' if listed else ''}{listed}>"
+        size, listed = counted(len(self), "atom"), preview(map(repr, self), len(self))
+        if len(listed) <= 80:
+            return f"<{size}{': ' if listed else ''}{listed}>"
+        lines = [clip(f"  {atom!r}", 96) for atom in self[:5]] + ["  …"] * (len(self) > 5)
+        return "\n".join([f"<{size}>", *lines])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _array_of, (self.space, list(self))  # Ids do not survive a snapshot.

@@ -1,26 +1,30 @@
 """A token's occurrences in context."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
 
 import numpy as np
 
 from atomese.arrays import Ints, distinct, ints
 from atomese.atoms import chains, resolve
+from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.atom import Atom
 from atomese.atoms.printing import clip, counted, visible
 from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
-from atomese.atoms.types import Token
+from atomese.atoms.types import AtomType, Token
 from atomese.checks import integer, wrong_type
 from atomese.errors import AtomeseIndexError, AtomeseValueError
 from atomese.storage.codes import EVALUATION_LINK, FIRST_COMPUTED, MISSING, TOKEN_LINK
 from atomese.storage.positions import LABEL, split_ids
 from atomese.storage.state import reading
-from atomese.tables import Shown
+from atomese.storage.store import Store
+from atomese.tables import Shown, right_aligned, screen_width
 
 if TYPE_CHECKING:
     from atomese.atoms.space import AtomSpace
+
+Sought: TypeAlias = str | Sequence[str] | Term
 
 _SHOWN = 10
 
@@ -47,14 +51,14 @@ class Occurrence(NamedTuple):
 
 
 class Concordance(Shown, Sequence[Occurrence]):
-    """The occurrences of one token, in the order of the streams. Each is read when asked for."""
+    """The occurrences of a token or a run of them, in order. Each is read when asked for."""
 
-    def __init__(self, space: "AtomSpace", streams: Ints, indexes: Ints, width: int) -> None:
-        self._space, self._streams, self._indexes = space, streams, indexes
+    def __init__(self, space: "AtomSpace", places: Ints, length: int, width: int) -> None:
+        self._space, self._places, self._length = space, places, length
         self._width = integer("width", width, 0, 2**31)
 
     def __len__(self) -> int:
-        return len(self._streams)
+        return len(self._places)
 
     @overload
     def __getitem__(self, index: int) -> Occurrence: ...
@@ -62,15 +66,16 @@ class Concordance(Shown, Sequence[Occurrence]):
     def __getitem__(self, index: slice) -> "Concordance": ...
     def __getitem__(self, index: int | slice) -> "Occurrence | Concordance":
         if isinstance(index, slice):
-            return Concordance(self._space, self._streams[index], self._indexes[index], self._width)
+            return Concordance(self._space, self._places[index], self._length, self._width)
         if not -len(self) <= integer("an index", index, -(2**63)) < len(self):
             raise AtomeseIndexError(f"there are only {counted(len(self), 'occurrence')}")
-        stream, at = Stream(self._space, self._streams.item(index)), self._indexes.item(index)
-        before, instance = min(at, self._width), stream[at]
-        tokens = stream[at - before : at + self._width + 1].tokens()
-        join = "".join if stream.level is Token else tuple
-        left, right = join(tokens[:before]), join(tokens[before + 1 :])
-        return Occurrence(stream.name, at, left, tokens[before], right, instance)
+        node, at = divmod(self._places.item(index), 1 << 32)
+        stream, start = Stream(self._space, node), min(at, self._width)
+        stop, is_text = start + self._length, stream.level is Token
+        tokens = stream[at - start : at + self._length + self._width].tokens()
+        left, right = map("".join if is_text else tuple, (tokens[:start], tokens[stop:]))
+        token = ("" if is_text else " ").join(tokens[start:stop])
+        return Occurrence(stream.name, at, left, token, right, stream[at])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (list(self),)  # Ids do not survive a snapshot.
@@ -78,32 +83,68 @@ class Concordance(Shown, Sequence[Occurrence]):
     def __repr__(self) -> str:
         shown = list(self[:_SHOWN])
         lefts = [each.sides()[0][-36:] for each in shown]
-        margin = max(map(len, lefts), default=0)
+        margin = max(map(screen_width, lefts), default=0)
         lines = [
-            clip(f"{left:>{margin}}[{visible(each.token)}]{each.sides()[1]}", 80)
+            clip(f"{right_aligned(left, margin)}[{visible(each.token)}]{each.sides()[1]}", 80)
             for left, each in zip(lefts, shown, strict=True)
         ]
         return "\n".join([counted(len(self), "occurrence"), *lines, *["…"] * (len(self) > _SHOWN)])
 
 
-def _check_token(token: object) -> Term:
-    if not isinstance(token, Term) or not token.type.is_a(Token):
-        raise wrong_type("the token", "a str or a token such as Word('the')", token)
-    return token
+def _wanted(token: Sought, level: AtomType) -> list[Term]:
+    """Return the tokens to find in a row: the characters of a str, or the symbols of a tuple."""
+    if isinstance(token, Term):
+        if not token.type.is_level:
+            raise wrong_type("the token", "a token, a str or a tuple of symbols", token)
+        token, level = token.name, token.type
+    symbols = [token] if isinstance(token, str) and level is not Token else symbols_of(token, level)
+    if not symbols:
+        raise AtomeseValueError("there is nothing to look for: give at least one symbol")
+    return [level(symbol) for symbol in symbols]
+
+
+def _in_a_row(terms: list[Term], places_of: Callable[[Term], Ints]) -> tuple[Ints, int]:
+    """Return where the tokens follow each other, and how many positions they take there."""
+    if len(terms) > 1 and terms[0].type is Token:  # A stream built by hand may hold it whole.
+        whole = places_of(Token("".join(term.name for term in terms)))
+        if len(whole):
+            return whole, 1
+    places = places_of(terms[0])
+    for offset, term in enumerate(terms[1:], 1):
+        if len(places):
+            places = places[np.isin(places + offset, places_of(term))]
+    return places, len(terms)
 
 
 @reading
-def in_stream(stream: Stream, token: str | Term, width: int) -> Concordance:
-    term = stream.level(token) if isinstance(token, str) else _check_token(token)
-    found = (stream.token_atoms().ids == resolve.find(stream.store, term)).nonzero()[0]
-    indexes = stream.indexes()
-    nodes = np.full_like(found, stream.node)
-    return Concordance(stream.space, nodes, indexes.start + indexes.step * found, width)
+def in_stream(stream: Stream, token: Sought, width: int) -> Concordance:
+    tokens, indexes = stream.token_atoms().ids, stream.indexes()
+    terms = _wanted(token, stream.level)
+    if len(terms) > 1 and indexes.step != 1:
+        raise AtomeseValueError("a slice with a step has no runs of tokens to look for")
+    found, length = _in_a_row(
+        terms, lambda t: (tokens == resolve.find(stream.store, t)).nonzero()[0]
+    )
+    return Concordance(
+        stream.space, stream.node << 32 | indexes.start + indexes.step * found, length, width
+    )
 
 
 @reading
-def in_space(space: "AtomSpace", token: Term, width: int) -> Concordance:
-    store, level = space.store, _check_token(token).type
+def in_space(space: "AtomSpace", token: Sought, level: AtomType, width: int) -> Concordance:
+    terms = _wanted(token, level)
+    places, length = _in_a_row(terms, lambda term: _places(space.store, term))
+    level = terms[0].type
+    if not len(places) and not any(each.level is level for each in space.streams.values()):
+        raise AtomeseValueError(
+            f"no stream of {level}s is stored, so occurrences are unknown; the space holds "
+            f"{space.summary()}. add_stream stores positions, and observe only counts"
+        )
+    return Concordance(space, places, length, width)
+
+
+def _places(store: Store, token: Term) -> Ints:
+    """Return each place of a token in order, as its stream's node above its index there."""
     atom = resolve.find(store, token)
     links = store.incoming_of(atom, (TOKEN_LINK,), 1) if atom != MISSING else ints([])
     computed = links[links >= FIRST_COMPUTED]
@@ -114,14 +155,8 @@ def in_space(space: "AtomSpace", token: Term, width: int) -> Concordance:
     if len(irregular) and len(links):
         steps = store.incoming(store.member(links, 0), (EVALUATION_LINK,))[1]
         near = np.isin(irregular, np.concatenate([streams, store.member(steps, 0)]))
-        for node in irregular.tolist():
-            if near[irregular.searchsorted(node)] or not len(chains.steps_of(store, node)[0]):
+        for node, is_near in zip(irregular.tolist(), near.tolist(), strict=True):
+            if is_near or not len(chains.steps_of(store, node)[0]):
                 found = (chains.read_chain(store, node).tokens == atom).nonzero()[0]
                 places.append(node << 32 | found)
-    ordered = distinct(np.concatenate(places))
-    if not len(ordered) and not any(s.level is level for s in space.streams.values()):
-        raise AtomeseValueError(
-            f"no stream of {level}s is stored, so occurrences are unknown; the space holds "
-            f"{space.summary()}. add_stream stores positions, and observe only counts"
-        )
-    return Concordance(space, ordered >> 32, ordered & 0xFFFFFFFF, width)
+    return distinct(np.concatenate(places))

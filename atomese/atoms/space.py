@@ -289,11 +289,10 @@ class AtomSpace(Shown):
         self.remove(AtomArray(self, own), recursive)
 
     def occurrences(
-        self, token: str | Term, width: int = 10, *, level: AtomType = Token
+        self, token: concordance.Sought, width: int = 10, *, level: AtomType = Token
     ) -> concordance.Concordance:
-        """List where a token occurs in the streams, with `width` tokens either side."""
-        term = check_level(level)(token) if isinstance(token, str) else token
-        return concordance.in_space(self, term, width)
+        """List where a token, or a run of them, occurs in the streams, with `width` either side."""
+        return concordance.in_space(self, token, check_level(level), width)
 
     @property
     @reading

@@ -1,6 +1,6 @@
 """Streams as users see them: sequences of TokenInstance atoms."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -27,7 +27,7 @@ from atomese.storage.store import Store
 from atomese.tables import Shown
 
 if TYPE_CHECKING:
-    from atomese.atoms.concordance import Concordance
+    from atomese.atoms.concordance import Concordance, Sought
     from atomese.atoms.space import AtomSpace
 
 
@@ -48,6 +48,7 @@ class Stream(Shown, Sequence[Atom]):
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.space.store
 
     @property
@@ -217,8 +218,8 @@ class Stream(Shown, Sequence[Atom]):
         at = self.index(instance)
         return self[at - 1] if at else None
 
-    def occurrences(self, token: str | Term, width: int = 10) -> "Concordance":
-        """List where a token occurs in this stream, with `width` tokens either side."""
+    def occurrences(self, token: "Sought", width: int = 10) -> "Concordance":
+        """List where a token, or a run of them, occurs here, with `width` tokens either side."""
         from atomese.atoms.concordance import in_stream
 
         return in_stream(self, token, width)
@@ -233,7 +234,7 @@ class Stream(Shown, Sequence[Atom]):
         return AtomArray(self.space, links[links != MISSING])
 
     def to_atomese(self) -> str:
-        """Write the stream's links as Atomese, one to a line."""
+        """Return the stream's links as Atomese, one to a line, ready for `print`."""
         return "\n".join(map(str, self.atoms()))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -267,13 +268,14 @@ def _stream_of(space: "AtomSpace", name: str, window: range | None) -> Stream:
 
 
 class Streams(Mapping[str, Stream]):
-    """A live view of a space's streams by name, oldest first."""
+    """A live view of a space's streams by name, oldest first. An int picks one by its place."""
 
     def __init__(self, space: "AtomSpace") -> None:
         self.space = space
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.space.store
 
     @reading
@@ -285,7 +287,12 @@ class Streams(Mapping[str, Stream]):
         node = self.store.find_node(LINK_TYPE_NODE, name)
         return node if chains.is_stream(self.store, node) else MISSING
 
-    def __getitem__(self, name: str) -> Stream:
+    @reading
+    def __getitem__(self, name: str | int) -> Stream:
+        if type(name) is int:
+            if not -len(self) <= name < len(self):
+                raise AtomeseIndexError(f"there is no stream {name}; the space has {self!r}")
+            return Stream(self.space, self._nodes().item(name))
         if (node := self._node(instance("a stream's name", name, str))) == MISSING:
             raise AtomeseKeyError(f"no stream is named {clip(quote(name))}; the space has {self!r}")
         return Stream(self.space, node)
@@ -298,6 +305,10 @@ class Streams(Mapping[str, Stream]):
 
     def __len__(self) -> int:
         return len(self._nodes())
+
+    def values(self) -> ValuesView[Stream]:
+        """Return the streams as they are now, without looking each up by its name."""
+        return {node: Stream(self.space, node) for node in self._nodes().tolist()}.values()
 
     def __repr__(self) -> str:
         nodes = self._nodes()

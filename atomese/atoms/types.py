@@ -34,7 +34,7 @@ class AtomType:
     """
 
     __slots__ = (
-        "code", "family", "is_link", "is_unordered", "lineage", "name", "parent",
+        "__dict__", "code", "family", "is_link", "is_unordered", "lineage", "name", "parent",
         "quick_link", "quick_node",
     )  # fmt: skip
 
@@ -57,12 +57,18 @@ class AtomType:
             ancestor.family |= {self.code}
         TYPE_OF_CODE[self.code] = TYPE_OF_NAME[name] = self
 
-    def subtype(self, name: str) -> "AtomType":
+    def subtype(self, name: str, doc: str | None = None) -> "AtomType":
         """Declare a type below this one. Declaring it again returns the same type.
 
         A subtype of `Token` is a level, and comes with a type for its sequences, named like
-        `WordSequence`.
+        `WordSequence`. `doc` is what `help` says of the type.
         """
+        kind = self._declare(name)
+        if doc is not None:
+            kind.__doc__ = instance("doc", doc, str)
+        return kind
+
+    def _declare(self, name: str) -> "AtomType":
         if not TYPE_NAME.fullmatch(instance("a type's name", name, str)):
             raise AtomeseValueError(
                 f"{name[:50]!r} cannot name a type: use up to 200 letters, digits and underscores"
@@ -96,6 +102,7 @@ class AtomType:
         return self if check_level(self) is Token else TYPE_OF_NAME[self.name + "Sequence"]
 
     def __call__(self, *parts: Any) -> Term:
+        """Make a term: a node from its name, or a link from its members."""
         if self.is_link:
             for part in parts:
                 if not isinstance(part, Term):
@@ -146,20 +153,35 @@ Node = AtomType("Node", None, 0)
 Link = AtomType("Link", None, codes.LINK)
 UnorderedLink = AtomType("UnorderedLink", Link, codes.LINK | codes.UNORDERED)
 
-Token = Node.subtype("Token")
-Word = Token.subtype("Word")
-TokenInstance = Node.subtype("TokenInstance")
-LinkTypeNode = Node.subtype("LinkTypeNode")
-ConceptNode = Node.subtype("ConceptNode")
-PredicateNode = Node.subtype("PredicateNode")
-Variable = Node.subtype("Variable")
-Glob = Variable.subtype("Glob")
+Token = Node.subtype(
+    "Token", "Token(name): a character, or a run of them. Its subtypes are the other levels."
+)
+Word = Token.subtype(
+    "Word", "Word(name): one word, named exactly so. A run of words is a `Word.sequence`."
+)
+TokenInstance = Node.subtype("TokenInstance", "TokenInstance(name): one position of a stream.")
+LinkTypeNode = Node.subtype(
+    "LinkTypeNode", "LinkTypeNode(name): the label of a stream or of a kind of pair."
+)
+ConceptNode = Node.subtype("ConceptNode", "ConceptNode(name): a node with no built-in meaning.")
+PredicateNode = Node.subtype(
+    "PredicateNode", "PredicateNode(name): a relation, or a value's key, as OpenCog has them."
+)
+Variable = Node.subtype("Variable", "Variable(name): in a query, any one atom.")
+Glob = Variable.subtype("Glob", "Glob(name): in a query, a run of a link's members.")
 
-ListLink = Link.subtype("ListLink")
-ChoiceLink = Link.subtype("ChoiceLink")
-SequenceLink = Link.subtype("SequenceLink")
-TokenLink = Link.subtype("TokenLink")
-EvaluationLink = Link.subtype("EvaluationLink")
-NameLink = Link.subtype("NameLink")
-MemberLink = Link.subtype("MemberLink")
-SetLink = UnorderedLink.subtype("SetLink")
+ListLink = Link.subtype("ListLink", "ListLink(*members): an ordered list.")
+ChoiceLink = Link.subtype("ChoiceLink", "ChoiceLink(*alternatives): one of several.")
+SequenceLink = Link.subtype(
+    "SequenceLink", "SequenceLink(Token ab, ListLink(Token a, Token b)): one way to split a token."
+)
+TokenLink = Link.subtype(
+    "TokenLink", "TokenLink(instance, token): the token at one position of a stream."
+)
+EvaluationLink = Link.subtype(
+    "EvaluationLink",
+    "EvaluationLink(label, *members): a counted pair, a step of a stream, or any relation.",
+)
+NameLink = Link.subtype("NameLink", "NameLink(token, structure): a name for a structure.")
+MemberLink = Link.subtype("MemberLink", "MemberLink(member, group): membership of a class.")
+SetLink = UnorderedLink.subtype("SetLink", "SetLink(*members): members in no order.")

@@ -51,6 +51,7 @@ class Tokenizer(Shown, ABC):
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.space.store
 
     @abstractmethod

@@ -94,5 +94,5 @@ def share(part: ArrayLike, whole: ArrayLike) -> Floats:
 def pointwise_mi(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: ArrayLike) -> Floats:
     """Return log2 [N(x,y) N(*,*) / (N(x,*) N(*,y))], which is -inf for a pair never counted."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = share(joint, left) * share(total, right)
+        ratio = share(np.multiply(joint, total, dtype=float), np.multiply(left, right, dtype=float))
         return np.asarray(np.log2(np.where(np.equal(joint, 0), 0.0, ratio)))

@@ -69,6 +69,7 @@ class PairTable(Shown, Mapping[Pair, int]):
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.space.store
 
     def _counted(self) -> Counted:

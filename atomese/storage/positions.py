@@ -214,6 +214,11 @@ class Positions:
             found[at] = links
         return found
 
+    def _streams_among(self, ids: Ints) -> Ints:
+        if len(ids) > max(self.segment_count, 100):
+            return np.isin(ids, self.streams[: self.segment_count]).nonzero()[0]
+        return ints([i for i, each in enumerate(ids.tolist()) if each in self.chains])
+
     def _instances_among(self, ids: Ints) -> Ints:
         at = (ids >= FIRST_COMPUTED).nonzero()[0]
         return ints(at[split_ids(ids[at])[1] == INSTANCE])
@@ -224,10 +229,11 @@ class Positions:
             rows, positions = self._token_index().get(ids)
             return rows, atom_ids(positions, LABEL)
         if (code, place) == (EVALUATION_LINK, 0):
-            chains = [self.chains.get(stream, ()) for stream in ids.tolist()]
+            named = self._streams_among(ids)
+            chains = [self.chains[stream] for stream in ids[named].tolist()]
             segments = ints([segment for chain in chains for segment in chain])
             lengths = self.starts[segments + 1] - self.starts[segments]
-            rows = np.repeat(np.repeat(np.arange(len(ids)), list(map(len, chains))), lengths)
+            rows = np.repeat(np.repeat(named, ints(list(map(len, chains)))), lengths)
             return rows, atom_ids(ranges(self.starts[segments], lengths), STEP)
         rows = self._instances_among(ids)
         if (code, place) == (TOKEN_LINK, 0):
@@ -243,7 +249,9 @@ class Positions:
         if (code, place) == (TOKEN_LINK, 1):
             return self._token_index().sizes(ids)
         if (code, place) == (EVALUATION_LINK, 0):
-            return ints([self.length(stream) for stream in ids.tolist()])
+            named, sizes = self._streams_among(ids), np.zeros(len(ids), np.int64)
+            sizes[named] = [self.length(stream) for stream in ids[named].tolist()]
+            return sizes
         return np.bincount(self.incoming(ids, code, place)[0], minlength=len(ids))
 
     def _token_index(self) -> Multimap:

@@ -122,3 +122,18 @@ def test_a_removed_stream_frees_its_name():
     assert space.atoms().names == ["a", "b"] and not space.streams
     assert space.add_stream("ba", "s").tokens() == ["b", "a"]
     assert old.name == "a@s:0" and old not in space and content(space.copy()) == content(space)
+
+
+@given(
+    st.lists(st.text("ab", max_size=8), min_size=1, max_size=3),
+    st.text("ab", min_size=1, max_size=3),
+)
+def test_runs_of_tokens_are_found_within_streams(lines, run):
+    space = AtomSpace()
+    streams, words = space.add_streams(lines), space.add_stream(list(lines[0]), level=Word)
+    starts = [[i for i in range(len(line)) if line.startswith(run, i)] for line in lines]
+    assert [(each.stream, each.position, each.token) for each in space.occurrences(Token(run))] == [
+        (stream.name, i, run) for stream, found in zip(streams, starts, strict=True) for i in found
+    ]
+    assert [each.position for each in words.occurrences(tuple(run))] == starts[0]
+    assert space.streams[-1] == words
