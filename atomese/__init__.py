@@ -41,6 +41,15 @@ from atomese.interchange.matrices import to_digraph, to_sparse
 from atomese.interchange.sexpr import from_sexpr, read_sexpr, to_sexpr, write_sexpr
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.scoring import bag_score, boundary_score, span_score
+from atomese.learning.temporal import (
+    EventBuffer,
+    Quantiser,
+    activation,
+    add_entities,
+    add_scenes,
+    cross_pairs,
+    scenes,
+)
 from atomese.learning.tokenizer import Tokenizer
 from atomese.queries.patterns import Absent, AnyOf, Quote, Where
 from atomese.statistics.context_table import contexts
@@ -75,6 +84,7 @@ __all__ = [
     "ChoiceLink",
     "ConceptNode",
     "EvaluationLink",
+    "EventBuffer",
     "Frame",
     "FreedomTokenizer",
     "Glob",
@@ -85,6 +95,7 @@ __all__ = [
     "NameLink",
     "Node",
     "PredicateNode",
+    "Quantiser",
     "Quote",
     "SequenceLink",
     "SetLink",
@@ -98,10 +109,14 @@ __all__ = [
     "Variable",
     "Where",
     "Word",
+    "activation",
+    "add_entities",
+    "add_scenes",
     "bag_score",
     "boundary_score",
     "branching_entropy",
     "contexts",
+    "cross_pairs",
     "drop",
     "entropy",
     "explore",
@@ -121,6 +136,7 @@ __all__ = [
     "prune",
     "read_corpus",
     "read_sexpr",
+    "scenes",
     "span_score",
     "successors",
     "to_digraph",

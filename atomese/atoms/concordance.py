@@ -73,7 +73,8 @@ class Concordance(Shown, Sequence[Occurrence]):
         stream, start = Stream(self._space, node), min(at, self._width)
         stop, is_text = start + self._length, stream.level is Token
         tokens = stream[at - start : at + self._length + self._width].tokens()
-        left, right = map("".join if is_text else tuple, (tokens[:start], tokens[stop:]))
+        join = "".join if is_text else tuple
+        left, right = join(tokens[:start]), join(tokens[stop:])
         token = ("" if is_text else " ").join(tokens[start:stop])
         return Occurrence(stream.name, at, left, token, right, stream[at])
 
@@ -96,7 +97,7 @@ def _wanted(token: Sought, level: AtomType) -> list[Term]:
     if isinstance(token, Term):
         if not token.type.is_level:
             raise wrong_type("the token", "a token, a str or a tuple of symbols", token)
-        token, level = token.name, token.type
+        level, token = token.type, token.name
     symbols = [token] if isinstance(token, str) and level is not Token else symbols_of(token, level)
     if not symbols:
         raise AtomeseValueError("there is nothing to look for: give at least one symbol")

@@ -293,7 +293,8 @@ class Streams(Mapping[str, Stream]):
             if not -len(self) <= name < len(self):
                 raise AtomeseIndexError(f"there is no stream {name}; the space has {self!r}")
             return Stream(self.space, self._nodes().item(name))
-        if (node := self._node(instance("a stream's name", name, str))) == MISSING:
+        name = instance("a stream's name", name, str)
+        if (node := self._node(name)) == MISSING:
             raise AtomeseKeyError(f"no stream is named {clip(quote(name))}; the space has {self!r}")
         return Stream(self.space, node)
 
