@@ -1,16 +1,13 @@
 """`observe_files`: counting corpora that are too large to hold."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from atomese.arrays import Codes
 from atomese.atoms import settings
 from atomese.atoms.settings import Settings
 from atomese.atoms.space import AtomSpace
@@ -23,16 +20,14 @@ from atomese.statistics.counting.local import Threads, available_cores
 from atomese.statistics.counting.reading import Reader, size_of
 from atomese.statistics.counting.recording import (
     add_ngrams,
-    add_tokens,
     add_window_pairs,
     expect_atoms,
 )
 from atomese.statistics.counting.runs import Totals
-from atomese.statistics.counting.tallies import BREAK, chunk_size_for, chunks, reach
+from atomese.statistics.counting.tallies import chunk_size_for, chunks, reach
 from atomese.storage.state import writing
 from atomese.storage.store import Store
 from atomese.text.corpus import FORMATS, UNITS
-from atomese.text.encoded import LINE_BREAKS, Encoded
 from atomese.text.opening import codec_of, corpus_files, source_name
 
 MAX_WORKERS = 1024
@@ -90,8 +85,8 @@ def observe_files(
     @writing
     def fill(store: Store, counter: Threads | Cluster) -> None:
         with bar(desc="counting", total=total_bytes, unit="B", unit_scale=True) as reading:
-            blocks = Reader(level, unit, format, encoding, reading.update).blocks(files)
-            parts = counter.count(chunks(_symbols(store, blocks, how), size, reach(how)))
+            reader = Reader(store, level, lowercase, unit, format, encoding, reading.update)
+            parts = counter.count(chunks(reader.symbols(files), size, reach(how)))
         with bar(counter.totals(), desc="summing", total=parts, unit=" parts") as summing:
             _record(store, level, how, summing, parts)
         named = replace(how, sources=tuple(map(source_name, files)))
@@ -129,15 +124,6 @@ def _readable_bytes(files: list[Path]) -> int | None:
             if sizes[-1] is not None:  # Opening a pipe would use it up.
                 path.open("rb").close()
     return None if None in sizes else sum(filter(None, sizes))
-
-
-def _symbols(store: Store, blocks: Iterable[Encoded], how: Settings) -> Iterator[Codes]:
-    """Count each block's single tokens, and pass it on. Its lines may go on in its neighbours."""
-    for text in blocks:
-        before, after = (text.alphabet[text.codes[end]] in LINE_BREAKS for end in (0, -1))
-        yield np.full(int(before), BREAK, np.int32)
-        yield add_tokens(store, text, how.lowercase)
-        yield np.full(int(after), BREAK, np.int32)
 
 
 def _record(

@@ -1,18 +1,31 @@
 """Streaming files as symbols, a block at a time, however long their lines are."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
-from atomese.arrays import ints
+import numpy as np
+
+from atomese.arrays import Codes
 from atomese.atoms.types import AtomType, Token
+from atomese.statistics.counting.recording import add_tokens
+from atomese.statistics.counting.tallies import BREAK
+from atomese.storage.names import Names, encode_text
+from atomese.storage.store import Store
 from atomese.text.corpus import Sentence, read_file
-from atomese.text.encoded import Encoded
+from atomese.text.encoded import LINE_BREAKS, Encoded
 from atomese.text.opening import STANDARD_INPUT, content_suffix, open_text
 
 BLOCK = 1 << 20
+
+_SPACE_IN_LINE = re.compile(r"[^\S\n]+")
+_SPACE_BEYOND_ASCII = re.compile(r"[^\S\x00-\x7f]")
+_IS_SPACE_BYTE = np.array([byte < 128 and chr(byte).isspace() for byte in range(256)])
 
 
 def size_of(path: Path) -> int | None:
@@ -24,37 +37,58 @@ def size_of(path: Path) -> int | None:
 class Reader:
     """Reads as `read_corpus` does. Above the level Token, whitespace parts plain text's symbols."""
 
+    store: Store
     level: AtomType
+    lowercase: bool
     unit: str
     format: str
     encoding: str
     advance: Callable[[int], object]  # Hears of each number of bytes read.
 
-    def blocks(self, files: Iterable[Path]) -> Iterator[Encoded]:
-        """Yield one long line in parts. The symbol LF marks where the files' lines end."""
-        batch, size = [], 0
-        for path in files:
-            for piece in self._pieces(path):
-                batch.append(piece)
-                if (size := size + len(piece)) >= BLOCK:
-                    yield self._encoded(batch)
-                    batch, size = [], 0
-        if size:
-            yield self._encoded(batch)
+    def symbols(self, files: Iterable[Path]) -> Iterator[Codes]:
+        """Count the single tokens into the store, and yield the text in parts."""
+        for kind, pieces in groupby(chain.from_iterable(map(self._pieces, files)), type):
+            for batch in _batches(pieces):
+                if kind is list:
+                    yield from self._add_tokens(list(chain.from_iterable(batch)))
+                elif self.level is Token:
+                    yield from self._add_tokens("".join(batch))
+                else:
+                    yield self._add_words("".join(batch))
 
-    def _encoded(self, pieces: list[Sequence[str]]) -> Encoded:
-        text = Encoded.of(pieces, self.level)
-        return replace(text, bounds=ints([0, len(text)]))
+    def _add_tokens(self, tokens: str | list[str]) -> Iterator[Codes]:
+        """The first and last lines may go on in other parts, unless a line break is there."""
+        before, after = (
+            np.full(int(tokens[end] in LINE_BREAKS), BREAK, np.int32) for end in (0, -1)
+        )
+        yield before
+        yield add_tokens(self.store, Encoded.of([tokens], self.level), self.lowercase)
+        yield after
 
-    def _pieces(self, path: Path) -> Iterator[Sequence[str]]:
+    def _add_words(self, text: str) -> Codes:
+        """Split as `str.split` does, but make no Python strings, which would hold the GIL."""
+        text = _SPACE_BEYOND_ASCII.sub(" ", text) if not text.isascii() else text
+        text = text.lower() if self.lowercase else text
+        data = np.frombuffer(bytearray(encode_text(f" {text} ")), np.uint8)
+        spaces = _IS_SPACE_BYTE.take(data)
+        starts, stops = ((spaces[1:] != spaces[:-1]).nonzero()[0] + 1).reshape(-1, 2).T
+        words = self.store.add_nodes(self.level.code, Names(data, starts, stops))
+        self.store.increment(words, 1)
+        line_ends = starts.searchsorted((data == ord("\n")).nonzero()[0])
+        return np.insert((words + 1).astype(np.int32), line_ends, BREAK)
+
+    def _pieces(self, path: Path) -> Iterator[str | list[str]]:
+        """Yield text, or the words that a file marks itself. LF ends each line in either."""
         if self.unit != "line" or self.format == "conllu" or content_suffix(path) == ".conllu":
             return self._texts(path)
-        blocks = self._characters(path)
+        blocks = self._blocks(path)
         if self.level is not Token:
-            return map(_words, _whole_words(blocks))
-        return map(_unspaced, blocks) if self.format == "segmented" else blocks
+            return _whole_words(blocks)
+        return (
+            map(partial(_SPACE_IN_LINE.sub, ""), blocks) if self.format == "segmented" else blocks
+        )
 
-    def _characters(self, path: Path) -> Iterator[str]:
+    def _blocks(self, path: Path) -> Iterator[str]:
         with open_text(path, self.encoding) as file:
             done, seekable = 0, size_of(path) is not None
             for block in iter(partial(file.read, BLOCK), ""):
@@ -65,17 +99,33 @@ class Reader:
                 yield block
         yield "\n"
 
-    def _texts(self, path: Path) -> Iterator[Sequence[str]]:
+    def _texts(self, path: Path) -> Iterator[str | list[str]]:
         left = size_of(path) or 0
         for text in read_file(path, self.unit, self.format, self.encoding):
             self.advance(step := min(len(text), left))  # An estimate, made good at the end.
             left -= step
-            symbols: Sequence[str] = text
-            if self.level is not Token:
-                symbols = text.words if isinstance(text, Sentence) else text.split()
-            yield from (symbols[at : at + BLOCK] for at in range(0, len(symbols), BLOCK))
-            yield "\n" if self.level is Token else ["\n"]
+            if self.level is Token:
+                yield from _cut(text + "\n")
+            elif isinstance(text, Sentence):
+                yield from _cut([*text.words, "\n"])
+            else:
+                yield from _whole_words(_cut(text.replace("\n", " ") + "\n"))
         self.advance(left)
+
+
+def _cut(text: Any) -> Iterator[Any]:
+    return (text[at : at + BLOCK] for at in range(0, len(text), BLOCK))
+
+
+def _batches(pieces: Iterable[Any]) -> Iterator[list[Any]]:
+    batch, size = [], 0
+    for piece in pieces:
+        batch.append(piece)
+        if (size := size + len(piece)) >= BLOCK:
+            yield batch
+            batch, size = [], 0
+    if size:
+        yield batch
 
 
 def _whole_words(blocks: Iterable[str]) -> Iterator[str]:
@@ -87,16 +137,3 @@ def _whole_words(blocks: Iterable[str]) -> Iterator[str]:
             yield "".join([*held, block[:cut]])
             held = []
         held.append(block[cut:])
-
-
-def _words(block: str) -> list[str]:
-    words: list[str] = []
-    for line in block.split("\n"):
-        words += line.split()
-        words.append("\n")
-    words.pop()
-    return words
-
-
-def _unspaced(block: str) -> str:
-    return "".join(_words(block))

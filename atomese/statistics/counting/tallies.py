@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Codes, Groups, Ints, group, ints
+from atomese.arrays import Codes, Groups, Ints, group, ints, run_starts
 from atomese.atoms.settings import Settings
 from atomese.compiled import kernel
 
@@ -100,16 +100,28 @@ def tally_pairs(chunk: Codes, size: int, window: int) -> Tally:
         if not in_line.any():
             break
         by_distance.append((lefts | chunk[distance : distance + size])[in_line])
-    pairs = group(keys := np.concatenate(by_distance))
-    found, rows = keys[pairs.firsts], np.empty((len(pairs.firsts), 2), np.int32)
-    rows[:, 0], rows[:, 1] = found >> 32, found & 0xFFFFFFFF
-    return Tally.of(rows, pairs.counts)
+    keys = np.concatenate(by_distance)
+    keys.sort()  # Most pairs are distinct, and then sorting beats hashing.
+    firsts = run_starts(keys)
+    return _pairs(keys[firsts], np.diff(firsts, append=len(keys)))
 
 
 def summed(tally: Tally) -> Tally:
     """Add up equal rows."""
-    rows = _group_rows(tally.symbols, tally.starts, tally.width)
-    return Tally(tally.symbols, tally.starts[rows.firsts], tally.width, _totals(rows, tally.counts))
+    symbols, starts, width, counts, _ = tally
+    if width == 2 and len(starts):
+        keys = ints(symbols[starts]) << 32 | symbols[1:][starts]
+        order = keys.argsort()
+        firsts = run_starts(keys := keys[order])
+        return _pairs(keys[firsts], np.add.reduceat(counts[order], firsts))
+    rows = _group_rows(symbols, starts, width)
+    return Tally(symbols, starts[rows.firsts], width, _totals(rows, counts))
+
+
+def _pairs(keys: Ints, counts: Ints) -> Tally:
+    rows = np.empty((len(keys), 2), np.int32)
+    rows[:, 0], rows[:, 1] = keys >> 32, keys & 0xFFFFFFFF
+    return Tally.of(rows, counts)
 
 
 def prefixes(tally: Tally, shortest: int, min_count: int = 1) -> Sequences:

@@ -11,7 +11,7 @@ from helpers import content, refused
 
 from atomese import AtomSpace, Token, Word
 from atomese.cli import main
-from atomese.statistics.counting import cluster, corpora
+from atomese.statistics.counting import cluster, corpora, reading
 from atomese.statistics.counting.corpora import observe_files
 
 distributed = pytest.importorskip("distributed")
@@ -91,11 +91,15 @@ def test_an_absent_scheduler_is_named(book, tmp_path, monkeypatch):
     assert result.exit_code == 1 and f"cannot reach a dask scheduler at {address}" in result.stderr
 
 
-@pytest.mark.parametrize("step, call", [("add_tokens", 45), ("add_ngrams", 0)])
-def test_a_worker_may_be_killed_mid_run(client, book, small_chunks, monkeypatch, step, call):
+@pytest.mark.parametrize(
+    "module, step, call", [(reading, "add_tokens", 45), (corpora, "add_ngrams", 0)]
+)
+def test_a_worker_may_be_killed_mid_run(
+    client, book, small_chunks, monkeypatch, module, step, call
+):
     wanted = observe_files(book, 5, 2, window=2)
     client.wait_for_workers(2)
-    pids, work, calls = client.run(os.getpid), getattr(corpora, step), iter(range(10**6))
+    pids, work, calls = client.run(os.getpid), getattr(module, step), iter(range(10**6))
     lost = []
 
     def killing(*arguments):
@@ -106,6 +110,6 @@ def test_a_worker_may_be_killed_mid_run(client, book, small_chunks, monkeypatch,
         return work(*arguments)
 
     monkeypatch.setattr(cluster, "_FAN", 3)
-    monkeypatch.setattr(corpora, step, killing)
+    monkeypatch.setattr(module, step, killing)
     found = observe_files(book, 5, 2, client, window=2, chunk_size=300)
     assert lost and content(found) == content(wanted)

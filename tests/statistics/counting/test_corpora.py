@@ -40,7 +40,9 @@ def assert_same(found, wanted):
 
 
 @given(
-    texts=st.lists(st.text("aaabAİΣ\\\0ね  \t\x85\n\r", max_size=70), min_size=1, max_size=3),
+    texts=st.lists(
+        st.text("aaabAİΣ\\\0ね  \t\x85\x1c\u3000\n\r", max_size=70), min_size=1, max_size=3
+    ),
     level=st.sampled_from([Token, Word]),
     order=st.sampled_from([1, 2, 3, 4, 7, 9, 17]),
     min_count=st.integers(1, 3),
@@ -179,7 +181,7 @@ def test_wrong_arguments_are_refused(book, options):
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
 @pytest.mark.parametrize(
-    "module, step", [(corpora, "add_tokens"), (local, "total_shares"), (corpora, "add_ngrams")]
+    "module, step", [(reading, "add_tokens"), (local, "total_shares"), (corpora, "add_ngrams")]
 )
 def test_a_failure_leaves_no_file_and_no_thread(
     book, tmp_path, small_chunks, monkeypatch, failure, module, step
