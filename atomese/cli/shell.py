@@ -81,9 +81,9 @@ def _suggestions(space: AtomSpace, tokenizer: Tokenizer | None) -> list[tuple[st
                     tries.append((f"successors(space, {name!r}{option})", "what follows"))
     tries.append((f"{atom}.incoming()", "the links that hold an atom"))
     if space.streams:
-        tries.append(("space.streams", "the stored texts"))
+        tries.append(("space.streams[0]", "the first stored text"))
     if tokenizer and tokenizer.level is Token:
-        tries.append(('tokenizer.tokenize("some text")', "cut a text"))
+        tries.append(('tokenizer.show("some text")', "cut a text"))
     return tries
 
 

@@ -8,10 +8,12 @@
 from atomese.plots.counts import mi_heatmap, rank_frequency
 from atomese.plots.graphs import neighbourhood
 from atomese.plots.profiles import profile
+from atomese.plots.scene_map import scenes
 
 __all__ = [
     "mi_heatmap",
     "neighbourhood",
     "profile",
     "rank_frequency",
+    "scenes",
 ]

@@ -57,7 +57,7 @@ def neighbourhood(
         end = {"patchB": boxes[member]} if member in boxes else {"shrinkB": 6}
         ax.annotate("", places[member], places[link], arrowprops=_ARROW | end, zorder=3.5)
         if not link.type.is_unordered:
-            x, y = 0.6 * places[link] + 0.4 * places[member]
+            x, y = 0.65 * places[link] + 0.35 * places[member]
             ax.text(x, y, str(position), size=7, color=GREY, ha="center", va="center", zorder=4,
                     bbox=backing)  # fmt: skip
     ax.update_datalim(list(places.values()))
