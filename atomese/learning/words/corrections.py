@@ -1,0 +1,94 @@
+"""The words that a user forces or forbids: reading them, and taking forbidden ones out."""
+
+import csv
+import os
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from atomese.arrays import Flags
+from atomese.atoms.alphabet import symbols_of
+from atomese.atoms.types import AtomType, Token
+from atomese.checks import items
+from atomese.errors import AtomeseValueError
+from atomese.files import as_path
+from atomese.learning.words.counts import spans_of
+from atomese.learning.words.lexicon import words_named, words_of
+from atomese.learning.words.trie import Trie
+from atomese.statistics.spelling import Symbols
+from atomese.text.clusters import joined_to_next
+from atomese.text.encoded import LINE_BREAKS, Encoded
+from atomese.text.opening import content_suffix, open_text
+
+Words: TypeAlias = str | os.PathLike[str] | Iterable[Any]
+
+HEADER = ("word", "count")
+
+
+def read_lexicon(path: str | os.PathLike[str], encoding: str = "utf-8") -> list[str]:
+    """Read the first column of a `.csv` or `.tsv` file, or a plain list with one word a line.
+
+    In a plain list, a tab and whatever follows it is ignored. So is a `word`, `count` header.
+    """
+    suffix = content_suffix(file := as_path(path))
+    with open_text(file, encoding) as opened:
+        lines = [line for line in opened if line.strip()]
+    if suffix in (".csv", ".tsv"):
+        delimiter = max("\t" if suffix == ".tsv" else ",;\t", key="".join(lines[:1]).count)
+        try:
+            rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
+        except csv.Error as error:
+            raise AtomeseValueError(f"{file} is not a well-formed table: {error}") from None
+    else:
+        rows = [line.strip().split("\t") for line in lines]
+    header = bool(rows) and tuple(cell.strip().lower() for cell in rows[0][:2]) == HEADER
+    return [word for row in rows[header:] if (word := row[0].strip())]
+
+
+def given_words(words: Words, level: AtomType) -> Encoded:
+    """Encode one word, an iterable of words, or the Path of a lexicon, with a word on each line."""
+    if isinstance(words, os.PathLike):
+        words = words_named(read_lexicon(words), level)
+    elif isinstance(words, str) or (
+        level is not Token and isinstance(words, tuple) and words and isinstance(words[0], str)
+    ):
+        words = [words]
+    listed = items("words", words, "a word, a list of words or a Path")
+    encoded = Encoded.of([symbols_of(word, level) for word in listed], level)
+    if not np.diff(encoded.bounds).all() or not LINE_BREAKS.isdisjoint(encoded.alphabet):
+        raise AtomeseValueError("a word cannot be empty or hold a line break")
+    return encoded
+
+
+def avoid(
+    forbidden: Trie, counts: Mapping[Symbols, float], text: Encoded, cuts: Flags, apart: Flags
+) -> None:
+    """Split each forbidden token into its likeliest parts, or else join it to a neighbour.
+
+    Positions that are `apart`, such as spaces and forced words, take in no neighbour.
+    """
+    joined, ends = joined_to_next(text), text.line_ends()
+
+    @cache
+    def best_split(word: Symbols, inner: bytes) -> int:
+        gaps = [gap for gap in range(1, len(word)) if not inner[gap - 1]]
+        return max(
+            gaps, key=lambda i: counts.get(word[:i], 0.1) * counts.get(word[i:], 0.1), default=0
+        )
+
+    changed = True
+    while changed:
+        changed, (starts, stops) = False, forbidden.find(text, cuts, cuts)
+        words = words_of(spans_of(text, starts, stops))
+        for start, stop, word in zip(starts.tolist(), stops.tolist(), words, strict=True):
+            if gap := best_split(word, joined[start:stop].tobytes()):
+                cuts[start + gap - 1] = changed = True
+    while True:
+        starts, stops = forbidden.find(text, cuts, cuts)
+        leftward = ~(ends | apart)[starts - 1]
+        rightward = ~leftward & ~(ends | np.roll(apart, -1))[stops - 1]
+        if not (leftward | rightward).any():
+            return
+        cuts[starts[leftward] - 1] = cuts[stops[rightward] - 1] = False

@@ -1,0 +1,76 @@
+"""The learned model as atoms: Words with counts, their pairs, and the user's corrections."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from atomese.arrays import Flags, group, ints
+from atomese.atoms.settings import Settings
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.terms import Term
+from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Token, Word
+from atomese.learning.words.counts import Counts, Fingerprints, spans_of, token_spans
+from atomese.statistics.graph import pair_links
+from atomese.statistics.observing import count_text
+from atomese.statistics.spelling import Symbols, sequence_name, sequence_symbols
+from atomese.text.encoded import Encoded
+
+FORCED, FORBIDDEN = ConceptNode("forced word"), ConceptNode("forbidden word")
+
+
+def word_name(word: Sequence[str], level: AtomType) -> str:
+    """Name a word as a sequence of its level is named, but escape even a single symbol."""
+    return "".join(word) if level is Token else sequence_name([*word, ""], level)[:-1]
+
+
+def words_named(names: list[str], level: AtomType) -> list[Symbols]:
+    """Undo `word_name`."""
+    return [sequence_symbols(name, level) for name in names]
+
+
+def words_of(text: Encoded) -> list[Any]:
+    """Return each line as a str, or at a level other than Token as a tuple of symbols."""
+    symbols = np.array(text.alphabet, object)[text.codes].tolist()
+    whole = "".join(symbols) if text.level is Token else tuple(symbols)
+    return [whole[start:stop] for start, stop in pairwise(text.bounds.tolist())]
+
+
+def read_counts(space: AtomSpace, level: AtomType) -> Counts:
+    """Read every Word that has a count, and the pairs between them. Call this under `reading`."""
+    store = space.store
+    atoms = store.ids([Word.code])
+    links, lefts, rights = pair_links(store, Word, None)
+    counted = store.counts(links) > 0
+    words = Encoded.of(words_named(store.names(atoms), level), level)
+    counts = Counts(
+        words,
+        store.counts(atoms).astype(np.float64),
+        atoms.searchsorted(lefts[counted]),
+        atoms.searchsorted(rights[counted]),
+        store.counts(links[counted]).astype(np.float64),
+    )
+    return counts.only((counts.counts > 0) & (np.diff(words.bounds) > 0))
+
+
+def add_counts(space: AtomSpace, text: Encoded, cuts: Flags, separators: Flags) -> None:
+    """Observe a text's tokens as Words, to order 2, without those that are separators."""
+    starts, stops = token_spans(cuts)
+    starts, stops = starts[~separators[starts]], stops[~separators[starts]]
+    found = group(Fingerprints(text.codes)(starts, stops))
+    distinct = words_of(spans_of(text, starts[found.firsts], stops[found.firsts]))
+    names = [word_name(word, text.level) for word in distinct]
+    words = replace(text, level=Word, alphabet=names, codes=found.ids)
+    count_text(
+        space.store, replace(words, bounds=ints(starts.searchsorted(text.bounds))), Settings(2)
+    )
+
+
+def read_corrections(space: AtomSpace, kind: Term, level: AtomType) -> list[Symbols]:
+    """List the Words that are members of FORCED or FORBIDDEN."""
+    concept = space.get(kind)
+    links = () if concept is None else concept.incoming(MemberLink, position=1)
+    members = (link.out[0] for link in links)
+    return words_named([word.name for word in members if word.type is Word and word.name], level)

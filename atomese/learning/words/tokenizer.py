@@ -1,0 +1,223 @@
+"""`learn`, `learn_morphemes`, and the tokenizer that they return."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+
+from atomese.arrays import Flags
+from atomese.atoms import settings
+from atomese.atoms.printing import counted
+from atomese.atoms.settings import Settings
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.terms import Term
+from atomese.atoms.types import AtomType, MemberLink, Token, Word, check_level, type_named
+from atomese.checks import instance, integer, one_of
+from atomese.errors import AtomeseValueError
+from atomese.learning.tokenizer import METADATA_KEY, Tokenizer
+from atomese.learning.words import lexicon
+from atomese.learning.words.corrections import HEADER, Words, given_words
+from atomese.learning.words.cutter import Cutter
+from atomese.learning.words.discovery import WEIGHTS
+from atomese.learning.words.lexicon import FORBIDDEN, FORCED
+from atomese.learning.words.rules import Rules
+from atomese.learning.words.spacing import find_separator, has_foreign_words
+from atomese.learning.words.training import sample_of, trained
+from atomese.statistics.spelling import Symbols
+from atomese.storage.state import reading, writing
+from atomese.tables import Table
+from atomese.text.encoded import Encoded
+from atomese.text.sources import Source, TextSource
+
+_COUNTED_AT_ONCE = 1 << 22
+
+
+class LearnedTokenizer(Tokenizer):
+    """Cuts text by the Words in `space`, their counts and their pair counts. `learn` makes one.
+
+    It follows every write to the space. It can be corrected, and can go on learning.
+
+    >>> tokenizer = learn(["Ice cream is cold.", "New York is big."])
+    >>> tokenizer.force("new york")
+    >>> tokenizer.tokenize("NEW YORK is cold!")
+    ['NEW YORK', ' ', 'is', ' ', 'cold', '!']
+    """
+
+    kind = "learned"
+
+    def __init__(
+        self, space: AtomSpace, rules: Rules, level: AtomType = Token, units: str = "words"
+    ) -> None:
+        self.space, self.level = instance("space", space, AtomSpace), check_level(level)
+        self._rules = instance("rules", rules, Rules)
+        self._units = one_of("units", units, WEIGHTS)
+
+    @property
+    def separator(self) -> str | None:
+        """The character that parts words, or None if statistics have to."""
+        return self._rules.separator
+
+    @property
+    def lowercase(self) -> bool:
+        """Whether letter case is ignored. Tokens keep the text's own case either way."""
+        return self._rules.lowercase
+
+    def _cutter(self) -> Cutter:
+        how = self._rules, self.level
+        return self.store.cached(("cutter", *how), lambda: Cutter.of(self.space, *how))
+
+    def _cuts(self, text: Encoded) -> Flags:
+        return self._cutter().cuts(self._rules.folded(text))
+
+    def update(self, lines: TextSource, *, seed: int = 0) -> None:
+        """Learn from more text and add its counts. The settings and the corrections stay."""
+        source = Source(lines, self.level)
+        self._absorb(list(source.lines()), source.names, integer("seed", seed, 0))
+
+    @writing
+    def _absorb(self, lines: list[Any], names: Iterable[str], seed: int) -> None:
+        how = Settings(2, lowercase=self.lowercase, sources=tuple(names))
+        settings.record(self.store, Word, settings.combined(self.store, Word, how))
+        cutter = trained(self._cutter(), sample_of(lines, seed), WEIGHTS[self._units], seed)
+        for batch in Source(lines, self.level).batches(_COUNTED_AT_ONCE):
+            text = self._rules.folded(batch.unbroken()[0])
+            lexicon.add_counts(self.space, text, cutter.cuts(text), cutter.separators(text))
+        self.store.set_metadata(METADATA_KEY, {"kind": self.kind, **self._settings()})
+
+    def force(self, words: Words) -> None:
+        """Always make a token of a word, of each in a list, or of each in the lexicon at a Path.
+
+        Where two overlap, the leftmost wins, and then the longest. Text with a separator is still
+        never cut between two letters.
+        """
+        self._correct(words, FORCED)
+
+    def forbid(self, words: Words) -> None:
+        """Never make a token of these words. One that cannot be split joins a neighbour."""
+        self._correct(words, FORBIDDEN)
+
+    def uncorrect(self, words: Words) -> None:
+        """Leave these words to the statistics again."""
+        self._correct(words, None)
+
+    @writing
+    def _correct(self, words: Words, kind: Term | None) -> None:
+        given = lexicon.words_of(self._rules.folded(given_words(words, self.level)))
+        names = [lexicon.word_name(word, self.level) for word in given]
+        for other in {FORCED, FORBIDDEN} - {kind}:
+            if other in self.space:
+                links = (self.space.get(MemberLink(Word(name), other)) for name in names)
+                self.space.remove([link for link in links if link is not None])
+        if kind is not None and names:
+            self.space.add_links(MemberLink, self.space.add_nodes(Word, names), kind)
+
+    @property
+    @reading
+    def forced(self) -> list[Symbols]:
+        """The forced words, sorted."""
+        return sorted(self._cutter().forced)
+
+    @property
+    @reading
+    def forbidden(self) -> list[Symbols]:
+        """The forbidden words, sorted."""
+        return list(self._cutter().forbidden)
+
+    @reading
+    def lexicon(self) -> Table:
+        """Tabulate each word and its count, commonest first, with forced words and no forbidden."""
+        atoms, cutter = self.space.atoms(Word, subtypes=False), self._cutter()
+        forced, forbidden = set(cutter.forced), set(cutter.forbidden)
+        words = lexicon.words_named(atoms.names, self.level)
+        rows = sorted(
+            (-count, word)
+            for word, count in zip(words, atoms.counts.tolist(), strict=True)
+            if (count or word in forced) and word not in forbidden
+        )
+        columns = [word for _, word in rows], np.array([-count for count, _ in rows], np.int64)
+        return Table(dict(zip(HEADER, columns, strict=True)))
+
+    def _settings(self) -> dict[str, Any]:
+        return asdict(self._rules) | {"level": self.level.name, "units": self._units}
+
+    @classmethod
+    def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
+        level, units = type_named(settings.pop("level")), settings.pop("units")
+        return cls(space, Rules(**settings), level, units)
+
+    def __repr__(self) -> str:
+        size = counted(len(self.lexicon()), self._units.removesuffix("s"))
+        if self.level is not Token:
+            return f"<LearnedTokenizer: {size} of {self.level}s>"
+        spacing = "no separator" if self.separator is None else f"separator {self.separator!r}"
+        return f"<LearnedTokenizer: {size}, {spacing}>"
+
+
+def learn(
+    lines: TextSource,
+    *,
+    separator: str | None = "auto",
+    lowercase: bool = True,
+    punctuation: bool = True,
+    level: AtomType | None = None,
+    force: Words = (),
+    forbid: Words = (),
+    seed: int = 0,
+) -> LearnedTokenizer:
+    """Find the words of raw text in any script, spaced or not, and return a tokenizer.
+
+    `lines` is an iterable of lines, a str of text, a Path or a Stream. `separator` is the character
+    between words, None if there is none, or "auto" to tell from the text. With `punctuation=False`
+    marks and digits are letters like any other, as in a phonetic code. At a `level` other than
+    Token a line is a list of symbols, and those three settings do not apply. `force` and `forbid`
+    are corrections to learn with. `seed` picks the sample of a long text that words are sought in.
+
+    >>> from random import Random
+    >>> pick, words = Random(0).choices, "the quick brown fox jumps over a lazy dog".split()
+    >>> tokenizer = learn("".join(pick(words, k=6)) for _ in range(200))
+    >>> tokenizer.tokenize("Thelazyfoxjumps!"), tokenizer.separator
+    (['The', 'lazy', 'fox', 'jumps', '!'], None)
+    """
+    rules = Rules(None if separator == "auto" else separator, lowercase, punctuation)
+    return _learn(Source(lines, level), "words", rules, separator == "auto", force, forbid, seed)
+
+
+def learn_morphemes(
+    words: TextSource,
+    *,
+    lowercase: bool = True,
+    level: AtomType | None = None,
+    force: Words = (),
+    forbid: Words = (),
+    seed: int = 0,
+) -> LearnedTokenizer:
+    """Find the stems and affixes of a list of words, or of spaced text, and return a tokenizer.
+
+    The arguments are those of `learn`. How often a word is repeated does not sway its cut.
+    """
+    rules = Rules(None, lowercase, punctuation=True)
+    return _learn(Source(words, level), "morphemes", rules, False, force, forbid, seed)
+
+
+def _learn(
+    source: Source, units: str, rules: Rules, detect: bool, force: Words, forbid: Words, seed: int
+) -> LearnedTokenizer:
+    level, seed, lines = source.level, integer("seed", seed, 0), list(source.lines())
+    sample = rules.folded(Encoded.of(sample_of(lines, seed), level).unbroken()[0])
+    if all(symbol.isspace() for symbol in sample.alphabet):
+        raise AtomeseValueError("there is no text to learn from")
+    if level is not Token:
+        if rules.separator is not None:
+            raise AtomeseValueError(f"only text has a separator, and these are {level}s")
+        rules = Rules()
+    elif units == "words":
+        if detect:
+            rules = replace(rules, separator=find_separator(sample, rules))
+        foreign = rules.punctuation and has_foreign_words(sample, rules)
+        rules = replace(rules, foreign_words=foreign)
+    tokenizer = LearnedTokenizer(AtomSpace(), rules, level, units)
+    tokenizer.forbid(forbid)
+    tokenizer.force(force)
+    tokenizer._absorb(lines, source.names, seed)
+    return tokenizer
