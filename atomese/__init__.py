@@ -51,6 +51,7 @@ from atomese.learning.temporal import (
     scenes,
 )
 from atomese.learning.tokenizer import Tokenizer
+from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes
 from atomese.queries.patterns import Absent, AnyOf, Quote, Where
 from atomese.statistics.context_table import contexts
 from atomese.statistics.counting.corpora import observe_files
@@ -88,6 +89,7 @@ __all__ = [
     "Frame",
     "FreedomTokenizer",
     "Glob",
+    "LearnedTokenizer",
     "Link",
     "LinkTypeNode",
     "ListLink",
@@ -123,6 +125,8 @@ __all__ = [
     "freedom",
     "from_networkx",
     "from_sexpr",
+    "learn",
+    "learn_morphemes",
     "mutual_information",
     "norm",
     "observe",
