@@ -1,38 +1,109 @@
 """`atomese learn`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from atomese.atoms.space import AtomSpace
 from atomese.cli.common import PATH, check_output, corpus_options, output_option, progress
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import METRICS, FreedomTokenizer
+from atomese.learning.tokenizer import Tokenizer
+from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes, read_lexicon
 from atomese.statistics.observing import observe
-from atomese.text.corpus import read_corpus
+from atomese.text.corpus import Corpus, read_corpus
 from atomese.text.opening import corpus_files
+
+_SEPARATORS = {"auto": "auto", "none": None, "space": " ", "tab": "\t"}
+_CORRECTIONS = {"force", "forbid", "seed"}
+_APPLYING = {
+    "words": {"method", "separator", "keep_case", "no_punctuation", *_CORRECTIONS},
+    "morphemes": {"method", "keep_case", *_CORRECTIONS},
+    "kolonin": {"method", "keep_case", "metric", "n", "threshold", "prune"},
+}
 
 
 @click.command("learn")
-@click.argument("corpus", type=PATH, nargs=-1, required=True)
+@click.argument("corpus", type=PATH, nargs=-1)
 @output_option("The snapshot to write.", "MODEL")
 @corpus_options
 @click.option("--keep-text", is_flag=True, help="Store the texts as streams too.")
-@click.option("--metric", type=click.Choice(list(METRICS)), default="peak", show_default=True)
-@click.option("-n", "lengths", type=int, multiple=True, default=(1, 2), help="A context length.")
-@click.option("--threshold", type=float, default=0.5, show_default=True)
-@click.option("--prune", type=float, default=0.0, show_default=True)
+@click.option(
+    "--method", type=click.Choice(list(_APPLYING), case_sensitive=False), default="words",
+    show_default=True, help="Find words, find morphemes, or use Kolonin's tokenizer.",
+)  # fmt: skip
+@click.option(
+    "--separator", default="auto", show_default=True,
+    help="What parts words: auto, none, space, tab, or one character.",
+)  # fmt: skip
+@click.option("--keep-case", is_flag=True, help="Tell capitals from small letters.")
+@click.option("--no-punctuation", is_flag=True, help="Take marks and digits for letters.")
+@click.option("--force", type=PATH, multiple=True, help="A lexicon of words to keep whole.")
+@click.option("--forbid", type=PATH, multiple=True, help="A lexicon of words never to give.")
+@click.option("--from", "base", type=PATH, metavar="MODEL", help="Go on learning from a model.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Picks a long text's sample.")
+@click.option("--metric", type=click.Choice(list(METRICS)), default="peak", help="For kolonin.")
+@click.option("-n", type=int, multiple=True, default=(1, 2), help="A context length, for kolonin.")
+@click.option("--threshold", type=float, default=0.5, show_default=True, help="For kolonin.")
+@click.option("--prune", type=float, default=0.0, show_default=True, help="For kolonin.")
 def command(
     corpus: tuple[Path, ...], output: Path, unit: str, format: str, encoding: str, keep_text: bool,
-    metric: str, lengths: tuple[int, ...], threshold: float, prune: float,
+    base: Path | None, **how: Any,
 ) -> None:  # fmt: skip
-    """Learn a tokenizer from files, folders, or - for standard input."""
-    check_output(output, corpus_files(corpus))
-    texts, space = read_corpus(corpus, unit, format, encoding=encoding), AtomSpace()
-    if not texts:
+    """Learn a tokenizer from files, folders, or - for standard input.
+
+    With --from, the corpus may be left out in order only to correct a model.
+    """
+    if not corpus and base is None:
+        raise click.UsageError("Missing argument 'CORPUS...'.")
+    _refuse_idle_options(how, base)
+    check_output(output, [*corpus_files(corpus), *how["force"], *how["forbid"]])
+    for kind in ("force", "forbid"):
+        how[kind] = [word for path in how[kind] for word in read_lexicon(path, encoding)]
+    texts = read_corpus(corpus, unit, format, encoding=encoding)
+    if corpus and not texts:
         raise AtomeseValueError("the corpus holds no text to learn from")
-    observe(space, texts, order=max(lengths) + 1, lowercase=True)
+    tokenizer = _learned(texts, how) if base is None else _continued(base, texts, how)
     if keep_text:
-        space.add_streams(progress(texts, "storing"))
-    FreedomTokenizer(space, metric, lengths, threshold, prune).save(output)
-    click.echo(f"Saved {output}: {space.summary()}", err=True)
+        tokenizer.space.add_streams(progress(texts, "storing"))
+    tokenizer.save(output)
+    click.echo(f"Saved {output}: {tokenizer!r}; {tokenizer.space.summary()}", err=True)
+
+
+def _refuse_idle_options(how: dict[str, Any], base: Path | None) -> None:
+    context = click.get_current_context()
+    applying = _CORRECTIONS if base else _APPLYING[how["method"]]
+    for option in context.command.params:
+        given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        if given and option.name in how.keys() - applying:
+            mode = "--from" if base else f"--method {how['method']}"
+            raise click.UsageError(f"{option.opts[0]} does not apply with {mode}.")
+
+
+def _learned(texts: Corpus, how: dict[str, Any]) -> Tokenizer:
+    lowercase = not how["keep_case"]
+    if how["method"] == "kolonin":
+        observe(space := AtomSpace(), texts, order=max(how["n"]) + 1, lowercase=lowercase)
+        return FreedomTokenizer(space, how["metric"], how["n"], how["threshold"], how["prune"])
+    shared = {name: how[name] for name in _CORRECTIONS}
+    if how["method"] == "morphemes":
+        return learn_morphemes(texts, lowercase=lowercase, **shared)
+    separator = _SEPARATORS.get(how["separator"].lower(), how["separator"])
+    return learn(
+        texts,
+        separator=separator,
+        punctuation=not how["no_punctuation"],
+        lowercase=lowercase,
+        **shared,
+    )
+
+
+def _continued(base: Path, texts: Corpus, how: dict[str, Any]) -> Tokenizer:
+    tokenizer = LearnedTokenizer.load(base)
+    tokenizer.forbid(how["forbid"])
+    tokenizer.force(how["force"])
+    if texts:
+        tokenizer.update(texts, seed=how["seed"])
+    return tokenizer

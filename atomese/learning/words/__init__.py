@@ -5,7 +5,7 @@
 learned goes into the graph through `lexicon`, and `cutter` derives from it all that cutting needs.
 """
 
-from atomese.learning.words.corrections import read_lexicon
+from atomese.learning.words.lexicon_files import read_lexicon
 from atomese.learning.words.tokenizer import LearnedTokenizer, learn, learn_morphemes
 
 __all__ = ["LearnedTokenizer", "learn", "learn_morphemes", "read_lexicon"]

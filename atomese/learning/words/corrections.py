@@ -1,6 +1,5 @@
 """The words that a user forces or forbids: reading them, and taking forbidden ones out."""
 
-import csv
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -13,38 +12,15 @@ from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.types import AtomType, Token
 from atomese.checks import items
 from atomese.errors import AtomeseValueError
-from atomese.files import as_path
 from atomese.learning.words.counts import spans_of
 from atomese.learning.words.lexicon import words_named, words_of
+from atomese.learning.words.lexicon_files import read_lexicon
 from atomese.learning.words.trie import Trie
 from atomese.statistics.spelling import Symbols
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import LINE_BREAKS, Encoded
-from atomese.text.opening import content_suffix, open_text
 
 Words: TypeAlias = str | os.PathLike[str] | Iterable[Any]
-
-HEADER = ("word", "count")
-
-
-def read_lexicon(path: str | os.PathLike[str], encoding: str = "utf-8") -> list[str]:
-    """Read the first column of a `.csv` or `.tsv` file, or a plain list with one word a line.
-
-    In a plain list, a tab and whatever follows it is ignored. So is a `word`, `count` header.
-    """
-    suffix = content_suffix(file := as_path(path))
-    with open_text(file, encoding) as opened:
-        lines = [line for line in opened if line.strip()]
-    if suffix in (".csv", ".tsv"):
-        delimiter = max("\t" if suffix == ".tsv" else ",;\t", key="".join(lines[:1]).count)
-        try:
-            rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
-        except csv.Error as error:
-            raise AtomeseValueError(f"{file} is not a well-formed table: {error}") from None
-    else:
-        rows = [line.strip().split("\t") for line in lines]
-    header = bool(rows) and tuple(cell.strip().lower() for cell in rows[0][:2]) == HEADER
-    return [word for row in rows[header:] if (word := row[0].strip())]
 
 
 def given_words(words: Words, level: AtomType) -> Encoded:

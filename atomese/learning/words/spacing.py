@@ -23,10 +23,17 @@ def _stretches(members: Flags, ends: Flags) -> Ints:
     return (stops - starts)[members[starts]]
 
 
+def _overlap(text: Encoded, some: Flags, others: Flags) -> float:
+    """Tell, from 0 to 1, how alike the symbols at two sets of positions are."""
+    shares = (np.bincount(text.codes, places) / places.sum() for places in (some, others))
+    return float(np.minimum(*shares).sum())
+
+
 def find_separator(text: Encoded, rules: Rules) -> str | None:
     """Return the symbol that parts a folded text into stretches as short as words, if any.
 
-    That is white space, or else one of the commonest symbols, if it avoids itself and line edges.
+    That is white space, or else one of the commonest symbols, if it avoids itself and line edges,
+    and is followed by what starts lines.
     """
     kinds, ends = rules.kinds(text), text.line_ends()
     letters, spaces = kinds < DIGIT, kinds == SPACE
@@ -44,17 +51,20 @@ def find_separator(text: Encoded, rules: Rules) -> str | None:
             and in_phrases <= 0.2 * runs.sum()
         )
 
-    if parts_words(spaces):
+    if spaces.any() and parts_words(spaces):
         return text.alphabet[int(np.bincount(text.codes[spaces]).argmax())]
     for code in np.argsort(-counts, kind="stable")[:3].tolist():
         there, symbol = text.codes == code, text.alphabet[int(code)]
-        expected = there.mean() * (counts[code] + 2 * lines)
         misplaced = np.sum(there & (ends | np.roll(ends | there, 1)))
         if kind_of(symbol) > DIGIT:
-            shy = misplaced <= 0.05 * counts[code] + lines * (kind_of(symbol) < SPACE)
-        else:  # Many letters never double, so a letter must show this at many edges too.
-            shy = there.mean() * lines > 20 and misplaced < 0.002 * expected
-        if shy and parts_words(there | spaces):
+            separates = misplaced <= 0.05 * counts[code] + lines
+        else:  # Many letters never double, so a letter has more to prove.
+            separates = (
+                there.mean() * lines > 20
+                and misplaced < 0.002 * there.mean() * (counts[code] + 2 * lines)
+                and _overlap(text, np.roll(there, 1), np.roll(ends, 1)) > 0.5
+            )
+        if separates and parts_words(there | spaces):
             return symbol
     return None
 

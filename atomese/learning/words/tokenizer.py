@@ -15,12 +15,14 @@ from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, MemberLink, Token, Word, check_level, type_named
 from atomese.checks import instance, integer, one_of
 from atomese.errors import AtomeseValueError
+from atomese.files import PathLike
 from atomese.learning.tokenizer import METADATA_KEY, Tokenizer
 from atomese.learning.words import lexicon
-from atomese.learning.words.corrections import HEADER, Words, given_words
+from atomese.learning.words.corrections import Words, given_words
 from atomese.learning.words.cutter import Cutter
 from atomese.learning.words.discovery import WEIGHTS
 from atomese.learning.words.lexicon import FORBIDDEN, FORCED
+from atomese.learning.words.lexicon_files import HEADER, write_lexicon
 from atomese.learning.words.rules import Rules
 from atomese.learning.words.spacing import find_separator, has_foreign_words
 from atomese.learning.words.training import sample_of, trained
@@ -138,6 +140,20 @@ class LearnedTokenizer(Tokenizer):
         columns = [word for _, word in rows], np.array([-count for count, _ in rows], np.int64)
         return Table(dict(zip(HEADER, columns, strict=True)))
 
+    def save_lexicon(self, path: PathLike) -> None:
+        """Write `lexicon()` as a `.csv` or `.tsv` table, or else as word, tab and count."""
+        write_lexicon(self.lexicon(), self.level, path)
+
+    @staticmethod
+    def load(path: PathLike) -> "LearnedTokenizer":
+        """Restore a tokenizer that `learn` or `learn_morphemes` made, and refuse any other."""
+        if not isinstance(tokenizer := Tokenizer.load(path), LearnedTokenizer):
+            raise AtomeseValueError(
+                f"{path} holds a {type(tokenizer).__name__}, which has no lexicon; "
+                "make a model with `atomese learn`"
+            )
+        return tokenizer
+
     def _settings(self) -> dict[str, Any]:
         return asdict(self._rules) | {"level": self.level.name, "units": self._units}
 
@@ -195,6 +211,11 @@ def learn_morphemes(
     """Find the stems and affixes of a list of words, or of spaced text, and return a tokenizer.
 
     The arguments are those of `learn`. How often a word is repeated does not sway its cut.
+
+    >>> stems = "walk talk jump play paint start open look call help work turn ask need".split()
+    >>> words = [stem + ending for stem in stems for ending in ("", "s", "ed", "ing")]
+    >>> learn_morphemes(words).tokenize("talking")
+    ['talk', 'ing']
     """
     rules = Rules(None, lowercase, punctuation=True)
     return _learn(Source(words, level), "morphemes", rules, False, force, forbid, seed)

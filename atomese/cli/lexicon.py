@@ -1,0 +1,30 @@
+"""`atomese lexicon`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from atomese.atoms.printing import visible
+from atomese.cli.common import PATH, check_output
+from atomese.learning.words import LearnedTokenizer
+from atomese.learning.words.lexicon_files import lexicon_lines
+
+
+@click.command("lexicon")
+@click.argument("model", type=PATH)
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE",
+    help="Write a .csv, a .tsv or a plain file instead.",
+)  # fmt: skip
+def command(model: Path, output: Path | None) -> None:
+    """Print a model's words and their counts, commonest first, with a tab between."""
+    if output is not None:
+        check_output(output, [model])
+        LearnedTokenizer.load(model).save_lexicon(output)
+        return
+    tokenizer = LearnedTokenizer.load(model)
+    for line in lexicon_lines(tokenizer.lexicon(), tokenizer.level):
+        if sys.stdout.isatty():
+            line = "\t".join(map(visible, line.split("\t")))
+        sys.stdout.write(line + "\n")
