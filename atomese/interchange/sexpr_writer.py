@@ -109,11 +109,14 @@ class _Annotations:
         }
 
     def line(self, text: str, atom: int, count: int) -> str:
-        entries = f" (cons {self.count_key} (FloatValue {count}e0))" if count else ""
+        entries = [f"{self.count_key} (FloatValue {count}e0)"] if count else []
         if atom in self.values:
-            pairs = self.values[atom].items()
-            entries += "".join([f" (cons {self.keys[k]} {self._value(v)})" for k, v in pairs])
-        return f"{text[:-1]} (alist{entries}))\n" if entries else text + "\n"
+            entries += [f"{self.keys[k]} {self._value(v)}" for k, v in self.values[atom].items()]
+        if not entries:
+            return text + "\n"
+        if text.endswith('\\")'):  # OpenCog misreads an alist after a name's final backslash.
+            return "".join(f"(cog-set-value! {text} {entry})\n" for entry in entries)
+        return f"{text[:-1]} (alist (cons {') (cons '.join(entries)})))\n"
 
     def _value(self, value: Any) -> str:
         if isinstance(value, Term):

@@ -194,11 +194,13 @@ def test_the_text_keeps_to_what_opencog_takes():
     space.add(ListLink(A, Token("\u200c\t")))
     space[A].increment(3)
     space[A].values["stv"] = (0.5, 1.0)
+    space.add(Token("\\")).increment()
     assert to_sexpr(space).splitlines() == [
         ';@atomese ["key", "stv", "stv"]',
         '(ConceptNode "a" (alist (cons (PredicateNode "*-Count-*") (FloatValue 3e0))'
         ' (cons (PredicateNode "stv") (FloatValue 0.5 1.0))))',
         '(ListLink (ConceptNode "a") (Token "\u200c\t"))',
+        r'(cog-set-value! (Token "\\") (PredicateNode "*-Count-*") (FloatValue 1e0))',
     ]
 
 
