@@ -68,8 +68,14 @@ class Draft:
         self.fault, self.types = fault, Declarations()
         self.atoms, self.loose = Parts(), Parts()
         self.counted: list[int] = []  # A part and its count, in turn. The last count stands.
-        self.values: list[tuple[int, dict[Any, Any]]] = []
+        self.valued: list[Any] = []  # A part, a key and a value, in turn.
         self.metadata: dict[str, Any] = {}
+
+    def annotate(self, part: int, count: int | None, values: dict[Any, Any]) -> None:
+        if count is not None:
+            self.counted += part, count
+        for key, value in values.items():
+            self.valued += part, key, value
 
     def set_metadata(self, key: str, entry: Any) -> None:
         entry = _plain(entry, 0)
@@ -120,18 +126,21 @@ def _fill(store: Store, draft: Draft) -> None:
     def real(value: Any) -> Any:
         if type(value) is Loose:
             return terms[value.number]
-        return tuple(map(real, value)) if terms and type(value) is tuple else value
+        return tuple(map(real, value)) if type(value) is tuple else value
 
     parts, counts = ints(draft.counted).reshape(-1, 2)[::-1].T
     atoms, last = np.unique(ids[parts], return_index=True)
     store.increment(atoms, counts[last])
-    values: defaultdict[int, dict[Any, Any]] = defaultdict(dict)
-    for part, entries in draft.values:
-        own = values[ids.item(part)]
-        for key, value in entries.items():
-            own[real(key)] = real(value)
-    for atom, own in values.items():
-        store.set_values(atom, own)
+    values = store.values  # The store is new and nobody else's, so there is nothing to journal.
+    owners, keys, contents = (draft.valued[at::3] for at in range(3))
+    if terms:
+        keys = [terms[key.number] if type(key) is Loose else key for key in keys]
+        contents = [value if type(value) is float else real(value) for value in contents]
+    for atom, key, value in zip(ids[ints(owners)].tolist(), keys, contents, strict=True):
+        if atom in values:
+            values[atom][key] = value
+        else:
+            values[atom] = {key: value}
     for key, entry in draft.metadata.items():
         store.set_metadata(key, entry)
 

@@ -11,6 +11,7 @@ from atomese.atoms.types import TYPE_OF_CODE
 from atomese.atoms.values import frozen, frozen_key
 from atomese.checks import instance, integer, wrong_type
 from atomese.errors import AtomeseError, AtomeseValueError
+from atomese.interchange.collector import collector_paused
 from atomese.interchange.declarations import users_types
 from atomese.interchange.drafts import Draft
 from atomese.storage.codes import LINK
@@ -40,6 +41,7 @@ def space_attributes(store: Store) -> dict[str, Any]:
 
 
 @reading
+@collector_paused()
 def to_networkx(space: AtomSpace) -> Any:
     """Return a MultiDiGraph with a vertex for each atom, and an edge from a link to each member.
 
@@ -63,6 +65,7 @@ def to_networkx(space: AtomSpace) -> Any:
     return graph
 
 
+@collector_paused()
 def from_networkx(graph: Any) -> AtomSpace:
     """Build a space from a directed graph that is laid out as `to_networkx` lays one out.
 
@@ -95,9 +98,8 @@ def from_networkx(graph: Any) -> AtomSpace:
                     part = draft.atoms.node(*key)
                 else:
                     part = draft.atoms.link(key[0], members, rank, origin)
-                draft.counted += part, integer("count", attributes.get("count", 0), 0)
-                if "values" in attributes:
-                    draft.values.append((part, _values(attributes["values"])))
+                count = integer("count", attributes.get("count", 0), 0)
+                draft.annotate(part, count, _values(attributes.get("values", {})))
                 parts[vertex] = part
             except AtomeseError as error:
                 raise draft.fault(origin, str(error)) from None

@@ -9,12 +9,14 @@ from atomese.atoms.space import AtomSpace
 from atomese.atoms.terms import Term
 from atomese.checks import instance
 from atomese.files import PathLike, replacing
+from atomese.interchange.collector import collector_paused
 from atomese.interchange.graphs import numbered_atoms, space_attributes
 from atomese.interchange.sexpr_writer import term_text
 from atomese.storage.state import reading
 
 
 @reading
+@collector_paused()
 def to_hif(space: AtomSpace) -> dict[str, Any]:
     """Return a space as HIF. A link is an edge, and also a node if another link holds it.
 

@@ -6,6 +6,7 @@ from atomese.atoms.space import AtomSpace
 from atomese.checks import instance
 from atomese.errors import AtomeseOSError, AtomeseValueError
 from atomese.files import PathLike, as_path, replacing
+from atomese.interchange.collector import collector_paused
 from atomese.interchange.sexpr_reader import Reader
 from atomese.interchange.sexpr_writer import chunks_of
 from atomese.storage.state import reading
@@ -45,6 +46,7 @@ def from_sexpr(text: str, *, into: AtomSpace | None = None) -> AtomSpace:
     return _read(instance("the text", text, str).removeprefix("\ufeff"), "the text", into)
 
 
+@collector_paused()
 def _read(text: str, source: str, into: AtomSpace | None) -> AtomSpace:
     reader = Reader(text, source)
     if into is None:

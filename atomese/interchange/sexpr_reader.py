@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.values import MAX_VALUE_DEPTH
@@ -18,6 +18,7 @@ _SMALL = rf'\(\s*+{_WORD}|{_STRING}|{_WORD}|[()"]|\Z'
 _FLAT = rf'(?:[^()";]++|{_STRING})'
 _NESTED = rf"(?:{_FLAT}|\((?:{_FLAT}|\({_FLAT}*+\))*+\))*+"
 _ANNOTATIONS = ("alist", *syntax.TRUTH_ARITIES)
+_STARTS = {word[:2] for word in _ANNOTATIONS}
 
 # A whole node or a whole shallow annotation is one token, so that a repeat costs one look-up.
 _TOKEN = re.compile(
@@ -27,15 +28,15 @@ _TOKEN = re.compile(
 )
 _SMALL_TOKEN = re.compile(rf"(?:\s++|;[^\r\n]*+)*+({_SMALL})", re.DOTALL)
 _HEAD = re.compile(rf"\(\s*+({_WORD})\s*+({_STRING})?", re.DOTALL)
+_NUMERIC_ENTRY = re.compile(rf" ?\(cons (\({_WORD} {_STRING}\)) ?\(FloatValue ([-+.0-9e ]++)\)\)")
+_NUMERIC_TRUTH = re.compile(r"\((stv|ctv) ([-+.0-9e ]++)\)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BOOLEANS = {"0": False, "1": True, "#f": False, "#t": True}
 _COUNT = object()
-_REMEMBERED_ANNOTATIONS = 100_000
+_REMEMBERED_ANNOTATIONS = 10_000
 
 
-class _Annotation(NamedTuple):
-    count: int | None  # type: ignore[assignment]
-    values: dict[Any, Any]
+_Annotation: TypeAlias = tuple[int | None, dict[Any, Any]]  # A count, and values.
 
 
 class _Extras:
@@ -61,6 +62,7 @@ class Reader:
         self._annotations: dict[str, _Annotation] = {}
         self._count_label, self._str_keys = syntax.COUNT_LABEL, dict[str | None, str]()
         self._label_of: dict[int, str] = {}
+        self._keys: dict[str, object] = {}
         self._exact_numbers = False
 
     def read(self) -> AtomSpace:
@@ -107,12 +109,15 @@ class Reader:
                         part = self._node(parts, word, extras.name, start)
                     if extras is not None:
                         for annotation in extras.annotations:
-                            self._annotate(part, annotation)
+                            self.draft.annotate(part, *annotation)
                     members, extras = outer, outer_extras
                     members.append(part)
                 elif token in annotations and stack:
                     extras = extras or _Extras()
                     extras.annotations.append(annotations[token])
+                elif stack and token[1:3] in _STARTS and (quick := self._numeric(token, parts)):
+                    extras = extras or _Extras()
+                    extras.annotations.append(quick)
                 elif token[:1] == "(" and (head := _HEAD.match(token)):
                     word, start = head[1], match.start(1)
                     if word in _ANNOTATIONS and stack and parts is self.draft.atoms:
@@ -211,8 +216,35 @@ class Reader:
                 entries.update(self._entry())
         else:
             entries[word] = self._items(word, 0)
-        annotation = _Annotation(entries.pop(_COUNT, None), entries)
-        if self.at == start + len(token) and len(self._annotations) < _REMEMBERED_ANNOTATIONS:
+        annotation = entries.pop(_COUNT, None), entries
+        return self._remembered(token, annotation) if self.at == start + len(token) else annotation
+
+    def _numeric(self, token: str, parts: Parts) -> _Annotation | None:
+        """Read the commonest annotations in one go, and return None for any other or a fault."""
+        entries: dict[Any, Any] = {}
+        try:
+            if truth := _NUMERIC_TRUTH.fullmatch(token):
+                numbers = entries[truth[1]] = syntax.plain_numbers(truth[2])
+                whole = len(numbers) == syntax.TRUTH_ARITIES[truth[1]]
+            else:
+                pieces = _NUMERIC_ENTRY.split(token)
+                whole = pieces[0] == "(alist" and "".join(pieces[3::3]) == ")" == pieces[-1]
+                for at in range(1, len(pieces), 3):
+                    numbers = syntax.plain_numbers(pieces[at + 1])
+                    entries[self._keys[pieces[at]]] = numbers[0] if len(numbers) == 1 else numbers
+        except (KeyError, ValueError):
+            return None
+        count = entries.pop(_COUNT, None)
+        if (
+            whole
+            and parts is self.draft.atoms
+            and (count is None or (type(count) is int and count >= 0))
+        ):
+            return self._remembered(token, (count, entries))
+        return None
+
+    def _remembered(self, token: str, annotation: _Annotation) -> _Annotation:
+        if len(self._annotations) < _REMEMBERED_ANNOTATIONS:
             self._annotations[token] = annotation
         return annotation
 
@@ -220,13 +252,15 @@ class Reader:
         self.at = start
         self._next()
         part, entries = self._atoms(self.draft.atoms, single=True), self._entry()
-        self._annotate(part, _Annotation(entries.pop(_COUNT, None), entries))
+        self.draft.annotate(part, entries.pop(_COUNT, None), entries)
 
     def _entry(self) -> dict[Any, Any]:
         """Read a key, a value and the parenthesis after them."""
-        part = self._atoms(self.draft.loose, single=True)
+        start, part = self.at, self._atoms(self.draft.loose, single=True)
         label = self._label_of.get(part)
         key = _COUNT if label == self._count_label else self._str_keys.get(label, Loose(part))
+        if part < 0:
+            self._keys[self.text[start : self.at].strip()] = key
         token = self._next()
         start, value = self.start, self._value(token, 0)
         if key is _COUNT:
@@ -235,12 +269,6 @@ class Reader:
             value = int(value)
         self._close()
         return {key: value}
-
-    def _annotate(self, part: int, annotation: _Annotation) -> None:
-        if annotation.count is not None:
-            self.draft.counted += part, annotation.count
-        if annotation.values:
-            self.draft.values.append((part, annotation.values))
 
     def _value(self, token: str, depth: int) -> Any:
         word, start = token[1:], self.start
@@ -298,6 +326,7 @@ class Reader:
         except (AtomeseError, ValueError, RecursionError) as error:
             raise Misread(start, f"cannot use this {syntax.NOTE}note: {error}") from None
         self._annotations.clear()
+        self._keys.clear()
 
 
 def _unexpected(token: str, at: int, wanted: str) -> Misread:

@@ -1,6 +1,7 @@
 """The words of Atomese text: strings, numbers and type names. See docs/interchange.md."""
 
 import re
+from typing import Any
 
 from atomese.atoms.printing import clip, visible
 from atomese.errors import AtomeseValueError
@@ -79,6 +80,16 @@ def number_of(token: str) -> int | float | None:
     if match := _NUMBER.fullmatch(token):
         return float(token.removesuffix(".0") if match[1] else token)
     return None
+
+
+def plain_numbers(text: str) -> tuple[Any, ...]:
+    """Read words made of digits, signs, `.` and `e` as `number_of` does, or raise ValueError."""
+    if "e0" not in text:
+        return tuple(map(float, text.split()))
+    numbers = tuple(map(number_of, text.split()))
+    if None in numbers:
+        raise ValueError(text)
+    return numbers
 
 
 def number_name(name: str) -> str:

@@ -1,3 +1,4 @@
+import gc
 import math
 import re
 
@@ -92,6 +93,24 @@ def test_values(text, value):
     ):
         (atom,) = from_sexpr(form)
         assert repr(dict(atom.values)) == repr({PredicateNode("k"): value})
+
+
+@pytest.mark.parametrize(
+    "numbers", ["1", "-1e0", "7e0", "1e05 2e0", "1 2", "1-2", ".", "1e", " ", "2.5"]
+)
+@pytest.mark.parametrize("key", ["k", "*-Count-*", "stv"])
+def test_annotations_read_alike_however_they_are_spaced(key, numbers):
+    def outcome(gap):
+        entry = f'(alist{gap}(cons (Predicate "{key}") (FloatValue {{}})))'
+        form = f"(stv{gap}{numbers})" if key == "stv" else entry.format(numbers)
+        text = f'(Token "a" {entry.format(0)}) (Token "b" {form})'
+        try:
+            return content(from_sexpr(text))
+        except AtomeseError as error:
+            return str(error).partition(": ")[2]
+
+    assert outcome(" ") == outcome("\n")
+    assert gc.isenabled()
 
 
 def test_the_last_value_or_count_of_an_atom_stands():
