@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any, TypeAlias
 
+from atomese.atoms.printing import clip, visible
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.values import MAX_VALUE_DEPTH
 from atomese.errors import AtomeseError, AtomeseValueError
@@ -78,7 +79,8 @@ class Reader:
         text = self.text
         line = 1 + text.count("\n", 0, at) + text.count("\r", 0, at) - text.count("\r\n", 0, at)
         column = at - max(text.rfind("\n", 0, at), text.rfind("\r", 0, at))
-        return AtomeseValueError(f"{self.source}, line {line}, column {column}: {message}")
+        why = visible(clip(message))
+        return AtomeseValueError(f"{self.source}, line {line}, column {column}: {why}")
 
     def _atoms(self, parts: Parts, single: bool) -> int:
         """Read every form up to the end, or with `single` just one atom, and return its number."""

@@ -75,9 +75,10 @@ class LinkPattern(Constraint):
         best = np.inf
         for member, position in self._places():
             if member >= 0 and member in table:
-                cost = store.incoming_sizes(table[member], codes, position).sum().item()
-                best = min(best, cost)
-                yield Step(cost, partial(self._climb, search, table, member, position), (self,))
+                sizes = store.incoming_sizes(table[member], codes, position)
+                best = min(best, cost := sizes.sum().item())
+                climb = partial(self._climb, search, table, member, position)
+                yield Step(cost, climb, (self,), sizes)
         for member, position in self._places():
             if member < 0:
                 atom = constant(member)
@@ -113,7 +114,7 @@ class LinkPattern(Constraint):
             rows = np.repeat(np.arange(table.size), lengths)
             return table.take(rows).bind(self.slot, links[ranges(starts, lengths)])
 
-        return Step(lengths.sum().item(), run, (self,))
+        return Step(lengths.sum().item(), run, (self,), lengths)
 
     def _join_key(self, table: Bindings) -> tuple[int, int | None] | None:
         for member, position in self._places():

@@ -10,8 +10,8 @@ from atomese.atoms.values import Key, frozen, frozen_key
 from atomese.checks import instance, integer, items, wrong_type
 from atomese.errors import AtomeseValueError
 
-AnyOf = Link.subtype("AnyOfLink")  # Matches whatever one of its members matches.
-Quote = Link.subtype("QuoteLink")  # Matches its one member as it stands, variables and all.
+AnyOf = Link.subtype("AnyOfLink", "In a query, matches whatever one of its members matches.")
+Quote = Link.subtype("QuoteLink", "In a query, matches its member as it stands, variables and all.")
 
 Clause: TypeAlias = "Term | Where | Absent"
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from atomese.arrays import Ints
+from atomese.arrays import Flags, Ints
 from atomese.queries.bindings import Bindings, Sequences, check_size, stacked
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Step(NamedTuple):
     cost: float
     run: Callable[[], Bindings]
     then: tuple["Constraint", ...] = ()
+    row_costs: Ints | None = None  # Each row's share of the cost, where rows differ.
 
 
 class Constraint:
@@ -68,24 +69,23 @@ class Search:
         counts = store.cached("type counts", store.type_counts, counts=False)
         return sum(count for code, count in counts.items() if codes is None or code in codes)
 
-    def cheapest(self, table: Bindings, pending: Sequence[Constraint]) -> tuple[Step, int]:
-        """Choose a step, and return it with the index of its constraint."""
+    def options(self, table: Bindings, pending: Sequence[Constraint]) -> list[tuple[Step, int]]:
+        """List the steps worth a thought, cheapest first, each with its constraint's index."""
         found = []
         for at, constraint in enumerate(pending):
             if step := constraint.check(self, table):
                 if step.cost == SHAPE_CHECK:
-                    return step, at
+                    return [(step, at)]
                 found.append((step, at))
         if found:
-            return found[0]
+            return found
         for survey in (False, True):
             for at, constraint in enumerate(pending):
                 found += [(step, at) for step in constraint.steps(self, table, survey)]
-            best = min(found, key=lambda each: each[0].cost, default=None)
-            if best and best[0].cost <= min(len(self.store) // 8, _WORTH_A_SURVEY):
+            found.sort(key=lambda each: each[0].cost)
+            if found and found[0][0].cost <= min(len(self.store) // 8, _WORTH_A_SURVEY):
                 break
-        assert best, "every constraint can start from a survey"
-        return best
+        return found
 
     def solve(self, table: Bindings, constraints: Sequence[Constraint]) -> Iterator[Bindings]:
         """Yield, in non-empty chunks, every extension of the rows that meets the constraints."""
@@ -97,12 +97,24 @@ class Search:
             if not pending:
                 yield table
                 continue
-            step, at = self.cheapest(table, pending)
-            if step.cost > CHUNK_ROWS and table.size > 1:
-                first, second = np.array_split(np.arange(table.size), 2)
-                stack += [(table.take(second), pending), (table.take(first), pending)]
+            options = self.options(table, pending)
+            step, at = options[0]
+            if (apart := _rows_apart(table, [step for step, _ in options])) is not None:
+                stack += [(table.keep(apart), pending), (table.keep(~apart), pending)]
             else:
                 stack.append((step.run(), (*step.then, *pending[:at], *pending[at + 1 :])))
+
+
+def _rows_apart(table: Bindings, steps: list[Step]) -> Flags | None:
+    """Pick rows to plan for separately: those that meet a hub on the best step, or else a half."""
+    best = steps[0]
+    if best.cost <= CHUNK_ROWS // 16 or table.size == 1:
+        return None
+    if best.row_costs is not None:
+        least = np.min([step.row_costs for step in steps if step.row_costs is not None], axis=0)
+        if 2 * least.sum() < best.cost and not (dearer := least < best.row_costs).all():
+            return np.asarray(dearer)
+    return np.arange(table.size) >= table.size // 2 if best.cost > CHUNK_ROWS else None
 
 
 class Choice(Constraint):
@@ -123,7 +135,7 @@ class Choice(Constraint):
             return stacked(found, slots).distinct()
 
         if not survey:
-            costs = (search.cheapest(table, each)[0].cost for each in self.alternatives)
+            costs = (search.options(table, each)[0][0].cost for each in self.alternatives)
             yield Step(sum(max(cost, table.size) for cost in costs), run)
 
 

@@ -149,6 +149,7 @@ def test_the_last_value_or_count_of_an_atom_stands():
         (';@atomese ["type", "Word", "Node"]', 1, "already declared under Token"),
         (';@atomese ["metadata", "observed", {"Token": {"order": 0}}]', 1, "order"),
         (';@atomese ["metadata", "observed", {"Link": {"order": 1}}]', 1, "no level"),
+        (';@atomese ["metadata", "observed", {"Token": {"\\u001b": 1}}]', 1, r"'\\x1b'"),
         (";@atomese " + "[" * 100_000, 1, "cannot use"),
     ],
     ids=lambda value: ascii(value)[:30],

@@ -231,3 +231,16 @@ def test_joins_go_around_a_hub(monkeypatch, order):
     computed = [TokenLink(x, a), EvaluationLink(LinkTypeNode("s"), x, y), TokenLink(y, b)]
     assert (len(space.match(*stored[::order])), len(space.match(*computed[::order]))) == (3, 1)
     assert max(sizes) <= 3
+
+
+def test_each_row_of_a_cycle_goes_around_its_own_hub(monkeypatch):
+    space = space_of(ListLink(b, c), ListLink(c, a), ListLink(a, b))
+    spokes = space.add_nodes(Token, map(str, range(1000)))
+    space.add_links(ListLink, a, spokes)
+    space.add_links(ListLink, spokes, a)
+    sizes, member = [], Store.member
+    monkeypatch.setattr(
+        Store, "member", lambda self, ids, at: sizes.append(len(ids)) or member(self, ids, at)
+    )
+    assert len(space.match(ListLink(x, y), ListLink(y, z), ListLink(z, x))) == 3
+    assert sum(sizes) < 20_000
