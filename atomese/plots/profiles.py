@@ -1,10 +1,12 @@
 """A profile over a sentence, with its cuts."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from atomese.atoms.types import AtomType, Token
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.types import AtomType, Token, Word
 from atomese.checks import wrong_type
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import FreedomTokenizer
@@ -12,6 +14,7 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.plots.canvas import BLUE, GREY, ORANGE, axes_for, legend, literal, token_label
 from atomese.statistics import profiles
 from atomese.statistics.counted import Graph, default_level
+from atomese.tables import screen_width
 from atomese.text.sources import Source
 
 if TYPE_CHECKING:
@@ -33,16 +36,21 @@ def profile(
     """Plot a measure at each gap of a sentence, forward and backward, and mark the cuts.
 
     `measure` and `n` are those of `atomese.profile`. The cuts are those of `tokenizer`, which may
-    also stand in place of the space, or else those of `FreedomTokenizer(space, n=n)`.
+    also stand in place of the space, or else those of `FreedomTokenizer(space, n=n)`. A learned
+    tokenizer counts only words, so it gives their profile until its space observes characters.
 
     >>> from atomese import plots
     >>> stream = AtomSpace().add_stream("thecatsatonthemat")
     >>> plots.profile(stream, "themat").get_ylabel()
     'freedom, n = 1'
     """
+    spans = None
     if isinstance(space, Tokenizer):
-        tokenizer, level = tokenizer or space, level or space.level
-        space = getattr(space, "source", space.space)
+        own, space = space, getattr(space, "source", space.space)
+        tokenizer, level = tokenizer or own, level or own.level
+        if level is Token and isinstance(space, AtomSpace) and set(space.settings) == {Word}:
+            text, level = [word for word in own.tokenize(text) if not word.isspace()], Word
+            spans = list(pairwise(range(len(text) + 1)))
     level = default_level(space, level)
     symbols = next(Source([text], level).lines())
     if not 2 <= len(symbols) <= MAX_SYMBOLS:
@@ -52,14 +60,16 @@ def profile(
         )
     forward = profiles.profile(space, symbols, measure, n=n, level=level)
     backward = profiles.profile(space, symbols, measure, n=n, direction="backward", level=level)
-    if tokenizer is None:
-        tokenizer = FreedomTokenizer(space, n=n, level=level)
-    elif not isinstance(tokenizer, Tokenizer):
+    if not isinstance(tokenizer, Tokenizer | None):
         raise wrong_type("tokenizer", "a Tokenizer", tokenizer)
-    spans = tokenizer.offsets(symbols)
+    spans = spans or (tokenizer or FreedomTokenizer(space, n=n, level=level)).offsets(symbols)
 
     labels = [token_label(symbol, 12) for symbol in symbols]
-    ax = axes_for(ax, (float(np.clip(1 + 0.24 * len(labels), 6.4, 40)), 2.9))
+    # Words get room to lie flat if they can, and an escape among characters stands on end.
+    room = 0.24 if level is Token else 0.25 + 0.09 * max(map(screen_width, labels))
+    flat = 1 if level is Token or room * len(labels) > 16 else 12
+    width = 1 + len(labels) * (room if flat > 1 else 0.24)
+    ax = axes_for(ax, (float(np.clip(width, 6.4, 40)), 2.9))
     for start, end in spans[::2]:
         ax.axvspan(start - 0.5, end - 0.5, color=GREY, alpha=0.1, linewidth=0)
     gaps = np.arange(len(symbols) - 1) + 0.5
@@ -71,13 +81,14 @@ def profile(
     )  # fmt: skip
     ax.set_xticks(range(len(labels)), labels, size=13 if level is Token else 10, **literal(labels))
     for label in ax.get_xticklabels():
-        label.set_rotation(90 if len(label.get_text()) > 1 else 0)
+        label.set_rotation(90 if len(label.get_text()) > flat else 0)
     ax.tick_params(axis="x", length=0, pad=5)
     ax.set_xlim(-0.5, len(symbols) - 0.5)
     values = np.concatenate([forward, backward])
     values = values[np.isfinite(values)]
     ax.set_ylim(1.08 * values.min(initial=0), 1.08 * values.max(initial=0) or 1)
     ax.locator_params(axis="y", integer=measure == "freedom", nbins=5)
-    ax.set_ylabel(f"{'MI' if measure == 'mi' else measure.replace('_', ' ')}, n = {n}")
+    name = "MI" if measure == "mi" else measure.replace("_", " ")
+    ax.set_ylabel(f"{name}{'' if level is Token else f' of {level}s'}, n = {n}")
     legend(ax, loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
     return ax

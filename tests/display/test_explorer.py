@@ -17,13 +17,14 @@ from atomese import (
     Token,
     Word,
     branching_entropy,
+    learn,
     mutual_information,
     observe,
     pair_counts,
     predecessors,
     profile,
     successors,
-)  # fmt: skip
+)
 from atomese.atoms.types import type_named
 from atomese.cli import main
 from atomese.display.explorer.page import explore
@@ -200,3 +201,15 @@ def test_the_command(tmp_path, monkeypatch):
     assert page.samples[0]["tokens"] == [list("the"), [" "], list("cat")]
     assert "also an input" in run("model", "-o", "model").output
     assert "absent" in run("absent", "-o", "page.html").output
+
+
+def test_a_learned_model_shows_words_and_with_text_also_characters(page_of):
+    tokenizer = learn(LINES)
+    [sample] = page_of(tokenizer, samples=["The cat ran"]).samples
+    assert sample["tokens"] == [["The"], ["cat"], ["ran"]]
+    assert sample["profiles"] == [[[4, 2], [2, 2]]]
+    page = page_of(tokenizer, samples=["the cat"], text=LINES)
+    observe(characters := AtomSpace(), LINES, order=2)
+    assert page.samples[0]["profiles"][0][0] == profile(characters, "the cat").tolist()
+    assert page.detailed()[Word("dog")]["quotes"] == [["text 2", "the ", "dog", " sat"]]
+    assert Token not in tokenizer.space.levels

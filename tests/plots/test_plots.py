@@ -16,11 +16,12 @@ from atomese import (
     SequenceLink,
     Token,
     Word,
+    learn,
     observe,
     pair_counts,
     plots,
     profile,
-)  # fmt: skip
+)
 
 LINES = ["the cat sat", "the dog sat", "a cat ran", "the rat ran"]
 HOSTILE = [r"$\nonsense{$", "$x$", "</script>", "_under", "a\nb"]
@@ -137,3 +138,11 @@ def test_a_wrong_call_is_refused_before_a_figure_opens(space, call, message):
     with refused(match=message):
         call(space)
     assert pyplot.get_fignums() == figures
+
+
+def test_a_learned_tokenizer_gives_the_profile_of_its_words_until_it_has_characters(ax):
+    tokenizer = learn(LINES)
+    assert texts(plots.profile(tokenizer, "The cat ran", ax=ax))[:3] == ["The", "cat", "ran"]
+    assert list(ax.lines[0].get_ydata()) == [3, 2] and ax.get_ylabel() == "freedom of Words, n = 1"
+    observe(tokenizer.space, LINES, order=2)
+    assert "".join(texts(plots.profile(tokenizer, "a cat", ax=Figure().add_subplot()))) == "a␣cat"

@@ -93,7 +93,8 @@ def _gather(
     passages, whole = quoting.read_passages(space, text)
     chosen = list(_asked_for(space, tokenizer, asked)) or sampling.choose(passages)
     chosen = chosen or sampling.generate(space, by_level_and_length(space, detailed))
-    samples = [sampling.describe(space, tokenizer, passage) for passage in chosen]
+    characters = sampling.character_counts(space, passages)
+    samples = [sampling.describe(space, characters, tokenizer, passage) for passage in chosen]
     detailed = distinct(np.concatenate([detailed, *(sample.nodes for sample in samples)]))
     detailed = detailed[detailed != MISSING]
 
@@ -114,12 +115,14 @@ def _gather(
             if node in found
             else {"why": reasons[node]}
         )
-    types = space.type_counts()
+    types, omissions = space.type_counts(), [*_omissions(space, excerpt, detailed, passages, whole)]
+    if characters is not space:
+        omissions.append("Characters were not counted, so the sample's bars are those of the text.")
     return {
         "total": len(space),
         "types": [[kind.name, count] for kind, count in types.items()],
         "facts": list(_facts(space, tokenizer)),
-        "omissions": list(_omissions(space, excerpt, detailed, passages, whole)),
+        "omissions": omissions,
         "quoted": bool(passages),
         "atoms": excerpt.columns({kind.code: i for i, kind in enumerate(types)}),
         "details": dict(zip(excerpt.numbers(detailed), details.values(), strict=True)),

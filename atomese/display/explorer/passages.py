@@ -1,5 +1,6 @@
 """The text that the page quotes, and where tokens occur in it. Use it under `reading`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -61,7 +62,7 @@ def _of_streams(space: AtomSpace) -> Iterator[Passage | None]:
 def _of_text(source: Source) -> Iterator[Passage | None]:
     lines = source.lines()
     if source.level is Token:
-        lines = chain.from_iterable(line.split("\n") for line in lines)
+        lines = chain.from_iterable(re.split(r"\r\n?|\n", line) for line in lines)
     return (Passage(f"text {i:,}", source.level, line) for i, line in enumerate(lines, 1))
 
 

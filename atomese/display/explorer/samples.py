@@ -15,6 +15,7 @@ from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
 from atomese.statistics.counted import Counted
 from atomese.statistics.graph import DIRECTIONS, has_transitions
+from atomese.statistics.observing import observe
 from atomese.statistics.profiles import profile
 from atomese.storage.codes import MISSING
 
@@ -60,14 +61,27 @@ def generate(space: AtomSpace, tokens: dict[tuple[AtomType, int], Ints]) -> list
     return []
 
 
-def describe(space: AtomSpace, tokenizer: Tokenizer | None, passage: Passage) -> Sample:
-    """Cut a passage, and measure its gaps as far as the space's counts allow."""
+def character_counts(space: AtomSpace, passages: list[Passage]) -> AtomSpace:
+    """Return the space, or counts of the quoted text if it has that and no counts of characters."""
+    texts = [passage.symbols for passage in passages if passage.level is Token]
+    if has_transitions(space.store, Token, "forward") or not any(len(t) > 1 for t in texts):
+        return space
+    lowercase = any(settings.lowercase for settings in space.settings.values())
+    observe(scratch := AtomSpace(), texts, _LONGEST_CONTEXT + 1, lowercase=lowercase)
+    return scratch
+
+
+def describe(
+    space: AtomSpace, characters: AtomSpace, tokenizer: Tokenizer | None, passage: Passage
+) -> Sample:
+    """Cut a passage, and measure its gaps as far as the counts allow."""
     store, (name, level, symbols) = space.store, passage
-    measurable = has_transitions(store, level, "forward")
-    longest = int(min(longest_context(space, level), _LONGEST_CONTEXT))
+    counts = characters if level is Token else space
+    measurable = has_transitions(counts.store, level, "forward")
+    longest = int(min(longest_context(counts, level), _LONGEST_CONTEXT))
     if tokenizer is None or tokenizer.level is not level:
         default = measurable and longest and level is Token
-        tokenizer = FreedomTokenizer(space, n=range(1, min(longest, 2) + 1)) if default else None
+        tokenizer = FreedomTokenizer(counts, n=range(1, min(longest, 2) + 1)) if default else None
     cut: list[Any] = tokenizer.tokenize(symbols) if tokenizer else [(each,) for each in symbols]
     cutter = clip(repr(tokenizer).strip("<>"), 200) if tokenizer else ""
     if level is not Token:
@@ -84,7 +98,7 @@ def describe(space: AtomSpace, tokenizer: Tokenizer | None, passage: Passage) ->
         nodes = np.where(nodes == MISSING, find_words(store, words, Token), nodes)
     if measurable:
         profiles = [
-            [profile(space, symbols, n=n, direction=way, level=level) for way in DIRECTIONS]
+            [profile(counts, symbols, n=n, direction=way, level=level) for way in DIRECTIONS]
             for n in range(1, longest + 1)
         ]
     else:
