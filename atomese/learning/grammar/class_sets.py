@@ -1,0 +1,230 @@
+"""A set of word classes: as a mapping, as atoms, and beside another."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from atomese.arrays import Floats, Ints, distinct, ints
+from atomese.atoms.printing import clip, counted, preview
+from atomese.atoms.settings import settings_of
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.terms import Term
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Node, Word
+from atomese.checks import instance, items, wrong_type
+from atomese.errors import AtomeseKeyError, AtomeseValueError
+from atomese.learning.grammar.lexicon import keeping_tables, remove_unused
+from atomese.storage.state import reading, writing
+from atomese.storage.store import Store
+from atomese.text.encoded import lower
+
+WordClass = Node.subtype("WordClass", 'A class that MemberLinks put words in, like "Word-50/7".')
+ClassSet = Node.subtype("ClassSet", 'The WordClasses that were found together, like "Word-50".')
+
+MAX_CLASSES = 5000
+
+
+class WordClasses(Mapping[str, int]):
+    """A fixed mapping from each word to its class's number. `groups[number]` lists a class.
+
+    >>> classes = WordClasses([["the", "a"], ["cat"]])
+    >>> classes["a"], classes.classmates("the")
+    (0, ('the', 'a'))
+    """
+
+    def __init__(
+        self, groups: Iterable[Iterable[str]], name: str = "classes", level: AtomType = Word,
+        lowercase: bool = False,
+    ) -> None:  # fmt: skip
+        self.name, self.level, self.lowercase = name, level, lowercase
+        self.groups = tuple(
+            tuple(instance("a word", word, str) for word in items("a class", group, "its words"))
+            for group in items("groups", groups, "a list of words for each class")
+        )
+        self._numbers = {word: k for k, group in enumerate(self.groups) for word in group}
+        if len(self._numbers) < sum(map(len, self.groups)):
+            [(word, _)] = Counter(word for group in self.groups for word in group).most_common(1)
+            raise AtomeseValueError(
+                f"{clip(repr(word), 40)} is twice in the classes {clip(repr(name), 40)}, as after "
+                "merging two classified spaces; call word_classes again"
+            )
+
+    @classmethod
+    def of(cls, classes: Mapping[str, Hashable]) -> "WordClasses":
+        """Take any mapping from words to classes, and number those as they first appear."""
+        if isinstance(classes, WordClasses):
+            return classes
+        if not isinstance(classes, Mapping):
+            raise wrong_type("classes", "a mapping from words to classes", classes)
+        groups: dict[Hashable, list[str]] = {}
+        for word, label in classes.items():
+            groups.setdefault(_hashable(label), []).append(word)
+        return cls(groups.values())
+
+    def __getitem__(self, word: str | Term) -> int:
+        name = word.name if isinstance(word, Term) and word.type is self.level else word
+        if isinstance(name, str):
+            number = self._numbers.get(lower(name, self.level) if self.lowercase and name else name)
+            if number is not None:
+                return number
+        raise AtomeseKeyError(f"{clip(repr(word), 60)} has no class: it was not observed")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def classmates(self, word: str | Term) -> tuple[str, ...]:
+        """List the words of this word's class, itself included."""
+        return self.groups[self[word]]
+
+    def numbers_of(self, words: Iterable[str]) -> Ints:
+        """Return each word's class, or `len(groups)` if it has none."""
+        return ints([self.get(word, len(self.groups)) for word in words])
+
+    def __repr__(self) -> str:
+        shown = (f"[{preview(map(repr, group), len(group), 3)}]" for group in self.groups)
+        listed = preview(shown, len(self.groups), 4)
+        return f"<{counted(len(self), 'word')} in {len(self.groups):,} classes: {listed}>"
+
+
+def _hashable(label: Any) -> Hashable:
+    try:
+        hash(label)
+    except TypeError:
+        raise wrong_type("a class", "hashable, such as a number or a tag", label) from None
+    return label  # type: ignore[no-any-return]
+
+
+def checked_classes(classes: Mapping[str, Hashable]) -> WordClasses:
+    checked = WordClasses.of(classes)
+    if len(checked.groups) > MAX_CLASSES:
+        raise AtomeseValueError(f"got {len(checked.groups):,} classes; {MAX_CLASSES:,} is the most")
+    return checked
+
+
+def _members(store: Store, links: Ints, holders: Ints) -> Ints:
+    """Keep the MemberLinks that lead to one of the holders."""
+    return ints(links[(store.arities(links) == 2) & np.isin(store.member(links, 1), holders)])
+
+
+def _class_links(store: Store, class_set: int) -> tuple[Ints, Ints]:
+    """Return the links from a set's classes to it, and from words to those classes."""
+    links = store.ids([MemberLink.code])
+    upper = _members(store, links, ints([class_set]))
+    upper = upper[store.types(store.member(upper, 0)) == WordClass.code]
+    inner = _members(store, links, store.member(upper, 0))
+    kinds = store.types(store.member(inner, 0))
+    levels = [code for code in set(kinds.tolist()) if TYPE_OF_CODE[code].is_level]
+    return upper, inner[np.isin(kinds, levels)]
+
+
+@writing
+def write_classes(space: AtomSpace, classes: WordClasses) -> None:
+    """Store classes in place of any of that name."""
+    store, sizes = space.store, [len(group) for group in classes.groups]
+    with keeping_tables(store):
+        class_set = store.add_node(ClassSet.code, classes.name)
+        old = np.concatenate(_class_links(store, class_set))
+        nodes = store.add_nodes(WordClass.code, [f"{classes.name}/{k}" for k in range(len(sizes))])
+        members = np.append(store.add_nodes(classes.level.code, list(classes)), nodes)
+        holders = np.append(np.repeat(nodes, sizes), np.full(len(nodes), class_set))
+        stale = old[
+            ~np.isin(old, store.add_links(MemberLink.code, np.stack([members, holders], 1)))
+        ]
+        if len(stale) and len(held := store.holders(stale, deep=False)):
+            raise AtomeseValueError(
+                f"cannot replace the classes {clip(repr(classes.name), 40)}: "
+                f"{space.atom(held.item(0))!r} holds one of their links; pass another name="
+            )
+        store.remove(stale)
+        remove_unused(store, distinct(store.member(stale, 1)))
+
+
+@reading
+def stored_classes(space: AtomSpace) -> dict[str, WordClasses]:
+    """Read back every set of classes that the space holds, by name."""
+    store, found = instance("space", space, AtomSpace).store, {}
+    for class_set in store.ids([ClassSet.code]).tolist():
+        if not len(links := _class_links(store, class_set)[1]):
+            continue
+        words, name = store.member(links, 0), store.name_of(class_set)
+        labels, groups = store.repeated_names(store.member(links, 1)), dict[str, list[str]]()
+        rows = zip((-store.counts(words)).tolist(), store.names(words), labels, strict=True)
+        for _, word, label in sorted(rows):
+            groups.setdefault(label, []).append(word)
+        level = TYPE_OF_CODE[store.type_of(words.item(0))]
+        settings = settings_of(store, level)
+        ordered = (groups[label] for label in sorted(groups, key=lambda each: (len(each), each)))
+        found[name] = WordClasses(ordered, name, level, bool(settings and settings.lowercase))
+    return found
+
+
+class Agreement(NamedTuple):
+    """How far classes agree with a reference. Each measure is 1 where they are the same."""
+
+    many_to_one: float  # The share that is right when each class stands for its commonest tag.
+    homogeneity: float
+    completeness: float
+    v_measure: float
+    adjusted_rand: float
+
+
+def compare_classes(
+    found: Mapping[str, Hashable],
+    reference: Mapping[str, Hashable] | Iterable[Iterable[tuple[str, Hashable]]],
+) -> Agreement:
+    """Compare classes with other classes, or with the tags in sentences of (word, tag) pairs.
+
+    Two mappings are compared over the words that both have, each counting once. Tags are compared
+    over all occurrences, and the words without a class form one more class.
+
+    >>> tagged = [[("the", "DET"), ("cat", "NOUN")], [("the", "DET"), ("end", "NOUN")]]
+    >>> compare_classes({"the": 0, "cat": 1, "end": 0}, tagged).many_to_one
+    0.75
+    """
+    ours = WordClasses.of(found)
+    if isinstance(reference, Mapping):
+        theirs = WordClasses.of(reference)
+        shared = [word for word in (theirs if ours.lowercase else ours) if word in ours]
+        tagged = [(word, theirs[word]) for word in shared if word in theirs]
+        tally: Counter[tuple[str, Any]] = Counter(tagged)
+    else:
+        tally = Counter(_tagged_words(reference))
+    cells: Counter[tuple[int, Hashable]] = Counter()
+    for (word, tag), count in tally.items():
+        cells[ours.get(word, -1), tag] += count
+    if all(number < 0 for number, _ in cells):
+        raise AtomeseValueError("the classes and the reference have no word in common")
+    return _agreement(cells)
+
+
+def _tagged_words(sentences: Any) -> Iterator[tuple[str, Hashable]]:
+    for sentence in items("the reference", sentences, "a mapping or tagged sentences"):
+        for pair in items("a tagged sentence", sentence, "a list of (word, tag) pairs"):
+            if not isinstance(pair, tuple | list) or len(pair) != 2:
+                raise wrong_type("each item of a tagged sentence", "a (word, tag) pair", pair)
+            yield instance("a word", pair[0], str), _hashable(pair[1])
+
+
+def _agreement(cells: Counter[tuple[int, Hashable]]) -> Agreement:
+    best, of_class, of_tag = Counter[int](), Counter[int](), Counter[Hashable]()
+    for (number, tag), count in cells.items():
+        best[number] = max(best[number], count)
+        of_class[number] += count
+        of_tag[tag] += count
+    total = cells.total()
+    tables: list[Floats] = [np.fromiter(each.values(), float) for each in (cells, of_class, of_tag)]
+    joint, classes, tags = (float(each / total @ np.log2(total / each)) for each in tables)
+    shared = max(classes + tags - joint, 0.0)
+    homogeneity, completeness = (
+        min(shared / each, 1.0) if each else 1.0 for each in (tags, classes)
+    )
+    v_measure = 2 * homogeneity * completeness / ((homogeneity + completeness) or 1)
+    both, ours, theirs = (float(each @ (each - 1)) for each in tables)
+    chance = ours * theirs / max(total * (total - 1), 1)
+    room = (ours + theirs) / 2 - chance
+    rand = 1.0 if both == ours == theirs else (both - chance) / room
+    return Agreement(best.total() / total, homogeneity, completeness, v_measure, rand)

@@ -1,0 +1,170 @@
+"""Sections: a word with the halves of its edges, counted over parses."""
+
+from collections.abc import Iterable
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from atomese.arrays import Ints, distinct, ints, offsets_of
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.stream import Stream
+from atomese.atoms.terms import Term
+from atomese.atoms.types import AtomType, Link, Node
+from atomese.checks import instance, items
+from atomese.errors import AtomeseValueError
+from atomese.learning.grammar.lexicon import Lexicon, keeping_tables, remove_unused
+from atomese.learning.grammar.parses import Parse, word_positions
+from atomese.learning.grammar.parsing import Parser
+from atomese.statistics.counted import Counted, Graph
+from atomese.statistics.neighbours import Counts, stream_text
+from atomese.storage.state import reading, writing
+from atomese.storage.store import Store
+from atomese.text.encoded import Encoded
+
+Section = Link.subtype("Section", "Section(word, ConnectorSeq): a word with its half-edges.")
+ConnectorSeq = Link.subtype("ConnectorSeq", "A disjunct: a word's Connectors, in sentence order.")
+Connector = Link.subtype("Connector", "Connector(word, ConnectorDir): half an edge to that word.")
+ConnectorDir = Node.subtype("ConnectorDir", 'A side: "-" for the left, and "+" for the right.')
+
+
+@writing
+def count_sections(space: AtomSpace, parses: Parse | Iterable[Parse]) -> None:
+    """Count each parsed word's Section, with its ConnectorSeq and Connectors. Counts add up.
+
+    >>> from atomese.learning.grammar import parse
+    >>> space = AtomSpace()
+    >>> observe(space, [["cats", "eat", "fish"]], level=Word, order=2)
+    >>> count_sections(space, parse(space, ["cats", "eat", "fish"]))
+    >>> sections(space, "eat")
+    {(('cats', '-'), ('fish', '+')): 1}
+    """
+    store, by_level = instance("space", space, AtomSpace).store, dict[AtomType, list[Parse]]()
+    for each in [parses] if isinstance(parses, Parse) else items("parses", parses, "Parses"):
+        by_level.setdefault(instance("a parse", each, Parse).level, []).append(each)
+    with keeping_tables(store):
+        for level, own in by_level.items():
+            _count(Counted(space, level, 1), own)
+
+
+def _count(counted: Counted, parses: list[Parse]) -> None:
+    store, level = counted.store, counted.level
+    text = Encoded.of([each.words for each in parses], level)
+    text = text.lowercased() if counted.lowercase else text
+    kept = np.zeros(len(text.alphabet), np.bool_)
+    kept[word_positions(text.alphabet, level)] = True
+    nodes = np.zeros(len(kept), np.int64)
+    nodes[kept] = store.add_nodes(level.code, [text.alphabet[i] for i in kept.nonzero()[0]])
+    words, linkable = nodes[text.codes], kept[text.codes]
+
+    sizes = [len(each.edges) for each in parses]
+    wrong = AtomeseValueError("a parse's edge is (i, j), the positions of two words, with i < j")
+    try:
+        ends = np.fromiter(chain.from_iterable(each.edges for each in parses), (np.int64, 2))
+    except (TypeError, ValueError, OverflowError):
+        raise wrong from None
+    starts, stops = np.repeat(text.bounds[:-1], sizes), np.repeat(text.bounds[1:], sizes)
+    lefts, rights = ends.T + starts
+    fitting = ((starts <= lefts) & (lefts < rights) & (rights < stops)).all()
+    if not (fitting and linkable[lefts].all() and linkable[rights].all()):
+        raise wrong
+    halves = np.sort(np.concatenate([lefts << 32 | rights, rights << 32 | lefts]))
+    owners, partners = halves >> 32, halves & 0xFFFFFFFF
+    sides = store.add_nodes(ConnectorDir.code, ["-", "+"])[ints(partners > owners)]
+    connectors = _add_counted(store, Connector, np.stack([words[partners], sides], 1))
+
+    degrees = np.bincount(owners, minlength=len(words))
+    firsts = offsets_of(degrees)
+    for degree in distinct(degrees[linkable]).tolist():
+        at = ((degrees == degree) & linkable).nonzero()[0]
+        rows = connectors[firsts[at, None] + np.arange(degree)]
+        disjuncts = _add_counted(store, ConnectorSeq, rows)
+        _add_counted(store, Section, np.stack([words[at], disjuncts], 1))
+
+
+def _add_counted(store: Store, kind: AtomType, rows: Ints) -> Ints:
+    links = store.add_links(kind.code, rows)
+    store.increment(links, 1)
+    return links
+
+
+class SectionTable(NamedTuple):
+    """One level's counted sections, with each one's word and ConnectorSeq."""
+
+    links: Ints
+    words: Ints
+    disjuncts: Ints
+    counts: Ints
+
+
+def _well_formed(store: Store, level: AtomType, links: Ints) -> SectionTable:
+    links = links[(store.arities(links) == 2) & (store.counts(links) > 0)]
+    words, disjuncts = store.member(links, 0), store.member(links, 1)
+    ours = (store.types(words) == level.code) & (store.types(disjuncts) == ConnectorSeq.code)
+    connectors, bounds = store.members(disjuncts)
+    good = (store.types(connectors) == Connector.code) & (store.arities(connectors) == 2)
+    for position, kind in enumerate((level, ConnectorDir)):
+        good[good] = store.types(store.member(connectors[good], position)) == kind.code
+    ours &= np.diff(offsets_of(~good)[bounds]) == 0
+    return SectionTable(links[ours], words[ours], disjuncts[ours], store.counts(links[ours]))
+
+
+def section_table(space: Graph, lexicon: Lexicon) -> SectionTable:
+    """Return a space's sections, or those of the parses of a stream's lines."""
+    store, level = lexicon.store, lexicon.level
+    if isinstance(space, Stream):
+
+        def count_lines() -> None:
+            text = stream_text(space)
+            words = [text.alphabet[code] for code in text.codes.tolist()]
+            lines = [words[start:stop] for start, stop in pairwise(text.bounds.tolist())]
+            count_sections(lexicon.counted.space, Parser(space).parse_batch(lines))
+
+        lexicon.cached("sections counted", count_lines)
+    table = store.cached(
+        ("sections", level), lambda: _well_formed(store, level, store.ids([Section.code]))
+    )
+    if not len(table.links):
+        raise AtomeseValueError(
+            f"the space has no {level} sections: it holds {lexicon.counted.space.summary()}; "
+            "give count_sections some parses first"
+        )
+    return table
+
+
+def linked_pairs(store: Store, table: SectionTable) -> tuple[Ints, Ints, Ints]:
+    """Return the left word, the right word and a count for each rightward connector."""
+    connectors, bounds = store.members(table.disjuncts)
+    rightward = store.member(connectors, 1) == store.find_node(ConnectorDir.code, "+")
+    rows = np.repeat(np.arange(len(table.links)), np.diff(bounds))[rightward]
+    return table.words[rows], store.member(connectors[rightward], 0), table.counts[rows]
+
+
+@writing
+def recount_sections(space: AtomSpace, parses: list[Parse], level: AtomType) -> None:
+    """Count these parses' sections in place of all that the level has."""
+    store = space.store
+    old = _well_formed(store, level, store.ids([Section.code]))
+    disjuncts = distinct(old.disjuncts)
+    layers = old.links, disjuncts, distinct(store.members(disjuncts)[0])
+    with keeping_tables(store):
+        for atoms in layers:
+            store.increment(atoms, -store.counts(atoms))
+    count_sections(space, parses)
+    with keeping_tables(store):
+        for atoms in layers:
+            remove_unused(store, atoms)
+
+
+@reading
+def sections(space: Graph, word: str | Term, *, level: AtomType | None = None) -> Counts:
+    """Map each of a word's disjuncts, as a tuple of (word, "-" or "+"), to its count."""
+    lexicon = Lexicon(space, level)
+    store, table = lexicon.store, section_table(space, lexicon)
+    own = table.words == store.find_node(lexicon.level.code, lexicon.name(word))
+    connectors, bounds = store.members(table.disjuncts[own])
+    names = (store.repeated_names(store.member(connectors, position)) for position in (0, 1))
+    halves = list(zip(*names, strict=True))
+    disjuncts = (tuple(halves[start:stop]) for start, stop in pairwise(bounds.tolist()))
+    found = zip(disjuncts, table.counts[own].tolist(), strict=True)
+    return Counts(dict(sorted(found, key=lambda entry: (-entry[1], entry[0]))))

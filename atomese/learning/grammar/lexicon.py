@@ -1,0 +1,149 @@
+"""One level's words and pair counts, numbered alike, for everything in this package to read."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from atomese.arrays import Floats, Ints, ints
+from atomese.atoms.settings import MAX_WINDOW
+from atomese.atoms.stream import Stream
+from atomese.atoms.terms import Term
+from atomese.atoms.types import AtomType, Word
+from atomese.checks import instance, integer
+from atomese.statistics.counted import Counted, Graph, default_level
+from atomese.statistics.graph import pair_links
+from atomese.statistics.pairs import pair_counts
+from atomese.storage.store import Store
+
+T = TypeVar("T")
+
+STREAM_WINDOW = 6
+_TABLES = "grammar tables"
+
+
+class Vocabulary(NamedTuple):
+    """The observed words, commonest first. `len(words)` numbers any other word."""
+
+    words: list[str]
+    numbers: dict[str, int]
+    nodes: Ints
+    counts: Floats
+
+
+class Pairs(NamedTuple):
+    """The counted pairs in order of left and right word. The sums end with a 0 for unseen words."""
+
+    lefts: Ints
+    rights: Ints
+    counts: Floats
+    mi: Floats
+    left_sums: Floats
+    right_sums: Floats
+
+
+class Lexicon:
+    """A handle on tables that are cached until the next write. Make and use it under `reading`."""
+
+    def __init__(self, space: Graph, level: AtomType | None, window: int | None = None) -> None:
+        self.level = default_level(space, level, Word)
+        window = None if window is None else integer("window", window, 1, MAX_WINDOW)
+        if isinstance(space, Stream):
+            self.counted = Counted(space, self.level, 2, window or STREAM_WINDOW)
+        else:
+            self.counted = Counted(space, self.level, 1)
+        self.store, settings = self.counted.store, self.counted.settings
+        self.window = window or (settings.window if settings else None)
+        self.pruned = bool(settings and settings.min_count > 1)
+        self.tables: dict[Hashable, Any] = self.store.cached(_TABLES, dict)
+
+    def cached(self, key: Hashable, build: Callable[[], T]) -> T:
+        """Return `build()`, which depends on nothing but observed counts."""
+        key = self.level, self.window, key
+        if key not in self.tables:
+            self.tables[key] = build()
+        table: T = self.tables[key]
+        return table
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.cached("vocabulary", self._vocabulary)
+
+    def _vocabulary(self) -> Vocabulary:
+        store = self.store
+        nodes = store.ids([self.level.code])
+        counts = store.counts(nodes).astype(np.float64)
+        if self.counted.settings is None:  # Pairs counted by hand may have uncounted words.
+            for window in {None, self.window}:
+                links, *sides = pair_links(store, self.level, window)
+                for side in sides:
+                    sums = np.bincount(nodes.searchsorted(side), store.counts(links), len(nodes))
+                    counts = np.maximum(counts, sums / (window or 1))
+        nodes, counts = nodes[counts > 0], np.ceil(counts[counts > 0])
+        if not len(nodes):
+            raise self.counted.lacks("counts")
+        names = store.names(nodes)
+        order = ints(sorted(range(len(names)), key=names.__getitem__))
+        order = order[np.argsort(-counts[order], kind="stable")]
+        words = [names[i] for i in order.tolist()]
+        numbers = {word: number for number, word in enumerate(words)}
+        return Vocabulary(words, numbers, nodes[order], counts[order])
+
+    def numbers(self, words: Iterable[str]) -> Ints:
+        numbers = self.vocabulary.numbers
+        unseen = len(numbers)
+        return ints([numbers.get(word, unseen) for word in self.counted.cased(list(words))])
+
+    def numbers_of_nodes(self, nodes: Ints) -> Ints:
+        own = self.vocabulary.nodes
+        numbers = np.full(max(own.max(), nodes.max(initial=0)) + 1, len(own))
+        numbers[own] = np.arange(len(own))
+        return numbers[nodes]
+
+    def name(self, word: str | Term) -> str:
+        """Return the name under which a word, given as a str or as its atom, was counted."""
+        name = word.name if isinstance(word, Term) and word.type is self.level else word
+        return self.counted.cased([instance("a word", name, str)])[0]
+
+    def pairs(self, window: int | None) -> Pairs:
+        """Return the pairs within a window, or with None the nearest neighbours."""
+
+        def build() -> Pairs:
+            table = pair_counts(self.counted.space, level=self.level, window=window).arrays()
+            numbers, size = self.numbers_of_nodes(table.tokens), len(self.vocabulary.words)
+            lefts, rights = numbers[table.lefts], numbers[table.rights]
+            kept = ((table.counts > 0) & (lefts < size) & (rights < size)).nonzero()[0]
+            kept = kept[np.argsort(lefts[kept] * size + rights[kept])]
+            lefts, rights, counts = lefts[kept], rights[kept], table.counts[kept].astype(np.float64)
+            sums = (np.bincount(side, counts, size + 1).astype(float) for side in (lefts, rights))
+            return Pairs(lefts, rights, counts, table.mi[kept], *sums)
+
+        return self.cached(("pairs", window), build)
+
+    def line_edges(self) -> tuple[Floats, Floats]:
+        """Count how often each word starts a line, and ends one. Pruning leaves that unknown."""
+        pairs, counts = self.pairs(None), self.vocabulary.counts * (not self.pruned)
+        starts, ends = (
+            np.maximum(counts - sums[:-1], 0) for sums in (pairs.right_sums, pairs.left_sums)
+        )
+        return starts, ends
+
+
+@contextmanager
+def keeping_tables(store: Store) -> Iterator[None]:
+    """Keep the cached tables through a write that changes no observed count."""
+    tables: dict[Hashable, Any] = store.cached(_TABLES, dict)
+    yield
+    store.cached(_TABLES, lambda: tables)
+
+
+def remove_unused(store: Store, atoms: Ints) -> None:
+    """Remove those of the atoms that have no count and no value, and that no link holds."""
+    atoms = atoms[(store.counts(atoms) == 0) & ~np.isin(atoms, ints(list(store.values)))]
+    if len(atoms):
+        store.remove(np.delete(atoms, store.incoming(atoms)[0]))
+
+
+def is_punctuation(word: str) -> bool:
+    return not any(map(str.isalnum, word))

@@ -1,0 +1,121 @@
+"""One sentence's parse, and the forms in which it is shown and exported."""
+
+import re
+import unicodedata
+from collections import deque
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from atomese.atoms.printing import counted, preview, visible
+from atomese.atoms.types import AtomType, Word
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Edge = tuple[int, int]
+
+_BREAKS_A_ROW = re.compile(r"[\t\n-\r\x1c-\x1e\x85\u2028\u2029]")
+_UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
+_STROKES = " │││─╯╮┤─╰╭├─┴┬┼"  # Indexed by the directions in which a cell's lines leave it.
+
+
+def word_positions(words: list[str], level: AtomType) -> list[int]:
+    """List the positions that take edges: all but the separators between words."""
+    spaced = level.is_a(Word)
+    return [i for i, word in enumerate(words) if not (spaced and word.isspace())]
+
+
+@dataclass(frozen=True, repr=False, slots=True)
+class Parse:
+    """Undirected edges (i, j), with i < j, between positions in `words`. `print` draws them.
+
+    `scores` has each edge's score. `extra` lists the edges that a maximal graph adds to the tree.
+    """
+
+    words: list[str]
+    edges: list[Edge]
+    scores: list[float]
+    extra: list[Edge] = field(default_factory=list)
+    level: AtomType = Word
+
+    @property
+    def score(self) -> float:
+        """The sum of the edges' scores."""
+        return sum(self.scores, 0.0)
+
+    def heads(self) -> list[int | None]:
+        """Hang the tree from the word with the most edges, and give each position's head."""
+        partners: list[list[int]] = [[] for _ in self.words]
+        for i, j in set(self.edges).difference(self.extra):
+            partners[i].append(j)
+            partners[j].append(i)
+        heads: list[int | None] = [None] * len(self.words)
+        waiting = deque(sorted(range(len(heads)), key=lambda i: -len(partners[i]))[:1])
+        while waiting:
+            head = waiting.popleft()
+            for word in partners[head]:
+                partners[word].remove(head)
+                heads[word] = head
+                waiting.append(word)
+        return heads
+
+    def to_conllu(self) -> str:
+        """Write a CoNLL-U sentence, with `heads()` as HEAD, and any extra edges too in DEPS."""
+        positions, heads = word_positions(self.words, self.level), self.heads()
+        numbers = {None: 0} | {position: k for k, position in enumerate(positions, 1)}
+        forms = [
+            _BREAKS_A_ROW.sub(lambda m: visible(m[0]), self.words[i]) or "_" for i in positions
+        ]
+        lines = [f"# text = {' '.join(forms)}"]
+        for position, form in zip(positions, forms, strict=True):
+            head = numbers[heads[position]]
+            every = sorted([head, *(numbers[i] for i, j in self.extra if j == position)])
+            deps = "|".join(f"{k}:{'dep' if k else 'root'}" for k in every) if self.extra else "_"
+            fields = numbers[position], form, *"____", head, "dep" if head else "root", deps, "_"
+            lines.append("\t".join(map(str, fields)))
+        return "\n".join(lines) + "\n\n" if positions else ""
+
+    def to_networkx(self) -> "nx.Graph":
+        """Return a graph of the positions, each with its `word`, and edges with their `score`."""
+        import networkx as nx
+
+        graph = nx.Graph()
+        positions = word_positions(self.words, self.level)
+        graph.add_nodes_from((i, {"word": self.words[i]}) for i in positions)
+        for (i, j), score in zip(self.edges, self.scores, strict=True):
+            graph.add_edge(i, j, score=score)
+        return graph
+
+    def __str__(self) -> str:
+        middles, labels, width = {}, [], 0
+        for i in word_positions(self.words, self.level):
+            labels.append(visible(self.words[i]) or '""')
+            size = max(_columns(labels[-1]), 1)
+            middles[i], width = width + (size - 1) // 2, width + size + 1
+        rows: list[list[int]] = []
+        heights = [0] * len(self.words)  # Of the arcs so far over the gap after each position.
+        for i, j in sorted(self.edges, key=lambda edge: edge[1] - edge[0]):
+            height, left, right = max(heights[i:j]), middles[i], middles[j]
+            heights[i:j] = [height + 1] * (j - i)
+            if height == len(rows):
+                rows.append([0] * width)
+            for column in range(left, right):
+                rows[height][column] |= _RIGHT
+                rows[height][column + 1] |= _LEFT
+            for column in (left, right):
+                rows[height][column] |= _DOWN
+                for row in rows[:height]:
+                    row[column] |= _UP | _DOWN
+        arcs = ("".join(_STROKES[cell] for cell in row).rstrip() for row in reversed(rows))
+        return "\n".join([*arcs, " ".join(labels)])
+
+    def __repr__(self) -> str:
+        edges = (f"{self.words[i]!r}–{self.words[j]!r}" for i, j in self.edges)
+        listed = preview(edges, len(self.edges))
+        return f"<Parse with {counted(len(self.edges), 'edge')}{': ' if listed else ''}{listed}>"
+
+
+def _columns(text: str) -> int:
+    """Measure text as a terminal shows it."""
+    shown = (each for each in text if unicodedata.category(each) not in ("Mn", "Me"))
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in shown)

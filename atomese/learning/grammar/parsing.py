@@ -1,0 +1,185 @@
+"""`parse`: the best planar tree over a sentence's words, or its maximum planar graph."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, combinations, pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from atomese.arrays import Floats, Ints, ints, ranges
+from atomese.atoms.alphabet import symbols_of
+from atomese.atoms.stream import Stream
+from atomese.atoms.types import AtomType, Word
+from atomese.checks import instance, number, one_of
+from atomese.errors import AtomeseValueError
+from atomese.learning.grammar.class_sets import checked_classes
+from atomese.learning.grammar.lexicon import Lexicon
+from atomese.learning.grammar.parses import Parse, word_positions
+from atomese.learning.grammar.planar import EXTRA, best_edges, score_histogram
+from atomese.learning.grammar.scorers import SCORERS, Edges
+from atomese.statistics.counted import Graph, default_level
+from atomese.storage.state import reading
+from atomese.storage.store import Store
+from atomese.tables import Table
+from atomese.text.sources import Source, TextSource, level_of
+
+Scorer: TypeAlias = str | Callable[[list[str], int, int], float]
+Sentence: TypeAlias = Sequence[str] | Stream
+
+MAX_WORDS = 2000
+MAX_HISTOGRAM_WORDS = 120
+MAX_SCORE = 1e100
+_BINS = 512
+_MAX_BINS = 1 << 14
+_BATCH_EDGES = 1 << 17
+
+
+class Parser:
+    """Parses sentences by the counts that a space or a stream has at each call. It only reads.
+
+    `scorer` is "dependency", "mi", or a function of `(words, i, j)` that scores one edge.
+    `classes`, a mapping from words, lets the first two judge rare pairs by their classes.
+    `maximal=True` adds to the tree, best first, each edge over `min_score` that crosses none.
+    `window` picks the pair table: by default the one that was observed, and 6 for a stream.
+    """
+
+    def __init__(
+        self, space: Graph, *, scorer: Scorer = "dependency",
+        classes: Mapping[str, Hashable] | None = None, maximal: bool = False,
+        min_score: float | None = None, level: AtomType | None = None, window: int | None = None,
+    ) -> None:  # fmt: skip
+        self.space, self.level, self.window = space, default_level(space, level, Word), window
+        self.scorer = scorer if callable(scorer) else one_of("scorer", scorer, SCORERS)
+        if classes is not None and callable(scorer):
+            raise AtomeseValueError("classes= is for the built-in scorers; use them in your own")
+        self.classes = None if classes is None else checked_classes(classes)
+        if instance("maximal", maximal, bool):
+            self._above = -np.inf if min_score is None else number("min_score", min_score)
+        elif min_score is None:
+            self._above = np.inf
+        else:
+            raise AtomeseValueError("min_score limits the extra edges, so it needs maximal=True")
+
+    @property
+    def store(self) -> Store:
+        return self.space.store
+
+    def __repr__(self) -> str:
+        return f"<Parser of {self.level}s by {getattr(self.scorer, '__name__', self.scorer)!s:.60}>"
+
+    def parse(self, words: Sentence) -> Parse:
+        """Parse one sentence, in time cubic in its length."""
+        return self._parse([self._words(words)])[0]
+
+    def parse_batch(self, sentences: TextSource) -> list[Parse]:
+        """Parse many sentences, given as to `observe`. This is quicker than one at a time."""
+        lines = map(self._words, Source(sentences, self.level).lines())
+        return [each for batch in _batches(lines) for each in self._parse(batch)]
+
+    def edge_scores(self, words: Sentence) -> Floats:
+        """Return every edge's score as a symmetric matrix, with NaN where there can be no edge."""
+        words = self._words(words)
+        positions = word_positions(words, self.level)
+        lefts, rights = (ints(positions)[side] for side in np.triu_indices(len(positions), 1))
+        matrix = np.full((len(words), len(words)), np.nan)
+        matrix[lefts, rights] = matrix[rights, lefts] = self._scores([words], [positions])
+        return matrix
+
+    def score_distribution(self, words: Sentence, step: float | None = None) -> Table:
+        """Count all of a sentence's planar trees by total score, without listing them.
+
+        Each edge's score is rounded to a multiple of `step`, by default the power of two that
+        gives up to about 500 rows. The counts are floats, and exact up to 2**53.
+        """
+        words = self._words(words, MAX_HISTOGRAM_WORDS)
+        positions = word_positions(words, self.level)
+        scores, n = self._scores([words], [positions]), len(positions)
+        best, worst = (scores[best_edges(s, ints([n]))[0][:, 2]].sum() for s in (scores, -scores))
+        size = np.abs(scores).max(initial=0)
+        spread = max(best - worst, size * 2**-30) or 1.0
+        step = 2 ** np.ceil(np.log2(spread / _BINS)) if step is None else number("step", step, 0)
+        finest = spread / min(_MAX_BINS, _BINS * (MAX_HISTOGRAM_WORDS / max(n, 1)) ** 1.5)
+        if step < finest:
+            raise AtomeseValueError(f"for this sentence step must be {finest * 1.01:.3g} or more")
+        lowest, counts = score_histogram(ints(np.rint(scores / step)), n)
+        totals = counts.nonzero()[0]
+        return Table({"score": (totals + lowest) * step, "trees": counts[totals]})
+
+    def _words(self, sentence: Any, most: int = MAX_WORDS) -> list[str]:
+        if isinstance(sentence, Stream):
+            level_of(sentence, self.level)
+            sentence = sentence.tokens()
+        words = list(symbols_of(sentence, self.level))
+        if not set(map(type, words)) <= {str}:
+            words = [str.__str__(instance("a word", word, str)) for word in words]
+        if len(words) > most and (n := len(word_positions(words, self.level))) > most:
+            raise AtomeseValueError(
+                f"a sentence here has at most {most:,} words, and this one has {n:,}; "
+                "split the text into sentences first"
+            )
+        return words
+
+    @reading
+    def _scores(self, sentences: list[list[str]], positions: list[list[int]]) -> Floats:
+        """Score every pair of the positions in each sentence."""
+        both = zip(sentences, positions, strict=True)
+        if callable(scorer := self.scorer):
+            own = (scorer(words, i, j) for words, at in both for i, j in combinations(at, 2))
+            checked = (number("an edge's score", each, -MAX_SCORE, MAX_SCORE) for each in own)
+            return np.fromiter(checked, np.float64)
+        lexicon = Lexicon(self.space, self.level, self.window)
+        numbers = lexicon.numbers(words[i] for words, at in both for i in at)
+        lefts, rights = _all_pairs(ints([len(at) for at in positions]))
+        edges = Edges(numbers[lefts], numbers[rights], rights - lefts)
+        return SCORERS[scorer](lexicon, edges, self.classes)
+
+    def _parse(self, sentences: list[list[str]]) -> list[Parse]:
+        positions = [word_positions(words, self.level) for words in sentences]
+        scores, lengths = self._scores(sentences, positions), ints([len(at) for at in positions])
+        rows, bounds = best_edges(scores, lengths, self._above)
+        firsts = np.repeat(lengths.cumsum() - lengths, bounds[1:] - bounds[:-1])
+        ends = ints(list(chain.from_iterable(positions)))[rows[:, :2].T + firsts]
+        edges = list(zip(*ends.tolist(), strict=True))
+        values, kinds, parses = scores[rows[:, 2]].tolist(), rows[:, 3].tolist(), []
+        for words, (start, stop) in zip(sentences, pairwise(bounds.tolist()), strict=True):
+            extra = [edges[k] for k in range(start, stop) if kinds[k] == EXTRA]
+            parses.append(Parse(words, edges[start:stop], values[start:stop], extra, self.level))
+        return parses
+
+
+def _all_pairs(lengths: Ints) -> tuple[Ints, Ints]:
+    """Pair each word with the later ones of its sentence, numbering words through all of them."""
+    words = np.arange(lengths.sum())
+    later = np.repeat(lengths.cumsum(), lengths) - words - 1
+    return np.repeat(words, later), ranges(words + 1, later)
+
+
+def _batches(sentences: Iterable[list[str]]) -> Iterator[list[list[str]]]:
+    batch, size = [], 0
+    for words in sentences:
+        batch.append(words)
+        if (size := size + len(words) ** 2 // 2 + 1) >= _BATCH_EDGES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def parse(
+    space: Graph, words: Sentence, *, scorer: Scorer = "dependency",
+    classes: Mapping[str, Hashable] | None = None, maximal: bool = False,
+    min_score: float | None = None, level: AtomType | None = None, window: int | None = None,
+) -> Parse:  # fmt: skip
+    """Find the exact best tree over a sentence in which no two edges cross. See `Parser`.
+
+    Every word keeps its position, seen or not. Spaces between words keep theirs, with no edge.
+
+    >>> space = AtomSpace()
+    >>> observe(space, [["a", "b"]], level=Word, order=2, window=6)
+    >>> parse(space, ["a", "zzz", "b"]).edges
+    [(0, 1), (1, 2)]
+    """
+    return Parser(
+        space, scorer=scorer, classes=classes, maximal=maximal, min_score=min_score, level=level,
+        window=window,
+    ).parse(words)  # fmt: skip

@@ -1,0 +1,136 @@
+"""Words as sparse vectors over their contexts: similarity, and the nearest words to one."""
+
+from typing import Any
+
+import numpy as np
+
+from atomese.arrays import Floats, Ints, group, ints
+from atomese.atoms.printing import clip
+from atomese.atoms.terms import Term
+from atomese.atoms.types import AtomType
+from atomese.checks import integer, one_of
+from atomese.errors import AtomeseKeyError, AtomeseValueError
+from atomese.learning.grammar.disjuncts import section_table
+from atomese.learning.grammar.lexicon import Lexicon
+from atomese.statistics.counted import Graph
+from atomese.statistics.formulas import pointwise_mi
+from atomese.storage.state import reading
+from atomese.tables import Table
+
+MEASURES = ("cosine", "mi")
+CONTEXTS = ("neighbours", "window", "sections")
+
+
+class Vectors:
+    """A row for each word: unit vectors of positive MI for the cosine, and otherwise counts."""
+
+    def __init__(self, words: Ints, contexts: Ints, values: Floats, size: int, cosine: bool):
+        from scipy.sparse import csr_array
+
+        if cosine:
+            words, contexts, values = words[values > 0], contexts[values > 0], values[values > 0]
+            values = values / np.sqrt(np.bincount(words, values**2))[words]
+        self.cosine = cosine
+        self.rows: Any = csr_array((values, (words, contexts)), (size, contexts.max(initial=0) + 1))
+        self.columns: Any = self.rows.T.tocsr()
+        self.sums: Floats = self.rows @ self.rows.sum(axis=0)
+        self.total = self.sums.sum()
+
+    def row(self, word: int) -> tuple[Ints, Floats]:
+        own = slice(*self.rows.indptr[word : word + 2])
+        return self.rows.indices[own], self.rows.data[own]
+
+    def between(self, word: int, other: int) -> float:
+        (ours, values), (theirs, other_values) = self.row(word), self.row(other)
+        _, here, there = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
+        return float(self._scaled(values[here] @ other_values[there], word, other))
+
+    def around(self, word: int) -> tuple[Ints, Floats]:
+        """Score the words that share a context with this one. No other word is looked at."""
+        contexts, values = self.row(word)
+        products = values @ self.columns[contexts]
+        others = products.nonzero()[0]
+        return others, self._scaled(products[others], word, others)
+
+    def _scaled(self, products: Any, word: int, others: int | Ints) -> Floats:
+        if self.cosine:
+            return np.asarray(np.minimum(products, 1.0))
+        return pointwise_mi(products, self.sums[word], self.sums[others], self.total)
+
+
+def _vectors(space: Graph, lexicon: Lexicon, measure: str, by: str) -> Vectors:
+    cosine, size = one_of("measure", measure, MEASURES) == "cosine", len(lexicon.vocabulary.words)
+    if one_of("by", by, CONTEXTS) == "window" and lexicon.window is None:
+        raise AtomeseValueError(f"{lexicon.level}s were observed without a window; pass window=")
+
+    def of_pairs() -> Vectors:
+        pairs = lexicon.pairs(lexicon.window if by == "window" else None)
+        words = np.concatenate([pairs.lefts, pairs.rights])
+        contexts = np.concatenate([pairs.rights, pairs.lefts + size])
+        values = np.tile(pairs.mi if cosine else pairs.counts, 2)
+        return Vectors(words, contexts, values, size, cosine)
+
+    if by != "sections":
+        return lexicon.cached(("vectors", measure, by), of_pairs)
+    table = section_table(space, lexicon)
+
+    def of_sections() -> Vectors:
+        seen = (words := lexicon.numbers_of_nodes(table.words)) < size
+        words, contexts = words[seen], ints(group(table.disjuncts[seen]).ids)
+        values = table.counts[seen].astype(np.float64)
+        if cosine:
+            sums = (np.bincount(side, values)[side] for side in (words, contexts))
+            values = pointwise_mi(values, next(sums), next(sums), values.sum())
+        return Vectors(words, contexts, values, size, cosine)
+
+    return lexicon.store.cached(("section vectors", lexicon.level, measure), of_sections)
+
+
+def _number(lexicon: Lexicon, word: str | Term) -> int:
+    number = lexicon.vocabulary.numbers.get(name := lexicon.name(word))
+    if number is None:
+        raise AtomeseKeyError(
+            f"the {lexicon.level} {clip(repr(name), 60)} was never observed, so it has no vector"
+        )
+    return number
+
+
+@reading
+def similarity(
+    space: Graph, word: str | Term, other: str | Term, *, measure: str = "cosine",
+    by: str = "neighbours", level: AtomType | None = None,
+) -> float:  # fmt: skip
+    """Tell how alike two words' contexts are.
+
+    `measure` is "cosine", between vectors of positive MI, or "mi", the symmetric MI in bits. The
+    contexts are `by` "neighbours" or "window", left and right kept apart, or by "sections".
+
+    >>> space = AtomSpace()
+    >>> observe(space, [["a", "cat"], ["a", "dog"], ["it", "ran"]], level=Word, order=2)
+    >>> similarity(space, "cat", "dog"), similarity(space, "cat", "ran")
+    (1.0, 0.0)
+    """
+    lexicon = Lexicon(space, level)
+    vectors = _vectors(space, lexicon, measure, by)
+    return vectors.between(_number(lexicon, word), _number(lexicon, other))
+
+
+@reading
+def nearest(
+    space: Graph, word: str | Term, n: int = 10, *, measure: str = "cosine",
+    by: str = "neighbours", min_count: int = 1, level: AtomType | None = None,
+) -> Table:  # fmt: skip
+    """Tabulate the `n` words of highest `similarity` to a word, exactly, with their counts.
+
+    Words that share no context with it, or were seen under `min_count` times, are left out.
+    """
+    lexicon, n = Lexicon(space, level), integer("n", n, 0)
+    own, vocabulary = _number(lexicon, word), lexicon.vocabulary
+    others, scores = _vectors(space, lexicon, measure, by).around(own)
+    kept = (others != own) & (vocabulary.counts[others] >= integer("min_count", min_count, 0))
+    if 0 < n < kept.sum():
+        kept &= scores >= np.partition(scores[kept], -n)[-n]
+    best = kept.nonzero()[0][np.argsort(-scores[kept], kind="stable")[:n]]
+    words = [vocabulary.words[number] for number in others[best].tolist()]
+    counts = lexicon.store.counts(vocabulary.nodes[others[best]])
+    return Table({"word": words, "similarity": scores[best], "count": counts})
