@@ -1,0 +1,123 @@
+"""The gaps of a text, which are what a program's values are laid over."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from atomese.arrays import Flags, Floats, Ints
+from atomese.atoms.space import AtomSpace
+from atomese.statistics.counted import Counted
+from atomese.statistics.graph import Direction
+from atomese.statistics.profiles import Profiler
+from atomese.storage.codes import MISSING
+from atomese.storage.state import reading
+from atomese.storage.store import Store
+from atomese.text.encoded import Encoded
+
+
+class Side(NamedTuple):
+    """The `n` symbols before a gap (forward) or after it (backward)."""
+
+    n: int
+    direction: Direction
+    prune: float = 0.0
+
+
+class _RememberingProfiler(Profiler):
+    """Measures each n-gram of the space once, and looks it up until the next write."""
+
+    def _of_contexts(
+        self, measure: str, nodes: Ints, direction: Direction, p: float, prune: float
+    ) -> Floats:
+        measured = super()._of_contexts
+        values = self._remembered(
+            (measure, direction, p, prune),
+            nodes,
+            lambda new: measured(measure, nodes[new], direction, p, prune),
+        )
+        return np.where(nodes == MISSING, 0.0, values)
+
+    def _of_transitions(
+        self, measure: str, n: int, direction: Direction, prune: float, which: Ints | None = None
+    ) -> Floats:
+        """A transition whose n-gram is not in the space is NaN."""
+        return self._remembered(
+            (measure, direction, prune),
+            self.nodes(n + 1),
+            partial(super()._of_transitions, measure, n, direction, prune),
+        )
+
+    def _remembered(self, key: Hashable, nodes: Ints, measure: Callable[[Ints], Floats]) -> Floats:
+        """Return each node's value, or NaN for MISSING. `measure` takes indexes into `nodes`."""
+        store = self.counted.store
+
+        def blank() -> tuple[Flags, Floats]:
+            measure(nodes[:0])  # Whatever the space lacks is an error even for unseen text.
+            known, values = np.zeros(store.dense_size + 1, np.bool_), np.zeros(store.dense_size + 1)
+            known[MISSING], values[MISSING] = True, np.nan
+            return known, values
+
+        known, values = store.cached(("measured", self.counted.level, key), blank)
+        if len(new := (~known[nodes]).nonzero()[0]):
+            values[nodes[new]] = measure(new)
+            known[nodes[new]] = True
+        return values[nodes]
+
+
+class Gaps:
+    """A text and a space's counts, as a primitive sees them.
+
+    A line of n symbols has n + 1 gaps, those at its two ends included, and line `i` has the gaps
+    from `bounds[i]` up to `bounds[i + 1]`. A signal holds a float for every gap, and cuts a bool.
+    """
+
+    def __init__(self, space: AtomSpace, text: Encoded) -> None:
+        self.space, self.text = space, text
+        self.order = 1  # The longest n-gram that has been read.
+        self._profiler = _RememberingProfiler(Counted(space, text.level, 1), text)
+        self.bounds = text.bounds + np.arange(len(text.bounds))
+        self._after = np.ones(len(self), np.bool_)
+        self._after[self.bounds[:-1]] = False
+        self._measured: dict[tuple[str, Side, float], Floats] = {}
+
+    @property
+    def store(self) -> Store:
+        return self.space.store
+
+    def __len__(self) -> int:
+        return int(self.bounds[-1])
+
+    def inner(self) -> Ints:
+        """Return the gaps that have a symbol on both sides."""
+        return (self._after & np.roll(self._after, -1)).nonzero()[0]
+
+    def spread(self, values: Floats, direction: Direction = "forward") -> Floats:
+        """Give each symbol's value to the gap after it, or backward to the one before it."""
+        signal = np.empty(len(self) + 1)
+        signal[:-1][self._after], signal[self.bounds] = values, np.nan
+        return signal[:-1] if direction == "forward" else signal[1:]
+
+    def beside(self, test: Callable[[str], object]) -> tuple[Flags, Flags]:
+        """Tell at which gaps the symbol before passes a test, and at which the one after does."""
+        passing = np.zeros(len(self) + 1, np.bool_)
+        passing[:-1][self._after] = self.text.where(test)
+        return passing[:-1], passing[1:]
+
+    def after_symbols(self, cuts: Flags) -> Flags:
+        """Keep the gap after each symbol."""
+        return cuts[self._after]
+
+    @reading
+    def measure(self, name: str, side: Side, p: float = 1.0) -> Floats:
+        """Return a measure of `profile`. Near a line's end it reads the symbols that there are."""
+        if (key := (name, side, p)) not in self._measured:
+            Counted(self.space, self.text.level, side.n + 1)  # Refuses too long a context.
+            self.order = max(self.order, side.n + 1)
+            values = self._profiler.values(
+                name, side.n, side.direction, p=p, prune=side.prune, clipped=True
+            )
+            self._measured[key] = self.spread(values, side.direction)
+            self._measured[key].flags.writeable = False
+        return self._measured[key]

@@ -1,0 +1,213 @@
+"""The typed language of programs: its kinds of value, its constants, and its table of links."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+import regex
+
+from atomese.atoms.printing import clip
+from atomese.atoms.settings import MAX_ORDER
+from atomese.atoms.terms import Term, fold
+from atomese.atoms.types import AtomType, Link, Node, check_type
+from atomese.checks import instance, items, number, wrong_type
+from atomese.errors import AtomeseTypeError, AtomeseValueError
+from atomese.learning.programs.gaps import Side
+from atomese.statistics.graph import DIRECTIONS, Direction
+
+MAX_ATOMS = 10_000
+MAX_DEPTH = 100
+
+
+class Kind(Enum):
+    """The type of a value in a program. A number also fits wherever a signal does."""
+
+    CUTS = "cuts"
+    SIGNAL = "a signal"
+    NUMBER = "a number"
+    CONTEXT = "a context"
+    SYMBOLS = "a set of symbols"
+
+    def fits(self, wanted: "Kind") -> bool:
+        return self is wanted or (self is Kind.NUMBER and wanted is Kind.SIGNAL)
+
+
+@dataclass(frozen=True)
+class Primitive:
+    """What a type of link or node means in a program. A node's function parses its name."""
+
+    inputs: tuple[Kind, ...]
+    output: Kind
+    function: Callable[..., Any]
+    variadic: bool = False
+    constants: tuple[float, ...] = ()
+    whole_line: bool = False
+
+    def slots(self, count: int) -> tuple[Kind, ...]:
+        return self.inputs[:1] * max(count, 2) if self.variadic else self.inputs
+
+
+PRIMITIVES: dict[AtomType, Primitive] = {}
+
+
+def primitive(
+    name: str | AtomType,
+    inputs: Iterable[Kind],
+    output: Kind,
+    *,
+    constants: Iterable[float] = (0.5, 1, 2),
+    variadic: bool = False,
+    whole_line: bool = False,
+    doc: str = "",
+) -> Callable[[Callable[..., Any]], AtomType]:
+    """Register the decorated function as a type of link that programs and searches can use.
+
+    It takes the text's `Gaps` and a value for each of `inputs`, and returns a new value. A search
+    draws its numbers from `constants`. A `variadic` one takes two or more values, and must be
+    commutative and associative. `whole_line` says that it depends on far parts of a line.
+    `doc`, or the function's docstring, is what `help` says.
+    Registering a name again replaces your earlier function.
+    """
+    kinds = tuple(instance("an input", kind, Kind) for kind in items("inputs", inputs, "a list"))
+    numbers = tuple(number("a constant", each) for each in items("constants", constants, "a list"))
+    if instance("output", output, Kind) is Kind.NUMBER or not numbers:
+        raise AtomeseValueError("a primitive cannot return a number, nor have no constants")
+    if variadic and set(kinds) != {output}:
+        raise AtomeseValueError("a variadic primitive returns the one kind of value that it takes")
+    link = Link.subtype(name) if isinstance(name, str) else check_type(name, link=True)
+
+    def register(function: Callable[..., Any]) -> AtomType:
+        if not callable(function):
+            raise wrong_type("a primitive", "a function", function)
+        if link in PRIMITIVES and is_built_in(link):
+            raise AtomeseValueError(f"{link} is a built-in primitive; choose another name")
+        PRIMITIVES[link] = Primitive(kinds, output, function, variadic, numbers, whole_line)
+        takes = ", ".join(kind.value for kind in kinds) + ", …" * variadic
+        link.__doc__ = f"{link}({takes}) gives {output.value}. {doc or function.__doc__ or ''}"
+        return link
+
+    return register
+
+
+def is_built_in(kind: AtomType) -> bool:
+    return str(getattr(PRIMITIVES[kind].function, "__module__", "")).startswith(__package__)
+
+
+def _constant(name: str, output: Kind, parse: Callable[[str], Any], doc: str) -> AtomType:
+    PRIMITIVES[node := Node.subtype(name, doc)] = Primitive((), output, parse)
+    return node
+
+
+def _number(name: str) -> float:
+    if not math.isfinite(value := float(name)):
+        raise ValueError("a number must be finite")
+    return value
+
+
+def _sides(*directions: Direction) -> Callable[[str], tuple[Side, ...]]:
+    def parse(name: str) -> tuple[Side, ...]:
+        if not (name.isdecimal() and 1 <= int(name) < MAX_ORDER):
+            raise ValueError(f"a context is named by its length, from 1 to {MAX_ORDER - 1}")
+        return tuple(Side(int(name), direction) for direction in directions)
+
+    return parse
+
+
+def _unicode_class(name: str) -> Callable[[str], object]:
+    if regex.fullmatch("[A-Za-z_]+", name):
+        with suppress(regex.error):
+            return regex.compile(rf"\p{{{name}}}+").fullmatch
+    raise ValueError("name a Unicode property or script, such as Digit or Han")
+
+
+NumberNode = _constant("NumberNode", Kind.NUMBER, _number, "A number, as its name.")
+ForwardNode = _constant(
+    "ForwardNode", Kind.CONTEXT, _sides("forward"), "So many symbols before a gap."
+)
+BackwardNode = _constant(
+    "BackwardNode", Kind.CONTEXT, _sides("backward"), "So many symbols after a gap."
+)
+BothWaysNode = _constant(
+    "BothWaysNode", Kind.CONTEXT, _sides(*DIRECTIONS), "So many symbols on each side."
+)
+SymbolNode = _constant(
+    "SymbolNode", Kind.SYMBOLS, lambda name: name.__eq__, "The one symbol that it names."
+)
+UnicodeNode = _constant(
+    "UnicodeNode", Kind.SYMBOLS, _unicode_class, "A Unicode property or script."
+)
+
+CONTEXT_TYPES = (ForwardNode, BackwardNode, BothWaysNode)
+
+
+def numeral(value: float, digits: int = 17) -> Term:
+    """Make the NumberNode for a value, rounded to so many significant digits."""
+    rounded = float(f"{min(max(value, -1e300), 1e300):.{digits}g}") + 0.0  # Zero has no sign.
+    return NumberNode(repr(rounded).removesuffix(".0"))
+
+
+def kind_of(term: Term) -> Kind:
+    return PRIMITIVES[term.type].output
+
+
+def size_of(term: Term) -> int:
+    """Count a program's atoms as a tree: a shared part counts each time."""
+    return 1 + sum(map(size_of, term.out))
+
+
+def parts_of(term: Term) -> list[Term]:
+    return [term, *(part for member in term.out for part in parts_of(member))]
+
+
+def check_program(program: Term, wanted: Kind | None = Kind.CUTS) -> Kind:
+    """Return the kind of value that a term computes, or say what is wrong with it."""
+
+    def node(term: Term) -> tuple[Kind, int, int] | None:
+        if term.type not in PRIMITIVES:
+            raise AtomeseTypeError(f"{term.type} is no primitive; register it with @primitive")
+        if term.type.is_link:
+            return None
+        try:
+            PRIMITIVES[term.type].function(term.name)
+        except ValueError as error:
+            raise AtomeseValueError(f"{term!r} is no constant: {clip(str(error))}") from None
+        return kind_of(term), 1, 1
+
+    def link(term: Term, members: list[tuple[Kind, int, int]]) -> tuple[Kind, int, int]:
+        _check_inputs(term, [kind for kind, _, _ in members])
+        size = 1 + sum(size for _, size, _ in members)
+        depth = 1 + max((depth for _, _, depth in members), default=0)
+        if size > MAX_ATOMS or depth > MAX_DEPTH:
+            raise AtomeseValueError(f"a program has at most {MAX_ATOMS:,} atoms, {MAX_DEPTH} deep")
+        return kind_of(term), size, depth
+
+    kind = fold(instance("a program", program, Term), node, link)[0]
+    if wanted is not None and not kind.fits(wanted):
+        advice = "; put it under an AtLeastLink" if kind is Kind.SIGNAL else ""
+        raise AtomeseTypeError(
+            f"this needs {wanted.value}, and a {program.type} gives {kind.value}{advice}"
+        )
+    return kind
+
+
+def _check_inputs(term: Term, given: Sequence[Kind]) -> None:
+    wanted = PRIMITIVES[term.type].slots(len(given))
+    if len(given) != len(wanted) or not all(map(Kind.fits, given, wanted)):
+        takes, has = (" and ".join(k.value for k in ks[:5]) or "nothing" for ks in (wanted, given))
+        raise AtomeseTypeError(f"a {term.type} takes {takes}, and {term!r} gives it {has}")
+
+
+def pretty(program: Term, width: int = 88) -> str:
+    """Write a program as Atomese, indented wherever a link does not fit on its line."""
+    check_program(program, None)
+
+    def lines(term: Term, indent: str) -> str:
+        if len(flat := indent + str(term)) <= width or not term.out:
+            return flat
+        members = "\n".join(lines(member, indent + "  ") for member in term.out)
+        return f"{indent}({term.type}\n{members})"
+
+    return lines(program, "")

@@ -1,0 +1,91 @@
+"""What a search returns."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from atomese.arrays import Floats
+from atomese.atoms.printing import counted
+from atomese.atoms.terms import Term
+from atomese.learning.programs.deme import Scored
+from atomese.learning.programs.language import pretty
+from atomese.learning.programs.tokenizer import ProgramTokenizer
+from atomese.tables import Table
+
+_TAIL_SHARE = 0.25
+_FEWEST_FITTED = 5
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SearchResult:
+    """The programs that a search found, and how its scores were spread. `print` shows the best."""
+
+    best: ProgramTokenizer
+    """The tokenizer that runs `program`. It needs only the counts in its space."""
+    deme: list[Scored]
+    """The programs that were kept, highest merit first."""
+    history: Table
+    """Every evaluation in order: its `score` and `atoms`, and the `best` score up to then."""
+    interrupted: bool
+    """Whether Ctrl-C ended the search."""
+
+    @property
+    def program(self) -> Term:
+        """The program of highest merit: its score, less the penalty for its size."""
+        return self.deme[0].program
+
+    @property
+    def score(self) -> float:
+        """The fitness of `program`."""
+        return self.deme[0].score
+
+    @property
+    def evaluations(self) -> int:
+        """How many distinct programs were scored."""
+        return len(self.history)
+
+    def table(self) -> Table:
+        """Tabulate the deme."""
+        names = ("score", "atoms", "merit", "program")
+        return Table({name: [getattr(each, name) for each in self.deme] for name in names})
+
+    @cached_property
+    def density(self) -> Table:
+        """The density of states: how many `programs` reach each `score`, highest first."""
+        scores, counts = np.unique(self.history["score"], return_counts=True)
+        return Table({"score": scores[::-1], "programs": counts[::-1].cumsum()})
+
+    @property
+    def tail_exponent(self) -> float:
+        """The k in: programs that reach a score ∝ (top score - score) ** k. NaN with too few."""
+        return self.tail_fit()[0]
+
+    def tail_fit(self) -> tuple[float, Floats, Floats]:
+        """Return the tail exponent, the shortfalls from the top that it fits, and its counts there.
+
+        It is a least-squares line on log-log axes, through the best quarter of the programs at
+        ranks evenly spaced on those axes.
+        """
+        scores, programs = self.density["score"], self.density["programs"]
+        ranks = np.geomspace(1, max(_TAIL_SHARE * self.evaluations, 1), 50)
+        rows = np.setdiff1d(programs.searchsorted(ranks), [0])
+        shortfalls = scores[0] - scores[rows]
+        if len(rows) < _FEWEST_FITTED:
+            return math.nan, shortfalls[:0], shortfalls[:0]
+        slope, intercept = np.polyfit(np.log(shortfalls), np.log(programs[rows]), 1)
+        return float(slope), shortfalls, np.exp(intercept + slope * np.log(shortfalls))
+
+    def summary(self) -> str:
+        """Say in a line how the search ended."""
+        return (
+            f"{counted(self.deme[0].atoms, 'atom')} scoring {self.score:.3f}, after "
+            f"{counted(self.evaluations, 'evaluation')}{' and Ctrl-C' * self.interrupted}"
+        )
+
+    def __str__(self) -> str:
+        return f"; {self.summary()}\n{pretty(self.program)}"
+
+    def __repr__(self) -> str:
+        return f"<SearchResult: {self.summary()}>"

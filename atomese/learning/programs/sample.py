@@ -1,0 +1,116 @@
+"""A bounded random sample of a corpus: the text that is counted, and the part that is scored."""
+
+import heapq
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from atomese.arrays import Flags
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.types import AtomType, Token
+from atomese.errors import AtomeseValueError
+from atomese.statistics.ngrams import Ngrams
+from atomese.statistics.observing import observe
+from atomese.text.corpus import Corpus
+from atomese.text.encoded import Encoded
+from atomese.text.sources import Source
+
+LONGEST_PIECE = 2000
+TRIAL_SYMBOLS = 50_000
+
+_CONTEXT_LENGTHS = range(2, 6)
+_UNBROKEN = re.compile(r"[^\r\n]+")
+
+
+class Piece(NamedTuple):
+    """A line, or part of a long one. The pieces of highest `lot` are kept."""
+
+    lot: float
+    line: int
+    start: int
+    symbols: Sequence[str]
+
+
+class Sample:
+    """About `size` symbols of a source, which is read once and never held whole.
+
+    `lines` are in the source's order. `trial` is a random part of them, without line breaks.
+    """
+
+    def __init__(
+        self, source: Source, size: int, order: int | None, lowercase: bool, random: Random
+    ) -> None:
+        self.lowercase = lowercase
+        self.level: AtomType = source.level
+        self.has_whole_lines, self.source_lines = True, 0
+        heap: list[Piece] = []
+        held = 0
+        for line, start, symbols in self._pieces(source):
+            heapq.heappush(heap, Piece(random.random(), line, start, symbols))
+            held += len(symbols)
+            while held - len(heap[0].symbols) >= size:
+                held -= len(heapq.heappop(heap).symbols)
+        self._sources = source.names
+        heap.sort(reverse=True)
+        sizes = accumulate((len(piece.symbols) for piece in heap), initial=0)
+        self._tried = [p for p, before in zip(heap, sizes, strict=False) if before < TRIAL_SYMBOLS]
+        self.lines: list[Any] = [piece.symbols for piece in sorted(heap, key=lambda p: p[1:3])]
+        self.trial, self._kept = Encoded.of((p.symbols for p in self._tried), self.level).unbroken()
+        if not (np.diff(self.trial.bounds) > 1).any():
+            raise AtomeseValueError("the text has no line of two or more symbols to search on")
+        self.text = Encoded.of(self.lines, self.level)
+        self.order = order or _useful_order(self.text.lowercased() if lowercase else self.text)
+
+    def _pieces(self, source: Source) -> Iterator[tuple[int, int, Sequence[str]]]:
+        for line in source.lines():
+            spans = (
+                [match.span() for match in _UNBROKEN.finditer(line)]
+                if self.level is Token
+                else [(0, len(line))]
+            )
+            for first, stop in spans:
+                self.has_whole_lines &= stop - first <= LONGEST_PIECE
+                for start in range(first, stop, LONGEST_PIECE):
+                    yield self.source_lines, start, line[start : min(start + LONGEST_PIECE, stop)]
+            self.source_lines += 1
+
+    def observed(self, lines: list[Any], order: int | None = None) -> AtomSpace:
+        """Count some of the lines into a new space."""
+        space, text = AtomSpace(), Corpus(lines, self._sources)
+        observe(space, text, order or self.order, level=self.level, lowercase=self.lowercase)
+        return space
+
+    def trial_cuts(self, reference: Sequence[Sequence[Any]]) -> Flags:
+        """Tell where tokens end in the trial text, given the tokens of every line of the source."""
+        if len(reference) != self.source_lines:
+            raise AtomeseValueError(
+                f"the text has {self.source_lines:,} lines, and the reference {len(reference):,}"
+            )
+        known, cuts = {}, []
+        for _, line, start, symbols in self._tried:
+            if line not in known:
+                whole = list(chain.from_iterable(reference[line]))
+                ends = np.zeros(len(whole) + 1, np.bool_)
+                ends[list(accumulate(map(len, reference[line])))] = True
+                known[line] = whole, ends[1:]
+            span = slice(start, start + len(symbols))
+            if known[line][0][span] != list(symbols):
+                raise AtomeseValueError(f"line {line + 1} is another text than the reference's")
+            cuts.append(known[line][1][span])
+        flags = np.concatenate(cuts)
+        return (flags if self._kept is None else flags[self._kept]) | self.trial.line_ends()
+
+
+def _useful_order(text: Encoded) -> int:
+    """Allow the contexts that occur twice on average. Longer ones cost time and tell little."""
+    grams, longest = Ngrams(text), _CONTEXT_LENGTHS[0]
+    for n in _CONTEXT_LENGTHS[1:]:
+        counts = grams.layer(n).counts
+        if counts.sum() <= 2 * len(counts):
+            break
+        longest = n
+    return longest + 1

@@ -1,0 +1,42 @@
+"""How a search's scores were spread, and how its best one rose."""
+
+from typing import TYPE_CHECKING
+
+from atomese.checks import instance
+from atomese.learning.programs import SearchResult
+from atomese.plots.canvas import BLUE, GREY, ORANGE, axes_for, legend
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def density_of_states(found: SearchResult, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw how many programs come within each distance of the top score, with the fitted tail."""
+    density = instance("found", found, SearchResult).density
+    scores, programs = density["score"], density["programs"]
+    ax = axes_for(ax)
+    ax.step(scores[0] - scores[1:], programs[1:], where="post", color=BLUE, label="programs tried")
+    exponent, shortfalls, fitted = found.tail_fit()
+    if len(fitted):
+        ax.plot(shortfalls, fitted, "--", color=ORANGE, label=f"tail exponent {exponent:.2f}")
+    if len(scores) > 1:
+        ax.set(xscale="log", yscale="log")
+    ax.set_xlabel(f"distance below the top score, {scores[0]:.3f}")
+    ax.set_ylabel("programs within that distance")
+    ax.set_title("Density of states", loc="left")
+    legend(ax, loc="upper left")
+    return ax
+
+
+def search_history(found: SearchResult, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw the score of every program in the order tried, and the best score so far."""
+    history = instance("found", found, SearchResult).history
+    ax = axes_for(ax)
+    steps = history["evaluation"]
+    ax.plot(steps, history["score"], ".", color=GREY, markersize=2, alpha=0.4, label="each program")
+    ax.step(steps, history["best"], where="post", color=BLUE, label="best so far")
+    ax.set_xlabel("evaluations")
+    ax.set_ylabel("score")
+    ax.set_title("Search history", loc="left")
+    legend(ax, loc="lower right", markerscale=4)
+    return ax
