@@ -39,6 +39,7 @@ from atomese.interchange.graphs import from_networkx, to_networkx
 from atomese.interchange.hif import to_hif, write_hif
 from atomese.interchange.matrices import to_digraph, to_sparse
 from atomese.interchange.sexpr import from_sexpr, read_sexpr, to_sexpr, write_sexpr
+from atomese.learning.grammar import Parser, parse, word_classes
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.scoring import bag_score, boundary_score, span_score
 from atomese.learning.temporal import (
@@ -96,6 +97,7 @@ __all__ = [
     "MemberLink",
     "NameLink",
     "Node",
+    "Parser",
     "PredicateNode",
     "Quantiser",
     "Quote",
@@ -132,6 +134,7 @@ __all__ = [
     "observe",
     "observe_files",
     "pair_counts",
+    "parse",
     "peak",
     "power_sum",
     "predecessors",
@@ -150,6 +153,7 @@ __all__ = [
     "to_sparse",
     "transition_counts",
     "weighted_entropy",
+    "word_classes",
     "write_hif",
     "write_sexpr",
 ]

@@ -1,5 +1,6 @@
 """`contexts`: the statistics of every context at once."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -55,4 +56,9 @@ def contexts(
             columns[f"{direction}_{measure}"] = (
                 values.astype(np.int64) if measure == "freedom" else values
             )
+    # A node that only a stream or a learner added is no context.
+    seen = columns["count"] | columns["forward_freedom"] | columns["backward_freedom"] != 0
+    if not seen.all():
+        labels = list(compress(columns.pop("context"), seen.tolist()))
+        columns = {"context": labels} | {name: each[seen] for name, each in columns.items()}
     return Table(columns)

@@ -256,3 +256,10 @@ def test_a_stream_statistic_follows_appends_and_ignores_the_space():
     assert (freedom(stream, "a"), len(pairs)) == (1, 1)
     stream.append("ac")
     assert (freedom(stream, "a"), len(pairs), freedom(stream[2:], "a")) == (2, 3, 1)
+
+
+def test_nodes_that_were_never_observed_are_no_contexts():
+    observe(space := AtomSpace(), "ab", order=2)
+    before = list(contexts(space))
+    space.add_stream("xyz")
+    assert list(contexts(space)) == before
