@@ -41,6 +41,7 @@ from atomese.interchange.matrices import to_digraph, to_sparse
 from atomese.interchange.sexpr import from_sexpr, read_sexpr, to_sexpr, write_sexpr
 from atomese.learning.grammar import Parser, parse, word_classes
 from atomese.learning.kolonin import FreedomTokenizer
+from atomese.learning.programs import ProgramTokenizer, search
 from atomese.learning.scoring import bag_score, boundary_score, span_score
 from atomese.learning.temporal import (
     EventBuffer,
@@ -99,6 +100,7 @@ __all__ = [
     "Node",
     "Parser",
     "PredicateNode",
+    "ProgramTokenizer",
     "Quantiser",
     "Quote",
     "SequenceLink",
@@ -144,6 +146,7 @@ __all__ = [
     "read_corpus",
     "read_sexpr",
     "scenes",
+    "search",
     "span_score",
     "successors",
     "to_digraph",

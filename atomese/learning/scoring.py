@@ -29,7 +29,7 @@ class Score(NamedTuple):
 
 
 def _paired(found: Lines, reference: Lines) -> list[tuple[list[Any], list[Any]]]:
-    ours, theirs = _lines("found", found), _lines("reference", reference)
+    ours, theirs = token_lines("found", found), _lines("reference", reference)
     if len(ours) != len(theirs):
         raise AtomeseValueError(f"got {len(ours):,} lines, and the reference has {len(theirs):,}")
     if not any(theirs):
@@ -37,7 +37,7 @@ def _paired(found: Lines, reference: Lines) -> list[tuple[list[Any], list[Any]]]
     return list(zip(ours, theirs, strict=True))
 
 
-def _lines(name: str, lines: Lines) -> list[list[Any]]:
+def token_lines(name: str, lines: Lines) -> list[list[Any]]:
     """Take lists of tokens, the sentences of a segmented corpus, or the tokens of one line."""
     rows = [getattr(line, "tokens", line) for line in items(name, lines, "lists of tokens")]
     if rows and all(isinstance(row, str) for row in rows):

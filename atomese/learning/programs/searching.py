@@ -24,7 +24,7 @@ from atomese.learning.programs.result import SearchResult
 from atomese.learning.programs.running import Interpreter
 from atomese.learning.programs.sample import Sample
 from atomese.learning.programs.tokenizer import ProgramTokenizer
-from atomese.learning.scoring import _lines as token_lines
+from atomese.learning.scoring import token_lines
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words.tokenizer import learn
 from atomese.tables import Table
