@@ -29,7 +29,7 @@ class Score(NamedTuple):
 
 
 def _paired(found: Lines, reference: Lines) -> list[tuple[list[Any], list[Any]]]:
-    ours, theirs = token_lines("found", found), _lines("reference", reference)
+    ours, theirs = token_lines("found", found), token_lines("reference", reference)
     if len(ours) != len(theirs):
         raise AtomeseValueError(f"got {len(ours):,} lines, and the reference has {len(theirs):,}")
     if not any(theirs):
