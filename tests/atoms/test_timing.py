@@ -1,5 +1,7 @@
 import pickle
 from datetime import UTC, date, datetime, timedelta, timezone
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -16,6 +18,8 @@ from atomese import (
     Token,
     TokenInstance,
     TokenLink,
+    read_sexpr,
+    write_sexpr,
 )
 from atomese.atoms import timing
 
@@ -45,7 +49,19 @@ def merged(space):
     return other
 
 
-ROUTES = [AtomSpace.copy, AtomSpace.frame, merged, lambda s: pickle.loads(pickle.dumps(s))]
+def through_text(space):
+    with TemporaryDirectory() as folder:
+        write_sexpr(space, path := Path(folder, "space.scm"))
+        return read_sexpr(path)
+
+
+ROUTES = [
+    through_text,
+    AtomSpace.copy,
+    AtomSpace.frame,
+    merged,
+    lambda s: pickle.loads(pickle.dumps(s)),
+]
 
 
 def timed(text="abcd", times=(10, 20, 30, 40)):

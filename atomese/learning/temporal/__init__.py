@@ -6,7 +6,7 @@ from atomese.learning.temporal.decay import Activation, Neighbourhood, activatio
 from atomese.learning.temporal.entity import Entity, EntityLink, add_entities, entities_of
 from atomese.learning.temporal.quantising import Quantiser
 from atomese.learning.temporal.scene_atoms import Scene, SceneLink, add_scenes, scenes_of
-from atomese.learning.temporal.turnover import scenes
+from atomese.learning.temporal.turnover import pk, scenes
 
 __all__ = [
     "Activation",
@@ -22,6 +22,7 @@ __all__ = [
     "add_scenes",
     "cross_pairs",
     "entities_of",
+    "pk",
     "scenes",
     "scenes_of",
 ]

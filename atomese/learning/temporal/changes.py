@@ -17,6 +17,7 @@ from atomese.compiled import kernel
 BEAM = 32
 SMOOTHING = 3.7  # The weight of the whole text's rates, in scenes' worth of symbols.
 RARITY = 0.4  # Rarer symbols are smoothed more, by this power of their rate.
+RAREST = 1e-4  # The rate below which that stops, or a long text would lose its short scenes.
 # The ways to open a scene: its slots in the beam, a multiple of the smoothing, and the odds of such
 # a cut. Without the second, a long scene that is much like the whole text is cut up at random.
 OPENINGS = ((0, 24, 1.0, exp(-2.5)), (24, BEAM, 16.0, exp(-7.0)))
@@ -48,7 +49,7 @@ class _Bags:
         self.rates = (totals - 1) / self.total
         octaves, self.bands = np.unique(ints(np.log2(totals)), return_inverse=True)
         self.shares = np.bincount(self.bands, totals) / self.total
-        self.weights = SMOOTHING * (1000 * 2.0**octaves / self.total) ** -RARITY
+        self.weights = SMOOTHING * (1000 * np.maximum(2.0**octaves / self.total, RAREST)) ** -RARITY
 
     def search(self, scale: float, smoothing: float = 1.0) -> _Found:
         """Find the best cuts for scenes of about `scale` symbols."""

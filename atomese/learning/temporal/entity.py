@@ -26,7 +26,7 @@ from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
 from atomese.tables import Table
 
-EntityLink = Link.subtype("EntityLink")  # Holds a stream's name, a token, and the first instance.
+EntityLink = Link.subtype("EntityLink", "An entity: a stream's name, a token, its first instance.")
 
 MAX_WINDOW = 10_000
 

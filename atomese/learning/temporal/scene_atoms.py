@@ -26,7 +26,7 @@ from atomese.learning.temporal.turnover import scenes
 from atomese.statistics.formulas import pointwise_mi
 from atomese.storage.state import reading, writing
 
-SceneLink = Link.subtype("SceneLink")  # Holds a stream's name, and a first and a last instance.
+SceneLink = Link.subtype("SceneLink", "A scene: a stream's name, its first and its last instance.")
 
 KEYNESS = "keyness"
 

@@ -10,7 +10,7 @@ import regex
 from atomese.arrays import Ints, distinct, ints
 from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType, Word
-from atomese.checks import items, number
+from atomese.checks import integer, items, number
 from atomese.learning.temporal.changes import find_changes
 from atomese.text.encoded import LINE_BREAKS, Encoded
 from atomese.text.sources import Source
@@ -47,6 +47,26 @@ def scenes(
     if level is None and not (rows and isinstance(rows[0], Stream)):
         level = Word
     return _in_units(_folded(Source(rows, level).encoded()), length, sentences=True)
+
+
+def pk(found: Iterable[int], gold: Iterable[int], size: int) -> float:
+    """Score the starts of scenes in `size` sentences by Beeferman's Pk. Lower is better.
+
+    It is the share of places, half a gold scene apart, that are wrongly together or wrongly apart.
+
+    >>> pk([10], [10], 20), pk([11], [10], 20), pk([], [10], 20)
+    (0.0, 0.133..., 0.333...)
+    """
+    size = integer("size", size, 2, 2**31)
+    ours, theirs = (
+        sorted(
+            {integer("a start", each, 0, size - 1) for each in items(name, starts, "a list")} - {0}
+        )
+        for name, starts in (("found", found), ("gold", gold))
+    )
+    places, gap = np.arange(size), max(round(size / (len(theirs) + 1) / 2), 1)
+    first, second = (np.searchsorted(starts, places, "right") for starts in (ours, theirs))
+    return float(np.mean((first[gap:] == first[:-gap]) != (second[gap:] == second[:-gap])))
 
 
 def _folded(text: Encoded) -> Encoded:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import AtomSpace, MemberLink, Token, Word, freedom
-from atomese.learning.temporal import SceneLink, add_scenes, scenes, scenes_of
+from atomese.learning.temporal import SceneLink, add_scenes, pk, scenes, scenes_of
 
 Signal = Token.subtype("Signal")
 
@@ -137,6 +137,14 @@ def test_storing_again_replaces_and_keeps_values_on_what_stays():
     assert add_scenes(stream, np.array([2]))[0].atom.values.pop("title") == "Prologue"
     add_scenes(fresh, [2])
     assert content(stream.space) == content(fresh.space) and len(fresh.space.atoms(SceneLink)) == 2
+
+
+@given(st.sets(st.integers(1, 29)), st.sets(st.integers(1, 29), max_size=8))
+def test_pk_matches_its_definition(found, gold):
+    gap = round(30 / (len(gold) + 1) / 2)
+    spans = [set(range(i + 1, i + gap + 1)) for i in range(30 - gap)]
+    wrong = [bool(span & found) != bool(span & gold) for span in spans]
+    assert pk(found, gold, 30) == pytest.approx(np.mean(wrong))
 
 
 def test_refusals():
