@@ -54,6 +54,9 @@ class CrossPairs(PairTable):
             return left, right, MISSING, 0
         return left, right, row, arrays.counts.item(row)
 
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()
+
     def __repr__(self) -> str:
         first = preview((f"{pair!r}: {count}" for pair, count in self.most_common(4)), len(self), 4)
         return f"<{counted(len(self), 'pair')} across two streams{': ' if first else ''}{first}>"

@@ -14,6 +14,7 @@ from atomese.checks import instance, integer, items
 from atomese.compiled import kernel
 from atomese.learning.temporal.events import (
     Events,
+    Tabulated,
     cosine,
     elapsed,
     events_of,
@@ -27,7 +28,7 @@ from atomese.tables import Table
 HORIZON = 64  # Half-lives, past which an occurrence is lost in rounding beside the latest one.
 
 
-class Neighbourhood(Mapping[str, float]):
+class Neighbourhood(Tabulated, Mapping[str, float]):
     """The activation of the tokens at one moment, strongest first. Any other token has 0."""
 
     def __init__(self, direction: dict[str, float], scale: float) -> None:

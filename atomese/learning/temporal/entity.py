@@ -18,7 +18,13 @@ from atomese.atoms.types import Link, MemberLink, TokenInstance
 from atomese.checks import instance, integer, items, one_of
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.temporal import events as shared
-from atomese.learning.temporal.events import events_of, memberships, on_stream, symbol_name
+from atomese.learning.temporal.events import (
+    Tabulated,
+    events_of,
+    memberships,
+    on_stream,
+    symbol_name,
+)
 from atomese.statistics.formulas import pointwise_mi
 from atomese.statistics.graph import DIRECTIONS, Direction
 from atomese.storage.codes import MISSING
@@ -113,13 +119,13 @@ class Entity:
         joint = ints(list(counts.values()))
         overall = events.counts[ints([events.code_of[name] for name in counts])]
         mi = pointwise_mi(joint, joint.sum(), overall, len(events.lines[0]))
-        return dict(zip(counts, (np.sqrt(joint) * np.maximum(mi, 0)).tolist(), strict=True))
+        return dict(zip(counts, (joint * np.maximum(mi, 0)).tolist(), strict=True))
 
     def similarity(self, other: "Entity", window: int = 5) -> float:
         """Compare contexts with an entity of any token or stream, from 0 to 1.
 
-        This is a cosine. A neighbour weighs its positive MI with the entity, times the root of its
-        count, so that neither "the" nor a word seen once decides.
+        This is a cosine. A neighbour weighs its count times its positive MI with the entity, so
+        that "the" does not decide.
         """
         theirs = instance("other", other, Entity)._weights(window)
         return shared.cosine(self._weights(window), theirs)
@@ -140,7 +146,7 @@ class Entity:
             return f"<Entity {token}, no longer in its stream>"
 
 
-class Entities(Sequence[Entity]):
+class Entities(Tabulated, Sequence[Entity]):
     """Some of a stream's entities, in order of first appearance."""
 
     def __init__(self, stream: Stream, atoms: AtomArray) -> None:

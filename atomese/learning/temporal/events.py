@@ -1,6 +1,7 @@
 """A stream as arrays of symbols and times, and what else the temporal modules share."""
 
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, wraps
@@ -20,6 +21,7 @@ from atomese.atoms.types import AtomType, MemberLink, Word
 from atomese.checks import instance, wrong_type
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MISSING
+from atomese.tables import Table
 from atomese.text.encoded import LINE_BREAKS, Encoded, encode_stream
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -73,6 +75,16 @@ class Events:
         if not (span := self.clock.span(name, duration)) > 0:
             raise AtomeseValueError(f"{name} must be above 0")
         return span
+
+
+class Tabulated(ABC):
+    """Looks like its table in a notebook."""
+
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()
 
 
 def elapsed(later: NDArray[Any], earlier: NDArray[Any]) -> NDArray[Any]:

@@ -50,6 +50,7 @@ def test_the_table_stores_nothing_and_follows_its_streams():
     before = content(space)
     pairs = cross_pairs(left, right, 2)
     assert pairs.total() == 2 and content(space) == before and "2 pairs across" in repr(pairs)
+    assert "<table" in pairs._repr_html_() and "neighbor" not in pairs._repr_html_()
     right.append("y", 7)
     assert pairs[Token("a"), Word("y")] == 2 and list(pairs.to_pandas()["right"]) == ["y", "x"]
 

@@ -45,6 +45,7 @@ def test_datetimes_and_later_events():
     stream.append("retry", noon + hour)
     assert list(active.at(noon + 2 * hour).table()) == [("retry", 0.5), ("disk full", 0.25)]
     assert active.of(Word("retry"), [noon, noon + hour]).tolist() == [0, 1]
+    assert "<table" in active.at(noon)._repr_html_()
     assert active.tokens == ["disk full", "retry"]
 
 
