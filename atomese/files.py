@@ -22,8 +22,12 @@ PathLike: TypeAlias = str | os.PathLike[str]
 def as_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or not isinstance(text := os.fspath(path), str):
         raise wrong_type("a path", "a str or a Path", path)
-    if not text or "\0" in text:
-        raise AtomeseValueError(f"{text!r} is not a path")
+    try:
+        usable = b"\0" not in os.fsencode(text) and text != ""
+    except UnicodeError:
+        usable = False
+    if not usable:
+        raise AtomeseValueError(f"{text!a:.200} is not a path")
     return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for a name like "~x")
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.checks import optional_module
+from atomese.checks import integer, optional_module
 from atomese.errors import AtomeseKeyError
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ class Table(Shown):
 
     def head(self, rows: int = 10) -> "Table":
         """Return the first rows."""
+        rows = integer("rows", rows, 0)
         return Table({name: column[:rows] for name, column in self.columns.items()})
 
     def to_pandas(self) -> "pd.DataFrame":

@@ -165,6 +165,10 @@ class AtomArray(Shown, Sequence[Atom]):
     __slots__ = ("ids", "space")
 
     def __init__(self, space: "AtomSpace", ids: Ints) -> None:
+        store = getattr(space, "store", None)
+        is_row = isinstance(ids, np.ndarray) and ids.ndim == 1 and ids.dtype.kind in "iu"
+        if not (isinstance(store, Store) and is_row and store.knows_all(ids := ints(ids))):
+            raise AtomeseValueError("an array of atoms takes a space, and ids that came from it")
         self.space, self.ids = space, ids
 
     @property

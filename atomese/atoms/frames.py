@@ -10,6 +10,7 @@ from atomese.atoms.atom import AtomArray
 from atomese.atoms.printing import counted
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.values import same_value
+from atomese.checks import instance
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import FIRST_COMPUTED
 from atomese.storage.gate import Gate
@@ -48,7 +49,7 @@ class Frame(AtomSpace):
     __slots__ = ("_kept", "parent")
 
     def __init__(self, parent: AtomSpace) -> None:
-        self.parent = parent
+        self.parent = instance("parent", parent, AtomSpace)
         self.store = reading(Store)(parent.store)
         self._gate = Gate()
         self._kept: WeakSet[Frame] = WeakSet()  # Kept children, which go where this frame goes.

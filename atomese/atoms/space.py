@@ -16,7 +16,7 @@ from atomese.atoms.shapes import check_shape, check_shapes
 from atomese.atoms.stream import Stream, Streams
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, check_level, check_type
-from atomese.checks import instance, items
+from atomese.checks import instance, integer, items
 from atomese.errors import AtomeseValueError
 from atomese.storage.gate import Gate
 from atomese.storage.image import image_of, restore
@@ -55,6 +55,9 @@ class AtomSpace(Shown):
 
     def atom(self, id: int) -> Atom:
         """Wrap an id that came from `store`."""
+        id = integer("an id", id, 0)
+        if not self.store.knows(id):
+            raise AtomeseValueError(f"the space has no atom with the id {id}")
         return atom_of(self, id)
 
     def add(self, term: Term) -> Atom:
@@ -208,7 +211,7 @@ class AtomSpace(Shown):
 
         While another link holds one, this is refused, unless `recursive` removes those links too.
         """
-        store = self.store
+        store, recursive = self.store, instance("recursive", recursive, bool)
         if isinstance(atoms, AtomArray) and atoms.store is store:
             ids = atoms.current_ids()
         else:

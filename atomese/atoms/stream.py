@@ -12,7 +12,7 @@ from atomese.atoms.clocks import Time
 from atomese.atoms.printing import clip, counted, preview, quote
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, TYPE_OF_NAME, AtomType, Token
-from atomese.checks import instance
+from atomese.checks import instance, integer
 from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseKeyError, AtomeseValueError
 from atomese.storage.codes import (
     EVALUATION_LINK,
@@ -42,6 +42,14 @@ class Stream(Shown, Sequence[Atom]):
     __slots__ = ("_chain", "_version", "_window", "node", "space")
 
     def __init__(self, space: "AtomSpace", node: int, window: range | None = None) -> None:
+        store = getattr(space, "store", None)
+        known = isinstance(store, Store) and type(node) is int and store.knows(node)
+        if (
+            not known
+            or space.store.type_of(node) != LINK_TYPE_NODE
+            or not isinstance(window, range | None)
+        ):
+            raise AtomeseValueError("streams come from a space: use add_stream, or stream(name)")
         self.space, self.node, self._window = space, node, window
         self._chain: chains.Chain | None = None  # None while the stream is compact.
         self._version: object = None
@@ -189,7 +197,10 @@ class Stream(Shown, Sequence[Atom]):
             position, role = split_ids(ints([atom]))
             stream, index = self.store.positions.places(position)
             at = index.item() if stream == self.node and role == INSTANCE else MISSING
-        if at not in indexes[start:stop]:
+        limits = (
+            None if each is None else integer("a limit", each, -(2**63)) for each in (start, stop)
+        )
+        if at not in indexes[slice(*limits)]:
             raise AtomeseValueError(f"{instance!r} is not an instance of {self!r}")
         return indexes.index(at)
 

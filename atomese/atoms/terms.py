@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from atomese.atoms.printing import REPR_LENGTH, clip, quote
-from atomese.errors import AtomeseAttributeError
+from atomese.errors import AtomeseAttributeError, AtomeseTypeError
 
 if TYPE_CHECKING:
     from atomese.atoms.types import AtomType
@@ -23,6 +23,9 @@ class Term:
 
     __slots__ = ("_hash",)
     _hash: int
+
+    def __init__(self, *arguments: object) -> None:
+        raise AtomeseTypeError('call a type to make a term, as in Token("a"); a space makes atoms')
 
     @property
     def type(self) -> "AtomType":

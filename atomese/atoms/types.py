@@ -89,7 +89,7 @@ class AtomType:
 
     def is_a(self, other: "AtomType") -> bool:
         """Tell whether this type is `other` or lies below it."""
-        return other in self.lineage
+        return check_type(other) in self.lineage
 
     @property
     def is_level(self) -> bool:

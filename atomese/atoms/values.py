@@ -97,7 +97,11 @@ class Values(MutableMapping[Key, Any]):
     @writing
     def update(self, other: Any = (), /, **entries: object) -> None:
         """Set several values: all of them, or none."""
-        super().update(other, **entries)
+        try:
+            pairs = dict(other)
+        except (TypeError, ValueError):
+            raise wrong_type("the values", "a mapping, or pairs of key and value", other) from None
+        super().update(pairs, **entries)
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._current())

@@ -187,6 +187,20 @@ class View(State):
         names: list[str] = np.array(self.names(once), object)[once.searchsorted(ids)].tolist()
         return names
 
+    def knows(self, atom: int) -> bool:
+        """Tell whether an id was ever given out here."""
+        if atom < FIRST_COMPUTED:
+            return 0 <= atom < self.table.size
+        return atom < FIRST_COMPUTED + 3 * self.positions.size
+
+    def knows_all(self, ids: Ints) -> bool:
+        if not len(ids):
+            return True
+        highest = ids.item(ids.view(np.uint64).argmax())
+        if highest >= FIRST_COMPUTED and not self.knows_all(ids[ids < FIRST_COMPUTED]):
+            return False
+        return self.knows(highest)
+
     def type_of(self, atom: int) -> int:
         if atom < FIRST_COMPUTED:
             return self.table.types.item(atom)

@@ -66,7 +66,9 @@ def read_corpus(
     `format` is "text", "conllu" (any `.conllu` file is read so) or "segmented" (words between
     spaces, which are taken out). The last two give strs that also have `tokens` and `words`.
     """
-    files = corpus_files(paths, ".conllu" if format == "conllu" else None)
+    files = corpus_files(
+        paths, ".conllu" if one_of("format", format, FORMATS) == "conllu" else None
+    )
     texts = (text for path in files for text in read_file(path, unit, format, encoding) if text)
     return Corpus(texts, map(source_name, files))
 
