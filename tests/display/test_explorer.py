@@ -138,12 +138,14 @@ def test_pair_counts_alone_give_neighbours_and_a_sample(page_of):
     assert page_of(space, samples=["a c ? b"]).samples[0]["profiles"] == [[[2, 0, 0], [2, 0, 1]]]
 
 
-def test_words_are_found_in_text_where_the_tokenizer_cuts(page_of):
-    observe(space := AtomSpace(), LINES, order=2, lowercase=True)
-    space.add(Word("cat"))
-    page = page_of(FreedomTokenizer(space, "freedom", 1, 0.9), text="x\nthe Cat ran")
-    assert page.detailed()[Word("cat")]["quotes"] == [["text 2", "the ", "Cat", " ran"]]
-    assert page.detailed()[Token("ca")]["quotes"] == [["text 2", "the ", "Ca", "t ran"]]
+def test_words_and_phrases_are_found_across_separators(page_of):
+    tokenizer = learn(LINES)
+    found = page_of(tokenizer, text="x\r\nThe Cat ran").detailed()
+    assert found[Word("cat")]["quotes"] == [["text 2", "The ", "Cat", " ran"]]
+    assert found[Word.sequence("the cat")]["quotes"] == [["text 2", "", "The Cat", " ran"]]
+    tokenizer.space.add_stream(["a", "cat", "ran"], "s", level=Word)
+    found = page_of(tokenizer).detailed()
+    assert found[Word.sequence("cat ran")]["quotes"] == [["s", "a ", "cat ran", ""]]
 
 
 def test_spaces_without_statistics_still_make_a_page(page_of):

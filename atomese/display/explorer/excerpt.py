@@ -16,6 +16,7 @@ LINKS_PER_TYPE = 5
 NAME_LENGTH = 200
 
 _LABELS = 30
+_WORDS_PER_PHRASE = 10
 _MEMBERS = 30
 _VALUES = 10
 _ATOMS_PER_NODE = 60  # Bounds the page, however wide or deep the links are.
@@ -28,7 +29,8 @@ def exact(count: int) -> int | str:
 
 def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
     """Choose nodes by count, and then by links. Each type gets a fair share, as do characters."""
-    store, parts = space.store, [ints([])]
+    store, parts, ranks = space.store, [ints([])], [ints([])]
+    phrases = {level.sequence for level in space.levels} - {Token}
     for kind in space.type_counts():
         if kind.is_link or kind is TokenInstance:
             continue
@@ -40,8 +42,8 @@ def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
         parts.append(
             ids[in_turns(ints(several), weights, _LABELS if kind is LinkTypeNode else limit)]
         )
-    ranks = np.concatenate([np.arange(len(part)) for part in parts])
-    return np.concatenate(parts)[np.argsort(ranks, kind="stable")[:limit]]
+        ranks.append(np.arange(len(parts[-1])) * (_WORDS_PER_PHRASE if kind in phrases else 1))
+    return np.concatenate(parts)[np.argsort(np.concatenate(ranks), kind="stable")[:limit]]
 
 
 def _commonest_holders(store: Store, ids: Ints, limit: int) -> Ints:

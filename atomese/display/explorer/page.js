@@ -115,7 +115,8 @@ function samples() {
   return card(
     "Sample text",
     quiet(
-      longest > 0 && "The bars at each gap show its freedom: how many different symbols were seen after the text to its left, and before the text to its right. It tends to be high between words. ",
+      longest > 0 && "The bars at each gap show its freedom: how many different symbols were seen after the text to its left, and before the text to its right. ",
+      longest > 0 && data.samples.some(({ tokens }) => tokens.some((token) => token.length > 1)) && "It tends to be high between words. ",
       cutter && ["Each box is a token, as cut by ", visible(cutter, true), "."],
     ),
     longest > 0 && make("div.controls", make("span.key.forward", "forward"), make("span.key.backward", "backward"),

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Ints, ints, offsets_of
+from atomese.arrays import Flags, Ints
 from atomese.atoms.printing import clip
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.types import AtomType, Token, Word
@@ -18,8 +18,7 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.statistics.counted import Counted
 from atomese.statistics.profiles import Profiler
 from atomese.storage.codes import MISSING
-from atomese.storage.store import Store
-from atomese.text.encoded import Encoded, lower
+from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource
 
 OCCURRENCES = 6
@@ -66,13 +65,6 @@ def _of_text(source: Source) -> Iterator[Passage | None]:
     return (Passage(f"text {i:,}", source.level, line) for i, line in enumerate(lines, 1))
 
 
-def find_words(store: Store, names: Sequence[str], level: AtomType = Word) -> Ints:
-    """Return the node of each name, or else that of its lowercase form, or MISSING."""
-    found = store.find_nodes(level.code, names)
-    lowered = store.find_nodes(level.code, [lower(name, Word) for name in names])
-    return np.where(found == MISSING, lowered, found)
-
-
 def occurrences(
     space: AtomSpace,
     tokenizer: Tokenizer | None,
@@ -80,43 +72,44 @@ def occurrences(
     tokens: dict[tuple[AtomType, int], Ints],
 ) -> dict[int, list[tuple[str, str, str, str]]]:
     """Quote a few occurrences of each token: the passage's name, and left, middle and right."""
-    quotes: defaultdict[int, list[tuple[str, str, str, str]]] = defaultdict(list)
     by_level: defaultdict[AtomType, list[Passage]] = defaultdict(list)
     for passage in passages:
         by_level[passage.level].append(passage)
+    cut = Word not in by_level and (Word, 1) in tokens and tokenizer and tokenizer.level is Token
+    if tokenizer and cut and (texts := by_level.get(Token)):
+        # Words occur among characters wherever the tokenizer finds them.
+        found = tokenizer.tokenize_batch([text.symbols for text in texts])
+        by_level[Word] = [Passage(t.name, Word, w) for t, w in zip(texts, found, strict=True)]
+    quotes: defaultdict[int, list[tuple[str, str, str, str]]] = defaultdict(list)
     for level, ours in by_level.items():
-        lines = [passage.symbols for passage in ours]
-        profiler = Profiler(Counted(space, level, 1), Encoded.of(lines, level))
-        for n in (n for kind, n in tokens if kind is level and n <= _LONGEST_NGRAM):
-            nodes = np.append(profiler.nodes(n), MISSING)[profiler.grams.layer(n).ids]
-            for node, line, at in _spread(nodes, tokens[level, n], lines):
-                joint = "" if level is Token else " "
-                quotes[node].append((ours[line].name, *_quote(lines[line], at, n, joint)))
-    if tokenizer and tokenizer.level is Token and Word not in by_level and (Word, 1) in tokens:
-        ours = by_level[Token]  # Words occur in characters wherever the tokenizer finds them.
-        cut = tokenizer.tokenize_batch([passage.symbols for passage in ours])
-        words = Encoded.of(cut, Word)
-        nodes = find_words(space.store, words.alphabet)[words.codes]
-        for node, line, at in _spread(nodes, tokens[Word, 1], cut):
-            quotes[node].append((ours[line].name, *_quote(cut[line], at, 1, "")))
+        text = Encoded.of([passage.symbols for passage in ours], level)
+        separators = text.where(str.isspace) & level.is_a(Word)
+        joint = "" if level is Token or separators.any() or (cut and level is Word) else " "
+        wanted = {n: ids for (kind, n), ids in tokens.items() if kind is level}
+        for node, line, start, stop in _places(space, text, separators, wanted):
+            name, _, symbols = ours[line]
+            quotes[node].append((name, *_quote(symbols, start, stop, joint)))
     return quotes
 
 
-def _spread(
-    nodes: Ints, wanted: Ints, lines: Sequence[Sequence[str]]
-) -> Iterable[tuple[int, int, int]]:
-    """Pick a few places of each wanted node, from all over the text, as node, line and index."""
-    places = np.isin(nodes, wanted).nonzero()[0]
-    luck = np.random.default_rng(0).random(len(places))
-    places = np.sort(places[heaviest(nodes[places], luck, OCCURRENCES)])
-    bounds = offsets_of(ints(list(map(len, lines))))
-    rows = bounds.searchsorted(places, "right") - 1
-    return zip(nodes[places].tolist(), rows.tolist(), (places - bounds[rows]).tolist(), strict=True)
+def _places(
+    space: AtomSpace, text: Encoded, skipped: Flags, wanted: dict[int, Ints]
+) -> Iterator[list[int]]:
+    """Pick a few places of each wanted n-gram, from all over the text: node, line, start, stop."""
+    positions = (~skipped).nonzero()[0]
+    profiler = Profiler(Counted(space, text.level, 1), text.select(~skipped))
+    for n in (n for n in wanted if n <= _LONGEST_NGRAM and len(positions)):
+        nodes = np.append(profiler.nodes(n), MISSING)[profiler.grams.layer(n).ids]
+        at = np.isin(nodes, wanted[n]).nonzero()[0]
+        at = np.sort(at[heaviest(nodes[at], np.random.default_rng(0).random(len(at)), OCCURRENCES)])
+        lines = text.bounds.searchsorted(positions[at], "right") - 1
+        spans = np.stack([positions[at], positions[at + n - 1] + 1]) - text.bounds[lines]
+        yield from np.vstack([nodes[at], lines, spans]).T.tolist()
 
 
-def _quote(symbols: Sequence[str], at: int, n: int, joint: str) -> tuple[str, str, str]:
-    left = joint.join([*symbols[max(at - _CONTEXT, 0) : at], ""])
-    right = joint.join(["", *symbols[at + n : at + n + _CONTEXT]])
+def _quote(symbols: Sequence[str], start: int, stop: int, joint: str) -> tuple[str, str, str]:
+    left = joint.join([*symbols[max(start - _CONTEXT, 0) : start], ""])
+    right = joint.join(["", *symbols[stop : stop + _CONTEXT]])
     ends = left.encode(errors="replace")[-_CONTEXT:], right.encode(errors="replace")[:_CONTEXT]
     left, right = (end.decode(errors="ignore") for end in ends)
-    return left, clip(joint.join(symbols[at : at + n]), 60), right
+    return left, clip(joint.join(symbols[start:stop]), 60), right

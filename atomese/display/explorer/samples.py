@@ -1,6 +1,7 @@
 """Sample texts with their profiles and cuts. Use them under `reading`."""
 
 import random
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from atomese.arrays import Floats, Ints, distinct, ints
 from atomese.atoms.printing import clip
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.types import AtomType, Token, Word
-from atomese.display.explorer.passages import Passage, find_words
+from atomese.display.explorer.passages import Passage
 from atomese.display.explorer.sides import longest_context, sides
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
@@ -18,6 +19,8 @@ from atomese.statistics.graph import DIRECTIONS, has_transitions
 from atomese.statistics.observing import observe
 from atomese.statistics.profiles import profile
 from atomese.storage.codes import MISSING
+from atomese.storage.store import Store
+from atomese.text.encoded import lower
 
 _SAMPLES = 3
 _SYMBOLS = 100
@@ -88,22 +91,29 @@ def describe(
         nodes = ints([Counted(space, level, 1).find(token) for token in cut])
     else:
         words = ["".join(token) for token in cut]
-        nodes = find_words(store, words)
+        nodes = _find_words(store, words)
         if not measurable and longest_context(space, Word):
             spoken = [i for i, word in enumerate(words) if not word.isspace()]
             tokens = [[words[i]] for i in spoken]
             return Sample(
                 name, cutter, tokens, nodes[spoken], _of_pairs(space, Word, nodes[spoken])
             )
-        nodes = np.where(nodes == MISSING, find_words(store, words, Token), nodes)
+        nodes = np.where(nodes == MISSING, _find_words(store, words, Token), nodes)
     if measurable:
         profiles = [
             [profile(counts, symbols, n=n, direction=way, level=level) for way in DIRECTIONS]
             for n in range(1, longest + 1)
         ]
     else:
-        profiles = _of_pairs(space, level, find_words(store, symbols, level))
+        profiles = _of_pairs(space, level, _find_words(store, symbols, level))
     return Sample(name, cutter, [[clip(s, 40) for s in token] for token in cut], nodes, profiles)
+
+
+def _find_words(store: Store, names: Sequence[str], level: AtomType = Word) -> Ints:
+    """Return the node of each name, or else that of its lowercase form, or MISSING."""
+    found = store.find_nodes(level.code, names)
+    lowered = store.find_nodes(level.code, [lower(name, Word) for name in names])
+    return np.where(found == MISSING, lowered, found)
 
 
 def _of_pairs(space: AtomSpace, level: AtomType, nodes: Ints) -> list[list[Floats]]:
