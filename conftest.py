@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import atomese
+from atomese.learning.programs.language import PRIMITIVES
 
 settings.register_profile(
     "seeded",
@@ -23,3 +24,11 @@ def _doctest_setting(request, doctest_namespace):
         if request.node.path.suffix == ".py":
             public = {name: getattr(atomese, name) for name in atomese.__all__}
             request.node.dtest.globs = public | request.node.dtest.globs
+
+
+@pytest.fixture(autouse=True)
+def _forget_registered_primitives():
+    before = dict(PRIMITIVES)
+    yield
+    PRIMITIVES.clear()
+    PRIMITIVES.update(before)
