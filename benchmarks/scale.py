@@ -2,7 +2,7 @@
 
 The text starts with a real one (by default Debian's dict-gcide), and the rest is generated from
 its words, with new ones that keep the vocabulary growing. `--full` counts 100M characters and 60M
-words, and needs some 10 GB of memory and 5 GB in the temporary folder. Linux only.
+words, and needs some 11 GB of memory and 3 GB in the temporary folder. Linux only.
 """
 
 import argparse
@@ -18,17 +18,16 @@ from pathlib import Path
 
 import numpy as np
 
-import atomese
-from atomese.statistics.counting.corpora import observe_files
+from atomese import Word, observe_files
 
 CHARACTERS, WORDS, REAL_CHARACTERS = 100_000_000, 60_000_000, 40_000_000
 LINE_WORDS, NEW_WORD_SHARE = 25, 0.08
 
 JOBS = {
     "characters, order 7, min_count=2": {"order": 7, "min_count": 2},
-    "words, order 2, window 6": {"order": 2, "window": 6, "level": atomese.Word},
+    "words, order 2, window 6": {"order": 2, "window": 6, "level": Word},
     "words, order 2, window 6, min_count=2": {
-        "order": 2, "window": 6, "level": atomese.Word, "min_count": 2,
+        "order": 2, "window": 6, "level": Word, "min_count": 2,
     },
 }  # fmt: skip
 

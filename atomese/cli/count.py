@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from atomese.atoms.printing import counted
 from atomese.atoms.types import Token, Word
 from atomese.checks import optional_module
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
@@ -49,7 +50,7 @@ def command(
             corpus, order, client=client, level=Word if words else Token, **options
         )
     space.save(output)
-    click.echo(f"Saved {output}: {space.summary()}", err=True)
+    click.echo(f"Saved {output}: {counted(len(space), 'atom')}", err=True)
 
 
 def _connect(address: str) -> AbstractContextManager[Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from atomese.atoms.printing import counted
 from atomese.atoms.settings import refuse_pruned
 from atomese.atoms.space import AtomSpace
 from atomese.cli.common import PATH, check_output, output_option, progress
@@ -36,7 +37,7 @@ def command(snapshots: tuple[Path, ...], output: Path, min_count: int) -> None:
         for level in space.settings:
             prune(space, min_count, level=level)
     space.save(output)
-    click.echo(f"Saved {output}: {space.summary()}", err=True)
+    click.echo(f"Saved {output}: {counted(len(space), 'atom')}", err=True)
 
 
 def _add(space: AtomSpace, path: Path) -> None:

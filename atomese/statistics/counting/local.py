@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -72,7 +73,8 @@ class Threads:
         try:
             self._pool.shutdown(cancel_futures=True)
         finally:
-            self._file.close()
+            with suppress(OSError):  # On a full disk, closing repeats the write that failed.
+                self._file.close()
 
     def _count(self, chunk: Codes) -> list[tuple[list[_Stored], NDArray[Any]]]:
         runs = count_chunk(chunk, self._how)

@@ -9,7 +9,7 @@ from atomese.atoms.stream_writing import pair_label
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, ListLink, SequenceLink
 from atomese.statistics.counting.tallies import BREAK, Sequences
 from atomese.statistics.spelling import Spelling
-from atomese.storage.codes import MAX_ATOMS
+from atomese.storage.codes import MAX_ATOMS, MAX_WORDS
 from atomese.storage.store import Store
 from atomese.text.encoded import Encoded
 
@@ -68,7 +68,8 @@ def expect_atoms(store: Store, total: int) -> None:
     """Make room for about this many atoms in all. Growing by steps takes a third of the time."""
     if total > store.table.room:
         more = min(total + total // 16, MAX_ATOMS) - store.table.size
-        store.table.reserve(more, 2 * more)
+        # Room that is never used is not resident, while growing holds two copies.
+        store.table.reserve(more, min(4 * more, MAX_WORDS // 2))
 
 
 def _spelling(store: Store, level: AtomType, symbols: Codes) -> Spelling:

@@ -9,10 +9,9 @@ import pytest
 from click.testing import CliRunner
 from helpers import content, refused
 
-from atomese import AtomSpace, Token, Word
+from atomese import AtomSpace, Token, Word, observe_files
 from atomese.cli import main
 from atomese.statistics.counting import cluster, corpora, reading
-from atomese.statistics.counting.corpora import observe_files
 
 distributed = pytest.importorskip("distributed")
 

@@ -16,9 +16,17 @@ from helpers import content, refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, EvaluationLink, Token, Word, observe, prune, read_corpus
+from atomese import (
+    AtomSpace,
+    EvaluationLink,
+    Token,
+    Word,
+    observe,
+    observe_files,
+    prune,
+    read_corpus,
+)
 from atomese.statistics.counting import corpora, local, reading, runs
-from atomese.statistics.counting.corpora import observe_files
 from atomese.statistics.spelling import sequence_name
 
 TREEBANK = "".join(
@@ -208,7 +216,7 @@ def test_a_failure_leaves_no_file_and_no_thread(
 
 def test_a_script_needs_no_main_guard_and_may_read_a_pipe(book, tmp_path):
     (script := tmp_path / "script.py").write_text(
-        f"from {corpora.__name__} import observe_files\n"
+        "from atomese import observe_files\n"
         "print(len(observe_files('-', 3, workers=3, progress=True)))"
     )
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
