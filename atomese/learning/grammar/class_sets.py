@@ -11,7 +11,7 @@ from atomese.atoms.printing import clip, counted, preview
 from atomese.atoms.settings import settings_of
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Node, Word
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Node, Word, check_level
 from atomese.checks import instance, items, wrong_type
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.grammar.lexicon import keeping_tables, remove_unused
@@ -37,7 +37,8 @@ class WordClasses(Mapping[str, int]):
         self, groups: Iterable[Iterable[str]], name: str = "classes", level: AtomType = Word,
         lowercase: bool = False,
     ) -> None:  # fmt: skip
-        self.name, self.level, self.lowercase = name, level, lowercase
+        self.name, self.level = instance("name", name, str), check_level(level)
+        self.lowercase = instance("lowercase", lowercase, bool)
         self.groups = tuple(
             tuple(instance("a word", word, str) for word in items("a class", group, "its words"))
             for group in items("groups", groups, "a list of words for each class")

@@ -101,7 +101,7 @@ def reiterate(
         parents, n = np.zeros_like(numbers), int(numbers.max()) + 1
         if n > MAX_FLAT_CLASSES:  # Each class goes with the loose class of its commonest word.
             parents = _divide(lexicon, parents, LOOSE_CLASSES)[group(numbers).firsts]
-            numbers, parents = np.argsort(np.argsort(parents))[numbers], parents
+            numbers = np.argsort(np.argsort(parents))[numbers]
             choices = _choices(np.bincount(parents), np.sort(parents)[numbers])
         else:
             choices = _choices(ints([n]), parents)

@@ -32,7 +32,6 @@ ConnectorDir = Node.subtype("ConnectorDir", 'A side: "-" for the left, and "+" f
 def count_sections(space: AtomSpace, parses: Parse | Iterable[Parse]) -> None:
     """Count each parsed word's Section, with its ConnectorSeq and Connectors. Counts add up.
 
-    >>> from atomese.learning.grammar import parse
     >>> space = AtomSpace()
     >>> observe(space, [["cats", "eat", "fish"]], level=Word, order=2)
     >>> count_sections(space, parse(space, ["cats", "eat", "fish"]))
@@ -118,7 +117,7 @@ def section_table(space: Graph, lexicon: Lexicon) -> SectionTable:
             text = stream_text(space)
             words = [text.alphabet[code] for code in text.codes.tolist()]
             lines = [words[start:stop] for start, stop in pairwise(text.bounds.tolist())]
-            count_sections(lexicon.counted.space, Parser(space).parse_batch(lines))
+            recount_sections(lexicon.counted.space, Parser(space).parse_batch(lines), level)
 
         lexicon.cached("sections counted", count_lines)
     table = store.cached(

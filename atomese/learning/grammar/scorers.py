@@ -14,8 +14,8 @@ from atomese.learning.grammar.lexicon import Lexicon, is_punctuation
 DISTANCE_COST = 6.0  # For each doubling of an edge's length.
 FUNCTION_SHARE = 0.002  # A word with this share of the text is half a function word.
 FUNCTION_PAIR = 9.0  # An edge between two function words is not charged twice in full.
-LOAD, LOAD_BY_HABIT, LOAD_BY_AGREEMENT, LOAD_BY_FREEDOM = 5.5, 11.0, 12.0, 2.5
-PULL_BY_LEAN, PULL_BY_HABIT = 2.0, 11.0
+LOAD, LOAD_BY_HABIT, LOAD_BY_AGREEMENT, LOAD_BY_FREEDOM = 5.5, 14.0, 12.0, 2.5
+PULL_BY_LEAN, PULL_BY_HABIT = 2.3, 13.0
 
 
 class Edges(NamedTuple):

@@ -1,10 +1,11 @@
+import pickle
 from collections import Counter
 from itertools import pairwise, product
 from math import log
 
 import numpy as np
 import pytest
-from helpers import content, refused
+from helpers import ODD_NAMES, content, refused
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -189,3 +190,12 @@ def test_refusals():
         with refused(kind, message):
             call()
     assert content(space) == before
+
+
+@given(st.lists(st.lists(st.sampled_from([*ODD_NAMES, "\n"]), max_size=4), max_size=3), st.integers(1, 4))
+def test_tiny_texts_of_odd_words_go_through_the_whole_pipeline(text, n):
+    space = observed(text := [*text, ["word"]])
+    classes = reiterate(space, text, word_classes(space, n))
+    assert set(classes) == {word for line in text for word in line if not word.isspace()}
+    assert stored_classes(space)[classes.name].groups == classes.groups
+    assert pickle.loads(pickle.dumps(classes)).groups == classes.groups
