@@ -14,10 +14,9 @@ from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Node, Word, check_level
 from atomese.checks import instance, items, wrong_type
 from atomese.errors import AtomeseKeyError, AtomeseValueError
-from atomese.learning.grammar.lexicon import keeping_tables, remove_unused
+from atomese.learning.grammar.lexicon import counted_name, keeping_tables, remove_unused
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
-from atomese.text.encoded import lower
 
 WordClass = Node.subtype("WordClass", 'A class that MemberLinks put words in, like "Word-50/7".')
 ClassSet = Node.subtype("ClassSet", 'The WordClasses that were found together, like "Word-50".')
@@ -64,9 +63,8 @@ class WordClasses(Mapping[str, int]):
         return cls(groups.values())
 
     def __getitem__(self, word: str | Term) -> int:
-        name = word.name if isinstance(word, Term) and word.type is self.level else word
-        if isinstance(name, str):
-            number = self._numbers.get(lower(name, self.level) if self.lowercase and name else name)
+        if isinstance(word, str) or (isinstance(word, Term) and word.type is self.level):
+            number = self._numbers.get(counted_name(word, self.level, self.lowercase))
             if number is not None:
                 return number
         raise AtomeseKeyError(f"{clip(repr(word), 60)} has no class: it was not observed")

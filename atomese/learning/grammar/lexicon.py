@@ -10,12 +10,13 @@ from atomese.arrays import Floats, Ints, ints
 from atomese.atoms.settings import MAX_WINDOW
 from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, Word
+from atomese.atoms.types import AtomType, Token, Word
 from atomese.checks import instance, integer
 from atomese.statistics.counted import Counted, Graph, default_level
 from atomese.statistics.graph import pair_links
 from atomese.statistics.pairs import pair_counts
 from atomese.storage.store import Store
+from atomese.text.encoded import lower
 
 T = TypeVar("T")
 
@@ -102,9 +103,7 @@ class Lexicon:
         return numbers[nodes]
 
     def name(self, word: str | Term) -> str:
-        """Return the name under which a word, given as a str or as its atom, was counted."""
-        name = word.name if isinstance(word, Term) and word.type is self.level else word
-        return self.counted.cased([instance("a word", name, str)])[0]
+        return counted_name(word, self.level, self.counted.lowercase)
 
     def pairs(self, window: int | None) -> Pairs:
         """Return the pairs within a window, or with None the nearest neighbours."""
@@ -128,6 +127,13 @@ class Lexicon:
             np.maximum(counts - sums[:-1], 0) for sums in (pairs.right_sums, pairs.left_sums)
         )
         return starts, ends
+
+
+def counted_name(word: str | Term, level: AtomType, lowercase: bool) -> str:
+    """Return the name under which a word, given as a str or as its atom, was counted."""
+    name = word.name if isinstance(word, Term) and word.type is level else word
+    name = instance("a word", name, str)
+    return lower(name, level) if lowercase and (level is not Token or len(name) == 1) else name
 
 
 @contextmanager

@@ -61,7 +61,9 @@ class Vectors:
 def _vectors(space: Graph, lexicon: Lexicon, measure: str, by: str) -> Vectors:
     cosine, size = one_of("measure", measure, MEASURES) == "cosine", len(lexicon.vocabulary.words)
     if one_of("by", by, CONTEXTS) == "window" and lexicon.window is None:
-        raise AtomeseValueError(f"{lexicon.level}s were observed without a window; observe a new space with window=6")
+        raise AtomeseValueError(
+            f"{lexicon.level}s were observed without a window; observe a new space with window=6"
+        )
 
     def of_pairs() -> Vectors:
         pairs = lexicon.pairs(lexicon.window if by == "window" else None)

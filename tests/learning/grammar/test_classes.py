@@ -102,7 +102,7 @@ def test_classes_are_atoms_that_change_no_statistic(tmp_path):
     space = observed()
     before, table, pairs = (
         content(space),
-        list(contexts(space, 1, min_count=1, level=Word)),
+        list(contexts(space, 1, level=Word)),
         dict(pair_counts(space, level=Word)),
     )
     assert word_classes(space, 4, write=False) and content(space) == before
@@ -111,7 +111,7 @@ def test_classes_are_atoms_that_change_no_statistic(tmp_path):
     assert MemberLink(Word("cat"), WordClass(f"Word-4/{classes['cat']}")) in space
     assert before.items() <= content(space).items()
     assert (
-        list(contexts(space, 1, min_count=1, level=Word)),
+        list(contexts(space, 1, level=Word)),
         dict(pair_counts(space, level=Word)),
     ) == (
         table,
@@ -192,7 +192,10 @@ def test_refusals():
     assert content(space) == before
 
 
-@given(st.lists(st.lists(st.sampled_from([*ODD_NAMES, "\n"]), max_size=4), max_size=3), st.integers(1, 4))
+@given(
+    st.lists(st.lists(st.sampled_from([*ODD_NAMES, "\n"]), max_size=4), max_size=3),
+    st.integers(1, 4),
+)
 def test_tiny_texts_of_odd_words_go_through_the_whole_pipeline(text, n):
     space = observed(text := [*text, ["word"]])
     classes = reiterate(space, text, word_classes(space, n))

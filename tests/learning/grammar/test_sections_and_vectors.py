@@ -11,6 +11,7 @@ from atomese import (
     EvaluationLink,
     LinkTypeNode,
     ListLink,
+    Token,
     Word,
     observe,
     pair_counts,
@@ -27,6 +28,7 @@ from atomese.learning.grammar import (
     parse,
     sections,
     similarity,
+    word_classes,
 )
 
 texts = st.lists(st.lists(st.sampled_from("abcde"), min_size=1, max_size=7), min_size=1, max_size=6)
@@ -193,3 +195,12 @@ def test_refusals():
             nearest(space, "a", **options)
     with refused(TypeError, "a parse must be a Parse"):
         count_sections(space, [["a", "b"]])
+
+
+@pytest.mark.parametrize("name", ["", "AB"])
+def test_only_one_character_is_lowercased_into_a_token(name):
+    observe(space := AtomSpace(), "ab\ncb", order=2, lowercase=True)
+    classes = word_classes(space, 2, level=Token)
+    assert "A" in classes and name not in classes
+    with refused(KeyError, "never observed"):
+        nearest(space, name, level=Token)
