@@ -19,13 +19,14 @@ class Counts(NamedTuple):
     rights: Ints
     pair_counts: Floats
 
-    def only(self, kept: Flags) -> "Counts":
-        """Keep some words, and the pairs between them."""
-        pairs, numbers = kept[self.lefts] & kept[self.rights], kept.cumsum() - 1
-        starts, stops = self.words.bounds[:-1][kept], self.words.bounds[1:][kept]
-        lefts, rights = numbers[self.lefts[pairs]], numbers[self.rights[pairs]]
-        words = spans_of(self.words, starts, stops)
-        return Counts(words, self.counts[kept], lefts, rights, self.pair_counts[pairs])
+    def taken(self, which: Ints | Flags) -> "Counts":
+        """Keep some words, by their indexes or a mask, and the pairs between them."""
+        counts, numbers = self.counts[which], np.full(len(self.counts), -1)
+        numbers[which] = np.arange(len(counts))
+        lefts, rights = numbers[self.lefts], numbers[self.rights]
+        pairs = (lefts >= 0) & (rights >= 0)
+        words = spans_of(self.words, self.words.bounds[:-1][which], self.words.bounds[1:][which])
+        return Counts(words, counts, lefts[pairs], rights[pairs], self.pair_counts[pairs])
 
     def edge_counts(self, side: Ints) -> Floats:
         """Count how often each word is in no pair on one side, given as `lefts` or `rights`."""

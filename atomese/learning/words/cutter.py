@@ -19,8 +19,9 @@ from atomese.learning.words.lexicon import (
     read_corrections,
     read_counts,
     words_of,
-)  # fmt: skip
+)
 from atomese.learning.words.rules import SPACE, Layout, Rules
+from atomese.learning.words.sentences import SentenceEdges
 from atomese.learning.words.trie import Trie
 from atomese.statistics.spelling import Symbols
 from atomese.text.clusters import joined_to_next
@@ -66,7 +67,7 @@ class Cutter:
         if not self.forbidden:
             return self.counts
         forbidden, words = set(self.forbidden), words_of(self.counts.words)
-        return self.counts.only(np.array([word not in forbidden for word in words], np.bool_))
+        return self.counts.taken(np.array([word not in forbidden for word in words], np.bool_))
 
     @cached_property
     def frequencies(self) -> dict[Symbols, float]:
@@ -81,16 +82,20 @@ class Cutter:
         """The words that rules alone would cut apart, such as `mr.`."""
         words = self._allowed.words
         cut_inside = self._words_with(self.rules.layout(words).cuts & ~words.line_ends())
-        return self._trie([*words_of(self._allowed.only(cut_inside).words), *self.abbreviations])
+        return self._trie([*words_of(self._allowed.taken(cut_inside).words), *self.abbreviations])
 
     @cached_property
     def plain_counts(self) -> Counts:
         """The words that rules leave to statistics. To them, any other token is an edge."""
-        return self._allowed.only(~self._words_with(self.rules.layout(self._allowed.words).fixed))
+        return self._allowed.taken(~self._words_with(self.rules.layout(self._allowed.words).fixed))
 
     @cached_property
     def _decoder(self) -> Decoder:
         return Decoder(self.plain_counts)
+
+    @cached_property
+    def sentence_edges(self) -> SentenceEdges:
+        return SentenceEdges(self.counts, self.rules.separator is not None)
 
     def separators(self, text: Encoded) -> Flags:
         """Tell which positions hold white space or the separator."""

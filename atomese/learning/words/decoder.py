@@ -13,15 +13,13 @@ from atomese.learning.words.lattice import (
     BACKOFF,
     CEILING,
     CLOSING,
-    DEPTH,
     EDGE,
     LENGTH,
     NEW,
     ORDER,
     SYMBOL,
-    WORD,
     fixed_point,
-)  # fmt: skip
+)
 from atomese.learning.words.spelling import spelling_scores
 from atomese.learning.words.trie import Trie
 from atomese.text.encoded import Encoded
@@ -29,6 +27,7 @@ from atomese.text.encoded import Encoded
 _WORD_DISCOUNT, _PAIR_DISCOUNT = 0.5, 0.75
 _LENGTH_WEIGHT = 0.5
 _NOVELTY = 1.5
+_MOST_PAIRS = 1 << 12  # Rarer pairs add cache misses, and nothing to the quality.
 _THREAD_SYMBOLS = 1 << 16
 _NOTHING = np.zeros(0, np.int32)
 
@@ -37,24 +36,28 @@ class Decoder:
     """A Kneser-Ney bigram model that backs off to spelling. It also judges a word's shape."""
 
     def __init__(self, counts: Counts, shape_weight: float = 1.0) -> None:
+        counts = counts.taken(np.argsort(-counts.counts, kind="stable"))  # Common ones share cache.
         self._trie = trie = Trie(counts.words, ORDER)
-        reading, ending = spelling_scores(counts.words, trie)
         shapes, shape_reading, shape_ending = _shape_scores(counts, trie, shape_weight)
-        self._words, self._pairs, novelty = _bigram_tables(counts, shapes)
-        ending += novelty
-        self._spelling = fixed_point(np.hstack([reading + shape_reading, ending + shape_ending]))
-        trie.nodes[trie.ends, WORD] = np.arange(len(trie.ends)) + NEW + 1
-        by_depth = np.argsort(trie.nodes[:, DEPTH], kind="stable")[1:]
-        lattice.link_suffixes(trie.edges, trie.nodes, self._words, by_depth)
+        words, pairs, novelty = _bigram_tables(counts, shapes)
+        outputs = np.zeros((len(trie.parents), 2), np.int32)
+        outputs[trie.ends, 0] = np.arange(len(trie.ends)) + NEW + 1
+        lattice.link_suffixes(trie.nodes, trie.parents, trie.gram_count, outputs, words)
+        reading, ending = spelling_scores(counts.words, trie)
+        scores = np.hstack([reading + shape_reading, ending + shape_ending + novelty])
+        spelling = fixed_point(scores).clip(-32767, 32767).astype(np.int16)
+        self._tables = trie.nodes, outputs, spelling, words, pairs
 
     def cuts(
         self, text: Encoded, starts: Ints, stops: Ints, joined: Flags,
         bonus: Codes = _NOTHING, held: Codes = _NOTHING,
     ) -> Flags:  # fmt: skip
-        """Cut the pieces between `starts` and `stops`, but never after a `joined` position."""
-        trie, cuts = self._trie, np.zeros(len(text), np.bool_)
-        tables = trie.edges, trie.nodes, self._spelling, self._words, self._pairs
-        symbols = trie.symbols(text)
+        """Cut the pieces between `starts` and `stops`, but never after a `joined` position.
+
+        While learning, `bonus` and `held` cover the whole text: see `lattice.best_cuts`.
+        """
+        tables, symbols = self._tables, self._trie.symbols(text)
+        cuts = np.zeros(len(text), np.bool_)
 
         def cut(starts: Ints, stops: Ints) -> None:
             paths = np.zeros(((stops - starts).max(initial=0) + 1, 10), np.int64)
@@ -81,15 +84,19 @@ def _bigram_tables(counts: Counts, shapes: Floats) -> tuple[lattice.Rows, lattic
     rights = np.concatenate([counts.rights + NEW + 1, openers])
     seen = np.concatenate([counts.pair_counts, opening[openers]])
     shapes = np.pad(shapes, (NEW + 1, 0))
+    follows = np.bincount(lefts, seen, size) + closing + 1
+    listed = seen > np.partition(np.pad(seen, (_MOST_PAIRS, 0)), -_MOST_PAIRS)[-_MOST_PAIRS]
 
-    # An edge stands for many contexts, so every time that a word follows it counts as a new one.
-    freedom = np.bincount(rights[: len(counts.rights)], minlength=size) + opening
+    # After an edge, or in a pair that is not listed, every occurrence counts as a new context.
+    # The second column of each table leaves one occurrence out.
+    freedom = np.bincount(rights, np.where(listed & (lefts != EDGE), 1, seen), size)
     repeated = np.pad(counts.counts > 1, (NEW + 1, 0))
     freedoms = np.stack([freedom, np.maximum(freedom - 1, 1) * repeated], axis=1)
     total = freedom.sum() + 1
     alone = np.maximum(freedoms - _WORD_DISCOUNT, 1e-30) / total
-    follows = np.bincount(lefts, seen, size) + closing + 1
-    backoff = (_PAIR_DISCOUNT * (np.bincount(lefts, minlength=size) + (closing > 0)) + 1) / follows
+    spared = np.bincount(lefts, np.where(listed, _PAIR_DISCOUNT, seen), size)
+    backoff = (spared + _PAIR_DISCOUNT * (closing > 0) + 1) / follows
+    lefts, rights, seen = lefts[listed], rights[listed], seen[listed]
     kept = np.maximum(seen[:, None] - [0, 1] - _PAIR_DISCOUNT, 0)
     paired = np.log(kept / follows[lefts, None] + backoff[lefts, None] * alone[rights])
     paired += shapes[rights, None]
@@ -117,8 +124,8 @@ def _shape_scores(counts: Counts, trie: Trie, weight: float) -> tuple[Floats, Fl
     places = np.full(len(words), middle)
     places[words.bounds[:-1]] = first
     places[words.bounds[1:] - 1] = np.where(lengths == 1, alone, last)
-    size = len(words.alphabet) + 1
-    seen = np.bincount(words.codes * 4 + places, np.repeat(counts.counts, lengths), size * 4)
+    size, codes = len(words.alphabet) + 1, trie.ranks[words.codes]
+    seen = np.bincount(codes * 4 + places, np.repeat(counts.counts, lengths), size * 4)
     overall = seen.reshape(size, 4).sum(axis=1, keepdims=True) + 0.1
     overall /= overall.sum()
     smoothed = seen.reshape(size, 4) + 0.3 * size * overall
@@ -132,7 +139,7 @@ def _shape_scores(counts: Counts, trie: Trie, weight: float) -> tuple[Floats, Fl
     by_length[-1] += np.log1p(-going_on)
     by_length, slope = _LENGTH_WEIGHT * by_length, _LENGTH_WEIGHT * np.log(going_on)
 
-    known = np.add.reduceat(typical[words.codes, places], words.bounds[:-1])
+    known = np.add.reduceat(typical[codes, places], words.bounds[:-1])
     known += by_length[np.minimum(lengths, ORDER) - 1] + slope * excess
     symbols = trie.nodes[: trie.gram_count, SYMBOL].copy()
     symbols[0] = size - 1

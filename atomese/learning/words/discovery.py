@@ -33,8 +33,9 @@ WEIGHTS = {
             "before last": -1.6, "symbol bits": 4.65, "constant": -9.8,
         },
         {
-            "cut now": 1.2, "together": -0.4, "association": -0.45, "both known": 0.3,
-            "whole length": 1.15, "shorter length": 1.2, "script change": 1.15, "constant": 2.6,
+            "cut now": 1.2, "together": -0.4, "association": -0.45, "inseparable": -3.0,
+            "both known": 0.3, "whole length": 1.15, "shorter length": 1.2, "script change": 1.15,
+            "constant": 2.6,
         },
         0.4,
     ),
@@ -45,8 +46,9 @@ WEIGHTS = {
             "before last": 1.35, "symbol bits": 0.0, "constant": -0.75,
         },
         {
-            "cut now": 0.9, "together": -0.05, "association": -0.4, "both known": 0.1,
-            "whole length": 1.35, "shorter length": 0.7, "script change": 1.15, "constant": 0.9,
+            "cut now": 0.9, "together": -0.05, "association": -0.4, "inseparable": -3.0,
+            "both known": 0.1, "whole length": 1.35, "shorter length": 0.7, "script change": 1.15,
+            "constant": 0.9,
         },
         0.4,
     ),

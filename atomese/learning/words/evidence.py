@@ -121,6 +121,8 @@ def word_clues(text: Encoded, free: Flags, cuts: Flags, fingerprints: Fingerprin
     yield "cut now", cut
     yield "together", np.log(np.maximum(together, 1))
     yield "association", np.log(np.maximum(together, 1) / chance)
+    apart = np.maximum(left, right) + as_word + 1 - together
+    yield "inseparable", np.log(np.maximum(together / (np.maximum(apart, 0) * 4 + 2), 1))
     yield "both known", (left > 0) & (right > 0)
     yield "whole length", np.log((end - begin) / usual_length)
     yield "shorter length", np.log(np.minimum(gaps - begin, end - gaps) / usual_length)

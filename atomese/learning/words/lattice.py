@@ -1,6 +1,7 @@
 """The compiled loops: a trie of words, and the best path through the words of a text.
 
-Both the trie and the word pairs live in hash tables whose rows are two keys and two values.
+A hash table's rows are two keys and two values. Cache misses take most of the time, so the trie
+is searched in a compact form instead: its nodes are numbered level by level, children together.
 Scores are natural logarithms in fixed point, so a path's score is exact on any machine.
 """
 
@@ -15,11 +16,12 @@ from atomese.compiled import kernel
 Rows: TypeAlias = NDArray[np.int32]
 
 UNIT = 256  # One nat.
+COMMON = 31  # How many symbols have a bit in a node's mask.
 ORDER = 4  # The longest n-gram of the spelling model.
 EDGE, NEW = 0, 1  # The two words that every model has: a piece's edge, and any unknown word.
 
 # The columns of the trie's nodes, and of the words. Some are followed by their held-out version.
-PARENT, SYMBOL, DEPTH, FALLBACK, SPELLING, WORD = range(6)
+MASK, CHILDREN, FALLBACK, SYMBOL = range(4)
 LENGTH, SHORTER, BACKOFF, CLOSING, CEILING, ALONE = range(6)
 
 _wide: Any = np.int64  # One integer type for all arguments compiles each kernel once.
@@ -62,17 +64,20 @@ def _fill(table: Rows, rows: Rows) -> None:
 
 @kernel
 def insert_words(
-    edges: Rows, nodes: Rows, used: int, symbols: Codes, bounds: Ints, found: Codes
+    edges: Rows, origins: Rows, used: int, symbols: Codes, bounds: Ints, found: Codes
 ) -> int:
-    """Add each word to a trie that has room, note its node in `found`, and count the nodes."""
+    """Add words to a trie of hashed edges, note each one's node in `found`, and count the nodes.
+
+    A row of `origins` is a node's parent, symbol and depth. Both tables have room enough.
+    """
     for word in range(len(found)):
         node = _wide(0)
         for i in range(bounds[word], bounds[word + 1]):
             slot = _slot(edges, node, _wide(symbols[i]))
             if edges[slot, 0] < 0:
-                edges[slot, 0] = nodes[used, PARENT] = node
-                edges[slot, 1] = nodes[used, SYMBOL] = symbols[i]
-                edges[slot, 2], nodes[used, DEPTH] = used, nodes[node, DEPTH] + 1
+                edges[slot, 0] = origins[used, 0] = node
+                edges[slot, 1] = origins[used, 1] = symbols[i]
+                edges[slot, 2], origins[used, 2] = used, origins[node, 2] + 1
                 used += 1
             node = _wide(edges[slot, 2])
         found[word] = node
@@ -80,52 +85,81 @@ def insert_words(
 
 
 @kernel
-def _step(edges: Rows, nodes: Rows, node: int, symbol: int) -> int:
-    """Read a symbol, and return the node of the longest suffix that is in the trie."""
-    while True:
-        child = edges[_slot(edges, node, symbol), 2]
-        if child >= 0 or node == 0:
-            return int(max(_wide(child), 0))
-        node = _wide(nodes[node, FALLBACK])
+def breadth_first(children: Ints, bounds: Ints, order: Ints) -> None:
+    """List a tree's nodes level by level, after the root, which is 0."""
+    listed = 1
+    for node in order:
+        for i in range(bounds[node], bounds[node + 1]):
+            order[listed] = children[i]
+            listed += 1
 
 
 @kernel
-def link_suffixes(edges: Rows, nodes: Rows, words: Rows, by_depth: Ints) -> None:
-    """Make the trie an Aho-Corasick automaton, in which each node lists the words that end it."""
-    for node in by_depth:
+def _step(nodes: Rows, node: int, symbol: int) -> int:
+    """Read a symbol, and return the node of the longest suffix that is in the trie.
+
+    A node's mask lists its children by common symbols. The others are found by bisection.
+    """
+    child = 0
+    while node and not child:
+        mask, low = _wide(nodes[node, MASK]), _wide(nodes[node, CHILDREN])
+        if symbol >= COMMON:
+            size = nodes[node + 1, CHILDREN] - low
+            while size > 1:
+                low += (size >> 1) * (nodes[low + (size >> 1), SYMBOL] <= symbol)
+                size -= size >> 1
+            child = low * ((size > 0) & (nodes[low, SYMBOL] == symbol))
+        elif (mask >> symbol) & 1:
+            bits = mask & ((1 << symbol) - 1)
+            bits -= (bits >> 1) & 0x55555555
+            bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333)
+            child = low + ((((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24) & 63)
+        node = _wide(nodes[node, FALLBACK])
+    single = (symbol + 1) * (symbol + 1 < nodes[1, CHILDREN])
+    return int(child if child else single)
+
+
+@kernel
+def link_suffixes(nodes: Rows, parents: Codes, grams: int, outputs: Rows, words: Rows) -> None:
+    """Make the trie an Aho-Corasick automaton, in which each node lists the words that end it.
+
+    A row of `outputs` is the longest of those words, and the longest of the first `grams` nodes.
+    """
+    for node in range(1, len(parents)):
         suffix = _wide(0)
-        if nodes[node, DEPTH] > 1:
-            start = _wide(nodes[nodes[node, PARENT], FALLBACK])
-            suffix = _step(edges, nodes, start, _wide(nodes[node, SYMBOL]))
+        if parents[node]:
+            suffix = _step(nodes, _wide(nodes[parents[node], FALLBACK]), _wide(nodes[node, SYMBOL]))
         nodes[node, FALLBACK] = suffix
-        nodes[node, SPELLING] = node if nodes[node, DEPTH] <= ORDER else nodes[suffix, SPELLING]
-        if nodes[node, WORD]:
-            words[nodes[node, WORD], SHORTER] = nodes[suffix, WORD]
+        outputs[node, 1] = node if node < grams else outputs[suffix, 1]
+        if outputs[node, 0]:
+            words[outputs[node, 0], SHORTER] = outputs[suffix, 0]
         else:
-            nodes[node, WORD] = nodes[suffix, WORD]
+            outputs[node, 0] = outputs[suffix, 0]
 
 
 @kernel
 def longest_matches(
-    edges: Rows, is_word: Flags, symbols: Codes, allowed: Flags, stops: Flags, lengths: Codes
+    nodes: Rows, is_word: Flags, symbols: Codes, allowed: Flags, stops: Flags, lengths: Codes
 ) -> None:
     """Note where the leftmost longest words start. Each lies between `allowed` gaps and stops."""
     start = 0
     while start < len(symbols):
         node = _wide(0)
         for i in range(start, len(symbols) if start == 0 or allowed[start - 1] else start):
-            node = _wide(edges[_slot(edges, node, _wide(symbols[i])), 2])
-            if node >= 0 and is_word[node] and allowed[i]:
+            child = _step(nodes, node, _wide(symbols[i]))
+            node = child if nodes[node, CHILDREN] <= child < nodes[node + 1, CHILDREN] else 0
+            if is_word[node] and allowed[i]:
                 lengths[start] = i + 1 - start
-            if node < 0 or stops[i]:
+            if node == 0 or stops[i]:
                 break
         start += max(lengths[start], 1)
 
 
 @kernel
 def best_cuts(
-    edges: Rows, nodes: Rows, spelling: Rows, words: Rows, pairs: Rows, symbols: Codes,
-    starts: Ints, stops: Ints, joined: Flags, bonus: Codes, held: Codes, paths: Ints, cuts: Flags,
+    nodes: Rows, outputs: Rows, spelling: NDArray[np.int16], words: Rows, pairs: Rows,
+    symbols: Codes, starts: Ints, stops: Ints, joined: Flags, bonus: Codes, held: Codes,
+    paths: Ints, cuts: Flags,
 ) -> None:  # fmt: skip
     """Cut each piece along its likeliest path, keeping the two best paths to each gap.
 
@@ -141,10 +175,14 @@ def best_cuts(
         paths[0, 8], paths[0, 9] = words[EDGE, BACKOFF], 0
         for k in range(ORDER):
             spelled[k], since[k] = _NEVER, 0
+        for end in range(1, size + 1):  # Touching the rows now overlaps their cache misses.
+            node = _step(nodes, node, _wide(symbols[first + end - 1]))
+            word, row = _wide(outputs[node, 0]), _wide(outputs[node, 1])
+            paths[end, 0], paths[end, 1] = word, row
+            paths[end, 2] = words[word, LENGTH] + spelling[row, 0]
         for end in range(1, size + 1):
             at = first + end - 1
-            node = _step(edges, nodes, node, _wide(symbols[at]))
-            row, last = nodes[node, SPELLING], ORDER - 1
+            word, row, last = paths[end, 0], paths[end, 1], ORDER - 1
             if spelled[last - 1] > spelled[last]:
                 spelled[last], since[last] = spelled[last - 1], since[last - 1]
             for k in range(last - 1, 0, -1):
@@ -162,7 +200,6 @@ def best_cuts(
             best += words[NEW, CLOSING] if end == size else 0
             best_word, best_path = NEW, paths[best_start, 9]
             second, second_word, second_start, second_path = _NEVER, NEW, 0, 0
-            word = _wide(nodes[node, WORD])
             while word:
                 start = end - words[word, LENGTH]
                 own = _wide(learning and held[at] == end - start)

@@ -52,7 +52,7 @@ def read_counts(space: AtomSpace, level: AtomType) -> Counts:
         atoms.searchsorted(rights[counted]),
         store.counts(links[counted]).astype(np.float64),
     )
-    return counts.only((counts.counts > 0) & (np.diff(words.bounds) > 0))
+    return counts.taken((counts.counts > 0) & (np.diff(words.bounds) > 0))
 
 
 def add_counts(space: AtomSpace, text: Encoded, cuts: Flags, separators: Flags) -> None:

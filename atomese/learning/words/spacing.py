@@ -1,10 +1,10 @@
 """Whether a text separates its words, and which of its words own the period after them."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from math import log
 
 import numpy as np
+import regex
 
 from atomese.arrays import Flags, Ints
 from atomese.learning.words.counts import spans_of, token_spans
@@ -57,7 +57,8 @@ def find_separator(text: Encoded, rules: Rules) -> str | None:
         there, symbol = text.codes == code, text.alphabet[int(code)]
         misplaced = np.sum(there & (ends | np.roll(ends | there, 1)))
         if kind_of(symbol) > DIGIT:
-            separates = misplaced <= 0.05 * counts[code] + lines
+            least = 100 if regex.match(r"\p{Terminal_Punctuation}", symbol) else 4
+            separates = counts[code] >= least and misplaced <= 0.05 * counts[code] + lines
         else:  # Many letters never double, so a letter has more to prove.
             separates = (
                 there.mean() * lines > 20
@@ -70,10 +71,14 @@ def find_separator(text: Encoded, rules: Rules) -> str | None:
 
 
 def has_foreign_words(text: Encoded, rules: Rules) -> bool:
-    """Tell whether cased letters come only as separate words, amid a script that has no case."""
-    kinds = replace(rules, punctuation=True).kinds(text)
-    runs = _stretches(kinds == CASED, text.line_ends())
-    return bool(runs.sum() < 0.8 * np.sum(kinds <= CASED) and runs.sum() <= 10 * len(runs))
+    """Tell whether cased letters come as separate words, amid a script that has no case.
+
+    Where the rules already say so, only a good amount of unspaced cased text says otherwise.
+    """
+    kinds = rules.kinds(text)
+    runs, letters = _stretches(kinds == CASED, text.line_ends()), np.sum(kinds <= CASED)
+    unspaced = runs.sum() > max(10 * len(runs), 0.05 * letters, 1000 * rules.foreign_words)
+    return not unspaced and (rules.foreign_words or bool(runs.sum() < 0.8 * letters))
 
 
 def find_abbreviations(text: Encoded, rules: Rules) -> list[str]:
@@ -81,13 +86,12 @@ def find_abbreviations(text: Encoded, rules: Rules) -> list[str]:
     starts, stops = token_spans(rules.layout(text).cuts)
     spaces = rules.kinds(text)[starts] == SPACE
     starts, stops = starts[~spaces], stops[~spaces]
-    tokens, last = words_of(spans_of(text, starts, stops)), text.line_ends()[stops - 1]
+    tokens = words_of(spans_of(text, starts, stops))
+    last = np.diff(text.bounds.searchsorted(stops), append=len(text) + 2) > 0  # Of its line.
     counts, followers = Counter(tokens), defaultdict[str, list[str | None]](list)
     for i in (np.flatnonzero(stops[:-1] == starts[1:]) + 1).tolist():
         if tokens[i] == "." and not last[i - 1]:
-            followers[tokens[i - 1]].append(
-                None if last[i] or i + 1 == len(tokens) else tokens[i + 1]
-            )
+            followers[tokens[i - 1]].append(None if last[i] else tokens[i + 1])
     openers = Counter(word for after in followers.values() for word in set(after))
     openers.update(tokens[i] for i in np.flatnonzero(np.roll(last, 1)).tolist())
     rate = openers.total() / max(len(tokens), 1)
@@ -99,7 +103,7 @@ def find_abbreviations(text: Encoded, rules: Rules) -> list[str]:
         word + "."
         for word, after in followers.items()
         if kind_of(word[-1]) == CASED
-        and len(word.rpartition(".")[2]) <= 4
+        and max(map(len, word.split("."))) <= 4
         and len(after) >= max(0.7 * counts[word], 1 if "." in word else 3)
         and (("." in word and len(word) <= 3) or sum(map(opens_sentences, after)) < 0)
     ]

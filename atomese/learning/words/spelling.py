@@ -3,7 +3,7 @@
 import numpy as np
 
 from atomese.arrays import Floats
-from atomese.learning.words.lattice import DEPTH, FALLBACK, ORDER, PARENT
+from atomese.learning.words.lattice import FALLBACK, ORDER
 from atomese.learning.words.trie import Trie
 from atomese.text.encoded import Encoded
 
@@ -20,10 +20,10 @@ def spelling_scores(words: Encoded, trie: Trie) -> tuple[Floats, Floats]:
     and refunded by the next n-gram if it exists, so that a score depends on one node alone.
     """
     size, lengths = trie.gram_count, np.diff(words.bounds)
-    parents, suffixes, depths = (trie.nodes[:size, column] for column in (PARENT, FALLBACK, DEPTH))
+    parents, suffixes, depths = trie.parents[:size], trie.nodes[:size, FALLBACK], trie.depths[:size]
     anywhere, first, last = np.zeros((3, size))
     for n, grams in enumerate(trie.grams, 1):
-        anywhere += np.bincount(grams[grams >= 0], minlength=size)
+        anywhere += np.bincount(grams[grams > 0], minlength=size)
         first += np.bincount(grams[words.bounds[:-1][lengths >= n]], minlength=size)
         last += np.bincount(grams[words.bounds[1:][lengths >= n] - n], minlength=size)
 

@@ -1,6 +1,6 @@
 """`learn`, `learn_morphemes`, and the tokenizer that they return."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ from atomese.atoms import settings
 from atomese.atoms.printing import counted
 from atomese.atoms.settings import Settings
 from atomese.atoms.space import AtomSpace
+from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, MemberLink, Token, Word, check_level, type_named
 from atomese.checks import instance, integer, one_of
@@ -29,7 +30,7 @@ from atomese.learning.words.training import sample_of, trained
 from atomese.statistics.spelling import Symbols
 from atomese.storage.state import reading, writing
 from atomese.tables import Table
-from atomese.text.encoded import Encoded
+from atomese.text.encoded import LINE_BREAKS, Encoded
 from atomese.text.sources import Source, TextSource
 
 _COUNTED_AT_ONCE = 1 << 22
@@ -72,6 +73,19 @@ class LearnedTokenizer(Tokenizer):
     def _cuts(self, text: Encoded) -> Flags:
         return self._cutter().cuts(self._rules.folded(text))
 
+    @reading
+    def sentences(self, text: str | Sequence[str] | Stream) -> list[Any]:
+        """Cut running text into sentences, which join back to it. A line break always ends one.
+
+        >>> learn(["It rains. We stay in."]).sentences("Pi is 3.14 or so. Is it? Yes.")
+        ['Pi is 3.14 or so. ', 'Is it? ', 'Yes.']
+        """
+        tokens, cutter = self.tokenize(text), self._cutter()
+        folded = self._rules.folded(Encoded.of(tokens, self.level))
+        apart = cutter.separators(folded) | folded.where(LINE_BREAKS.__contains__)
+        spaces = apart[folded.bounds[:-1]].tolist()
+        return cutter.sentence_edges.split(tokens, lexicon.words_of(folded), spaces)
+
     def update(self, lines: TextSource, *, seed: int = 0) -> None:
         """Learn from more text and add its counts. The settings and the corrections stay."""
         source = Source(lines, self.level)
@@ -85,7 +99,9 @@ class LearnedTokenizer(Tokenizer):
         for batch in Source(lines, self.level).batches(_COUNTED_AT_ONCE):
             text = self._rules.folded(batch.unbroken()[0])
             lexicon.add_counts(self.space, text, cutter.cuts(text), cutter.separators(text))
-        self.store.set_metadata(METADATA_KEY, {"kind": self.kind, **self._settings()})
+        record = {"kind": self.kind, **self._settings(), **asdict(cutter.rules)}
+        self.store.set_metadata(METADATA_KEY, record)  # So that `space.save` keeps the tokenizer.
+        self._rules = cutter.rules
 
     def force(self, words: Words) -> None:
         """Always make a token of a word, of each in a list, or of each in the lexicon at a Path.
@@ -241,4 +257,5 @@ def _learn(
     tokenizer.forbid(forbid)
     tokenizer.force(force)
     tokenizer._absorb(lines, source.names, seed)
+    tokenizer.tokenize(sample.alphabet[:1])  # Derives the tables, so that the first use is quick.
     return tokenizer

@@ -11,7 +11,7 @@ from atomese.learning.words.counts import Counts
 from atomese.learning.words.cutter import Cutter
 from atomese.learning.words.discovery import Weights, discover
 from atomese.learning.words.lexicon import words_of
-from atomese.learning.words.spacing import find_abbreviations
+from atomese.learning.words.spacing import find_abbreviations, has_foreign_words
 from atomese.text.encoded import Encoded
 
 SAMPLE_SYMBOLS = 1 << 21
@@ -34,6 +34,8 @@ def sample_of(lines: list[Any], seed: int) -> list[Any]:
 def trained(known: Cutter, sample: list[Any], weights: Weights, seed: int) -> Cutter:
     """Return a cutter that has also learned from a sample of lines."""
     rules, level = known.rules, known.level
+    if rules.foreign_words and not has_foreign_words(Encoded.of(sample).unbroken()[0], rules):
+        known = replace(known, rules=(rules := replace(rules, foreign_words=False)))
     if rules.separator is None:
         wanted = min(max(4 * sum(map(len, sample)), _LEAST_RECALLED), SAMPLE_SYMBOLS)
         sample = [*_recalled(known.plain_counts, wanted, seed), *sample]

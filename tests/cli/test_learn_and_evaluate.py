@@ -1,0 +1,76 @@
+import json
+import random
+
+import pytest
+from click.testing import CliRunner
+from helpers import refused
+
+from atomese import FreedomTokenizer, Tokenizer, learn
+from atomese.cli import main
+from atomese.learning.evaluation import evaluate
+
+PICK, WORDS = (
+    random.Random(0),
+    ["the", "cat", "dog", "sat", "ran", "on", "mat", "big", "small", "red", "house"],
+)
+GOLD = [PICK.choices(WORDS, k=6) for _ in range(200)]
+
+
+def run(line):
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "raw").write_text("\n".join(map("".join, GOLD)))
+    (tmp_path / "gold").write_text("\n".join(map("  ".join, GOLD)))
+    (tmp_path / "list").write_text("bigcat\n")
+    rows = [("1", "Cat", "SpaceAfter=No"), ("2", "s", "_"), ("3", "sat", "_")]
+    table = "".join(
+        "\t".join([number, form, *"_______", misc]) + "\n" for number, form, misc in rows
+    )
+    (tmp_path / "tree.conllu").write_text(table)
+
+
+def test_learn_reports_the_separator_and_takes_another():
+    assert "no separator" in run("learn raw -o m").stderr
+    assert "separator ' '" in run("learn gold -o m").stderr
+    assert "no separator" in run("learn gold -o m --separator none").stderr
+
+
+def test_methods_by_name_refuse_the_options_of_others():
+    assert "morphemes" in run("learn gold -o m --method morphemes").stderr
+    run("learn raw -o m --method kolonin -n 3")
+    assert isinstance(Tokenizer.load("m"), FreedomTokenizer)
+    assert "has no lexicon" in run("lexicon m").stderr
+    for line in ("raw --threshold 1", "raw --method kolonin --force list", "--from m --keep-case"):
+        assert "does not apply" in run(f"learn -o n {line}").stderr
+
+
+def test_a_model_is_corrected_and_goes_on_learning():
+    run("learn raw -o m")
+    once = dict(line.split("\t") for line in run("lexicon m").stdout.splitlines()[1:])
+    assert once == {word: str(sum(line.count(word) for line in GOLD)) for word in WORDS}
+    run("learn --from m -o m --force list")
+    run("learn raw --from m -o m")
+    tokenizer = Tokenizer.load("m")
+    assert tokenizer.tokenize("thebigcat") == ["the", "bigcat"]
+    assert ("dog", 2 * int(once["dog"])) in tokenizer.lexicon()
+    assert run("lexicon m -o m").exit_code == run("learn raw -o list --force list").exit_code == 1
+
+
+def test_evaluate_gives_each_model_the_spaces_that_it_learned_with():
+    for corpus in ("raw", "gold"):
+        run(f"learn {corpus} -o m")
+        assert run("evaluate m gold").stdout.splitlines()[1].split() == ["words", *["1.000"] * 3]
+    scores = json.loads(run("evaluate m tree.conllu --json").stdout)
+    assert scores["words"] == {"precision": 0.5, "recall": 1 / 3, "f1": 0.4}
+    assert scores["words and spaces"]["recall"] == 0.5
+    assert json.loads(run("evaluate m gold --no-spaces --json").stdout)["words"]["f1"] == 0
+
+
+def test_evaluate_refuses_what_is_no_gold():
+    for kind, gold in ((ValueError, []), (TypeError, ["a b"]), (TypeError, [[1]])):
+        with refused(kind):
+            evaluate(learn("a b"), gold)
