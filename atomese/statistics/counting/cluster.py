@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import Any
@@ -88,7 +87,7 @@ class Cluster:
             yield
         except AtomeseError:
             raise
-        except (Exception, CancelledError) as error:
+        except Exception as error:
             raise AtomeseOSError(
                 f"the cluster could not finish the count ({type(error).__name__}: {error}); its "
                 "scheduler and workers need this version of atomese, and their logs say more"
