@@ -1,0 +1,140 @@
+"""Every main feature on a tiny text, a usual one and one ten times larger.
+
+`python benchmarks/features.py FOLDER` takes the paragraphs of the folder's .txt files.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from itertools import accumulate, takewhile
+from pathlib import Path
+
+import atomese as a
+from atomese.learning import grammar
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("folder", type=Path)
+parser.add_argument("--characters", type=int, default=500_000, help="the usual size")
+options = parser.parse_args()
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def command(*arguments, **environment):
+    line = [sys.executable, "-m", "atomese", *map(str, arguments)]
+    return lambda: subprocess.run(
+        line, capture_output=True, check=True, env=os.environ | environment
+    )
+
+
+def features(lines, folder):
+    """Yield each feature's name and a call. Later ones use what earlier ones made."""
+    text, snapshot, model = folder / "text.txt", folder / "space", folder / "model"
+    text.write_text("\n".join(lines), encoding="utf-8")
+    words, bare = [line.split() for line in lines], [line.replace(" ", "") for line in lines]
+    space, lexical, made = a.AtomSpace(), a.AtomSpace(), {}
+    x, y = a.Variable("x"), a.Variable("y")
+    pair = a.LinkTypeNode("nearest-neighbor")
+    yield "`read_corpus`", lambda: a.read_corpus(text)
+    yield "`observe`, order 5", lambda: a.observe(space, lines, order=5)
+    yield "`observe_files`, order 5", lambda: a.observe_files(text, order=5)
+    yield "`observe`, words, window 6", lambda: a.observe(lexical, words, 2, level=a.Word, window=6)
+    yield "`profile`", lambda: a.profile(space, "\n".join(lines), n=3)
+    yield "`contexts`", lambda: a.contexts(space, 4)
+    yield "`pair_counts` with MI", lambda: a.pair_counts(lexical, level=a.Word).table()
+    yield (
+        "`match`, two clauses",
+        lambda: lexical.match(
+            a.EvaluationLink(pair, a.Word("of"), x), a.EvaluationLink(pair, x, y)
+        ),
+    )
+    yield "`write_sexpr`", lambda: a.write_sexpr(space, folder / "space.scm")
+    yield "`read_sexpr`", lambda: a.read_sexpr(folder / "space.scm")
+    yield "`to_networkx`", lambda: a.to_networkx(space)
+    yield "`add_streams`", lambda: space.add_streams(lines)
+    yield "`occurrences`", lambda: repr(space.occurrences("the"))
+    yield "`save`", lambda: space.save(snapshot)
+    yield "`load`", lambda: a.AtomSpace.load(snapshot)
+    yield "`merge`", lambda: a.AtomSpace().merge(space)
+    yield "`prune`, in a frame", lambda: a.prune(space.frame(), 2)
+    yield "`learn`, spaced", lambda: a.learn(lines)
+    yield "`learn`, unspaced", lambda: made.update(tokenizer=a.learn(bare))
+    yield "`tokenize_batch`", lambda: made["tokenizer"].tokenize_batch(bare)
+    yield "`tokenize`, a paragraph a call", lambda: list(map(made["tokenizer"].tokenize, bare))
+    yield "`learn_morphemes`", lambda: a.learn_morphemes(lines)
+    yield "`search`", lambda: a.search(bare, progress=False)
+    yield "`word_classes`", lambda: a.word_classes(lexical, 50)
+    yield "`parse_batch`", lambda: a.Parser(lexical).parse_batch([each[:30] for each in words])
+    yield "`phrases`", lambda: grammar.phrases(lexical)
+    yield "`scenes`", lambda: a.scenes(words)
+    stream = lexical.add_stream([word for each in words for word in each], level=a.Word)
+    yield "`add_entities`", lambda: a.add_entities(stream, 1000)
+    yield "`atomese learn`", command("learn", text, "-o", model)
+    yield "`atomese tokenize`", command("tokenize", model, text)
+    yield "`atomese count`", command("count", text, "-o", folder / "counts")
+    yield "`atomese info`", command("info", snapshot)
+    yield "`atomese explore`", command("explore", snapshot, "-o", folder / "page.html")
+
+
+def special_cases(lines, folder):
+    yield (
+        "`import atomese`, with Python's start, s",
+        seconds(lambda: subprocess.run([sys.executable, "-c", "import atomese"], check=True)),
+    )
+    for label in ("first run", "once compiled"):
+        yield (
+            f"`atomese demo`, {label}, s",
+            seconds(command("demo", NUMBA_CACHE_DIR=str(folder / "cache"))),
+        )
+    space, short = a.AtomSpace(), [lines[i % len(lines)][:20] for i in range(1_000_000)]
+    yield "a million short streams: add, s", seconds(lambda: space.add_streams(short))
+    yield "… observe, s", seconds(lambda: a.observe(space, space.streams, order=3))
+    yield (
+        "… save and load, s",
+        seconds(lambda: (space.save(folder / "many"), space.load(folder / "many"))),
+    )
+    a.observe(large := a.AtomSpace(), lines, order=8)
+    reads = {
+        "`freedom`": lambda name: a.freedom(large, "e"),
+        "`incoming`": lambda name: large[a.Token(name)].incoming(),
+        "`match`": lambda name: large.match(a.ListLink(a.Variable("x"), a.Token(name))),
+    }
+    for first, (label, read) in enumerate(reads.items(), 1):
+
+        def alternate(points, read=read):
+            for name in map(chr, points):
+                large.add(
+                    a.SequenceLink(a.Token("e" + name), a.ListLink(a.Token("e"), a.Token(name)))
+                )
+                read(name)
+
+        alternate([first << 16])
+        elapsed = seconds(
+            lambda first=first: alternate(range((first << 16) + 1, (first << 16) + 1001))
+        )
+        yield f"one write and one {label} among {len(large) / 1e6:.0f}M atoms, ms", elapsed
+
+
+corpus = a.read_corpus(sorted(options.folder.glob("*.txt")), unit="paragraph")
+sizes, rows = [1000, options.characters, 10 * options.characters], defaultdict(list)
+with tempfile.TemporaryDirectory() as scratch:
+    for size in [sizes[0], *sizes]:  # The first pass warms up.
+        fitting = takewhile(lambda total, size=size: total <= size, accumulate(map(len, corpus)))
+        lines = corpus[: max(len(list(fitting)), 1)]
+        for name, work in features(lines, Path(scratch)):
+            rows[name].append(seconds(work))
+    print("| Seconds | " + " | ".join(f"{size:,} characters" for size in sizes) + " |")
+    print("|---" * 4 + "|")
+    for name, times in rows.items():
+        print(f"| {name} | " + " | ".join(f"{float(f'{each:.2g}'):g}" for each in times[1:]) + " |")
+    print("\n| Case | Time |\n|---|---|", flush=True)
+    for name, elapsed in special_cases(lines, Path(scratch)):
+        print(f"| {name} | {elapsed:.2g} |")
