@@ -1,6 +1,8 @@
 """Array routines that several layers need and NumPy lacks."""
 
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,8 @@ Codes: TypeAlias = NDArray[np.int32]
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
+
+H = TypeVar("H", bound=Hashable)
 
 
 def ints(values: Any) -> Ints:
@@ -43,6 +47,20 @@ def distinct(values: Ints) -> Ints:
     """Return the values sorted, once each. On ids this is several times quicker than np.unique."""
     ordered = np.sort(values)
     return ordered[run_starts(ordered)]
+
+
+def numbered(labels: Iterable[H]) -> tuple[list[H], Ints]:
+    """Return the labels once each, in order of first appearance, and each one's index there."""
+    numbers: dict[H, int] = {}
+    indexes = ints([numbers.setdefault(label, len(numbers)) for label in labels])
+    return list(numbers), indexes
+
+
+def alike(*keys: NDArray[Any]) -> Iterator[Ints]:
+    """Yield the indexes of each set of entries that agree in every key, in order of the keys."""
+    order = np.lexsort(keys[::-1])
+    starts = distinct(np.concatenate([run_starts(key[order]) for key in keys]))
+    return (order[start:stop] for start, stop in pairwise([*starts.tolist(), len(order)]))
 
 
 def grown(array: NDArray[Any], size: int, used: int) -> NDArray[Any]:

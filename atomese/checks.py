@@ -1,7 +1,7 @@
 """Checks of the plain arguments that public calls take."""
 
 import reprlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, MutableSequence
 from importlib import import_module
 from numbers import Integral, Real
 from typing import Any, TypeVar
@@ -58,6 +58,15 @@ def items(name: str, value: Iterable[T], wanted: str) -> Iterator[T]:
         return iter(value)
     except TypeError:
         raise wrong_type(name, wanted, value) from None
+
+
+def lines_of(name: str, value: Iterable[Any], wanted: str) -> Iterator[Any]:
+    """Like `items`, and copy each line that the next may change: a `groupby` group, a buffer."""
+    lines = items(name, value, wanted)
+    if isinstance(value, list | tuple):
+        return lines
+    fleeting = (list, Iterator, MutableSequence)
+    return (list(x) if type(x) is not str and isinstance(x, fleeting) else x for x in lines)
 
 
 def optional_module(name: str, extra: str) -> Any:

@@ -9,11 +9,20 @@ import numpy as np
 
 from atomese.arrays import Codes, Ints, offsets_of
 from atomese.atoms.printing import clip
+from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
-from atomese.checks import instance, items
+from atomese.checks import instance, items, wrong_type
 from atomese.compiled import kernel
 from atomese.errors import AtomeseTypeError, AtomeseValueError
 from atomese.storage.names import encode_text
+
+
+def symbol_name(token: object, level: AtomType) -> str:
+    """Return the name of one symbol, which is given as a str or as a node of its level."""
+    name = token.name if isinstance(token, Term) and token.type is level else token
+    if not isinstance(name, str):
+        raise wrong_type("a token", f"a str or a {level}", token)
+    return name
 
 
 def symbols_of(line: Any, level: AtomType) -> Sequence[str]:
@@ -41,6 +50,14 @@ def symbols_of(line: Any, level: AtomType) -> Sequence[str]:
             )
         return words
     return list(items(f"a sentence at the level {level}", line, "a list of str"))
+
+
+def refuse_unsplit(context: object, level: AtomType) -> None:
+    """For a context that was not found: "of the" is more likely a slip than one unseen word."""
+    if level is not Token and isinstance(context, str) and len(context.split()) > 1:
+        raise AtomeseValueError(
+            f"no {level} is named {clip(repr(context), 60)}; give a sequence of them as a tuple"
+        )
 
 
 def encode(lines: Iterable[Any], level: AtomType) -> tuple[list[str], Codes, Ints]:

@@ -19,7 +19,7 @@ from atomese.errors import (
     AtomeseKeyError,
     AtomeseValueError,
 )
-from atomese.storage.codes import LINK, MAX_COUNT, MISSING
+from atomese.storage.codes import LINK, MAX_COUNT, MISSING, UNORDERED
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
 from atomese.tables import Shown
@@ -68,7 +68,11 @@ class Atom(Term):
         space, kind = self._space, self.type
         if not kind.is_link:
             return ()
-        members = [atom_of(space, member) for member in space.store.members_of(self._id)]
+        store = space.store
+        ids = store.members_of(self._id)
+        if kind.is_unordered and sum(store.type_of(id) & LINK for id in ids) > 1:
+            return tuple([atom_of(space, member) for member in _in_order(space, self._id)])
+        members = [atom_of(space, member) for member in ids]
         return tuple(sorted(members) if kind.is_unordered else members)
 
     def current_id(self) -> int:
@@ -154,6 +158,24 @@ def atom_of(space: "AtomSpace", id: int) -> Atom:
     atom = new_object(Atom)
     atom._space, atom._id = space, id
     return atom
+
+
+def _in_order(space: "AtomSpace", link: int) -> list[int]:
+    """Sort an unordered link's members, innermost links first, so that comparing never recurses."""
+    store = space.store
+    with store.lock:
+        store.table.gate[0] = 0
+        known: dict[int, list[int]] = store.cached("members in order", dict, counts=False)
+        pending = [link]
+        while link not in known:
+            members = store.members_of(last := pending[-1])
+            if inner := [id for id in members if id not in known and store.type_of(id) & LINK]:
+                pending += inner
+            elif pending.pop() not in known:
+                if store.type_of(last) & UNORDERED:
+                    members.sort(key=lambda id: atom_of(space, id))
+                known[last] = members
+        return known[link]
 
 
 class AtomArray(Shown, Sequence[Atom]):
@@ -269,8 +291,7 @@ class AtomArray(Shown, Sequence[Atom]):
         each = [frozen(value) for value in items("values", values, "one value for each atom")]
         if len(each) != len(self):
             raise AtomeseValueError(f"got {len(each):,} values for {counted(len(self), 'atom')}")
-        for id, value in zip(self.current_ids().tolist(), each, strict=True):
-            store.set_values(id, {**store.values.get(id, {}), key: value})
+        store.update_values(self.current_ids(), [key] * len(each), each)
 
 
 @reading

@@ -7,7 +7,7 @@ import numpy as np
 
 from atomese.arrays import Ints, distinct, ints
 from atomese.atoms import chains, resolve
-from atomese.atoms.alphabet import symbols_of
+from atomese.atoms.alphabet import refuse_unsplit, symbols_of
 from atomese.atoms.atom import Atom
 from atomese.atoms.printing import clip, counted, visible
 from atomese.atoms.stream import Stream
@@ -121,6 +121,12 @@ def _in_a_row(terms: list[Term], places_of: Callable[[Term], Ints]) -> tuple[Int
 def in_stream(stream: Stream, token: Sought, width: int) -> Concordance:
     tokens, indexes = stream.token_atoms().ids, stream.indexes()
     terms = _wanted(token, stream.level)
+    if terms[0].type is not stream.level and not np.any(
+        stream.store.types(tokens) == terms[0].type.code
+    ):
+        raise AtomeseValueError(f"{stream!r} is not at the level {terms[0].type}")
+    if terms[0] not in stream.space:
+        refuse_unsplit(token, stream.level)
     if len(terms) > 1 and indexes.step != 1:
         raise AtomeseValueError("a slice with a step has no runs of tokens to look for")
     found, length = _in_a_row(
@@ -141,6 +147,8 @@ def in_space(space: "AtomSpace", token: Sought, level: AtomType, width: int) -> 
             f"no stream of {level}s is stored, so occurrences are unknown; the space holds "
             f"{space.summary()}. add_stream stores positions, and observe only counts"
         )
+    if terms[0] not in space:
+        refuse_unsplit(token, level)
     return Concordance(space, places, length, width)
 
 

@@ -1,12 +1,11 @@
 """From terms, and from the atoms of any space, to the ids of one store."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Ints, distinct, ints, run_starts
+from atomese.arrays import Ints, alike, distinct, ints
 from atomese.atoms.shapes import check_shape
 from atomese.atoms.terms import Term, fold
 from atomese.checks import wrong_type
@@ -63,10 +62,7 @@ def translate(source: Store, ids: Ints, target: Store, *, add: bool) -> Ints:
     heights, found = np.zeros(size, np.int64), np.zeros(size, np.int64)
     heights[at[parts >= FIRST_COMPUTED]] = arities[parts >= FIRST_COMPUTED] > 0
     _measure_heights(at, members, bounds, heights)
-    order = np.lexsort((arities, types, heights[at]))
-    starts = [run_starts(key[order]) for key in (arities, types, heights[at])]
-    for start, stop in pairwise([*distinct(np.concatenate(starts)).tolist(), len(order)]):
-        batch = order[start:stop]
+    for batch in alike(heights[at], types, arities):
         code = types.item(batch[0])
         if code & LINK:
             rows = found[members[bounds[batch, None] + np.arange(arities[batch[0]])]]

@@ -16,7 +16,7 @@ from atomese.atoms.shapes import check_shape, check_shapes
 from atomese.atoms.stream import Stream, Streams
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, check_level, check_type
-from atomese.checks import instance, integer, items
+from atomese.checks import instance, integer, items, lines_of
 from atomese.errors import AtomeseValueError
 from atomese.storage.gate import Gate
 from atomese.storage.image import image_of, restore
@@ -258,7 +258,7 @@ class AtomSpace(Shown):
         level: AtomType = Token,
     ) -> list[Stream]:
         """Store many streams at once, as `add_stream` stores one."""
-        store, rows = self.store, list(items("lines", lines, "a list of lines"))
+        store, rows = self.store, list(lines_of("lines", lines, "a list of lines"))
         if names is None:
             names = stream_writing.fresh_names(len(rows))
         else:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
-from atomese.checks import items, wrong_type
+from atomese.checks import items, lines_of, wrong_type
 from atomese.errors import AtomeseValueError
 
 Lines: TypeAlias = Iterable[Sequence[Any]]
@@ -39,7 +39,7 @@ def _paired(found: Lines, reference: Lines) -> list[tuple[list[Any], list[Any]]]
 
 def token_lines(name: str, lines: Lines) -> list[list[Any]]:
     """Take lists of tokens, the sentences of a segmented corpus, or the tokens of one line."""
-    rows = [getattr(line, "tokens", line) for line in items(name, lines, "lists of tokens")]
+    rows = [getattr(line, "tokens", line) for line in lines_of(name, lines, "lists of tokens")]
     if rows and all(isinstance(row, str) for row in rows):
         rows = [rows]
     tokenized = [list(items("a line", row, "a list of tokens")) for row in rows]

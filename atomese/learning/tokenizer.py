@@ -84,7 +84,7 @@ class Tokenizer(Shown, ABC):
 
     def tokenize(self, text: str | Sequence[str] | Stream) -> list[Any]:
         """Cut one text into tokens."""
-        return self._tokens(Source([text], self.level).encoded())[0]
+        return self._tokens(Source.of_one(text, self.level).encoded())[0]
 
     def tokenize_batch(self, lines: Iterable[Any]) -> list[list[Any]]:
         """Cut many texts, far quicker than one at a time."""

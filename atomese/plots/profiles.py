@@ -52,7 +52,7 @@ def profile(
             text, level = [word for word in own.tokenize(text) if not word.isspace()], Word
             spans = list(pairwise(range(len(text) + 1)))
     level = default_level(space, level)
-    symbols = next(Source([text], level).lines())
+    symbols = next(Source.of_one(text, level).lines())
     if not 2 <= len(symbols) <= MAX_SYMBOLS:
         raise AtomeseValueError(
             f"a plot shows a text of 2 to {MAX_SYMBOLS} symbols, not {len(symbols):,}; "

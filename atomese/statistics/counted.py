@@ -7,7 +7,6 @@ import numpy as np
 
 from atomese.arrays import Floats, Ints, distinct
 from atomese.atoms.alphabet import symbols_of
-from atomese.atoms.printing import clip
 from atomese.atoms.settings import MAX_ORDER, Settings, settings_of
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.stream import Stream
@@ -63,14 +62,6 @@ def context_symbols(context: Context, level: AtomType) -> Symbols:
     if not symbols:
         raise AtomeseValueError("a context has at least one symbol")
     return symbols
-
-
-def refuse_unsplit(context: Context, level: AtomType) -> None:
-    """For a context that was not found: "of the" is more likely a slip than one unseen word."""
-    if level is not Token and isinstance(context, str) and len(context.split()) > 1:
-        raise AtomeseValueError(
-            f"no {level} is named {clip(repr(context), 60)}; give a sequence of them as a tuple"
-        )
 
 
 @reading

@@ -9,6 +9,7 @@ context's commonest, and deletes nothing.
 import numpy as np
 
 from atomese.arrays import distinct
+from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType
 from atomese.statistics.counted import Context, Counted, Graph, context_symbols, level_for
@@ -167,6 +168,8 @@ def _joint_and_marginal(
     counts = neighbours_of(space, context, direction, level, len(symbols), prune).mapping()
     cased = symbols if isinstance(space, Stream) else Counted(space, level, 1).cased(symbols)
     key = "".join(cased) if isinstance(symbols, str) or len(symbols) == 1 else tuple(cased)
+    if key not in counts and level(str(key)) not in getattr(space, "space", space):
+        refuse_unsplit(other, level)
     return counts[key], counts.total()
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atomese.arrays import Ints, distinct, group, ints
+from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.printing import preview
 from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType, ListLink, SequenceLink, Token
@@ -18,7 +19,6 @@ from atomese.statistics.counted import (
     Graph,
     context_symbols,
     level_for,
-    refuse_unsplit,
 )
 from atomese.statistics.formulas import Tally, check_prune
 from atomese.statistics.graph import DIRECTIONS, Direction

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from atomese.arrays import Floats, Ints
+from atomese.atoms.alphabet import symbol_name, symbols_of
 from atomese.atoms.printing import counted, preview
 from atomese.atoms.settings import MAX_WINDOW
 from atomese.atoms.stream_writing import pair_label
@@ -97,17 +98,14 @@ class PairTable(Shown, Mapping[Pair, int]):
         """Return the ids of a pair's two tokens and of its link, and its count."""
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise wrong_type("a pair", "two tokens, as in table['t', 'h']", pair)
-        source, tokens = self._counted(), []
-        for token in pair:
-            name = token.name if isinstance(token, Term) and token.type is self.level else token
-            if not isinstance(name, str):
-                raise wrong_type("each half of a pair", f"a str or a {self.level}", token)
-            store = source.store
-            tokens.append(
-                source.find(name) if self.level is Token and name else source.find([name])
-            )
+        source, names = self._counted(), (symbol_name(token, self.level) for token in pair)
+        store, spelled = source.store, self.level is Token
+        tokens = [source.find(name if spelled and name else [name]) for name in names]
         label = store.find_node(LinkTypeNode.code, pair_label(self.window))
         link = store.find_link(EvaluationLink.code, [label, *tokens])
+        if link == MISSING and self.level is Token and source.settings:
+            for name in pair:  # Only single characters were counted, so a word here is a slip.
+                symbols_of([name] if isinstance(name, str) else [], Token)
         return tokens[0], tokens[1], link, 0 if link == MISSING else store.count_of(link)
 
     def __getitem__(self, pair: tuple[str | Term, str | Term]) -> int:
@@ -177,10 +175,13 @@ class PairTable(Shown, Mapping[Pair, int]):
         """Return `table()` as a DataFrame. This needs the `pandas` extra."""
         return self.table().to_pandas()
 
+    def summary(self) -> str:
+        """Say in a few words what the table holds."""
+        return counted(len(self), f"{pair_label(self.window)} {self.level} pair")
+
     def __repr__(self) -> str:
         first = preview((f"{pair!r}: {count}" for pair, count in self.most_common(4)), len(self), 4)
-        what = counted(len(self), f"{pair_label(self.window)} {self.level} pair")
-        return f"<{what}{': ' if first else ''}{first}>"
+        return f"<{self.summary()}{': ' if first else ''}{first}>"
 
 
 @reading

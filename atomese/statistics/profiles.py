@@ -99,7 +99,7 @@ def _per_gap(
     level, n = default_level(space, level), integer("n", n, 1, 2**20)
     one_of("measure", measure, (*MEASURES, *GAP_MEASURES))
     one_of("direction", direction, DIRECTIONS)
-    whole = Source([text], level).encoded()
+    whole = Source.of_one(text, level).encoded()
     lines, kept = whole.unbroken()
     profiler = Profiler(Counted(space, level, n + 1), lines)
     values = profiler.values(measure, n, direction, p=p, prune=check_prune(prune))

@@ -90,9 +90,9 @@ def image_of(store: Store) -> Image:
 def _segments_in_use(store: Store) -> Flags:
     """Tell which segments belong to a stream that still has an instance."""
     positions = store.positions
-    count = positions.segment_count
-    in_use = ~np.isin(positions.streams[:count], ints(list(positions.edited)))
-    for stream in positions.edited & positions.chains.keys():
+    count, doubtful = positions.segment_count, positions.edited | positions.restarted
+    in_use = ~np.isin(positions.streams[:count], ints(list(doubtful)))
+    for stream in doubtful & positions.chains.keys():
         in_use[positions.chains[stream]] = positions.alive[3 * positions.of_stream(stream)].any()
     return in_use
 

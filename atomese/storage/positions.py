@@ -65,6 +65,7 @@ class Positions:
         self.after: Ints = np.zeros(0, np.int64)  # the position that follows its last
         self.chains: dict[int, list[int]] = {}  # each stream's segments
         self.edited: set[int] = set()  # streams that have had an atom removed
+        self.restarted: set[int] = set()  # streams whose name an earlier, removed one had
         self._by_token = Multimap()
 
     @property
@@ -82,6 +83,7 @@ class Positions:
         twin.counts = self.counts.copy()
         twin.chains = {stream: list(chain) for stream, chain in self.chains.items()}
         twin.edited, twin._by_token = set(self.edited), copy.copy(self._by_token)
+        twin.restarted = set(self.restarted)
         return twin
 
     def extend(
@@ -108,6 +110,9 @@ class Positions:
             self.starts[count] = end
         else:
             self._add_segments(streams, indexes, starts)
+            afresh = self.edited.intersection(streams[indexes == 0].tolist() if self.edited else ())
+            self.restarted |= afresh
+            self.edited -= afresh
         return 3 * len(tokens) - len(firsts)
 
     def _add_segments(self, streams: Ints, indexes: Ints, starts: Ints) -> None:
@@ -138,6 +143,7 @@ class Positions:
         if self.counted:
             self.counts[3 * size :] = 0
         self.segment_count, self.starts[segment_count] = segment_count, size
+        self.edited |= self.restarted
         self.chains, self._by_token = {}, Multimap()
         self._chain_from(0)
 

@@ -1,6 +1,6 @@
 """The writes that upper layers make to a store. Call these under `writing`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -148,6 +148,16 @@ class Store(View):
         journal.undo.append(partial(_put, self.values, atom, self.values.get(atom)))
         _put(self.values, atom, values)
 
+    def update_values(self, ids: Ints, keys: Iterable[Any], values: Iterable[Any]) -> None:
+        """Give each atom a value under a key, and keep its others. Of two, the later stands."""
+        atoms = ids.tolist()
+        before = {atom: self.values.get(atom) for atom in atoms}
+        after = {atom: {**old} if old else {} for atom, old in before.items()}
+        for atom, key, value in zip(atoms, keys, values, strict=True):
+            after[atom][key] = value
+        self.begin_change().undo.append(partial(_put_all, self.values, before))
+        self.values.update(after)
+
     def set_metadata(self, key: str, entry: Any) -> None:
         """Record how the space was made, as plain data that msgpack can hold; None deletes."""
         self.begin_change().undo.append(partial(setattr, self, "metadata", self.metadata))
@@ -173,6 +183,11 @@ def _put(mapping: dict[Any, Any], key: Any, entry: Any) -> None:
         mapping[key] = entry
     else:
         mapping.pop(key, None)
+
+
+def _put_all(mapping: dict[Any, Any], entries: dict[Any, Any]) -> None:
+    for key, entry in entries.items():
+        _put(mapping, key, entry)
 
 
 @kernel

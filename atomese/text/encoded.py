@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Codes, Flags, Ints, group, ints, run_starts
+from atomese.arrays import Codes, Flags, Ints, group, ints, numbered, run_starts
 from atomese.atoms.alphabet import encode
 from atomese.atoms.stream import Stream
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, Word
@@ -52,13 +52,15 @@ class Encoded:
         ends[self.bounds] = True
         return ends[1:]
 
-    def lowercased(self) -> "Encoded":
-        lowered = [lower(symbol, self.level) for symbol in self.alphabet]
-        if lowered == self.alphabet:
+    def renamed(self, rename: Callable[[str], str]) -> "Encoded":
+        """Give each symbol a new name. Those that get the same one become one symbol."""
+        alphabet, codes = numbered(map(rename, self.alphabet))
+        if alphabet == self.alphabet:
             return self
-        numbers: dict[str, int] = {}
-        codes = np.array([numbers.setdefault(each, len(numbers)) for each in lowered], np.int32)
-        return replace(self, alphabet=list(numbers), codes=codes[self.codes])
+        return replace(self, alphabet=alphabet, codes=codes.astype(np.int32)[self.codes])
+
+    def lowercased(self) -> "Encoded":
+        return self.renamed(lambda symbol: lower(symbol, self.level))
 
     def select(self, kept: Flags, breaks: Flags | None = None) -> "Encoded":
         """Keep some positions, end a line at each of `breaks`, and drop the empty lines."""

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.stream import Stream, Streams
 from atomese.atoms.types import AtomType, Token, check_level
-from atomese.checks import items, wrong_type
+from atomese.checks import lines_of, wrong_type
 from atomese.errors import AtomeseValueError
 from atomese.text.corpus import read_file
 from atomese.text.encoded import Encoded, encode_stream
@@ -39,7 +39,7 @@ class Source:
             raise wrong_type("the text", _WANTED, source)
         if hasattr(source, "read") and isinstance(name := getattr(source, "name", None), str):
             self.names.append(source_name(Path(name)))
-        lines = items("the text", source, _WANTED)
+        lines = lines_of("the text", source, _WANTED)
         ahead = list(islice(lines, 2))
         self._lines = chain(ahead, lines)
         self._only_stream = None
@@ -47,6 +47,13 @@ class Source:
             level = level_of(ahead[0], level)
             self._only_stream = ahead[0] if len(ahead) == 1 else None
         self.level = Token if level is None else check_level(level)
+
+    @classmethod
+    def of_one(cls, text: Any, level: AtomType) -> "Source":
+        """Take a single text. A Path is refused, since it stands for many."""
+        if isinstance(text, os.PathLike):
+            raise wrong_type("the text", "one text (`read_corpus` gives those of a file)", text)
+        return cls([text], level)
 
     def lines(self) -> Iterator[Any]:
         """Yield each line as a str at the level Token, and as a sequence of symbols elsewhere."""

@@ -269,3 +269,15 @@ def test_merge_refuses_conflicts_before_any_write(space):
         with refused(ValueError, cause):
             space.merge(other)
     assert content(space) == before == content(frame)
+
+
+def test_unordered_links_nest_deeply_and_share_parts():
+    space = AtomSpace()
+    term = SetLink(Token("a"), Token("b"))
+    for i in range(1200):
+        term = SetLink(SetLink(Token(f"x{i}"), Token(f"y{i}")), term)
+    assert str(space.add(term)) == str(term)
+    older, newer = SetLink(Token("a")), SetLink(Token("b"))
+    for _ in range(40):
+        older, newer = newer, SetLink(older, newer)
+    assert space.add(newer) == newer

@@ -137,3 +137,13 @@ def test_runs_of_tokens_are_found_within_streams(lines, run):
     ]
     assert [each.position for each in words.occurrences(tuple(run))] == starts[0]
     assert space.streams[-1] == words
+
+
+def test_a_stream_under_a_freed_name_is_compact_again():
+    space = AtomSpace()
+    space.add_stream("old", "s")
+    space.remove_stream("s")
+    space.add_stream("new" * 100, "s").append("!")
+    (merged := AtomSpace()).merge(space)
+    assert merged.store.positions.size == space.copy().store.positions.size == 301
+    assert merged.stream("s").tokens() == space.copy().stream("s").tokens() == [*"new" * 100, "!"]

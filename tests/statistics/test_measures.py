@@ -185,7 +185,7 @@ def test_pairs_match_brute_force(corpus, window):
             == pairs.mi(left, right)
             == pytest.approx(math.log2(count * wanted.total() / math.prod(sums)))
         )
-    assert pairs["a", "unseen"] == 0 and pairs.mi("a", "unseen") == -math.inf
+    assert pairs["a", "?"] == 0 and pairs.mi("a", "?") == -math.inf
 
 
 def split(head, left, right):

@@ -1,6 +1,7 @@
 """The rules of observing: boundaries, case, settings and pruning."""
 
 from collections import Counter
+from itertools import groupby
 
 import pytest
 from helpers import content, refused
@@ -9,14 +10,18 @@ from hypothesis import strategies as st
 
 from atomese import (
     AtomSpace,
+    FreedomTokenizer,
     ListLink,
     Token,
     Word,
     freedom,
     observe,
     pair_counts,
+    probability,
+    profile,
     prune,
     read_corpus,
+    span_score,
     successors,
 )
 
@@ -124,3 +129,45 @@ def test_pruning_spares_what_users_link_to():
     space.add(ListLink(Token("ba")))
     prune(space, 2)
     assert ListLink(Token("ba")) in space and Token(" c") not in space and freedom(space, "b") == 0
+
+
+def test_lines_that_the_next_line_changes_are_read_whole():
+    def groups():
+        return (group for kept, group in groupby("ab.cd.ef", str.isalpha) if kept)
+
+    def one_buffer():
+        buffer = []
+        for group in groups():
+            buffer += group
+            yield buffer
+            buffer.clear()
+
+    wanted = [["a", "b"], ["c", "d"], ["e", "f"]]
+    for lines in (groups, one_buffer):
+        observe(space := AtomSpace(), lines(), level=Word, order=2)
+        assert sorted(map(list, pair_counts(space, level=Word))) == wanted
+        assert [each.tokens() for each in space.add_streams(lines(), level=Word)] == wanted
+        assert span_score(lines(), wanted).f1 == 1
+
+
+def test_a_path_is_not_one_text(tmp_path):
+    (path := tmp_path / "two.txt").write_text("ab\ncd\n")
+    observe(space := AtomSpace(), path, order=3)
+    for call in (FreedomTokenizer(space).tokenize, lambda text: profile(space, text)):
+        with refused(TypeError, "read_corpus"):
+            call(path)
+
+
+def test_a_slip_of_level_is_no_silent_zero():
+    observe(space := AtomSpace(), "of the", order=2)
+    observe(space, stream := space.add_stream(["of", "the"], level=Word), order=3)
+    for slip, advice in (
+        (lambda: pair_counts(space)["of", "the"], "level=Word"),
+        (lambda: space.occurrences("of the", level=Word), "tuple"),
+        (lambda: stream.occurrences("of the"), "tuple"),
+        (lambda: stream.occurrences(Token("o")), "level Token"),
+        (lambda: probability(space, "of", "the cat", level=Word), "tuple"),
+    ):
+        with refused(ValueError, advice):
+            slip()
+    assert pair_counts(space)["z", "z"] == len(stream.occurrences("cat")) == 0

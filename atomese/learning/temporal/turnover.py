@@ -10,7 +10,7 @@ import regex
 from atomese.arrays import Ints, distinct, ints
 from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType, Word
-from atomese.checks import integer, items, number
+from atomese.checks import integer, items, lines_of, number
 from atomese.learning.temporal.changes import find_changes
 from atomese.text.encoded import LINE_BREAKS, Encoded
 from atomese.text.sources import Source
@@ -43,7 +43,7 @@ def scenes(
     length = None if length is None else number("length", length, 1, 1e12)
     if isinstance(sentences, Stream):
         return _in_stream(_folded(Source(sentences, level).encoded()), length)
-    rows = list(items("sentences", sentences, "a list of sentences, or a Stream"))
+    rows = list(lines_of("sentences", sentences, "a list of sentences, or a Stream"))
     if level is None and not (rows and isinstance(rows[0], Stream)):
         level = Word
     return _in_units(_folded(Source(rows, level).encoded()), length, sentences=True)
