@@ -18,6 +18,8 @@ from atomese.storage.store import Store
 if TYPE_CHECKING:
     from atomese.atoms.space import AtomSpace
 
+_BLOCK = 1 << 20
+
 
 def merge(space: "AtomSpace", other: "AtomSpace") -> None:
     target, source = space.store, other.store
@@ -33,7 +35,9 @@ def merge(space: "AtomSpace", other: "AtomSpace") -> None:
     counts, values = source.counts(ids), dict(source.values)
     _copy_streams(target, source, streams[compact & ~shared])
     copies = resolve.translate(source, ids, target, add=True)
-    target.increment(copies[counts != 0], counts[counts != 0])
+    for first in range(0, len(ids), _BLOCK):
+        atoms, amounts = copies[first : first + _BLOCK], counts[first : first + _BLOCK]
+        target.increment(atoms[amounts != 0], amounts[amounts != 0])
     valued = copies[ids.searchsorted(ints(list(values)))].tolist()
     for atom, entries in zip(valued, values.values(), strict=True):
         target.set_values(atom, {**target.values.get(atom, {}), **entries})
@@ -96,9 +100,9 @@ def _atoms_to_copy(source: Store, compact: Ints) -> Ints:
     computed = ids[ids >= FIRST_COMPUTED]
     needed = ~np.isin(source.positions.places(split_ids(computed)[0])[0], compact)
     needed |= source.counts(computed) != 0
-    return distinct(
-        np.concatenate([ids[ids < FIRST_COMPUTED], computed[needed], ints(list(source.values))])
-    )
+    valued = ints(list(source.values))
+    extra = distinct(np.concatenate([computed[needed], valued[valued >= FIRST_COMPUTED]]))
+    return np.concatenate([ids[: len(ids) - len(computed)], extra])
 
 
 def _copy_streams(target: Store, source: Store, streams: Ints) -> None:

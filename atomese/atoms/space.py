@@ -310,6 +310,7 @@ class AtomSpace(Shown):
         """How each observed level was counted."""
         return settings.all_settings(self.store)
 
+    @reading
     def copy(self) -> "AtomSpace":
         """Return an independent space with the same content. Removed atoms take no room in it."""
         twin = AtomSpace()

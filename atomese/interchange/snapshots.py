@@ -20,11 +20,13 @@ from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.files import PathLike, as_path, naming_errors, replacing
 from atomese.interchange.envelope import read_envelope, write_envelope
 from atomese.storage.image import COLUMNS, Image, image_of, restore
+from atomese.storage.state import reading
 
 _CHUNK_BYTES = 1 << 22
 _CHUNK_VALUES = 10_000
 
 
+@reading
 def save(space: AtomSpace, path: PathLike, metadata: dict[str, Any] | None = None) -> None:
     """Write a snapshot, with `metadata` beside the space's own."""
     image = image_of(space.store)
@@ -33,6 +35,7 @@ def save(space: AtomSpace, path: PathLike, metadata: dict[str, Any] | None = Non
         _write(image, file)
 
 
+@reading
 def to_bytes(space: AtomSpace) -> bytes:
     _write(image_of(space.store), buffer := io.BytesIO())
     return buffer.getvalue()
@@ -66,7 +69,9 @@ class _TypeList:
 
 def _write(image: Image, file: BinaryIO) -> None:
     types = _TypeList()
-    codes = np.bincount(image.columns["types"]).nonzero()[0]
+    used = np.zeros(1 << 16, np.bool_)
+    used[image.columns["types"]] = True  # A bincount would copy the column to eight bytes an atom.
+    codes = used.nonzero()[0]
     numbers = np.zeros(1 << 16, COLUMNS["types"])
     numbers[codes] = [types.number(TYPE_OF_CODE[code]) for code in codes.tolist()]
     columns = {**image.columns, "types": numbers[image.columns["types"]]}

@@ -64,7 +64,9 @@ class Profiler:
         return values
 
     def _spread(self, per_gram: Floats, n: int) -> Floats:
-        return np.append(per_gram, np.nan)[self.grams.layer(n).ids]  # An id of -1 takes the NaN.
+        return np.append(per_gram, np.nan).take(
+            self.grams.layer(n).ids
+        )  # An id of -1 takes the NaN.
 
     def _of_contexts(
         self, measure: str, nodes: Ints, direction: Direction, p: float, prune: float

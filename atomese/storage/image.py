@@ -50,6 +50,7 @@ class Image:
 
 @reading
 def image_of(store: Store) -> Image:
+    """Use the image under the same lock: its counts may be the store's own."""
     table, positions = store.table, store.positions
     size, segments, span = table.size, positions.segment_count, 3 * positions.size
     streams, lengths = positions.streams[:segments], np.diff(positions.starts[: segments + 1])
@@ -74,7 +75,7 @@ def image_of(store: Store) -> Image:
         members = np.repeat(types & LINK != 0, sizes)
         contents[members] = renumber(contents[members])
     columns = (
-        types, sizes, contents, counts.copy(),
+        types, sizes, contents, counts,
         renumber(streams[kept_segments]), positions.indexes[:segments][kept_segments],
         lengths[kept_segments], renumber(tokens),
         renumber(counted), store.counts(counted), renumber(absent),
