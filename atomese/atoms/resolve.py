@@ -1,20 +1,11 @@
 """From terms, and from the atoms of any space, to the ids of one store."""
 
-<<<<<<< ours
-from collections.abc import Callable
-=======
 from collections.abc import Callable, Iterator
-from itertools import pairwise
->>>>>>> theirs
 from typing import Any
 
 import numpy as np
 
-<<<<<<< ours
-from atomese.arrays import Ints, alike, distinct, ints
-=======
-from atomese.arrays import Flags, Ints, distinct, ints, run_starts
->>>>>>> theirs
+from atomese.arrays import Flags, Ints, alike, distinct, ints
 from atomese.atoms.shapes import check_shape
 from atomese.atoms.terms import Term, fold
 from atomese.checks import wrong_type
@@ -66,34 +57,6 @@ def translate(source: Store, ids: Ints, target: Store, *, add: bool) -> Ints:
 
     Those that it lacks are added, or else are MISSING. The caller holds both locks.
     """
-<<<<<<< ours
-    parts = _with_members(source, ids)
-    at, size, wanted = source.dense(parts), source.dense_size, source.dense(ids)
-    members, bounds = source.members(parts)
-    members, arities, types = source.dense(members), np.diff(bounds), source.types(parts)
-    heights, found = np.zeros(size, np.int64), np.zeros(size, np.int64)
-    heights[at[parts >= FIRST_COMPUTED]] = arities[parts >= FIRST_COMPUTED] > 0
-    _measure_heights(at, members, bounds, heights)
-    for batch in alike(heights[at], types, arities):
-        code = types.item(batch[0])
-        if code & LINK:
-            rows = found[members[bounds[batch, None] + np.arange(arities[batch[0]])]]
-            found[at[batch]] = (target.add_links if add else target.find_links)(code, rows)
-        else:
-            names = source.names(parts[batch])
-            found[at[batch]] = (target.add_nodes if add else target.find_nodes)(code, names)
-    return found[wanted]
-
-
-def _with_members(store: Store, ids: Ints) -> Ints:
-    seen, frontier, parts = np.zeros(store.dense_size, np.bool_), distinct(ids), [ids[:0]]
-    while len(frontier):
-        seen[store.dense(frontier)] = True
-        parts.append(frontier)
-        members = store.members(frontier)[0]
-        frontier = distinct(members[~seen[store.dense(members)]])
-    return ints(np.sort(np.concatenate(parts)))
-=======
     stored, at, wanted = source.table.size, source.dense(ids), _with_members(source, ids)
     heights, twins = np.zeros((2, source.dense_size), np.uint32)  # A twin is an id plus one.
 
@@ -106,10 +69,7 @@ def _with_members(store: Store, ids: Ints) -> Ints:
         places, computed = dense(parts), parts >= FIRST_COMPUTED
         heights[places[computed]] = arities[computed] > 0
         _measure_heights(places, members, bounds, heights)
-        order = np.lexsort((arities, types, heights[places]))
-        starts = [run_starts(key[order]) for key in (arities, types, heights[places])]
-        for start, stop in pairwise([*distinct(np.concatenate(starts)).tolist(), len(order)]):
-            batch = order[start:stop]
+        for batch in alike(heights[places], types, arities):
             code = types.item(batch[0])
             if code & LINK:
                 rows = ints(twins[members[bounds[batch, None] + np.arange(arities[batch[0]])]]) - 1
@@ -144,7 +104,6 @@ def _with_members(store: Store, ids: Ints) -> Flags:
                 seen[store.dense(new)] = True
                 pending.append(new)
     return seen
->>>>>>> theirs
 
 
 @kernel
