@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Ints, distinct, ints
+from atomese.arrays import Flags, Ints, distinct, ints
 from atomese.atoms.printing import clip, quote
 from atomese.atoms.types import Token, TokenInstance
 from atomese.errors import AtomeseValueError
@@ -109,6 +109,12 @@ def irregular_streams(store: Store) -> Ints:
         return ints(found[store.types(found) == LINK_TYPE_NODE])
 
     return store.cached("irregular streams", collect, counts=False)
+
+
+def surely_compact(store: Store, streams: Ints) -> Flags:
+    """Tell at once which of many streams are compact. It may miss one that was edited back."""
+    chained = np.fromiter(map(store.positions.chains.__contains__, streams.tolist()), np.bool_)
+    return chained & store.is_alive(streams) & ~np.isin(streams, irregular_streams(store))
 
 
 def all_streams(store: Store) -> Ints:

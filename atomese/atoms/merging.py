@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from atomese.arrays import Flags, Ints, distinct, ints, offsets_of, ranges
+from atomese.arrays import Flags, Ints, distinct, ints
 from atomese.atoms import chains, resolve, settings, stream_writing
 from atomese.atoms.printing import clip, quote
 from atomese.atoms.stream import Stream
@@ -28,8 +28,7 @@ def merge(space: "AtomSpace", other: "AtomSpace") -> None:
     _check_values(space, other)
     streams = chains.all_streams(source)
     shared = _shared_streams(space, other, streams)
-    compact = ~np.isin(streams, chains.irregular_streams(source))
-    compact &= np.isin(streams, ints(list(source.positions.chains)))
+    compact = chains.surely_compact(source, streams)
 
     ids = _atoms_to_copy(source, streams[compact])
     counts, values = source.counts(ids), dict(source.values)
@@ -106,10 +105,6 @@ def _atoms_to_copy(source: Store, compact: Ints) -> Ints:
 
 
 def _copy_streams(target: Store, source: Store, streams: Ints) -> None:
-    positions = source.positions
-    segments = ints([each for stream in streams.tolist() for each in positions.chains[stream]])
-    starts = positions.starts[segments]
-    tokens = ints(positions.tokens[ranges(starts, positions.starts[segments + 1] - starts)])
-    bounds = offsets_of([positions.length(stream) for stream in streams.tolist()])
+    tokens, bounds = source.positions.tokens_of(streams)
     tokens = resolve.translate(source, tokens, target, add=True)
     stream_writing.start_streams(target, source.names(streams), tokens, bounds)

@@ -1,6 +1,7 @@
 """Streams as users see them: sequences of TokenInstance atoms."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -272,6 +273,22 @@ class Stream(Shown, Sequence[Atom]):
             else preview(map(quote, first), length, 8)
         )
         return f"<Stream {name} of {counted(length, level.name)}{': ' if text else ''}{text}>"
+
+
+@reading
+def tokens_of_many(
+    space: "AtomSpace", streams: list[Stream], level: AtomType
+) -> list[list[str]] | None:
+    """Return each stream's `tokens()` in one step, if all are whole, compact and of this level."""
+    store, nodes = space.store, ints([stream.node for stream in streams])
+    whole = all(stream.space is space and stream._window is None for stream in streams)
+    if not whole or not chains.surely_compact(store, nodes).all():
+        return None
+    tokens, bounds = store.positions.tokens_of(nodes)
+    if (store.types(tokens) != level.code).any():
+        return None
+    names = store.repeated_names(tokens)
+    return [names[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
 def _stream_of(space: "AtomSpace", name: str, window: range | None) -> Stream:

@@ -10,7 +10,7 @@ import numpy as np
 from atomese.arrays import Floats, Ints
 from atomese.atoms.alphabet import symbol_name, symbols_of
 from atomese.atoms.printing import counted, preview
-from atomese.atoms.settings import MAX_WINDOW
+from atomese.atoms.settings import MAX_WINDOW, METADATA_KEY
 from atomese.atoms.stream_writing import pair_label
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, Token
@@ -103,8 +103,8 @@ class PairTable(Shown, Mapping[Pair, int]):
         tokens = [source.find(name if spelled and name else [name]) for name in names]
         label = store.find_node(LinkTypeNode.code, pair_label(self.window))
         link = store.find_link(EvaluationLink.code, [label, *tokens])
-        if link == MISSING and self.level is Token and source.settings:
-            for name in pair:  # Only single characters were counted, so a word here is a slip.
+        if link == MISSING and spelled and len(store.metadata.get(METADATA_KEY, ())) > 1:
+            for name in pair:  # Another level was observed too, so a word here is a slip.
                 symbols_of([name] if isinstance(name, str) else [], Token)
         return tokens[0], tokens[1], link, 0 if link == MISSING else store.count_of(link)
 

@@ -67,12 +67,13 @@ class IncomingIndex:
     def _map(self, table: Table, size: int, code: int, place: int) -> Multimap:
         def scan(start: int, stop: int) -> tuple[Ints, Ints]:
             links = table.of_type(code, start, stop)
-            spare = table.lengths(links) - place
-            links, spare = links[spare > 0], spare[spare > 0]
-            at = ints(table.offsets[links]) + place
+            at = ints(table.offsets.take(links)) + place
+            spare = table.offsets[1:].take(links) - at
+            if spare.min(initial=1) <= 0:
+                links, at, spare = links[spare > 0], at[spare > 0], spare[spare > 0]
             if place == TAIL:
                 at, links = ranges(at, spare), np.repeat(links, spare)
-            return ints(table.words[at]), links
+            return ints(table.words.take(at)), links
 
         if (code, place) not in self._maps:
             self._maps[code, place] = Multimap()

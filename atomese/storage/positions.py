@@ -174,6 +174,15 @@ class Positions:
     def of_stream(self, stream: int) -> Ints:
         return self.between(stream, 0, self.length(stream))
 
+    def tokens_of(self, streams: Ints) -> tuple[Ints, Ints]:
+        """Return the tokens of whole streams end to end, and the bounds of each stream's."""
+        chains = [self.chains[stream] for stream in streams.tolist()]
+        segments = ints([segment for chain in chains for segment in chain])
+        starts = self.starts[segments]
+        lengths = self.starts[segments + 1] - starts
+        bounds = offsets_of(lengths)[offsets_of(list(map(len, chains)))]
+        return ints(self.tokens[ranges(starts, lengths)]), bounds
+
     def segment_of(self, positions: Ints) -> Ints:
         return self.starts[: self.segment_count].searchsorted(positions, "right") - 1
 

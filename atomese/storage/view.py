@@ -86,8 +86,12 @@ class View(State):
         return np.concatenate([stored.nonzero()[0], computed.nonzero()[0] + FIRST_COMPUTED])
 
     def type_counts(self) -> dict[int, int]:
-        size = self.table.size
-        counts = np.bincount(self.table.types[:size][self.alive[:size]], minlength=1 << 8)
+        types, alive = self.table.types[: self.table.size], self.alive[: self.table.size]
+        counts = np.zeros(1 << 16, np.int64)
+        for first in range(0, len(types), 1 << 20):  # bincount widens all that it is given.
+            block = slice(first, first + (1 << 20))
+            found = np.bincount(types[block][alive[block]])
+            counts[: len(found)] += found
         flags = self.positions.alive[: 3 * self.positions.size]
         counts[ROLE_TYPES] += [np.count_nonzero(flags[role::3]) for role in range(3)]
         return {code: counts.item(code) for code in counts.nonzero()[0].tolist()}

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from atomese.atoms.alphabet import symbols_of
-from atomese.atoms.stream import Stream, Streams
+from atomese.atoms.stream import Stream, Streams, tokens_of_many
 from atomese.atoms.types import AtomType, Token, check_level
 from atomese.checks import lines_of, wrong_type
 from atomese.errors import AtomeseValueError
@@ -17,6 +17,7 @@ from atomese.text.opening import corpus_files, source_name
 
 TextSource: TypeAlias = str | Stream | os.PathLike[str] | Iterable[Any]
 
+_STREAMS_AT_ONCE = 1000
 _WANTED = "a str, a Path, a Stream or an iterable of lines"
 
 
@@ -58,17 +59,22 @@ class Source:
     def lines(self) -> Iterator[Any]:
         """Yield each line as a str at the level Token, and as a sequence of symbols elsewhere."""
         plain = str if self.level is Token else list
-        for line in self._lines:
-            if type(line) is plain:
-                yield line
-            elif isinstance(line, os.PathLike):
-                for path in corpus_files(line):
+        for kind, lines in groupby(self._lines, type):
+            if kind is plain:
+                yield from lines
+            elif issubclass(kind, os.PathLike):
+                for path in chain.from_iterable(map(corpus_files, lines)):
                     self.names.append(source_name(path))
                     yield from (symbols_of(text, self.level) for text in read_file(path))
-            elif isinstance(line, Stream):
-                yield symbols_of(line.tokens(), level_of(line, self.level))
+            elif kind is Stream:
+                while streams := list(islice(lines, _STREAMS_AT_ONCE)):
+                    yield from (symbols_of(tokens, self.level) for tokens in self._tokens(streams))
             else:
-                yield symbols_of(line, self.level)
+                yield from (symbols_of(line, self.level) for line in lines)
+
+    def _tokens(self, streams: list[Stream]) -> Iterable[list[str]]:
+        together = tokens_of_many(streams[0].space, streams, self.level)
+        return together or (each.tokens() for each in streams if level_of(each, self.level))
 
     def batches(self, symbols: int) -> Iterator[Encoded]:
         """Encode whole lines, in batches that pass `symbols` by less than a line."""

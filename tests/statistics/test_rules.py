@@ -171,3 +171,17 @@ def test_a_slip_of_level_is_no_silent_zero():
         with refused(ValueError, advice):
             slip()
     assert pair_counts(space)["z", "z"] == len(stream.occurrences("cat")) == 0
+
+
+def test_many_streams_count_as_their_lines():
+    space, lines = AtomSpace(), ["ab", "bca", "c"]
+    streams = space.add_streams(lines)
+    streams[0].append("c")
+    wanted = content(observed(["abc", "bca", "c"]))
+    assert content(observed(space.streams)) == wanted
+    assert (
+        content(observed([space.add_stream("xabc")[1:], "bca", streams[2], space.add_stream("")]))
+        == wanted
+    )
+    with refused(ValueError, "not at the level Token"):
+        observed([*streams, space.add_stream(["a"], level=Word)])

@@ -18,8 +18,7 @@ distributed = pytest.importorskip("distributed")
 HERE = "127.0.0.1"
 
 
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
+def local_cluster(tmp_path_factory):
     no_dashboard = {"dashboard": False, "dashboard_address": f"{HERE}:0"}
     with (
         distributed.LocalCluster(
@@ -29,6 +28,11 @@ def client(tmp_path_factory):
         distributed.Client(started, set_as_default=False) as connected,
     ):  # fmt: skip
         yield connected
+
+
+client = pytest.fixture(local_cluster, scope="module", name="client")
+# A killed worker is not always replaced, so those tests share no cluster.
+own_client = pytest.fixture(local_cluster, name="own_client")
 
 
 def assert_nothing_is_left(client):
@@ -94,10 +98,10 @@ def test_an_absent_scheduler_is_named(book, tmp_path, monkeypatch):
     "module, step, call", [(reading, "add_tokens", 45), (corpora, "add_ngrams", 0)]
 )
 def test_a_worker_may_be_killed_mid_run(
-    client, book, small_chunks, monkeypatch, module, step, call
+    own_client, book, small_chunks, monkeypatch, module, step, call
 ):
-    wanted = observe_files(book, 5, 2, window=2)
-    client.wait_for_workers(2)
+    client, wanted = own_client, observe_files(book, 5, 2, window=2)
+    client.wait_for_workers(2, timeout=60)
     pids, work, calls = client.run(os.getpid), getattr(module, step), iter(range(10**6))
     lost = []
 
