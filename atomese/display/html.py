@@ -11,10 +11,14 @@ from atomese.atoms.concordance import Concordance
 from atomese.atoms.printing import clip, counted, quote, visible
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.stream import Stream
-from atomese.atoms.stream_writing import pair_label
 from atomese.atoms.types import Word
 from atomese.display.marked import MarkedText
 from atomese.errors import AtomeseError
+from atomese.learning.grammar import Parse, WordClasses
+from atomese.learning.programs import SearchResult
+from atomese.learning.temporal.decay import Neighbourhood
+from atomese.learning.temporal.entity import Entities
+from atomese.learning.temporal.scene_atoms import Scenes
 from atomese.learning.tokenizer import Tokenizer
 from atomese.queries.rows import Rows
 from atomese.statistics.neighbours import Counts
@@ -24,6 +28,7 @@ from atomese.tables import Table
 ROWS, COLUMNS, TOKENS = 10, 12, 300
 
 _CELL_LENGTH = 120
+_LINES, _LINE_LENGTH = 60, 400
 _TINTS = ("rgba(42,111,176,.2)", "rgba(217,119,43,.22)")
 # MathJax would typeset a token such as $x$. Its versions 2 and 3 each obey one of these classes.
 _NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
@@ -80,8 +85,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], total: int)
     sides = ["right" if isinstance(value, Real) else "left" for value in (shown or [headings])[0]]
 
     def line(tag: str, cells: Iterable[str]) -> str:
-        pairs = zip(sides, cells, strict=False)
-        return "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for side, cell in pairs)
+        start, pairs = f'<{tag} style="padding:2px 8px;text-align:', zip(sides, cells, strict=False)
+        return "".join(f'{start}{side}">{cell}</{tag}>' for side, cell in pairs)
 
     head = line("th", (literal(name) for name in headings[:COLUMNS]))
     body = "".join(f"<tr>{line('td', map(_cell, row))}</tr>" for row in shown)
@@ -99,6 +104,14 @@ def _marked(tokens: Iterable[str], total: int) -> str:
     chips = "<wbr>".join(chip(token, i) for i, token in enumerate(islice(tokens, TOKENS)))
     rest = note(f"… {counted(total - TOKENS, 'more token')}") if total > TOKENS else ""
     return f'<div dir="auto" style="line-height:1.9;font-size:1.1em">{chips}</div>{rest}'
+
+
+def _drawing(text: str) -> str:
+    """Keep the columns of text that is laid out for a terminal."""
+    lines = text.split("\n")
+    shown = "\n".join(literal(line, _LINE_LENGTH) for line in lines[:_LINES])
+    rest = note(f"… {counted(len(lines) - _LINES, 'more line')}") if len(lines) > _LINES else ""
+    return f'<pre style="white-space:pre;overflow-x:auto;line-height:1.15">{shown}</pre>{rest}'
 
 
 @singledispatch
@@ -150,14 +163,29 @@ def _table(rows: Table) -> str:
 
 
 @render.register
+def _tabulated(result: Entities | Neighbourhood | Scenes | WordClasses) -> str:
+    return render(result.table())
+
+
+@render.register
+def _parse(tree: Parse) -> str:
+    return _drawing(str(tree))
+
+
+@render.register
+def _search(found: SearchResult) -> str:
+    return _drawing(str(found)) + render(found.table())
+
+
+@render.register
 def _rows(rows: Rows) -> str:
     return _title(counted(len(rows), "row")) + table(rows.variables, rows[:ROWS], len(rows))
 
 
 @render.register
 def _pairs(pairs: PairTable) -> str:
-    title = counted(len(pairs), f"{pair_label(pairs.window)} {pairs.level} pair")
-    return _title(title) + table(["left", "right", "count", "MI"], pairs.table(ROWS), len(pairs))
+    rows = table(["left", "right", "count", "MI"], pairs.table(ROWS), len(pairs))
+    return _title(pairs.summary()) + rows
 
 
 @render.register

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from atomese.atoms.printing import clip, counted, visible
+from atomese.tables import Shown
 
 _REPR_LENGTH = 1000
 
 
-class MarkedText:
+class MarkedText(Shown):
     """Tokens that print with a bar at each cut, and that a notebook shows as marked text.
 
     >>> MarkedText(["the", " ", "cat"])
@@ -29,8 +30,3 @@ class MarkedText:
             if len(text) > _REPR_LENGTH:
                 return f"{clip(text, _REPR_LENGTH)} ({counted(len(self.tokens), 'token')})"
         return text
-
-    def _repr_html_(self) -> str:
-        from atomese.display.html import to_html
-
-        return to_html(self)

@@ -26,9 +26,7 @@ def terms_in(value: Any) -> Iterator[Term]:
 
 def users_types(store: Store) -> list[tuple[str, str]]:
     """Name each type that the content needs and that is not built in, and its parent, in order."""
-    used = {TYPE_OF_CODE[code] for code in store.type_counts()} | settings.all_settings(
-        store
-    ).keys()
+    used = {*settings.all_settings(store), *(TYPE_OF_CODE[code] for code in store.type_counts())}
     terms: set[Term] = set()
     for values in store.values.values():
         for key, value in values.items():

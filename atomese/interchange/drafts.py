@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Ints, distinct, ints, offsets_of, run_starts
+from atomese.arrays import Ints, alike, ints, numbered, offsets_of
 from atomese.atoms import settings, stream_writing
 from atomese.atoms.shapes import check_shape, check_shapes
 from atomese.atoms.space import AtomSpace
@@ -131,16 +131,11 @@ def _fill(store: Store, draft: Draft) -> None:
     parts, counts = ints(draft.counted).reshape(-1, 2)[::-1].T
     atoms, last = np.unique(ids[parts], return_index=True)
     store.increment(atoms, counts[last])
-    values = store.values  # The store is new and nobody else's, so there is nothing to journal.
     owners, keys, contents = (draft.valued[at::3] for at in range(3))
     if terms:
         keys = [terms[key.number] if type(key) is Loose else key for key in keys]
         contents = [value if type(value) is float else real(value) for value in contents]
-    for atom, key, value in zip(ids[ints(owners)].tolist(), keys, contents, strict=True):
-        if atom in values:
-            values[atom][key] = value
-        else:
-            values[atom] = {key: value}
+    store.update_values(ids[ints(owners)], keys, contents)
     for key, entry in draft.metadata.items():
         store.set_metadata(key, entry)
 
@@ -161,15 +156,11 @@ def _add_atoms(store: Store, draft: Draft) -> Ints:
         code = TYPE_OF_NAME["TokenInstance"].code
         ids[list(instances.values())] = store.add_nodes(code, list(instances))
 
-    numbers = {type: number for number, type in enumerate(dict.fromkeys(atoms.link_types))}
-    kinds = list(map(draft.types.nearest, numbers))
-    types = ints(list(map(numbers.__getitem__, atoms.link_types)))
+    names, types = numbered(atoms.link_types)
+    kinds = list(map(draft.types.nearest, names))
     arities, ranks, origins = ints(atoms.facts).reshape(-1, 3).T
     members, bounds = ints(atoms.members), offsets_of(arities)
-    order = np.lexsort((arities, types, ranks))
-    starts = distinct(np.concatenate([run_starts(key[order]) for key in (arities, types, ranks)]))
-    for start, stop in pairwise([*starts.tolist(), len(order)]):
-        batch = order[start:stop]
+    for batch in alike(ranks, types, arities):
         kind = kinds[types[batch[0]]]
         rows = ids[members[bounds[batch, None] + np.arange(arities[batch[0]])]]
         _check_shapes(store, kind, rows, origins[batch], draft)

@@ -112,9 +112,8 @@ def _read_attributes(attributes: dict[str, Any], draft: Draft) -> None:
         if not isinstance(pair, list | tuple) or len(pair) != 2:
             raise wrong_type("the graph's `types`", "pairs of a name and a parent's name", types)
         draft.types.add(*pair)
-    for key, entry in instance(
-        "the graph's metadata", attributes.get("metadata", {}), dict
-    ).items():
+    metadata = instance("the graph's metadata", attributes.get("metadata", {}), dict)
+    for key, entry in metadata.items():
         draft.set_metadata(key, entry)
 
 

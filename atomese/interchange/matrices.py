@@ -1,15 +1,16 @@
 """Tables of pairs or of transitions as a weighted graph, and as a sparse array."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.arrays import Ints, ints
+from atomese.arrays import Ints, numbered
 from atomese.atoms.printing import preview
 from atomese.checks import one_of, wrong_type
 from atomese.tables import Table
+
+_SIDES = ("context", "token"), ("left", "right")
 
 
 class LabelledArray(NamedTuple):
@@ -33,19 +34,10 @@ class _Cells(NamedTuple):
     weights: NDArray[Any]
 
 
-def _numbered(labels: Iterable[Any]) -> tuple[list[Any], Ints]:
-    numbers: dict[Any, int] = {}
-    at = [numbers.setdefault(label, len(numbers)) for label in labels]
-    return list(numbers), ints(at)
-
-
 def _cells(table: Any, weight: str) -> _Cells:
-    if isinstance(table, Table) and list(table.columns)[:2] in (
-        ["context", "token"],
-        ["left", "right"],
-    ):
+    if isinstance(table, Table) and tuple(table.columns)[:2] in _SIDES:
         first, second, *measures = table.columns
-        (row_labels, rows), (column_labels, columns) = map(_numbered, (table[first], table[second]))
+        (row_labels, rows), (column_labels, columns) = map(numbered, (table[first], table[second]))
         weights = np.asarray(table[one_of("weight", weight, measures)])
         return _Cells(row_labels, column_labels, rows, columns, weights)
     if not hasattr(table, "arrays"):  # A pair table, which belongs to the layer above.

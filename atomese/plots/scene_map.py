@@ -10,7 +10,7 @@ from atomese.atoms.stream import Stream
 from atomese.checks import integer
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.events import events_of, on_stream
-from atomese.learning.temporal.scene_atoms import scenes_of
+from atomese.learning.temporal.scene_atoms import stored_scenes
 from atomese.plots.canvas import BLUE, ORANGE, axes_for, literal, token_label
 from atomese.storage.state import reading
 
@@ -41,14 +41,16 @@ def scenes(stream: Stream, tokens: int = 3, *, ax: "Axes | None" = None) -> "Axe
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.set_xlabel("position")
-    ax.set_title(f"{counted(len(starts), 'scene')}, and the activation of their tokens", loc="left")
+    ax.set_title(f"Characteristic tokens of {counted(len(starts), 'scene')}", loc="left")
     return ax
 
 
 @on_stream
 @reading
 def _rows(stream: Stream, tokens: int) -> tuple[list[str], list[int], np.ndarray]:
-    found, events = scenes_of(stream), events_of(stream)
+    found, events = stored_scenes(stream), events_of(stream)
+    if not found:
+        raise AtomeseValueError(f"{stream!r} is empty, so it has no scenes to plot")
     longest = sorted(found, key=lambda scene: scene.start - scene.stop)[:MAX_ROWS]
     each = min(tokens, MAX_ROWS // len(longest))
     shown = sorted(longest, key=lambda scene: scene.start)

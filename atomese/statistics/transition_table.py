@@ -6,9 +6,9 @@ import numpy as np
 
 from atomese.arrays import Ints, distinct
 from atomese.atoms.types import AtomType
-from atomese.checks import integer
+from atomese.checks import integer, one_of
 from atomese.statistics.counted import Counted, Graph, default_level
-from atomese.statistics.graph import Direction, all_splits
+from atomese.statistics.graph import DIRECTIONS, Direction, all_splits
 from atomese.storage.state import reading
 from atomese.tables import Table
 
@@ -24,7 +24,8 @@ def transition_counts(
     [('ab', 'a', 2), ('ba', 'b', 1), ('ba', 'c', 1)]
     """
     level, n = default_level(space, level), integer("n", n, 1, 2**20)
-    counted, forward = Counted(space, level, n + 1), direction == "forward"
+    forward = one_of("direction", direction, DIRECTIONS) == "forward"
+    counted = Counted(space, level, n + 1)
     store, splits = counted.store, all_splits(counted.store, level)
     ours = (splits.left_lengths if forward else splits.right_lengths) == n
     contexts = distinct((splits.lefts if forward else splits.rights)[ours])

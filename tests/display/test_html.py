@@ -9,15 +9,22 @@ from atomese import (
     Token,
     Variable,
     Word,
+    activation,
+    add_entities,
+    add_scenes,
     contexts,
+    cross_pairs,
     observe,
     pair_counts,
+    parse,
+    search,
     successors,
+    word_classes,
 )  # fmt: skip
 from atomese.display.html import to_html
 from atomese.display.marked import MarkedText
 
-TAGS = {"div", "table", "thead", "tbody", "tr", "th", "td", "bdi", "span", "code", "wbr"}
+TAGS = {"div", "table", "thead", "tbody", "tr", "th", "td", "bdi", "span", "code", "wbr", "pre"}
 
 
 class Parsed(HTMLParser):
@@ -48,6 +55,12 @@ def results(word, others):
         "rows": space.match(ListLink(Variable(word), Variable("y"))),
         "tokenizer": FreedomTokenizer(space, n=1, level=Word),
         "marked": MarkedText(line),
+        "cross pairs": cross_pairs(stream, stream, 1),
+        "neighbourhood": activation(stream, 100).at(len(line)),
+        "entities": add_entities(stream, 10),
+        "scenes": add_scenes(stream, range(0, len(line), 2), tokens=3),
+        "classes": word_classes(stream, 20, write=False),
+        "parse": parse(stream, line[:200]),
         "other": [word],
     }
 
@@ -82,6 +95,23 @@ def test_what_is_empty_removed_or_broken_still_renders():
     tokens = space.atoms(Token)
     space.remove(Token("b"), recursive=True)
     assert "removed" in Parsed(tokens).text and "a gap" in Parsed(stream).text
+
+
+def test_notebooks_find_each_look():
+    for name, value in results("w", ["a", "b"]).items():
+        assert name == "other" or value._repr_html_() == to_html(value), name
+        assert name == "other" or "<code>&lt;" not in to_html(value), name
+
+
+def test_a_pair_table_has_the_title_that_it_prints():
+    for name in ("pairs", "cross pairs"):
+        pairs = results("w", ["a", "b"])[name]
+        assert repr(pairs).startswith(f"<{Parsed(pairs).pieces[0]}:")
+
+
+def test_a_search_shows_its_program_and_its_deme():
+    found = search(["the cat sat", "the dog ran"] * 5, budget=12)
+    assert str(found) in Parsed(found).text and "merit" in Parsed(found).pieces
 
 
 def test_marked_text_prints_its_cuts():

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import pairwise
 
 import networkx as nx
+import numpy as np
 import pytest
 from helpers import refused
 from hypothesis import given
@@ -120,3 +121,9 @@ def test_a_hif_file_is_strict_json(tmp_path):
     write_hif(space, tmp_path / "space.json")
     (node,) = json.loads((tmp_path / "space.json").read_bytes())["nodes"]
     assert node["attrs"]["values"] == [[{"atom": '(Token "k")'}, [{"float": "nan"}, 1]]]
+
+
+@pytest.mark.parametrize("direction", [np.zeros((2, 2)), None, "sideways"])
+def test_a_wrong_direction_is_refused(direction):
+    with refused(ValueError, "direction"):
+        transition_counts(AtomSpace().add_stream("abab"), direction=direction)

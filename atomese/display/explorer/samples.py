@@ -117,7 +117,7 @@ def _find_words(store: Store, names: Sequence[str], level: AtomType = Word) -> I
 
 
 def _of_pairs(space: AtomSpace, level: AtomType, nodes: Ints) -> list[list[Floats]]:
-    """Return the one profile that pair counts give, as a learned lexicon has no others."""
+    """Return the profile for contexts of one symbol, which pair counts alone can give."""
     if not longest_context(space, level):
         return []
     once = distinct(nodes)

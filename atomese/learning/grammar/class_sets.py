@@ -11,12 +11,14 @@ from atomese.atoms.printing import clip, counted, preview
 from atomese.atoms.settings import settings_of
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Node, Word, check_level
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Node, Token, Word, check_level
 from atomese.checks import instance, items, wrong_type
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.grammar.lexicon import counted_name, keeping_tables, remove_unused
+from atomese.learning.stored import memberships, remove_replaced
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
+from atomese.tables import Shown, Table
 
 WordClass = Node.subtype("WordClass", 'A class that MemberLinks put words in, like "Word-50/7".')
 ClassSet = Node.subtype("ClassSet", 'The WordClasses that were found together, like "Word-50".')
@@ -24,7 +26,7 @@ ClassSet = Node.subtype("ClassSet", 'The WordClasses that were found together, l
 MAX_CLASSES = 5000
 
 
-class WordClasses(Mapping[str, int]):
+class WordClasses(Shown, Mapping[str, int]):
     """A fixed mapping from each word to its class's number. `groups[number]` lists a class.
 
     >>> classes = WordClasses([["the", "a"], ["cat"]])
@@ -83,6 +85,11 @@ class WordClasses(Mapping[str, int]):
         """Return each word's class, or `len(groups)` if it has none."""
         return ints([self.get(word, len(self.groups)) for word in words])
 
+    def table(self) -> Table:
+        """Tabulate each class's number, its size and its words."""
+        sizes = list(map(len, self.groups))
+        return Table({"class": range(len(sizes)), "size": sizes, "words": self.groups})
+
     def __repr__(self) -> str:
         shown = (f"[{preview(map(repr, group), len(group), 3)}]" for group in self.groups)
         listed = preview(shown, len(self.groups), 4)
@@ -104,20 +111,11 @@ def checked_classes(classes: Mapping[str, Hashable]) -> WordClasses:
     return checked
 
 
-def _members(store: Store, links: Ints, holders: Ints) -> Ints:
-    """Keep the MemberLinks that lead to one of the holders."""
-    return ints(links[(store.arities(links) == 2) & np.isin(store.member(links, 1), holders)])
-
-
 def _class_links(store: Store, class_set: int) -> tuple[Ints, Ints]:
     """Return the links from a set's classes to it, and from words to those classes."""
-    links = store.ids([MemberLink.code])
-    upper = _members(store, links, ints([class_set]))
-    upper = upper[store.types(store.member(upper, 0)) == WordClass.code]
-    inner = _members(store, links, store.member(upper, 0))
-    kinds = store.types(store.member(inner, 0))
-    levels = [code for code in set(kinds.tolist()) if TYPE_OF_CODE[code].is_level]
-    return upper, inner[np.isin(kinds, levels)]
+    upper = memberships(store, ints([class_set]), [WordClass.code])[1]
+    levels = [code for code in Token.family if TYPE_OF_CODE[code].is_level]
+    return upper, memberships(store, store.member(upper, 0), levels)[1]
 
 
 @writing
@@ -126,19 +124,12 @@ def write_classes(space: AtomSpace, classes: WordClasses) -> None:
     store, sizes = space.store, [len(group) for group in classes.groups]
     with keeping_tables(store):
         class_set = store.add_node(ClassSet.code, classes.name)
-        old = np.concatenate(_class_links(store, class_set))
+        old = _class_links(store, class_set)
         nodes = store.add_nodes(WordClass.code, [f"{classes.name}/{k}" for k in range(len(sizes))])
         members = np.append(store.add_nodes(classes.level.code, list(classes)), nodes)
         holders = np.append(np.repeat(nodes, sizes), np.full(len(nodes), class_set))
-        stale = old[
-            ~np.isin(old, store.add_links(MemberLink.code, np.stack([members, holders], 1)))
-        ]
-        if len(stale) and len(held := store.holders(stale, deep=False)):
-            raise AtomeseValueError(
-                f"cannot replace the classes {clip(repr(classes.name), 40)}: "
-                f"{space.atom(held.item(0))!r} holds one of their links; pass another name="
-            )
-        store.remove(stale)
+        new = store.add_links(MemberLink.code, np.stack([members, holders], 1))
+        stale = remove_replaced(space, f"classes {clip(repr(classes.name), 40)}", old, [new])
         remove_unused(store, distinct(store.member(stale, 1)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 
 import numpy as np
 
-from atomese.arrays import Ints, group, ints, offsets_of
+from atomese.arrays import Ints, group, ints, numbered, offsets_of
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType, Word
@@ -18,11 +18,12 @@ from atomese.learning.grammar.class_sets import (
 )
 from atomese.learning.grammar.disjuncts import linked_pairs, recount_sections, section_table
 from atomese.learning.grammar.exchange import Evidence, Relation, Trait
-from atomese.learning.grammar.lexicon import Lexicon, is_punctuation
+from atomese.learning.grammar.lexicon import Lexicon
 from atomese.learning.grammar.parsing import Parser
 from atomese.statistics.counted import Graph, default_level
 from atomese.storage.state import reading, writing
 from atomese.text.sources import Source, TextSource
+from atomese.text.stops import is_punctuation
 
 LOOSE_CLASSES = 50
 MAX_FLAT_CLASSES = 200  # More are found inside the loose classes, which is many times quicker.
@@ -164,9 +165,7 @@ def _evidence(lexicon: Lexicon, relations: list[Relation], spelling: bool) -> Ev
             traits.append(Trait(alike, totals.astype(np.float64), -1))
     if spelling and lexicon.level.is_a(Word):  # This counts once a word, so it decides rare ones.
         for feature in _SPELLINGS:
-            seen: dict[Hashable, int] = {}
-            values = ints([seen.setdefault(feature(word), len(seen)) for word in words])
-            traits.append(Trait(values, once, 1))
+            traits.append(Trait(numbered(map(feature, words))[1], once, 1))
         traits.append(Trait(alike, once, -len(_SPELLINGS)))
     return Evidence(len(words), relations, traits)
 

@@ -12,13 +12,14 @@ from atomese.atoms.space import AtomSpace
 from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Word
 from atomese.checks import instance, integer, items, one_of
 from atomese.errors import AtomeseValueError
-from atomese.learning.grammar.lexicon import is_punctuation, keeping_tables
+from atomese.learning.grammar.lexicon import keeping_tables
 from atomese.statistics.counted import Counted, Graph, context_symbols, default_level
 from atomese.statistics.formulas import share
 from atomese.statistics.graph import all_splits
 from atomese.statistics.spelling import sequence_name
 from atomese.storage.state import reading, writing
 from atomese.tables import Table
+from atomese.text.stops import is_punctuation
 
 SET_PHRASES = ConceptNode("set phrases")
 

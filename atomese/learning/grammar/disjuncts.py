@@ -15,12 +15,13 @@ from atomese.checks import instance, items
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.lexicon import Lexicon, keeping_tables, remove_unused
 from atomese.learning.grammar.parses import Parse, word_positions
-from atomese.learning.grammar.parsing import Parser
+from atomese.learning.grammar.parsing import MAX_WORDS, Parser
 from atomese.statistics.counted import Counted, Graph
 from atomese.statistics.neighbours import Counts, stream_text
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
 from atomese.text.encoded import Encoded
+from atomese.text.stops import sentence_bounds
 
 Section = Link.subtype("Section", "Section(word, ConnectorSeq): a word with its half-edges.")
 ConnectorSeq = Link.subtype("ConnectorSeq", "A disjunct: a word's Connectors, in sentence order.")
@@ -116,7 +117,7 @@ def section_table(space: Graph, lexicon: Lexicon) -> SectionTable:
         def count_lines() -> None:
             text = stream_text(space)
             words = [text.alphabet[code] for code in text.codes.tolist()]
-            lines = [words[start:stop] for start, stop in pairwise(text.bounds.tolist())]
+            lines = [words[start:stop] for start, stop in pairwise(_parsable(text).tolist())]
             recount_sections(lexicon.counted.space, Parser(space).parse_batch(lines), level)
 
         lexicon.cached("sections counted", count_lines)
@@ -129,6 +130,13 @@ def section_table(space: Graph, lexicon: Lexicon) -> SectionTable:
             "give count_sections some parses first"
         )
     return table
+
+
+def _parsable(text: Encoded) -> Ints:
+    """Return the bounds of the lines, with those that are too long parted at their full stops."""
+    lengths, stops = np.diff(text.bounds), sentence_bounds(text)[:-1]
+    needed = lengths[text.bounds.searchsorted(stops, "right") - 1] > MAX_WORDS
+    return np.union1d(text.bounds, stops[needed])
 
 
 def linked_pairs(store: Store, table: SectionTable) -> tuple[Ints, Ints, Ints]:

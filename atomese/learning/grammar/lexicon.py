@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from atomese.arrays import Floats, Ints, ints
+from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.settings import MAX_WINDOW
 from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token, Word
-from atomese.checks import instance, integer
+from atomese.checks import integer
 from atomese.statistics.counted import Counted, Graph, default_level
 from atomese.statistics.graph import pair_links
 from atomese.statistics.pairs import pair_counts
@@ -131,8 +132,7 @@ class Lexicon:
 
 def counted_name(word: str | Term, level: AtomType, lowercase: bool) -> str:
     """Return the name under which a word, given as a str or as its atom, was counted."""
-    name = word.name if isinstance(word, Term) and word.type is level else word
-    name = instance("a word", name, str)
+    name = symbol_name(word, level)
     return lower(name, level) if lowercase and (level is not Token or len(name) == 1) else name
 
 
@@ -149,7 +149,3 @@ def remove_unused(store: Store, atoms: Ints) -> None:
     atoms = atoms[(store.counts(atoms) == 0) & ~np.isin(atoms, ints(list(store.values)))]
     if len(atoms):
         store.remove(np.delete(atoms, store.incoming(atoms)[0]))
-
-
-def is_punctuation(word: str) -> bool:
-    return not any(map(str.isalnum, word))

@@ -1,13 +1,13 @@
 """One sentence's parse, and the forms in which it is shown and exported."""
 
 import re
-import unicodedata
 from collections import deque
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from atomese.atoms.printing import counted, preview, visible
 from atomese.atoms.types import AtomType, Word
+from atomese.tables import Shown, screen_width
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -26,7 +26,7 @@ def word_positions(words: list[str], level: AtomType) -> list[int]:
 
 
 @dataclass(frozen=True, repr=False, slots=True)
-class Parse:
+class Parse(Shown):
     """Undirected edges (i, j), with i < j, between positions in `words`. `print` draws them.
 
     `scores` has each edge's score. `extra` lists the edges that a maximal graph adds to the tree.
@@ -90,7 +90,7 @@ class Parse:
         middles, labels, width = {}, [], 0
         for i in word_positions(self.words, self.level):
             labels.append(visible(self.words[i]) or '""')
-            size = max(_columns(labels[-1]), 1)
+            size = max(screen_width(labels[-1]), 1)
             middles[i], width = width + (size - 1) // 2, width + size + 1
         rows: list[list[int]] = []
         heights = [0] * len(self.words)  # Of the arcs so far over the gap after each position.
@@ -113,9 +113,3 @@ class Parse:
         edges = (f"{self.words[i]!r}–{self.words[j]!r}" for i, j in self.edges)
         listed = preview(edges, len(self.edges))
         return f"<Parse with {counted(len(self.edges), 'edge')}{': ' if listed else ''}{listed}>"
-
-
-def _columns(text: str) -> int:
-    """Measure text as a terminal shows it."""
-    shown = (each for each in text if unicodedata.category(each) not in ("Mn", "Me"))
-    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in shown)

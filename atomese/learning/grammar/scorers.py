@@ -8,7 +8,8 @@ import numpy as np
 from atomese.arrays import Floats, Ints, ints
 from atomese.atoms.types import Word
 from atomese.learning.grammar.class_sets import WordClasses
-from atomese.learning.grammar.lexicon import Lexicon, is_punctuation
+from atomese.learning.grammar.lexicon import Lexicon
+from atomese.text.stops import is_punctuation
 
 # These were fitted once, for all languages alike; docs/grammar.md gives the method.
 DISTANCE_COST = 6.0  # For each doubling of an edge's length.

@@ -3,9 +3,9 @@
 from atomese.learning.temporal.buffer import EventBuffer
 from atomese.learning.temporal.crossing import cross_pairs
 from atomese.learning.temporal.decay import Activation, Neighbourhood, activation
-from atomese.learning.temporal.entity import Entity, EntityLink, add_entities, entities_of
+from atomese.learning.temporal.entity import Entity, EntityLink, add_entities, stored_entities
 from atomese.learning.temporal.quantising import Quantiser
-from atomese.learning.temporal.scene_atoms import Scene, SceneLink, add_scenes, scenes_of
+from atomese.learning.temporal.scene_atoms import Scene, SceneLink, add_scenes, stored_scenes
 from atomese.learning.temporal.turnover import pk, scenes
 
 __all__ = [
@@ -21,8 +21,8 @@ __all__ = [
     "add_entities",
     "add_scenes",
     "cross_pairs",
-    "entities_of",
     "pk",
     "scenes",
-    "scenes_of",
+    "stored_entities",
+    "stored_scenes",
 ]

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.arrays import Ints, ints, offsets_of
+from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.clocks import NANOSECONDS, Duration, Tick
-from atomese.atoms.printing import counted, preview
+from atomese.atoms.printing import counted
 from atomese.atoms.stream import Stream
 from atomese.checks import instance, wrong_type
 from atomese.compiled import kernel
 from atomese.errors import AtomeseValueError
-from atomese.learning.temporal.events import Events, events_of, on_stream, symbol_name
+from atomese.learning.temporal.events import Events, events_of, on_stream
 from atomese.statistics.pairs import PairArrays, PairTable
 from atomese.storage.codes import MISSING
 from atomese.storage.state import reading
@@ -54,12 +55,9 @@ class CrossPairs(PairTable):
             return left, right, MISSING, 0
         return left, right, row, arrays.counts.item(row)
 
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
-
-    def __repr__(self) -> str:
-        first = preview((f"{pair!r}: {count}" for pair, count in self.most_common(4)), len(self), 4)
-        return f"<{counted(len(self), 'pair')} across two streams{': ' if first else ''}{first}>"
+    def summary(self) -> str:
+        """Say in a few words what the table holds."""
+        return f"{counted(len(self), 'pair')} across two streams"
 
 
 @on_stream

@@ -2,44 +2,51 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from math import inf
+from typing import Any
 
 import numpy as np
 
 from atomese.arrays import Floats, Ints
+from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.clocks import Duration, Time, to_ticks
 from atomese.atoms.printing import clip, counted, preview, quote
 from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
+from atomese.atoms.types import AtomType
 from atomese.checks import instance, integer, items
 from atomese.compiled import kernel
 from atomese.learning.temporal.events import (
     Events,
-    Tabulated,
     cosine,
     elapsed,
     events_of,
     on_stream,
-    symbol_name,
 )
 from atomese.storage.state import reading
 from atomese.storage.store import Store
-from atomese.tables import Table
+from atomese.tables import Shown, Table
 
 HORIZON = 64  # Half-lives, past which an occurrence is lost in rounding beside the latest one.
 
 
-class Neighbourhood(Tabulated, Mapping[str, float]):
+class Neighbourhood(Shown, Mapping[str, float]):
     """The activation of the tokens at one moment, strongest first. Any other token has 0."""
 
-    def __init__(self, direction: dict[str, float], scale: float) -> None:
+    def __init__(self, level: AtomType, direction: dict[str, float], scale: float) -> None:
+        self.level = level
         # Kept apart, so that moments still compare when all activation has faded to nothing.
         self._direction, self._scale = direction, scale
 
-    def __getitem__(self, token: str) -> float:
-        return self._direction.get(instance("the token", token, str), 0.0) * self._scale
+    def __getitem__(self, token: str | Term) -> float:
+        return self._direction.get(symbol_name(token, self.level), 0.0) * self._scale
+
+    def get(self, token: str | Term, default: Any = None) -> Any:
+        """Return a token's activation, or `default` if it is not active."""
+        return self[token] if token in self else default  # noqa: SIM401
 
     def __contains__(self, token: object) -> bool:
-        return isinstance(token, str) and token in self._direction
+        named = isinstance(token, str) or (isinstance(token, Term) and token.type is self.level)
+        return named and symbol_name(token, self.level) in self._direction
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._direction)
@@ -51,7 +58,7 @@ class Neighbourhood(Tabulated, Mapping[str, float]):
         """Compare with another moment, of any stream: 1 if alike, 0 if no token is shared."""
         return cosine(self._direction, instance("other", other, Neighbourhood)._direction)
 
-    def vector(self, tokens: Iterable[str]) -> Floats:
+    def vector(self, tokens: Iterable[str | Term]) -> Floats:
         """Return the activations of these tokens, such as `Activation.tokens`, as an array."""
         return np.array([self[each] for each in items("tokens", tokens, "a list of str")], float)
 
@@ -82,7 +89,9 @@ class Activation:
         return events, float(events.positive_span("half_life", self.half_life))
 
     def _ignored(self, events: Events) -> Ints:
-        return np.argsort(-events.counts, kind="stable")[: self.ignore]
+        """Return the symbols that no statistic sees, and the commonest of the others."""
+        unseen, ranked = events.ranking
+        return np.append(unseen, ranked[: self.ignore])
 
     @property
     @reading
@@ -95,19 +104,19 @@ class Activation:
         """Return the tokens that are active at a moment. What happens at that moment counts."""
         events, half_life = self._read()
         if not (stop := self.stream.times.count_before(moment, inclusive=True)):
-            return Neighbourhood({}, 1.0)
+            return Neighbourhood(events.text.level, {}, 1.0)
         ticks, latest = events.ticks[:stop], events.ticks.item(stop - 1)
         reach = HORIZON * half_life
         start = self._first_since(ticks, latest - (reach if reach == inf else int(reach) + 1))
         ages = elapsed(ticks[-1:], ticks[start:]) / half_life
         levels = np.bincount(events.text.codes[start:stop], np.exp2(-ages), len(events.counts))
-        if self.ignore:
-            levels[self._ignored(events)] = 0
+        levels[self._ignored(events)] = 0
         active = levels.nonzero()[0]
         active = active[np.argsort(-levels[active], kind="stable")]
         names = map(events.text.alphabet.__getitem__, active.tolist())
         faded = 0.5 ** (float(events.clock.tick(moment) - latest) / half_life)
-        return Neighbourhood(dict(zip(names, levels[active].tolist(), strict=True)), faded)
+        direction = dict(zip(names, levels[active].tolist(), strict=True))
+        return Neighbourhood(events.text.level, direction, faded)
 
     @staticmethod
     def _first_since(ticks: Ints, tick: float) -> int:
@@ -167,6 +176,7 @@ def activation(stream: Stream, half_life: Duration, *, ignore: int = 0) -> Activ
 
     `half_life` is in the stream's time: positions, numbers, or a timedelta. In a text, "the" and
     its like are always active; `ignore` leaves that many commonest tokens out of neighbourhoods.
+    Line breaks, and separators between words, are in none.
 
     >>> active = activation(AtomSpace().add_stream("abac"), half_life=1)
     >>> active.at(2)

@@ -9,32 +9,35 @@ import numpy as np
 
 from atomese.arrays import Ints, ints, offsets_of, ranges
 from atomese.atoms import resolve
+from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.atom import Atom, AtomArray
 from atomese.atoms.clocks import Duration
 from atomese.atoms.printing import clip, counted, preview, quote
+from atomese.atoms.settings import MAX_WINDOW
 from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
 from atomese.atoms.types import Link, MemberLink, TokenInstance
 from atomese.checks import instance, integer, items, one_of
 from atomese.errors import AtomeseKeyError, AtomeseValueError
-from atomese.learning.temporal import events as shared
+from atomese.learning.stored import memberships, remove_replaced
 from atomese.learning.temporal.events import (
-    Tabulated,
+    cosine,
     events_of,
-    memberships,
+    instance_index,
+    links_over,
     on_stream,
-    symbol_name,
+    positions_in,
+    whole,
 )
 from atomese.statistics.formulas import pointwise_mi
 from atomese.statistics.graph import DIRECTIONS, Direction
+from atomese.statistics.neighbours import Counts
 from atomese.storage.codes import MISSING
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
-from atomese.tables import Table
+from atomese.tables import Shown, Table
 
 EntityLink = Link.subtype("EntityLink", "An entity: a stream's name, a token, its first instance.")
-
-MAX_WINDOW = 10_000
 
 
 class Entity:
@@ -65,7 +68,7 @@ class Entity:
     @reading
     def instances(self) -> AtomArray:
         """Its TokenInstance atoms, in order."""
-        return AtomArray(self.stream.space, shared.instance_index(self.stream)[0][self.positions])
+        return AtomArray(self.stream.space, instance_index(self.stream)[0][self.positions])
 
     @property
     def count(self) -> int:
@@ -83,7 +86,7 @@ class Entity:
         return self.stream.times[self.positions.item(-1)]
 
     @reading
-    def _around(self, before: int, after: int) -> dict[str, int]:
+    def _around(self, before: int, after: int) -> Counts:
         """Count the symbols near its instances, commonest first, as `observe` would pair them."""
         events = events_of(self.stream)
         positions = self.positions[events.countable[self.positions]]
@@ -93,22 +96,22 @@ class Entity:
         stops = np.minimum(at + after + 1, lines.searchsorted(lines[at], "right"))
         near = np.concatenate([ranges(starts, at - starts), ranges(at + 1, stops - at - 1)])
         names = map(events.text.alphabet.__getitem__, events.text.codes[kept[near]].tolist())
-        return dict(Counter(names).most_common())
+        return Counts(dict(Counter(names).most_common()))
 
-    def successors(self) -> dict[str, int]:
+    def successors(self) -> Counts:
         """Count the tokens that come just after its instances."""
         return self._around(0, 1)
 
-    def predecessors(self) -> dict[str, int]:
+    def predecessors(self) -> Counts:
         """Count the tokens that come just before its instances."""
         return self._around(1, 0)
 
-    def freedom(self, direction: Direction = "forward") -> int:
+    def freedom(self, *, direction: Direction = "forward") -> int:
         """Count the distinct tokens next to its instances."""
         forward = one_of("direction", direction, DIRECTIONS) == "forward"
         return len(self.successors() if forward else self.predecessors())
 
-    def contexts(self, window: int = 5) -> dict[str, int]:
+    def contexts(self, window: int = 5) -> Counts:
         """Count the tokens up to `window` positions either side of its instances."""
         window = integer("window", window, 1, MAX_WINDOW)
         return self._around(window, window)
@@ -128,7 +131,7 @@ class Entity:
         that "the" does not decide.
         """
         theirs = instance("other", other, Entity)._weights(window)
-        return shared.cosine(self._weights(window), theirs)
+        return cosine(self._weights(window), theirs)
 
     def __eq__(self, other: object) -> bool:
         return self.atom == other.atom if isinstance(other, Entity) else NotImplemented
@@ -146,7 +149,7 @@ class Entity:
             return f"<Entity {token}, no longer in its stream>"
 
 
-class Entities(Tabulated, Sequence[Entity]):
+class Entities(Shown, Sequence[Entity]):
     """Some of a stream's entities, in order of first appearance."""
 
     def __init__(self, stream: Stream, atoms: AtomArray) -> None:
@@ -208,14 +211,9 @@ class Entities(Tabulated, Sequence[Entity]):
 
 def _members(stream: Stream, entities: Ints) -> tuple[Ints, Ints]:
     """Return the position of each instance of these entities, beside its entity's index."""
-    rows, links = memberships(stream, entities, TokenInstance)
-    positions = shared.positions_in(stream, stream.store.member(links, 0))
+    rows, links = memberships(stream.store, entities, [TokenInstance.code])
+    positions = positions_in(stream, stream.store.member(links, 0))
     return rows[positions != MISSING], positions[positions != MISSING]
-
-
-def _stored(stream: Stream) -> Ints:
-    links = stream.store.incoming_of(stream.node, (EntityLink.code,), 0)
-    return ints(links[stream.store.arities(links) == 3])
 
 
 @on_stream
@@ -234,8 +232,8 @@ def add_entities(
     >>> first, first.successors()
     (<Entity "Jo": 2 instances, 0 to 3>, {'ran': 1, 'sat': 1})
     """
-    stream = shared.whole(stream, "entities")
-    store, events, old = stream.store, events_of(stream), _stored(stream)
+    stream = whole(stream, "entities")
+    store, events, old = stream.store, events_of(stream), links_over(stream, EntityLink)
     wanted, order = events.countable, events.by_symbol
     if tokens is not None:
         names = {symbol_name(each, stream.level) for each in items("tokens", tokens, "a list")}
@@ -248,21 +246,21 @@ def add_entities(
     begins[events.symbol_bounds[:-1]] = True
     begins, order = begins[wanted[order]], order[wanted[order]]
     instances, firsts = stream.instances().ids, order[begins]
-    old_members = memberships(stream, old, TokenInstance)[1]
+    old_members = memberships(store, old, [TokenInstance.code])[1]
     columns = np.full_like(firsts, stream.node), stream.token_atoms().ids[firsts], instances[firsts]
     entities = store.add_links(EntityLink.code, np.stack(columns, axis=1))
     owners = entities[offsets_of(begins)[1:] - 1]
     members = store.add_links(MemberLink.code, np.stack([instances[order], owners], axis=1))
-    shared.replace_links(stream, [old, old_members], [entities, members])
+    remove_replaced(stream.space, "entities", [old, old_members], [entities, members])
     return Entities(stream, AtomArray(stream.space, entities[firsts.argsort()]))
 
 
 @on_stream
 @reading
-def entities_of(stream: Stream) -> Entities:
+def stored_entities(stream: Stream) -> Entities:
     """Return the entities that `add_entities` stored over a stream."""
-    stream = shared.whole(stream, "entities")
-    if not len(entities := _stored(stream)):
+    stream = whole(stream, "entities")
+    if not len(entities := links_over(stream, EntityLink)) and len(stream):
         raise AtomeseValueError(f"no entities are stored over {stream!r}; call add_entities first")
-    firsts = shared.positions_in(stream, stream.store.member(entities, 2))
+    firsts = positions_in(stream, stream.store.member(entities, 2))
     return Entities(stream, AtomArray(stream.space, entities[firsts.argsort(kind="stable")]))

@@ -1,8 +1,7 @@
 """A stream as arrays of symbols and times, and what else the temporal modules share."""
 
 import inspect
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from math import fsum, hypot
@@ -12,16 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.arrays import Flags, Ints, ints, offsets_of
-from atomese.atoms.atom import AtomArray
 from atomese.atoms.clocks import Clock, Duration, Tick
 from atomese.atoms.stream import Stream
-from atomese.atoms.terms import Term
 from atomese.atoms.timing import forward_indexes
-from atomese.atoms.types import AtomType, MemberLink, Word
-from atomese.checks import instance, wrong_type
+from atomese.atoms.types import AtomType, Word
+from atomese.checks import instance
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MISSING
-from atomese.tables import Table
 from atomese.text.encoded import LINE_BREAKS, Encoded, encode_stream
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -62,6 +58,13 @@ class Events:
         return ~(self.text.where(str.isspace) if self.text.level.is_a(Word) else self.breaks)
 
     @cached_property
+    def ranking(self) -> tuple[Ints, Ints]:
+        """The symbols that are not countable, and the others, commonest first."""
+        counts = np.bincount(self.text.codes[self.countable], minlength=len(self.counts))
+        order = np.argsort(-counts, kind="stable")
+        return order[counts[order] == 0], order[counts[order] > 0]
+
+    @cached_property
     def lines(self) -> tuple[Ints, Ints]:
         """The countable positions, and the number of the line that each is on."""
         return self.countable.nonzero()[0], ints(self.breaks.cumsum()[self.countable])
@@ -77,16 +80,6 @@ class Events:
         return span
 
 
-class Tabulated(ABC):
-    """Looks like its table in a notebook."""
-
-    @abstractmethod
-    def table(self) -> Table: ...
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
-
-
 def elapsed(later: NDArray[Any], earlier: NDArray[Any]) -> NDArray[Any]:
     """Subtract ticks. Whole ones stay exact, and do not wrap when they are over 2**63 apart."""
     difference: NDArray[Any] = later - earlier
@@ -96,9 +89,10 @@ def elapsed(later: NDArray[Any], earlier: NDArray[Any]) -> NDArray[Any]:
 def on_stream(function: F) -> F:
     """Check that the first argument is a Stream. Put this above `reading` or `writing`."""
 
+    name = next(iter(inspect.signature(function).parameters))
+
     @wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
-        name = next(iter(inspect.signature(function).parameters))
         stream, *rest = arguments or [keywords.pop(name, None)]
         return function(instance(name, stream, Stream), *rest, **keywords)
 
@@ -113,13 +107,6 @@ def events_of(stream: Stream) -> Events:
         return Events(encode_stream(stream), stream.times.clock, stream.times.ticks())
 
     return stream.store.cached(("events", stream.node, indexes), read)
-
-
-def symbol_name(token: object, level: AtomType) -> str:
-    name = token.name if isinstance(token, Term) and token.type is level else token
-    if not isinstance(name, str):
-        raise wrong_type("the token", f"a str or a {level}", token)
-    return name
 
 
 def whole(stream: Stream, what: str) -> Stream:
@@ -148,25 +135,10 @@ def positions_in(stream: Stream, instances: Ints) -> Ints:
     return np.where(known[at] == instances, positions[at], MISSING)
 
 
-def replace_links(stream: Stream, old: Iterable[Ints], new: Iterable[Ints]) -> None:
-    """Remove the links of an earlier result that the new one lacks, unless users' hold them."""
-    stale = np.setdiff1d(np.concatenate([*old]), np.concatenate([*new]))
-    try:
-        stream.space.remove(AtomArray(stream.space, stale))
-    except AtomeseValueError:
-        held = stream.space.atom(stream.store.holders(stale, deep=False).item(0))
-        raise AtomeseValueError(
-            f"the earlier result cannot be replaced while {held!r} holds part of it; "
-            "remove that link, or work in a copy of the space"
-        ) from None
-
-
-def memberships(stream: Stream, groups: Ints, kind: AtomType) -> tuple[Ints, Ints]:
-    """Return the MemberLinks that put an atom of one type in each group, beside its index."""
-    store = stream.store
-    rows, links = store.incoming(groups, (MemberLink.code,), 1)
-    ours = store.types(store.member(links, 0)) == kind.code
-    return rows[ours], links[ours]
+def links_over(stream: Stream, kind: AtomType) -> Ints:
+    """Return a stream's SceneLinks or EntityLinks, which start with its name."""
+    links = stream.store.incoming_of(stream.node, (kind.code,), 0)
+    return ints(links[stream.store.arities(links) == 3])
 
 
 def cosine(first: Mapping[str, float], second: Mapping[str, float]) -> float:

@@ -8,27 +8,31 @@ import numpy as np
 
 from atomese.arrays import Floats, Ints, ints
 from atomese.atoms.atom import Atom, AtomArray
-from atomese.atoms.printing import preview, quote
+from atomese.atoms.printing import counted, preview, quote
 from atomese.atoms.stream import Stream
 from atomese.atoms.types import Link, MemberLink, Word
 from atomese.checks import integer, items
 from atomese.errors import AtomeseValueError
+from atomese.learning.stored import memberships, remove_replaced
 from atomese.learning.temporal.events import (
     Events,
     events_of,
-    memberships,
+    links_over,
     on_stream,
     positions_in,
-    replace_links,
     whole,
 )
 from atomese.learning.temporal.turnover import scenes
 from atomese.statistics.formulas import pointwise_mi
 from atomese.storage.state import reading, writing
+from atomese.tables import Shown, Table
+from atomese.text.stops import is_punctuation
 
 SceneLink = Link.subtype("SceneLink", "A scene: a stream's name, its first and its last instance.")
 
 KEYNESS = "keyness"
+
+_SHOWN = 5
 
 
 class Scene(NamedTuple):
@@ -49,11 +53,22 @@ class Scene(NamedTuple):
         return f"<Scene {self.start:,} to {self.stop:,}{': ' if tokens else ''}{tokens}>"
 
 
+class Scenes(Shown, list[Scene]):
+    """A list of a stream's scenes, in order, that prints only the first."""
+
+    def table(self) -> Table:
+        """Tabulate each scene's positions and its characteristic tokens."""
+        starts, stops = ints([each.start for each in self]), ints([each.stop for each in self])
+        return Table({"start": starts, "stop": stops, "tokens": [(*each.tokens,) for each in self]})
+
+    def __repr__(self) -> str:
+        more = f" ({counted(len(self), 'scene')})" * (len(self) > _SHOWN)
+        return f"[{preview(map(repr, self), len(self), _SHOWN)}]{more}"
+
+
 @on_stream
 @writing
-def add_scenes(
-    stream: Stream, starts: Iterable[int] | None = None, *, tokens: int = 8
-) -> list[Scene]:
+def add_scenes(stream: Stream, starts: Iterable[int] | None = None, *, tokens: int = 8) -> Scenes:
     """Store a stream's scenes, in place of any stored before, and return them.
 
     `starts` are the positions where scenes begin: by default, those that `scenes` finds. Each scene
@@ -69,8 +84,8 @@ def add_scenes(
     given = scenes(stream) if starts is None else items("starts", starts, "a list of positions")
     cuts = {integer("the start of a scene", each, 0, max(size - 1, 0)) for each in given}
     bounds = ints(sorted({0, *cuts, size}))
-    old = _stored(stream)
-    old_members = memberships(stream, old, stream.level)[1]
+    old = links_over(stream, SceneLink)
+    old_members = memberships(store, old, [stream.level.code])[1]
     instances = stream.instances().ids
     firsts, lasts = instances[bounds[:-1]], instances[bounds[1:] - 1]
     links = store.add_links(
@@ -80,8 +95,8 @@ def add_scenes(
     nodes = store.find_nodes(stream.level.code, events.text.alphabet)[codes]
     members = store.add_links(MemberLink.code, np.stack([nodes, links[rows]], axis=1))
     AtomArray(stream.space, members).set_values(KEYNESS, keyness.tolist())
-    replace_links(stream, [old, old_members], [links, members])
-    return scenes_of(stream) if size else []
+    remove_replaced(stream.space, "scenes", [old, old_members], [links, members])
+    return stored_scenes(stream)
 
 
 def _characteristic(events: Events, bounds: Ints, most: int) -> tuple[Ints, Ints, Floats]:
@@ -93,7 +108,7 @@ def _characteristic(events: Events, bounds: Ints, most: int) -> tuple[Ints, Ints
     text, width, size = events.text, max(len(events.counts), 1), len(bounds) - 1
     wanted = events.countable
     if text.level.is_a(Word):
-        wanted = text.where(lambda word: any(map(str.isalnum, word)))
+        wanted = ~text.where(is_punctuation)
     keys = np.repeat(np.arange(size), np.diff(bounds)) * width + text.codes
     keys, counts = np.unique(keys[wanted], return_counts=True)
     rows, codes = np.divmod(keys, width)
@@ -105,20 +120,17 @@ def _characteristic(events: Events, bounds: Ints, most: int) -> tuple[Ints, Ints
     return rows[order], codes[order], keyness[order]
 
 
-def _stored(stream: Stream) -> Ints:
-    links = stream.store.incoming_of(stream.node, (SceneLink.code,), 0)
-    return ints(links[stream.store.arities(links) == 3])
-
-
 @on_stream
 @reading
-def scenes_of(stream: Stream) -> list[Scene]:
+def stored_scenes(stream: Stream) -> Scenes:
     """Return the scenes that `add_scenes` stored over a stream, in order."""
     stream = whole(stream, "scenes")
-    store, space, links = stream.store, stream.space, _stored(stream)
+    store, space, links = stream.store, stream.space, links_over(stream, SceneLink)
+    if not len(stream):
+        return Scenes()
     if not len(links):
         raise AtomeseValueError(f"no scenes are stored over {stream!r}; call add_scenes first")
-    rows, members = memberships(stream, links, stream.level)
+    rows, members = memberships(store, links, [stream.level.code])
     names = store.repeated_names(store.member(members, 0))
     keyness = AtomArray(space, members).get_values(KEYNESS, 0.0)
     tokens: list[dict[str, float]] = [{} for _ in links]
@@ -135,4 +147,4 @@ def scenes_of(stream: Stream) -> list[Scene]:
         raise AtomeseValueError(
             f"the scenes stored over {stream!r} overlap or lie outside it; call add_scenes again"
         )
-    return found
+    return Scenes(found)

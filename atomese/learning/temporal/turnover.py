@@ -5,22 +5,18 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import regex
 
-from atomese.arrays import Ints, distinct, ints
+from atomese.arrays import ints
 from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType, Word
 from atomese.checks import integer, items, lines_of, number
 from atomese.learning.temporal.changes import find_changes
-from atomese.text.encoded import LINE_BREAKS, Encoded
+from atomese.text.encoded import Encoded
 from atomese.text.sources import Source
+from atomese.text.stops import LONGEST_SENTENCE, sentence_bounds
 
 STEM = 5  # Letters. Cutting words to these joins inflected forms, with no table for any language.
 BLOCK = 16
-LONGEST_SENTENCE = 100  # On average. Past this, a stream's full stops are too few to divide it.
-
-_FULL_STOP = regex.compile(r"[\p{Sentence_Terminal}…]+[\p{Pe}\p{Pf}\"']*")
-_CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\s]+")
 
 
 def scenes(
@@ -73,10 +69,7 @@ def _folded(text: Encoded) -> Encoded:
     """Join the forms of a word. Symbols of other levels are labels, and are left as they are."""
     if not text.level.is_a(Word):
         return text
-    stems = [word.lower()[:STEM] if word.isalpha() else word.lower() for word in text.alphabet]
-    numbers = {stem: number for number, stem in enumerate(dict.fromkeys(stems))}
-    codes = np.array([numbers[stem] for stem in stems], np.int32)
-    return replace(text, alphabet=list(numbers), codes=codes[text.codes])
+    return text.renamed(lambda word: word.lower()[:STEM] if word.isalpha() else word.lower())
 
 
 def _in_units(text: Encoded, length: float | None, *, sentences: bool) -> list[int]:
@@ -96,7 +89,7 @@ def _in_units(text: Encoded, length: float | None, *, sentences: bool) -> list[i
 def _in_stream(text: Encoded, length: float | None) -> list[int]:
     if not len(text):
         return []
-    bounds, step = _sentence_bounds(text), 0
+    bounds, step = sentence_bounds(text), 0
     if len(text) > LONGEST_SENTENCE * (len(bounds) - 1):
         # Repeats within a block are not counted, so a block is short beside the alphabet.
         shares = np.bincount(text.codes) / len(text)
@@ -105,15 +98,6 @@ def _in_stream(text: Encoded, length: float | None) -> list[int]:
     units = None if length is None else max(1, length * (len(bounds) - 1) / len(text))
     cuts = bounds[ints(_in_units(replace(text, bounds=bounds), units, sentences=not step))]
     return _sharpened(text, cuts.tolist(), step) if step > 1 else list(map(int, cuts))
-
-
-def _sentence_bounds(text: Encoded) -> Ints:
-    """Start a sentence after a full stop and what closes it, or failing those after a line."""
-    ends = text.where(_FULL_STOP.fullmatch)
-    if len(text) > LONGEST_SENTENCE * np.count_nonzero(ends):
-        ends |= text.where(LINE_BREAKS.__contains__)
-    openers = np.append((~ends & ~text.where(_CLOSING.fullmatch)).nonzero()[0], len(text))
-    return distinct(np.r_[0, openers[openers.searchsorted(ends.nonzero()[0])], len(text)])
 
 
 def _sharpened(text: Encoded, cuts: list[int], step: int) -> list[int]:

@@ -184,7 +184,7 @@ def test_refusals():
     space = observed([["a", "b"]], window=None)
     with refused(KeyError, "never observed"):
         similarity(space, "a", "zzz")
-    with refused(TypeError, "a word must be a str"):
+    with refused(TypeError, "a token must be a str or a Word"):
         nearest(space, 1)
     for options, message in (
         ({"by": "window"}, "without a window"),
@@ -204,3 +204,10 @@ def test_only_one_character_is_lowercased_into_a_token(name):
     assert "A" in classes and name not in classes
     with refused(KeyError, "never observed"):
         nearest(space, name, level=Token)
+
+
+def test_a_stream_without_line_breaks_is_parsed_by_sentence():
+    sentences = ["cats", "eat", "fish", "."] * 600
+    stream = AtomSpace().add_stream(sentences, level=Word)
+    assert sections(stream, "cats").total() == 600
+    assert not any((".", "-") in disjunct for disjunct in sections(stream, "cats"))

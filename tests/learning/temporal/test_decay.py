@@ -78,3 +78,18 @@ def test_refusals():
         activation("ab", 1)
     with refused(ValueError, "backward"):
         activation(stream[::-1], 1)
+
+
+def test_separators_are_never_active():
+    words = [*" ".join("aab" * 10), "\n", *" ".join("c" * 30)]
+    stream = AtomSpace().add_stream(words, level=Word)
+    assert list(activation(stream, 5).at(len(words))) == ["c", "a", "b"]
+    assert list(activation(stream, 5, ignore=1).at(len(words))) == ["a", "b"]
+    assert activation(stream, 3).similarity(58, len(words)) < 0.01
+    assert list(activation(AtomSpace().add_stream("a \n"), 1).at(2)) == [" ", "a"]
+
+
+def test_a_neighbourhood_takes_atoms_and_defaults_as_a_pair_table_does():
+    active = activation(AtomSpace().add_stream(["a", "b"], level=Word), 1).at(1)
+    assert active[Word("a")] == 0.5 and Word("a") in active and 1 not in active
+    assert (active["z"], active.get("z"), active.get("z", -1), active.get("b")) == (0, None, -1, 1)

@@ -7,8 +7,23 @@ from helpers import content, refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, ListLink, Word, contexts, observe, pair_counts, successors
-from atomese.learning.temporal import EntityLink, add_entities, add_scenes, entities_of
+from atomese import (
+    AtomSpace,
+    ListLink,
+    MemberLink,
+    Word,
+    contexts,
+    observe,
+    pair_counts,
+    successors,
+)
+from atomese.learning.temporal import (
+    EntityLink,
+    add_entities,
+    add_scenes,
+    stored_entities,
+    stored_scenes,
+)
 
 
 def words(text):
@@ -67,7 +82,7 @@ def test_entities_survive_snapshots_and_merges():
     assert len(add_entities(stream, timedelta(hours=36))) == 2
     space = pickle.loads(pickle.dumps(stream.space))
     space.merge(stream.space)
-    assert [(e.count, e.end) for e in entities_of(space.stream("s"))] == [
+    assert [(e.count, e.end) for e in stored_entities(space.stream("s"))] == [
         (2, days[1]),
         (1, days[2]),
     ]
@@ -77,7 +92,7 @@ def test_running_again_replaces_only_the_tokens_asked_for():
     stream, fresh = words("a b a b x x x a b"), words("a b a b x x x a b")
     add_entities(stream, 1)
     add_entities(stream, 100, ["a", "unseen"])
-    assert [len(entities_of(stream).of(token)) for token in ("a", "b", "unseen")] == [1, 3, 0]
+    assert [len(stored_entities(stream).of(token)) for token in ("a", "b", "unseen")] == [1, 3, 0]
     add_entities(stream, 3), add_entities(fresh, 3)
     assert content(stream.space) == content(fresh.space)
 
@@ -110,7 +125,7 @@ def test_entities_and_scenes_change_no_statistic_and_go_with_their_stream():
 def test_refusals():
     stream = words("a b")
     for call, kind, message in [
-        (lambda: entities_of(stream), ValueError, "add_entities first"),
+        (lambda: stored_entities(stream), ValueError, "add_entities first"),
         (lambda: add_entities(stream, 0), ValueError, "above 0"),
         (lambda: add_entities(stream[1:], 1), ValueError, "slice"),
         (lambda: add_entities(stream, 1, "a"), TypeError, "a list"),
@@ -118,3 +133,23 @@ def test_refusals():
     ]:
         with refused(kind, message):
             call()
+
+
+def test_long_results_print_briefly():
+    stream = words(" ".join(f"a w{i}" for i in range(500)))
+    (entity,), scenes = add_entities(stream, 5).of("a"), add_scenes(stream, range(0, 1000, 2))
+    for result in (entity.successors(), entity.predecessors(), entity.contexts(), scenes):
+        assert len(result) >= 499 and len(repr(result)) < 400
+
+
+def test_an_empty_stream_reads_back_what_was_stored():
+    stream = words("")
+    assert list(add_entities(stream, 1)) == list(stored_entities(stream)) == []
+    assert add_scenes(stream) == stored_scenes(stream) == []
+
+
+def test_a_users_longer_member_link_is_no_membership():
+    stream = words("a b a")
+    entity = add_entities(stream, 5).of("a")[0]
+    stream.space.add(MemberLink(stream[1], entity.atom, Word("perhaps")))
+    assert entity.positions.tolist() == [0, 2]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import AtomSpace, MemberLink, Token, Word, freedom
-from atomese.learning.temporal import SceneLink, add_scenes, pk, scenes, scenes_of
+from atomese.learning.temporal import SceneLink, add_scenes, pk, scenes, stored_scenes
 
 Signal = Token.subtype("Signal")
 
@@ -128,7 +128,7 @@ def test_stored_scenes():
     assert [[name[:3] for name in s.tokens] for s in found] == [["w10"] * 5, ["w20"] * 5]
     assert {link.out[0].name for link in first.atom.incoming(MemberLink)} == set(first.tokens)
     assert freedom(first.stream, next(iter(second.tokens))) == 0
-    assert scenes_of(pickle.loads(pickle.dumps(stream.space)).stream("s")) == found
+    assert stored_scenes(pickle.loads(pickle.dumps(stream.space)).stream("s")) == found
 
 
 def test_storing_again_replaces_and_keeps_values_on_what_stays():
@@ -158,7 +158,7 @@ def test_refusals():
         (lambda: scenes([["a"]], length=0), ValueError, "length"),
         (lambda: add_scenes(other, [4]), ValueError, "at most 3"),
         (lambda: add_scenes(other[1:]), ValueError, "slice"),
-        (lambda: scenes_of(stream), ValueError, "overlap"),
+        (lambda: stored_scenes(stream), ValueError, "overlap"),
     ]:
         with refused(kind, message):
             call()
