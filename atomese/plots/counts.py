@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from atomese.arrays import Floats, run_starts
-from atomese.atoms.types import AtomType, Token, Word
+from atomese.arrays import Floats, Ints, run_starts
+from atomese.atoms.types import AtomType, Token
 from atomese.checks import instance, integer, items, number
 from atomese.errors import AtomeseValueError
+from atomese.learning.temporal.crossing import CrossPairs
 from atomese.learning.tokenizer import Tokenizer
 from atomese.plots.canvas import COLOURS, GREY, axes_for, legend, literal, token_label
+from atomese.plots.learned import counts_of
 from atomese.statistics.counted import Counted, Graph, default_level
 from atomese.statistics.pairs import PairTable, pair_counts
 from atomese.statistics.spelling import sequence_type
@@ -23,7 +25,7 @@ MAX_HEATMAP_TOKENS = 100
 
 
 def mi_heatmap(
-    space: Graph | PairTable,
+    space: Graph | Tokenizer | PairTable,
     tokens: int | Iterable[str] = 24,
     *,
     level: AtomType | None = None,
@@ -34,39 +36,54 @@ def mi_heatmap(
 
     `tokens` lists the tokens to show, or says how many of the commonest. A pair that was never
     seen is a dot. `level` and `window` are those of `pair_counts`, whose table may be passed too.
+    A tokenizer gives the pairs of its words.
     """
-    pairs = (
-        space if isinstance(space, PairTable) else pair_counts(space, level=level, window=window)
-    )
-    arrays = pairs.arrays()
-    if isinstance(tokens, Iterable):
-        as_list = list(tokens) if pairs.level is Token else tokens
-        names = [instance("a token", t, str) for t in items("tokens", as_list, "a list of str")]
-    else:
-        commonest = np.argsort(-(arrays.left_sums + arrays.right_sums), kind="stable")
-        names = arrays.names(commonest[: integer("tokens", tokens, 1)])
-    if not 1 <= len(names) <= MAX_HEATMAP_TOKENS:
-        raise AtomeseValueError(
-            f"a heat map shows 1 to {MAX_HEATMAP_TOKENS} tokens, and got {len(names):,}"
-        )
-    grid = np.array([[pairs.mi(left, right) for right in names] for left in names])
+    if isinstance(space, Tokenizer):
+        space, level = counts_of(space, level)
+    if not isinstance(space, PairTable):
+        space = pair_counts(space, level=level, window=window)
+    lefts, rights = _sides(space, tokens)
+    grid = np.array([[space.mi(left, right) for right in rights] for left in lefts])
     reach = np.abs(grid[np.isfinite(grid)]).max(initial=1.0)
 
-    side = max(4.0, 1.2 + 0.19 * len(names))
+    side = max(4.0, 1.2 + 0.19 * max(grid.shape))
     ax = axes_for(ax, (side + 1, side))
     image = ax.imshow(np.ma.masked_invalid(grid), "RdBu_r", vmin=-reach, vmax=reach)
     rows, columns = np.nonzero(~np.isfinite(grid))
     ax.scatter(columns, rows, 3, GREY, linewidths=0)
-    labels, places = [token_label(name, 14) for name in names], range(len(names))
-    upright = max(map(len, labels)) == 1
-    ax.set_xticks(places, labels, rotation=0 if upright else 90, **literal(labels))
-    ax.set_yticks(places, labels, **literal(labels))
+    down, across = ([token_label(name, 14) for name in names] for names in (lefts, rights))
+    upright = max(map(len, across)) == 1
+    ax.set_xticks(range(len(across)), across, rotation=0 if upright else 90, **literal(across))
+    ax.set_yticks(range(len(down)), down, **literal(down))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     ax.set(xlabel="right", ylabel="left")
     bar = ax.figure.colorbar(image, ax=ax, shrink=0.75, label="MI in bits (a dot: never seen)")
     bar.ax.spines[:].set_visible(False)
     return ax
+
+
+def _sides(pairs: PairTable, tokens: int | Iterable[str]) -> tuple[list[str], list[str]]:
+    """Choose the rows and the columns. Each of two streams has its own commonest tokens."""
+    if isinstance(tokens, Iterable):
+        as_list = list(tokens) if pairs.level is Token else tokens
+        lefts = rights = [instance("a token", t, str) for t in items("tokens", as_list, "a list")]
+    elif not len(pairs):
+        raise AtomeseValueError(f"there is nothing to plot in {pairs.summary()}")
+    else:
+        arrays, most = pairs.arrays(), integer("tokens", tokens, 1)
+        sums = [arrays.left_sums, arrays.right_sums]
+        sums = sums if isinstance(pairs, CrossPairs) else [sums[0] + sums[1]] * 2
+        lefts, rights = (arrays.names(_ranked(each)[:most]) for each in sums)
+    if not 1 <= (size := max(len(lefts), len(rights))) <= MAX_HEATMAP_TOKENS:
+        raise AtomeseValueError(
+            f"a heat map shows 1 to {MAX_HEATMAP_TOKENS} tokens, and got {size:,}"
+        )
+    return lefts, rights
+
+
+def _ranked(counts: Floats) -> Ints:
+    return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
 
 
 def rank_frequency(
@@ -83,16 +100,14 @@ def rank_frequency(
     several curves, give each a `label` and the same `ax`. A lone curve names some of its tokens.
     """
     if isinstance(space, Tokenizer):
-        level = level or (Word if Word in space.space.levels else space.level)
-        space = space.space
+        space, level = counts_of(space, level)
     if isinstance(space, Mapping):
         names: list[Any] = list(space)
         counts = np.array([number("a count", count, 0) for count in space.values()])
     else:
         level = default_level(space, level)
         names, counts = _ngram_counts(space, integer("n", n, 1), level)
-    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    if not len(order):
+    if not len(order := _ranked(counts)):
         raise AtomeseValueError("nothing has a count, so there is nothing to rank")
     label = None if label is None else instance("label", label, str)
 

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from atomese.atoms.space import AtomSpace
+from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.types import AtomType, Token, Word
-from atomese.checks import wrong_type
+from atomese.checks import integer, wrong_type
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
+from atomese.learning.words import LearnedTokenizer
 from atomese.plots.canvas import BLUE, GREY, ORANGE, axes_for, legend, literal, token_label
+from atomese.plots.learned import beyond_pairs, counts_of, spelled_out
 from atomese.statistics import profiles
 from atomese.statistics.counted import Graph, default_level
 from atomese.tables import screen_width
@@ -37,20 +39,23 @@ def profile(
 
     `measure` and `n` are those of `atomese.profile`. The cuts are those of `tokenizer`, which may
     also stand in place of the space, or else those of `FreedomTokenizer(space, n=n)`. A learned
-    tokenizer counts only words, so it gives their profile until its space observes characters.
+    tokenizer counts only words and their pairs, so its characters' counts are estimated from those
+    until its space observes some. With `level=Word` it gives the profile of the words themselves.
 
     >>> from atomese import plots
     >>> stream = AtomSpace().add_stream("thecatsatonthemat")
     >>> plots.profile(stream, "themat").get_ylabel()
     'freedom, n = 1'
     """
-    spans = None
+    spans, estimator = None, None
     if isinstance(space, Tokenizer):
-        own, space = space, getattr(space, "source", space.space)
-        tokenizer, level = tokenizer or own, level or own.level
-        if level is Token and isinstance(space, AtomSpace) and set(space.settings) == {Word}:
-            text, level = [word for word in own.tokenize(text) if not word.isspace()], Word
+        own, (space, level) = space, counts_of(space, level or space.level)
+        tokenizer, observed = tokenizer or own, own.space.settings
+        if level is Word and own.level is Token and isinstance(text, str):
+            text = [word for word in own.tokenize(text) if not word.isspace()]
             spans = list(pairwise(range(len(text) + 1)))
+        elif isinstance(own, LearnedTokenizer) and level is Token and level not in observed:
+            space, estimator = spelled_out(own, integer("n", n, 1, MAX_ORDER - 1)), own
     level = default_level(space, level)
     symbols = next(Source.of_one(text, level).lines())
     if not 2 <= len(symbols) <= MAX_SYMBOLS:
@@ -60,6 +65,9 @@ def profile(
         )
     forward = profiles.profile(space, symbols, measure, n=n, level=level)
     backward = profiles.profile(space, symbols, measure, n=n, direction="backward", level=level)
+    if estimator:
+        ahead, behind = beyond_pairs(estimator.tokenize(symbols), n)
+        forward[ahead] = backward[behind] = np.nan
     if not isinstance(tokenizer, Tokenizer | None):
         raise wrong_type("tokenizer", "a Tokenizer", tokenizer)
     spans = spans or (tokenizer or FreedomTokenizer(space, n=n, level=level)).offsets(symbols)
@@ -90,5 +98,7 @@ def profile(
     ax.locator_params(axis="y", integer=measure == "freedom", nbins=5)
     name = "MI" if measure == "mi" else measure.replace("_", " ")
     ax.set_ylabel(f"{name}{'' if level is Token else f' of {level}s'}, n = {n}")
+    if estimator:
+        ax.set_title("estimated from word pairs", loc="left", size=10, color=GREY)
     legend(ax, loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
     return ax

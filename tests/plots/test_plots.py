@@ -16,6 +16,7 @@ from atomese import (
     SequenceLink,
     Token,
     Word,
+    cross_pairs,
     learn,
     observe,
     pair_counts,
@@ -125,6 +126,7 @@ def test_tokens_stay_text_in_every_plot():
         (lambda space: plots.profile(space, "the", tokenizer=space), "a Tokenizer"),
         (lambda space: plots.profile("the", space), "an AtomSpace"),
         (lambda space: plots.mi_heatmap(space, []), "1 to 100 tokens"),
+        (lambda space: plots.mi_heatmap(space.add_stream("a")), "nothing to plot"),
         (lambda space: plots.mi_heatmap(space, 2.5), "an integer"),
         (lambda space: plots.mi_heatmap(space, level=Word), "no Word"),
         (lambda space: plots.rank_frequency(space, level=Word), "no Word counts"),
@@ -140,9 +142,49 @@ def test_a_wrong_call_is_refused_before_a_figure_opens(space, call, message):
     assert pyplot.get_fignums() == figures
 
 
-def test_a_learned_tokenizer_gives_the_profile_of_its_words_until_it_has_characters(ax):
-    tokenizer = learn(LINES)
-    assert texts(plots.profile(tokenizer, "The cat ran", ax=ax))[:3] == ["The", "cat", "ran"]
+def test_a_learned_tokenizer_gives_the_profile_of_its_words_if_asked(ax):
+    plots.profile(learn(LINES), "The cat ran", level=Word, ax=ax)
+    assert texts(ax)[:3] == ["The", "cat", "ran"]
     assert list(ax.lines[0].get_ydata()) == [3, 2] and ax.get_ylabel() == "freedom of Words, n = 1"
-    observe(tokenizer.space, LINES, order=2)
-    assert "".join(texts(plots.profile(tokenizer, "a cat", ax=Figure().add_subplot()))) == "a␣cat"
+
+
+@pytest.mark.parametrize("separator", [" ", None])
+@pytest.mark.parametrize(("measure", "n"), [("freedom", 1), ("mi", 1), ("probability", 3)])
+def test_a_learned_tokenizers_pairs_stand_in_for_its_characters(ax, separator, measure, n):
+    # No word is shorter than n, so that every context lies within a pair.
+    lines = (LINES[:2] * 11 + LINES[3:] * 6 + ["cat the cat"]) * 3
+    lines = [line.replace(" ", separator or "") for line in lines]
+    tokenizer = learn(lines, separator=separator, force=["the", "cat", "sat", "dog", "rat", "ran"])
+    before = content(tokenizer.space)
+    plots.profile(tokenizer, lines[0].upper(), measure, n=n, ax=ax)
+    observe(exact := AtomSpace(), lines, order=4)
+    for line, direction in zip(ax.lines, ("forward", "backward"), strict=True):
+        wanted = profile(exact, lines[0], measure, n=n, direction=direction)
+        np.testing.assert_allclose(line.get_ydata(), wanted)
+    assert "estimated" in ax.get_title("left") and content(tokenizer.space) == before
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 4])
+@pytest.mark.parametrize("text", ["I am a cat, so be it.", "我们在北京的家里"])
+def test_the_estimate_has_a_gap_and_no_zero_where_pairs_cannot_tell(ax, text, n):
+    tokenizer = learn([text], force=["我们", "在", "北京", "的", "家里"])
+    for line in plots.profile(tokenizer, text, n=n, ax=ax).lines:
+        values = line.get_ydata()
+        assert 0 not in values and (n > 1 or np.isfinite(values).all())
+        assert n > 2 or np.isfinite(values).any()
+
+
+def test_observed_characters_take_the_place_of_the_estimate(ax):
+    observe((tokenizer := learn(LINES)).space, ["a cat", "axe", "abc"], order=2)
+    assert "".join(texts(plots.profile(tokenizer, "a cat", ax=ax))) == "a␣cat"
+    assert ax.lines[0].get_ydata()[0] == 4 and not ax.get_title("left")
+
+
+def test_the_heat_map_of_a_tokenizer_has_its_words(ax):
+    assert texts(plots.mi_heatmap(learn(LINES), 2, ax=ax))[:2] == ["cat", "the"]
+
+
+def test_each_of_two_streams_has_its_own_side_of_the_heat_map(ax):
+    left, right = AtomSpace().add_streams(["aab", "xyz"])
+    assert texts(plots.mi_heatmap(cross_pairs(left, right, 0), ax=ax))[:3] == ["x", "y", "z"]
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["a", "b"]

@@ -1,0 +1,62 @@
+"""The counts to plot when a tokenizer stands in place of a space."""
+
+from collections import Counter
+
+import numpy as np
+
+from atomese.arrays import Flags
+from atomese.atoms.space import AtomSpace
+from atomese.atoms.types import AtomType, Word
+from atomese.learning.tokenizer import Tokenizer
+from atomese.learning.words import LearnedTokenizer
+from atomese.learning.words.lexicon import read_counts, words_of
+from atomese.statistics.counted import Graph
+from atomese.statistics.observing import observe
+from atomese.storage.state import reading
+
+
+def counts_of(tokenizer: Tokenizer, level: AtomType | None) -> tuple[Graph, AtomType]:
+    """Return what a tokenizer reads, and by default the level of its words if it counted any."""
+    own = Word if Word in tokenizer.space.settings else tokenizer.level
+    return getattr(tokenizer, "source", tokenizer.space), level or own
+
+
+@reading
+def spelled_out(tokenizer: LearnedTokenizer, n: int) -> AtomSpace:
+    """Count the characters that follow `n` others, from the counts of words and of their pairs.
+
+    This misses a context that starts two words back. A model does not record where its separator
+    stood, so one is put before each word that starts with a letter or a digit.
+    """
+
+    def count() -> AtomSpace:
+        counts, joint = read_counts(tokenizer.space, tokenizer.level), tokenizer.separator or ""
+        words = words_of(counts.words)
+        spaced = [joint * word[0].isalnum() + word for word in words]
+        # With only n characters before its word, a line holds just the transitions that end there.
+        lines = Counter(dict(zip(words, counts.edge_counts(counts.rights).tolist(), strict=True)))
+        columns = counts.lefts.tolist(), counts.rights.tolist(), counts.pair_counts.tolist()
+        for left, right, times in zip(*columns, strict=True):
+            lines[spaced[left][-n:] + spaced[right]] += times
+        space, weights = AtomSpace(), {line: int(times) for line, times in lines.items()}
+        # `observe` takes no weights, so they go in one binary digit at a time.
+        for digit in reversed(range(max(weights.values(), default=0).bit_length())):
+            (atoms := space.atoms()).increment(atoms.counts)
+            some = [line for line, times in weights.items() if times >> digit & 1]
+            observe(space, some, n + 1, lowercase=tokenizer.lowercase)
+        return space
+
+    key = "spelled out", n, tokenizer.separator, tokenizer.lowercase
+    return tokenizer.store.cached(key, count)
+
+
+def beyond_pairs(tokens: list[str], n: int) -> tuple[Flags, Flags]:
+    """Tell at which gaps, forward and backward, a transition from `n` characters meets three words.
+
+    `spelled_out` would give 0 there, whatever the text had. A space goes with the next word.
+    """
+    is_word = np.array([not token.isspace() for token in tokens])
+    owners = np.repeat(is_word.cumsum() - is_word, list(map(len, tokens)))
+    gaps = np.arange(len(owners) - 1)
+    first, last = owners.take(gaps + 1 - n, mode="clip"), owners.take(gaps + n, mode="clip")
+    return owners[1:] - first > 1, last - owners[:-1] > 1
