@@ -71,6 +71,7 @@ class Rows(Shown, Sequence[Row]):
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.space.store
 
     def __len__(self) -> int:

@@ -62,6 +62,7 @@ class Parser:
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.space.store
 
     def __repr__(self) -> str:

@@ -39,6 +39,7 @@ class EventBuffer:
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.stream.store
 
     def add(self, symbol: str, time: Time) -> None:

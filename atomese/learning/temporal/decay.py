@@ -79,6 +79,7 @@ class Activation:
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.stream.store
 
     def _read(self) -> tuple[Events, float]:

@@ -48,6 +48,7 @@ class Entity:
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.stream.store
 
     @property
@@ -157,6 +158,7 @@ class Entities(Shown, Sequence[Entity]):
 
     @property
     def store(self) -> Store:
+        """The space's storage, which the library's own layers use."""
         return self.stream.store
 
     def __len__(self) -> int:
