@@ -104,6 +104,8 @@ class Counted:
 
     def lacks(self, what: str) -> AtomeseValueError:
         advice = "observe a text at that level first"
+        if others := [level for level in self.space.settings if level is not self.level]:
+            advice = f"pass level={others[0]}, or {advice}"
         if self.space.streams:
             advice += ", or pass a stream in place of the space"
         return AtomeseValueError(

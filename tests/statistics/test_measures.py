@@ -243,7 +243,10 @@ def test_there_are_no_silent_zeros():
         (lambda: freedom(space, "a", length=2), "order=2"),
         (lambda: pair_counts(space, window=4), "window=None"),
         (lambda: freedom(space, "of the", level=Word), "tuple"),
-        (lambda: freedom(space, "a", level=Token.subtype("Phone")), "Token observed to order 2"),
+        (
+            lambda: freedom(space, "a", level=Token.subtype("Phone")),
+            "Token observed to order 2.*level=Token",
+        ),
     ):
         with refused(ValueError, cause):
             statistic()
