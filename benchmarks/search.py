@@ -8,11 +8,10 @@ import argparse
 import tempfile
 import time
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
-from atomese import Tokenizer, read_corpus, span_score
-from atomese.learning.programs import FITNESS_NAMES, search
-from atomese.learning.words.tokenizer import learn
+from atomese import Tokenizer, learn, read_corpus, search, span_score
+from atomese.learning.programs import FITNESS_NAMES
 from atomese.text.sample import sample_sentences
 
 
@@ -36,8 +35,9 @@ def measure(words, fitnesses, seeds, show):
     def mean_f1(**options):
         return f"{mean(f1(search(lines, seed=seed, **options).best) for seed in seeds):.3f}"
 
-    def speed(tokenizer):
-        return f"{size / timed(tokenizer.tokenize_batch, lines)[1] / 1e6:.1f}"
+    def speed(tokenizers):
+        seconds = median(timed(each.tokenize_batch, lines)[1] for each in tokenizers)
+        return f"{size / seconds / 1e6:.1f}"
 
     runs = [timed(search, lines, seed=seed) for seed in seeds]
     found, scores = runs[0][0], [f1(each.best) for each, _ in runs]
@@ -45,7 +45,7 @@ def measure(words, fitnesses, seeds, show):
         print(found, end="\n\n")
     with tempfile.TemporaryDirectory() as folder:
         found.best.save(Path(folder, "model"))
-        loaded = Tokenizer.load(Path(folder, "model"))
+        loaded = [Tokenizer.load(Path(folder, "model")) for _ in range(3)]
     column = {
         "characters": f"{size:,}",
         "F1, `search`": f"{mean(scores):.3f}",
@@ -55,7 +55,7 @@ def measure(words, fitnesses, seeds, show):
         "atoms": str(found.deme[0].atoms),
         "tail exponent": f"{found.tail_exponent:.1f}",
         "CPU seconds": f"{mean(seconds for _, seconds in runs):.1f}",
-        "M characters/s": speed(found.best),
+        "M characters/s": speed([found.best] * 3),
         "M characters/s, loaded": speed(loaded),
     }
     for name in fitnesses:

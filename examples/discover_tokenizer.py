@@ -8,9 +8,7 @@ import argparse
 
 from matplotlib import pyplot
 
-from atomese import AtomSpace, FreedomTokenizer, observe, read_corpus, span_score
-from atomese.learning.programs import search
-from atomese.plots.searches import density_of_states, search_history
+from atomese import AtomSpace, FreedomTokenizer, observe, plots, read_corpus, search, span_score
 from atomese.text.sample import sample_sentences
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -37,7 +35,7 @@ for name, tokenizer in tokenizers.items():
     print(f"{name:28}word F1 {span_score(tokenizer.tokenize_batch(lines), words).f1:.3f}")
 
 figure, (left, right) = pyplot.subplots(1, 2, figsize=(11, 4), layout="constrained")
-search_history(found, ax=left)
-density_of_states(found, ax=right)
+plots.search_history(found, ax=left)
+plots.density_of_states(found, ax=right)
 figure.savefig("discover_tokenizer.png")
 print("Wrote discover_tokenizer.png")

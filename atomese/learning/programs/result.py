@@ -12,14 +12,14 @@ from atomese.atoms.terms import Term
 from atomese.learning.programs.deme import Scored
 from atomese.learning.programs.language import pretty
 from atomese.learning.programs.tokenizer import ProgramTokenizer
-from atomese.tables import Table
+from atomese.tables import Shown, Table
 
 _TAIL_SHARE = 0.25
 _FEWEST_FITTED = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SearchResult:
+class SearchResult(Shown):
     """The programs that a search found, and how its scores were spread. `print` shows the best."""
 
     best: ProgramTokenizer

@@ -140,7 +140,7 @@ def _allowed(primitives: Iterable[AtomType] | None) -> list[AtomType]:
         return links
     chosen = list(items("primitives", primitives, "a list of link types"))
     for kind in chosen:
-        if kind not in links:
+        if not isinstance(kind, AtomType) or kind not in links:
             raise wrong_type("a primitive", "a registered link type, such as PeakLink", kind)
     if not can_start(chosen):
         raise AtomeseValueError(

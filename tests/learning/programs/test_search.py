@@ -231,6 +231,7 @@ def test_the_deme_keeps_the_best_of_each_behaviour_and_picks_by_bits():
         ({"fitness": p.ProgramTokenizer(AtomSpace(), ANYWHERE, level=Word)}, ValueError, "level"),
         ({"primitives": [p.PeakLink]}, ValueError, "reads the text"),
         ({"primitives": ["PeakLink"]}, TypeError, "link type"),
+        ({"primitives": np.zeros((2, 2))}, TypeError, "link type"),
         ({"start": [p.FreedomLink(p.ForwardNode("1"))]}, TypeError, "needs cuts"),
     ],
 )
