@@ -71,15 +71,16 @@ def cuts_of(tokens):
 # A peer yields the cuts of the pieces, joined end to end, for each setting of its grid.
 
 
-def kolonin(pieces):
-    atomese.observe(space := atomese.AtomSpace(), pieces, order=6)
-    text, lengths = Encoded.of(pieces), ([1], [2], [3], [1, 2], [2, 3], [2, 3, 4], [3, 4, 5])
+def kolonin(pieces, text, in_piece):
+    """This is our FreedomTokenizer. It does better on whole lines than on pieces."""
+    atomese.observe(space := atomese.AtomSpace(), words_of(text), order=6)
+    lengths = [1], [2], [3], [4], [1, 2], [2, 3], [1, 2, 3], [2, 3, 4], [3, 4, 5]
     for metric, n in product(("variance", "derivative", "peak"), lengths):
-        scores = atomese.FreedomTokenizer(space, metric, n).scores(text)
-        yield from (scores >= threshold for threshold in (0.001, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6))
+        scores = atomese.FreedomTokenizer(space, metric, n).scores(text)[in_piece]
+        yield from (scores >= least for least in (1e-4, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7))
 
 
-def sentencepiece(pieces):
+def sentencepiece(pieces, *_):
     import sentencepiece as spm
 
     symbols = len(set("".join(pieces)))
@@ -95,7 +96,7 @@ def sentencepiece(pieces):
         yield cuts_of(token for line in found for token in line)
 
 
-def morfessor(pieces):
+def morfessor(pieces, *_):
     import morfessor
 
     random.seed(0)
@@ -143,7 +144,7 @@ def row(gold, learner, score, peers, plain=False):
         whole[~layout.fixed] |= cuts & ~layout.joined[~layout.fixed]
         return score(whole, wanted, text.line_ends())
 
-    return cells + [max(map(placed, peer(pieces))) for _, peer in peers]
+    return cells + [max(map(placed, peer(pieces, text, ~layout.fixed))) for _, peer in peers]
 
 
 def spaced_row(gold):

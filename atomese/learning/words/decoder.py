@@ -35,15 +35,18 @@ _NOTHING = np.zeros(0, np.int32)
 class Decoder:
     """A Kneser-Ney bigram model that backs off to spelling. It also judges a word's shape."""
 
-    def __init__(self, counts: Counts, shape_weight: float = 1.0) -> None:
+    def __init__(self, counts: Counts, *, learning: bool = False) -> None:
+        # While learning, no word's own spelling may vouch for it, and typical symbols steer the
+        # search. On new text, they would cut too many unknown words apart.
+        discount, symbol_weight = (1.0, 1.25) if learning else (0.6, 0.0)
         counts = counts.taken(np.argsort(-counts.counts, kind="stable"))  # Common ones share cache.
         self._trie = trie = Trie(counts.words, ORDER)
-        shapes, shape_reading, shape_ending = _shape_scores(counts, trie, shape_weight)
+        shapes, shape_reading, shape_ending = _shape_scores(counts, trie, symbol_weight)
         words, pairs, novelty = _bigram_tables(counts, shapes)
         outputs = np.zeros((len(trie.parents), 2), np.int32)
         outputs[trie.ends, 0] = np.arange(len(trie.ends)) + NEW + 1
         lattice.link_suffixes(trie.nodes, trie.parents, trie.gram_count, outputs, words)
-        reading, ending = spelling_scores(counts.words, trie)
+        reading, ending = spelling_scores(counts.words, trie, discount)
         scores = np.hstack([reading + shape_reading, ending + shape_ending + novelty])
         spelling = fixed_point(scores).clip(-32767, 32767).astype(np.int16)
         self._tables = trie.nodes, outputs, spelling, words, pairs

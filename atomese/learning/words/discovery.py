@@ -14,11 +14,14 @@ from atomese.learning.words.rules import Layout
 from atomese.text.encoded import Encoded
 
 _REVIEWS, _SWEEPS = 2, 3
-_CLUE_WEIGHT, _SHAPE_WEIGHT = 0.5, 1.25
+_CLUE_WEIGHT = 0.5
 
 
 class Weights(NamedTuple):
-    """The log-odds of a boundary that one unit of each clue adds. All languages share them."""
+    """The log-odds of a boundary that one unit of each clue adds. All languages share them.
+
+    They were fitted across corpora by benchmarks/words_weights.py, and adjusted for the final F1.
+    """
 
     symbols: Mapping[str, float]
     words: Mapping[str, float]
@@ -68,10 +71,10 @@ def discover(text: Encoded, layout: Layout, weights: Weights) -> Counts:
     fingerprints, cuts = Fingerprints(pieces.codes), pieces.line_ends()
     if (free := ~cuts & ~joined).any():
         first_odds = _weighed(symbol_clues(pieces, free), weights.symbols)
-        cuts = _settled(pieces, free, first_odds, fingerprints)
+        cuts = settled(pieces, free, first_odds, fingerprints)
         for _ in range(_REVIEWS):
             odds = _weighed(word_clues(pieces, free, cuts, fingerprints), weights.words)
-            cuts = _settled(pieces, free, odds + weights.carried * first_odds, fingerprints)
+            cuts = settled(pieces, free, odds + weights.carried * first_odds, fingerprints)
     return count_words(pieces, cuts, fingerprints)
 
 
@@ -79,7 +82,7 @@ def _weighed(clues: Clues, weights: Mapping[str, float]) -> Floats:
     return np.asarray(sum(weights[name] * clue for name, clue in clues))
 
 
-def _settled(pieces: Encoded, free: Flags, odds: Floats, fingerprints: Fingerprints) -> Flags:
+def settled(pieces: Encoded, free: Flags, odds: Floats, fingerprints: Fingerprints) -> Flags:
     """Cut where the odds are good, and then let every word be judged by all the others."""
     cuts, bonus = pieces.line_ends(), np.zeros(len(pieces), np.int32)
     cuts[free], bonus[free] = odds > 0, fixed_point(_CLUE_WEIGHT * odds)
@@ -87,6 +90,6 @@ def _settled(pieces: Encoded, free: Flags, odds: Floats, fingerprints: Fingerpri
         starts, stops = token_spans(cuts)
         held = np.zeros(len(pieces), np.int32)
         held[stops - 1] = stops - starts
-        decoder = Decoder(count_words(pieces, cuts, fingerprints), _SHAPE_WEIGHT)
+        decoder = Decoder(count_words(pieces, cuts, fingerprints), learning=True)
         cuts = decoder.cuts(pieces, pieces.bounds[:-1], pieces.bounds[1:], ~free, bonus, held)
     return cuts

@@ -7,12 +7,10 @@ from atomese.learning.words.lattice import FALLBACK, ORDER
 from atomese.learning.words.trie import Trie
 from atomese.text.encoded import Encoded
 
-# Each n-gram's count drops by one, so that a word's own spelling never vouches for it.
-_DISCOUNT = 1.0
 _SMOOTHING = 5.0
 
 
-def spelling_scores(words: Encoded, trie: Trie) -> tuple[Floats, Floats]:
+def spelling_scores(words: Encoded, trie: Trie, discount: float) -> tuple[Floats, Floats]:
     """Fit a back-off n-gram model of symbols to the distinct words, with their two ends.
 
     Return two scores for each n-gram of the trie and each place 1, 2, ... ORDER or later in a word:
@@ -29,7 +27,7 @@ def spelling_scores(words: Encoded, trie: Trie) -> tuple[Floats, Floats]:
 
     def discounted(counts: Floats) -> tuple[Floats, Floats]:
         """Return each n-gram's own share of its context, and what each context leaves over."""
-        kept = np.maximum(counts - _DISCOUNT, 0)
+        kept = np.maximum(counts - discount, 0)
         totals = np.bincount(parents, counts, size) + _SMOOTHING
         return kept / totals[parents], 1 - np.bincount(parents, kept, size) / totals
 
@@ -49,8 +47,8 @@ def spelling_scores(words: Encoded, trie: Trie) -> tuple[Floats, Floats]:
         layer = slice(*depths.searchsorted([n, n + 1]))
         parent, suffix = parents[layer], suffixes[layer]
         inner[layer] = inner_share[layer] + inner_rest[parent] * inner[suffix]
-        ends = np.maximum(last[layer] - _DISCOUNT, 0)
-        goes_on = np.maximum(anywhere[layer] - last[layer] - _DISCOUNT, 0)
+        ends = np.maximum(last[layer] - discount, 0)
+        goes_on = np.maximum(anywhere[layer] - last[layer] - discount, 0)
         prior = anywhere[layer] - ends - goes_on + _SMOOTHING
         ending[layer] = (ends + prior * ending[suffix]) / (ends + goes_on + prior)
         reading[layer], odds[layer], owed[layer] = reading[suffix], odds[suffix], owed[suffix]

@@ -78,7 +78,7 @@ def test_spelling_is_a_distribution_over_all_strings():
     trie = Trie(words, ORDER)
     outputs, rows = np.zeros((len(trie.parents), 2), np.int32), np.zeros((1, 7), np.int32)
     lattice.link_suffixes(trie.nodes, trie.parents, trie.gram_count, outputs, rows)
-    reading, ending = spelling_scores(words, trie)
+    reading, ending = spelling_scores(words, trie, 0.6)
 
     def probability(word, context):
         node, score = 0, 0
