@@ -46,7 +46,7 @@ WEIGHTS = {
         {
             "branching after": -0.5, "branching before": 0.4, "rise after": 1.7, "rise before": 1.7,
             "ends pieces": -0.05, "starts pieces": -0.15, "cohesion": -0.35, "after first": -1.25,
-            "before last": 1.35, "symbol bits": 0.0, "constant": -0.75,
+            "before last": 1.35, "symbol bits": 0.0, "constant": -1.0,
         },
         {
             "cut now": 0.9, "together": -0.05, "association": -0.4, "inseparable": -3.0,

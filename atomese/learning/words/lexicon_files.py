@@ -19,24 +19,32 @@ _FORMULA = re.compile(r"'*[=+\-@]")  # A spreadsheet would run this, unless a qu
 
 
 def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
-    """Read the first column of a `.csv` or `.tsv` file, or a plain list with one word a line.
+    """Read a `.csv` or `.tsv` table, or a plain list with one word a line and tabs between columns.
 
-    In a plain list, a tab and whatever follows it is ignored. So is a `word`, `count` header.
+    The words are in the column headed `word`, or else in the first.
     """
     with open_text(file := as_path(path), encoding) as opened:
         lines = [line for line in opened if line.strip()]
     if delimiters := _DELIMITERS.get(content_suffix(file)):
-        delimiter = max(delimiters, key="".join(lines[:1]).count)
+        delimiter = max(delimiters, key="".join(lines[:10]).count)
         try:
             rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
         except csv.Error as error:
             raise AtomeseValueError(f"{file} is not a well-formed table: {error}") from None
-        for row in rows:
-            row[0] = row[0].removeprefix("'") if _FORMULA.match(row[0]) else row[0]
+        rows = [[c.removeprefix("'") if _FORMULA.match(c) else c for c in row] for row in rows]
     else:
         rows = [line.strip().split("\t") for line in lines]
-    header = bool(rows) and tuple(cell.strip().lower() for cell in rows[0][:2]) == HEADER
-    return [word for row in rows[header:] if (word := row[0].strip())]
+    first = column = 0
+    for number, row in enumerate(rows[:10]):  # A title may stand above the header.
+        cells = [cell.strip().lower() for cell in row]
+        if "word" in cells and ("count" in cells or (delimiters and not number and _heads(cells))):
+            first, column = number + 1, cells.index("word")
+            break
+    return [word for row in rows[first:] if (word := "".join(row[column : column + 1]).strip())]
+
+
+def _heads(cells: list[str]) -> bool:
+    return not any(cell[:1].isdigit() for cell in cells)
 
 
 def lexicon_lines(lexicon: Table, level: AtomType) -> Iterator[str]:

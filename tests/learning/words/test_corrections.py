@@ -69,6 +69,8 @@ def test_corrections_always_win(forced, forbidden, text):
         ("plain.txt", "\ufeffnew york\r\n\r\n  a,b \r\n"),
         ("counted.txt", "Word\tCount\nnew york\t3\na,b\t1\n"),
         ("table.CSV", 'word,count\r\nnew york,3\r\n"a,b",1\r\n'),
+        ("titled.tsv", "My words\ncount\tword\n3\tnew york\n1\ta,b\n"),
+        ("one column.csv", 'word\nnew york\n"a,b"\n'),
         ("semicolons.csv", "word;count\nnew york;3\na,b;1\n"),
     ],
 )
