@@ -25,6 +25,10 @@ Words: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 
 def given_words(words: Words, level: AtomType) -> Encoded:
     """Encode one word, an iterable of words, or the Path of a lexicon, with a word on each line."""
+    if isinstance(words, str) and words.lower().endswith((".txt", ".csv", ".tsv")):
+        raise AtomeseValueError(
+            f"{words!r} looks like a file: pass a Path to read it, or a list if it is a word"
+        )
     if isinstance(words, os.PathLike):
         words = words_named(read_lexicon(words), level)
     elif isinstance(words, str) or (

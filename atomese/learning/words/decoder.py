@@ -44,7 +44,8 @@ class Decoder:
         shapes, shape_reading, shape_ending = _shape_scores(counts, trie, symbol_weight)
         words, pairs, novelty = _bigram_tables(counts, shapes)
         outputs = np.zeros((len(trie.parents), 2), np.int32)
-        outputs[trie.ends, 0] = np.arange(len(trie.ends)) + NEW + 1
+        ends, commonest = np.unique(trie.ends, return_index=True)  # "The" may be there with "the".
+        outputs[ends, 0] = commonest + NEW + 1
         lattice.link_suffixes(trie.nodes, trie.parents, trie.gram_count, outputs, words)
         reading, ending = spelling_scores(counts.words, trie, discount)
         scores = np.hstack([reading + shape_reading, ending + shape_ending + novelty])

@@ -70,7 +70,9 @@ def add_counts(space: AtomSpace, text: Encoded, cuts: Flags, separators: Flags) 
 
 def read_corrections(space: AtomSpace, kind: Term, level: AtomType) -> list[Symbols]:
     """List the Words that are members of FORCED or FORBIDDEN."""
-    concept = space.get(kind)
-    links = () if concept is None else concept.incoming(MemberLink, position=1)
-    members = (link.out[0] for link in links)
-    return words_named([word.name for word in members if word.type is Word and word.name], level)
+    if (concept := space.get(kind)) is None:
+        return []
+    store = space.store
+    members = store.member(concept.incoming(MemberLink, position=1).ids, 0)
+    names = store.names(members[store.types(members) == Word.code])
+    return words_named(list(filter(None, names)), level)

@@ -16,13 +16,14 @@ from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded, lower
 
 # The kinds of character. Those from APOSTROPHE on are marks, and up to CONNECTOR may be in a word.
+# Each but LETTER is the group of that number in _KINDS.
 LETTER, CASED, DIGIT, APOSTROPHE, POINT, DASH, PERCENT, CONNECTOR, COMMA, STOP, PICTURE, SPACE = (
     range(12)
 )
 _KINDS = regex.compile(
     r"(\p{Cased}(?<!\p{S}))|(\d)|(['’])|([.．:])|([\-‐‑])|([%％‰])"
     r"|((?![\p{Term}\p{Quotation_Mark}…・])[\p{Pc}\p{Po}\p{Sm}\p{Sc}\p{Sk}–](?<![<>|]))"
-    r"|(,)|([\p{P}<>|])|(\p{S})|([\s\p{Cc}\u200b\ufeff])"
+    r"|(,)|([\p{P}\p{Cc}\u200b\ufeff<>|](?<!\s))|(\p{S})|(\s)"
 )
 _REFERENCE = re.compile(rb"(&(?:#\d{1,7}|#x[\da-f]{1,6}|amp|lt|gt|quot|apos|nbsp);)\1*", re.I)
 _NO_SPANS = np.zeros(0, np.int64), np.zeros(0, np.int64)
@@ -82,10 +83,9 @@ class Rules:
         kinds = np.array([kind_of(each) for each in text.alphabet], np.uint8)
         if not self.punctuation:
             kinds[kinds != SPACE] = LETTER
-        separator = (
-            self.separator and lower(self.separator, Token) if self.lowercase else self.separator
-        )
-        kinds[[code for code, each in enumerate(text.alphabet) if each == separator]] = SPACE
+        if separator := self.separator:
+            separator = lower(separator, Token) if self.lowercase else separator
+            kinds[[each == separator for each in text.alphabet]] = SPACE
         return kinds[text.codes]
 
     def layout(self, text: Encoded) -> Layout:

@@ -211,8 +211,9 @@ def learn(
     >>> tokenizer.tokenize("Thelazyfoxjumps!"), tokenizer.separator
     (['The', 'lazy', 'fox', 'jumps', '!'], None)
     """
-    rules = Rules(None if separator == "auto" else separator, lowercase, punctuation)
-    return _learn(Source(lines, level), "words", rules, separator == "auto", force, forbid, seed)
+    detect = isinstance(separator, str) and separator == "auto"
+    rules = Rules(None if detect else separator, lowercase, punctuation)
+    return _learn(Source(lines, level), "words", rules, detect, force, forbid, seed)
 
 
 def learn_morphemes(

@@ -93,6 +93,7 @@ def test_bad_corrections_change_nothing(toy, tmp_path):
     (tmp_path / "open.csv").write_text('a\n"b\n')
     for kind, words in (
         (ValueError, ["ok", "a\nb"]),
+        (ValueError, "lexicon.txt"),
         (TypeError, ["ok", 3]),
         (FileNotFoundError, tmp_path / "missing"),
         (ValueError, tmp_path / "open.csv"),

@@ -2,6 +2,7 @@ import os
 import pickle
 import random
 
+import numpy as np
 import pytest
 from helpers import content, refused
 from hypothesis import given
@@ -94,6 +95,10 @@ def test_the_graph_holds_the_counts_of_the_tokens(invented):
     assert content(tokenizer.space) == content(wanted)
 
 
+def test_invisible_characters_are_kept():
+    assert set(learn(["a\0b\u200bc\x83"]).lexicon()["word"]) == set("a\0b\u200bc\x83")
+
+
 def test_separators_are_in_no_pair():
     pairs = pair_counts(learn(["a b, c", "d  a"]).space, level=Word)
     assert set(pairs) == {("a", "b"), ("b", ","), (",", "c"), ("d", "a")}
@@ -112,6 +117,7 @@ def test_edits_to_the_graph_take_effect(toy):
     assert toy.tokenize("abigcat") == ["a", "big", "cat"]
     toy.space.add(Word("BigCat")).increment(2**62)
     toy.space.add(Word("")).increment()
+    toy.space.add(Word("bigcat")).increment()
     assert toy.tokenize("bigcat") == ["bigcat"] and toy.sentences("a. b") == ["a. ", "b"]
     toy.space.remove(toy.space.atoms(Word), recursive=True)
     assert "".join(toy.tokenize("abigcat")) == "abigcat" and len(toy.lexicon()) == 0
@@ -222,6 +228,7 @@ def test_tiny_input_is_learned_or_refused(lines, separator):
         (ValueError, {"separator": "ab"}),
         (ValueError, {"separator": ""}),
         (TypeError, {"separator": True}),
+        (TypeError, {"separator": np.zeros((2, 2))}),
         (TypeError, {"lowercase": "no"}),
         (ValueError, {"seed": -1}),
         (TypeError, {"level": Word}),
