@@ -1,6 +1,6 @@
 """How each level's counts were made. The record travels with them, to keep them comparable."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from atomese.atoms.types import TYPE_OF_NAME, AtomType
@@ -55,7 +55,7 @@ def settings_of(store: Store, level: AtomType) -> Settings | None:
 
 def record(store: Store, level: AtomType, settings: Settings) -> None:
     recorded = store.metadata.get(METADATA_KEY, {})
-    store.set_metadata(METADATA_KEY, {**recorded, level.name: asdict(settings)})
+    store.set_metadata(METADATA_KEY, {**recorded, level.name: dict(vars(settings))})
 
 
 def refuse_pruned(level: AtomType, settings: Settings | None) -> None:

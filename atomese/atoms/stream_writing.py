@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterable
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -50,8 +50,9 @@ def check_names_free(store: Store, names: list[str]) -> None:
         seen.add(name)
 
 
-def add_tokens(store: Store, lines: Iterable[Any], level: AtomType) -> tuple[Ints, Ints]:
+def add_tokens(store: Store, lines: list[Any], level: AtomType) -> tuple[Ints, Ints]:
     """Add the lines' symbols, and return the token at each position and the bounds of each line."""
+    store.positions.check_room(sum(map(length_hint, lines)))  # Before the costly encoding.
     alphabet, codes, bounds = encode(lines, level)
     return store.add_nodes(level.code, alphabet)[codes], bounds
 

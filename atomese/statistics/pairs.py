@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from atomese.arrays import Floats, Ints
 from atomese.atoms.alphabet import symbol_name, symbols_of
@@ -30,6 +31,12 @@ if TYPE_CHECKING:
 Pair = tuple[str, str]
 
 
+def _shared(column: NDArray[Any]) -> NDArray[Any]:
+    """Make a column read-only, since every later reader gets the same one."""
+    column.flags.writeable = False
+    return column
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class PairArrays:
     """A pair table at one moment. `lefts` and `rights` index `labels` and `tokens`."""
@@ -42,11 +49,11 @@ class PairArrays:
 
     @cached_property
     def left_sums(self) -> Floats:
-        return Tally(self.lefts, self.counts, len(self.labels)).sums(self.counts)
+        return _shared(Tally(self.lefts, self.counts, len(self.labels)).sums(self.counts))
 
     @cached_property
     def right_sums(self) -> Floats:
-        return Tally(self.rights, self.counts, len(self.labels)).sums(self.counts)
+        return _shared(Tally(self.rights, self.counts, len(self.labels)).sums(self.counts))
 
     @cached_property
     def total(self) -> float:
@@ -55,7 +62,7 @@ class PairArrays:
     @cached_property
     def mi(self) -> Floats:
         sums = self.left_sums[self.lefts], self.right_sums[self.rights]
-        return pointwise_mi(self.counts, *sums, self.total)
+        return _shared(pointwise_mi(self.counts, *sums, self.total))
 
     def names(self, indexes: Ints) -> list[str]:
         names: list[str] = np.array(self.labels, object)[indexes].tolist()
@@ -87,9 +94,7 @@ class PairTable(Shown, Mapping[Pair, int]):
             used[lefts] = used[rights] = True
             tokens, numbers = used.nonzero()[0], used.cumsum() - 1
             columns = tokens, numbers[lefts], numbers[rights], store.counts(links)
-            for column in columns:
-                column.flags.writeable = False  # Every later reader shares them.
-            return PairArrays(store.names(tokens), *columns)
+            return PairArrays(store.names(tokens), *map(_shared, columns))
 
         return store.cached(("pairs", self.level, self.window), build)
 

@@ -102,7 +102,7 @@ def _per_gap(
     one_of("measure", measure, (*MEASURES, *GAP_MEASURES))
     one_of("direction", direction, DIRECTIONS)
     whole = Source.of_one(text, level).encoded()
-    lines, kept = whole.unbroken()
+    lines, kept = whole.countable_part()
     profiler = Profiler(Counted(space, level, n + 1), lines)
     values = profiler.values(measure, n, direction, p=p, prune=check_prune(prune))
     if step is not None:

@@ -37,7 +37,7 @@ def prune(space: AtomSpace, min_count: int, *, level: AtomType = Token) -> int:
             f"{level} was never observed here; the space holds {space.summary()}"
         )
     size, splits = len(store), all_splits(store, level)
-    rare = store.counts(splits.heads) < min_count
+    rare = np.maximum(store.counts(splits.heads), store.counts(splits.links)) < min_count
     pairs = np.concatenate([pair_links(store, level, w).links for w in {None, how.window}])
     counted = np.concatenate([splits.links[rare], pairs[store.counts(pairs) < min_count]])
     if len(held := counted[_is_held(store, counted)]):

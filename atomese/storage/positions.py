@@ -86,6 +86,10 @@ class Positions:
         twin.restarted = set(self.restarted)
         return twin
 
+    def check_room(self, more: int) -> None:
+        if self.size + more > MAX_POSITIONS:
+            raise AtomeseValueError(f"a space holds at most {MAX_POSITIONS:,} stream positions")
+
     def extend(
         self, streams: Ints, indexes: Ints, lengths: Ints, tokens: NDArray[np.uint32]
     ) -> int:
@@ -95,8 +99,7 @@ class Positions:
         """
         size, count = self.size, self.segment_count
         end = size + len(tokens)
-        if end > MAX_POSITIONS:
-            raise AtomeseValueError(f"a space holds at most {MAX_POSITIONS:,} stream positions")
+        self.check_room(len(tokens))
         self.tokens = grown(self.tokens, end, size)
         self.alive = grown(self.alive, 3 * end, 3 * size)
         if self.counted:

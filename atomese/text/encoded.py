@@ -82,10 +82,13 @@ class Encoded:
 
     def countable(self) -> "Encoded":
         """Return what statistics see: no line breaks, and at the level Word no separators."""
-        text, _ = self.unbroken()
-        if self.level.is_a(Word) and (separators := text.where(str.isspace)).any():
-            return text.select(~separators)
-        return text
+        return self.countable_part()[0]
+
+    def countable_part(self) -> tuple["Encoded", Flags | None]:
+        """Like `countable`, and also tell which positions stay, if not all."""
+        if self.level.is_a(Word) and (spaces := self.where(str.isspace)).any():
+            return self.select(~spaces, self.where(LINE_BREAKS.__contains__)), ~spaces
+        return self.unbroken()
 
     def part(self, start: int, stop: int) -> "Encoded":
         """Return a range of positions, with the whole alphabet."""

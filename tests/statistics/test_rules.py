@@ -12,6 +12,7 @@ from atomese import (
     AtomSpace,
     FreedomTokenizer,
     ListLink,
+    SequenceLink,
     Token,
     Word,
     freedom,
@@ -185,3 +186,22 @@ def test_many_streams_count_as_their_lines():
     )
     with refused(ValueError, "not at the level Token"):
         observed([*streams, space.add_stream(["a"], level=Word)])
+
+
+def test_a_reader_cannot_change_what_the_next_one_gets():
+    arrays = pair_counts(observed("abac")).arrays()
+    for column in (arrays.counts, arrays.left_sums, arrays.right_sums, arrays.mi):
+        assert not column.flags.writeable
+
+
+def test_pruning_keeps_a_transition_that_was_counted_by_hand():
+    space = observed("abab")
+    space.add(SequenceLink(Token("ac"), ListLink(Token("a"), Token("c")))).increment(50)
+    prune(space, 2)
+    assert successors(space, "a") == {"c": 50, "b": 2}
+
+
+def test_profiles_step_over_separators_as_the_counts_do():
+    stream = AtomSpace().add_stream(list("a b a c"), level=Word)
+    assert profile(stream, stream, "probability")[::2].tolist() == [0.5, 1, 0.5]
+    assert profile(stream, stream, n=2)[2::2].tolist() == [1, 1]
