@@ -150,10 +150,14 @@ def _read_array(times: np.ndarray[Any, Any]) -> tuple[Clock, list[Tick]]:
     if np.isnat(times).any():
         raise AtomeseValueError("a time cannot be NaT; drop the events that have no time")
     clock = Clock("nanoseconds") if unit == "ns" else _DAYS if unit in "YMWD" else _NAIVE
-    converted = times.astype(clock.dtype)
+    refusal = AtomeseValueError("a datetime must be in the years 1 to 9999, and no finer than ns")
+    try:
+        converted = times.astype(clock.dtype)
+    except OverflowError:  # Before 2.5, NumPy wraps instead.
+        raise refusal from None
     years = converted.astype("datetime64[Y]").astype(np.int64) + 1970
     if (converted.astype(times.dtype) != times).any() or ((years < 1) | (years > 9999)).any():
-        raise AtomeseValueError("a datetime must be in the years 1 to 9999, and no finer than ns")
+        raise refusal
     return clock, converted.astype(np.int64).tolist()
 
 

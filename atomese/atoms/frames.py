@@ -84,11 +84,12 @@ class Frame(AtomSpace):
         """Make the frame's content its parent's. Its atoms are then the parent's too."""
         self._check_open()
         writing(Store.adopt)(self.parent.store, self.store)
-        aliases = [self, *self._kept]
+        aliases = [self]
         for alias in aliases:
             alias.store = self.parent.store
+            aliases.extend(alias._kept)
         if isinstance(self.parent, Frame):
-            self.parent._kept.update(aliases)
+            self.parent._kept.add(self)
 
     def discard(self) -> None:
         """End the frame, and leave its parent as it is."""

@@ -11,6 +11,7 @@ from atomese.atoms.printing import visible
 from atomese.atoms.types import Token
 from atomese.cli.common import PATH, corpus_options, progress
 from atomese.errors import AtomeseValueError
+from atomese.files import naming_errors
 from atomese.learning.tokenizer import Tokenizer, token_offsets
 from atomese.text.corpus import read_file
 from atomese.text.opening import STANDARD_INPUT, corpus_files
@@ -39,6 +40,7 @@ def command(
     if not on_screen:
         texts = progress(texts, "tokenizing")
     for batch in _batches(texts, 1 if typed else _BATCH_CHARACTERS):
+        lines = []
         for tokens in tokenizer.tokenize_batch(batch):
             if as_json:
                 line = json.dumps(
@@ -47,8 +49,10 @@ def command(
                 line = line if line.isprintable() else json.dumps(json.loads(line))
             else:
                 line = " ".join(" ".join(tokens).split())
-            sys.stdout.write((visible(line) if on_screen else line) + "\n")
-        sys.stdout.flush()
+            lines.append((visible(line) if on_screen else line) + "\n")
+        with naming_errors("write", "standard output"):
+            sys.stdout.writelines(lines)
+            sys.stdout.flush()
 
 
 def _batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:

@@ -91,7 +91,12 @@ class FreedomTokenizer(Tokenizer):
         return np.asarray(np.fmax(gaps[0], gaps[1]))
 
     def _cuts(self, text: Encoded) -> Flags:
-        return self.scores(text) >= self.threshold
+        counted, kept = text.countable_part()
+        cuts = self.scores(counted) >= self.threshold if len(counted) else np.zeros(0, np.bool_)
+        if kept is None:
+            return cuts
+        # The counts leave out separators between words, so each takes the cut before it.
+        return np.append(True, cuts | counted.line_ends()).take(kept.cumsum())
 
     def _settings(self) -> dict[str, Any]:
         if isinstance(self.source, Stream):

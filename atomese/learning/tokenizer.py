@@ -16,6 +16,7 @@ from atomese.compiled import kernel
 from atomese.errors import AtomeseValueError
 from atomese.files import PathLike
 from atomese.interchange import snapshots
+from atomese.interchange.collector import collector_paused
 from atomese.storage.state import reading
 from atomese.storage.store import Store
 from atomese.tables import Shown
@@ -89,7 +90,11 @@ class Tokenizer(Shown, ABC):
     def tokenize_batch(self, lines: Iterable[Any]) -> list[list[Any]]:
         """Cut many texts, far quicker than one at a time."""
         source = Source(items("lines", lines, "a list of texts"), self.level)
-        return [tokens for text in source.batches(_BATCH_SYMBOLS) for tokens in self._tokens(text)]
+        found = []
+        for text in source.batches(_BATCH_SYMBOLS):
+            with collector_paused():
+                found += self._tokens(text)
+        return found
 
     def show(self, text: str | Sequence[str] | Stream) -> "MarkedText":
         """Cut one text for looking at: it prints as `the| |cat`, and is marked in a notebook."""

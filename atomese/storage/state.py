@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any, ParamSpec, Self, TypeVar
 
@@ -26,8 +26,10 @@ class Journal:
 
     first_new: int
     live: int
-    undo: list[Callable[[], object]] = field(default_factory=list)
-    changed: bool = False
+    writes: int
+    undo: list[Callable[[], object]]  # Shared with the write around this one, if any.
+    mark: int  # How many of those entries are not this write's.
+    outer: "Journal | None"
     failed: bool = False
 
 
@@ -83,13 +85,13 @@ class State:
         """Get ready to change something; every change asks for its journal here."""
         journal = self.journal
         assert journal is not None, "a write outside @writing"
-        if not journal.changed:
+        if self.frames:
+            journal.undo.append(partial(_reopen, self._open_frames()))
             self._close_frames("its parent was written to")
-            if not self.owns_columns:
-                self.alive, self.count_column = self.alive.copy(), self.count_column.copy()
-                self.live, self.values = self.live.copy(), self.values.copy()
-                self.owns_columns = True
-            journal.changed = True
+        if not self.owns_columns:
+            self.alive, self.count_column = self.alive.copy(), self.count_column.copy()
+            self.live, self.values = self.live.copy(), self.values.copy()
+            self.owns_columns = True
         self.expire()
         return journal
 
@@ -106,19 +108,27 @@ class State:
 
     def roll_back(self, journal: Journal) -> None:
         """Undo a failed write. Every step can be repeated, in case this is interrupted too."""
-        if journal.changed:
-            while journal.undo:
-                journal.undo[-1]()
-                journal.undo.pop()
+        while len(journal.undo) > journal.mark:
+            journal.undo[-1]()
+            journal.undo.pop()
+        if self.owns_columns and self._writes != journal.writes:
             new = slice(journal.first_new, self.table.size)
             self.alive[new], self.count_column[new], self.live[0] = False, 0, journal.live
             self.expire(removal=True)
-        self.journal = None
+        self.journal = journal.outer
+
+    def _open_frames(self) -> list["State"]:
+        """List the frames below this state, each after its parent."""
+        found = list(self.frames)
+        for frame in found:
+            found.extend(frame.frames)
+        return found
 
     def _close_frames(self, reason: str) -> None:
-        if self.frames:
-            for frame in list(self.frames):
-                frame.close(reason)
+        for frame in self._open_frames():
+            frame.closed = reason if frame.parent is self else "its parent frame has ended"
+            frame.frames.clear()
+        self.frames.clear()
 
     def close(self, reason: str) -> None:
         """End this frame, and those made from it."""
@@ -160,6 +170,16 @@ class State:
         return result
 
 
+def _reopen(frames: list[State]) -> None:
+    """A write that was undone ends no frame."""
+    for frame in frames:
+        assert frame.parent is not None
+        if not frame.owns_columns:
+            frame._share(frame.parent)  # The parent's columns may have moved as they grew.
+        frame.parent.frames.add(frame)
+        frame.closed = ""
+
+
 def _state_of(function: Callable[..., Any], arguments: Any, keywords: Any) -> State:
     """Find the store behind a first argument that came by keyword, or say that there is none."""
     owner = arguments[0] if arguments else keywords.get("space")
@@ -188,8 +208,8 @@ def reading(function: Callable[P, T]) -> Callable[P, T]:
 def writing(function: Callable[P, T]) -> Callable[P, T]:
     """Like `reading`, and undo all that `function` wrote if it raises or is interrupted.
 
-    Nested writes belong to the outermost. This is no context manager because Ctrl-C can fall
-    between a `with` statement's steps, and leave the lock held.
+    A write inside another is undone with it too. This is no context manager because Ctrl-C can
+    fall between a `with` statement's steps, and leave the lock held.
     """
 
     @wraps(function)
@@ -200,13 +220,15 @@ def writing(function: Callable[P, T]) -> Callable[P, T]:
         with state.lock:
             state.table.gate[0] = 0
             state.settle()
-            if state.journal is not None:
-                return function(*arguments, **keywords)
-            journal = Journal(state.table.size, state.live.item())
+            outer = state.journal
+            undo = [] if outer is None else outer.undo
+            journal = Journal(
+                state.table.size, state.live.item(), state._writes, undo, len(undo), outer
+            )
             try:
                 state.journal = journal
                 result = function(*arguments, **keywords)
-                state.journal = None
+                state.journal = outer
                 return result
             except BaseException:
                 journal.failed = True

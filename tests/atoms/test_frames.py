@@ -1,6 +1,6 @@
 from helpers import content, refused
 
-from atomese import AtomSpace, ListLink, Token, freedom, observe
+from atomese import AtomSpace, ListLink, SequenceLink, Token, freedom, observe
 
 a, b = map(Token, "ab")
 
@@ -58,3 +58,27 @@ def test_single_writes_to_a_frame_stay_there():
             frame.add_node(Token, "a").increment()
             frame.add_node(Token, str(i))
         assert (len(space), space[a].count, len(frame), frame[a].count) == (1, 1, 501, 501)
+
+
+def test_a_refused_write_to_a_parent_ends_no_frame():
+    space = AtomSpace()
+    space.add(b)
+    space.remove(b)
+    worked, idle = space.frame(), space.frame()
+    worked.add(Token("work"))
+    inner = worked.frame()
+    with refused(TypeError):
+        space.add_links(SequenceLink, [b] * 999, [Token(str(i)) for i in range(999)])
+    assert (len(space), len(idle), list(idle), list(inner)) == (0, 0, [], [Token("work")])
+    space.add(a)
+    with refused(ValueError, "no longer"):
+        len(inner)
+
+
+def test_atoms_follow_frames_that_are_kept_in_turn():
+    space = AtomSpace()
+    outer = space.frame()
+    (middle := outer.frame()).keep()
+    atom = (inner := middle.frame()).add(a)
+    inner.keep(), outer.keep()
+    assert atom.increment() == space[a].count == 1

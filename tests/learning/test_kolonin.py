@@ -123,3 +123,11 @@ def test_other_levels_give_tuples():
     stream = AtomSpace().add_stream(notes, level=Token.subtype("Note"))
     tokens = FreedomTokenizer(stream, "freedom", 1, 0.9).tokenize(stream)
     assert tokens == [("do", "re"), ("mi",), ("do", "re"), ("fa",), ("do", "re")]
+
+
+def test_separators_between_words_do_not_sway_the_cuts():
+    words = ["of", "the", "cat", "of", "the", "dog", "of", "the", "end"]
+    observe(space := AtomSpace(), [words], level=Word, order=2)
+    tokenizer = FreedomTokenizer(space, "freedom", 1, 0.9, level=Word)
+    spaced = tokenizer.tokenize([symbol for word in words for symbol in (" ", word)])
+    assert [tuple(filter(str.strip, t)) for t in spaced if t != (" ",)] == tokenizer.tokenize(words)

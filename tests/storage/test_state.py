@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from helpers import content, refused
 
-from atomese import AtomSpace, ListLink, Token, freedom, observe, pair_counts, prune
+from atomese import AtomSpace, ListLink, SequenceLink, Token, freedom, observe, pair_counts, prune
 from atomese.storage import positions, table
 
 
@@ -131,3 +131,18 @@ def test_the_limits_refuse_and_leave_the_space_whole(monkeypatch):
     with refused(ValueError, "at most 10 stream positions"):
         space.add_stream("z" * 8)
     assert content(space) == before
+
+
+def test_a_refused_write_inside_another_is_undone_alone():
+    space = AtomSpace()
+
+    def lines():
+        space.add(Token("kept")).increment()
+        with refused(TypeError):
+            space.add(SequenceLink(Token("q"), Token("r")))
+        with refused(ValueError):
+            space.atoms()[[0, 0]].increment(2**62)
+        yield "a"
+
+    observe(space, lines(), order=1)
+    assert {atom.name: atom.count for atom in space} == {"kept": 1, "a": 1}
