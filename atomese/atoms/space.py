@@ -1,6 +1,5 @@
 """The AtomSpace: the one object through which users reach a graph."""
 
-import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_pack_two, _pack_three = struct.Struct("<2I").pack, struct.Struct("<3I").pack
 _encode = str.encode
 
 
@@ -90,9 +88,9 @@ class AtomSpace(Shown):
             if type.quick_link:
                 match members:
                     case [a, b, c] if a._space is b._space is c._space is self:
-                        id = gate.add(gate.columns, type.code, _pack_three(a._id, b._id, c._id))
+                        id = gate.link(gate.columns, type.code, a._id, b._id, c._id)
                     case [a, b] if a._space is b._space is self:
-                        id = gate.add(gate.columns, type.code, _pack_two(a._id, b._id))
+                        id = gate.link(gate.columns, type.code, a._id, b._id, -1)
         except AttributeError:
             pass
         if id < 0:

@@ -14,16 +14,17 @@ from atomese.storage.codes import MISSING
 from atomese.storage.state import State
 
 
-def _decline(columns: Any, first: Any, second: Any) -> int:
+def _decline(*arguments: Any) -> int:
     return MISSING
 
 
 class Gate:
-    __slots__ = ("_arrays", "_flag", "add", "columns", "increment")
+    __slots__ = ("_arrays", "_flag", "add", "columns", "increment", "link")
 
     def __init__(self) -> None:
         self.columns: Any = None
         self.add: Callable[[Any, int, bytes], int] = _decline
+        self.link: Callable[[Any, int, int, int, int], int] = _decline
         self.increment: Callable[[Any, int, int], int] = _decline
         self._arrays: list[int] = []
         self._flag = memoryview(b"")
@@ -40,7 +41,8 @@ class Gate:
             if (identities := list(map(id, arrays))) != self._arrays:
                 flag = np.zeros(1, np.int64)
                 self.columns = table.kernels.bundle(flag, *arrays)
-                self.add, self.increment = table.kernels.gate_calls(self.columns._numba_type_)
+                calls = table.kernels.gate_calls(self.columns._numba_type_)
+                self.add, self.link, self.increment = calls
                 self._flag, self._arrays = flag.data, identities
             state.expire()
             table.gate = self._flag

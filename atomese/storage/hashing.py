@@ -164,20 +164,43 @@ def bundle(
 
 
 @_helper
-def _through_gate(
-    gate: Any, header: Any, types: Any, offsets: Any, words: Any, slots: Any, alive: Any, live: Any,
-    code: int, payload: Any,
-) -> int:  # fmt: skip
-    """Add and reveal one atom, or return MISSING where that needs the lock.
+def _free_words(gate: Any, header: Any, offsets: Any, words: Any, length: int) -> int:
+    """Return where a new atom's words go, or MISSING if the gate is shut or they may not fit.
 
     `gate[0]` is how many atoms fit; it is 0 while the gate is shut. The GIL is held throughout.
     """
-    size, length = header[SIZE], len(payload)
-    if size >= gate[0] or offsets[size] + length >= len(words):
+    size = header[SIZE]
+    fits = size < gate[0] and offsets[size] + length < len(words)
+    start: int = offsets[size] + 0 if fits else MISSING
+    return start
+
+
+@_helper
+def _stage_bytes(gate: Any, header: Any, offsets: Any, words: Any, payload: Any) -> int:
+    start = _free_words(gate, header, offsets, words, len(payload))
+    stop: int = MISSING if start == MISSING else _pack(payload, 0, len(payload), words, start)
+    return stop
+
+
+@_helper
+def _stage_ids(gate: Any, header: Any, offsets: Any, words: Any, a: int, b: int, c: int) -> int:
+    start: int = _free_words(gate, header, offsets, words, 3)
+    if start == MISSING:
         return MISSING
-    start = np.int64(offsets[size])
-    stop = _pack(payload, 0, length, words, start)
-    for i in range(start, stop if code & LINK else start):
+    words[start], words[start + 1], words[start + 2] = a, b, c
+    return start + 2 + (c != MISSING)
+
+
+@_helper
+def _add_staged(
+    header: Any, types: Any, offsets: Any, words: Any, slots: Any, alive: Any, live: Any,
+    code: int, stop: int,
+) -> int:  # fmt: skip
+    """Add and reveal the atom in the free words, or return MISSING where that needs the lock."""
+    if stop == MISSING:
+        return MISSING
+    size = header[SIZE]
+    for i in range(offsets[size] if code & LINK else stop, stop):
         if words[i] >= size or not alive[words[i]]:
             return MISSING
     atom: int = _intern_free(header, types, offsets, words, slots, code, stop, True)
@@ -187,12 +210,18 @@ def _through_gate(
     return atom
 
 
+# These only unpack the bundle. With no branch in them, numba drops its reference counting.
 @jit
-def _add_one(c: Any, code: int, payload: bytes) -> int:
-    atom: int = _through_gate(
-        c.gate, c.header, c.types, c.offsets, c.words, c.slots, c.alive, c.live, code, payload
-    )
-    return atom
+def _add_one(s: Any, code: int, payload: bytes) -> Any:
+    stop = _stage_bytes(s.gate, s.header, s.offsets, s.words, payload)
+    return _add_staged(s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, code, stop)
+
+
+@jit
+def _add_short_link(s: Any, code: int, a: int, b: int, c: int) -> Any:
+    """`c` is MISSING for a link of two. Packing the ids in Python would add a quarter to a call."""
+    stop = _stage_ids(s.gate, s.header, s.offsets, s.words, a, b, c)
+    return _add_staged(s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, code, stop)
 
 
 @_helper
@@ -206,9 +235,8 @@ def _count_through_gate(gate: Any, alive: Any, counts: Any, atom: int, amount: i
 
 
 @jit
-def _increment_one(c: Any, atom: int, amount: int) -> int:
-    count: int = _count_through_gate(c.gate, c.alive, c.counts, atom, amount)
-    return count
+def _increment_one(s: Any, atom: int, amount: int) -> Any:
+    return _count_through_gate(s.gate, s.alive, s.counts, atom, amount)
 
 
 _BYTES = numba_types.Bytes(numba_types.uint8, 1, "C", readonly=True)
@@ -225,8 +253,9 @@ def intern_one() -> Any:
 
 
 @cache
-def gate_calls(columns_type: Any) -> tuple[Any, Any]:
+def gate_calls(columns_type: Any) -> tuple[Any, Any, Any]:
     return (
         _add_one.compile((columns_type, _INT, _BYTES)),
+        _add_short_link.compile((columns_type, _INT, _INT, _INT, _INT)),
         _increment_one.compile((columns_type, _INT, _INT)),
     )
