@@ -2,6 +2,7 @@
 
 import ast
 import pkgutil
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -51,6 +52,12 @@ def test_imports_point_down_the_layers():
             if HEIGHT[part] > HEIGHT[name.parts[0].removesuffix(".py")] and not delegates:
                 upward.append((name.as_posix(), part))
     assert upward == []
+
+
+def test_no_layer_above_atoms_reaches_into_columns():
+    reach = re.compile(r"store\.(table|positions|alive|count_column)\b")
+    paths = (path for path in ROOT.rglob("*.py") if path.parent.name not in ("storage", "atoms"))
+    assert [path.name for path in paths if reach.search(path.read_text(encoding="utf-8"))] == []
 
 
 def test_public_names_are_documented_and_no_submodule_hides_one():

@@ -62,9 +62,8 @@ def refuse_unsplit(context: object, level: AtomType) -> None:
 
 def encode(lines: Iterable[Any], level: AtomType) -> tuple[list[str], Codes, Ints]:
     """Return the distinct symbols, each position's index among them, and each line's bounds."""
-    rows = [
-        line if type(line) is str and level is Token else symbols_of(line, level) for line in lines
-    ]
+    plain = str if level is Token else list
+    rows = [line if type(line) is plain else symbols_of(line, level) for line in lines]
     bounds = offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
     if level is Token and bounds[-1] > 64:  # For fewer, the dict below is quicker to set up.
         points = np.frombuffer(encode_text("".join(rows), "utf-32-le"), np.int32)  # type: ignore[arg-type]
@@ -79,7 +78,7 @@ def encode(lines: Iterable[Any], level: AtomType) -> tuple[list[str], Codes, Int
         )
     except TypeError:
         raise AtomeseTypeError(f"a symbol at the level {level} must be a str") from None
-    alphabet = [str.__str__(instance("a symbol", each, str)) for each in numbers]
+    alphabet = [s if type(s) is str else str.__str__(instance("a symbol", s, str)) for s in numbers]
     encode_text("".join(alphabet))
     return alphabet, codes, bounds
 

@@ -17,7 +17,6 @@ from atomese.storage.codes import (
     TOKEN_INSTANCE,
     TOKEN_LINK,
 )
-from atomese.storage.multimap import Multimap
 from atomese.storage.positions import INSTANCE, atom_ids, parse_instance_name
 from atomese.storage.store import Store
 
@@ -101,13 +100,13 @@ def is_stream(store: Store, stream: int) -> bool:
 def irregular_streams(store: Store) -> Ints:
     """Return the LinkTypeNodes that may be streams and are not known to be compact."""
 
-    def scan(start: int, stop: int) -> tuple[Ints, Ints]:
-        steps = _steps(store, store.table.of_type(EVALUATION_LINK, start, stop))[0]
+    def entries(links: Ints) -> tuple[Ints, Ints]:
+        steps = _steps(store, links)[0]
         return store.member(steps, 0), steps
 
     def collect() -> Ints:
-        index = store.table.derived.setdefault("stored steps", Multimap())
-        links = np.concatenate([ints([]), *index.catch_up(store.table.size, scan).values()])
+        index = store.index("stored steps", EVALUATION_LINK, entries)
+        links = np.concatenate([ints([]), *index.values()])
         labels = store.member(links[store.is_alive(links)], 0)
         named = store.find_nodes(LINK_TYPE_NODE, list(claims(store)))
         found = distinct(np.concatenate([labels, named, ints(list(store.positions.edited))]))

@@ -37,9 +37,6 @@ def contexts(
     store = counted.store
     nodes = store.ids([sequence_type(level, n).code])
     nodes = nodes[store.counts(nodes) >= integer("min_count", min_count, 0)]
-    if level is Token:
-        sizes = store.table.lengths(nodes)  # In words of four bytes: a cheap first sieve.
-        nodes = nodes[(4 * sizes >= n) & (sizes <= n)]
     names = counted.symbols(nodes, n)
     counts = store.counts(nodes).tolist()
     rows = [i for i, name in enumerate(names) if len(name) == n or (n == 1 and level is not Token)]

@@ -8,7 +8,7 @@ from atomese.arrays import Ints, ints
 from atomese.atoms.stream_writing import pair_label
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, ListLink, SequenceLink
 from atomese.storage.codes import MISSING
-from atomese.storage.joins import Splits, true_splits
+from atomese.storage.joins import Splits
 from atomese.storage.multimap import Multimap
 from atomese.storage.store import Store
 
@@ -18,7 +18,7 @@ DIRECTIONS: tuple[Direction, Direction] = ("forward", "backward")
 
 def splits_among(store: Store, level: AtomType, links: Ints) -> Splits:
     """Keep the SequenceLinks whose tokens are of this level, and whose head is their join."""
-    return true_splits(store.table, links, ListLink.code, level.code, level.sequence.code)
+    return store.splits(links, ListLink.code, level.code, level.sequence.code)
 
 
 def all_splits(store: Store, level: AtomType) -> Splits:
@@ -30,17 +30,14 @@ def transition_index(store: Store, level: AtomType, direction: Direction) -> Mul
 
     The incoming set would do, but that of "e" also holds every n-gram that starts with it.
     """
-    table = store.table
 
-    def scan(start: int, stop: int) -> tuple[Ints, Ints]:
-        splits = splits_among(store, level, table.of_type(SequenceLink.code, start, stop))
+    def entries(links: Ints) -> tuple[Ints, Ints]:
+        splits = splits_among(store, level, links)
         forward = direction == "forward"
         single = (splits.right_lengths if forward else splits.left_lengths) == 1
         return (splits.lefts if forward else splits.rights)[single], splits.links[single]
 
-    key = ("transitions", level, direction)
-    index: Multimap = table.derived.get(key) or table.derived.setdefault(key, Multimap())
-    return index.catch_up(table.size, scan)
+    return store.index(("transitions", level, direction), SequenceLink.code, entries)
 
 
 def transitions_from(
@@ -74,8 +71,8 @@ class PairLinks(NamedTuple):
 
 def pair_links(store: Store, level: AtomType, window: int | None) -> PairLinks:
     label = store.find_node(LinkTypeNode.code, pair_label(window))
-    links = store.table.of_type(EvaluationLink.code, 0, store.table.size * (label != MISSING))
-    links = links[store.is_alive(links) & (store.member(links, 0) == label)]
+    links = ints([]) if label == MISSING else store.stored_ids(EvaluationLink.code)
+    links = links[store.member(links, 0) == label]
     links = links[store.arities(links) == 3]
     lefts, rights = store.member(links, 1), store.member(links, 2)
     ours = (store.types(lefts) == level.code) & (store.types(rights) == level.code)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from atomese.arrays import Flags, Ints, distinct
+from atomese.arrays import distinct
 from atomese.atoms import settings
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.stream_writing import pair_label
@@ -13,9 +13,6 @@ from atomese.checks import instance, integer
 from atomese.errors import AtomeseValueError
 from atomese.statistics.graph import all_splits, pair_links
 from atomese.storage.state import writing
-from atomese.storage.store import Store
-
-_BLOCK = 1 << 21
 
 
 @writing
@@ -40,7 +37,7 @@ def prune(space: AtomSpace, min_count: int, *, level: AtomType = Token) -> int:
     rare = np.maximum(store.counts(splits.heads), store.counts(splits.links)) < min_count
     pairs = np.concatenate([pair_links(store, level, w).links for w in {None, how.window}])
     counted = np.concatenate([splits.links[rare], pairs[store.counts(pairs) < min_count]])
-    if len(held := counted[_is_held(store, counted)]):
+    if len(held := counted[store.are_held(counted)]):
         raise AtomeseValueError(
             f"cannot prune {space.atom(held.item(0))!r}: a link holds it; remove that link first"
         )
@@ -48,16 +45,6 @@ def prune(space: AtomSpace, min_count: int, *, level: AtomType = Token) -> int:
     lists = store.member(splits.links[rare], 1)
     store.remove(counted)
     for unused in (lists, np.concatenate([distinct(splits.heads[rare]), labels[labels >= 0]])):
-        store.remove(unused[~_is_held(store, unused)])
+        store.remove(unused[~store.are_held(unused)])
     settings.record(store, level, replace(how, min_count=max(min_count, how.min_count)))
     return size - len(store)
-
-
-def _is_held(store: Store, ids: Ints) -> Flags:
-    """Tell which atoms some stored link holds, in one pass and without an incoming index."""
-    held = np.zeros(store.dense_size, np.bool_)
-    for first in range(0, store.table.size, _BLOCK):
-        atoms = np.arange(first, min(first + _BLOCK, store.table.size))
-        held[store.dense(store.members(atoms[store.is_alive(atoms)])[0])] = True
-    held[store.positions.tokens[: store.positions.size]] = True
-    return held[ids]

@@ -45,4 +45,7 @@ class Names(NamedTuple):
 
 def decode_padded(padded: bytes, bounds: Ints) -> list[str]:
     """Decode the names that lie between byte offsets, each padded with 0xFF."""
+    if len(bounds) > 100 and b"\0" not in padded:  # Then NUL can part them, for one split in C.
+        parted = np.insert(np.frombuffer(padded, np.uint8), bounds[1:-1], 0)
+        return parted.tobytes().translate(None, b"\xff").decode().split("\0")
     return [padded[a:b].rstrip(b"\xff").decode() for a, b in pairwise(bounds.tolist())]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from atomese.arrays import Flags, Ints, distinct, ints
 from atomese.compiled import kernel
 from atomese.errors import AtomeseValueError
-from atomese.storage.codes import FIRST_COMPUTED, MAX_COUNT
+from atomese.storage.codes import FIRST_COMPUTED, MAX_ATOMS, MAX_COUNT, MAX_WORDS
 from atomese.storage.names import Names
 from atomese.storage.positions import split_ids
 from atomese.storage.view import View, all_stored, are_few
@@ -20,6 +20,14 @@ _COUNT_RANGE = "a count must stay between 0 and 2**63 - 1; nothing was changed"
 
 class Store(View):
     """One space's atoms, behind a small interface over arrays of ids."""
+
+    def expect_atoms(self, total: int) -> None:
+        """Make room for about this many atoms in all. Growing by steps is a third slower."""
+        if total > self.table.room:
+            more = min(total + total // 16, MAX_ATOMS) - self.table.size
+            # Room that is never used is not resident, while growing holds two copies.
+            self.table.reserve(more, min(4 * more, MAX_WORDS // 2))
+            self.settle()
 
     def add_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
         if are_few(names):
@@ -118,6 +126,15 @@ class Store(View):
             if not deep:
                 break
         return np.concatenate(found)
+
+    def are_held(self, ids: Ints) -> Flags:
+        """Tell which stored atoms a link or a stream holds, in one pass and with no index."""
+        held = np.zeros(self.dense_size, np.bool_)
+        for first in range(0, self.table.size, 1 << 21):
+            atoms = np.arange(first, min(first + (1 << 21), self.table.size))
+            held[self.dense(self.members(atoms[self.is_alive(atoms)])[0])] = True
+        held[self.positions.tokens[: self.positions.size]] = True
+        return held[ids]
 
     def remove(self, ids: Ints) -> None:
         """Remove atoms of the space that no other link holds, with their counts and values."""

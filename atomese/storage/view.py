@@ -5,7 +5,7 @@ wherever a method says what it gives for it. Call these under `reading` or `writ
 """
 
 import struct
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -23,6 +23,7 @@ from atomese.storage.codes import (
     UNORDERED,
 )
 from atomese.storage.incoming import TAIL, IncomingIndex
+from atomese.storage.joins import Splits, true_splits
 from atomese.storage.multimap import Multimap
 from atomese.storage.names import Names, encode_text
 from atomese.storage.positions import (
@@ -84,6 +85,26 @@ class View(State):
         if not len(computed):
             return stored.nonzero()[0]
         return np.concatenate([stored.nonzero()[0], computed.nonzero()[0] + FIRST_COMPUTED])
+
+    def stored_ids(self, code: int) -> Ints:
+        """Return the atoms of one exact type, less those that streams compute."""
+        ids = self.table.of_type(code, 0, self.table.size)
+        return ids[self.is_alive(ids)]
+
+    def index(
+        self, key: Hashable, code: int, entries: Callable[[Ints], tuple[Ints, Ints]]
+    ) -> Multimap:
+        """Return a map of the keys and values that `entries` gives for stored atoms of one type.
+
+        It sees each atom once, removed or not, so it may read structure only.
+        """
+        table = self.table
+        index: Multimap = table.derived.get(key) or table.derived.setdefault(key, Multimap())
+        return index.catch_up(table.size, lambda *span: entries(table.of_type(code, *span)))
+
+    def splits(self, links: Ints, list_code: int, symbol: int, sequence: int) -> Splits:
+        """Keep the SequenceLinks whose head is the join of their parts. See `true_splits`."""
+        return true_splits(self.table, links, list_code, symbol, sequence)
 
     def type_counts(self) -> dict[int, int]:
         types, alive = self.table.types[: self.table.size], self.alive[: self.table.size]

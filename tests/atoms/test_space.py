@@ -281,3 +281,9 @@ def test_unordered_links_nest_deeply_and_share_parts():
     for _ in range(40):
         older, newer = newer, SetLink(older, newer)
     assert space.add(newer) == newer
+
+
+@pytest.mark.parametrize("odd", [["", "ね🐈", "abcd"], ["\0", ""]])
+def test_many_names_read_back_at_once(space, odd):
+    names = [*odd, *map(str, range(200)), ""]
+    assert space.store.names(space.add_nodes(Token, names).ids) == names

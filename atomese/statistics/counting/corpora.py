@@ -21,7 +21,6 @@ from atomese.statistics.counting.reading import Reader, size_of
 from atomese.statistics.counting.recording import (
     add_ngrams,
     add_window_pairs,
-    expect_atoms,
 )
 from atomese.statistics.counting.runs import Totals
 from atomese.statistics.counting.tallies import chunk_size_for, chunks, reach
@@ -138,4 +137,4 @@ def _record(
             add_window_pairs(store, how.window, *pairs)
             counted += len(pairs.counts)
         if done == parts // 8 + 1 < parts:  # Hashing makes the parts alike.
-            expect_atoms(store, tokens + counted * parts // done)
+            store.expect_atoms(tokens + counted * parts // done)

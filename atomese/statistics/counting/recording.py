@@ -9,7 +9,6 @@ from atomese.atoms.stream_writing import pair_label
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, ListLink, SequenceLink
 from atomese.statistics.counting.tallies import BREAK, Sequences
 from atomese.statistics.spelling import Spelling
-from atomese.storage.codes import MAX_ATOMS, MAX_WORDS
 from atomese.storage.store import Store
 from atomese.text.encoded import Encoded
 
@@ -35,7 +34,7 @@ def add_ngrams(store: Store, level: AtomType, grams: Sequences) -> None:
         return
     symbols = grams.symbols
     spelling, nodes = _spelling(store, level, symbols), np.empty(size, np.int64)
-    expect_atoms(store, 4 * size + int(np.count_nonzero(grams.lengths > 2)))
+    store.expect_atoms(4 * size + int(np.count_nonzero(grams.lengths > 2)))
 
     def add_nodes(starts: Ints, lengths: Any) -> Ints:
         return store.add_nodes(level.sequence.code, spelling.names(starts, lengths))
@@ -64,14 +63,6 @@ def add_ngrams(store: Store, level: AtomType, grams: Sequences) -> None:
             add_splits(store, heads, firsts[two:], parts(grams.backs, longer, 1), counts)
 
 
-def expect_atoms(store: Store, total: int) -> None:
-    """Make room for about this many atoms in all. Growing by steps takes a third of the time."""
-    if total > store.table.room:
-        more = min(total + total // 16, MAX_ATOMS) - store.table.size
-        # Room that is never used is not resident, while growing holds two copies.
-        store.table.reserve(more, min(4 * more, MAX_WORDS // 2))
-
-
 def _spelling(store: Store, level: AtomType, symbols: Codes) -> Spelling:
     used = group(ints(symbols))
     tokens = ints(symbols[used.firsts]) - 1
@@ -82,7 +73,7 @@ def _spelling(store: Store, level: AtomType, symbols: Codes) -> Spelling:
 
 def add_window_pairs(store: Store, window: int | None, rows: Codes, counts: Ints) -> None:
     """Count pairs, given as rows of two symbols."""
-    expect_atoms(store, len(rows))
+    store.expect_atoms(len(rows))
     for first in range(0, len(rows), _BLOCK):
         lefts, rights = ints(rows[first : first + _BLOCK]).T - 1
         add_pairs(store, window, lefts, rights, counts[first : first + _BLOCK])
