@@ -9,6 +9,7 @@ from atomese.cli.common import PATH, encoding_option
 from atomese.learning.evaluation import evaluate
 from atomese.learning.tokenizer import Tokenizer
 from atomese.text.corpus import read_corpus
+from atomese.text.opening import content_suffix, corpus_files
 
 
 @click.command("evaluate")
@@ -29,7 +30,8 @@ def command(
     as_json: bool,
 ) -> None:  # fmt: skip
     """Score a model against GOLD: words between spaces, a sentence a line, or CoNLL-U."""
-    sentences = read_corpus(gold, format=format, encoding=encoding)
+    files = [file for path in gold for file in _gold_files(path)]
+    sentences = read_corpus(files, format=format, encoding=encoding)
     scores = evaluate(Tokenizer.load(model), sentences, spaces=spaces)
     if as_json:
         click.echo(json.dumps({name: score._asdict() for name, score in scores.items()}))
@@ -37,3 +39,9 @@ def command(
     click.echo(f"{'':18}{'precision':>10}{'recall':>8}{'F1':>8}")
     for name, (precision, recall, f1) in scores.items():
         click.echo(f"{name:18}{precision:10.3f}{recall:8.3f}{f1:8.3f}")
+
+
+def _gold_files(path: Path) -> list[Path]:
+    """List the files at a path. A treebank's folder also holds a licence, which is no gold."""
+    files = corpus_files(path)
+    return [file for file in files if content_suffix(file) == ".conllu"] or files

@@ -66,6 +66,7 @@ def test_evaluate_gives_each_model_the_spaces_that_it_learned_with():
         assert run("evaluate m gold").stdout.splitlines()[1].split() == ["words", *["1.000"] * 3]
     scores = json.loads(run("evaluate m tree.conllu --json").stdout)
     assert scores["words"] == {"precision": 0.5, "recall": 1 / 3, "f1": 0.4}
+    assert json.loads(run("evaluate m . --json").stdout) == scores
     assert scores["words and spaces"]["recall"] == 0.5
     assert json.loads(run("evaluate m gold --no-spaces --json").stdout)["words"]["f1"] == 0
 
