@@ -71,7 +71,7 @@ def cuts_of(tokens):
 # A peer yields the cuts of the pieces, joined end to end, for each setting of its grid.
 
 
-def kolonin(pieces, text, in_piece):
+def kolonin(pieces, text, in_piece, _):
     """This is our FreedomTokenizer. It does better on whole lines than on pieces."""
     atomese.observe(space := atomese.AtomSpace(), words_of(text), order=6)
     lengths = [1], [2], [3], [4], [1, 2], [2, 3], [1, 2, 3], [2, 3, 4], [3, 4, 5]
@@ -96,15 +96,17 @@ def sentencepiece(pieces, *_):
         yield cuts_of(token for line in found for token in line)
 
 
-def morfessor(pieces, *_):
+def morfessor(pieces, text, in_piece, word_list):
+    """Its defaults suit a word list, but leave longer pieces whole: those start cut at random."""
     import morfessor
 
     random.seed(0)
     morfessor.utils.show_progress_bar = False
-    model = morfessor.BaselineModel()
-    model.load_data((1, piece) for piece in dict.fromkeys(pieces))
+    model, start = morfessor.BaselineModel(), None if word_list else 0.5
+    model.load_data(((1, piece) for piece in dict.fromkeys(pieces)), init_rand_split=start)
     model.train_batch()
-    yield cuts_of(token for piece in pieces for token in model.segment(piece))
+    cut = model.segment if word_list else lambda piece: model.viterbi_segment(piece, 0)[0]
+    yield cuts_of(token for piece in pieces for token in cut(piece))
 
 
 PEERS = {
@@ -144,7 +146,8 @@ def row(gold, learner, score, peers, plain=False):
         whole[~layout.fixed] |= cuts & ~layout.joined[~layout.fixed]
         return score(whole, wanted, text.line_ends())
 
-    return cells + [max(map(placed, peer(pieces, text, ~layout.fixed))) for _, peer in peers]
+    given = pieces, text, ~layout.fixed, learner is atomese.learn_morphemes
+    return cells + [max(map(placed, peer(*given))) for _, peer in peers]
 
 
 def spaced_row(gold):
