@@ -63,6 +63,13 @@ def alike(*keys: NDArray[Any]) -> Iterator[Ints]:
     return (order[start:stop] for start, stop in pairwise([*starts.tolist(), len(order)]))
 
 
+def among(values: Ints, known: Ints) -> Flags:
+    """Tell which values are known. On ids far apart, np.isin is many times slower."""
+    if not len(ordered := np.sort(known)):
+        return np.zeros(len(values), np.bool_)
+    return np.equal(ordered.take(ordered.searchsorted(values), mode="clip"), values)
+
+
 def grown(array: NDArray[Any], size: int, used: int) -> NDArray[Any]:
     """Return `array`, or a longer copy of its used part. Untouched room is not resident."""
     if size <= len(array):

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import chdir
 from itertools import accumulate, takewhile
 from pathlib import Path
 
@@ -125,7 +126,7 @@ def special_cases(lines, folder):
 
 corpus = a.read_corpus(sorted(options.folder.glob("*.txt")), unit="paragraph")
 sizes, rows = [1000, options.characters, 10 * options.characters], defaultdict(list)
-with tempfile.TemporaryDirectory() as scratch:
+with tempfile.TemporaryDirectory() as scratch, chdir(scratch):  # Commands run what is installed.
     for size in [sizes[0], *sizes]:  # The first pass warms up.
         fitting = takewhile(lambda total, size=size: total <= size, accumulate(map(len, corpus)))
         lines = corpus[: max(len(list(fitting)), 1)]

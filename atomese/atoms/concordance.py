@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
 
 import numpy as np
 
-from atomese.arrays import Ints, distinct, ints
+from atomese.arrays import Ints, among, distinct, ints
 from atomese.atoms import chains, resolve
 from atomese.atoms.alphabet import refuse_unsplit, symbols_of
 from atomese.atoms.atom import Atom
@@ -113,7 +113,7 @@ def _in_a_row(terms: list[Term], places_of: Callable[[Term], Ints]) -> tuple[Int
     places = places_of(terms[0])
     for offset, term in enumerate(terms[1:], 1):
         if len(places):
-            places = places[np.isin(places + offset, places_of(term))]
+            places = places[among(places + offset, places_of(term))]
     return places, len(terms)
 
 

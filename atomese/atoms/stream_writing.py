@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Ints, ints, ranges
+from atomese.arrays import Ints, distinct, ints, ranges
 from atomese.atoms import chains
 from atomese.atoms.alphabet import encode
 from atomese.atoms.printing import quote
@@ -124,6 +124,6 @@ def _check_length(store: Store, stream: int, length: int) -> None:
 def own_atoms(store: Store, stream: int) -> Ints:
     """Return a stream's name, instances and links, even if it has a gap. Its tokens are shared."""
     steps, lefts, rights = chains.steps_of(store, stream)
-    instances = np.unique(np.concatenate([lefts, rights, chains.named_instances(store, stream)]))
+    instances = distinct(np.concatenate([lefts, rights, chains.named_instances(store, stream)]))
     labels = store.incoming(instances, (TOKEN_LINK,), 0)[1]
     return np.concatenate([[stream], steps, instances, labels])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from atomese.arrays import Ints
+from atomese.arrays import Ints, among, distinct
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.types import MemberLink
 from atomese.errors import AtomeseValueError
@@ -20,7 +20,8 @@ def memberships(store: Store, groups: Ints, codes: Collection[int]) -> tuple[Int
 
 def remove_replaced(space: AtomSpace, what: str, old: Sequence[Ints], new: Sequence[Ints]) -> Ints:
     """Remove and return the old links that are not among the new, unless a user's holds one."""
-    stale = np.setdiff1d(np.concatenate(old), np.concatenate(new))
+    stale = distinct(np.concatenate(old))
+    stale = stale[~among(stale, np.concatenate(new))]
     if len(stale) and len(held := space.store.holders(stale, deep=False)):
         raise AtomeseValueError(
             f"the earlier {what} cannot be replaced: {space.atom(held.item(0))!r} holds one of "
