@@ -2,7 +2,7 @@
 
 import re
 import threading
-from typing import Any
+from typing import Any, NoReturn
 
 from atomese.atoms.terms import LinkTerm, NodeTerm, Term
 from atomese.checks import instance, wrong_type
@@ -116,6 +116,12 @@ class AtomType:
         if not name.isascii():
             encode_text(name)
         return NodeTerm(self, name)
+
+    def __instancecheck__(self, term: object) -> bool:
+        return isinstance(term, Term) and self in term.type.lineage
+
+    def __mro_entries__(self, bases: object) -> NoReturn:
+        raise AtomeseTypeError(f'a type is no class; declare one as Name = {self}.subtype("Name")')
 
     def __repr__(self) -> str:
         return self.name

@@ -74,6 +74,9 @@ class Rows(Shown, Sequence[Row]):
         """The space's storage, which the library's own layers use."""
         return self.space.store
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)  # Ids do not survive a snapshot.
+
     def __len__(self) -> int:
         return self._table.size
 

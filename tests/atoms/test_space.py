@@ -146,12 +146,14 @@ def test_arrays_from_another_space_bring_their_structure(space):
     assert space.add_links(SetLink, links) == [SetLink(link) for link in links]
 
 
-def test_arrays_and_streams_pickle_as_the_same_atoms(space):
+def test_arrays_streams_and_rows_pickle_as_the_same_atoms(space):
     space.add(c)
     atoms, stream = space.add_nodes(Token, ["a", "b"]), space.add_stream("xyz", "s")[1:]
     space.remove(c)
     twins, twin = pickle.loads(pickle.dumps((atoms, stream)))
     assert twins.names == ["a", "b"] and twin.tokens() == ["y", "z"] and twins.space is twin.space
+    rows = space.match(TokenLink(Variable("instance"), Variable("token")))
+    assert list(map(tuple, pickle.loads(pickle.dumps(rows)))) == list(map(tuple, rows))
     assert copy.deepcopy(atoms).names == ["a", "b"]
 
 
@@ -199,6 +201,11 @@ def test_types_extend_the_hierarchy(space):
     assert space.levels == (Token, Word)
     with refused(ValueError, "already declared"):
         Node.subtype("PairLink")
+    assert isinstance(space[Word("x")], Token) and not isinstance(a, Word)
+    with refused(TypeError, "Token.subtype"):
+
+        class Phone(Token):
+            pass
 
 
 def test_any_name_is_kept_and_prints_visibly(space):
