@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -15,6 +15,7 @@ from atomese.files import naming_errors
 from atomese.learning.tokenizer import Tokenizer, token_offsets
 from atomese.text.corpus import read_file
 from atomese.text.opening import STANDARD_INPUT, corpus_files
+from atomese.text.sources import in_batches
 
 _BATCH_CHARACTERS = 1 << 20
 
@@ -39,7 +40,7 @@ def command(
     on_screen, typed = sys.stdout.isatty(), STANDARD_INPUT in paths and sys.stdin.isatty()
     if not on_screen:
         texts = progress(texts, "tokenizing")
-    for batch in _batches(texts, 1 if typed else _BATCH_CHARACTERS):
+    for batch in in_batches(texts, 1 if typed else _BATCH_CHARACTERS):
         lines = []
         for tokens in tokenizer.tokenize_batch(batch):
             if as_json:
@@ -53,13 +54,3 @@ def command(
         with naming_errors("write", "standard output"):
             sys.stdout.writelines(lines)
             sys.stdout.flush()
-
-
-def _batches(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
-    batch, size = [], 0
-    for text in texts:
-        batch.append(text)
-        if (size := size + len(text) + 1) >= characters:
-            yield batch
-            batch, size = [], 0
-    yield batch

@@ -58,8 +58,8 @@ class Spelling:
         self._text = np.empty(self._starts[-1], np.uint8)
         _spell(pieces.text, ints(pieces.starts), text.codes, self._starts, self._text)
 
-    def names(self, starts: Ints, length: int) -> Names:
-        """Name the sequences of two or more symbols that start at these positions."""
+    def names(self, starts: Ints, length: int | Ints) -> Names:
+        """Name the sequences that start at these positions. Even a single symbol is escaped."""
         return Names(self._text, self._starts[starts], self._starts[starts + length] - self._joint)
 
 

@@ -27,6 +27,18 @@ def level_of(stream: Stream, level: AtomType | None) -> AtomType:
     return stream.level
 
 
+def in_batches(texts: Iterable[Any], symbols: int) -> Iterator[list[Any]]:
+    """Group texts until they have so many symbols, counting one more for each text's end."""
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        if (size := size + len(text) + 1) >= symbols:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
 class Source:
     """A Stream, a str of text, a Path, or an iterable of lines, streams or Paths. Read it once."""
 
@@ -81,14 +93,7 @@ class Source:
         if self._only_stream is not None:
             yield encode_stream(self._only_stream)
             return
-        batch, size = [], 0
-        for line in self.lines():
-            batch.append(line)
-            if (size := size + len(line) + 1) >= symbols:
-                yield Encoded.of(batch, self.level)
-                batch, size = [], 0
-        if batch:
-            yield Encoded.of(batch, self.level)
+        yield from (Encoded.of(batch, self.level) for batch in in_batches(self.lines(), symbols))
 
     def encoded(self) -> Encoded:
         """Encode all the lines at once."""

@@ -1,6 +1,5 @@
 """Cutting unspaced text by a bigram model of words, derived from their counts alone."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -22,6 +21,7 @@ from atomese.learning.words.lattice import (
 )
 from atomese.learning.words.spelling import spelling_scores
 from atomese.learning.words.trie import Trie
+from atomese.statistics.counting.local import available_cores
 from atomese.text.encoded import Encoded
 
 _WORD_DISCOUNT, _PAIR_DISCOUNT = 0.5, 0.75
@@ -67,7 +67,7 @@ class Decoder:
             paths = np.zeros(((stops - starts).max(initial=0) + 1, 10), np.int64)
             lattice.best_cuts(*tables, symbols, starts, stops, joined, bonus, held, paths, cuts)
 
-        threads = min(os.cpu_count() or 1, len(text) // _THREAD_SYMBOLS)
+        threads = min(available_cores(), len(text) // _THREAD_SYMBOLS)
         if threads < 2:
             cut(starts, stops)
         else:  # Pieces are independent, so the number of threads changes nothing.

@@ -12,10 +12,10 @@ from atomese.atoms.settings import Settings
 from atomese.atoms.space import AtomSpace
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Token, Word
-from atomese.learning.words.counts import Counts, Fingerprints, spans_of, token_spans
+from atomese.learning.words.counts import Counts, token_spans
 from atomese.statistics.graph import pair_links
 from atomese.statistics.observing import count_text
-from atomese.statistics.spelling import Symbols, sequence_name, sequence_symbols
+from atomese.statistics.spelling import Spelling, Symbols, sequence_name, sequence_symbols
 from atomese.text.encoded import Encoded
 
 FORCED, FORBIDDEN = ConceptNode("forced word"), ConceptNode("forbidden word")
@@ -59,9 +59,9 @@ def add_counts(space: AtomSpace, text: Encoded, cuts: Flags, separators: Flags) 
     """Observe a text's tokens as Words, to order 2, without those that are separators."""
     starts, stops = token_spans(cuts)
     starts, stops = starts[~separators[starts]], stops[~separators[starts]]
-    found = group(Fingerprints(text.codes)(starts, stops))
-    distinct = words_of(spans_of(text, starts[found.firsts], stops[found.firsts]))
-    names = [word_name(word, text.level) for word in distinct]
+    nodes = space.store.add_nodes(Word.code, Spelling(text).names(starts, stops - starts))
+    found = group(nodes)
+    names = space.store.names(nodes[found.firsts])
     words = replace(text, level=Word, alphabet=names, codes=found.ids)
     count_text(
         space.store, replace(words, bounds=ints(starts.searchsorted(text.bounds))), Settings(2)

@@ -20,6 +20,7 @@ from atomese.storage.store import Store
 from atomese.text.corpus import Sentence, read_file
 from atomese.text.encoded import LINE_BREAKS, Encoded
 from atomese.text.opening import STANDARD_INPUT, content_suffix, open_text
+from atomese.text.sources import in_batches
 
 BLOCK = 1 << 20
 
@@ -48,7 +49,7 @@ class Reader:
     def symbols(self, files: Iterable[Path]) -> Iterator[Codes]:
         """Count the single tokens into the store, and yield the text in parts."""
         for kind, pieces in groupby(chain.from_iterable(map(self._pieces, files)), type):
-            for batch in _batches(pieces):
+            for batch in in_batches(filter(None, pieces), BLOCK):
                 if kind is list:
                     yield from self._add_tokens(list(chain.from_iterable(batch)))
                 elif self.level is Token:
@@ -115,17 +116,6 @@ class Reader:
 
 def _cut(text: Any) -> Iterator[Any]:
     return (text[at : at + BLOCK] for at in range(0, len(text), BLOCK))
-
-
-def _batches(pieces: Iterable[Any]) -> Iterator[list[Any]]:
-    batch, size = [], 0
-    for piece in pieces:
-        batch.append(piece)
-        if (size := size + len(piece)) >= BLOCK:
-            yield batch
-            batch, size = [], 0
-    if size:
-        yield batch
 
 
 def _whole_words(blocks: Iterable[str]) -> Iterator[str]:

@@ -1,4 +1,3 @@
-import os
 import pickle
 import random
 
@@ -128,7 +127,7 @@ def test_a_long_text_is_sampled_by_the_seed_and_counted_whole(english, monkeypat
     monkeypatch.setattr(decoder, "_THREAD_SYMBOLS", 100)
     lines, lexicons = joined(english[:300]), []
     for seed, cores in ((1, 1), (1, 5), (2, 1)):
-        monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)
+        monkeypatch.setattr("atomese.learning.words.decoder.available_cores", lambda n=cores: n)
         lexicons.append(list(learn(lines, seed=seed).lexicon()))
     assert lexicons[0] == lexicons[1] != lexicons[2]
     assert sum(len(word) * count for word, count in lexicons[0]) == sum(map(len, lines))
@@ -239,3 +238,11 @@ def test_tiny_input_is_learned_or_refused(lines, separator):
 def test_wrong_settings_are_refused(kind, options):
     with refused(kind):
         learn(["a b"], **options)
+
+
+def test_words_are_counted_by_content_and_never_by_hash():
+    # Every polynomial hash modulo 2**64 takes these two halves of Thue-Morse for one.
+    word = "".join("ab"[i.bit_count() % 2] for i in range(4096))
+    first, second = word[:2048], word[2048:]
+    tokenizer = learn([f"{first} {second} {second}"], separator=" ")
+    assert list(tokenizer.lexicon()) == [(second, 2), (first, 1)]
