@@ -16,9 +16,9 @@ Direction: TypeAlias = Literal["forward", "backward"]
 DIRECTIONS: tuple[Direction, Direction] = ("forward", "backward")
 
 
-def splits_among(store: Store, level: AtomType, links: Ints) -> Splits:
+def splits_among(store: Store, level: AtomType, links: Ints, single: int = MISSING) -> Splits:
     """Keep the SequenceLinks whose tokens are of this level, and whose head is their join."""
-    return store.splits(links, ListLink.code, level.code, level.sequence.code)
+    return store.splits(links, ListLink.code, level.code, level.sequence.code, single)
 
 
 def all_splits(store: Store, level: AtomType) -> Splits:
@@ -32,10 +32,9 @@ def transition_index(store: Store, level: AtomType, direction: Direction) -> Mul
     """
 
     def entries(links: Ints) -> tuple[Ints, Ints]:
-        splits = splits_among(store, level, links)
         forward = direction == "forward"
-        single = (splits.right_lengths if forward else splits.left_lengths) == 1
-        return (splits.lefts if forward else splits.rights)[single], splits.links[single]
+        splits = splits_among(store, level, links, single=int(forward))
+        return splits.lefts if forward else splits.rights, splits.links
 
     return store.index(("transitions", level, direction), SequenceLink.code, entries)
 

@@ -6,7 +6,7 @@ by a space, with their own spaces and backslashes escaped, so that no two sequen
 
 import re
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -53,8 +53,11 @@ class Spelling:
         pieces = Names.of(
             [_escape(s) + " " for s in text.alphabet] if self._joint else text.alphabet
         )
-        self._starts = np.zeros(len(text) + 1, np.int64)
-        np.cumsum((pieces.stops - pieces.starts)[text.codes], out=self._starts[1:])
+        sizes = pieces.stops - pieces.starts
+        narrow = len(text) * int(sizes.max(initial=0)) < 2**31
+        self._starts: Any = np.zeros(len(text) + 1, np.int32 if narrow else np.int64)
+        sizes.astype(self._starts.dtype).take(text.codes, out=self._starts[1:], mode="clip")
+        np.add.accumulate(self._starts, out=self._starts)
         self._text = np.empty(self._starts[-1], np.uint8)
         _spell(pieces.text, ints(pieces.starts), text.codes, self._starts, self._text)
 

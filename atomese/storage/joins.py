@@ -22,16 +22,19 @@ class Splits(NamedTuple):
     right_lengths: Ints
 
 
-def true_splits(table: Table, links: Ints, list_code: int, symbol: int, sequence: int) -> Splits:
+def true_splits(
+    table: Table, links: Ints, list_code: int, symbol: int, sequence: int, single: int
+) -> Splits:
     """Keep the stored links whose tokens have the types `symbol` or `sequence`, and do join.
 
     Where the two are one type, symbols are code points and are joined as they are. Elsewhere they
-    are joined by a space, with their own spaces and backslashes escaped.
+    are joined by a space, with their own spaces and backslashes escaped. Unless `single` is
+    MISSING, the part on that side (0 or 1) must be one symbol.
     """
     assert not len(links) or 0 <= links.min() <= links.max() < table.size
     rows = np.empty((6, len(links)), np.int64)
     text = table.words.view(np.uint8)
-    codes = list_code, symbol, sequence
+    codes = list_code, symbol, sequence, single
     found = _true_splits(
         table.size, table.types, table.offsets, table.words, text, ints(links), *codes, rows
     )
@@ -41,7 +44,7 @@ def true_splits(table: Table, links: Ints, list_code: int, symbol: int, sequence
 @kernel
 def _true_splits(
     size: int, types: Any, offsets: Any, words: Any, text: Any, links: Ints,
-    list_code: int, symbol: int, sequence: int, rows: Ints,
+    list_code: int, symbol: int, sequence: int, single: int, rows: Ints,
 ) -> int:  # fmt: skip
     """Walk each head's name along the names of its two parts, counting their symbols."""
     found, spaced = 0, symbol != sequence
@@ -53,6 +56,10 @@ def _true_splits(
             continue
         if offsets[pair + 1] - offsets[pair] != 2:
             continue
+        if single >= 0:  # Most parts show by their size alone that they are longer.
+            part = np.int64(words[offsets[pair] + single])
+            if part >= size or (not spaced and offsets[part + 1] - offsets[part] > 1):
+                continue
         at, end = 4 * np.int64(offsets[head]), 4 * np.int64(offsets[head + 1])
         fits: Any = True
         for side in range(2):
@@ -80,6 +87,7 @@ def _true_splits(
                 at += 1
             fits = fits and length > (spaced and not escape) and not escaped
             rows[2 + side, found], rows[4 + side, found] = part, length
+        fits = fits and (single < 0 or rows[4 + single, found] == 1)
         if fits and (at == end or text[at] == _PADDING):
             rows[0, found], rows[1, found] = link, head
             found += 1

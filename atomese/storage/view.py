@@ -102,9 +102,11 @@ class View(State):
         index: Multimap = table.derived.get(key) or table.derived.setdefault(key, Multimap())
         return index.catch_up(table.size, lambda *span: entries(table.of_type(code, *span)))
 
-    def splits(self, links: Ints, list_code: int, symbol: int, sequence: int) -> Splits:
+    def splits(
+        self, links: Ints, list_code: int, symbol: int, sequence: int, single: int
+    ) -> Splits:
         """Keep the SequenceLinks whose head is the join of their parts. See `true_splits`."""
-        return true_splits(self.table, links, list_code, symbol, sequence)
+        return true_splits(self.table, links, list_code, symbol, sequence, single)
 
     def type_counts(self) -> dict[int, int]:
         types, alive = self.table.types[: self.table.size], self.alive[: self.table.size]

@@ -129,12 +129,12 @@ def prefixes(tally: Tally, shortest: int, min_count: int = 1) -> Sequences:
     symbols, starts, width, counts, nexts = tally
     groups, rows = _group_rows(symbols, starts, shortest), np.arange(len(starts))
     # Each row's prefix in the layer before, by its place in the result. Row -1 has none.
-    places, layers, found = np.full(len(starts) + 1, -1), [], 0
+    places, layers, found = np.full(len(starts) + 1, -1, np.int32), [], 0
     for length in range(shortest, width + 1):
         totals = _totals(groups, counts)
         kept, ids = totals >= min_count, ints(groups.ids)
         firsts = rows[groups.firsts[kept]]
-        layers.append([tally.starts[firsts], np.full(len(firsts), length), totals[kept]])
+        layers.append([tally.starts[firsts], np.full(len(firsts), length, np.int8), totals[kept]])
         if nexts is not None and min_count == 1:
             layers[-1] += [places[firsts], places[nexts[firsts]]]
             places[rows], found = ids + found, found + len(firsts)
