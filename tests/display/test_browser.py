@@ -114,6 +114,7 @@ def test_long_lists_unfold(page):
 
 def test_tokens_stay_text(page):
     assert page.title == HOSTILE[0]
+    visit(page, "at")  # The summary's heading is the first name, so waiting for it proves nothing.
     for name in HOSTILE:
         visit(page, name)
         assert texts(page, ".quote mark") == [name]
