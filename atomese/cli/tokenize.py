@@ -44,10 +44,9 @@ def command(
         lines = []
         for tokens in tokenizer.tokenize_batch(batch):
             if as_json:
-                line = json.dumps(
-                    {"tokens": tokens, "offsets": token_offsets(tokens)}, ensure_ascii=False
-                )
-                line = line if line.isprintable() else json.dumps(json.loads(line))
+                record = {"tokens": tokens, "offsets": token_offsets(tokens)}
+                line = json.dumps(record, ensure_ascii=False)
+                line = line if line.isprintable() else json.dumps(record)
             else:
                 line = " ".join(" ".join(tokens).split())
             lines.append((visible(line) if on_screen else line) + "\n")

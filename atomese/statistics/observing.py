@@ -9,8 +9,6 @@ from atomese.atoms.types import AtomType
 from atomese.checks import instance
 from atomese.statistics.counting.recording import (
     add_ngrams,
-    add_pairs,
-    add_splits,
     add_tokens,
     add_window_pairs,
 )
@@ -27,8 +25,6 @@ from atomese.storage.state import writing
 from atomese.storage.store import Store
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource
-
-__all__ = ["add_pairs", "add_splits", "count_text", "observe"]
 
 CHUNK_SYMBOLS = 1 << 23
 

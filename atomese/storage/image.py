@@ -152,7 +152,7 @@ def restore(store: Store, image: Image) -> None:
         _check_contents(store, first, min(first + _BLOCK, len(types)))
 
     def atoms(ids: Any, what: str) -> Ints:
-        _require(_in_range(store, ints(ids)), f"{what} is not an atom")
+        _require(store.knows_all(ints(ids)), f"{what} is not an atom")
         _require(store.is_alive(ints(ids)), f"{what} is not in the space")
         return ints(ids)
 
@@ -166,11 +166,6 @@ def restore(store: Store, image: Image) -> None:
     atoms(list(image.values), "an atom with values")
     store.values, store.metadata = dict(image.values), image.metadata
     _require(all(_free_of_twins(store)), "a stream's atom is also stored")
-
-
-def _in_range(store: Store, ids: NDArray[Any]) -> Flags:
-    computed = (ids >= FIRST_COMPUTED) & (ids < FIRST_COMPUTED + 3 * store.positions.size)
-    return computed | (ids >= 0) & (ids < store.table.size)
 
 
 def _restore_streams(store: Store, columns: dict[str, NDArray[Any]]) -> None:
@@ -200,7 +195,7 @@ def _check_contents(store: Store, first: int, last: int) -> None:
     members = words[in_link]
     owners = np.repeat(np.arange(first, last, dtype=np.uint32)[is_link], lengths[is_link])
     later = ints(members[members >= owners])
-    _require((later >= FIRST_COMPUTED) & _in_range(store, later), "a link precedes its member")
+    _require((later >= FIRST_COMPUTED) & store.knows_all(later), "a link precedes its member")
     _require(store.is_alive(later), "a link holds an atom that no stream has")
     if (types & UNORDERED).any():
         unsorted = owners[1:][(members[1:] < members[:-1]) & (owners[1:] == owners[:-1])]

@@ -181,7 +181,7 @@ def _reopen(frames: list[State]) -> None:
 
 
 def _state_of(function: Callable[..., Any], arguments: Any, keywords: Any) -> State:
-    """Find the store behind a first argument that came by keyword, or say that there is none."""
+    """Find the store behind the first argument, or say that there is none."""
     owner = arguments[0] if arguments else keywords.get("space")
     state = getattr(owner, "store", None)
     if not isinstance(state, State):
@@ -194,9 +194,7 @@ def reading(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def locked(*arguments: P.args, **keywords: P.kwargs) -> T:
-        state = getattr(arguments[0], "store", None) if arguments else None
-        if not isinstance(state, State):
-            state = _state_of(function, arguments, keywords)
+        state = _state_of(function, arguments, keywords)
         with state.lock:
             state.table.gate[0] = 0
             state.settle()
@@ -214,9 +212,7 @@ def writing(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def atomic(*arguments: P.args, **keywords: P.kwargs) -> T:
-        state = getattr(arguments[0], "store", None) if arguments else None
-        if not isinstance(state, State):
-            state = _state_of(function, arguments, keywords)
+        state = _state_of(function, arguments, keywords)
         with state.lock:
             state.table.gate[0] = 0
             state.settle()
