@@ -7,9 +7,6 @@
 """
 
 from atomese.atoms.atom import Atom, AtomArray
-from atomese.atoms.frames import Frame
-from atomese.atoms.space import AtomSpace
-from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
 from atomese.atoms.types import (
     AtomType,
@@ -33,8 +30,8 @@ from atomese.atoms.types import (
     Variable,
     Word,
 )
-from atomese.display.explorer.page import explore
 from atomese.errors import AtomeseError
+from atomese.explorer.page import explore
 from atomese.interchange.graphs import from_networkx, to_networkx
 from atomese.interchange.hif import to_hif, write_hif
 from atomese.interchange.matrices import to_digraph, to_sparse
@@ -55,6 +52,8 @@ from atomese.learning.temporal import (
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes
 from atomese.queries.patterns import Absent, AnyOf, Quote, Where
+from atomese.spaces.frames import Frame
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.context_table import contexts
 from atomese.statistics.counting.corpora import observe_files
 from atomese.statistics.measures import (
@@ -74,6 +73,7 @@ from atomese.statistics.pairs import pair_counts
 from atomese.statistics.profiles import drop, peak, profile
 from atomese.statistics.pruning import prune
 from atomese.statistics.transition_table import transition_counts
+from atomese.streams.stream import Stream
 from atomese.text.corpus import read_corpus
 
 __all__ = [

@@ -27,9 +27,9 @@ import numpy as np
 
 import atomese
 from atomese.learning.scoring import Score
-from atomese.learning.words.counts import spans_of
-from atomese.learning.words.lexicon import words_of
-from atomese.learning.words.rules import Rules
+from atomese.learning.words.cutting.unicode_rules import Rules
+from atomese.learning.words.model_atoms import words_of
+from atomese.learning.words.word_counts import spans_of
 from atomese.text.encoded import Encoded
 
 
@@ -130,7 +130,9 @@ def row(gold, learner, score, peers, plain=False):
 
     def ours(tokenizer, gold):
         text = Encoded.of(map("".join, gold))
-        return score(tokenizer.cuts(text), cuts_of(t for s in gold for t in s), text.line_ends())
+        return score(
+            tokenizer._token_ends(text), cuts_of(t for s in gold for t in s), text.line_ends()
+        )
 
     lines, options = ["".join(line) for line in gold], {"lowercase": not plain}
     options |= {"punctuation": False} if plain else {}

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 from words import cuts_of, morpheme_gold, unspaced_gold
 
-from atomese.arrays import ranges
-from atomese.learning.words.counts import Fingerprints, spans_of
-from atomese.learning.words.discovery import settled
-from atomese.learning.words.evidence import symbol_clues, word_clues
-from atomese.learning.words.rules import Rules
+from atomese.learning.words.cutting.unicode_rules import Rules
+from atomese.learning.words.training.clues import symbol_clues, word_clues
+from atomese.learning.words.training.discovery import settled
+from atomese.learning.words.word_counts import Fingerprints, spans_of
+from atomese.support.arrays import ranges
 from atomese.text.encoded import Encoded
 
 

@@ -108,8 +108,8 @@ def calls(s):
         (space.match, clause),
         (a.Frame, space),
         (space.atom, 0),
-        (a.AtomArray, space, s.atoms.ids),
-        (a.Stream, space, s.stream.node),
+        (a.AtomArray, space, s.atoms._ids),
+        (a.Stream, space, s.stream._node),
         (lambda clause, add: space.rewrite(clause, add=add), clause, ListLink(Variable("x"))),
         (a.Where, Variable("x")),
         (a.Absent, clause),
@@ -194,7 +194,7 @@ def attempts(call, *arguments):
 
 
 def fingerprint(space):
-    return len(space), space.atoms().counts.sum(), space.settings, dict(space.store.values)
+    return len(space), space.atoms().counts.sum(), space.settings, dict(space._store.values)
 
 
 def test_only_our_errors_come_out_and_they_change_nothing(tmp_path, monkeypatch):

@@ -1,1 +1,1 @@
-"""Types, terms, atoms, spaces, streams and frames."""
+"""Types, terms, and the atoms of a space with their counts and values."""

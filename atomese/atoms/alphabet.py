@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Codes, Ints, offsets_of
-from atomese.atoms.printing import clip
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
-from atomese.checks import instance, items, wrong_type
-from atomese.compiled import kernel
+from atomese.display.printing import clip
 from atomese.errors import AtomeseTypeError, AtomeseValueError
-from atomese.storage.names import encode_text
+from atomese.support.arrays import Codes, Ints, offsets_of
+from atomese.support.checks import instance, items, wrong_type
+from atomese.support.kernels import kernel
+from atomese.support.utf8 import encode_text
 
 
 def symbol_name(token: object, level: AtomType) -> str:

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from atomese.arrays import Ints, ints
 from atomese.atoms import resolve
-from atomese.atoms.printing import clip, counted, preview
+from atomese.atoms.access import reading, writing
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, check_type
 from atomese.atoms.values import Key, Values, frozen, frozen_key
-from atomese.checks import integer, items, wrong_type
+from atomese.display import html
+from atomese.display.html import Shown
+from atomese.display.printing import clip, counted, preview
 from atomese.errors import (
     AtomeseAttributeError,
     AtomeseIndexError,
@@ -20,13 +21,13 @@ from atomese.errors import (
     AtomeseValueError,
 )
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING, UNORDERED
-from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
-from atomese.tables import Shown
+from atomese.support.arrays import Ints, ints
+from atomese.support.checks import integer, items, wrong_type
 
 if TYPE_CHECKING:
-    from atomese.atoms.concordance import Concordance
-    from atomese.atoms.space import AtomSpace
+    from atomese.spaces.space import AtomSpace
+    from atomese.streams.concordance import Concordance
 
 _MAX_POSITION = 2**32
 
@@ -47,19 +48,19 @@ class Atom(Term):
         return self._space
 
     @property
-    def store(self) -> Store:
+    def _store(self) -> Store:
         """The space's storage, which the library's own layers use."""
-        return self._space.store
+        return self._space._store
 
     @property
     def type(self) -> AtomType:
         """The exact type."""
-        return TYPE_OF_CODE[self._space.store.type_of(self._id)]
+        return TYPE_OF_CODE[self._space._store.type_of(self._id)]
 
     @property
     def name(self) -> str:
         """A node's name."""
-        store = self._space.store
+        store = self._space._store
         return super().name if store.type_of(self._id) & LINK else store.name_of(self._id)
 
     @property
@@ -68,25 +69,25 @@ class Atom(Term):
         space, kind = self._space, self.type
         if not kind.is_link:
             return ()
-        store = space.store
+        store = space._store
         ids = store.members_of(self._id)
         if kind.is_unordered and sum(store.type_of(id) & LINK for id in ids) > 1:
             return tuple([atom_of(space, member) for member in _in_order(space, self._id)])
         members = [atom_of(space, member) for member in ids]
         return tuple(sorted(members) if kind.is_unordered else members)
 
-    def current_id(self) -> int:
+    def _current_id(self) -> int:
         """Return the id in `store`, or raise if the atom was removed. Call this under `reading`."""
-        store = self._space.store
+        store = self._space._store
         return self._id if store.holds(self._id) else resolve.require(store, self)
 
     @property
     def count(self) -> int:
         """How often this atom was counted: an exact int from 0 to 2**63 - 1."""
-        store = self._space.store
+        store = self._space._store
         with store.lock:
             store.settle()
-            return store.count_of(self.current_id())
+            return store.count_of(self._current_id())
 
     @count.setter
     @writing
@@ -101,12 +102,12 @@ class Atom(Term):
             if count >= 0:
                 return count
         count = self._increment(integer("the increment", by, -MAX_COUNT))
-        gate.open(self.store)
+        gate.open(self._store)
         return count
 
     @writing
     def _increment(self, by: int) -> int:
-        return self.store.increment_one(self.current_id(), by)
+        return self._store.increment_one(self._current_id(), by)
 
     @property
     def values(self) -> Values:
@@ -120,9 +121,9 @@ class Atom(Term):
         `type` includes its subtypes. `position` is an index into a link's `out`.
         The cost follows the size of the answer, not of the whole incoming set.
         """
-        store = self._space.store
-        atom = self.current_id()
-        codes = None if type is None else check_type(type, link=True).family
+        store = self._space._store
+        atom = self._current_id()
+        codes = None if type is None else check_type(type, link=True)._family
         if position is None:
             return AtomArray(self._space, store.incoming_of(atom, codes))
         position = integer("position", position, 0, _MAX_POSITION)
@@ -131,7 +132,7 @@ class Atom(Term):
         if unordered:  # These are stored in order of id, which is not that of `out`.
             sets = AtomArray(self._space, store.incoming_of(atom, unordered))
             there = [self in link.out[position : position + 1] for link in sets]
-            links = np.concatenate([links, sets.ids[np.array(there, np.bool_)]])
+            links = np.concatenate([links, sets._ids[np.array(there, np.bool_)]])
         return AtomArray(self._space, links)
 
     def occurrences(self, width: int = 10) -> "Concordance":
@@ -142,7 +143,7 @@ class Atom(Term):
         return id(self._space), self._id
 
     def _equals_at_a_glance(self, other: Term) -> bool | None:
-        if isinstance(other, Atom) and (store := self._space.store) is other._space.store:
+        if isinstance(other, Atom) and (store := self._space._store) is other._space._store:
             if self._id == other._id:
                 return True
             with store.lock:
@@ -162,7 +163,7 @@ def atom_of(space: "AtomSpace", id: int) -> Atom:
 
 def _in_order(space: "AtomSpace", link: int) -> list[int]:
     """Sort an unordered link's members, innermost links first, so that comparing never recurses."""
-    store = space.store
+    store = space._store
     with store.lock:
         store.table.gate[0] = 0
         known: dict[int, list[int]] = store.cached("members in order", dict, counts=False)
@@ -184,22 +185,22 @@ class AtomArray(Shown, Sequence[Atom]):
     An int index gives an atom; a slice, a list or a NumPy array gives another array.
     """
 
-    __slots__ = ("ids", "space")
+    __slots__ = ("_ids", "space")
 
     def __init__(self, space: "AtomSpace", ids: Ints) -> None:
-        store = getattr(space, "store", None)
+        store = getattr(space, "_store", None)
         is_row = isinstance(ids, np.ndarray) and ids.ndim == 1 and ids.dtype.kind in "iu"
         if not (isinstance(store, Store) and is_row and store.knows_all(ids := ints(ids))):
             raise AtomeseValueError("an array of atoms takes a space, and ids that came from it")
-        self.space, self.ids = space, ids
+        self.space, self._ids = space, ids
 
     @property
-    def store(self) -> Store:
+    def _store(self) -> Store:
         """The space's storage, which the library's own layers use."""
-        return self.space.store
+        return self.space._store
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return len(self._ids)
 
     @overload
     def __getitem__(self, index: int | np.integer[Any]) -> Atom: ...
@@ -207,7 +208,7 @@ class AtomArray(Shown, Sequence[Atom]):
     def __getitem__(self, index: slice | list[int] | np.ndarray[Any, Any]) -> "AtomArray": ...
     def __getitem__(self, index: Any) -> "Atom | AtomArray":
         try:
-            found = self.ids[index]
+            found = self._ids[index]
         except (IndexError, TypeError, ValueError, OverflowError) as error:
             raise AtomeseIndexError(
                 f"in an array of {counted(len(self), 'atom')}: {error}"
@@ -218,8 +219,8 @@ class AtomArray(Shown, Sequence[Atom]):
 
     def __iter__(self) -> Iterator[Atom]:
         space = self.space
-        for first in range(0, len(self.ids), 4096):
-            for id in self.ids[first : first + 4096].tolist():
+        for first in range(0, len(self._ids), 4096):
+            for id in self._ids[first : first + 4096].tolist():
                 atom = new_object(Atom)
                 atom._space, atom._id = space, id
                 yield atom
@@ -228,9 +229,9 @@ class AtomArray(Shown, Sequence[Atom]):
     def __contains__(self, term: object) -> bool:
         if not isinstance(term, Term):
             return False
-        if (atom := resolve.find(self.store, term)) != MISSING and atom in self.ids:
+        if (atom := resolve.find(self._store, term)) != MISSING and atom in self._ids:
             return True
-        return any(term == each for each in self[~self.store.is_alive(self.ids)])
+        return any(term == each for each in self[~self._store.is_alive(self._ids)])
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, AtomArray | list | tuple):
@@ -247,9 +248,9 @@ class AtomArray(Shown, Sequence[Atom]):
     def __reduce__(self) -> tuple[Any, ...]:
         return _array_of, (self.space, list(self))  # Ids do not survive a snapshot.
 
-    def current_ids(self) -> Ints:
+    def _current_ids(self) -> Ints:
         """Return the ids, all in the space, or raise. Call this under `reading`."""
-        store, ids = self.store, self.ids
+        store, ids = self._store, self._ids
         alive = store.is_alive(ids)
         if not alive.all():
             ids = ids.copy()
@@ -262,41 +263,46 @@ class AtomArray(Shown, Sequence[Atom]):
     @reading
     def names(self) -> list[str]:
         """The name of each node."""
-        links = (self.store.types(self.ids) & LINK).nonzero()[0]
+        links = (self._store.types(self._ids) & LINK).nonzero()[0]
         if len(links):
             raise AtomeseAttributeError(f"{self[links[0]]!r} is a link, and has no name")
-        return self.store.repeated_names(self.ids)
+        return self._store.repeated_names(self._ids)
 
     @property
     @reading
     def counts(self) -> Ints:
         """The count of each atom."""
-        return self.store.counts(self.current_ids())
+        return self._store.counts(self._current_ids())
 
     @writing
     def increment(self, by: ArrayLike = 1) -> None:
         """Add one number, or one each, to the counts. An atom listed twice gains twice."""
-        self.store.increment(self.current_ids(), _amounts(by, len(self)))
+        self._store.increment(self._current_ids(), _amounts(by, len(self)))
 
     @reading
     def get_values(self, key: Key, default: Any = None) -> list[Any]:
         """Return each atom's value under a key."""
-        key, values, nothing = frozen_key(key), self.store.values, dict[Any, Any]()
-        return [values.get(id, nothing).get(key, default) for id in self.current_ids().tolist()]
+        key, values, nothing = frozen_key(key), self._store.values, dict[Any, Any]()
+        return [values.get(id, nothing).get(key, default) for id in self._current_ids().tolist()]
 
     @writing
     def set_values(self, key: Key, values: Iterable[object]) -> None:
         """Give each atom its own value under a key."""
-        key, store = frozen_key(key), self.store
+        key, store = frozen_key(key), self._store
         each = [frozen(value) for value in items("values", values, "one value for each atom")]
         if len(each) != len(self):
             raise AtomeseValueError(f"got {len(each):,} values for {counted(len(self), 'atom')}")
-        store.update_values(self.current_ids(), [key] * len(each), each)
+        store.update_values(self._current_ids(), [key] * len(each), each)
+
+    def _html(self) -> str:
+        rows = ((a, a.count if a in self.space else html.literal("removed")) for a in self)
+        title = html.title(counted(len(self), "atom"))
+        return title + html.table(["atom", "count"], rows, len(self))
 
 
 @reading
 def _array_of(space: "AtomSpace", terms: list[Term]) -> AtomArray:
-    return AtomArray(space, ints([resolve.require(space.store, term) for term in terms]))
+    return AtomArray(space, ints([resolve.require(space._store, term) for term in terms]))
 
 
 def _amounts(by: Any, length: int) -> int | Ints:

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Flags, Ints, alike, distinct, ints
 from atomese.atoms.shapes import check_shape
 from atomese.atoms.terms import Term, fold
-from atomese.checks import wrong_type
-from atomese.compiled import kernel
 from atomese.errors import AtomeseKeyError
 from atomese.storage.codes import FIRST_COMPUTED, LINK, MISSING
 from atomese.storage.store import Store
+from atomese.support.arrays import Flags, Ints, alike, distinct, ints
+from atomese.support.checks import wrong_type
+from atomese.support.kernels import kernel
 
 _BLOCK = 1 << 18
 
@@ -23,10 +23,10 @@ def _id_of(
     """Resolve a term from its leaves up. An atom that is in this store needs no look-up."""
 
     def leaf(part: Any) -> int | None:
-        if part._space is not None and part._space.store is store and store.holds(part._id):
+        if part._space is not None and part._space._store is store and store.holds(part._id):
             return part._id  # type: ignore[no-any-return]
         kind = part.type
-        return None if kind.is_link else node(kind.code, part.name)
+        return None if kind.is_link else node(kind._code, part.name)
 
     if not isinstance(term, Term):
         raise wrong_type("the atom", 'a term such as Token("a"), or an atom', term)
@@ -35,7 +35,7 @@ def _id_of(
 
 def find(store: Store, term: Term) -> int:
     """Return the id of the atom with this structure, or MISSING."""
-    return _id_of(store, term, store.find_node, lambda t, ids: store.find_link(t.type.code, ids))
+    return _id_of(store, term, store.find_node, lambda t, ids: store.find_link(t.type._code, ids))
 
 
 def require(store: Store, term: Term) -> int:
@@ -47,7 +47,7 @@ def require(store: Store, term: Term) -> int:
 def add(store: Store, term: Term) -> int:
     def link(part: Term, members: list[int]) -> int:
         check_shape(store, kind := part.type, members)
-        return store.add_link(kind.code, members)
+        return store.add_link(kind._code, members)
 
     return _id_of(store, term, store.add_node, link)
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from atomese.atoms.types import TYPE_OF_NAME, AtomType
-from atomese.checks import instance, integer, items
 from atomese.errors import AtomeseValueError
 from atomese.storage.store import Store
+from atomese.support.checks import instance, integer, items
 
 METADATA_KEY = "observed"
 MAX_ORDER = 64

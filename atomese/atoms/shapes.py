@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Ints, group, ints
 from atomese.atoms.types import (
     TYPE_OF_CODE,
     AtomType,
@@ -20,29 +19,30 @@ from atomese.atoms.types import (
 )
 from atomese.errors import AtomeseTypeError
 from atomese.storage.store import Store
+from atomese.support.arrays import Ints, group, ints
 
 _Fits = Callable[[Store, int], bool]
 
 
 def _of_type(kind: AtomType) -> _Fits:
     def fits(store: Store, atom: int) -> bool:
-        return (code := store.type_of(atom)) in kind.family or code in Variable.family
+        return (code := store.type_of(atom)) in kind._family or code in Variable._family
 
     return fits
 
 
 def _has_glob(store: Store, members: list[int]) -> bool:
-    return any(store.type_of(member) in Glob.family for member in members)
+    return any(store.type_of(member) in Glob._family for member in members)
 
 
 def _is_pair(store: Store, atom: int) -> bool:
-    if (code := store.type_of(atom)) not in ListLink.family:
-        return code in Variable.family
+    if (code := store.type_of(atom)) not in ListLink._family:
+        return code in Variable._family
     return len(members := store.members_of(atom)) == 2 or _has_glob(store, members)
 
 
 def _is_split(store: Store, atom: int) -> bool:
-    if store.type_of(atom) not in ChoiceLink.family:
+    if store.type_of(atom) not in ChoiceLink._family:
         return _is_pair(store, atom)
     choices = store.members_of(atom)
     return bool(choices) and all(_is_pair(store, choice) for choice in choices)
@@ -62,14 +62,14 @@ _SHAPES = {
 
 
 def _shape_of(kind: AtomType) -> _Shape | None:
-    for each in kind.lineage:
+    for each in kind._lineage:
         if each in _SHAPES:
             return _SHAPES[each]
     return None
 
 
 def check_shape(store: Store, kind: AtomType, members: list[int]) -> None:
-    if kind.quick_link or (shape := _shape_of(kind)) is None:
+    if kind._quick_link or (shape := _shape_of(kind)) is None:
         return
     first, second = shape.members
     if len(members) == 2 and first(store, members[0]) and second(store, members[1]):
@@ -86,23 +86,23 @@ def _describe(store: Store, atom: int) -> str:
 
 def check_shapes(store: Store, kind: AtomType, rows: Ints) -> None:
     """Check one row for each combination of members' types and arities, and every doubtful one."""
-    if kind.quick_link or _shape_of(kind) is None or not len(rows):
+    if kind._quick_link or _shape_of(kind) is None or not len(rows):
         return
     keys, doubtful = np.zeros(len(rows), np.int64), np.full(len(rows), rows.shape[1] != 2)
     for column in map(ints, rows.T[:2]):
         types, arities = store.types(column), store.arities(column)
         keys = keys << 16 | types
         doubtful |= (arities != 0) & (arities != 2)
-        for code in ListLink.family:
+        for code in ListLink._family:
             doubtful |= (types == code) & (arities == 0)
-        for code in ChoiceLink.family:
+        for code in ChoiceLink._family:
             doubtful |= types == code
     for row in np.concatenate([group(np.where(doubtful, -1, keys)).firsts, doubtful.nonzero()[0]]):
         check_shape(store, kind, rows[row].tolist())
 
 
 def check_all_shapes(store: Store) -> None:
-    for code in SequenceLink.family | TokenLink.family:
+    for code in SequenceLink._family | TokenLink._family:
         links = store.table.of_type(code, 0, store.table.size)
         binary = store.arities(links) == 2
         check_shapes(store, TYPE_OF_CODE[code], store.members(links[binary])[0].reshape(-1, 2))

@@ -6,7 +6,7 @@ Nothing here recurses, so links nest to any depth.
 from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from atomese.atoms.printing import REPR_LENGTH, clip, quote
+from atomese.display.printing import REPR_LENGTH, clip, quote
 from atomese.errors import AtomeseAttributeError, AtomeseTypeError
 
 if TYPE_CHECKING:
@@ -166,12 +166,12 @@ def fold(root: Term, leaf: Callable[[Term], T | None], link: Callable[[Term, lis
 def _known_hash(term: Term) -> int | None:
     known: int | None = getattr(term, "_hash", None)
     if known is None and not term.type.is_link:
-        known = term._hash = hash((term.type.code, term.name))
+        known = term._hash = hash((term.type._code, term.name))
     return known
 
 
 def _hash_link(term: Term, members: list[int]) -> int:
-    term._hash = hash((term.type.code, *members))
+    term._hash = hash((term.type._code, *members))
     return term._hash
 
 

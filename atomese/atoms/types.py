@@ -5,10 +5,10 @@ import threading
 from typing import Any, NoReturn
 
 from atomese.atoms.terms import LinkTerm, NodeTerm, Term
-from atomese.checks import instance, wrong_type
 from atomese.errors import AtomeseKeyError, AtomeseTypeError, AtomeseValueError
 from atomese.storage import codes
-from atomese.storage.names import encode_text
+from atomese.support.checks import instance, wrong_type
+from atomese.support.utf8 import encode_text
 
 TYPE_NAME = re.compile(r"[^\W\d]\w{0,199}")
 MAX_TYPE_DEPTH = 100
@@ -34,28 +34,36 @@ class AtomType:
     """
 
     __slots__ = (
-        "__dict__", "code", "family", "is_link", "is_unordered", "lineage", "name", "parent",
-        "quick_link", "quick_node",
+        "__dict__",
+        "_code",
+        "_family",
+        "_lineage",
+        "_quick_link",
+        "_quick_node",
+        "is_link",
+        "is_unordered",
+        "name",
+        "parent",
     )  # fmt: skip
 
     def __init__(self, name: str, parent: "AtomType | None", flags: int) -> None:
         serial = len(TYPE_OF_CODE) + codes.FIXED_TYPES
-        if serial >= codes.MAX_TYPES or (parent and len(parent.lineage) >= MAX_TYPE_DEPTH):
+        if serial >= codes.MAX_TYPES or (parent and len(parent._lineage) >= MAX_TYPE_DEPTH):
             raise AtomeseValueError(
                 f"cannot declare {name}: a program has at most 16,000 types, {MAX_TYPE_DEPTH} deep"
             )
         self.name, self.parent = name, parent
-        self.code: int = _FIXED_CODES.get(name, serial << codes.FLAG_BITS | flags)
+        self._code: int = _FIXED_CODES.get(name, serial << codes.FLAG_BITS | flags)
         self.is_link, self.is_unordered = bool(flags & codes.LINK), bool(flags & codes.UNORDERED)
-        self.lineage: tuple[AtomType, ...] = (self, *(parent.lineage if parent else ()))
-        self.family: frozenset[int] = frozenset()  # The codes of this type and all below it.
+        self._lineage: tuple[AtomType, ...] = (self, *(parent._lineage if parent else ()))
+        self._family: frozenset[int] = frozenset()  # The codes of this type and all below it.
         # Whether a single add may go straight to storage, with nothing to check or look up first.
-        shaped = any(each.name in ("SequenceLink", "TokenLink") for each in self.lineage)
-        self.quick_link = self.is_link and not self.is_unordered and not shaped
-        self.quick_node = not self.is_link and self.code != codes.TOKEN_INSTANCE
-        for ancestor in self.lineage:
-            ancestor.family |= {self.code}
-        TYPE_OF_CODE[self.code] = TYPE_OF_NAME[name] = self
+        shaped = any(each.name in ("SequenceLink", "TokenLink") for each in self._lineage)
+        self._quick_link = self.is_link and not self.is_unordered and not shaped
+        self._quick_node = not self.is_link and self._code != codes.TOKEN_INSTANCE
+        for ancestor in self._lineage:
+            ancestor._family |= {self._code}
+        TYPE_OF_CODE[self._code] = TYPE_OF_NAME[name] = self
 
     def subtype(self, name: str, doc: str | None = None) -> "AtomType":
         """Declare a type below this one. Declaring it again returns the same type.
@@ -83,13 +91,13 @@ class AtomType:
                 return known
             if self.name == "Token" and name.endswith("Sequence"):
                 return AtomType(name, self, 0)
-            if any(each.name == "Token" for each in self.lineage):
+            if any(each.name == "Token" for each in self._lineage):
                 Token.subtype(name + "Sequence")
-            return AtomType(name, self, self.code & (codes.LINK | codes.UNORDERED))
+            return AtomType(name, self, self._code & (codes.LINK | codes.UNORDERED))
 
     def is_a(self, other: "AtomType") -> bool:
         """Tell whether this type is `other` or lies below it."""
-        return check_type(other) in self.lineage
+        return check_type(other) in self._lineage
 
     @property
     def is_level(self) -> bool:
@@ -118,7 +126,7 @@ class AtomType:
         return NodeTerm(self, name)
 
     def __instancecheck__(self, term: object) -> bool:
-        return isinstance(term, Term) and self in term.type.lineage
+        return isinstance(term, Term) and self in term.type._lineage
 
     def __mro_entries__(self, bases: object) -> NoReturn:
         raise AtomeseTypeError(f'a type is no class; declare one as Name = {self}.subtype("Name")')

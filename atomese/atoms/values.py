@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from atomese.atoms.printing import clip, preview
+from atomese.atoms.access import reading, writing
 from atomese.atoms.terms import Term, detached
-from atomese.checks import integer, wrong_type
+from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseKeyError, AtomeseValueError
-from atomese.storage.names import encode_text
-from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
+from atomese.support.checks import integer, wrong_type
+from atomese.support.utf8 import encode_text
 
 if TYPE_CHECKING:
     from atomese.atoms.atom import Atom
@@ -69,12 +69,12 @@ class Values(MutableMapping[Key, Any]):
         self._atom = atom
 
     @property
-    def store(self) -> Store:
-        return self._atom.store
+    def _store(self) -> Store:
+        return self._atom._store
 
     @reading
     def _current(self) -> dict[Key, Value]:
-        return self.store.values.get(self._atom.current_id(), {})
+        return self._store.values.get(self._atom._current_id(), {})
 
     def __getitem__(self, key: Key) -> Any:
         current = self._current()
@@ -84,15 +84,15 @@ class Values(MutableMapping[Key, Any]):
 
     @writing
     def __setitem__(self, key: Key, value: object) -> None:
-        atom = self._atom.current_id()
-        values = {**self.store.values.get(atom, {}), frozen_key(key): frozen(value)}
-        self.store.set_values(atom, values)
+        atom = self._atom._current_id()
+        values = {**self._store.values.get(atom, {}), frozen_key(key): frozen(value)}
+        self._store.set_values(atom, values)
 
     @writing
     def __delitem__(self, key: Key) -> None:
         self[key]
         rest = {name: value for name, value in self._current().items() if name != key}
-        self.store.set_values(self._atom.current_id(), rest)
+        self._store.set_values(self._atom._current_id(), rest)
 
     @writing
     def update(self, other: Any = (), /, **entries: object) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from atomese.atoms.printing import visible
+from atomese.display.printing import visible
 from atomese.errors import AtomeseError
 
 

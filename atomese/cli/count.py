@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from atomese.atoms.printing import counted
 from atomese.atoms.types import Token, Word
-from atomese.checks import optional_module
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
+from atomese.display.printing import counted
 from atomese.errors import AtomeseOSError, AtomeseValueError
 from atomese.statistics.counting.corpora import observe_files
+from atomese.support.checks import optional_module
 from atomese.text.opening import corpus_files
 
 _CONNECT_SECONDS = 10

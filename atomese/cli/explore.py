@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from atomese.atoms.printing import visible
-from atomese.atoms.space import AtomSpace
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
-from atomese.display.explorer.page import DEFAULT_NODES, explore
+from atomese.display.printing import visible
+from atomese.explorer.page import DEFAULT_NODES, explore
+from atomese.spaces.space import AtomSpace
 from atomese.text.corpus import read_file
 from atomese.text.opening import corpus_files
 

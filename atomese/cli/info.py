@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from atomese.atoms.printing import clip, counted, preview, quote, visible
-from atomese.atoms.space import AtomSpace
 from atomese.cli.common import PATH
+from atomese.display.printing import clip, counted, preview, quote, visible
 from atomese.learning.tokenizer import saved_tokenizer
+from atomese.spaces.space import AtomSpace
 
 _SHOWN_TYPES = 20
 

@@ -6,12 +6,12 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from atomese.atoms.space import AtomSpace
 from atomese.cli.common import PATH, check_output, corpus_options, output_option, progress
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import METRICS, FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes, read_lexicon
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.observing import observe
 from atomese.text.corpus import Corpus, read_corpus
 from atomese.text.opening import corpus_files

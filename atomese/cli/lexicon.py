@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from atomese.atoms.printing import visible
 from atomese.cli.common import PATH, check_output
+from atomese.display.printing import visible
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.lexicon_files import lexicon_lines
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from atomese.atoms.printing import counted
 from atomese.atoms.settings import refuse_pruned
-from atomese.atoms.space import AtomSpace
 from atomese.cli.common import PATH, check_output, output_option, progress
+from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.pruning import prune
 
 

@@ -12,12 +12,12 @@ import click
 
 import atomese
 from atomese import plots
-from atomese.atoms.printing import visible
-from atomese.atoms.space import AtomSpace
 from atomese.atoms.types import Token
 from atomese.cli.common import PATH
+from atomese.display.printing import visible
 from atomese.errors import AtomeseError
 from atomese.learning.tokenizer import Tokenizer, saved_tokenizer
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.pairs import pair_counts
 
 _FIRST_STEPS = [
@@ -47,7 +47,7 @@ def command(snapshot: Path | None, plain: bool) -> None:
 
 def _namespace(space: AtomSpace, tokenizer: Tokenizer | None) -> dict[str, Any]:
     """A snapshot's own types are loaded too, unless they would hide another name."""
-    types = {kind.name: kind for used in space.type_counts() for kind in used.lineage}
+    types = {kind.name: kind for used in space.type_counts() for kind in used._lineage}
     names: dict[str, Any] = {n: t for n, t in types.items() if n not in vars(builtins)}
     names |= {name: getattr(atomese, name) for name in atomese.__all__}
     names |= {"atomese": atomese, "plots": plots, "Path": Path, "space": space}

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from atomese.atoms.printing import visible
 from atomese.atoms.types import Token
 from atomese.cli.common import PATH, corpus_options, progress
+from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
-from atomese.files import naming_errors
 from atomese.learning.tokenizer import Tokenizer, token_offsets
+from atomese.support.files import naming_errors
 from atomese.text.corpus import read_file
 from atomese.text.opening import STANDARD_INPUT, corpus_files
 from atomese.text.sources import in_batches

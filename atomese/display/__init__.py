@@ -1,1 +1,1 @@
-"""Ways to look at a space: HTML for notebooks, and the explorer page."""
+"""How results print: reprs, tables and notebook HTML. Nothing here knows any result."""

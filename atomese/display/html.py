@@ -1,29 +1,12 @@
 """Short HTML for notebooks. Styles are inline and translucent, to suit any theme."""
 
 from collections.abc import Iterable, Sequence
-from functools import singledispatch
 from html import escape
 from itertools import islice
 from numbers import Integral, Real
 
-from atomese.atoms.atom import AtomArray
-from atomese.atoms.concordance import Concordance
-from atomese.atoms.printing import clip, counted, quote, visible
-from atomese.atoms.space import AtomSpace
-from atomese.atoms.stream import Stream
-from atomese.atoms.types import Word
-from atomese.display.marked import MarkedText
+from atomese.display.printing import clip, counted, visible
 from atomese.errors import AtomeseError
-from atomese.learning.grammar import Parse, WordClasses
-from atomese.learning.programs import SearchResult
-from atomese.learning.temporal.decay import Neighbourhood
-from atomese.learning.temporal.entity import Entities
-from atomese.learning.temporal.scene_atoms import Scenes
-from atomese.learning.tokenizer import Tokenizer
-from atomese.queries.rows import Rows
-from atomese.statistics.neighbours import Counts
-from atomese.statistics.pairs import PairTable
-from atomese.tables import Table
 
 ROWS, COLUMNS, TOKENS = 10, 12, 300
 
@@ -38,6 +21,18 @@ class Markup(str):
     """HTML, as opposed to text that is yet to be escaped."""
 
 
+class Shown:
+    """Gives a result its look in notebooks. The result builds `_html` from this module's parts."""
+
+    __slots__ = ()
+
+    def _html(self: object) -> str:
+        return f"<code>{literal(repr(self), 400)}</code>"
+
+    def _repr_html_(self) -> str:
+        return to_html(self)
+
+
 def to_html(value: object) -> str:
     """Render a space, stream, table, tokenizer or other result as HTML of bounded size.
 
@@ -45,7 +40,7 @@ def to_html(value: object) -> str:
     True
     """
     try:
-        body = render(value)
+        body = value._html() if isinstance(value, Shown) else Shown._html(value)
     except AtomeseError as error:  # A closed frame or a broken stream is still worth a look.
         body = note(str(error))
     return f'<div class="{_NO_MATHEMATICS}">{body}</div>'
@@ -96,17 +91,17 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], total: int)
     return Markup(f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{rest}")
 
 
-def _title(text: str) -> str:
+def title(text: str) -> str:
     return f'<div style="font-weight:600;margin:4px 0">{literal(text, 400)}</div>'
 
 
-def _marked(tokens: Iterable[str], total: int) -> str:
-    chips = "<wbr>".join(chip(token, i) for i, token in enumerate(islice(tokens, TOKENS)))
+def chips(tokens: Iterable[str], total: int) -> str:
+    shown = "<wbr>".join(chip(token, i) for i, token in enumerate(islice(tokens, TOKENS)))
     rest = note(f"… {counted(total - TOKENS, 'more token')}") if total > TOKENS else ""
-    return f'<div dir="auto" style="line-height:1.9;font-size:1.1em">{chips}</div>{rest}'
+    return f'<div dir="auto" style="line-height:1.9;font-size:1.1em">{shown}</div>{rest}'
 
 
-def _drawing(text: str) -> str:
+def drawing(text: str) -> str:
     """Keep the columns of text that is laid out for a terminal."""
     lines = text.split("\n")
     shown = "\n".join(literal(line, _LINE_LENGTH) for line in lines[:_LINES])
@@ -114,35 +109,9 @@ def _drawing(text: str) -> str:
     return f'<pre style="white-space:pre;overflow-x:auto;line-height:1.15">{shown}</pre>{rest}'
 
 
-@singledispatch
-def render(value: object) -> str:
-    """Return the inside of `to_html`. Register a function here to give a class its own look."""
-    return f"<code>{literal(repr(value), 400)}</code>"
+def in_context(rows: Iterable[tuple[str, str, str, str]], total: int) -> str:
+    """Line up the first of `total` tokens, each with its place, left context and right context."""
 
-
-@render.register
-def _space(space: AtomSpace) -> str:
-    title, types = _title(f"{type(space).__name__}: {space.summary()}"), space.type_counts()
-    rows = ((literal(kind.name), count) for kind, count in types.items())
-    settings = islice(space.settings.items(), ROWS)
-    notes = "".join(note(f"{level} counts: {how}") for level, how in settings)
-    return title + (table(["type", "atoms"], rows, len(types)) if types else "") + notes
-
-
-@render.register
-def _stream(stream: Stream) -> str:
-    title = f"Stream {clip(quote(stream.name), 60)} of {counted(len(stream), stream.level.name)}"
-    return _title(title) + _marked(stream[:TOKENS].tokens(), len(stream))
-
-
-@render.register
-def _atoms(atoms: AtomArray) -> str:
-    rows = ((atom, atom.count if atom in atoms.space else literal("removed")) for atom in atoms)
-    return _title(counted(len(atoms), "atom")) + table(["atom", "count"], rows, len(atoms))
-
-
-@render.register
-def _concordance(found: Concordance) -> str:
     def row(place: str, token: str, left: str, right: str) -> str:
         style = "white-space:pre;padding-left:0;padding-right:0;text-align"
         left = "…" * (len(left) > 60) + left[-60:]
@@ -152,57 +121,5 @@ def _concordance(found: Concordance) -> str:
             f'{chip(token, 1)}</td><td style="{style}:left">{literal(right, 61)}</td></tr>'
         )
 
-    rows = (row(f"{clip(o.stream, 24)}:{o.position}", o.token, *o.sides()) for o in found[:ROWS])
-    rest = note(f"… {len(found) - ROWS:,} more") if len(found) > ROWS else ""
-    return f"{_title(counted(len(found), 'occurrence'))}<table>{''.join(rows)}</table>{rest}"
-
-
-@render.register
-def _table(rows: Table) -> str:
-    return table([name.replace("_", " ") for name in rows.columns], rows.head(ROWS), len(rows))
-
-
-@render.register
-def _tabulated(result: Entities | Neighbourhood | Scenes | WordClasses) -> str:
-    return render(result.table())
-
-
-@render.register
-def _parse(tree: Parse) -> str:
-    return _drawing(str(tree))
-
-
-@render.register
-def _search(found: SearchResult) -> str:
-    return _drawing(str(found)) + render(found.table())
-
-
-@render.register
-def _rows(rows: Rows) -> str:
-    return _title(counted(len(rows), "row")) + table(rows.variables, rows[:ROWS], len(rows))
-
-
-@render.register
-def _pairs(pairs: PairTable) -> str:
-    rows = table(["left", "right", "count", "MI"], pairs.table(ROWS), len(pairs))
-    return _title(pairs.summary()) + rows
-
-
-@render.register
-def _counts(counts: Counts) -> str:
-    return table(["token", "count"], counts.most_common(ROWS), len(counts))
-
-
-@render.register
-def _tokenizer(tokenizer: Tokenizer) -> str:
-    text = _title(repr(tokenizer).strip("<>")) + note(f"Its space: {tokenizer.space.summary()}")
-    words = tokenizer.space.atoms(Word, subtypes=False)
-    if not words:
-        return text
-    commonest = words[(-words.counts).argsort(kind="stable")[:ROWS]]
-    return text + table(["word", "count"], ((w.name, w.count) for w in commonest), len(words))
-
-
-@render.register
-def _marked_text(text: MarkedText) -> str:
-    return _marked(text.texts(), len(text.tokens))
+    rest = note(f"… {total - ROWS:,} more") if total > ROWS else ""
+    return f"<table>{''.join(row(*each) for each in islice(rows, ROWS))}</table>{rest}"

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from atomese.atoms import settings, types
-from atomese.atoms.chains import EMPTY_STREAM_KEY
+from atomese.atoms.access import Store
 from atomese.atoms.terms import Term, flatten
 from atomese.atoms.types import MAX_TYPE_DEPTH, TYPE_NAME, TYPE_OF_CODE, TYPE_OF_NAME, AtomType
-from atomese.checks import instance
 from atomese.errors import AtomeseValueError
-from atomese.storage.store import Store
+from atomese.streams.chains import EMPTY_STREAM_KEY
+from atomese.support.checks import instance
 
 MAX_NEW_TYPES = 2000
 
@@ -28,16 +28,17 @@ def users_types(store: Store) -> list[tuple[str, str]]:
     """Name each type that the content needs and that is not built in, and its parent, in order."""
     used = {*settings.all_settings(store), *(TYPE_OF_CODE[code] for code in store.type_counts())}
     terms: set[Term] = set()
-    for values in store.values.values():
+    for values in map(store.values_of, store.valued_ids().tolist()):
         for key, value in values.items():
             if key == EMPTY_STREAM_KEY and isinstance(value, str) and value in TYPE_OF_NAME:
                 used.add(TYPE_OF_NAME[value])
             elif type(key) is not str or type(value) is not float:
                 terms.update(terms_in((key, value)))
     used.update(kind for term in terms for kind, _ in flatten(term))
-    needed = {each for kind in used for each in kind.lineage} - _BUILT_IN
+    needed = {each for kind in used for each in kind._lineage} - _BUILT_IN
     return [
-        (t.name, t.lineage[1].name) for t in sorted(needed, key=lambda t: (len(t.lineage), t.name))
+        (t.name, t._lineage[1].name)
+        for t in sorted(needed, key=lambda t: (len(t._lineage), t.name))
     ]
 
 
@@ -54,7 +55,7 @@ class Declarations:
         depth = 0
         while name not in TYPE_OF_NAME:
             name, depth = self.parents[name], depth + 1
-        return TYPE_OF_NAME[name], depth + len(TYPE_OF_NAME[name].lineage)
+        return TYPE_OF_NAME[name], depth + len(TYPE_OF_NAME[name]._lineage)
 
     def nearest(self, name: str) -> AtomType:
         """Return a type, or while it is held back its nearest declared ancestor."""

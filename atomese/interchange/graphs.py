@@ -6,18 +6,16 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
-from atomese.atoms.space import AtomSpace
+from atomese.atoms.access import LINK, Store, reading
 from atomese.atoms.types import TYPE_OF_CODE
 from atomese.atoms.values import frozen, frozen_key
-from atomese.checks import instance, integer, wrong_type
 from atomese.errors import AtomeseError, AtomeseValueError
-from atomese.interchange.collector import collector_paused
 from atomese.interchange.declarations import users_types
-from atomese.interchange.drafts import Draft
-from atomese.storage.codes import LINK
-from atomese.storage.names import encode_text
-from atomese.storage.state import reading
-from atomese.storage.store import Store
+from atomese.interchange.pending_atoms import PendingAtoms
+from atomese.spaces.space import AtomSpace
+from atomese.support.checks import instance, integer, wrong_type
+from atomese.support.cycle_collector import collector_paused
+from atomese.support.utf8 import encode_text
 
 
 def numbered_atoms(store: Store) -> Iterator[tuple[int, dict[str, Any], list[int] | None]]:
@@ -30,8 +28,8 @@ def numbered_atoms(store: Store) -> Iterator[tuple[int, dict[str, Any], list[int
         attributes = {"type": TYPE_OF_CODE[code].name, "count": count}
         if not code & LINK:
             attributes["name"] = next(names)
-        if atom in store.values:
-            attributes["values"] = dict(store.values[atom])
+        if store.values_of(atom):
+            attributes["values"] = dict(store.values_of(atom))
         yield number, attributes, numbers[start:stop] if code & LINK else None
 
 
@@ -56,7 +54,7 @@ def to_networkx(space: AtomSpace) -> Any:
     """
     import networkx as nx
 
-    store = instance("space", space, AtomSpace).store
+    store = instance("space", space, AtomSpace)._store
     graph, atoms = nx.MultiDiGraph(**space_attributes(store)), list(numbered_atoms(store))
     graph.add_nodes_from((number, attributes) for number, attributes, _ in atoms)
     for link, _, members in atoms:
@@ -76,7 +74,9 @@ def from_networkx(graph: Any) -> AtomSpace:
     if not isinstance(graph, nx.DiGraph):
         raise wrong_type("graph", "a directed networkx graph, as from to_networkx", graph)
     vertices = list(graph)
-    draft = Draft(lambda at, why: AtomeseValueError(f"vertex {reprlib.repr(vertices[at])}: {why}"))
+    draft = PendingAtoms(
+        lambda at, why: AtomeseValueError(f"vertex {reprlib.repr(vertices[at])}: {why}")
+    )
     _read_attributes(graph.graph, draft)
     if not nx.is_directed_acyclic_graph(graph):
         raise AtomeseValueError("the graph has a cycle, and no link can hold itself")
@@ -106,7 +106,7 @@ def from_networkx(graph: Any) -> AtomSpace:
     return draft.build()
 
 
-def _read_attributes(attributes: dict[str, Any], draft: Draft) -> None:
+def _read_attributes(attributes: dict[str, Any], draft: PendingAtoms) -> None:
     types = attributes.get("types", ())
     for pair in types if isinstance(types, list | tuple) else [None]:
         if not isinstance(pair, list | tuple) or len(pair) != 2:
@@ -129,7 +129,9 @@ def _members(graph: Any, vertex: Any) -> list[Any]:
     return [members[position] for position in range(len(edges))]
 
 
-def _content(attributes: dict[str, Any], members: list[int], draft: Draft) -> tuple[str, Any]:
+def _content(
+    attributes: dict[str, Any], members: list[int], draft: PendingAtoms
+) -> tuple[str, Any]:
     type = attributes.get("type")
     if not isinstance(type, str) or type not in draft.types:
         raise AtomeseValueError(

@@ -5,14 +5,14 @@ import math
 from collections import defaultdict
 from typing import Any
 
-from atomese.atoms.space import AtomSpace
+from atomese.atoms.access import reading
 from atomese.atoms.terms import Term
-from atomese.checks import instance
-from atomese.files import PathLike, replacing
-from atomese.interchange.collector import collector_paused
 from atomese.interchange.graphs import numbered_atoms, space_attributes
 from atomese.interchange.sexpr_writer import term_text
-from atomese.storage.state import reading
+from atomese.spaces.space import AtomSpace
+from atomese.support.checks import instance
+from atomese.support.cycle_collector import collector_paused
+from atomese.support.files import PathLike, replacing
 
 
 @reading
@@ -27,7 +27,7 @@ def to_hif(space: AtomSpace) -> dict[str, Any]:
     >>> to_hif(space)["incidences"]
     [{'edge': 1, 'node': 0, 'attrs': {'positions': [0, 1]}}]
     """
-    store = instance("space", space, AtomSpace).store
+    store = instance("space", space, AtomSpace)._store
     atoms, edges, incidences = list(numbered_atoms(store)), [], []
     held = {member for _, _, members in atoms for member in members or ()}
     for number, attributes, members in atoms:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.arrays import Ints, numbered
-from atomese.atoms.printing import preview
-from atomese.checks import one_of, wrong_type
-from atomese.tables import Table
+from atomese.display.printing import preview
+from atomese.display.tables import Table
+from atomese.support.arrays import Ints, numbered
+from atomese.support.checks import one_of, wrong_type
 
 _SIDES = ("context", "token"), ("left", "right")
 

@@ -2,14 +2,14 @@
 
 from contextlib import nullcontext
 
-from atomese.atoms.space import AtomSpace
-from atomese.checks import instance
+from atomese.atoms.access import reading
 from atomese.errors import AtomeseOSError, AtomeseValueError
-from atomese.files import PathLike, as_path, replacing
-from atomese.interchange.collector import collector_paused
-from atomese.interchange.sexpr_reader import Reader
+from atomese.interchange.sexpr_reader import SexprReader
 from atomese.interchange.sexpr_writer import chunks_of
-from atomese.storage.state import reading
+from atomese.spaces.space import AtomSpace
+from atomese.support.checks import instance
+from atomese.support.cycle_collector import collector_paused
+from atomese.support.files import PathLike, as_path, replacing
 from atomese.text.opening import OPENERS, open_text
 
 
@@ -48,7 +48,7 @@ def from_sexpr(text: str, *, into: AtomSpace | None = None) -> AtomSpace:
 
 @collector_paused()
 def _read(text: str, source: str, into: AtomSpace | None) -> AtomSpace:
-    reader = Reader(text, source)
+    reader = SexprReader(text, source)
     if into is None:
         return reader.read()
     instance("into", into, AtomSpace).merge(reader.read())
@@ -61,7 +61,7 @@ def write_sexpr(space: AtomSpace, path: PathLike) -> None:
 
     A name that ends in .gz, .bz2 or .xz is compressed. An older file is replaced only on success.
     """
-    store = instance("space", space, AtomSpace).store
+    store = instance("space", space, AtomSpace)._store
     compress = OPENERS.get(as_path(path).suffix.lower())
     with replacing(path) as file, compress(file, "wb") if compress else nullcontext(file) as out:
         for chunk in chunks_of(store):
@@ -75,4 +75,4 @@ def to_sexpr(space: AtomSpace) -> str:
     >>> to_sexpr(from_sexpr('(List (Concept "a"))'))
     '(ListLink (ConceptNode "a"))\\n'
     """
-    return "".join(chunks_of(instance("space", space, AtomSpace).store))
+    return "".join(chunks_of(instance("space", space, AtomSpace)._store))

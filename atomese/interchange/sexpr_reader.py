@@ -4,14 +4,14 @@ import json
 import re
 from typing import Any, TypeAlias
 
-from atomese.atoms.printing import clip, visible
-from atomese.atoms.space import AtomSpace
+from atomese.atoms.access import MAX_COUNT
 from atomese.atoms.values import MAX_VALUE_DEPTH
+from atomese.display.printing import clip, visible
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
-from atomese.interchange.drafts import Draft, Loose, Parts
+from atomese.interchange.pending_atoms import Loose, Parts, PendingAtoms
 from atomese.interchange.sexpr_syntax import MAX_DEPTH, Misread, shown, unquoted
-from atomese.storage.codes import MAX_COUNT
+from atomese.spaces.space import AtomSpace
 
 _WORD = r'[^\s()";]++'
 _STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
@@ -50,9 +50,9 @@ class _Extras:
         self.annotations: list[_Annotation] = []
 
 
-class Reader:
+class SexprReader:
     def __init__(self, text: str, source: str) -> None:
-        self.text, self.source, self.draft = text, source, Draft(self._fault)
+        self.text, self.source, self.draft = text, source, PendingAtoms(self._fault)
         self.at = self.start = 0  # The end and the start of the last token that `_next` read.
         self._known_nodes: dict[Parts, dict[str, int]] = {
             self.draft.atoms: {},

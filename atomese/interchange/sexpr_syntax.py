@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from atomese.atoms.printing import clip, visible
+from atomese.display.printing import clip, visible
 from atomese.errors import AtomeseValueError
 from atomese.interchange.declarations import Declarations
 

@@ -8,16 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Ints, distinct, ints
-from atomese.atoms import chains
+from atomese.atoms.access import LINK, Store
 from atomese.atoms.terms import Term, fold, pieces
 from atomese.atoms.types import TYPE_OF_CODE, PredicateNode
 from atomese.errors import AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
 from atomese.interchange.declarations import users_types
 from atomese.interchange.sexpr_syntax import MAX_DEPTH, number_text, quoted
-from atomese.storage.codes import LINK
-from atomese.storage.store import Store
+from atomese.streams import chains
+from atomese.support.arrays import Ints, distinct, ints
 
 MAX_ATOM_TEXT = 1 << 28
 _BATCH = 1 << 15
@@ -46,7 +45,7 @@ def chunks_of(store: Store) -> Iterator[str]:
     for batch in batches:
         implied[store.dense(store.members(batch)[0])] = True
     # Streams are named first, which keeps their order.
-    implied[store.dense(np.append(chains.all_streams(store), ints(list(store.values))))] = False
+    implied[store.dense(np.append(chains.all_streams(store), store.valued_ids()))] = False
     for batch in batches:
         batch = batch[~implied[store.dense(batch)] | (store.counts(batch) != 0)]
         for atoms, texts in _texts(store, batch):
@@ -88,8 +87,10 @@ class _Annotations:
     """Writes counts and str keys under PredicateNodes, with notes that say which is which."""
 
     def __init__(self, store: Store) -> None:
-        self.values, self._term_text = store.values, lru_cache(1024)(term_text)
-        keys = dict.fromkeys(key for values in store.values.values() for key in values)
+        self.values_of, self._term_text = store.values_of, lru_cache(1024)(term_text)
+        keys = dict.fromkeys(
+            key for values in map(store.values_of, store.valued_ids().tolist()) for key in values
+        )
         taken = {key.name for key in keys if isinstance(key, Term) and key.type is PredicateNode}
 
         def free(label: str) -> str:
@@ -110,8 +111,8 @@ class _Annotations:
 
     def line(self, text: str, atom: int, count: int) -> str:
         entries = [f"{self.count_key} (FloatValue {count}e0)"] if count else []
-        if atom in self.values:
-            entries += [f"{self.keys[k]} {self._value(v)}" for k, v in self.values[atom].items()]
+        if values := self.values_of(atom):
+            entries += [f"{self.keys[k]} {self._value(v)}" for k, v in values.items()]
         if not entries:
             return text + "\n"
         if text.endswith('\\")'):  # OpenCog misreads an alist after a name's final backslash.

@@ -9,18 +9,17 @@ import msgpack
 import numpy as np
 
 from atomese.atoms import settings
-from atomese.atoms.chains import EMPTY_STREAM_KEY
+from atomese.atoms.access import COLUMNS, FlatColumns, flatten_store, reading, restore
 from atomese.atoms.shapes import check_all_shapes
-from atomese.atoms.space import AtomSpace
 from atomese.atoms.terms import Term, flatten, unflatten
 from atomese.atoms.types import TYPE_OF_CODE, TYPE_OF_NAME, AtomType, Token, check_level, type_named
 from atomese.atoms.values import MAX_VALUE_DEPTH, frozen, frozen_key
-from atomese.checks import instance, integer
 from atomese.errors import AtomeseError, AtomeseValueError
-from atomese.files import PathLike, as_path, naming_errors, replacing
 from atomese.interchange.envelope import read_envelope, write_envelope
-from atomese.storage.image import COLUMNS, Image, image_of, restore
-from atomese.storage.state import reading
+from atomese.spaces.space import AtomSpace
+from atomese.streams.chains import EMPTY_STREAM_KEY
+from atomese.support.checks import instance, integer
+from atomese.support.files import PathLike, as_path, naming_errors, replacing
 
 _CHUNK_BYTES = 1 << 22
 _CHUNK_VALUES = 10_000
@@ -29,7 +28,7 @@ _CHUNK_VALUES = 10_000
 @reading
 def save(space: AtomSpace, path: PathLike, metadata: dict[str, Any] | None = None) -> None:
     """Write a snapshot, with `metadata` beside the space's own."""
-    image = image_of(space.store)
+    image = flatten_store(space._store)
     image.metadata = image.metadata | (metadata or {})
     with replacing(path) as file:
         _write(image, file)
@@ -37,7 +36,7 @@ def save(space: AtomSpace, path: PathLike, metadata: dict[str, Any] | None = Non
 
 @reading
 def to_bytes(space: AtomSpace) -> bytes:
-    _write(image_of(space.store), buffer := io.BytesIO())
+    _write(flatten_store(space._store), buffer := io.BytesIO())
     return buffer.getvalue()
 
 
@@ -59,7 +58,7 @@ class _TypeList:
 
     def number(self, kind: AtomType) -> int:
         if kind not in self.numbers:
-            for each in reversed(kind.lineage):
+            for each in reversed(kind._lineage):
                 self.numbers.setdefault(each, len(self.numbers))
         return self.numbers[kind]
 
@@ -67,7 +66,7 @@ class _TypeList:
         return {"atom": [(self.number(kind), content) for kind, content in flatten(term)]}
 
 
-def _write(image: Image, file: BinaryIO) -> None:
+def _write(image: FlatColumns, file: BinaryIO) -> None:
     types = _TypeList()
     used = np.zeros(1 << 16, np.bool_)
     used[image.columns["types"]] = True  # A bincount would copy the column to eight bytes an atom.
@@ -98,7 +97,7 @@ def _write(image: Image, file: BinaryIO) -> None:
     write_envelope(file, records, 1 + len(chunks) + len(values))
 
 
-def _marked_levels(image: Image) -> set[str]:
+def _marked_levels(image: FlatColumns) -> set[str]:
     marks = {values.get(EMPTY_STREAM_KEY) for values in image.values.values()}
     return {mark for mark in marks if isinstance(mark, str) and mark in TYPE_OF_NAME}
 
@@ -107,10 +106,10 @@ def _read(file: BinaryIO, name: object) -> AtomSpace:
     records, space = read_envelope(file, name), AtomSpace()
     try:
         image = _image_from(records)
-        restore(space.store, image)
-        check_all_shapes(space.store)
+        restore(space._store, image)
+        check_all_shapes(space._store)
         tokens = np.bincount(image.columns["types"][image.columns["tokens"]]).nonzero()[0]
-        if not Token.family.issuperset(tokens.tolist()):
+        if not Token._family.issuperset(tokens.tolist()):
             raise AtomeseValueError("a stream holds an atom that is no token")
     except AtomeseError as error:
         raise AtomeseValueError(f"{name} cannot be loaded: {error}") from error
@@ -130,7 +129,7 @@ def _declared(name: str, parent: str | None) -> AtomType:
     return type_named(parent).subtype(name)
 
 
-def _image_from(records: Iterator[Any]) -> Image:
+def _image_from(records: Iterator[Any]) -> FlatColumns:
     header = next(records)
     types = [_declared(name, parent) for name, parent in header["types"]]
     buffers, values = {name: bytearray() for name in COLUMNS}, {}
@@ -146,8 +145,8 @@ def _image_from(records: Iterator[Any]) -> Image:
     columns = {name: np.frombuffer(buffers[name], dtype) for name, dtype in COLUMNS.items()}
     if header["columns"] != {name: len(column) for name, column in columns.items()}:
         raise AtomeseValueError("its columns are not as long as its header says")
-    columns["types"] = np.array([kind.code for kind in types], np.uint16)[columns["types"]]
-    return Image(columns, values, _checked_metadata(header["metadata"]))
+    columns["types"] = np.array([kind._code for kind in types], np.uint16)[columns["types"]]
+    return FlatColumns(columns, values, _checked_metadata(header["metadata"]))
 
 
 def _unpacked(value: Any, types: list[AtomType], depth: int = 0) -> Any:

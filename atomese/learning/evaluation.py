@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from atomese.atoms.types import Token
-from atomese.checks import instance, items, wrong_type
 from atomese.errors import AtomeseValueError
 from atomese.learning.scoring import Score, boundary_score, span_score
 from atomese.learning.tokenizer import Tokenizer
+from atomese.support.checks import instance, items, wrong_type
 
 
 def evaluate(

@@ -5,27 +5,27 @@ from typing import Any, Self
 
 import numpy as np
 
-from atomese.arrays import Flags, Floats, Ints
+from atomese.atoms.access import reading
 from atomese.atoms.settings import MAX_ORDER
-from atomese.atoms.space import AtomSpace
-from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType, type_named
-from atomese.checks import integer, items, number, one_of
 from atomese.errors import AtomeseValueError
 from atomese.learning.tokenizer import Tokenizer
-from atomese.statistics import signals
-from atomese.statistics.counted import Counted, Graph, default_level
+from atomese.spaces.space import AtomSpace
+from atomese.statistics import profile_steps
+from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import check_prune
-from atomese.statistics.graph import DIRECTIONS, Direction
+from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
 from atomese.statistics.profiles import Profiler
-from atomese.storage.state import reading
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Flags, Floats, Ints
+from atomese.support.checks import integer, items, number, one_of
 from atomese.text.encoded import Encoded
 
 METRICS: dict[str, Callable[[Floats, Ints, Direction], Floats]] = {
     "freedom": lambda values, bounds, direction: values,
-    "derivative": signals.rise,
-    "variance": lambda values, bounds, direction: signals.above_line_mean(values, bounds),
-    "peak": signals.peak,
+    "derivative": profile_steps.rise,
+    "variance": lambda values, bounds, direction: profile_steps.above_line_mean(values, bounds),
+    "peak": profile_steps.peak,
 }
 
 
@@ -46,7 +46,7 @@ class FreedomTokenizer(Tokenizer):
 
     def __init__(
         self,
-        space: Graph,
+        space: CountSource,
         metric: str = "peak",
         n: int | Iterable[int] = (1, 2),
         threshold: float = 0.5,
@@ -70,8 +70,8 @@ class FreedomTokenizer(Tokenizer):
     def _check_space(self) -> None:
         self._counted().transitions(np.zeros(0, np.int64), "forward")
 
-    def _counted(self) -> Counted:
-        return Counted(self.source, self.level, max(self.n) + 1)
+    def _counted(self) -> LevelCounts:
+        return LevelCounts(self.source, self.level, max(self.n) + 1)
 
     @reading
     def scores(self, text: Encoded) -> Floats:
@@ -87,7 +87,9 @@ class FreedomTokenizer(Tokenizer):
             for n in self.n:
                 freedoms = profiler.values("freedom", n, direction, prune=self.prune, clipped=True)
                 total += metric(freedoms, bounds, direction)
-            gaps.append(signals.to_gaps(signals.over_line_max(total, bounds), bounds, direction))
+            gaps.append(
+                profile_steps.to_gaps(profile_steps.over_line_max(total, bounds), bounds, direction)
+            )
         return np.asarray(np.fmax(gaps[0], gaps[1]))
 
     def _cuts(self, text: Encoded) -> Flags:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
-from atomese.checks import items, lines_of, wrong_type
 from atomese.errors import AtomeseValueError
+from atomese.support.checks import items, lines_of, wrong_type
 
 Lines: TypeAlias = Iterable[Sequence[Any]]
 

@@ -3,36 +3,35 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from atomese.arrays import Codes, Flags
-from atomese.atoms.space import AtomSpace
-from atomese.atoms.stream import Stream
-from atomese.atoms.types import AtomType, Token
-from atomese.checks import items
-from atomese.compiled import kernel
+from atomese.atoms.access import reading
+from atomese.atoms.types import AtomType, Token, Word
+from atomese.display import html
+from atomese.display.cut_text import CutText
+from atomese.display.html import Shown
 from atomese.errors import AtomeseValueError
-from atomese.files import PathLike
 from atomese.interchange import snapshots
-from atomese.interchange.collector import collector_paused
-from atomese.storage.state import reading
-from atomese.storage.store import Store
-from atomese.tables import Shown
+from atomese.spaces.owners import SpaceOwner
+from atomese.spaces.space import AtomSpace
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Codes, Flags
+from atomese.support.checks import items
+from atomese.support.cycle_collector import collector_paused
+from atomese.support.files import PathLike
+from atomese.support.kernels import kernel
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source
-
-if TYPE_CHECKING:
-    from atomese.display.marked import MarkedText
 
 METADATA_KEY = "tokenizer"
 
 _BATCH_SYMBOLS = 1 << 20
 
 
-class Tokenizer(Shown, ABC):
+class Tokenizer(SpaceOwner, Shown, ABC):
     """Cuts text into tokens that join back to it, by what it reads in `space`.
 
     At the level Token, text and tokens are strings. At any other, a text is a list of symbols and
@@ -43,17 +42,11 @@ class Tokenizer(Shown, ABC):
     kind: ClassVar[str]  # The name under which a snapshot records the subclass.
     _kinds: ClassVar[dict[str, type["Tokenizer"]]] = {}
 
-    space: AtomSpace
     level: AtomType = Token
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
             Tokenizer._kinds[cls.kind] = cls
-
-    @property
-    def store(self) -> Store:
-        """The space's storage, which the library's own layers use."""
-        return self.space.store
 
     @abstractmethod
     def _cuts(self, text: Encoded) -> Flags:
@@ -69,7 +62,7 @@ class Tokenizer(Shown, ABC):
         """Make the tokenizer that was saved. The settings come from a file, so check them."""
 
     @reading
-    def cuts(self, text: Encoded) -> Flags:
+    def _token_ends(self, text: Encoded) -> Flags:
         """Tell after which positions of encoded lines a token ends."""
         lines, kept = text.unbroken()
         if not len(lines):
@@ -96,18 +89,16 @@ class Tokenizer(Shown, ABC):
                 found += self._tokens(text)
         return found
 
-    def show(self, text: str | Sequence[str] | Stream) -> "MarkedText":
+    def show(self, text: str | Sequence[str] | Stream) -> "CutText":
         """Cut one text for looking at: it prints as `the| |cat`, and is marked in a notebook."""
-        from atomese.display.marked import MarkedText
-
-        return MarkedText(self.tokenize(text))
+        return CutText(self.tokenize(text))
 
     def offsets(self, text: str | Sequence[str] | Stream) -> list[tuple[int, int]]:
         """Return the start and the end of each of a text's tokens."""
         return token_offsets(self.tokenize(text))
 
     def _tokens(self, text: Encoded) -> list[list[Any]]:
-        cuts = self.cuts(text)
+        cuts = self._token_ends(text)
         ends = cuts.nonzero()[0] + 1
         tokens: list[Any]
         if text.level is Token:
@@ -132,10 +123,18 @@ class Tokenizer(Shown, ABC):
             )
         return tokenizer
 
+    def _html(self) -> str:
+        text = html.title(repr(self).strip("<>")) + html.note(f"Its space: {self.space.summary()}")
+        if not (words := self.space.atoms(Word, subtypes=False)):
+            return text
+        commonest = words[(-words.counts).argsort(kind="stable")[: html.ROWS]]
+        rows = ((word.name, word.count) for word in commonest)
+        return text + html.table(["word", "count"], rows, len(words))
+
 
 def saved_tokenizer(space: AtomSpace, name: object = "the snapshot") -> Tokenizer | None:
     """Return the tokenizer that a loaded space was saved with, if any."""
-    if (record := space.store.metadata.get(METADATA_KEY)) is None:
+    if (record := space._store.metadata.get(METADATA_KEY)) is None:
         return None
     try:
         settings = dict(record)

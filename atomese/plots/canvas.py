@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from atomese.atoms.printing import clip, visible
-from atomese.checks import optional_module, wrong_type
+from atomese.display.printing import clip, visible
+from atomese.support.checks import optional_module, wrong_type
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, run_starts
+from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType, Token
-from atomese.checks import instance, integer, items, number
 from atomese.errors import AtomeseValueError
-from atomese.learning.temporal.crossing import CrossPairs
+from atomese.learning.temporal.cross_stream_pairs import CrossPairs
 from atomese.learning.tokenizer import Tokenizer
 from atomese.plots.canvas import COLOURS, GREY, axes_for, legend, literal, token_label
 from atomese.plots.learned import counts_of
-from atomese.statistics.counted import Counted, Graph, default_level
+from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
 from atomese.statistics.pairs import PairTable, pair_counts
-from atomese.statistics.spelling import sequence_type
-from atomese.storage.state import reading
+from atomese.statistics.sequence_names import sequence_type
+from atomese.support.arrays import Floats, Ints, run_starts
+from atomese.support.checks import instance, integer, items, number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +25,7 @@ MAX_HEATMAP_TOKENS = 100
 
 
 def mi_heatmap(
-    space: Graph | Tokenizer | PairTable,
+    space: CountSource | Tokenizer | PairTable,
     tokens: int | Iterable[str] = 24,
     *,
     level: AtomType | None = None,
@@ -87,7 +87,7 @@ def _ranked(counts: Floats) -> Ints:
 
 
 def rank_frequency(
-    space: Graph | Tokenizer | Mapping[Any, float],
+    space: CountSource | Tokenizer | Mapping[Any, float],
     n: int = 1,
     *,
     level: AtomType | None = None,
@@ -133,10 +133,10 @@ def rank_frequency(
 
 
 @reading
-def _ngram_counts(space: Graph, n: int, level: AtomType) -> tuple[list[str], Floats]:
-    counted = Counted(space, level, n)
+def _ngram_counts(space: CountSource, n: int, level: AtomType) -> tuple[list[str], Floats]:
+    counted = LevelCounts(space, level, n)
     store = counted.store
-    nodes = store.ids([sequence_type(level, n).code])
+    nodes = store.ids([sequence_type(level, n)._code])
     names = counted.symbols(nodes, n)
     ours = [i for i, name in enumerate(names) if len(name) == n or (n == 1 and level is not Token)]
     counts = store.counts(nodes[ours]).astype(np.float64)

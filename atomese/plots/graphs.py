@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from atomese.arrays import ints
+from atomese.atoms.access import parse_instance_name, reading
 from atomese.atoms.atom import Atom
-from atomese.atoms.printing import counted
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, PredicateNode, TokenInstance
-from atomese.checks import integer, wrong_type
-from atomese.display.ranking import in_turns, prominence
+from atomese.display.printing import counted
 from atomese.plots.canvas import COLOURS, GREY, axes_for, legend, literal, token_label
-from atomese.storage.positions import parse_instance_name
-from atomese.storage.state import reading
+from atomese.statistics.ranking import in_turns, prominence
+from atomese.support.arrays import ints
+from atomese.support.checks import integer, wrong_type
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -110,9 +109,9 @@ def _predicate(link: Atom) -> Atom | None:
 
 @reading
 def _gather(atom: Atom, limit: int, type: AtomType | None) -> _Drawing:
-    store, incoming = atom.store, atom.incoming(type)
+    store, incoming = atom._store, atom.incoming(type)
     shown = incoming[
-        in_turns(ints(store.types(incoming.ids)), prominence(store, incoming.ids), limit)
+        in_turns(ints(store.types(incoming._ids)), prominence(store, incoming._ids), limit)
     ]
     atoms = dict.fromkeys([atom, *shown])
     for holders in (link.incoming() for link in shown if not link.count):

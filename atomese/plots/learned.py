@@ -4,18 +4,18 @@ from collections import Counter
 
 import numpy as np
 
-from atomese.arrays import Flags
-from atomese.atoms.space import AtomSpace
+from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType, Word
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
-from atomese.learning.words.lexicon import read_counts, words_of
-from atomese.statistics.counted import Graph
+from atomese.learning.words.model_atoms import read_counts, words_of
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.level_counts import CountSource
 from atomese.statistics.observing import observe
-from atomese.storage.state import reading
+from atomese.support.arrays import Flags
 
 
-def counts_of(tokenizer: Tokenizer, level: AtomType | None) -> tuple[Graph, AtomType]:
+def counts_of(tokenizer: Tokenizer, level: AtomType | None) -> tuple[CountSource, AtomType]:
     """Return what a tokenizer reads, and by default the level of its words if it counted any."""
     own = Word if Word in tokenizer.space.settings else tokenizer.level
     return getattr(tokenizer, "source", tokenizer.space), level or own
@@ -47,7 +47,7 @@ def spelled_out(tokenizer: LearnedTokenizer, n: int) -> AtomSpace:
         return space
 
     key = "spelled out", n, tokenizer.separator, tokenizer.lowercase
-    return tokenizer.store.cached(key, count)
+    return tokenizer._store.cached(key, count)
 
 
 def beyond_pairs(tokens: list[str], n: int) -> tuple[Flags, Flags]:

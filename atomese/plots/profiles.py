@@ -7,7 +7,7 @@ import numpy as np
 
 from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.types import AtomType, Token, Word
-from atomese.checks import integer, wrong_type
+from atomese.display.tables import screen_width
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
@@ -15,8 +15,8 @@ from atomese.learning.words import LearnedTokenizer
 from atomese.plots.canvas import BLUE, GREY, ORANGE, axes_for, legend, literal, token_label
 from atomese.plots.learned import beyond_pairs, counts_of, spelled_out
 from atomese.statistics import profiles
-from atomese.statistics.counted import Graph, default_level
-from atomese.tables import screen_width
+from atomese.statistics.level_counts import CountSource, default_level
+from atomese.support.checks import integer, wrong_type
 from atomese.text.sources import Source
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ MAX_SYMBOLS = 300
 
 
 def profile(
-    space: Graph | Tokenizer,
+    space: CountSource | Tokenizer,
     text: profiles.Text,
     measure: str = "freedom",
     *,

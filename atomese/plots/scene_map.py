@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from atomese.atoms.printing import counted
-from atomese.atoms.stream import Stream
-from atomese.checks import integer
+from atomese.atoms.access import reading
+from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.events import events_of, on_stream
 from atomese.learning.temporal.scene_atoms import stored_scenes
 from atomese.plots.canvas import BLUE, ORANGE, axes_for, literal, token_label
-from atomese.storage.state import reading
+from atomese.streams.stream import Stream
+from atomese.support.checks import integer
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

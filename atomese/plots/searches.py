@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from atomese.checks import instance
 from atomese.learning.programs import SearchResult
 from atomese.plots.canvas import BLUE, GREY, ORANGE, axes_for, legend
+from atomese.support.checks import instance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

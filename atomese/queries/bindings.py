@@ -1,7 +1,7 @@
 """Partial results: a column of ids for each part of a pattern that is grounded so far.
 
 A part is known by its slot. A constant's slot is negative and spells its id, so it needs no column.
-A glob's column holds numbers from `Sequences`.
+A glob's column holds numbers from `GlobRuns`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Flags, Ints, group, ints, offsets_of, ranges
 from atomese.errors import AtomeseValueError
+from atomese.support.arrays import Flags, Ints, group, ints, offsets_of, ranges
 
 MAX_ROWS = 100_000_000
 
@@ -83,7 +83,7 @@ def stacked(parts: Sequence[Bindings], slots: Iterable[int]) -> Bindings:
     return Bindings(size, columns)
 
 
-class Sequences:
+class GlobRuns:
     """The runs of atoms that globs stand for, numbered so that equal runs have equal numbers."""
 
     def __init__(self) -> None:
@@ -111,7 +111,7 @@ class Sequences:
 
 
 def rows_by_arity(
-    size: int, members: Sequence[tuple[Ints, bool]], sequences: Sequences
+    size: int, members: Sequence[tuple[Ints, bool]], sequences: GlobRuns
 ) -> Iterable[tuple[Ints, Ints]]:
     """Lay columns side by side, with those of globs (flagged) spliced in.
 

@@ -5,6 +5,7 @@ from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from atomese.atoms import resolve
+from atomese.atoms.access import Store
 from atomese.atoms.terms import Term, fold
 from atomese.atoms.types import AtomType, Glob, Variable
 from atomese.errors import AtomeseValueError
@@ -13,7 +14,6 @@ from atomese.queries.conditions import Condition, OneOf, Same
 from atomese.queries.links import LinkPattern
 from atomese.queries.patterns import Absent, AnyOf, Clause, Quote, Where, quoted_term
 from atomese.queries.solving import Absence, Choice, Constraint
-from atomese.storage.store import Store
 
 MAX_PARTS = 1000
 MAX_NESTING = 32
@@ -85,13 +85,13 @@ class Query:
             if part.type.is_a(Variable):
                 self._variable(part)
                 return part
-            return None if part.type.is_link else self.store.find_node(part.type.code, part.name)
+            return None if part.type.is_link else self.store.find_node(part.type._code, part.name)
 
         def link(part: Term, members: list[_Part]) -> _Part:
             ids = [member for member in members if isinstance(member, int)]
             if part.type is AnyOf or len(ids) < len(members):
                 return _Open(part.type, members)
-            return self.store.find_link(part.type.code, ids)
+            return self.store.find_link(part.type._code, ids)
 
         return fold(term, leaf, link)
 

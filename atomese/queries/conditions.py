@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Flags, Ints, distinct, ints, offsets_of
+from atomese.atoms.access import LINK, Store
 from atomese.atoms.values import same_value
 from atomese.queries.bindings import Bindings
 from atomese.queries.patterns import Where
 from atomese.queries.solving import SHAPE_CHECK, TEST, Constraint, Search, Step
-from atomese.storage.codes import LINK
-from atomese.storage.store import Store
+from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of
 
 
 class OneOf(Constraint):
@@ -108,7 +107,7 @@ def _numbers_passing(test: Any, numbers: Ints) -> Flags:
 
 def _values_passing(store: Store, ids: Ints, key: Any, test: Any) -> Flags:
     def passes(atom: int) -> bool:
-        if (value := store.values.get(atom, {}).get(key)) is None:
+        if (value := store.values_of(atom).get(key)) is None:
             return False
         return bool(test(value) if callable(test) else value == test or same_value(value, test))
 

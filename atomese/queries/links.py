@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from atomese.arrays import Ints, distinct, ints, offsets_of, ranges, run_starts
+from atomese.atoms.access import MISSING
 from atomese.atoms.types import AtomType, LinkTypeNode, PredicateNode
 from atomese.queries.bindings import Bindings, check_size, constant, rows_by_arity
 from atomese.queries.solving import SHAPE_CHECK, Constraint, Search, Step
-from atomese.storage.codes import MISSING
+from atomese.support.arrays import Ints, distinct, ints, offsets_of, ranges, run_starts
 
-_LABELS = (LinkTypeNode.code, PredicateNode.code)
+_LABELS = (LinkTypeNode._code, PredicateNode._code)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +39,14 @@ class LinkPattern(Constraint):
         links = np.empty(table.size, np.int64)
         columns = [(table[member], member in self.globs) for member in self.members]
         for at, rows in rows_by_arity(table.size, columns, search.sequences):
-            links[at] = search.store.find_links(self.type.code, rows)
+            links[at] = search.store.find_links(self.type._code, rows)
         return table.bind(self.slot, links).keep(links != MISSING)
 
     def _fitting(self, search: Search, table: Bindings) -> Bindings:
         links = table[self.slot]
         spare = search.store.arities(links) - len(self.singles)
         fits = spare >= 0 if self.globs else spare == 0
-        return table.keep(fits & (search.store.types(links) == self.type.code))
+        return table.keep(fits & (search.store.types(links) == self.type._code))
 
     def _take_apart(self, search: Search, table: Bindings) -> Bindings:
         table = self._fitting(search, table)
@@ -71,7 +71,7 @@ class LinkPattern(Constraint):
                 yield member, position if fixed else None
 
     def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
-        store, codes = search.store, frozenset([self.type.code])
+        store, codes = search.store, frozenset([self.type._code])
         best = np.inf
         for member, position in self._places():
             if member >= 0 and member in table:
@@ -95,7 +95,7 @@ class LinkPattern(Constraint):
     def _climb(
         self, search: Search, table: Bindings, member: int, position: int | None
     ) -> Bindings:
-        rows, links = search.store.incoming(table[member], (self.type.code,), position)
+        rows, links = search.store.incoming(table[member], (self.type._code,), position)
         return table.take(rows).bind(self.slot, links)
 
     def _joined(

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from atomese.atoms.access import reading, writing
 from atomese.atoms.atom import AtomArray
 from atomese.atoms.terms import Term
-from atomese.checks import instance, integer, wrong_type
 from atomese.queries.bindings import Bindings, check_size, stacked
 from atomese.queries.compiling import Query
 from atomese.queries.patterns import Clause, checked_clauses
 from atomese.queries.rows import Row, Rows
 from atomese.queries.solving import Search
-from atomese.storage.state import reading, writing
+from atomese.support.checks import instance, integer, wrong_type
 
 if TYPE_CHECKING:
-    from atomese.atoms.space import AtomSpace
+    from atomese.spaces.space import AtomSpace
 
 
 @reading
@@ -40,7 +40,7 @@ def match(
     if where is not None and not callable(where):
         raise wrong_type("where", "a function of a row", where)
     limit = None if limit is None else integer("limit", limit, 0)
-    query, search = Query(space.store, checked_clauses(clauses)), Search(space)
+    query, search = Query(space._store, checked_clauses(clauses)), Search(space)
     slots = list(query.variables.values())
 
     def rows_of(table: Bindings) -> Rows:

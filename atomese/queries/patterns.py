@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
-from atomese.atoms.printing import clip, preview
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Glob, Link, check_type
 from atomese.atoms.values import Key, frozen, frozen_key
-from atomese.checks import instance, integer, items, wrong_type
+from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseValueError
+from atomese.support.checks import instance, integer, items, wrong_type
 
 AnyOf = Link.subtype("AnyOfLink", "In a query, matches whatever one of its members matches.")
 Quote = Link.subtype("QuoteLink", "In a query, matches its member as it stands, variables and all.")
@@ -63,7 +63,7 @@ class Where:
         """The codes of the types that pass, as they are declared now; None if all do."""
         if self.types is None:
             return None
-        return frozenset(c for t in self.types for c in (t.family if self.subtypes else [t.code]))
+        return frozenset(c for t in self.types for c in (t._family if self.subtypes else [t._code]))
 
     def __repr__(self) -> str:
         return f"Where({self.pattern!r}, …)"

@@ -5,25 +5,25 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from atomese.arrays import Ints, ints
 from atomese.atoms import resolve
+from atomese.atoms.access import LINK, MISSING, Store, reading
 from atomese.atoms.atom import AtomArray
-from atomese.atoms.printing import clip, counted, preview
 from atomese.atoms.shapes import check_shapes
 from atomese.atoms.terms import Term, fold
 from atomese.atoms.types import Glob, Variable
+from atomese.display import html
+from atomese.display.html import Shown
+from atomese.display.printing import clip, counted, preview
+from atomese.display.tables import Table
 from atomese.errors import AtomeseIndexError, AtomeseKeyError, AtomeseValueError
-from atomese.queries.bindings import Bindings, Sequences, rows_by_arity
+from atomese.queries.bindings import Bindings, GlobRuns, rows_by_arity
 from atomese.queries.patterns import AnyOf, Quote, quoted_term
-from atomese.storage.codes import LINK, MISSING
-from atomese.storage.state import reading
-from atomese.storage.store import Store
-from atomese.tables import Shown, Table
+from atomese.support.arrays import Ints, ints
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from atomese.atoms.space import AtomSpace
+    from atomese.spaces.space import AtomSpace
 
 
 def _variable_name(key: str | Term, names: Sequence[str]) -> str:
@@ -64,15 +64,15 @@ class Rows(Shown, Sequence[Row]):
 
     def __init__(
         self, space: "AtomSpace", slots: dict[str, int], globs: set[int], table: Bindings,
-        sequences: Sequences,
+        sequences: GlobRuns,
     ) -> None:  # fmt: skip
         self.space, self.variables = space, tuple(slots)
         self._slots, self._globs, self._table, self._sequences = slots, globs, table, sequences
 
     @property
-    def store(self) -> Store:
+    def _store(self) -> Store:
         """The space's storage, which the library's own layers use."""
-        return self.space.store
+        return self.space._store
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (list(self),)  # Ids do not survive a snapshot.
@@ -128,7 +128,7 @@ class Rows(Shown, Sequence[Row]):
 
     def instantiate(self, template: Term, *, add: bool) -> Ints:
         """Find or add the template's atom for each row. The caller is `reading` or `writing`."""
-        store, size = self.store, len(self)
+        store, size = self._store, len(self)
         add = add and size > 0
 
         def leaf(part: Term) -> tuple[Ints, bool] | None:
@@ -149,7 +149,7 @@ class Rows(Shown, Sequence[Row]):
             for at, rows in rows_by_arity(size, members, self._sequences):
                 if add:
                     check_shapes(store, part.type, rows)
-                links[at] = (store.add_links if add else store.find_links)(part.type.code, rows)
+                links[at] = (store.add_links if add else store.find_links)(part.type._code, rows)
             return links, False
 
         ids, is_glob = fold(template, leaf, link)
@@ -171,10 +171,14 @@ class Rows(Shown, Sequence[Row]):
         shown = [f"  {clip(repr(row), 98)}" for row in self[:5]] + ["  …"] * (len(self) > 5)
         return "\n".join([f"<{counted(len(self), 'row')}>", *shown])
 
+    def _html(self) -> str:
+        title = html.title(counted(len(self), "row"))
+        return title + html.table(self.variables, self[: html.ROWS], len(self))
+
 
 def _texts(column: Any) -> list[Any]:
     if isinstance(column, list):
         return [tuple(_texts(run)) for run in column]
-    if isinstance(column, AtomArray) and not (column.store.types(column.ids) & LINK).any():
+    if isinstance(column, AtomArray) and not (column._store.types(column._ids) & LINK).any():
         return column.names
     return [str(atom) if atom.type.is_link else atom.name for atom in column]

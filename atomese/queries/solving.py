@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from atomese.arrays import Flags, Ints
-from atomese.queries.bindings import Bindings, Sequences, check_size, stacked
+from atomese.queries.bindings import Bindings, GlobRuns, check_size, stacked
+from atomese.support.arrays import Flags, Ints
 
 if TYPE_CHECKING:
-    from atomese.atoms.space import AtomSpace
+    from atomese.spaces.space import AtomSpace
 
 T = TypeVar("T")
 
@@ -52,7 +52,7 @@ class Search:
     """One run of one query. Use it under `reading`."""
 
     def __init__(self, space: "AtomSpace") -> None:
-        self.space, self.store, self.sequences = space, space.store, Sequences()
+        self.space, self.store, self.sequences = space, space._store, GlobRuns()
         self._known: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, find: Callable[[], T]) -> T:

@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType, Token
-from atomese.checks import integer
-from atomese.statistics.counted import Counted, Graph, default_level
+from atomese.display.tables import Table
+from atomese.statistics.count_links import DIRECTIONS
 from atomese.statistics.formulas import check_prune, measure_of
-from atomese.statistics.graph import DIRECTIONS
-from atomese.statistics.spelling import sequence_type
-from atomese.storage.state import reading
-from atomese.tables import Table
+from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
+from atomese.statistics.sequence_names import sequence_type
+from atomese.support.checks import integer
 
 _MEASURES = ("freedom", "branching_entropy", "entropy", "weighted_entropy")
 
 
 @reading
 def contexts(
-    space: Graph,
+    space: CountSource,
     n: int = 1,
     *,
     min_count: int = 0,
@@ -33,9 +33,9 @@ def contexts(
     (['a', 'b', 'r'], array([3, 1, 1]))
     """
     level, n, prune = default_level(space, level), integer("n", n, 1, 2**20), check_prune(prune)
-    counted = Counted(space, level, n + 1)
+    counted = LevelCounts(space, level, n + 1)
     store = counted.store
-    nodes = store.ids([sequence_type(level, n).code])
+    nodes = store.ids([sequence_type(level, n)._code])
     nodes = nodes[store.counts(nodes) >= integer("min_count", min_count, 0)]
     names = counted.symbols(nodes, n)
     counts = store.counts(nodes).tolist()

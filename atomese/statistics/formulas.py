@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from atomese.arrays import Floats, Ints
-from atomese.checks import number, one_of
 from atomese.errors import AtomeseValueError
+from atomese.support.arrays import Floats, Ints
+from atomese.support.checks import number, one_of
 
 
-class Tally(NamedTuple):
+class TransitionCounts(NamedTuple):
     """The counts of the transitions of `size` contexts. `rows` gives each one's context."""
 
     rows: Ints
@@ -34,23 +34,23 @@ class Tally(NamedTuple):
             else slice(None)
         )
 
-    def pick(self, which: Ints | slice) -> "Tally":
-        return Tally(self.rows[which], self.counts[which], self.size)
+    def pick(self, which: Ints | slice) -> "TransitionCounts":
+        return TransitionCounts(self.rows[which], self.counts[which], self.size)
 
-    def counted(self) -> "Tally":
+    def counted(self) -> "TransitionCounts":
         return self.pick(self.counts.nonzero()[0])
 
     def logs(self) -> Floats:
         return np.log2(np.maximum(self.counts, 1))
 
 
-def _power_sum(tally: Tally, p: float) -> Floats:
+def _power_sum(tally: TransitionCounts, p: float) -> Floats:
     tally = tally.counted()
     with np.errstate(over="ignore"):
         return tally.sums(tally.counts.astype(np.float64) ** p)
 
 
-def _norm(tally: Tally, p: float) -> Floats:
+def _norm(tally: TransitionCounts, p: float) -> Floats:
     if p <= 0:
         raise AtomeseValueError("a norm needs p above 0; power_sum takes any p")
     tally = tally.counted()
@@ -61,13 +61,13 @@ def _norm(tally: Tally, p: float) -> Floats:
         )
 
 
-def _branching_entropy(tally: Tally, p: float) -> Floats:
+def _branching_entropy(tally: TransitionCounts, p: float) -> Floats:
     tally = tally.counted()
     shares = tally.counts / tally.sums(tally.counts)[tally.rows]
     return tally.sums(shares * np.log2(1 / shares))
 
 
-MEASURES: dict[str, Callable[[Tally, float], Floats]] = {
+MEASURES: dict[str, Callable[[TransitionCounts, float], Floats]] = {
     "freedom": lambda tally, p: tally.sums(),
     "power_sum": _power_sum,
     "norm": _norm,
@@ -77,7 +77,7 @@ MEASURES: dict[str, Callable[[Tally, float], Floats]] = {
 }
 
 
-def measure_of(tally: Tally, measure: str, p: float = 1.0) -> Floats:
+def measure_of(tally: TransitionCounts, measure: str, p: float = 1.0) -> Floats:
     return MEASURES[one_of("measure", measure, MEASURES)](tally, number("p", p, -np.inf, np.inf))
 
 

@@ -8,26 +8,32 @@ context's commonest, and deletes nothing.
 
 import numpy as np
 
-from atomese.arrays import distinct
+from atomese.atoms.access import reading
 from atomese.atoms.alphabet import refuse_unsplit
-from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType
-from atomese.statistics.counted import Context, Counted, Graph, context_symbols, level_for
+from atomese.statistics.count_links import Direction, all_splits
 from atomese.statistics.formulas import measure_of, pointwise_mi, share
-from atomese.statistics.graph import Direction, all_splits
-from atomese.statistics.neighbours import Counts, neighbours_of, stream_text
-from atomese.storage.state import reading
+from atomese.statistics.level_counts import (
+    Context,
+    CountSource,
+    LevelCounts,
+    context_symbols,
+    level_for,
+)
+from atomese.statistics.neighbours import NeighbourCounts, neighbours_of, stream_text
+from atomese.streams.stream import Stream
+from atomese.support.arrays import distinct
 
 
 @reading
 def successors(
-    space: Graph,
+    space: CountSource,
     context: Context,
     *,
     level: AtomType | None = None,
     length: int = 1,
     prune: float = 0.0,
-) -> Counts:
+) -> NeighbourCounts:
     """Map each token seen after `context`, or each sequence of `length` tokens, to its count.
 
     >>> space = AtomSpace()
@@ -40,20 +46,20 @@ def successors(
 
 @reading
 def predecessors(
-    space: Graph,
+    space: CountSource,
     context: Context,
     *,
     level: AtomType | None = None,
     length: int = 1,
     prune: float = 0.0,
-) -> Counts:
+) -> NeighbourCounts:
     """Map each token seen before `context`, or each sequence of `length` tokens, to its count."""
     return neighbours_of(space, context, "backward", level, length, prune).mapping()
 
 
 @reading
 def freedom(
-    space: Graph,
+    space: CountSource,
     context: Context,
     *,
     direction: Direction = "forward",
@@ -77,7 +83,7 @@ def freedom(
 
 @reading
 def power_sum(
-    space: Graph,
+    space: CountSource,
     context: Context,
     p: float = 1.0,
     *,
@@ -93,7 +99,7 @@ def power_sum(
 
 @reading
 def norm(
-    space: Graph,
+    space: CountSource,
     context: Context,
     p: float = 2.0,
     *,
@@ -109,7 +115,7 @@ def norm(
 
 @reading
 def entropy(
-    space: Graph,
+    space: CountSource,
     context: Context,
     *,
     direction: Direction = "forward",
@@ -124,7 +130,7 @@ def entropy(
 
 @reading
 def weighted_entropy(
-    space: Graph,
+    space: CountSource,
     context: Context,
     *,
     direction: Direction = "forward",
@@ -139,7 +145,7 @@ def weighted_entropy(
 
 @reading
 def branching_entropy(
-    space: Graph,
+    space: CountSource,
     context: Context,
     *,
     direction: Direction = "forward",
@@ -157,7 +163,7 @@ def branching_entropy(
 
 
 def _joint_and_marginal(
-    space: Graph,
+    space: CountSource,
     context: Context,
     other: Context,
     direction: Direction,
@@ -166,7 +172,7 @@ def _joint_and_marginal(
 ) -> tuple[int, int]:
     symbols = context_symbols(other, level)
     counts = neighbours_of(space, context, direction, level, len(symbols), prune).mapping()
-    cased = symbols if isinstance(space, Stream) else Counted(space, level, 1).cased(symbols)
+    cased = symbols if isinstance(space, Stream) else LevelCounts(space, level, 1).cased(symbols)
     key = "".join(cased) if isinstance(symbols, str) or len(symbols) == 1 else tuple(cased)
     if key not in counts and level(str(key)) not in getattr(space, "space", space):
         refuse_unsplit(other, level)
@@ -175,7 +181,7 @@ def _joint_and_marginal(
 
 @reading
 def probability(
-    space: Graph,
+    space: CountSource,
     context: Context,
     neighbour: Context,
     *,
@@ -196,7 +202,7 @@ def probability(
 
 @reading
 def mutual_information(
-    space: Graph, left: Context, right: Context, *, level: AtomType | None = None
+    space: CountSource, left: Context, right: Context, *, level: AtomType | None = None
 ) -> float:
     """Return the MI in bits of `left` followed by `right`, among sequences of those two lengths.
 
@@ -212,19 +218,19 @@ def mutual_information(
         after = _joint_and_marginal(space, right, left, "backward", level)[1]
         total = _sequence_total(space, level, len(lefts) + len(rights))
         return pointwise_mi(float(joint), float(before), float(after), total).item()
-    counted = Counted(space, level, len(lefts) + 1)
+    counted = LevelCounts(space, level, len(lefts) + 1)
     sums, total = counted.marginals(np.array([counted.find(rights)]), len(lefts), "forward")
     return pointwise_mi(float(joint), float(before), sums, total).item()
 
 
-def _sequence_total(space: Graph, level: AtomType, length: int) -> float:
+def _sequence_total(space: CountSource, level: AtomType, length: int) -> float:
     """Count all the occurrences of sequences of one length."""
     if isinstance(space, Stream):
         return float(np.maximum(np.diff(stream_text(space).bounds) - length + 1, 0).sum())
 
     def add_up() -> float:
-        splits = all_splits(space.store, level)
+        splits = all_splits(space._store, level)
         heads = distinct(splits.heads[splits.left_lengths + splits.right_lengths == length])
-        return float(space.store.counts(heads).sum(dtype=np.float64))
+        return float(space._store.counts(heads).sum(dtype=np.float64))
 
-    return space.store.cached(("sequence total", level, length), add_up)
+    return space._store.cached(("sequence total", level, length), add_up)

@@ -6,49 +6,53 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Ints, distinct, group, ints
+from atomese.atoms.access import MISSING
 from atomese.atoms.alphabet import refuse_unsplit
-from atomese.atoms.printing import preview
-from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType, ListLink, SequenceLink, Token
-from atomese.checks import integer, one_of
-from atomese.statistics import graph
-from atomese.statistics.counted import (
+from atomese.display import html
+from atomese.display.html import Shown
+from atomese.display.printing import preview
+from atomese.statistics import count_links
+from atomese.statistics.count_links import DIRECTIONS, Direction
+from atomese.statistics.formulas import TransitionCounts, check_prune
+from atomese.statistics.level_counts import (
     Context,
-    Counted,
-    Graph,
+    CountSource,
+    LevelCounts,
     context_symbols,
     level_for,
 )
-from atomese.statistics.formulas import Tally, check_prune
-from atomese.statistics.graph import DIRECTIONS, Direction
-from atomese.statistics.spelling import Symbols
-from atomese.storage.codes import MISSING
-from atomese.tables import Shown
+from atomese.statistics.sequence_names import Symbols
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Ints, distinct, group, ints
+from atomese.support.checks import integer, one_of
 from atomese.text.encoded import Encoded, encode_stream
 
 
-class Counts(Shown, Counter[Any]):
+class NeighbourCounts(Shown, Counter[Any]):
     """A Counter, commonest first, that prints only its first entries."""
 
     def __repr__(self) -> str:
         return "{" + preview((f"{k!r}: {n}" for k, n in self.items()), len(self), 20) + "}"
+
+    def _html(self) -> str:
+        return html.table(["token", "count"], self.most_common(html.ROWS), len(self))
 
 
 class Neighbours(NamedTuple):
     counts: Ints
     names: Callable[[], list[Any]]  # Most statistics never need them.
 
-    def tally(self) -> Tally:
-        return Tally(np.zeros(len(self.counts), np.int64), self.counts, 1)
+    def tally(self) -> TransitionCounts:
+        return TransitionCounts(np.zeros(len(self.counts), np.int64), self.counts, 1)
 
-    def mapping(self) -> Counts:
+    def mapping(self) -> NeighbourCounts:
         entries = zip(self.names(), self.counts.tolist(), strict=True)
-        return Counts(dict(sorted(entries, key=lambda entry: (-entry[1], entry[0]))))
+        return NeighbourCounts(dict(sorted(entries, key=lambda entry: (-entry[1], entry[0]))))
 
 
 def neighbours_of(
-    space: Graph, context: Context, direction: Direction, level: AtomType | None,
+    space: CountSource, context: Context, direction: Direction, level: AtomType | None,
     length: int = 1, prune: float = 0.0,
 ) -> Neighbours:  # fmt: skip
     """Count the sequences of `length` symbols next to a context. Call this under `reading`."""
@@ -59,7 +63,7 @@ def neighbours_of(
         text = stream_text(space)
         known, found = symbols[0] in text.alphabet, _in_text(text, symbols, forward, length)
     else:
-        counted = Counted(space, level, len(symbols) + length)
+        counted = LevelCounts(space, level, len(symbols) + length)
         node = counted.find(symbols)
         known, found = node != MISSING, _in_graph(counted, node, len(symbols), direction, length)
     if not known:
@@ -75,7 +79,7 @@ def _pick(names: list[Any], kept: Any) -> list[Any]:
 
 
 def stream_text(stream: Stream) -> Encoded:
-    last: dict[Stream, Encoded] = stream.store.cached("stream text", dict, counts=False)
+    last: dict[Stream, Encoded] = stream._store.cached("stream text", dict, counts=False)
     if stream not in last:
         last.clear()
         last[stream] = encode_stream(stream).countable()
@@ -83,7 +87,7 @@ def stream_text(stream: Stream) -> Encoded:
 
 
 def _in_graph(
-    counted: Counted, node: int, size: int, direction: Direction, length: int
+    counted: LevelCounts, node: int, size: int, direction: Direction, length: int
 ) -> Neighbours:
     store, forward = counted.store, direction == "forward"
     tally, links = counted.transitions(ints([node]), direction)
@@ -94,9 +98,9 @@ def _in_graph(
     for _ in range(length - 1):
         if len(links):
             links = counted.transitions(store.member(links, 0), direction)[1]
-    lists = store.incoming(ints([node]), [ListLink.code], int(not forward))[1]
-    splits = graph.splits_among(
-        store, counted.level, store.incoming(lists, [SequenceLink.code], 1)[1]
+    lists = store.incoming(ints([node]), [ListLink._code], int(not forward))[1]
+    splits = count_links.splits_among(
+        store, counted.level, store.incoming(lists, [SequenceLink._code], 1)[1]
     )
     direct = splits.heads[splits.left_lengths + splits.right_lengths == size + length]
     heads = distinct(np.concatenate([store.member(links, 0), direct]))

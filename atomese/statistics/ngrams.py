@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from atomese.arrays import Groups, Ints, group, ints
-from atomese.statistics.spelling import Spelling
-from atomese.storage.names import Names
+from atomese.statistics.sequence_names import SequenceNames
+from atomese.support.arrays import Groups, Ints, group, ints
+from atomese.support.utf8 import Names
 from atomese.text.encoded import Encoded
 
 
@@ -33,8 +33,8 @@ class Ngrams:
         return keys
 
     @cached_property
-    def _spelling(self) -> Spelling:
-        return Spelling(self.text)
+    def _spelling(self) -> SequenceNames:
+        return SequenceNames(self.text)
 
     def names(self, n: int) -> Names:
         """Name each distinct n-gram, in the order of its layer."""

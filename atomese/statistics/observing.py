@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from atomese.atoms import settings
+from atomese.atoms.access import Store, writing
 from atomese.atoms.settings import Settings
-from atomese.atoms.space import AtomSpace
 from atomese.atoms.types import AtomType
-from atomese.checks import instance
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.recording import (
     add_ngrams,
     add_tokens,
@@ -21,8 +21,7 @@ from atomese.statistics.counting.tallies import (
     tally_pairs,
 )
 from atomese.statistics.pruning import prune
-from atomese.storage.state import writing
-from atomese.storage.store import Store
+from atomese.support.checks import instance
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource
 
@@ -51,7 +50,7 @@ def observe(
     >>> space[Token("at")].count
     2
     """
-    store, text = instance("space", space, AtomSpace).store, Source(source, level)
+    store, text = instance("space", space, AtomSpace)._store, Source(source, level)
     asked = Settings.checked(order, window, lowercase, min_count)
     settings.combined(store, text.level, asked)
     for batch in text.batches(CHUNK_SYMBOLS):

@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.arrays import Floats, Ints
+from atomese.atoms.access import MISSING, Store, reading
 from atomese.atoms.alphabet import symbol_name, symbols_of
-from atomese.atoms.printing import counted, preview
 from atomese.atoms.settings import MAX_WINDOW, METADATA_KEY
-from atomese.atoms.stream_writing import pair_label
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, Token
-from atomese.checks import integer, wrong_type
+from atomese.display import html
+from atomese.display.html import Shown
+from atomese.display.printing import counted, preview
+from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
-from atomese.statistics.counted import Counted, Graph, default_level
-from atomese.statistics.formulas import Tally, pointwise_mi, share
-from atomese.statistics.graph import pair_links
-from atomese.storage.codes import MISSING
-from atomese.storage.state import reading
-from atomese.storage.store import Store
-from atomese.tables import Shown, Table
+from atomese.statistics.count_links import pair_links
+from atomese.statistics.formulas import TransitionCounts, pointwise_mi, share
+from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
+from atomese.streams.editing import pair_label
+from atomese.support.arrays import Floats, Ints
+from atomese.support.checks import integer, wrong_type
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,11 +49,15 @@ class PairArrays:
 
     @cached_property
     def left_sums(self) -> Floats:
-        return _shared(Tally(self.lefts, self.counts, len(self.labels)).sums(self.counts))
+        return _shared(
+            TransitionCounts(self.lefts, self.counts, len(self.labels)).sums(self.counts)
+        )
 
     @cached_property
     def right_sums(self) -> Floats:
-        return _shared(Tally(self.rights, self.counts, len(self.labels)).sums(self.counts))
+        return _shared(
+            TransitionCounts(self.rights, self.counts, len(self.labels)).sums(self.counts)
+        )
 
     @cached_property
     def total(self) -> float:
@@ -72,16 +76,16 @@ class PairArrays:
 class PairTable(Shown, Mapping[Pair, int]):
     """A live view of ordered pairs' counts, by the two tokens' names. An unseen pair has 0."""
 
-    def __init__(self, space: Graph, level: AtomType, window: int | None) -> None:
+    def __init__(self, space: CountSource, level: AtomType, window: int | None) -> None:
         self.space, self.level, self.window = space, level, window
 
     @property
-    def store(self) -> Store:
+    def _store(self) -> Store:
         """The space's storage, which the library's own layers use."""
-        return self.space.store
+        return self.space._store
 
-    def _counted(self) -> Counted:
-        return Counted(self.space, self.level, 1 if self.window else 2, self.window)
+    def _counted(self) -> LevelCounts:
+        return LevelCounts(self.space, self.level, 1 if self.window else 2, self.window)
 
     @reading
     def arrays(self) -> PairArrays:
@@ -106,8 +110,8 @@ class PairTable(Shown, Mapping[Pair, int]):
         source, names = self._counted(), (symbol_name(token, self.level) for token in pair)
         store, spelled = source.store, self.level is Token
         tokens = [source.find(name if spelled and name else [name]) for name in names]
-        label = store.find_node(LinkTypeNode.code, pair_label(self.window))
-        link = store.find_link(EvaluationLink.code, [label, *tokens])
+        label = store.find_node(LinkTypeNode._code, pair_label(self.window))
+        link = store.find_link(EvaluationLink._code, [label, *tokens])
         if link == MISSING and spelled and len(store.metadata.get(METADATA_KEY, ())) > 1:
             for name in pair:  # Another level was observed too, so a word here is a slip.
                 symbols_of([name] if isinstance(name, str) else [], Token)
@@ -188,10 +192,14 @@ class PairTable(Shown, Mapping[Pair, int]):
         first = preview((f"{pair!r}: {count}" for pair, count in self.most_common(4)), len(self), 4)
         return f"<{self.summary()}{': ' if first else ''}{first}>"
 
+    def _html(self) -> str:
+        rows = html.table(["left", "right", "count", "MI"], self.table(html.ROWS), len(self))
+        return html.title(self.summary()) + rows
+
 
 @reading
 def pair_counts(
-    space: Graph, *, level: AtomType | None = None, window: int | None = None
+    space: CountSource, *, level: AtomType | None = None, window: int | None = None
 ) -> PairTable:
     """Return the counts of neighbouring pairs, or of those in the `window` that was observed.
 

@@ -5,17 +5,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, group, ints
-from atomese.atoms.stream import Stream
+from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType, ListLink, SequenceLink
-from atomese.checks import integer, one_of
-from atomese.statistics import signals
-from atomese.statistics.counted import Counted, Graph, default_level
+from atomese.statistics import profile_steps
+from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import MEASURES, check_prune, measure_of, pointwise_mi, share
-from atomese.statistics.graph import DIRECTIONS, Direction
+from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
 from atomese.statistics.ngrams import Ngrams
-from atomese.statistics.spelling import sequence_type
-from atomese.storage.state import reading
+from atomese.statistics.sequence_names import sequence_type
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Floats, Ints, group, ints
+from atomese.support.checks import integer, one_of
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source
 
@@ -28,7 +28,7 @@ GAP_MEASURES = ("probability", "mi")
 class Profiler:
     """Reads measures for a text without line breaks or empty lines. Use it under `reading`."""
 
-    def __init__(self, counted: Counted, text: Encoded) -> None:
+    def __init__(self, counted: LevelCounts, text: Encoded) -> None:
         self.counted = counted
         self.grams = Ngrams(text.lowercased() if counted.lowercase else text)
         self._nodes: dict[int, Ints] = {}
@@ -36,7 +36,7 @@ class Profiler:
     def nodes(self, n: int) -> Ints:
         """Return the node of each of the text's distinct n-grams, or MISSING."""
         if n not in self._nodes:
-            code = sequence_type(self.counted.level, n).code
+            code = sequence_type(self.counted.level, n)._code
             self._nodes[n] = self.counted.store.find_nodes(code, self.grams.names(n))
         return self._nodes[n]
 
@@ -51,10 +51,10 @@ class Profiler:
         bounds, forward = self.grams.text.bounds, direction == "forward"
         if measure in GAP_MEASURES:
             values = self._spread(self._of_transitions(measure, n, direction, prune), n + 1)
-            return signals.shift(values, bounds, 1 - n if forward else -1)
+            return profile_steps.shift(values, bounds, 1 - n if forward else -1)
         values = self._spread(self._of_contexts(measure, self.nodes(n), direction, p, prune), n)
         if forward and n > 1:
-            values = signals.shift(values, bounds, 1 - n)
+            values = profile_steps.shift(values, bounds, 1 - n)
         for size in range(1, n if clipped else 1):
             starts = (bounds[:-1] if forward else bounds[1:] - size)[np.diff(bounds) >= size]
             contexts = group(ints(self.grams.layer(size).ids[starts]))
@@ -84,8 +84,8 @@ class Profiler:
         contexts, nodes = group(grams), self.nodes(n)[grams]
         symbols = self.nodes(1)[layer(1).ids[starts + n * forward]]
         parts = [nodes, symbols][:: 1 if forward else -1]
-        lists = store.find_links(ListLink.code, np.stack(parts, axis=1))
-        links = store.find_links(SequenceLink.code, np.stack([heads, lists], axis=1))
+        lists = store.find_links(ListLink._code, np.stack(parts, axis=1))
+        links = store.find_links(SequenceLink._code, np.stack([heads, lists], axis=1))
         tally, kept = self.counted.transitions(nodes[contexts.firsts], direction, prune)
         joint = store.counts(links) * (np.isin(links, kept) if prune else 1)
         totals = tally.sums(tally.counts)[contexts.ids]
@@ -95,7 +95,8 @@ class Profiler:
 
 
 def _per_gap(
-    space: Graph, text: Text, measure: str, n: int, direction: Direction, level: AtomType | None,
+    space: CountSource, text: Text, measure: str, n: int, direction: Direction,
+    level: AtomType | None,
     p: float, prune: float, step: Callable[[Floats, Ints, Direction], Floats] | None = None,
 ) -> Floats:  # fmt: skip
     level, n = default_level(space, level), integer("n", n, 1, 2**20)
@@ -103,18 +104,20 @@ def _per_gap(
     one_of("direction", direction, DIRECTIONS)
     whole = Source.of_one(text, level).encoded()
     lines, kept = whole.countable_part()
-    profiler = Profiler(Counted(space, level, n + 1), lines)
+    profiler = Profiler(LevelCounts(space, level, n + 1), lines)
     values = profiler.values(measure, n, direction, p=p, prune=check_prune(prune))
     if step is not None:
         values = step(values, lines.bounds, direction)
     gaps = np.full(len(whole), np.nan)
-    gaps[slice(None) if kept is None else kept] = signals.to_gaps(values, lines.bounds, direction)
+    gaps[slice(None) if kept is None else kept] = profile_steps.to_gaps(
+        values, lines.bounds, direction
+    )
     return gaps[:-1]
 
 
 @reading
 def profile(
-    space: Graph,
+    space: CountSource,
     text: Text,
     measure: str = "freedom",
     *,
@@ -140,7 +143,7 @@ def profile(
 
 @reading
 def drop(
-    space: Graph,
+    space: CountSource,
     text: Text,
     measure: str = "freedom",
     *,
@@ -151,12 +154,12 @@ def drop(
     prune: float = 0.0,
 ) -> Floats:
     """Return how far `profile` falls after each gap, in the direction of travel."""
-    return _per_gap(space, text, measure, n, direction, level, p, prune, signals.drop)
+    return _per_gap(space, text, measure, n, direction, level, p, prune, profile_steps.drop)
 
 
 @reading
 def peak(
-    space: Graph,
+    space: CountSource,
     text: Text,
     measure: str = "freedom",
     *,
@@ -167,4 +170,4 @@ def peak(
     prune: float = 0.0,
 ) -> Floats:
     """Return how far `profile` rises to each gap, plus how far it falls after it."""
-    return _per_gap(space, text, measure, n, direction, level, p, prune, signals.peak)
+    return _per_gap(space, text, measure, n, direction, level, p, prune, profile_steps.peak)

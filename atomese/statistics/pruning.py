@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from atomese.arrays import distinct
 from atomese.atoms import settings
-from atomese.atoms.space import AtomSpace
-from atomese.atoms.stream_writing import pair_label
+from atomese.atoms.access import writing
 from atomese.atoms.types import AtomType, LinkTypeNode, Token, check_level
-from atomese.checks import instance, integer
 from atomese.errors import AtomeseValueError
-from atomese.statistics.graph import all_splits, pair_links
-from atomese.storage.state import writing
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.count_links import all_splits, pair_links
+from atomese.streams.editing import pair_label
+from atomese.support.arrays import distinct
+from atomese.support.checks import instance, integer
 
 
 @writing
@@ -28,7 +28,10 @@ def prune(space: AtomSpace, min_count: int, *, level: AtomType = Token) -> int:
     >>> successors(space, "h")
     {'e': 2}
     """
-    store, min_count = instance("space", space, AtomSpace).store, integer("min_count", min_count, 1)
+    store, min_count = (
+        instance("space", space, AtomSpace)._store,
+        integer("min_count", min_count, 1),
+    )
     if (how := settings.settings_of(store, check_level(level))) is None:
         raise AtomeseValueError(
             f"{level} was never observed here; the space holds {space.summary()}"
@@ -41,7 +44,7 @@ def prune(space: AtomSpace, min_count: int, *, level: AtomType = Token) -> int:
         raise AtomeseValueError(
             f"cannot prune {space.atom(held.item(0))!r}: a link holds it; remove that link first"
         )
-    labels = store.find_nodes(LinkTypeNode.code, [pair_label(w) for w in {None, how.window}])
+    labels = store.find_nodes(LinkTypeNode._code, [pair_label(w) for w in {None, how.window}])
     lists = store.member(splits.links[rare], 1)
     store.remove(counted)
     for unused in (lists, np.concatenate([distinct(splits.heads[rare]), labels[labels >= 0]])):

@@ -4,18 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Ints, distinct
+from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType
-from atomese.checks import integer, one_of
-from atomese.statistics.counted import Counted, Graph, default_level
-from atomese.statistics.graph import DIRECTIONS, Direction, all_splits
-from atomese.storage.state import reading
-from atomese.tables import Table
+from atomese.display.tables import Table
+from atomese.statistics.count_links import DIRECTIONS, Direction, all_splits
+from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
+from atomese.support.arrays import Ints, distinct
+from atomese.support.checks import integer, one_of
 
 
 @reading
 def transition_counts(
-    space: Graph, n: int = 1, *, direction: Direction = "forward", level: AtomType | None = None
+    space: CountSource,
+    n: int = 1,
+    *,
+    direction: Direction = "forward",
+    level: AtomType | None = None,
 ) -> Table:
     """Tabulate how often each token is next to each context of `n` symbols, commonest first.
 
@@ -25,7 +29,7 @@ def transition_counts(
     """
     level, n = default_level(space, level), integer("n", n, 1, 2**20)
     forward = one_of("direction", direction, DIRECTIONS) == "forward"
-    counted = Counted(space, level, n + 1)
+    counted = LevelCounts(space, level, n + 1)
     store, splits = counted.store, all_splits(counted.store, level)
     ours = (splits.left_lengths if forward else splits.right_lengths) == n
     contexts = distinct((splits.lefts if forward else splits.rights)[ours])

@@ -12,8 +12,8 @@ import numpy as np
 from numba import types as numba_types
 from numba.experimental import structref
 
-from atomese.compiled import jit
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING
+from atomese.support.kernels import jit
 
 SIZE, SEED, SINK = range(3)  # The fields of a table's header.
 _BATCH = 128

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from atomese.arrays import Ints, ints, ranges
+from atomese.storage.atom_table import AtomTable
 from atomese.storage.codes import LINK
-from atomese.storage.multimap import Multimap
-from atomese.storage.table import Table
+from atomese.support.arrays import Ints, ints, ranges
+from atomese.support.multimap import Multimap
 
 TAIL = 3  # Positions from here on share one multimap, so that a wide link makes only four.
 
@@ -22,12 +22,12 @@ class IncomingIndex:
         self._ready: dict[object, list[Multimap]] = {}  # What `maps` gave since the table grew.
 
     @staticmethod
-    def of(table: Table) -> "IncomingIndex":
+    def of(table: AtomTable) -> "IncomingIndex":
         index: IncomingIndex | None = table.derived.get(IncomingIndex)
         return index or table.derived.setdefault(IncomingIndex, IncomingIndex())
 
     def maps(
-        self, table: Table, codes: Collection[int] | None, position: int | None
+        self, table: AtomTable, codes: Collection[int] | None, position: int | None
     ) -> list[Multimap]:
         """Return the multimaps that cover these link types at a position, or at any."""
         self.widths(table)
@@ -37,7 +37,7 @@ class IncomingIndex:
         return self._ready[key]
 
     def _covering(
-        self, table: Table, codes: Collection[int] | None, position: int | None
+        self, table: AtomTable, codes: Collection[int] | None, position: int | None
     ) -> Iterator[Multimap]:
         size = table.size
         for code, width in self._widths.items():
@@ -48,13 +48,13 @@ class IncomingIndex:
                 elif position < width:
                     yield self._map(table, size, code, min(position, TAIL))
 
-    def widths(self, table: Table) -> dict[int, int]:
+    def widths(self, table: AtomTable) -> dict[int, int]:
         """Return the greatest arity of each link type."""
         if self._seen < (size := table.size):
             self._survey(table, size)
         return self._widths
 
-    def _survey(self, table: Table, size: int) -> None:
+    def _survey(self, table: AtomTable, size: int) -> None:
         types, widths = table.types[self._seen : size], dict(self._widths)
         lengths = np.diff(table.offsets[self._seen : size + 1])
         longest = np.zeros(int(types.max()) + 1, np.uint32)
@@ -64,7 +64,7 @@ class IncomingIndex:
                 widths[code] = max(widths.get(code, 0), longest.item(code))
         self._widths, self._ready, self._seen = widths, {}, size
 
-    def _map(self, table: Table, size: int, code: int, place: int) -> Multimap:
+    def _map(self, table: AtomTable, size: int, code: int, place: int) -> Multimap:
         def scan(start: int, stop: int) -> tuple[Ints, Ints]:
             links = table.of_type(code, start, stop)
             at = ints(table.offsets.take(links)) + place

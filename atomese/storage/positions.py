@@ -12,7 +12,6 @@ from bisect import bisect_right
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.arrays import Flags, Ints, grown, ints, offsets_of, ranges
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import (
     EVALUATION_LINK,
@@ -22,7 +21,8 @@ from atomese.storage.codes import (
     TOKEN_INSTANCE,
     TOKEN_LINK,
 )
-from atomese.storage.multimap import Multimap
+from atomese.support.arrays import Flags, Ints, grown, ints, offsets_of, ranges
+from atomese.support.multimap import Multimap
 
 INSTANCE, LABEL, STEP = range(3)  # The roles of a position's atoms.
 ROLE_TYPES = np.array([TOKEN_INSTANCE, TOKEN_LINK, EVALUATION_LINK], np.uint16)

@@ -8,11 +8,11 @@ from typing import Any, ParamSpec, Self, TypeVar
 
 import numpy as np
 
-from atomese.arrays import Flags, Ints, grown
-from atomese.checks import wrong_type
 from atomese.errors import AtomeseValueError
+from atomese.storage.atom_table import AtomTable
 from atomese.storage.positions import Positions
-from atomese.storage.table import Table
+from atomese.support.arrays import Flags, Ints, grown
+from atomese.support.checks import wrong_type
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class State:
         self._writes = self._removals = 0
         self._cache: dict[Hashable, tuple[object, Any]] = {}
         if parent is None:
-            self.table = Table()
+            self.table = AtomTable()
             self.alive: Flags = np.zeros(len(self.table.types), np.bool_)
             self.count_column: Ints = np.zeros(len(self.table.types), np.int64)
             self.live: Ints = np.zeros(1, np.int64)
@@ -62,7 +62,7 @@ class State:
         self.lock = self.table.lock
 
     @property
-    def store(self) -> Self:
+    def _store(self) -> Self:
         """Lets `reading` and `writing` treat a store like anything that has one."""
         return self
 
@@ -183,7 +183,7 @@ def _reopen(frames: list[State]) -> None:
 def _state_of(function: Callable[..., Any], arguments: Any, keywords: Any) -> State:
     """Find the store behind the first argument, or say that there is none."""
     owner = arguments[0] if arguments else keywords.get("space")
-    state = getattr(owner, "store", None)
+    state = getattr(owner, "_store", None)
     if not isinstance(state, State):
         raise wrong_type(f"the first argument of {function.__name__}", "an AtomSpace", owner)
     return state

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.arrays import Flags, Ints, distinct, ints
-from atomese.compiled import kernel
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import FIRST_COMPUTED, MAX_ATOMS, MAX_COUNT, MAX_WORDS
-from atomese.storage.names import Names
 from atomese.storage.positions import split_ids
-from atomese.storage.view import View, all_stored, are_few
+from atomese.storage.reads import StoreReads, all_stored, are_few
+from atomese.support.arrays import Flags, Ints, distinct, ints
+from atomese.support.kernels import kernel
+from atomese.support.utf8 import Names
 
 _COUNT_RANGE = "a count must stay between 0 and 2**63 - 1; nothing was changed"
 
 
-class Store(View):
+class Store(StoreReads):
     """One space's atoms, behind a small interface over arrays of ids."""
 
     def expect_atoms(self, total: int) -> None:

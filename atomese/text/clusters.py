@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 import regex
 
-from atomese.arrays import Flags, run_starts
 from atomese.atoms.types import Token
+from atomese.support.arrays import Flags, run_starts
 from atomese.text.encoded import Encoded
 
 _JOINER, _ATTACHED, _PICTURE, _FLAG_HALF = 1, 2, 3, 4

@@ -7,9 +7,9 @@ from typing import Any, Self, TextIO
 
 import regex
 
-from atomese.atoms.printing import counted, preview
-from atomese.checks import one_of
-from atomese.files import PathLike
+from atomese.display.printing import counted, preview
+from atomese.support.checks import one_of
+from atomese.support.files import PathLike
 from atomese.text.conllu import annotated_sentences, surface_tokens
 from atomese.text.opening import content_suffix, corpus_files, open_text, source_name
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Codes, Flags, Ints, group, ints, numbered, run_starts
+from atomese.atoms.access import reading
 from atomese.atoms.alphabet import encode
-from atomese.atoms.stream import Stream
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, Word
 from atomese.errors import AtomeseValueError
-from atomese.storage.state import reading
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Codes, Flags, Ints, group, ints, numbered, run_starts
 
 LINE_BREAKS = frozenset(("\n", "\r", "\r\n"))
 
@@ -99,10 +99,10 @@ class Encoded:
 
 @reading
 def encode_stream(stream: Stream) -> Encoded:
-    store, level, tokens = stream.store, stream.level, stream.token_atoms().ids
+    store, level, tokens = stream._store, stream.level, stream.token_atoms()._ids
     groups = group(tokens)
     symbols = tokens[groups.firsts]
-    if others := set(store.types(symbols).tolist()) - {level.code}:
+    if others := set(store.types(symbols).tolist()) - {level._code}:
         raise AtomeseValueError(
             f"{stream!r} mixes the levels {level} and {TYPE_OF_CODE[min(others)]}"
         )

@@ -13,9 +13,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from atomese.checks import instance, items
 from atomese.errors import AtomeseValueError
-from atomese.files import PathLike, as_path, naming_errors
+from atomese.support.checks import instance, items
+from atomese.support.files import PathLike, as_path, naming_errors
 
 STANDARD_INPUT = Path("-")
 

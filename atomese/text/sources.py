@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from atomese.atoms.alphabet import symbols_of
-from atomese.atoms.stream import Stream, Streams, tokens_of_many
 from atomese.atoms.types import AtomType, Token, check_level
-from atomese.checks import lines_of, wrong_type
 from atomese.errors import AtomeseValueError
+from atomese.streams.stream import Stream, Streams, tokens_of_many
+from atomese.support.checks import lines_of, wrong_type
 from atomese.text.corpus import read_file
 from atomese.text.encoded import Encoded, encode_stream
 from atomese.text.opening import corpus_files, source_name

@@ -3,7 +3,7 @@
 import numpy as np
 import regex
 
-from atomese.arrays import Ints, distinct
+from atomese.support.arrays import Ints, distinct
 from atomese.text.encoded import LINE_BREAKS, Encoded
 
 LONGEST_SENTENCE = 100  # On average. Past this, a text's full stops are too few to divide it.

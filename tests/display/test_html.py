@@ -21,8 +21,8 @@ from atomese import (
     successors,
     word_classes,
 )  # fmt: skip
+from atomese.display.cut_text import CutText
 from atomese.display.html import to_html
-from atomese.display.marked import MarkedText
 
 TAGS = {"div", "table", "thead", "tbody", "tr", "th", "td", "bdi", "span", "code", "wbr", "pre"}
 
@@ -54,7 +54,7 @@ def results(word, others):
         "table": contexts(stream),
         "rows": space.match(ListLink(Variable(word), Variable("y"))),
         "tokenizer": FreedomTokenizer(space, n=1, level=Word),
-        "marked": MarkedText(line),
+        "marked": CutText(line),
         "cross pairs": cross_pairs(stream, stream, 1),
         "neighbourhood": activation(stream, 100).at(len(line)),
         "entities": add_entities(stream, 10),
@@ -115,5 +115,5 @@ def test_a_search_shows_its_program_and_its_deme():
 
 
 def test_marked_text_prints_its_cuts():
-    assert repr(MarkedText(["a|b", "\n", ("of", "the")])) == "a\\|b|\\n|of the"
-    assert repr(MarkedText(["word"] * 10**5)).endswith("… (100,000 tokens)")
+    assert repr(CutText(["a|b", "\n", ("of", "the")])) == "a\\|b|\\n|of the"
+    assert repr(CutText(["word"] * 10**5)).endswith("… (100,000 tokens)")

@@ -76,7 +76,7 @@ def full_space():
 def assert_same(copy, space):
     assert content(copy) == content(space)
     assert (copy.settings, copy.levels) == (space.settings, space.levels)
-    assert copy.store.metadata == space.store.metadata
+    assert copy._store.metadata == space._store.metadata
     streams = [
         [(s.name, s.level, s.tokens()) for s in each.streams.values()] for each in (copy, space)
     ]

@@ -48,7 +48,7 @@ def test_a_whole_stream_comes_back_compact_and_a_broken_one_broken(travel):
     space.remove(TokenLink(space.add_stream("ab", name="bare")[1], Token("b")))
     copy = travel(space)
     assert content(copy) == content(space)
-    assert copy.store.table.size < 30
+    assert copy._store.table.size < 30
     with refused(ValueError, "gap"):
         copy.stream("broken")
 
@@ -88,12 +88,13 @@ def test_types_arrive_in_a_fresh_process_in_the_c_locale(tmp_path):
     (tmp_path / "graph").write_bytes(pickle.dumps(graph))
     script = """if True:
         import pickle, sys
-        from atomese.interchange import graphs, sexpr
+        from atomese.interchange import graphs
+        from atomese.interchange import sexpr
         folder = sys.argv[1]
         sexpr.write_sexpr(space := sexpr.read_sexpr(folder + "/in.scm"), folder + "/out.scm")
-        print(space.stream("empty").level.lineage, [level.lineage for level in space.settings])
+        print(space.stream("empty").level._lineage, [level._lineage for level in space.settings])
         space = graphs.from_networkx(pickle.load(open(folder + "/graph", "rb")))
-        print([kind.lineage for kind in space.type_counts() if kind.name == "GBag"])
+        print([kind._lineage for kind in space.type_counts() if kind.name == "GBag"])
     """
     command = [sys.executable, "-X", "utf8=0", "-c", script, tmp_path]
     with pytest.MonkeyPatch.context() as patch:

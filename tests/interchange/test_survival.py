@@ -11,7 +11,8 @@ from atomese import AtomSpace, FreedomTokenizer, Token, Tokenizer, observe
 
 KILLED_WHILE_SAVING = """
 import os, signal, sys
-from atomese import AtomSpace, Token
+from atomese import AtomSpace
+from atomese import Token
 
 space = AtomSpace.load(sys.argv[1])
 space.add(Token("new"))

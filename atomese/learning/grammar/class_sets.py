@@ -6,19 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, distinct, ints
-from atomese.atoms.printing import clip, counted, preview
+from atomese.atoms.access import Store, reading, writing
 from atomese.atoms.settings import settings_of
-from atomese.atoms.space import AtomSpace
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Node, Token, Word, check_level
-from atomese.checks import instance, items, wrong_type
+from atomese.display.printing import clip, counted, preview
+from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.grammar.lexicon import counted_name, keeping_tables, remove_unused
-from atomese.learning.stored import memberships, remove_replaced
-from atomese.storage.state import reading, writing
-from atomese.storage.store import Store
-from atomese.tables import Shown, Table
+from atomese.learning.memberships import memberships, remove_replaced
+from atomese.spaces.space import AtomSpace
+from atomese.support.arrays import Floats, Ints, distinct, ints
+from atomese.support.checks import instance, items, wrong_type
 
 WordClass = Node.subtype("WordClass", 'A class that MemberLinks put words in, like "Word-50/7".')
 ClassSet = Node.subtype("ClassSet", 'The WordClasses that were found together, like "Word-50".')
@@ -26,7 +25,7 @@ ClassSet = Node.subtype("ClassSet", 'The WordClasses that were found together, l
 MAX_CLASSES = 5000
 
 
-class WordClasses(Shown, Mapping[str, int]):
+class WordClasses(Tabular, Mapping[str, int]):
     """A fixed mapping from each word to its class's number. `groups[number]` lists a class.
 
     >>> classes = WordClasses([["the", "a"], ["cat"]])
@@ -113,22 +112,22 @@ def checked_classes(classes: Mapping[str, Hashable]) -> WordClasses:
 
 def _class_links(store: Store, class_set: int) -> tuple[Ints, Ints]:
     """Return the links from a set's classes to it, and from words to those classes."""
-    upper = memberships(store, ints([class_set]), [WordClass.code])[1]
-    levels = [code for code in Token.family if TYPE_OF_CODE[code].is_level]
+    upper = memberships(store, ints([class_set]), [WordClass._code])[1]
+    levels = [code for code in Token._family if TYPE_OF_CODE[code].is_level]
     return upper, memberships(store, store.member(upper, 0), levels)[1]
 
 
 @writing
 def write_classes(space: AtomSpace, classes: WordClasses) -> None:
     """Store classes in place of any of that name."""
-    store, sizes = space.store, [len(group) for group in classes.groups]
+    store, sizes = space._store, [len(group) for group in classes.groups]
     with keeping_tables(store):
-        class_set = store.add_node(ClassSet.code, classes.name)
+        class_set = store.add_node(ClassSet._code, classes.name)
         old = _class_links(store, class_set)
-        nodes = store.add_nodes(WordClass.code, [f"{classes.name}/{k}" for k in range(len(sizes))])
-        members = np.append(store.add_nodes(classes.level.code, list(classes)), nodes)
+        nodes = store.add_nodes(WordClass._code, [f"{classes.name}/{k}" for k in range(len(sizes))])
+        members = np.append(store.add_nodes(classes.level._code, list(classes)), nodes)
         holders = np.append(np.repeat(nodes, sizes), np.full(len(nodes), class_set))
-        new = store.add_links(MemberLink.code, np.stack([members, holders], 1))
+        new = store.add_links(MemberLink._code, np.stack([members, holders], 1))
         stale = remove_replaced(space, f"classes {clip(repr(classes.name), 40)}", old, [new])
         remove_unused(store, distinct(store.member(stale, 1)))
 
@@ -136,8 +135,8 @@ def write_classes(space: AtomSpace, classes: WordClasses) -> None:
 @reading
 def stored_classes(space: AtomSpace) -> dict[str, WordClasses]:
     """Read back every set of classes that the space holds, by name."""
-    store, found = instance("space", space, AtomSpace).store, {}
-    for class_set in store.ids([ClassSet.code]).tolist():
+    store, found = instance("space", space, AtomSpace)._store, {}
+    for class_set in store.ids([ClassSet._code]).tolist():
         if not len(links := _class_links(store, class_set)[1]):
             continue
         words, name = store.member(links, 0), store.name_of(class_set)

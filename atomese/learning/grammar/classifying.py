@@ -4,11 +4,8 @@ from collections.abc import Callable, Hashable, Mapping
 
 import numpy as np
 
-from atomese.arrays import Ints, group, ints, numbered, offsets_of
-from atomese.atoms.space import AtomSpace
-from atomese.atoms.stream import Stream
+from atomese.atoms.access import reading, writing
 from atomese.atoms.types import AtomType, Word
-from atomese.checks import instance, integer
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.class_sets import (
     MAX_CLASSES,
@@ -20,8 +17,11 @@ from atomese.learning.grammar.disjuncts import linked_pairs, recount_sections, s
 from atomese.learning.grammar.exchange import Evidence, Relation, Trait
 from atomese.learning.grammar.lexicon import Lexicon
 from atomese.learning.grammar.parsing import Parser
-from atomese.statistics.counted import Graph, default_level
-from atomese.storage.state import reading, writing
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.level_counts import CountSource, default_level
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Ints, group, ints, numbered, offsets_of
+from atomese.support.checks import instance, integer
 from atomese.text.sources import Source, TextSource
 from atomese.text.stops import is_punctuation
 
@@ -40,7 +40,7 @@ _SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
 
 @reading
 def word_classes(
-    space: Graph, n: int = LOOSE_CLASSES, *, within: Mapping[str, Hashable] | None = None,
+    space: CountSource, n: int = LOOSE_CLASSES, *, within: Mapping[str, Hashable] | None = None,
     name: str | None = None, write: bool = True, level: AtomType | None = None,
 ) -> WordClasses:  # fmt: skip
     """Sort every observed word into one of `n` classes, by its neighbours and its ending.
@@ -145,7 +145,7 @@ def _neighbours(lexicon: Lexicon) -> Relation:
 
 
 def _links(space: AtomSpace, lexicon: Lexicon) -> Relation:
-    *nodes, counts = linked_pairs(space.store, section_table(space, lexicon))
+    *nodes, counts = linked_pairs(space._store, section_table(space, lexicon))
     (lefts, rights), size = map(lexicon.numbers_of_nodes, nodes), len(lexicon.vocabulary.words)
     seen = (lefts < size) & (rights < size)
     pairs = group(lefts[seen] * size + rights[seen])

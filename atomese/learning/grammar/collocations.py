@@ -5,20 +5,20 @@ from itertools import islice
 
 import numpy as np
 
-from atomese.arrays import Floats, ints, run_starts
+from atomese.atoms.access import reading, writing
 from atomese.atoms.atom import AtomArray
 from atomese.atoms.settings import MAX_ORDER
-from atomese.atoms.space import AtomSpace
 from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Word
-from atomese.checks import instance, integer, items, one_of
+from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.lexicon import keeping_tables
-from atomese.statistics.counted import Counted, Graph, context_symbols, default_level
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.count_links import all_splits
 from atomese.statistics.formulas import share
-from atomese.statistics.graph import all_splits
-from atomese.statistics.spelling import sequence_name
-from atomese.storage.state import reading, writing
-from atomese.tables import Table
+from atomese.statistics.level_counts import CountSource, LevelCounts, context_symbols, default_level
+from atomese.statistics.sequence_names import sequence_name
+from atomese.support.arrays import Floats, ints, run_starts
+from atomese.support.checks import instance, integer, items, one_of
 from atomese.text.stops import is_punctuation
 
 SET_PHRASES = ConceptNode("set phrases")
@@ -44,7 +44,7 @@ MEASURES = {"dice": _dice, "likelihood": _likelihood}
 
 @reading
 def phrases(
-    space: Graph, n: int | None = 100, *, length: int = 2, measure: str = "dice",
+    space: CountSource, n: int | None = 100, *, length: int = 2, measure: str = "dice",
     min_count: int = 2, level: AtomType | None = None,
 ) -> Table:  # fmt: skip
     """Rank the phrases of `length` words that occur more than by chance, and keep the best `n`.
@@ -60,7 +60,7 @@ def phrases(
     """
     level, length = default_level(space, level, Word), integer("length", length, 2, MAX_ORDER)
     n, formula = n if n is None else integer("n", n, 0), one_of("measure", measure, MEASURES)
-    counted = Counted(space, level, length)
+    counted = LevelCounts(space, level, length)
     store, splits = counted.store, all_splits(counted.store, level)
     if not (len(splits.links) or counted.settings):
         raise counted.lacks("transitions")
@@ -68,7 +68,7 @@ def phrases(
     wanted = at_an_end & (splits.left_lengths + splits.right_lengths == length)
     wanted &= store.counts(splits.heads) >= integer("min_count", min_count, 1)
     rows = wanted.nonzero()[0][np.argsort(splits.heads[wanted], kind="stable")]
-    heads, symbols = ints(splits.heads[rows]), store.ids([level.code])
+    heads, symbols = ints(splits.heads[rows]), store.ids([level._code])
     joint = store.counts(heads).astype(np.float64)
     left, right = (
         np.maximum(store.counts(ints(side[rows])), joint) for side in (splits.lefts, splits.rights)
@@ -100,12 +100,12 @@ def mark_phrases(
     `found` is a table from `phrases`, or tuples of words. No count changes.
     """
     level = default_level(instance("space", space, AtomSpace), level, Word)
-    counted, store, names = Counted(space, level, 1), space.store, []
+    counted, store, names = LevelCounts(space, level, 1), space._store, []
     for phrase in found["phrase"] if isinstance(found, Table) else items("found", found, "phrases"):
         if len(symbols := context_symbols(phrase, level)) < 2:
             raise AtomeseValueError(f"a phrase is a tuple of two or more words, not {phrase!r:.60}")
         names.append(sequence_name(counted.cased(symbols), level))
     with keeping_tables(store):
-        nodes = store.add_nodes(level.sequence.code, names)
-        mark = np.full_like(nodes, store.add_node(ConceptNode.code, SET_PHRASES.name))
-        return AtomArray(space, store.add_links(MemberLink.code, np.stack([nodes, mark], 1)))
+        nodes = store.add_nodes(level.sequence._code, names)
+        mark = np.full_like(nodes, store.add_node(ConceptNode._code, SET_PHRASES.name))
+        return AtomArray(space, store.add_links(MemberLink._code, np.stack([nodes, mark], 1)))

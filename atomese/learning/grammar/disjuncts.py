@@ -6,20 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Ints, distinct, ints, offsets_of
-from atomese.atoms.space import AtomSpace
-from atomese.atoms.stream import Stream
+from atomese.atoms.access import Store, reading, writing
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Link, Node
-from atomese.checks import instance, items
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.lexicon import Lexicon, keeping_tables, remove_unused
 from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.parsing import MAX_WORDS, Parser
-from atomese.statistics.counted import Counted, Graph
-from atomese.statistics.neighbours import Counts, stream_text
-from atomese.storage.state import reading, writing
-from atomese.storage.store import Store
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.level_counts import CountSource, LevelCounts
+from atomese.statistics.neighbours import NeighbourCounts, stream_text
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Ints, distinct, ints, offsets_of
+from atomese.support.checks import instance, items
 from atomese.text.encoded import Encoded
 from atomese.text.stops import sentence_bounds
 
@@ -39,22 +38,22 @@ def count_sections(space: AtomSpace, parses: Parse | Iterable[Parse]) -> None:
     >>> sections(space, "eat")
     {(('cats', '-'), ('fish', '+')): 1}
     """
-    store, by_level = instance("space", space, AtomSpace).store, dict[AtomType, list[Parse]]()
+    store, by_level = instance("space", space, AtomSpace)._store, dict[AtomType, list[Parse]]()
     for each in [parses] if isinstance(parses, Parse) else items("parses", parses, "Parses"):
         by_level.setdefault(instance("a parse", each, Parse).level, []).append(each)
     with keeping_tables(store):
         for level, own in by_level.items():
-            _count(Counted(space, level, 1), own)
+            _count(LevelCounts(space, level, 1), own)
 
 
-def _count(counted: Counted, parses: list[Parse]) -> None:
+def _count(counted: LevelCounts, parses: list[Parse]) -> None:
     store, level = counted.store, counted.level
     text = Encoded.of([each.words for each in parses], level)
     text = text.lowercased() if counted.lowercase else text
     kept = np.zeros(len(text.alphabet), np.bool_)
     kept[word_positions(text.alphabet, level)] = True
     nodes = np.zeros(len(kept), np.int64)
-    nodes[kept] = store.add_nodes(level.code, [text.alphabet[i] for i in kept.nonzero()[0]])
+    nodes[kept] = store.add_nodes(level._code, [text.alphabet[i] for i in kept.nonzero()[0]])
     words, linkable = nodes[text.codes], kept[text.codes]
 
     sizes = [len(each.edges) for each in parses]
@@ -70,7 +69,7 @@ def _count(counted: Counted, parses: list[Parse]) -> None:
         raise wrong
     halves = np.sort(np.concatenate([lefts << 32 | rights, rights << 32 | lefts]))
     owners, partners = halves >> 32, halves & 0xFFFFFFFF
-    sides = store.add_nodes(ConnectorDir.code, ["-", "+"])[ints(partners > owners)]
+    sides = store.add_nodes(ConnectorDir._code, ["-", "+"])[ints(partners > owners)]
     connectors = _add_counted(store, Connector, np.stack([words[partners], sides], 1))
 
     degrees = np.bincount(owners, minlength=len(words))
@@ -83,7 +82,7 @@ def _count(counted: Counted, parses: list[Parse]) -> None:
 
 
 def _add_counted(store: Store, kind: AtomType, rows: Ints) -> Ints:
-    links = store.add_links(kind.code, rows)
+    links = store.add_links(kind._code, rows)
     store.increment(links, 1)
     return links
 
@@ -100,16 +99,16 @@ class SectionTable(NamedTuple):
 def _well_formed(store: Store, level: AtomType, links: Ints) -> SectionTable:
     links = links[(store.arities(links) == 2) & (store.counts(links) > 0)]
     words, disjuncts = store.member(links, 0), store.member(links, 1)
-    ours = (store.types(words) == level.code) & (store.types(disjuncts) == ConnectorSeq.code)
+    ours = (store.types(words) == level._code) & (store.types(disjuncts) == ConnectorSeq._code)
     connectors, bounds = store.members(disjuncts)
-    good = (store.types(connectors) == Connector.code) & (store.arities(connectors) == 2)
+    good = (store.types(connectors) == Connector._code) & (store.arities(connectors) == 2)
     for position, kind in enumerate((level, ConnectorDir)):
-        good[good] = store.types(store.member(connectors[good], position)) == kind.code
+        good[good] = store.types(store.member(connectors[good], position)) == kind._code
     ours &= np.diff(offsets_of(~good)[bounds]) == 0
     return SectionTable(links[ours], words[ours], disjuncts[ours], store.counts(links[ours]))
 
 
-def section_table(space: Graph, lexicon: Lexicon) -> SectionTable:
+def section_table(space: CountSource, lexicon: Lexicon) -> SectionTable:
     """Return a space's sections, or those of the parses of a stream's lines."""
     store, level = lexicon.store, lexicon.level
     if isinstance(space, Stream):
@@ -122,7 +121,7 @@ def section_table(space: Graph, lexicon: Lexicon) -> SectionTable:
 
         lexicon.cached("sections counted", count_lines)
     table = store.cached(
-        ("sections", level), lambda: _well_formed(store, level, store.ids([Section.code]))
+        ("sections", level), lambda: _well_formed(store, level, store.ids([Section._code]))
     )
     if not len(table.links):
         raise AtomeseValueError(
@@ -142,7 +141,7 @@ def _parsable(text: Encoded) -> Ints:
 def linked_pairs(store: Store, table: SectionTable) -> tuple[Ints, Ints, Ints]:
     """Return the left word, the right word and a count for each rightward connector."""
     connectors, bounds = store.members(table.disjuncts)
-    rightward = store.member(connectors, 1) == store.find_node(ConnectorDir.code, "+")
+    rightward = store.member(connectors, 1) == store.find_node(ConnectorDir._code, "+")
     rows = np.repeat(np.arange(len(table.links)), np.diff(bounds))[rightward]
     return table.words[rows], store.member(connectors[rightward], 0), table.counts[rows]
 
@@ -150,8 +149,8 @@ def linked_pairs(store: Store, table: SectionTable) -> tuple[Ints, Ints, Ints]:
 @writing
 def recount_sections(space: AtomSpace, parses: list[Parse], level: AtomType) -> None:
     """Count these parses' sections in place of all that the level has."""
-    store = space.store
-    old = _well_formed(store, level, store.ids([Section.code]))
+    store = space._store
+    old = _well_formed(store, level, store.ids([Section._code]))
     disjuncts = distinct(old.disjuncts)
     layers = old.links, disjuncts, distinct(store.members(disjuncts)[0])
     with keeping_tables(store):
@@ -164,14 +163,16 @@ def recount_sections(space: AtomSpace, parses: list[Parse], level: AtomType) -> 
 
 
 @reading
-def sections(space: Graph, word: str | Term, *, level: AtomType | None = None) -> Counts:
+def sections(
+    space: CountSource, word: str | Term, *, level: AtomType | None = None
+) -> NeighbourCounts:
     """Map each of a word's disjuncts, as a tuple of (word, "-" or "+"), to its count."""
     lexicon = Lexicon(space, level)
     store, table = lexicon.store, section_table(space, lexicon)
-    own = table.words == store.find_node(lexicon.level.code, lexicon.name(word))
+    own = table.words == store.find_node(lexicon.level._code, lexicon.name(word))
     connectors, bounds = store.members(table.disjuncts[own])
     names = (store.repeated_names(store.member(connectors, position)) for position in (0, 1))
     halves = list(zip(*names, strict=True))
     disjuncts = (tuple(halves[start:stop]) for start, stop in pairwise(bounds.tolist()))
     found = zip(disjuncts, table.counts[own].tolist(), strict=True)
-    return Counts(dict(sorted(found, key=lambda entry: (-entry[1], entry[0]))))
+    return NeighbourCounts(dict(sorted(found, key=lambda entry: (-entry[1], entry[0]))))

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, ints, offsets_of
-from atomese.compiled import kernel
+from atomese.support.arrays import Floats, Ints, ints, offsets_of
+from atomese.support.kernels import kernel
 
 _TABULATED = 1 << 16
 _UNPLACED = -1

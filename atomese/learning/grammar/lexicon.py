@@ -6,17 +6,17 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, ints
+from atomese.atoms.access import Store
 from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.settings import MAX_WINDOW
-from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token, Word
-from atomese.checks import integer
-from atomese.statistics.counted import Counted, Graph, default_level
-from atomese.statistics.graph import pair_links
+from atomese.statistics.count_links import pair_links
+from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
 from atomese.statistics.pairs import pair_counts
-from atomese.storage.store import Store
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Floats, Ints, ints
+from atomese.support.checks import integer
 from atomese.text.encoded import lower
 
 T = TypeVar("T")
@@ -48,13 +48,15 @@ class Pairs(NamedTuple):
 class Lexicon:
     """A handle on tables that are cached until the next write. Make and use it under `reading`."""
 
-    def __init__(self, space: Graph, level: AtomType | None, window: int | None = None) -> None:
+    def __init__(
+        self, space: CountSource, level: AtomType | None, window: int | None = None
+    ) -> None:
         self.level = default_level(space, level, Word)
         window = None if window is None else integer("window", window, 1, MAX_WINDOW)
         if isinstance(space, Stream):
-            self.counted = Counted(space, self.level, 2, window or STREAM_WINDOW)
+            self.counted = LevelCounts(space, self.level, 2, window or STREAM_WINDOW)
         else:
-            self.counted = Counted(space, self.level, 1)
+            self.counted = LevelCounts(space, self.level, 1)
         self.store, settings = self.counted.store, self.counted.settings
         self.window = window or (settings.window if settings else None)
         self.pruned = bool(settings and settings.min_count > 1)
@@ -74,7 +76,7 @@ class Lexicon:
 
     def _vocabulary(self) -> Vocabulary:
         store = self.store
-        nodes = store.ids([self.level.code])
+        nodes = store.ids([self.level._code])
         counts = store.counts(nodes).astype(np.float64)
         if self.counted.settings is None:  # Pairs counted by hand may have uncounted words.
             for window in {None, self.window}:
@@ -146,6 +148,6 @@ def keeping_tables(store: Store) -> Iterator[None]:
 
 def remove_unused(store: Store, atoms: Ints) -> None:
     """Remove those of the atoms that have no count and no value, and that no link holds."""
-    atoms = atoms[(store.counts(atoms) == 0) & ~np.isin(atoms, ints(list(store.values)))]
+    atoms = atoms[(store.counts(atoms) == 0) & ~np.isin(atoms, store.valued_ids())]
     if len(atoms):
         store.remove(np.delete(atoms, store.incoming(atoms)[0]))

@@ -5,9 +5,11 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from atomese.atoms.printing import counted, preview, visible
 from atomese.atoms.types import AtomType, Word
-from atomese.tables import Shown, screen_width
+from atomese.display import html
+from atomese.display.html import Shown
+from atomese.display.printing import counted, preview, visible
+from atomese.display.tables import screen_width
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -113,3 +115,6 @@ class Parse(Shown):
         edges = (f"{self.words[i]!r}–{self.words[j]!r}" for i, j in self.edges)
         listed = preview(edges, len(self.edges))
         return f"<Parse with {counted(len(self.edges), 'edge')}{': ' if listed else ''}{listed}>"
+
+    def _html(self) -> str:
+        return html.drawing(str(self))

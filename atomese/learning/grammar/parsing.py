@@ -6,21 +6,20 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, ints, ranges
+from atomese.atoms.access import Store, reading
 from atomese.atoms.alphabet import symbols_of
-from atomese.atoms.stream import Stream
 from atomese.atoms.types import AtomType, Word
-from atomese.checks import instance, number, one_of
+from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.class_sets import checked_classes
 from atomese.learning.grammar.lexicon import Lexicon
 from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.planar import EXTRA, best_edges, score_histogram
 from atomese.learning.grammar.scorers import SCORERS, Edges
-from atomese.statistics.counted import Graph, default_level
-from atomese.storage.state import reading
-from atomese.storage.store import Store
-from atomese.tables import Table
+from atomese.statistics.level_counts import CountSource, default_level
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Floats, Ints, ints, ranges
+from atomese.support.checks import instance, number, one_of
 from atomese.text.sources import Source, TextSource, level_of
 
 Scorer: TypeAlias = str | Callable[[list[str], int, int], float]
@@ -44,7 +43,7 @@ class Parser:
     """
 
     def __init__(
-        self, space: Graph, *, scorer: Scorer = "dependency",
+        self, space: CountSource, *, scorer: Scorer = "dependency",
         classes: Mapping[str, Hashable] | None = None, maximal: bool = False,
         min_score: float | None = None, level: AtomType | None = None, window: int | None = None,
     ) -> None:  # fmt: skip
@@ -61,9 +60,9 @@ class Parser:
             raise AtomeseValueError("min_score limits the extra edges, so it needs maximal=True")
 
     @property
-    def store(self) -> Store:
+    def _store(self) -> Store:
         """The space's storage, which the library's own layers use."""
-        return self.space.store
+        return self.space._store
 
     def __repr__(self) -> str:
         return f"<Parser of {self.level}s by {getattr(self.scorer, '__name__', self.scorer)!s:.60}>"
@@ -167,7 +166,7 @@ def _batches(sentences: Iterable[list[str]]) -> Iterator[list[list[str]]]:
 
 
 def parse(
-    space: Graph, words: Sentence, *, scorer: Scorer = "dependency",
+    space: CountSource, words: Sentence, *, scorer: Scorer = "dependency",
     classes: Mapping[str, Hashable] | None = None, maximal: bool = False,
     min_score: float | None = None, level: AtomType | None = None, window: int | None = None,
 ) -> Parse:  # fmt: skip

@@ -9,8 +9,8 @@ from itertools import combinations
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, offsets_of
-from atomese.compiled import kernel
+from atomese.support.arrays import Floats, Ints, offsets_of
+from atomese.support.kernels import kernel
 
 TREE, EXTRA = 1, 2
 

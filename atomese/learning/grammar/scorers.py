@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, ints
 from atomese.atoms.types import Word
 from atomese.learning.grammar.class_sets import WordClasses
 from atomese.learning.grammar.lexicon import Lexicon
+from atomese.support.arrays import Floats, Ints, ints
 from atomese.text.stops import is_punctuation
 
 # These were fitted once, for all languages alike; docs/grammar.md gives the method.

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, group, ints
-from atomese.atoms.printing import clip
+from atomese.atoms.access import reading
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
-from atomese.checks import integer, one_of
+from atomese.display.printing import clip
+from atomese.display.tables import Table
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.grammar.disjuncts import section_table
 from atomese.learning.grammar.lexicon import Lexicon
-from atomese.statistics.counted import Graph
 from atomese.statistics.formulas import pointwise_mi
-from atomese.storage.state import reading
-from atomese.tables import Table
+from atomese.statistics.level_counts import CountSource
+from atomese.support.arrays import Floats, Ints, group, ints
+from atomese.support.checks import integer, one_of
 
 MEASURES = ("cosine", "mi")
 CONTEXTS = ("neighbours", "window", "sections")
@@ -58,7 +58,7 @@ class Vectors:
         return pointwise_mi(products, self.sums[word], self.sums[others], self.total)
 
 
-def _vectors(space: Graph, lexicon: Lexicon, measure: str, by: str) -> Vectors:
+def _vectors(space: CountSource, lexicon: Lexicon, measure: str, by: str) -> Vectors:
     cosine, size = one_of("measure", measure, MEASURES) == "cosine", len(lexicon.vocabulary.words)
     if one_of("by", by, CONTEXTS) == "window" and lexicon.window is None:
         raise AtomeseValueError(
@@ -99,7 +99,7 @@ def _number(lexicon: Lexicon, word: str | Term) -> int:
 
 @reading
 def similarity(
-    space: Graph, word: str | Term, other: str | Term, *, measure: str = "cosine",
+    space: CountSource, word: str | Term, other: str | Term, *, measure: str = "cosine",
     by: str = "neighbours", level: AtomType | None = None,
 ) -> float:  # fmt: skip
     """Tell how alike two words' contexts are.
@@ -119,7 +119,7 @@ def similarity(
 
 @reading
 def nearest(
-    space: Graph, word: str | Term, n: int = 10, *, measure: str = "cosine",
+    space: CountSource, word: str | Term, n: int = 10, *, measure: str = "cosine",
     by: str = "neighbours", min_count: int = 1, level: AtomType | None = None,
 ) -> Table:  # fmt: skip
     """Tabulate the `n` words of highest `similarity` to a word, exactly, with their counts.

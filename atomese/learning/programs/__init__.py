@@ -2,7 +2,7 @@
 
 from atomese.learning.programs.deme import Scored
 from atomese.learning.programs.fitness import Segmentation
-from atomese.learning.programs.gaps import Gaps, Side
+from atomese.learning.programs.gaps import Gaps, GapSide
 from atomese.learning.programs.language import (
     BackwardNode,
     BothWaysNode,
@@ -74,6 +74,7 @@ __all__ = [
     "FollowsLink",
     "ForwardNode",
     "FreedomLink",
+    "GapSide",
     "Gaps",
     "IndicatorLink",
     "Kind",
@@ -102,7 +103,6 @@ __all__ = [
     "Segmentation",
     "SharpenLink",
     "ShiftLink",
-    "Side",
     "SmoothLink",
     "SymbolNode",
     "TimesLink",

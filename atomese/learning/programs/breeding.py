@@ -6,7 +6,6 @@ from random import Random
 
 import numpy as np
 
-from atomese.arrays import Floats
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
 from atomese.learning.programs import primitives as links
@@ -24,6 +23,7 @@ from atomese.learning.programs.language import (
 )
 from atomese.learning.programs.reducing import reduced_link, weighted
 from atomese.learning.programs.running import Interpreter
+from atomese.support.arrays import Floats
 
 Path = tuple[int, ...]
 

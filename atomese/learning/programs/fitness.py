@@ -7,15 +7,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from atomese.arrays import Codes, Flags, Floats, Groups, Ints, group, ints
 from atomese.atoms.terms import Term
 from atomese.atoms.types import Token
-from atomese.compiled import kernel
 from atomese.learning.programs.gaps import Gaps
 from atomese.learning.programs.running import Interpreter
-from atomese.learning.programs.sample import Sample
+from atomese.learning.programs.sample import CorpusSample
 from atomese.learning.scoring import Score
-from atomese.learning.words.counts import Fingerprints, token_spans
+from atomese.learning.words.word_counts import Fingerprints, token_spans
+from atomese.support.arrays import Codes, Flags, Floats, Groups, Ints, group, ints
+from atomese.support.kernels import kernel
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded
 
@@ -84,7 +84,7 @@ def matching(wanted: Flags) -> Fitness:
     return lambda found: _word_f1(found.cuts, wanted)
 
 
-def across_halves(sample: Sample) -> Fitness:
+def across_halves(sample: CorpusSample) -> Fitness:
     """Score by word F1 between a program's cuts under the counts of each half of the sample."""
     spaces = [sample.observed(sample.lines[first::2] or sample.lines) for first in (0, 1)]
     halves = [Interpreter(Gaps(space, sample.trial)) for space in spaces]

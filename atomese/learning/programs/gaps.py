@@ -6,18 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Flags, Floats, Ints
-from atomese.atoms.space import AtomSpace
-from atomese.statistics.counted import Counted
-from atomese.statistics.graph import Direction
+from atomese.atoms.access import MISSING, Store, reading
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.count_links import Direction
+from atomese.statistics.level_counts import LevelCounts
 from atomese.statistics.profiles import Profiler
-from atomese.storage.codes import MISSING
-from atomese.storage.state import reading
-from atomese.storage.store import Store
+from atomese.support.arrays import Flags, Floats, Ints
 from atomese.text.encoded import Encoded
 
 
-class Side(NamedTuple):
+class GapSide(NamedTuple):
     """The `n` symbols before a gap (forward) or after it (backward)."""
 
     n: int
@@ -76,15 +74,15 @@ class Gaps:
     def __init__(self, space: AtomSpace, text: Encoded) -> None:
         self.space, self.text = space, text
         self.order = 1  # The longest n-gram that has been read.
-        self._profiler = _RememberingProfiler(Counted(space, text.level, 1), text)
+        self._profiler = _RememberingProfiler(LevelCounts(space, text.level, 1), text)
         self.bounds = text.bounds + np.arange(len(text.bounds))
         self._after = np.ones(len(self), np.bool_)
         self._after[self.bounds[:-1]] = False
-        self._measured: dict[tuple[str, Side, float], Floats] = {}
+        self._measured: dict[tuple[str, GapSide, float], Floats] = {}
 
     @property
-    def store(self) -> Store:
-        return self.space.store
+    def _store(self) -> Store:
+        return self.space._store
 
     def __len__(self) -> int:
         return int(self.bounds[-1])
@@ -110,10 +108,10 @@ class Gaps:
         return cuts[self._after]
 
     @reading
-    def measure(self, name: str, side: Side, p: float = 1.0) -> Floats:
+    def measure(self, name: str, side: GapSide, p: float = 1.0) -> Floats:
         """Return a measure of `profile`. Near a line's end it reads the symbols that there are."""
         if (key := (name, side, p)) not in self._measured:
-            Counted(self.space, self.text.level, side.n + 1)  # Refuses too long a context.
+            LevelCounts(self.space, self.text.level, side.n + 1)  # Refuses too long a context.
             self.order = max(self.order, side.n + 1)
             values = self._profiler.values(
                 name, side.n, side.direction, p=p, prune=side.prune, clipped=True

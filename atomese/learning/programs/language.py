@@ -9,14 +9,14 @@ from typing import Any
 
 import regex
 
-from atomese.atoms.printing import clip
 from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.terms import Term, fold
 from atomese.atoms.types import AtomType, Link, Node, check_type
-from atomese.checks import instance, items, number, wrong_type
+from atomese.display.printing import clip
 from atomese.errors import AtomeseTypeError, AtomeseValueError
-from atomese.learning.programs.gaps import Side
-from atomese.statistics.graph import DIRECTIONS, Direction
+from atomese.learning.programs.gaps import GapSide
+from atomese.statistics.count_links import DIRECTIONS, Direction
+from atomese.support.checks import instance, items, number, wrong_type
 
 MAX_ATOMS = 10_000
 MAX_DEPTH = 100
@@ -107,11 +107,11 @@ def _number(name: str) -> float:
     return value
 
 
-def _sides(*directions: Direction) -> Callable[[str], tuple[Side, ...]]:
-    def parse(name: str) -> tuple[Side, ...]:
+def _sides(*directions: Direction) -> Callable[[str], tuple[GapSide, ...]]:
+    def parse(name: str) -> tuple[GapSide, ...]:
         if not (name.isdecimal() and 1 <= int(name) < MAX_ORDER):
             raise ValueError(f"a context is named by its length, from 1 to {MAX_ORDER - 1}")
-        return tuple(Side(int(name), direction) for direction in directions)
+        return tuple(GapSide(int(name), direction) for direction in directions)
 
     return parse
 

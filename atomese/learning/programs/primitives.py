@@ -6,18 +6,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from atomese.arrays import Flags, Floats
 from atomese.atoms.types import AtomType, UnorderedLink
 from atomese.errors import AtomeseValueError
-from atomese.learning.programs.gaps import Gaps, Side
+from atomese.learning.programs.gaps import Gaps, GapSide
 from atomese.learning.programs.language import Kind, primitive
-from atomese.statistics import signals
+from atomese.statistics import profile_steps
 from atomese.statistics.formulas import check_prune, share
+from atomese.support.arrays import Flags, Floats
 
 CUTS, SIGNAL, NUMBER = Kind.CUTS, Kind.SIGNAL, Kind.NUMBER
 CONTEXT, SYMBOLS = Kind.CONTEXT, Kind.SYMBOLS
 
-Context: TypeAlias = tuple[Side, ...]
+Context: TypeAlias = tuple[GapSide, ...]
 Symbols: TypeAlias = Callable[[str], object]
 
 
@@ -66,7 +66,7 @@ PowerSumLink = _statistic("PowerSumLink", "power_sum", (-1, 0.5, 1))
 NormLink = _statistic("NormLink", "norm", (0.5, 2))
 
 
-def _backed_off(gaps: Gaps, measure: str, side: Side) -> Floats:
+def _backed_off(gaps: Gaps, measure: str, side: GapSide) -> Floats:
     """Where a transition was never counted, or the line is too short, read a shorter context."""
     values = gaps.measure(measure, side)
     shorter = _backed_off(gaps, measure, side._replace(n=side.n - 1)) if side.n > 1 else 0.0
@@ -89,12 +89,12 @@ def MutualInformationLink(gaps: Gaps, context: Context) -> Floats:
 def EntropyGainLink(gaps: Gaps, context: Context) -> Floats:
     """How much branching entropy the symbol next to the gap adds to the rest of its context."""
 
-    def gain(side: Side) -> Floats:
+    def gain(side: GapSide) -> Floats:
         whole = gaps.measure("branching_entropy", side)
         if side.n == 1:
             return whole
         rest = gaps.measure("branching_entropy", side._replace(n=side.n - 1))
-        rest = signals.shift(rest, gaps.bounds, -1 if side.direction == "forward" else 1)
+        rest = profile_steps.shift(rest, gaps.bounds, -1 if side.direction == "forward" else 1)
         return np.where(np.isnan(rest), 0.0, whole - rest)
 
     return _total(map(gain, context))
@@ -114,17 +114,20 @@ def _step(name: str, step: Callable[..., Floats], *settings: Any, **options: Any
     return register(lambda gaps, signal: step(signal, gaps.bounds, *settings))
 
 
-RiseLink = _step("RiseLink", signals.rise, "forward", doc="The value less the one before.")
-DropLink = _step("DropLink", signals.drop, "forward", doc="The value less the one after.")
-PeakLink = _step("PeakLink", signals.peak, "forward", doc="The rise plus the drop.")
+RiseLink = _step("RiseLink", profile_steps.rise, "forward", doc="The value less the one before.")
+DropLink = _step("DropLink", profile_steps.drop, "forward", doc="The value less the one after.")
+PeakLink = _step("PeakLink", profile_steps.peak, "forward", doc="The rise plus the drop.")
 AboveMeanLink = _step(
     "AboveMeanLink",
-    signals.above_line_mean,
+    profile_steps.above_line_mean,
     whole_line=True,
     doc="How far a value lies above its line's mean, or 0.",
 )
 OverMaxLink = _step(
-    "OverMaxLink", signals.over_line_max, whole_line=True, doc="The value over its line's largest."
+    "OverMaxLink",
+    profile_steps.over_line_max,
+    whole_line=True,
+    doc="The value over its line's largest.",
 )
 
 
@@ -133,12 +136,12 @@ def ShiftLink(gaps: Gaps, signal: Floats, by: float) -> Floats:
     """The value so many gaps later."""
     if not by.is_integer():
         raise AtomeseValueError(f"a ShiftLink moves by a whole number of gaps, not by {by}")
-    return signals.shift(signal, gaps.bounds, int(min(max(by, -len(gaps)), len(gaps))))
+    return profile_steps.shift(signal, gaps.bounds, int(min(max(by, -len(gaps)), len(gaps))))
 
 
 def _neighbours(gaps: Gaps, signal: Floats) -> Floats:
     """Average the two neighbouring gaps. One that is missing is stood in for by the other."""
-    before, after = (signals.shift(signal, gaps.bounds, by) for by in (-1, 1))
+    before, after = (profile_steps.shift(signal, gaps.bounds, by) for by in (-1, 1))
     mean = np.fmax(before, after)
     mean += np.fmin(before, after, out=before)
     mean /= 2

@@ -6,13 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from atomese.arrays import Floats
-from atomese.atoms.printing import counted
 from atomese.atoms.terms import Term
+from atomese.display import html
+from atomese.display.html import Shown
+from atomese.display.printing import counted
+from atomese.display.tables import Table
 from atomese.learning.programs.deme import Scored
 from atomese.learning.programs.language import pretty
 from atomese.learning.programs.tokenizer import ProgramTokenizer
-from atomese.tables import Shown, Table
+from atomese.support.arrays import Floats
 
 _TAIL_SHARE = 0.25
 _FEWEST_FITTED = 5
@@ -89,3 +91,6 @@ class SearchResult(Shown):
 
     def __repr__(self) -> str:
         return f"<SearchResult: {self.summary()}>"
+
+    def _html(self) -> str:
+        return html.drawing(str(self)) + self.table()._html()

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Flags
 from atomese.atoms.terms import Term
 from atomese.errors import AtomeseTypeError
 from atomese.learning.programs.gaps import Gaps
 from atomese.learning.programs.language import PRIMITIVES, Kind
+from atomese.support.arrays import Flags
 
 _CACHE_BYTES = 1 << 27
 _DTYPES = {Kind.SIGNAL: np.dtype(np.float64), Kind.CUTS: np.dtype(np.bool_)}

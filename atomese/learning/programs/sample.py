@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Flags
-from atomese.atoms.space import AtomSpace
 from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseValueError
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.ngrams import Ngrams
 from atomese.statistics.observing import observe
+from atomese.support.arrays import Flags
 from atomese.text.corpus import Corpus
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source
@@ -35,7 +35,7 @@ class Piece(NamedTuple):
     symbols: Sequence[str]
 
 
-class Sample:
+class CorpusSample:
     """About `size` symbols of a source, which is read once and never held whole.
 
     `lines` are in the source's order. `trial` is a random part of them, without line breaks.

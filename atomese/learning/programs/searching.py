@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.settings import MAX_ORDER
-from atomese.atoms.space import AtomSpace
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
-from atomese.checks import instance, integer, items, number, one_of, wrong_type
+from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.programs import fitness as measures
 from atomese.learning.programs.breeding import Breeder, can_start
@@ -22,12 +21,13 @@ from atomese.learning.programs.language import PRIMITIVES, check_program, size_o
 from atomese.learning.programs.reducing import reduce_program
 from atomese.learning.programs.result import SearchResult
 from atomese.learning.programs.running import Interpreter
-from atomese.learning.programs.sample import Sample
+from atomese.learning.programs.sample import CorpusSample
 from atomese.learning.programs.tokenizer import ProgramTokenizer
 from atomese.learning.scoring import token_lines
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words.tokenizer import learn
-from atomese.tables import Table
+from atomese.spaces.space import AtomSpace
+from atomese.support.checks import instance, integer, items, number, one_of, wrong_type
 from atomese.text.sources import Source, TextSource
 
 FITNESS_NAMES = ("agreement", *measures.INTRINSIC, "cross-split", "labelled")
@@ -89,7 +89,7 @@ def search(
     _check_fitness(fitness, reference)
     text = Source(source, level)
     lowercase = text.level is Token if lowercase is None else instance("lowercase", lowercase, bool)
-    drawn = Sample(text, integer("sample", sample, 2), order, lowercase, random)
+    drawn = CorpusSample(text, integer("sample", sample, 2), order, lowercase, random)
     if primitives is None and not drawn.has_whole_lines:
         allowed = [kind for kind in allowed if not PRIMITIVES[kind].whole_line]
 
@@ -171,7 +171,9 @@ def _check_fitness(fitness: object, reference: object) -> None:
 
 
 def _fitness(
-    fitness: str | Tokenizer | Fitness, reference: Iterable[Sequence[Any]] | None, sample: Sample
+    fitness: str | Tokenizer | Fitness,
+    reference: Iterable[Sequence[Any]] | None,
+    sample: CorpusSample,
 ) -> Fitness:
     if reference is not None:
         return measures.matching(sample.trial_cuts(token_lines("reference", reference)))
@@ -182,7 +184,7 @@ def _fitness(
             raise AtomeseValueError(
                 f"the text is at the level {sample.level}, and the fitness at {fitness.level}"
             )
-        return measures.matching(fitness.cuts(sample.trial))
+        return measures.matching(fitness._token_ends(sample.trial))
     if fitness == "cross-split":
         return measures.across_halves(sample)
     return measures.INTRINSIC[fitness] if isinstance(fitness, str) else fitness
@@ -212,13 +214,13 @@ def _new(proposals: Iterator[Term], max_atoms: int) -> Iterator[tuple[Term, int]
             return
 
 
-def _tokenizer(program: Term, sample: Sample, space: AtomSpace) -> ProgramTokenizer:
+def _tokenizer(program: Term, sample: CorpusSample, space: AtomSpace) -> ProgramTokenizer:
     """Keep no longer n-grams than the program reads, and measure them all ahead of use."""
     Interpreter(gaps := Gaps(space, sample.trial)).cuts(program)
     if (order := max(gaps.order, 2)) < sample.order:
         space = sample.observed(sample.lines, order)
     tokenizer = ProgramTokenizer(space, program, level=sample.level)
-    tokenizer.cuts(sample.text)
+    tokenizer._token_ends(sample.text)
     return tokenizer
 
 

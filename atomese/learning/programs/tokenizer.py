@@ -6,11 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from atomese.arrays import Flags, distinct
-from atomese.atoms.space import AtomSpace
+from atomese.atoms.access import writing
 from atomese.atoms.terms import Term, detached
 from atomese.atoms.types import AtomType, ConceptNode, Link, type_named
-from atomese.checks import instance
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.programs import primitives as links
 from atomese.learning.programs.gaps import Gaps
@@ -22,8 +20,10 @@ from atomese.learning.programs.language import (
 )
 from atomese.learning.programs.running import Interpreter
 from atomese.learning.tokenizer import Tokenizer
-from atomese.statistics.counted import default_level
-from atomese.storage.state import writing
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.level_counts import default_level
+from atomese.support.arrays import Flags, distinct
+from atomese.support.checks import instance
 from atomese.text.encoded import Encoded
 
 ProgramLink = Link.subtype(

@@ -6,15 +6,14 @@ from typing import Any, Self
 
 from sortedcontainers import SortedKeyList
 
+from atomese.atoms.access import Store, reading
 from atomese.atoms.alphabet import symbols_of
-from atomese.atoms.clocks import NANOSECONDS, Clock, Duration, Tick, Time, clock_of, to_ticks
-from atomese.atoms.printing import clip, counted, quote
-from atomese.atoms.stream import Stream
-from atomese.checks import instance, items, wrong_type
+from atomese.display.printing import clip, counted, quote
 from atomese.errors import AtomeseValueError
-from atomese.storage.names import encode_text
-from atomese.storage.state import reading
-from atomese.storage.store import Store
+from atomese.streams.clocks import NANOSECONDS, Clock, Duration, Tick, Time, clock_of, to_ticks
+from atomese.streams.stream import Stream
+from atomese.support.checks import instance, items, wrong_type
+from atomese.support.utf8 import encode_text
 
 
 class EventBuffer:
@@ -38,9 +37,9 @@ class EventBuffer:
         self._clock: Clock | None = None
 
     @property
-    def store(self) -> Store:
+    def _store(self) -> Store:
         """The space's storage, which the library's own layers use."""
-        return self.stream.store
+        return self.stream._store
 
     def add(self, symbol: str, time: Time) -> None:
         """Take one event. One that is earlier than the stream's last is refused."""

@@ -6,15 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints
+from atomese.atoms.access import Store, reading
 from atomese.atoms.alphabet import symbol_name
-from atomese.atoms.clocks import Duration, Time, to_ticks
-from atomese.atoms.printing import clip, counted, preview, quote
-from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
-from atomese.checks import instance, integer, items
-from atomese.compiled import kernel
+from atomese.display.printing import clip, counted, preview, quote
+from atomese.display.tables import Table, Tabular
 from atomese.learning.temporal.events import (
     Events,
     cosine,
@@ -22,14 +19,16 @@ from atomese.learning.temporal.events import (
     events_of,
     on_stream,
 )
-from atomese.storage.state import reading
-from atomese.storage.store import Store
-from atomese.tables import Shown, Table
+from atomese.streams.clocks import Duration, Time, to_ticks
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Floats, Ints
+from atomese.support.checks import instance, integer, items
+from atomese.support.kernels import kernel
 
 HORIZON = 64  # Half-lives, past which an occurrence is lost in rounding beside the latest one.
 
 
-class Neighbourhood(Shown, Mapping[str, float]):
+class Neighbourhood(Tabular, Mapping[str, float]):
     """The activation of the tokens at one moment, strongest first. Any other token has 0."""
 
     def __init__(self, level: AtomType, direction: dict[str, float], scale: float) -> None:
@@ -78,9 +77,9 @@ class Activation:
         self.stream, self.half_life, self.ignore = stream, half_life, ignore
 
     @property
-    def store(self) -> Store:
+    def _store(self) -> Store:
         """The space's storage, which the library's own layers use."""
-        return self.stream.store
+        return self.stream._store
 
     def _read(self) -> tuple[Events, float]:
         """Return the events, and the half-life in their ticks."""
@@ -137,8 +136,8 @@ class Activation:
             kept[events.symbol_bounds[:-1]] = 0
             return _accumulate(kept)
 
-        key = ("activation", self.stream.node, self.stream.indexes(), half_life)
-        return self.store.cached(key, accumulate)
+        key = ("activation", self.stream._node, self.stream._indexes(), half_life)
+        return self._store.cached(key, accumulate)
 
     @reading
     def on_arrival(self) -> Floats:

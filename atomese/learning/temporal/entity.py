@@ -7,19 +7,17 @@ from typing import Any, overload
 
 import numpy as np
 
-from atomese.arrays import Ints, ints, offsets_of, ranges
 from atomese.atoms import resolve
+from atomese.atoms.access import MISSING, Store, reading, writing
 from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.atom import Atom, AtomArray
-from atomese.atoms.clocks import Duration
-from atomese.atoms.printing import clip, counted, preview, quote
 from atomese.atoms.settings import MAX_WINDOW
-from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
 from atomese.atoms.types import Link, MemberLink, TokenInstance
-from atomese.checks import instance, integer, items, one_of
+from atomese.display.printing import clip, counted, preview, quote
+from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseKeyError, AtomeseValueError
-from atomese.learning.stored import memberships, remove_replaced
+from atomese.learning.memberships import memberships, remove_replaced
 from atomese.learning.temporal.events import (
     cosine,
     events_of,
@@ -29,13 +27,13 @@ from atomese.learning.temporal.events import (
     positions_in,
     whole,
 )
+from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import pointwise_mi
-from atomese.statistics.graph import DIRECTIONS, Direction
-from atomese.statistics.neighbours import Counts
-from atomese.storage.codes import MISSING
-from atomese.storage.state import reading, writing
-from atomese.storage.store import Store
-from atomese.tables import Shown, Table
+from atomese.statistics.neighbours import NeighbourCounts
+from atomese.streams.clocks import Duration
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Ints, ints, offsets_of, ranges
+from atomese.support.checks import instance, integer, items, one_of
 
 EntityLink = Link.subtype("EntityLink", "An entity: a stream's name, a token, its first instance.")
 
@@ -47,9 +45,9 @@ class Entity:
         self.stream, self.atom = stream, atom
 
     @property
-    def store(self) -> Store:
+    def _store(self) -> Store:
         """The space's storage, which the library's own layers use."""
-        return self.stream.store
+        return self.stream._store
 
     @property
     def token(self) -> str:
@@ -60,7 +58,7 @@ class Entity:
     @reading
     def positions(self) -> Ints:
         """Where its instances are in the stream, ascending."""
-        entity = ints([resolve.require(self.store, self.atom)])
+        entity = ints([resolve.require(self._store, self.atom)])
         if not len(positions := np.sort(_members(self.stream, entity)[1])):
             raise AtomeseValueError(f"{self.atom!r} has no instance left; run add_entities again")
         return positions
@@ -87,7 +85,7 @@ class Entity:
         return self.stream.times[self.positions.item(-1)]
 
     @reading
-    def _around(self, before: int, after: int) -> Counts:
+    def _around(self, before: int, after: int) -> NeighbourCounts:
         """Count the symbols near its instances, commonest first, as `observe` would pair them."""
         events = events_of(self.stream)
         positions = self.positions[events.countable[self.positions]]
@@ -97,13 +95,13 @@ class Entity:
         stops = np.minimum(at + after + 1, lines.searchsorted(lines[at], "right"))
         near = np.concatenate([ranges(starts, at - starts), ranges(at + 1, stops - at - 1)])
         names = map(events.text.alphabet.__getitem__, events.text.codes[kept[near]].tolist())
-        return Counts(dict(Counter(names).most_common()))
+        return NeighbourCounts(dict(Counter(names).most_common()))
 
-    def successors(self) -> Counts:
+    def successors(self) -> NeighbourCounts:
         """Count the tokens that come just after its instances."""
         return self._around(0, 1)
 
-    def predecessors(self) -> Counts:
+    def predecessors(self) -> NeighbourCounts:
         """Count the tokens that come just before its instances."""
         return self._around(1, 0)
 
@@ -112,7 +110,7 @@ class Entity:
         forward = one_of("direction", direction, DIRECTIONS) == "forward"
         return len(self.successors() if forward else self.predecessors())
 
-    def contexts(self, window: int = 5) -> Counts:
+    def contexts(self, window: int = 5) -> NeighbourCounts:
         """Count the tokens up to `window` positions either side of its instances."""
         window = integer("window", window, 1, MAX_WINDOW)
         return self._around(window, window)
@@ -150,16 +148,16 @@ class Entity:
             return f"<Entity {token}, no longer in its stream>"
 
 
-class Entities(Shown, Sequence[Entity]):
+class Entities(Tabular, Sequence[Entity]):
     """Some of a stream's entities, in order of first appearance."""
 
     def __init__(self, stream: Stream, atoms: AtomArray) -> None:
         self.stream, self.atoms = stream, atoms
 
     @property
-    def store(self) -> Store:
+    def _store(self) -> Store:
         """The space's storage, which the library's own layers use."""
-        return self.stream.store
+        return self.stream._store
 
     def __len__(self) -> int:
         return len(self.atoms)
@@ -177,9 +175,9 @@ class Entities(Shown, Sequence[Entity]):
     @reading
     def of(self, token: str | Term) -> "Entities":
         """Return the entities of one token."""
-        store, level = self.store, self.stream.level
-        node = store.find_node(level.code, symbol_name(token, level))
-        return Entities(self.stream, self.atoms[store.member(self.atoms.ids, 1) == node])
+        store, level = self._store, self.stream.level
+        node = store.find_node(level._code, symbol_name(token, level))
+        return Entities(self.stream, self.atoms[store.member(self.atoms._ids, 1) == node])
 
     @reading
     def labels(self) -> list[str]:
@@ -189,17 +187,17 @@ class Entities(Shown, Sequence[Entity]):
         for token in self._tokens():
             seen[token] += 1
             names.append(f"{token}#{seen[token]}")
-        rows, positions = _members(self.stream, self.atoms.current_ids())
+        rows, positions = _members(self.stream, self.atoms._current_ids())
         labels[positions] = np.array(names, object)[rows]
         return list(labels)
 
     def _tokens(self) -> list[str]:
-        return self.store.repeated_names(self.store.member(self.atoms.ids, 1))
+        return self._store.repeated_names(self._store.member(self.atoms._ids, 1))
 
     @reading
     def table(self) -> Table:
         """Tabulate each entity's token, its count, and its first and last position."""
-        rows, positions = _members(self.stream, self.atoms.current_ids())
+        rows, positions = _members(self.stream, self.atoms._current_ids())
         first, last = np.full(len(self), len(self.stream)), np.full(len(self), MISSING)
         np.minimum.at(first, rows, positions)
         np.maximum.at(last, rows, positions)
@@ -213,8 +211,8 @@ class Entities(Shown, Sequence[Entity]):
 
 def _members(stream: Stream, entities: Ints) -> tuple[Ints, Ints]:
     """Return the position of each instance of these entities, beside its entity's index."""
-    rows, links = memberships(stream.store, entities, [TokenInstance.code])
-    positions = positions_in(stream, stream.store.member(links, 0))
+    rows, links = memberships(stream._store, entities, [TokenInstance._code])
+    positions = positions_in(stream, stream._store.member(links, 0))
     return rows[positions != MISSING], positions[positions != MISSING]
 
 
@@ -235,24 +233,28 @@ def add_entities(
     (<Entity "Jo": 2 instances, 0 to 3>, {'ran': 1, 'sat': 1})
     """
     stream = whole(stream, "entities")
-    store, events, old = stream.store, events_of(stream), links_over(stream, EntityLink)
+    store, events, old = stream._store, events_of(stream), links_over(stream, EntityLink)
     wanted, order = events.countable, events.by_symbol
     if tokens is not None:
         names = {symbol_name(each, stream.level) for each in items("tokens", tokens, "a list")}
         wanted = events.text.where(names.__contains__)
-        old = old[np.isin(store.member(old, 1), store.find_nodes(stream.level.code, list(names)))]
+        old = old[np.isin(store.member(old, 1), store.find_nodes(stream.level._code, list(names)))]
     if not len(order):
         return Entities(stream, AtomArray(stream.space, order))
     longest, gaps = events.positive_span("absence", absence), events.gaps()
     begins = gaps > (longest if gaps.dtype.kind == "f" or longest == inf else floor(longest))
     begins[events.symbol_bounds[:-1]] = True
     begins, order = begins[wanted[order]], order[wanted[order]]
-    instances, firsts = stream.instances().ids, order[begins]
-    old_members = memberships(store, old, [TokenInstance.code])[1]
-    columns = np.full_like(firsts, stream.node), stream.token_atoms().ids[firsts], instances[firsts]
-    entities = store.add_links(EntityLink.code, np.stack(columns, axis=1))
+    instances, firsts = stream.instances()._ids, order[begins]
+    old_members = memberships(store, old, [TokenInstance._code])[1]
+    columns = (
+        np.full_like(firsts, stream._node),
+        stream.token_atoms()._ids[firsts],
+        instances[firsts],
+    )
+    entities = store.add_links(EntityLink._code, np.stack(columns, axis=1))
     owners = entities[offsets_of(begins)[1:] - 1]
-    members = store.add_links(MemberLink.code, np.stack([instances[order], owners], axis=1))
+    members = store.add_links(MemberLink._code, np.stack([instances[order], owners], axis=1))
     remove_replaced(stream.space, "entities", [old, old_members], [entities, members])
     return Entities(stream, AtomArray(stream.space, entities[firsts.argsort()]))
 
@@ -264,5 +266,5 @@ def stored_entities(stream: Stream) -> Entities:
     stream = whole(stream, "entities")
     if not len(entities := links_over(stream, EntityLink)) and len(stream):
         raise AtomeseValueError(f"no entities are stored over {stream!r}; call add_entities first")
-    firsts = positions_in(stream, stream.store.member(entities, 2))
+    firsts = positions_in(stream, stream._store.member(entities, 2))
     return Entities(stream, AtomArray(stream.space, entities[firsts.argsort(kind="stable")]))

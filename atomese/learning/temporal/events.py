@@ -10,14 +10,14 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.arrays import Flags, Ints, ints, offsets_of
-from atomese.atoms.clocks import Clock, Duration, Tick
-from atomese.atoms.stream import Stream
-from atomese.atoms.timing import forward_indexes
+from atomese.atoms.access import MISSING
 from atomese.atoms.types import AtomType, Word
-from atomese.checks import instance
 from atomese.errors import AtomeseValueError
-from atomese.storage.codes import MISSING
+from atomese.streams.clocks import Clock, Duration, Tick
+from atomese.streams.stream import Stream
+from atomese.streams.timestamps import forward_indexes
+from atomese.support.arrays import Flags, Ints, ints, offsets_of
+from atomese.support.checks import instance
 from atomese.text.encoded import LINE_BREAKS, Encoded, encode_stream
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -106,13 +106,13 @@ def events_of(stream: Stream) -> Events:
     def read() -> Events:
         return Events(encode_stream(stream), stream.times.clock, stream.times.ticks())
 
-    return stream.store.cached(("events", stream.node, indexes), read)
+    return stream._store.cached(("events", stream._node, indexes), read)
 
 
 def whole(stream: Stream, what: str) -> Stream:
     """Return a stream, or refuse a slice of one."""
-    entire = Stream(stream.space, stream.node)
-    if stream.indexes() != entire.indexes():
+    entire = Stream(stream.space, stream._node)
+    if stream._indexes() != entire._indexes():
         raise AtomeseValueError(f"{what} belong to a whole stream, and this is a slice")
     return entire
 
@@ -121,11 +121,11 @@ def instance_index(stream: Stream) -> tuple[Ints, Ints, Ints]:
     """Return a stream's instances in order, the same sorted by id, and the positions of those."""
 
     def build() -> tuple[Ints, Ints, Ints]:
-        instances = stream.instances().ids
+        instances = stream.instances()._ids
         order = ints(instances.argsort(kind="stable"))
         return instances, instances[order], order
 
-    return stream.store.cached(("instance index", stream.node), build, counts=False)
+    return stream._store.cached(("instance index", stream._node), build, counts=False)
 
 
 def positions_in(stream: Stream, instances: Ints) -> Ints:
@@ -137,8 +137,8 @@ def positions_in(stream: Stream, instances: Ints) -> Ints:
 
 def links_over(stream: Stream, kind: AtomType) -> Ints:
     """Return a stream's SceneLinks or EntityLinks, which start with its name."""
-    links = stream.store.incoming_of(stream.node, (kind.code,), 0)
-    return ints(links[stream.store.arities(links) == 3])
+    links = stream._store.incoming_of(stream._node, (kind._code,), 0)
+    return ints(links[stream._store.arities(links) == 3])
 
 
 def cosine(first: Mapping[str, float], second: Mapping[str, float]) -> float:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from atomese.arrays import Floats, offsets_of
-from atomese.atoms.printing import clip, counted, preview
-from atomese.checks import integer, items, one_of, wrong_type
+from atomese.display.printing import clip, counted, preview
 from atomese.errors import AtomeseValueError
+from atomese.support.arrays import Floats, offsets_of
+from atomese.support.checks import integer, items, one_of, wrong_type
 
 GAP = "nan"
 MAX_BINS = 65_536

@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Floats, Ints, ints
+from atomese.atoms.access import reading, writing
 from atomese.atoms.atom import Atom, AtomArray
-from atomese.atoms.printing import counted, preview, quote
-from atomese.atoms.stream import Stream
 from atomese.atoms.types import Link, MemberLink, Word
-from atomese.checks import integer, items
+from atomese.display.printing import counted, preview, quote
+from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseValueError
-from atomese.learning.stored import memberships, remove_replaced
+from atomese.learning.memberships import memberships, remove_replaced
 from atomese.learning.temporal.events import (
     Events,
     events_of,
@@ -22,10 +21,11 @@ from atomese.learning.temporal.events import (
     positions_in,
     whole,
 )
-from atomese.learning.temporal.turnover import scenes
+from atomese.learning.temporal.scene_finding import scenes
 from atomese.statistics.formulas import pointwise_mi
-from atomese.storage.state import reading, writing
-from atomese.tables import Shown, Table
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Floats, Ints, ints
+from atomese.support.checks import integer, items
 from atomese.text.stops import is_punctuation
 
 SceneLink = Link.subtype("SceneLink", "A scene: a stream's name, its first and its last instance.")
@@ -53,7 +53,7 @@ class Scene(NamedTuple):
         return f"<Scene {self.start:,} to {self.stop:,}{': ' if tokens else ''}{tokens}>"
 
 
-class Scenes(Shown, list[Scene]):
+class Scenes(Tabular, list[Scene]):
     """A list of a stream's scenes, in order, that prints only the first."""
 
     def table(self) -> Table:
@@ -80,20 +80,20 @@ def add_scenes(stream: Stream, starts: Iterable[int] | None = None, *, tokens: i
     [<Scene 0 to 160: "breaks", "sails">, <Scene 160 to 320: "bleats", "cow">]
     """
     stream, most = whole(stream, "scenes"), integer("tokens", tokens, 0)
-    store, events, size = stream.store, events_of(stream), len(stream)
+    store, events, size = stream._store, events_of(stream), len(stream)
     given = scenes(stream) if starts is None else items("starts", starts, "a list of positions")
     cuts = {integer("the start of a scene", each, 0, max(size - 1, 0)) for each in given}
     bounds = ints(sorted({0, *cuts, size}))
     old = links_over(stream, SceneLink)
-    old_members = memberships(store, old, [stream.level.code])[1]
-    instances = stream.instances().ids
+    old_members = memberships(store, old, [stream.level._code])[1]
+    instances = stream.instances()._ids
     firsts, lasts = instances[bounds[:-1]], instances[bounds[1:] - 1]
     links = store.add_links(
-        SceneLink.code, np.stack([np.full_like(firsts, stream.node), firsts, lasts], axis=1)
+        SceneLink._code, np.stack([np.full_like(firsts, stream._node), firsts, lasts], axis=1)
     )
     rows, codes, keyness = _characteristic(events, bounds, most)
-    nodes = store.find_nodes(stream.level.code, events.text.alphabet)[codes]
-    members = store.add_links(MemberLink.code, np.stack([nodes, links[rows]], axis=1))
+    nodes = store.find_nodes(stream.level._code, events.text.alphabet)[codes]
+    members = store.add_links(MemberLink._code, np.stack([nodes, links[rows]], axis=1))
     AtomArray(stream.space, members).set_values(KEYNESS, keyness.tolist())
     remove_replaced(stream.space, "scenes", [old, old_members], [links, members])
     return stored_scenes(stream)
@@ -125,12 +125,12 @@ def _characteristic(events: Events, bounds: Ints, most: int) -> tuple[Ints, Ints
 def stored_scenes(stream: Stream) -> Scenes:
     """Return the scenes that `add_scenes` stored over a stream, in order."""
     stream = whole(stream, "scenes")
-    store, space, links = stream.store, stream.space, links_over(stream, SceneLink)
+    store, space, links = stream._store, stream.space, links_over(stream, SceneLink)
     if not len(stream):
         return Scenes()
     if not len(links):
         raise AtomeseValueError(f"no scenes are stored over {stream!r}; call add_scenes first")
-    rows, members = memberships(store, links, [stream.level.code])
+    rows, members = memberships(store, links, [stream.level._code])
     names = store.repeated_names(store.member(members, 0))
     keyness = AtomArray(space, members).get_values(KEYNESS, 0.0)
     tokens: list[dict[str, float]] = [{} for _ in links]

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from atomese.atoms.types import AtomType
+from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
-from atomese.files import PathLike, as_path, replacing
-from atomese.learning.words.lexicon import word_name
-from atomese.tables import Table
+from atomese.learning.words.model_atoms import word_name
+from atomese.support.files import PathLike, as_path, replacing
 from atomese.text.opening import content_suffix, is_compressed, open_text
 
 HEADER = ("word", "count")

@@ -6,30 +6,30 @@ from typing import Any, Self
 
 import numpy as np
 
-from atomese.arrays import Flags
 from atomese.atoms import settings
-from atomese.atoms.printing import counted
+from atomese.atoms.access import reading, writing
 from atomese.atoms.settings import Settings
-from atomese.atoms.space import AtomSpace
-from atomese.atoms.stream import Stream
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, MemberLink, Token, Word, check_level, type_named
-from atomese.checks import instance, integer, one_of
+from atomese.display.printing import counted
+from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
-from atomese.files import PathLike
 from atomese.learning.tokenizer import METADATA_KEY, Tokenizer
-from atomese.learning.words import lexicon
-from atomese.learning.words.corrections import Words, given_words
-from atomese.learning.words.cutter import Cutter
-from atomese.learning.words.discovery import WEIGHTS
-from atomese.learning.words.lexicon import FORBIDDEN, FORCED
+from atomese.learning.words import model_atoms
+from atomese.learning.words.cutting.corrections import Words, given_words
+from atomese.learning.words.cutting.cutter import Cutter
+from atomese.learning.words.cutting.unicode_rules import Rules
 from atomese.learning.words.lexicon_files import HEADER, write_lexicon
-from atomese.learning.words.rules import Rules
-from atomese.learning.words.spacing import find_separator, has_foreign_words
-from atomese.learning.words.training import sample_of, trained
-from atomese.statistics.spelling import Symbols
-from atomese.storage.state import reading, writing
-from atomese.tables import Table
+from atomese.learning.words.model_atoms import FORBIDDEN, FORCED
+from atomese.learning.words.training.corpus_pass import sample_of, trained
+from atomese.learning.words.training.discovery import WEIGHTS
+from atomese.learning.words.training.spacing import find_separator, has_foreign_words
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.sequence_names import Symbols
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Flags
+from atomese.support.checks import instance, integer, one_of
+from atomese.support.files import PathLike
 from atomese.text.encoded import LINE_BREAKS, Encoded
 from atomese.text.sources import Source, TextSource
 
@@ -68,7 +68,7 @@ class LearnedTokenizer(Tokenizer):
 
     def _cutter(self) -> Cutter:
         how = self._rules, self.level
-        return self.store.cached(("cutter", *how), lambda: Cutter.of(self.space, *how))
+        return self._store.cached(("cutter", *how), lambda: Cutter.of(self.space, *how))
 
     def _cuts(self, text: Encoded) -> Flags:
         return self._cutter().cuts(self._rules.folded(text))
@@ -84,7 +84,7 @@ class LearnedTokenizer(Tokenizer):
         folded = self._rules.folded(Encoded.of(tokens, self.level))
         apart = cutter.separators(folded) | folded.where(LINE_BREAKS.__contains__)
         spaces = apart[folded.bounds[:-1]].tolist()
-        return cutter.sentence_edges.split(tokens, lexicon.words_of(folded), spaces)
+        return cutter.sentence_edges.split(tokens, model_atoms.words_of(folded), spaces)
 
     def update(self, lines: TextSource, *, seed: int = 0) -> None:
         """Learn from more text and add its counts. The settings and the corrections stay."""
@@ -94,13 +94,13 @@ class LearnedTokenizer(Tokenizer):
     @writing
     def _absorb(self, lines: list[Any], names: Iterable[str], seed: int) -> None:
         how = Settings(2, lowercase=self.lowercase, sources=tuple(names))
-        settings.record(self.store, Word, settings.combined(self.store, Word, how))
+        settings.record(self._store, Word, settings.combined(self._store, Word, how))
         cutter = trained(self._cutter(), sample_of(lines, seed), WEIGHTS[self._units], seed)
         for batch in Source(lines, self.level).batches(_COUNTED_AT_ONCE):
             text = self._rules.folded(batch.unbroken()[0])
-            lexicon.add_counts(self.space, text, cutter.cuts(text), cutter.separators(text))
+            model_atoms.add_counts(self.space, text, cutter.cuts(text), cutter.separators(text))
         record = {"kind": self.kind, **self._settings(), **asdict(cutter.rules)}
-        self.store.set_metadata(METADATA_KEY, record)  # So that `space.save` keeps the tokenizer.
+        self._store.set_metadata(METADATA_KEY, record)  # So that `space.save` keeps the tokenizer.
         self._rules = cutter.rules
 
     def force(self, words: Words) -> None:
@@ -121,8 +121,8 @@ class LearnedTokenizer(Tokenizer):
 
     @writing
     def _correct(self, words: Words, kind: Term | None) -> None:
-        given = lexicon.words_of(self._rules.folded(given_words(words, self.level)))
-        names = [lexicon.word_name(word, self.level) for word in given]
+        given = model_atoms.words_of(self._rules.folded(given_words(words, self.level)))
+        names = [model_atoms.word_name(word, self.level) for word in given]
         for other in {FORCED, FORBIDDEN} - {kind}:
             if other in self.space:
                 links = (self.space.get(MemberLink(Word(name), other)) for name in names)
@@ -147,7 +147,7 @@ class LearnedTokenizer(Tokenizer):
         """Tabulate each word and its count, commonest first, with forced words and no forbidden."""
         atoms, cutter = self.space.atoms(Word, subtypes=False), self._cutter()
         forced, forbidden = set(cutter.forced), set(cutter.forbidden)
-        words = lexicon.words_named(atoms.names, self.level)
+        words = model_atoms.words_named(atoms.names, self.level)
         rows = sorted(
             (-count, word)
             for word, count in zip(words, atoms.counts.tolist(), strict=True)

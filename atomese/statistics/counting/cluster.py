@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Codes
 from atomese.atoms.settings import Settings
-from atomese.checks import optional_module, wrong_type
 from atomese.errors import AtomeseError, AtomeseOSError, AtomeseValueError
 from atomese.statistics.counting.local import running_ahead
 from atomese.statistics.counting.runs import (
@@ -24,6 +22,8 @@ from atomese.statistics.counting.runs import (
     sum_shares,
     total_shares,
 )
+from atomese.support.arrays import Codes
+from atomese.support.checks import optional_module, wrong_type
 
 # Tallies are split this many ways at a time. All ways at once would take chunks**2 tasks.
 _FAN = 16

@@ -9,23 +9,22 @@ from pathlib import Path
 from typing import Any
 
 from atomese.atoms import settings
+from atomese.atoms.access import Store, writing
 from atomese.atoms.settings import Settings
-from atomese.atoms.space import AtomSpace
 from atomese.atoms.types import AtomType, Token, check_level
-from atomese.checks import instance, integer, one_of
 from atomese.errors import AtomeseValueError
-from atomese.files import PathLike, as_path, naming_errors
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.cluster import Cluster
 from atomese.statistics.counting.local import Threads, available_cores
-from atomese.statistics.counting.reading import Reader, size_of
+from atomese.statistics.counting.reading import SymbolReader, size_of
 from atomese.statistics.counting.recording import (
     add_ngrams,
     add_window_pairs,
 )
 from atomese.statistics.counting.runs import Totals
 from atomese.statistics.counting.tallies import chunk_size_for, chunks, reach
-from atomese.storage.state import writing
-from atomese.storage.store import Store
+from atomese.support.checks import instance, integer, one_of
+from atomese.support.files import PathLike, as_path, naming_errors
 from atomese.text.corpus import FORMATS, UNITS
 from atomese.text.opening import codec_of, corpus_files, source_name
 
@@ -84,7 +83,7 @@ def observe_files(
     @writing
     def fill(store: Store, counter: Threads | Cluster) -> None:
         with bar(desc="counting", total=total_bytes, unit="B", unit_scale=True) as reading:
-            reader = Reader(store, level, lowercase, unit, format, encoding, reading.update)
+            reader = SymbolReader(store, level, lowercase, unit, format, encoding, reading.update)
             parts = counter.count(chunks(reader.symbols(files), size, reach(how)))
         with bar(counter.totals(), desc="summing", total=parts, unit=" parts") as summing:
             _record(store, level, how, summing, parts)
@@ -92,7 +91,7 @@ def observe_files(
         settings.record(store, level, settings.combined(store, level, named))
 
     with closing(Threads(how, threads, folder) if client is None else Cluster(how, client)) as on:
-        fill(space.store, on)
+        fill(space._store, on)
     return space
 
 

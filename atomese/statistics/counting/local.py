@@ -14,10 +14,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.arrays import Codes
 from atomese.atoms.settings import Settings
-from atomese.files import naming_errors
-from atomese.statistics.counting.runs import Rows, Totals, bucket_edges, count_chunk, total_shares
+from atomese.statistics.counting.runs import (
+    TallyRows,
+    Totals,
+    bucket_edges,
+    count_chunk,
+    total_shares,
+)
+from atomese.support.arrays import Codes
+from atomese.support.files import naming_errors
 
 _KEPT_IN_MEMORY = 1 << 24
 
@@ -83,7 +89,9 @@ class Threads:
     def _total(self, first: int, last: int) -> Totals:
         shares = [
             [
-                Rows(*(self._read(each, bounds.item(first), bounds.item(last)) for each in columns))
+                TallyRows(
+                    *(self._read(each, bounds.item(first), bounds.item(last)) for each in columns)
+                )
                 for columns, bounds in runs
             ]
             for runs in self._chunks

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Codes
+from atomese.atoms.access import Store
 from atomese.atoms.types import AtomType, Token
 from atomese.statistics.counting.recording import add_tokens
 from atomese.statistics.counting.tallies import BREAK
-from atomese.storage.names import Names, encode_text
-from atomese.storage.store import Store
+from atomese.support.arrays import Codes
+from atomese.support.utf8 import Names, encode_text
 from atomese.text.corpus import Sentence, read_file
 from atomese.text.encoded import LINE_BREAKS, Encoded
 from atomese.text.opening import STANDARD_INPUT, content_suffix, open_text
@@ -35,7 +35,7 @@ def size_of(path: Path) -> int | None:
 
 
 @dataclass
-class Reader:
+class SymbolReader:
     """Reads as `read_corpus` does. Above the level Token, whitespace parts plain text's symbols."""
 
     store: Store
@@ -73,7 +73,7 @@ class Reader:
         data = np.frombuffer(bytearray(encode_text(f" {text} ")), np.uint8)
         spaces = _IS_SPACE_BYTE.take(data)
         starts, stops = ((spaces[1:] != spaces[:-1]).nonzero()[0] + 1).reshape(-1, 2).T
-        words = self.store.add_nodes(self.level.code, Names(data, starts, stops))
+        words = self.store.add_nodes(self.level._code, Names(data, starts, stops))
         self.store.increment(words, 1)
         line_ends = starts.searchsorted((data == ord("\n")).nonzero()[0])
         return np.insert((words + 1).astype(np.int32), line_ends, BREAK)

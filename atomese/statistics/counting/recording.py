@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from atomese.arrays import Codes, Ints, group, ints
-from atomese.atoms.stream_writing import pair_label
+from atomese.atoms.access import Store
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, ListLink, SequenceLink
 from atomese.statistics.counting.tallies import BREAK, Sequences
-from atomese.statistics.spelling import Spelling
-from atomese.storage.store import Store
+from atomese.statistics.sequence_names import SequenceNames
+from atomese.streams.editing import pair_label
+from atomese.support.arrays import Codes, Ints, group, ints
 from atomese.text.encoded import Encoded
 
 _BLOCK = 1 << 18
@@ -20,7 +20,7 @@ def add_tokens(store: Store, text: Encoded, lowercase: bool) -> Codes:
     text = (text.lowercased() if lowercase else text).countable()
     counts = np.bincount(text.codes, minlength=len(text.alphabet))
     used, symbols = counts.nonzero()[0], np.zeros(len(counts), np.int32)
-    tokens = store.add_nodes(text.level.code, [text.alphabet[code] for code in used.tolist()])
+    tokens = store.add_nodes(text.level._code, [text.alphabet[code] for code in used.tolist()])
     store.increment(tokens, counts[used])
     symbols[used] = tokens + 1
     if len(text.bounds) <= 2:
@@ -37,7 +37,7 @@ def add_ngrams(store: Store, level: AtomType, grams: Sequences) -> None:
     store.expect_atoms(4 * size + int(np.count_nonzero(grams.lengths > 2)))
 
     def add_nodes(starts: Ints, lengths: Any) -> Ints:
-        return store.add_nodes(level.sequence.code, spelling.names(starts, lengths))
+        return store.add_nodes(level.sequence._code, spelling.names(starts, lengths))
 
     def parts(places: Ints | None, at: Ints, shift: int) -> Ints:
         """Return the nodes of sequences less one symbol, by name where their place is unknown."""
@@ -63,12 +63,12 @@ def add_ngrams(store: Store, level: AtomType, grams: Sequences) -> None:
             add_splits(store, heads, firsts[two:], parts(grams.backs, longer, 1), counts)
 
 
-def _spelling(store: Store, level: AtomType, symbols: Codes) -> Spelling:
+def _spelling(store: Store, level: AtomType, symbols: Codes) -> SequenceNames:
     used = group(ints(symbols))
     tokens = ints(symbols[used.firsts]) - 1
     names = iter(store.names(tokens[tokens >= 0]))
     alphabet = [next(names) if token >= 0 else "" for token in tokens.tolist()]
-    return Spelling(Encoded(level, alphabet, used.ids, ints([0, len(symbols)])))
+    return SequenceNames(Encoded(level, alphabet, used.ids, ints([0, len(symbols)])))
 
 
 def add_window_pairs(store: Store, window: int | None, rows: Codes, counts: Ints) -> None:
@@ -81,13 +81,13 @@ def add_window_pairs(store: Store, window: int | None, rows: Codes, counts: Ints
 
 def add_splits(store: Store, heads: Ints, lefts: Ints, rights: Ints, counts: Ints) -> None:
     """Count `SequenceLink(head, ListLink(left, right))` for each row."""
-    lists = store.add_links(ListLink.code, np.stack([lefts, rights], axis=1))
-    store.increment(store.add_links(SequenceLink.code, np.stack([heads, lists], axis=1)), counts)
+    lists = store.add_links(ListLink._code, np.stack([lefts, rights], axis=1))
+    store.increment(store.add_links(SequenceLink._code, np.stack([heads, lists], axis=1)), counts)
 
 
 def add_pairs(store: Store, window: int | None, lefts: Ints, rights: Ints, counts: Ints) -> None:
     """Count pairs of tokens as nearest neighbours, or as within a window."""
     if len(lefts):
-        labels = np.full_like(lefts, store.add_node(LinkTypeNode.code, pair_label(window)))
+        labels = np.full_like(lefts, store.add_node(LinkTypeNode._code, pair_label(window)))
         rows = np.stack([labels, lefts, rights], axis=1)
-        store.increment(store.add_links(EvaluationLink.code, rows), counts)
+        store.increment(store.add_links(EvaluationLink._code, rows), counts)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.arrays import Codes, Ints, offsets_of
 from atomese.atoms.settings import Settings
 from atomese.statistics.counting.tallies import (
     Sequences,
@@ -20,6 +19,7 @@ from atomese.statistics.counting.tallies import (
     tally_ngrams,
     tally_pairs,
 )
+from atomese.support.arrays import Codes, Ints, offsets_of
 
 _BUCKET_BITS = 12
 BUCKETS = 1 << _BUCKET_BITS
@@ -38,7 +38,7 @@ class Band(NamedTuple):
     window: int | None = None
 
 
-class Rows(NamedTuple):
+class TallyRows(NamedTuple):
     """Rows of symbols and their counts, in the narrowest types that hold them."""
 
     symbols: NDArray[Any]
@@ -48,18 +48,18 @@ class Rows(NamedTuple):
 class Run(NamedTuple):
     """Rows in order of hash. Bucket `i` is those from `bounds[i]` to `bounds[i + 1]`."""
 
-    rows: Rows
+    rows: TallyRows
     bounds: NDArray[Any]
 
 
-Share: TypeAlias = list[Rows]  # What one chunk has in a range of buckets, for each band.
+Share: TypeAlias = list[TallyRows]  # What one chunk has in a range of buckets, for each band.
 
 
 class Totals(NamedTuple):
     """What is kept of all that the corpus has in a range of buckets."""
 
     ngrams: list[Sequences]
-    pairs: list[Rows]
+    pairs: list[TallyRows]
 
 
 def bands(how: Settings) -> list[Band]:
@@ -87,7 +87,7 @@ def count_chunk(chunk: Codes, how: Settings) -> list[Run]:
 def share_of(runs: list[Run], first: int, last: int) -> Share:
     """Copy out a range of buckets."""
     return [
-        Rows(*(column[run.bounds[first] : run.bounds[last]].copy() for column in run.rows))
+        TallyRows(*(column[run.bounds[first] : run.bounds[last]].copy() for column in run.rows))
         for run in runs
     ]
 
@@ -104,7 +104,9 @@ def total_shares(shares: Sequence[Share], how: Settings) -> Totals:
         if band.window:
             pairs = summed(_joined(shares, i))
             kept = pairs.counts >= how.min_count
-            totals.pairs.append(Rows(pairs.rows().compress(kept, 0), narrowed(pairs.counts[kept])))
+            totals.pairs.append(
+                TallyRows(pairs.rows().compress(kept, 0), narrowed(pairs.counts[kept]))
+            )
         else:
             kept_ngrams = prefixes(_joined(shares, i), band.shortest, how.min_count)
             totals.ngrams.append(kept_ngrams.compact())
@@ -131,4 +133,4 @@ def _by_hash(tally: Tally, band: Band) -> Run:
     buckets = (hashes.view(np.uint64) >> (64 - _BUCKET_BITS)).astype(np.uint16)
     order = buckets.argsort(kind="stable")
     bounds = offsets_of(np.bincount(buckets, minlength=BUCKETS))
-    return Run(Rows(rows.take(order, 0), narrowed(tally.counts).take(order)), narrowed(bounds))
+    return Run(TallyRows(rows.take(order, 0), narrowed(tally.counts).take(order)), narrowed(bounds))

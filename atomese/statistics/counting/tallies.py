@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.arrays import Codes, Groups, Ints, group, ints, run_starts
 from atomese.atoms.settings import Settings
-from atomese.compiled import kernel
+from atomese.support.arrays import Codes, Groups, Ints, group, ints, run_starts
+from atomese.support.kernels import kernel
 
 BREAK = 0
 

@@ -14,12 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import AtomSpace, FreedomTokenizer, Token, Tokenizer, Word, observe, span_score
+from atomese.display.tables import Table
 from atomese.learning import programs as p
 from atomese.learning.programs import fitness, search
 from atomese.learning.programs.deme import Deme, Scored
 from atomese.learning.programs.language import parts_of, size_of
-from atomese.learning.programs.sample import Sample
-from atomese.tables import Table
+from atomese.learning.programs.sample import CorpusSample
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source
 
@@ -174,7 +174,7 @@ def test_other_levels_and_streams():
 
 def test_a_sample_is_bounded_spread_out_and_keeps_its_labels():
     words = [[f"{i:05}", "\n", "abc"] * (1 + 999 * (i % 500 == 0)) for i in range(5000)]
-    sample = Sample(Source(map("".join, words)), 3000, None, False, Random(0))
+    sample = CorpusSample(Source(map("".join, words)), 3000, None, False, Random(0))
     assert 3000 <= len(sample.text) < 3010
     numbers = [int(line[-5:]) for line in sample.lines if line != "abc"]
     assert numbers == sorted(numbers) and numbers[0] < 1000 < 4000 < numbers[-1]

@@ -19,7 +19,8 @@ from atomese import (
     pair_counts,
     span_score,
 )
-from atomese.learning.words import decoder, training
+from atomese.learning.words.cutting import decoder
+from atomese.learning.words.training import corpus_pass
 
 AWKWARD = ["a▁b  c\n\u00a0d", "İß", "", "\r\n", "a\0b\u200bc\x83", "\u0301", "1,5.%", "&amp;&", "'"]
 CLUSTERS = ["e\u0301", "👩\u200d👩\u200d👧", "🇫🇷", "1\ufe0f\u20e3", "น้ำ", "👍🏽", "!\u0301"]
@@ -123,11 +124,13 @@ def test_edits_to_the_graph_take_effect(toy):
 
 
 def test_a_long_text_is_sampled_by_the_seed_and_counted_whole(english, monkeypatch):
-    monkeypatch.setattr(training, "SAMPLE_SYMBOLS", 8000)
+    monkeypatch.setattr(corpus_pass, "SAMPLE_SYMBOLS", 8000)
     monkeypatch.setattr(decoder, "_THREAD_SYMBOLS", 100)
     lines, lexicons = joined(english[:300]), []
     for seed, cores in ((1, 1), (1, 5), (2, 1)):
-        monkeypatch.setattr("atomese.learning.words.decoder.available_cores", lambda n=cores: n)
+        monkeypatch.setattr(
+            "atomese.learning.words.cutting.decoder.available_cores", lambda n=cores: n
+        )
         lexicons.append(list(learn(lines, seed=seed).lexicon()))
     assert lexicons[0] == lexicons[1] != lexicons[2]
     assert sum(len(word) * count for word, count in lexicons[0]) == sum(map(len, lines))

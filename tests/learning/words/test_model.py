@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese.learning.words import lattice
-from atomese.learning.words.counts import Fingerprints, count_words
-from atomese.learning.words.decoder import Decoder
-from atomese.learning.words.lattice import ORDER
-from atomese.learning.words.lexicon import words_of
-from atomese.learning.words.spelling import spelling_scores
-from atomese.learning.words.trie import Trie
+from atomese.learning.words.cutting import lattice
+from atomese.learning.words.cutting.decoder import Decoder
+from atomese.learning.words.cutting.lattice import ORDER
+from atomese.learning.words.cutting.trie import Trie
+from atomese.learning.words.cutting.unknown_words import spelling_scores
+from atomese.learning.words.model_atoms import words_of
+from atomese.learning.words.word_counts import Fingerprints, count_words
 from atomese.text.encoded import Encoded
 
 MANY = "".join(map(chr, range(0x4E00, 0x4E40)))  # More symbols than a node's mask has bits.

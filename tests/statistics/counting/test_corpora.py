@@ -27,7 +27,7 @@ from atomese import (
     read_corpus,
 )
 from atomese.statistics.counting import corpora, local, reading, runs
-from atomese.statistics.spelling import sequence_name
+from atomese.statistics.sequence_names import sequence_name
 
 TREEBANK = "".join(
     f"{i}\t{form}\t_\t_\t_\t_\t0\t_\t_\t{misc}\n" + "\n" * (form == ".")

@@ -1,0 +1,18 @@
+"""How the layers above reach a space's storage: its `Store`, and the two ways to lock it.
+
+Whatever stands for a space or a part of one has a `_store`. A function under `reading` or `writing`
+may call the methods of its first argument's store, which `atomese.storage` lists. Nothing above
+`spaces` imports `atomese.storage`; the names that the interface speaks in are here.
+"""
+
+from atomese.storage.codes import LINK, MAX_COUNT, MISSING
+from atomese.storage.flat_columns import COLUMNS, FlatColumns, flatten_store, restore
+from atomese.storage.positions import parse_instance_name
+from atomese.storage.splits import Splits
+from atomese.storage.state import reading, writing
+from atomese.storage.store import Store
+
+__all__ = [
+    "COLUMNS", "LINK", "MAX_COUNT", "MISSING", "FlatColumns", "Splits", "Store", "flatten_store",
+    "parse_instance_name", "reading", "restore", "writing",
+]  # fmt: skip

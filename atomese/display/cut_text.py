@@ -1,0 +1,36 @@
+"""A tokenization as something to look at."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from atomese.display import html
+from atomese.display.html import Shown
+from atomese.display.printing import clip, counted, visible
+
+_REPR_LENGTH = 1000
+
+
+class CutText(Shown):
+    """Tokens that print with a bar at each cut, and that a notebook shows as marked text.
+
+    >>> CutText(["the", " ", "cat"])
+    the| |cat
+    """
+
+    def __init__(self, tokens: Sequence[Any]) -> None:
+        self.tokens = tokens
+
+    def texts(self) -> Iterator[str]:
+        """Yield each token as a str. The symbols of a phrase have spaces between them."""
+        return (token if isinstance(token, str) else " ".join(token) for token in self.tokens)
+
+    def __repr__(self) -> str:
+        text = ""
+        for i, token in enumerate(self.texts()):
+            text += "|" * bool(i) + visible(token[: _REPR_LENGTH + 1]).replace("|", "\\|")
+            if len(text) > _REPR_LENGTH:
+                return f"{clip(text, _REPR_LENGTH)} ({counted(len(self.tokens), 'token')})"
+        return text
+
+    def _html(self) -> str:
+        return html.chips(self.texts(), len(self.tokens))

@@ -1,0 +1,77 @@
+"""What follows and precedes each of the page's tokens. Use it under `reading`."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from atomese.atoms.types import TYPE_OF_CODE, AtomType
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.count_links import Direction, has_transitions, pair_links
+from atomese.statistics.formulas import TransitionCounts, measure_of, pointwise_mi
+from atomese.statistics.level_counts import LevelCounts
+from atomese.statistics.pairs import PairTable
+from atomese.statistics.ranking import heaviest
+from atomese.statistics.sequence_names import sequence_symbols
+from atomese.support.arrays import Floats, Ints, ints
+
+NEIGHBOURS = 20
+
+
+class TokenNeighbours(NamedTuple):
+    """One side of a token: its measures, and its commonest neighbours."""
+
+    freedom: int
+    entropy: float
+    ids: Ints
+    counts: Ints
+    mi: Floats
+
+
+def by_level_and_length(space: AtomSpace, nodes: Ints) -> dict[tuple[AtomType, int], Ints]:
+    """Sort the tokens among some nodes by their level and their number of symbols."""
+    store, groups = space._store, defaultdict(list)
+    levels = {kind: level for level in space.levels for kind in (level, level.sequence)}
+    for node, name in zip(nodes.tolist(), store.names(nodes), strict=True):
+        if level := levels.get(kind := TYPE_OF_CODE[store.type_of(node)]):
+            length = len(sequence_symbols(name, level)) if kind is level.sequence else 1
+            groups[level, length].append(node)
+    return {key: np.sort(ints(ids)) for key, ids in groups.items() if key[1]}
+
+
+def longest_context(space: AtomSpace, level: AtomType) -> float:
+    """Return how many symbols a context may have for its neighbours to be known."""
+    if has_transitions(space._store, level, "forward"):
+        return space.settings[level].order - 1 if level in space.settings else np.inf
+    store = space._store
+    return store.cached(
+        ("paired", level), lambda: min(len(pair_links(store, level, None).links), 1)
+    )
+
+
+def sides(
+    space: AtomSpace, level: AtomType, nodes: Ints, n: int, direction: Direction
+) -> list[TokenNeighbours]:
+    """Describe one side of ascending nodes of `n` symbols, from transitions or else from pairs."""
+    store, forward = space._store, direction == "forward"
+    if has_transitions(store, level, direction):
+        counted = LevelCounts(space, level, n + 1)
+        tally, links = counted.transitions(nodes, direction)
+        others = store.member(store.member(links, 1), int(forward))
+        totals = tally.sums(tally.counts)[tally.rows]
+        mi = pointwise_mi(tally.counts, totals, *counted.marginals(others, n, direction))
+    else:
+        pairs = PairTable(space, level, None).arrays()
+        own, others = (
+            pairs.tokens[each] for each in (pairs.lefts, pairs.rights)[:: 2 * forward - 1]
+        )
+        ours = np.isin(own, nodes)
+        tally = TransitionCounts(nodes.searchsorted(own[ours]), pairs.counts[ours], len(nodes))
+        others, mi = others[ours], pairs.mi[ours]
+    top = heaviest(tally.rows, tally.counts, NEIGHBOURS)
+    parts = np.split(top, tally.rows[top].searchsorted(np.arange(1, len(nodes))))
+    measures = measure_of(tally, "freedom"), measure_of(tally, "branching_entropy")
+    return [
+        TokenNeighbours(int(freedom), float(entropy), others[part], tally.counts[part], mi[part])
+        for freedom, entropy, part in zip(*measures, parts, strict=False)
+    ]

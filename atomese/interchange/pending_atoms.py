@@ -1,0 +1,220 @@
+"""What a reader has gathered, and how that becomes a space, in bulk."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from atomese.atoms import settings
+from atomese.atoms.access import Store, parse_instance_name, writing
+from atomese.atoms.shapes import check_shape, check_shapes
+from atomese.atoms.terms import Term
+from atomese.atoms.types import TYPE_OF_NAME, AtomType, SequenceLink, Token, TokenLink
+from atomese.atoms.values import MAX_VALUE_DEPTH
+from atomese.errors import AtomeseError, AtomeseTypeError, AtomeseValueError
+from atomese.interchange.declarations import Declarations
+from atomese.spaces.space import AtomSpace
+from atomese.streams import editing
+from atomese.support.arrays import Ints, alike, ints, numbered, offsets_of
+from atomese.support.checks import instance, wrong_type
+from atomese.support.utf8 import encode_text
+
+
+class Parts:
+    """Atoms by type name. Links are numbered from 0 up and nodes from -1 down; links may repeat."""
+
+    def __init__(self) -> None:
+        self.nodes: dict[tuple[str, str], int] = {}
+        self.link_types: list[str] = []
+        self.members: list[int] = []
+        # Three numbers a link: its arity, a rank above its members', and where in the input it is.
+        self.facts: list[int] = []
+
+    def node(self, type: str, name: str) -> int:
+        return self.nodes.setdefault((type, name), ~len(self.nodes))
+
+    def link(self, type: str, members: list[int], rank: int, origin: int) -> int:
+        self.link_types.append(type)
+        self.members += members
+        self.facts += len(members), rank, origin
+        return len(self.link_types) - 1
+
+    def links(self) -> Iterator[tuple[str, list[int]]]:
+        bounds = pairwise(offsets_of(self.facts[::3]).tolist())
+        return zip(self.link_types, (self.members[a:b] for a, b in bounds), strict=True)
+
+    def terms(self) -> list[Term]:
+        """Return a list in which each part's number gives its term. Members must come first."""
+        terms: list[Any] = [None] * len(self.link_types)
+        terms += [TYPE_OF_NAME[type](name) for type, name in reversed(self.nodes)]
+        for number, (type, members) in enumerate(self.links()):
+            terms[number] = TYPE_OF_NAME[type](*(terms[member] for member in members))
+        return terms
+
+
+class Loose(NamedTuple):
+    """An atom inside a key or a value, by its number in `Draft.loose`."""
+
+    number: int
+
+
+class PendingAtoms:
+    """Nothing else changes before `build`. `fault` makes the error for a link's origin."""
+
+    def __init__(self, fault: Callable[[int, str], AtomeseError]) -> None:
+        self.fault, self.types = fault, Declarations()
+        self.atoms, self.loose = Parts(), Parts()
+        self.counted: list[int] = []  # A part and its count, in turn. The last count stands.
+        self.valued: list[Any] = []  # A part, a key and a value, in turn.
+        self.metadata: dict[str, Any] = {}
+
+    def annotate(self, part: int, count: int | None, values: dict[Any, Any]) -> None:
+        if count is not None:
+            self.counted += part, count
+        for key, value in values.items():
+            self.valued += part, key, value
+
+    def set_metadata(self, key: str, entry: Any) -> None:
+        entry = _plain(entry, 0)
+        if instance("a metadata key", key, str) == settings.METADATA_KEY:
+            for level, record in instance("the settings", entry, dict).items():
+                if not self.types.is_level(level):
+                    raise AtomeseValueError(
+                        f"there are settings for {level!r:.50}, which is no level"
+                    )
+                try:
+                    settings.Settings.checked(**record)
+                except TypeError as error:
+                    raise AtomeseValueError(f"the settings of {level} are wrong: {error}") from None
+        self.metadata[_plain(key, 0)] = entry
+
+    def build(self) -> AtomSpace:
+        """Declare the new types, and return a new space."""
+        kinds = map(self.types.nearest, set(self.atoms.link_types))
+        if self.types.parents and any(k.is_a(SequenceLink) or k.is_a(TokenLink) for k in kinds):
+            _add_atoms(Store(), self)  # A trial with ancestors standing in, to check the shapes.
+        self.types.declare()
+        space = AtomSpace()
+        _fill(space._store, self)
+        return space
+
+
+def _plain(entry: Any, depth: int) -> Any:
+    """Return metadata as a snapshot would give it back, or refuse what a snapshot cannot hold."""
+    if depth > MAX_VALUE_DEPTH:
+        raise AtomeseValueError(f"metadata nests at most {MAX_VALUE_DEPTH} deep")
+    if isinstance(entry, dict):
+        return {
+            _plain(instance("a key", k, str), 0): _plain(v, depth + 1) for k, v in entry.items()
+        }
+    if isinstance(entry, list | tuple):
+        return tuple(_plain(item, depth + 1) for item in entry)
+    if isinstance(entry, str):
+        encode_text(entry)
+    elif not isinstance(entry, int | float | None) or (type(entry) is int and abs(entry) >> 63):
+        raise wrong_type("metadata", "plain data with 64-bit numbers", type(entry))
+    return entry
+
+
+@writing
+def _fill(store: Store, draft: PendingAtoms) -> None:
+    ids, terms = _add_atoms(store, draft), draft.loose.terms()
+
+    def real(value: Any) -> Any:
+        if type(value) is Loose:
+            return terms[value.number]
+        return tuple(map(real, value)) if type(value) is tuple else value
+
+    parts, counts = ints(draft.counted).reshape(-1, 2)[::-1].T
+    atoms, last = np.unique(ids[parts], return_index=True)
+    store.increment(atoms, counts[last])
+    owners, keys, contents = (draft.valued[at::3] for at in range(3))
+    if terms:
+        keys = [terms[key.number] if type(key) is Loose else key for key in keys]
+        contents = [value if type(value) is float else real(value) for value in contents]
+    store.update_values(ids[ints(owners)], keys, contents)
+    for key, entry in draft.metadata.items():
+        store.set_metadata(key, entry)
+
+
+@writing
+def _add_atoms(store: Store, draft: PendingAtoms) -> Ints:
+    """Add the nodes by type and the links by rank, and return the id of each part."""
+    atoms = draft.atoms
+    ids = np.empty(len(atoms.link_types) + len(atoms.nodes), np.int64)
+    nodes: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for (type, name), part in atoms.nodes.items():
+        nodes[type][name] = part
+    instances = nodes.pop("TokenInstance", {})
+    for type, parts in nodes.items():
+        ids[list(parts.values())] = store.add_nodes(draft.types.nearest(type)._code, list(parts))
+    if instances:
+        _start_streams(store, draft, instances, ids)
+        code = TYPE_OF_NAME["TokenInstance"]._code
+        ids[list(instances.values())] = store.add_nodes(code, list(instances))
+
+    names, types = numbered(atoms.link_types)
+    kinds = list(map(draft.types.nearest, names))
+    arities, ranks, origins = ints(atoms.facts).reshape(-1, 3).T
+    members, bounds = ints(atoms.members), offsets_of(arities)
+    for batch in alike(ranks, types, arities):
+        kind = kinds[types[batch[0]]]
+        rows = ids[members[bounds[batch, None] + np.arange(arities[batch[0]])]]
+        _check_shapes(store, kind, rows, origins[batch], draft)
+        ids[batch] = store.add_links(kind._code, rows)
+    return ids
+
+
+def _check_shapes(
+    store: Store, kind: AtomType, rows: Ints, origins: Ints, draft: PendingAtoms
+) -> None:
+    try:
+        check_shapes(store, kind, rows)
+    except AtomeseTypeError:
+        for row, origin in zip(rows.tolist(), origins.tolist(), strict=True):
+            try:
+                check_shape(store, kind, row)
+            except AtomeseTypeError as error:
+                raise draft.fault(origin, str(error)) from None
+        raise
+
+
+def _start_streams(store: Store, draft: PendingAtoms, instances: dict[str, int], ids: Ints) -> None:
+    """Make compact the streams whose every atom is in the draft, just as `add_stream` makes it."""
+    atoms, nodes = draft.atoms, list(draft.atoms.nodes)
+    labels, steps = {}, set()
+    for type, members in atoms.links():
+        if type == "TokenLink" and len(members) == 2 and members[1] < 0:
+            labels[members[0]] = members[1]
+        elif type == "EvaluationLink":
+            steps.add(tuple(members))
+    levels = {type for type in {type for type, _ in nodes} if draft.types.nearest(type).is_a(Token)}
+    places: defaultdict[str, list[tuple[int, int, str]]] = defaultdict(list)
+    for name, part in instances.items():
+        if parsed := parse_instance_name(name):
+            places[parsed[1]].append((parsed[2], part, parsed[0]))
+
+    def is_whole(stream: int, row: list[tuple[int, int, str]]) -> bool:
+        for i, (index, part, token) in enumerate(row):
+            if (
+                index != i
+                or part not in labels
+                or (i and (stream, row[i - 1][1], part) not in steps)
+            ):
+                return False
+            type, name = nodes[~labels[part]]
+            if name != token or type not in levels:
+                return False
+        return True
+
+    whole = {}
+    for name, row in places.items():
+        row.sort()
+        stream = atoms.nodes.get(("LinkTypeNode", name))
+        if stream is not None and is_whole(stream, row):
+            whole[name] = [labels[part] for _, part, _ in row]
+    tokens = ids[ints([token for row in whole.values() for token in row])]
+    bounds = offsets_of(list(map(len, whole.values())))
+    editing.start_streams(store, list(whole), tokens, bounds)

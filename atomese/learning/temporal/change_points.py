@@ -1,0 +1,167 @@
+"""Finding where a sequence of bags of symbols changes its vocabulary, in linear time.
+
+A scene predicts a symbol from its own rate of it so far, smoothed toward the whole text's rate. The
+cuts are those under which the text is likeliest, by Viterbi over a beam of possible starts. The
+constants were chosen together on spliced English, Russian, Chinese and Finnish, with passages of 3
+to 300 sentences.
+"""
+
+from math import exp
+from typing import NamedTuple
+
+import numpy as np
+
+from atomese.support.arrays import Floats, Ints, distinct, ints, offsets_of
+from atomese.support.kernels import kernel
+
+BEAM = 32
+SMOOTHING = 3.7  # The weight of the whole text's rates, in scenes' worth of symbols.
+RARITY = 0.4  # Rarer symbols are smoothed more, by this power of their rate.
+RAREST = 1e-4  # The rate below which that stops, or a long text would lose its short scenes.
+# The ways to open a scene: its slots in the beam, a multiple of the smoothing, and the odds of such
+# a cut. Without the second, a long scene that is much like the whole text is cut up at random.
+OPENINGS = ((0, 24, 1.0, exp(-2.5)), (24, BEAM, 16.0, exp(-7.0)))
+MIN_GAIN = 8.0  # Nats that cuts must save over none, or there is only one scene.
+FIRST_SCALE, MIN_SCALE = 280.0, 60.0  # Symbols in a scene.
+ROUNDS = 4
+# Prose repeats itself within a scene too, which heavy smoothing overlooks. Where this much less of
+# it saves this many more nats a symbol, as it hardly ever does in prose, scenes are cleanly apart.
+SHARP, SHARP_GAIN = 1 / 8, 0.15
+
+
+class _Found(NamedTuple):
+    gain: float  # Nats saved over the whole text's rates.
+    cuts: list[int]
+
+
+class _Bags:
+    """The symbols of each unit, once each: one that comes again there says nothing of the scene."""
+
+    def __init__(self, units: Ints, symbols: Ints, size: int) -> None:
+        width = int(symbols.max(initial=0)) + 1
+        units, symbols = np.divmod(distinct(units * width + symbols), width)
+        totals = np.bincount(symbols)
+        kept = totals[symbols] > 1
+        self.symbols, totals = ints((totals > 1).cumsum() - 1)[symbols[kept]], totals[totals > 1]
+        self.bounds = offsets_of(np.bincount(units[kept], minlength=size))
+        self.size, self.total = size, len(self.symbols)
+        # A rate leaves out the occurrence to be predicted, or any short scene would beat the whole.
+        self.rates = (totals - 1) / self.total
+        octaves, self.bands = np.unique(ints(np.log2(totals)), return_inverse=True)
+        self.shares = np.bincount(self.bands, totals) / self.total
+        self.weights = SMOOTHING * (1000 * np.maximum(2.0**octaves / self.total, RAREST)) ** -RARITY
+
+    def search(self, scale: float, smoothing: float = 1.0) -> _Found:
+        """Find the best cuts for scenes of about `scale` symbols."""
+        starts, short = np.zeros(self.size + 1, np.int64), scale / self.total * self.size / 2
+        model = self.rates, ints(self.bands), self.shares, self.weights * scale * smoothing
+        gain = _best_cuts(self.symbols, self.bounds, *model, short, starts)
+        cuts = [starts.item(-1)]
+        while cuts[-1]:
+            cuts.append(starts.item(cuts[-1]))
+        return _Found(gain, cuts[-2::-1])
+
+
+def find_changes(units: Ints, symbols: Ints, size: int, length: float | None = None) -> list[int]:
+    """Return which of `size` units start a scene, given each occurrence's unit and symbol.
+
+    `length` asks for scenes of that many units on average.
+    """
+    bags = _Bags(units, symbols, size)
+    if not bags.total:
+        return []
+    return _at_own_scale(bags) if length is None else _at_length(bags, length)
+
+
+def _at_own_scale(bags: _Bags) -> list[int]:
+    """Search again with the median length of the scenes found, until the two agree."""
+    scale = longer = FIRST_SCALE
+    smoothing, found, sharp = 1.0, bags.search(scale), bags.search(scale, SHARP)
+    if sharp.gain > max(found.gain, 0) + SHARP_GAIN * bags.total:
+        smoothing, found = SHARP, sharp
+    while (longer := 4 * longer) < bags.total:  # A slight change shows only over long scenes.
+        if (coarser := bags.search(longer, smoothing)).gain > found.gain:
+            scale, found = longer, coarser
+        elif found.gain >= MIN_GAIN:
+            break
+    if found.gain < MIN_GAIN:
+        return []
+    for _ in range(ROUNDS):
+        lengths = np.diff(bags.bounds[[0, *found.cuts, bags.size]])
+        if abs((median := max(float(np.median(lengths)), MIN_SCALE)) / scale - 1) < 0.05:
+            break
+        found = bags.search(scale := median, smoothing)
+    return found.cuts
+
+
+def _at_length(bags: _Bags, length: float) -> list[int]:
+    """Bisect on the smoothing, for as near to the number of cuts asked for as the text allows."""
+    wanted, low, high = max(round(bags.size / length) - 1, 0), -6.0, 6.0
+    tried: list[list[int]] = [[]]
+    while abs(len(tried[-1]) - wanted) > wanted // 20 and len(tried) < 10:
+        middle = (low + high) / 2
+        tried.append(bags.search(length * bags.total / bags.size, 2**middle).cuts)
+        low, high = (low, middle) if len(tried[-1]) < wanted else (middle, high)
+    return min(tried, key=lambda cuts: abs(len(cuts) - wanted))
+
+
+@kernel
+def _best_cuts(
+    symbols: Ints, bounds: Ints, rates: Floats, bands: Ints, shares: Floats, weights: Floats,
+    short: float, starts: Ints,
+) -> float:  # fmt: skip
+    """Fill in where the best scene that ends before each unit starts, and return the nats saved.
+
+    Each slot of the beam is an open scene, with its odds against the best. The worst give way to
+    new ones at every unit. A slot's count of a symbol is stale, and so 0, if the slot opened after
+    that symbol was last met. Symbols of like frequency form a band, with its share of the text and
+    its smoothing weight. Scenes much under `short` units are unlikely.
+    """
+    counts, met = np.zeros((len(rates), BEAM), np.float32), np.zeros(len(rates), np.int64)
+    seen, trust = np.zeros((len(shares), BEAM)), np.zeros((len(shares), BEAM))
+    opened, odds = np.zeros(BEAM, np.int64), np.zeros(BEAM)
+    smoothing, norm = np.zeros(BEAM) + 1, np.zeros(BEAM)
+    gain = -np.log(OPENINGS[0][3])  # The first scene needs no cut.
+    for unit in range(len(bounds) - 1):
+        for first, stop, multiple, cut_odds in OPENINGS:
+            worst = first
+            for slot in range(first, stop):
+                if odds[slot] < odds[worst]:
+                    worst = slot
+            opened[worst], smoothing[worst], odds[worst] = unit, multiple, cut_odds
+            for band in range(len(shares)):
+                seen[band, worst] = 0
+        for slot in range(BEAM):
+            norm[slot] = 0
+        for band in range(len(shares)):
+            for slot in range(BEAM):
+                weight = weights[band] * smoothing[slot]
+                trust[band, slot] = 1 / (weight + bounds[unit] - bounds[opened[slot]])
+                norm[slot] += (weight * shares[band] + seen[band, slot]) * trust[band, slot]
+        for i in range(bounds[unit], bounds[unit + 1]):
+            symbol, band, last = symbols[i], bands[symbols[i]], met[symbols[i]]
+            rarity, weight = 1 / rates[symbol], weights[band]
+            for slot in range(BEAM):
+                count = counts[symbol, slot] * (opened[slot] <= last)
+                ratio = (weight * smoothing[slot] + count * rarity) * trust[band, slot]
+                odds[slot] *= ratio / norm[slot]
+                counts[symbol, slot] = count + 1
+                seen[band, slot] += 1
+            met[symbol] = unit
+            if i % 16 == 15:  # Keeps the odds within the range of a float.
+                top = 0.0
+                for slot in range(BEAM):
+                    top = max(top, odds[slot])
+                for slot in range(BEAM):
+                    odds[slot] /= top
+                gain += np.log(top)
+        best = 0.0
+        for slot in range(BEAM):
+            length = unit + 1 - opened[slot]
+            closing = odds[slot] * (length / (length + short)) ** 2
+            if closing > best:
+                best, starts[unit + 1] = closing, opened[slot]
+        for slot in range(BEAM):
+            odds[slot] /= best
+        gain += np.log(best)
+    return float(gain)

@@ -1,0 +1,180 @@
+"""Pair counts and MI across two streams, within a window of time."""
+
+from math import ceil, floor, inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atomese.atoms.access import MISSING, reading
+from atomese.atoms.alphabet import symbol_name
+from atomese.display.printing import counted
+from atomese.errors import AtomeseValueError
+from atomese.learning.temporal.events import Events, events_of, on_stream
+from atomese.statistics.pairs import PairArrays, PairTable
+from atomese.streams.clocks import NANOSECONDS, Duration, Tick
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Ints, ints, offsets_of
+from atomese.support.checks import instance, wrong_type
+from atomese.support.kernels import kernel
+
+MAX_PAIRS = 100_000_000
+
+Window = Duration | tuple[Duration, Duration]
+
+
+class CrossPairs(PairTable):
+    """A live view of how often a symbol of one stream has a symbol of another in its window."""
+
+    def __init__(self, left: Stream, right: Stream, lags: Window) -> None:
+        super().__init__(left, left.level, None)
+        self.left, self.right, self.lags = left, right, lags
+
+    @reading
+    def _tabulated(self) -> tuple[PairArrays, dict[str, int], Ints]:
+        """Return the table, each label's number, and each pair's key, ascending."""
+        left, right = self.left, self.right
+        lags = _lags(events_of(left), events_of(right), self.lags)
+        key = ("cross pairs", left._node, left._indexes(), right._node, right._indexes(), lags)
+        return self._store.cached(key, lambda: _tabulate(left, right, lags))
+
+    def arrays(self) -> PairArrays:
+        """Return the whole table as arrays. `tokens` only numbers the labels of both streams."""
+        return self._tabulated()[0]
+
+    @reading
+    def _find(self, pair: Any) -> tuple[int, int, int, int]:
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise wrong_type("a pair", "a token of each stream, as in table['rain', 'wet']", pair)
+        arrays, numbers, keys = self._tabulated()
+        left = numbers.get(symbol_name(pair[0], self.left.level), MISSING)
+        right = numbers.get(symbol_name(pair[1], self.right.level), MISSING)
+        row = int(keys.searchsorted(key := left * len(numbers) + right))
+        if MISSING in (left, right) or row == len(keys) or keys[row] != key:
+            return left, right, MISSING, 0
+        return left, right, row, arrays.counts.item(row)
+
+    def summary(self) -> str:
+        """Say in a few words what the table holds."""
+        return f"{counted(len(self), 'pair')} across two streams"
+
+
+@on_stream
+@reading
+def cross_pairs(left: Stream, right: Stream, window: Window) -> CrossPairs:
+    """Count the pairs of an event in `left` and an event in `right` that are close in time.
+
+    `window` is the most that they lie apart either way, or the (least, most) by which the right one
+    is later, ends included. An event is never paired with itself. The result reads as that of
+    `pair_counts` does, and nothing is stored.
+
+    >>> space = AtomSpace()
+    >>> sky = space.add_stream(["rain", "sun", "rain"], level=Word, times=[0, 10, 20])
+    >>> road = space.add_stream(["wet", "dry", "wet"], level=Word, times=[1, 12, 21])
+    >>> pairs = cross_pairs(sky, road, (0, 3))
+    >>> pairs["rain", "wet"], pairs["rain", "dry"], round(pairs.mi("sun", "dry"), 2)
+    (2, 0, 1.58)
+    """
+    if left._store is not instance("right", right, Stream)._store:
+        raise AtomeseValueError("the two streams are in different spaces; merge those first")
+    pairs = CrossPairs(left, right, window)
+    pairs.arrays()
+    return pairs
+
+
+def _lags(left: Events, right: Events, window: Window) -> tuple[Tick, Tick]:
+    """Return the least and the greatest lag, in ticks of the right stream."""
+    if not len(left.text) or not len(right.text):
+        return 0, 0
+    left.clock.check_comparable(right.clock)
+    if isinstance(window, tuple | list) and len(window) == 2:
+        least, most = (right.clock.span("each end of the window", each) for each in window)
+    else:
+        most = right.clock.span("window", window)
+        least = -most
+    if least > most:
+        raise AtomeseValueError("window must be at least 0, or (least, most) in that order")
+    return least, most
+
+
+def _reach(left: Events, right: Events, lag: Tick, *, after: bool) -> Ints:
+    """For each left event, count the right events before its time plus `lag`, or also at it."""
+    if abs(lag) == inf or not len(left.text) or not len(right.text):
+        return np.full(len(left.text), len(right.text) * (lag > 0))
+    ours, theirs = (NANOSECONDS[each.clock.unit] for each in (left, right))
+    moments: NDArray[Any] = left.ticks
+    if "f" in (moments.dtype.kind, right.ticks.dtype.kind):
+        moments = moments + float(lag)
+    else:
+        shift = (floor if after else ceil)(lag * theirs)  # In nanoseconds, if these are datetimes.
+        if max(-moments.item(0), moments.item(-1), 1) * ours + abs(shift) >= 2**63:
+            moments = moments.astype(object)  # Slower, and cannot overflow.
+        moments = moments * ours + shift
+        moments = moments // theirs if after else -(-moments // theirs)
+    return ints(right.ticks.searchsorted(moments, "right" if after else "left"))
+
+
+def _tabulate(
+    left: Stream, right: Stream, lags: tuple[Tick, Tick]
+) -> tuple[PairArrays, dict[str, int], Ints]:
+    ours, theirs = events_of(left), events_of(right)
+    labels = list(dict.fromkeys(ours.text.alphabet + theirs.text.alphabet))
+    numbers = {label: number for number, label in enumerate(labels)}
+    symbols = ints([numbers[label] for label in theirs.text.alphabet])[theirs.text.codes]
+    sources, seen = ours.by_symbol[ours.countable[ours.by_symbol]], offsets_of(theirs.countable)
+    starts = seen[_reach(ours, theirs, lags[0], after=False)[sources]]
+    stops = np.maximum(seen[_reach(ours, theirs, lags[1], after=True)[sources]], starts)
+    bounds = offsets_of(np.bincount(ours.text.codes[sources], minlength=len(labels)))
+    walk = bounds, starts, stops, symbols[theirs.countable]
+    if (size := _count_pairs(*walk, ints([]), ints([]), MAX_PAIRS)) > MAX_PAIRS:
+        raise AtomeseValueError(f"over {MAX_PAIRS:,} distinct pairs; use a narrower window")
+    keys, counts = np.empty(size, np.int64), np.empty(size, np.int64)
+    _count_pairs(*walk, keys, counts, size)
+    order = keys.argsort(kind="stable")
+    keys, counts = keys[order], counts[order]
+    if left._node == right._node and lags[0] <= 0 <= lags[1]:
+        twice = ours.countable & np.isin(left.instances()._ids, right.instances()._ids)
+        np.subtract.at(
+            counts, keys.searchsorted(ints(ours.text.codes[twice]) * (len(labels) + 1)), 1
+        )
+        keys, counts = keys[counts > 0], counts[counts > 0]
+    columns = np.arange(len(labels)), *np.divmod(keys, max(len(labels), 1)), counts
+    for column in columns:
+        column.flags.writeable = False
+    return PairArrays(labels, *columns), numbers, keys
+
+
+@kernel
+def _count_pairs(
+    bounds: Ints, starts: Ints, stops: Ints, symbols: Ints, keys: Ints, counts: Ints, limit: int
+) -> int:
+    """Count the distinct pairs, stopping past `limit`, and write those that `keys` has room for.
+
+    The windows `symbols[starts[i]:stops[i]]` of one left symbol move only forward. So each right
+    event is met once per left symbol, however many of its windows overlap there.
+    """
+    size, found = len(bounds) - 1, 0
+    tally, met = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    for left in range(size):
+        opened = closed = bounds[left]
+        at = kinds = 0
+        for window in range(bounds[left], bounds[left + 1]):
+            at = max(at, starts[window])
+            while at < stops[window]:
+                while opened < bounds[left + 1] and starts[opened] <= at:
+                    opened += 1
+                while stops[closed] <= at:
+                    closed += 1
+                if not tally[symbols[at]]:
+                    met[kinds] = symbols[at]
+                    kinds += 1
+                tally[symbols[at]] += opened - closed
+                at += 1
+        for i in range(kinds):
+            if found < len(keys):
+                keys[found], counts[found] = left * size + met[i], tally[met[i]]
+            tally[met[i]] = 0
+            found += 1
+        if found > limit:
+            break
+    return found

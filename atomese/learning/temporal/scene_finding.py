@@ -1,0 +1,115 @@
+"""Scenes: the stretches of a text or a stream between turnovers of its vocabulary."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from atomese.atoms.types import AtomType, Word
+from atomese.learning.temporal.change_points import find_changes
+from atomese.streams.stream import Stream
+from atomese.support.arrays import ints
+from atomese.support.checks import integer, items, lines_of, number
+from atomese.text.encoded import Encoded
+from atomese.text.sources import Source
+from atomese.text.stops import LONGEST_SENTENCE, sentence_bounds
+
+STEM = 5  # Letters. Cutting words to these joins inflected forms, with no table for any language.
+BLOCK = 16
+
+
+def scenes(
+    sentences: Iterable[Sequence[str]] | Stream,
+    *,
+    length: float | None = None,
+    level: AtomType | None = None,
+) -> list[int]:
+    """Return the index of each sentence, after 0, that starts a new scene.
+
+    A sentence is a list of words, or of symbols at another `level`. Given a Stream, this returns
+    positions. The number of scenes is found from the text, and is one if nothing changes. `length`
+    asks instead for scenes of about that mean size, in sentences or for a Stream in positions.
+
+    >>> sea = [["the", "ship", "sails"], ["a", "wave", "hits", "the", "ship"]] * 20
+    >>> farm = [["the", "cow", "grazes"], ["a", "goat", "sees", "the", "cow"]] * 30
+    >>> scenes(sea + farm), scenes(farm)
+    ([40], [])
+    """
+    length = None if length is None else number("length", length, 1, 1e12)
+    if isinstance(sentences, Stream):
+        return _in_stream(_folded(Source(sentences, level).encoded()), length)
+    rows = list(lines_of("sentences", sentences, "a list of sentences, or a Stream"))
+    if level is None and not (rows and isinstance(rows[0], Stream)):
+        level = Word
+    return _in_units(_folded(Source(rows, level).encoded()), length, sentences=True)
+
+
+def pk(found: Iterable[int], gold: Iterable[int], size: int) -> float:
+    """Score the starts of scenes in `size` sentences by Beeferman's Pk. Lower is better.
+
+    It is the share of places, half a gold scene apart, that are wrongly together or wrongly apart.
+
+    >>> pk([10], [10], 20), pk([11], [10], 20), pk([], [10], 20)
+    (0.0, 0.133..., 0.333...)
+    """
+    size = integer("size", size, 2, 2**31)
+    ours, theirs = (
+        sorted(
+            {integer("a start", each, 0, size - 1) for each in items(name, starts, "a list")} - {0}
+        )
+        for name, starts in (("found", found), ("gold", gold))
+    )
+    places, gap = np.arange(size), max(round(size / (len(theirs) + 1) / 2), 1)
+    first, second = (np.searchsorted(starts, places, "right") for starts in (ours, theirs))
+    return float(np.mean((first[gap:] == first[:-gap]) != (second[gap:] == second[:-gap])))
+
+
+def _folded(text: Encoded) -> Encoded:
+    """Join the forms of a word. Symbols of other levels are labels, and are left as they are."""
+    if not text.level.is_a(Word):
+        return text
+    return text.renamed(lambda word: word.lower()[:STEM] if word.isalpha() else word.lower())
+
+
+def _in_units(text: Encoded, length: float | None, *, sentences: bool) -> list[int]:
+    """Return the lines that start a scene. A line with only spaces goes with the one before."""
+    lines = np.repeat(np.arange(len(text.bounds) - 1), np.diff(text.bounds))
+    kept = ~text.where(str.isspace)
+    lines, symbols = lines[kept], ints(text.codes[kept])
+    sizes = np.bincount(lines)
+    used, units = sizes.nonzero()[0], ints((sizes > 0).cumsum() - 1)[lines]
+    if sentences:  # How long sentences are is a mark of style, and so one more symbol.
+        units = np.append(units, np.arange(len(used)))
+        symbols = np.append(symbols, len(text.alphabet) + ints(2 * np.log2(sizes[used])))
+    found: list[int] = used[ints(find_changes(units, symbols, len(used), length))].tolist()
+    return found
+
+
+def _in_stream(text: Encoded, length: float | None) -> list[int]:
+    if not len(text):
+        return []
+    bounds, step = sentence_bounds(text), 0
+    if len(text) > LONGEST_SENTENCE * (len(bounds) - 1):
+        # Repeats within a block are not counted, so a block is short beside the alphabet.
+        shares = np.bincount(text.codes) / len(text)
+        step = int(np.clip(1 / (shares @ shares) / 3, 1, BLOCK))
+        bounds = np.append(np.arange(0, len(text), step), len(text))
+    units = None if length is None else max(1, length * (len(bounds) - 1) / len(text))
+    cuts = bounds[ints(_in_units(replace(text, bounds=bounds), units, sentences=not step))]
+    return _sharpened(text, cuts.tolist(), step) if step > 1 else list(map(int, cuts))
+
+
+def _sharpened(text: Encoded, cuts: list[int], step: int) -> list[int]:
+    """Move each cut, by under a block, to the position that best parts its two scenes."""
+    shares, edges = np.bincount(text.codes) / len(text), [0, *cuts, len(text)]
+    for i, (cut, stop) in enumerate(pairwise(edges[1:])):
+        start = edges[i]
+        low, high = max(cut - step, start + 1), min(cut + step, stop - 1)
+        near = text.codes[low:high]
+        left, right = (
+            ((side == near[:, None]).sum(axis=1) + step * shares[near]) / (len(side) + step)
+            for side in (text.codes[start:low], text.codes[high:stop])
+        )
+        edges[i + 1] = low + int(np.append(0, np.log(left / right).cumsum()).argmax())
+    return edges[1:-1]

@@ -1,0 +1,154 @@
+"""Cutting unspaced text by a bigram model of words, derived from their counts alone."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from atomese.learning.words.cutting import lattice
+from atomese.learning.words.cutting.lattice import (
+    ALONE,
+    BACKOFF,
+    CEILING,
+    CLOSING,
+    EDGE,
+    LENGTH,
+    NEW,
+    ORDER,
+    SYMBOL,
+    fixed_point,
+)
+from atomese.learning.words.cutting.trie import Trie
+from atomese.learning.words.cutting.unknown_words import spelling_scores
+from atomese.learning.words.word_counts import WordCounts
+from atomese.statistics.counting.local import available_cores
+from atomese.support.arrays import Codes, Flags, Floats, Ints
+from atomese.text.encoded import Encoded
+
+_WORD_DISCOUNT, _PAIR_DISCOUNT = 0.5, 0.75
+_LENGTH_WEIGHT = 0.5
+_NOVELTY = 1.5
+_MOST_PAIRS = 1 << 12  # Rarer pairs add cache misses, and nothing to the quality.
+_THREAD_SYMBOLS = 1 << 16
+_NOTHING = np.zeros(0, np.int32)
+
+
+class Decoder:
+    """A Kneser-Ney bigram model that backs off to spelling. It also judges a word's shape."""
+
+    def __init__(self, counts: WordCounts, *, learning: bool = False) -> None:
+        # While learning, no word's own spelling may vouch for it, and typical symbols steer the
+        # search. On new text, they would cut too many unknown words apart.
+        discount, symbol_weight = (1.0, 1.25) if learning else (0.6, 0.0)
+        counts = counts.taken(np.argsort(-counts.counts, kind="stable"))  # Common ones share cache.
+        self._trie = trie = Trie(counts.words, ORDER)
+        shapes, shape_reading, shape_ending = _shape_scores(counts, trie, symbol_weight)
+        words, pairs, novelty = _bigram_tables(counts, shapes)
+        outputs = np.zeros((len(trie.parents), 2), np.int32)
+        ends, commonest = np.unique(trie.ends, return_index=True)  # "The" may be there with "the".
+        outputs[ends, 0] = commonest + NEW + 1
+        lattice.link_suffixes(trie.nodes, trie.parents, trie.gram_count, outputs, words)
+        reading, ending = spelling_scores(counts.words, trie, discount)
+        scores = np.hstack([reading + shape_reading, ending + shape_ending + novelty])
+        spelling = fixed_point(scores).clip(-32767, 32767).astype(np.int16)
+        self._tables = trie.nodes, outputs, spelling, words, pairs
+
+    def cuts(
+        self, text: Encoded, starts: Ints, stops: Ints, joined: Flags,
+        bonus: Codes = _NOTHING, held: Codes = _NOTHING,
+    ) -> Flags:  # fmt: skip
+        """Cut the pieces between `starts` and `stops`, but never after a `joined` position.
+
+        While learning, `bonus` and `held` cover the whole text: see `lattice.best_cuts`.
+        """
+        tables, symbols = self._tables, self._trie.symbols(text)
+        cuts = np.zeros(len(text), np.bool_)
+
+        def cut(starts: Ints, stops: Ints) -> None:
+            paths = np.zeros(((stops - starts).max(initial=0) + 1, 10), np.int64)
+            lattice.best_cuts(*tables, symbols, starts, stops, joined, bonus, held, paths, cuts)
+
+        threads = min(available_cores(), len(text) // _THREAD_SYMBOLS)
+        if threads < 2:
+            cut(starts, stops)
+        else:  # Pieces are independent, so the number of threads changes nothing.
+            with ThreadPoolExecutor(threads) as pool:
+                shares = np.array_split(starts, 4 * threads), np.array_split(stops, 4 * threads)
+                list(pool.map(cut, *shares))
+        return cuts
+
+
+def _bigram_tables(counts: WordCounts, shapes: Floats) -> tuple[lattice.Rows, lattice.Rows, float]:
+    """Return the rows of the words, the hash table of the pairs, and the score of being unknown."""
+    size = len(counts.counts) + NEW + 1
+    opening, closing = (
+        np.pad(counts.edge_counts(side), (NEW + 1, 0)) for side in (counts.rights, counts.lefts)
+    )
+    openers = opening.nonzero()[0]
+    lefts = np.concatenate([counts.lefts + NEW + 1, np.full(len(openers), EDGE)])
+    rights = np.concatenate([counts.rights + NEW + 1, openers])
+    seen = np.concatenate([counts.pair_counts, opening[openers]])
+    shapes = np.pad(shapes, (NEW + 1, 0))
+    follows = np.bincount(lefts, seen, size) + closing + 1
+    listed = seen > np.partition(np.pad(seen, (_MOST_PAIRS, 0)), -_MOST_PAIRS)[-_MOST_PAIRS]
+
+    # After an edge, or in a pair that is not listed, every occurrence counts as a new context.
+    # The second column of each table leaves one occurrence out.
+    freedom = np.bincount(rights, np.where(listed & (lefts != EDGE), 1, seen), size)
+    repeated = np.pad(counts.counts > 1, (NEW + 1, 0))
+    freedoms = np.stack([freedom, np.maximum(freedom - 1, 1) * repeated], axis=1)
+    total = freedom.sum() + 1
+    alone = np.maximum(freedoms - _WORD_DISCOUNT, 1e-30) / total
+    spared = np.bincount(lefts, np.where(listed, _PAIR_DISCOUNT, seen), size)
+    backoff = (spared + _PAIR_DISCOUNT * (closing > 0) + 1) / follows
+    lefts, rights, seen = lefts[listed], rights[listed], seen[listed]
+    kept = np.maximum(seen[:, None] - [0, 1] - _PAIR_DISCOUNT, 0)
+    paired = np.log(kept / follows[lefts, None] + backoff[lefts, None] * alone[rights])
+    paired += shapes[rights, None]
+    closes = (np.count_nonzero(closing) + 0.5) / (total + len(openers))
+
+    words = np.zeros((size, ALONE + 2), np.int32)
+    words[NEW + 1 :, LENGTH] = np.diff(counts.words.bounds)
+    words[:, BACKOFF] = fixed_point(np.log(backoff))
+    words[:, CLOSING] = fixed_point(np.log(np.maximum(closing - 1, 0) / follows + backoff * closes))
+    words[:, ALONE:] = fixed_point(np.log(alone) + shapes[:, None])
+    scores, ceilings = fixed_point(paired), np.full(size, -(1 << 30), np.int32)
+    np.maximum.at(ceilings, rights, scores[:, 0])
+    words[:, CEILING] = ceilings
+    novelty = np.log(_NOVELTY * (_WORD_DISCOUNT * len(counts.counts) + 1) / total)
+    return words, lattice.hash_table(len(lefts), lefts, rights, *scores.T), novelty
+
+
+def _shape_scores(counts: WordCounts, trie: Trie, weight: float) -> tuple[Floats, Floats, Floats]:
+    """Score a word by its length, and by how typical each symbol is of its place in a word.
+
+    Return the known words' scores, and what to add to the two scores of spelling.
+    """
+    words, lengths = counts.words, np.diff(counts.words.bounds)
+    alone, first, middle, last = range(4)
+    places = np.full(len(words), middle)
+    places[words.bounds[:-1]] = first
+    places[words.bounds[1:] - 1] = np.where(lengths == 1, alone, last)
+    size, codes = len(words.alphabet) + 1, trie.ranks[words.codes]
+    seen = np.bincount(codes * 4 + places, np.repeat(counts.counts, lengths), size * 4)
+    overall = seen.reshape(size, 4).sum(axis=1, keepdims=True) + 0.1
+    overall /= overall.sum()
+    smoothed = seen.reshape(size, 4) + 0.3 * size * overall
+    typical = weight * np.log(smoothed / smoothed.sum(axis=0) / overall)
+
+    # As in spelling, lengths from ORDER on fall off geometrically.
+    by_length = np.bincount(np.minimum(lengths, ORDER), counts.counts, ORDER + 1)[1:] + 0.5
+    excess = np.maximum(lengths - ORDER, 0)
+    going_on = (excess @ counts.counts + 0.5) / (excess @ counts.counts + by_length[-1] + 0.5)
+    by_length = np.log(by_length / by_length.sum())
+    by_length[-1] += np.log1p(-going_on)
+    by_length, slope = _LENGTH_WEIGHT * by_length, _LENGTH_WEIGHT * np.log(going_on)
+
+    known = np.add.reduceat(typical[codes, places], words.bounds[:-1])
+    known += by_length[np.minimum(lengths, ORDER) - 1] + slope * excess
+    symbols = trie.nodes[: trie.gram_count, SYMBOL].copy()
+    symbols[0] = size - 1
+    reading = typical[symbols][:, [first] + [middle] * (ORDER - 1)]
+    ending = typical[symbols][:, [alone] + [last] * (ORDER - 1)] - reading + by_length
+    reading[:, -1] += slope
+    ending[:, -1] -= slope
+    return known, reading, ending

@@ -1,0 +1,1 @@
+"""The AtomSpace, which ties atoms and streams together, with its frames and merging."""

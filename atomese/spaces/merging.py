@@ -1,0 +1,111 @@
+"""Adding the whole of one space to another. The caller holds both locks, and is `writing`."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from atomese.atoms import resolve, settings
+from atomese.atoms.types import AtomType
+from atomese.atoms.values import same_value
+from atomese.display.printing import clip, quote
+from atomese.errors import AtomeseValueError
+from atomese.storage.codes import FIRST_COMPUTED, LINK_TYPE_NODE, MISSING
+from atomese.storage.positions import split_ids
+from atomese.storage.store import Store
+from atomese.streams import chains, editing
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Flags, Ints, distinct, ints
+
+if TYPE_CHECKING:
+    from atomese.spaces.space import AtomSpace
+
+_BLOCK = 1 << 20
+
+
+def merge(space: "AtomSpace", other: "AtomSpace") -> None:
+    target, source = space._store, other._store
+    records = _merged_settings(target, source)
+    _check_metadata(target, source)
+    _check_values(space, other)
+    streams = chains.all_streams(source)
+    shared = _shared_streams(space, other, streams)
+    compact = chains.surely_compact(source, streams)
+
+    ids = _atoms_to_copy(source, streams[compact])
+    counts, values = source.counts(ids), dict(source.values)
+    _copy_streams(target, source, streams[compact & ~shared])
+    copies = resolve.translate(source, ids, target, add=True)
+    for first in range(0, len(ids), _BLOCK):
+        atoms, amounts = copies[first : first + _BLOCK], counts[first : first + _BLOCK]
+        target.increment(atoms[amounts != 0], amounts[amounts != 0])
+    valued = copies[ids.searchsorted(ints(list(values)))].tolist()
+    for atom, entries in zip(valued, values.values(), strict=True):
+        target.set_values(atom, {**target.values.get(atom, {}), **entries})
+    for key, entry in source.metadata.items():
+        if key != settings.METADATA_KEY:
+            target.set_metadata(key, entry)
+    for level, record in records.items():
+        settings.record(target, level, record)
+
+
+def _merged_settings(target: Store, source: Store) -> dict[AtomType, settings.Settings]:
+    for store in (target, source):
+        for level, record in settings.all_settings(store).items():
+            settings.refuse_pruned(level, record)
+    theirs = settings.all_settings(source)
+    return {level: settings.combined(target, level, record) for level, record in theirs.items()}
+
+
+def _check_metadata(target: Store, source: Store) -> None:
+    for key, entry in source.metadata.items():
+        if key != settings.METADATA_KEY and target.metadata.get(key, entry) != entry:
+            raise AtomeseValueError(f"cannot merge: the spaces differ in their {key!r} settings")
+
+
+def _check_values(space: "AtomSpace", other: "AtomSpace") -> None:
+    ours, theirs = space._store.values, other._store.values
+    if not ours or not theirs:
+        return
+    twins = resolve.translate(other._store, ints(list(theirs)), space._store, add=False)
+    for twin, entries in zip(twins.tolist(), theirs.values(), strict=True):
+        for key, value in ours.get(twin, {}).items():
+            if not same_value(value, entries.get(key, value)):
+                raise AtomeseValueError(
+                    f"cannot merge: under {key!r}, {space.atom(twin)!r} has "
+                    f"{clip(repr(value), 60)} here and {clip(repr(entries[key]), 60)} there"
+                )
+
+
+def _shared_streams(space: "AtomSpace", other: "AtomSpace", streams: Ints) -> Flags:
+    """Tell which of the other space's streams are here already, or refuse one that differs."""
+    twins = space._store.find_nodes(LINK_TYPE_NODE, other._store.names(streams))
+    shared: Flags = np.isin(twins, chains.all_streams(space._store)) & (twins != MISSING)
+    for twin, node in zip(twins[shared].tolist(), streams[shared].tolist(), strict=True):
+        ours, theirs = Stream(space, twin), Stream(other, node)
+        same = ours.level is theirs.level and ours.tokens() == theirs.tokens()
+        if same and not (
+            chains.is_compact(space._store, twin) and chains.is_compact(other._store, node)
+        ):
+            same = ours.instances().names == theirs.instances().names
+        if not same:
+            raise AtomeseValueError(
+                f"cannot merge: the stream {quote(ours.name)} has other content in each space"
+            )
+    return shared
+
+
+def _atoms_to_copy(source: Store, compact: Ints) -> Ints:
+    """Return all atoms but those of compact streams that carry nothing, which come in bulk."""
+    ids = source.ids()
+    computed = ids[ids >= FIRST_COMPUTED]
+    needed = ~np.isin(source.positions.places(split_ids(computed)[0])[0], compact)
+    needed |= source.counts(computed) != 0
+    valued = ints(list(source.values))
+    extra = distinct(np.concatenate([computed[needed], valued[valued >= FIRST_COMPUTED]]))
+    return np.concatenate([ids[: len(ids) - len(computed)], extra])
+
+
+def _copy_streams(target: Store, source: Store, streams: Ints) -> None:
+    tokens, bounds = source.positions.tokens_of(streams)
+    tokens = resolve.translate(source, tokens, target, add=True)
+    editing.start_streams(target, source.names(streams), tokens, bounds)

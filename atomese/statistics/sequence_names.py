@@ -1,0 +1,74 @@
+"""The names of token sequences.
+
+At the level Token a sequence is named by its characters. At any other level its symbols are joined
+by a space, with their own spaces and backslashes escaped, so that no two sequences share a name.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from atomese.atoms.types import AtomType, Token
+from atomese.support.arrays import Bytes, Codes, Ints, ints
+from atomese.support.kernels import kernel
+from atomese.support.utf8 import Names
+from atomese.text.encoded import Encoded
+
+Symbols: TypeAlias = str | tuple[str, ...]
+
+_SYMBOL = re.compile(r"((?:[^ \\]|\\.)*+) ", re.DOTALL)
+_ESCAPED = re.compile(r"\\(.)", re.DOTALL)
+
+
+def _escape(symbol: str) -> str:
+    return symbol.replace("\\", "\\\\").replace(" ", "\\ ")
+
+
+def sequence_type(level: AtomType, length: int) -> AtomType:
+    return level if length == 1 else level.sequence
+
+
+def sequence_name(symbols: Sequence[str], level: AtomType) -> str:
+    if level is Token or len(symbols) == 1:
+        return "".join(symbols)
+    return " ".join(map(_escape, symbols))
+
+
+def sequence_symbols(name: str, level: AtomType) -> Symbols:
+    """Undo `sequence_name` for a node of the type `level.sequence`."""
+    if level is Token:
+        return name
+    if "\\" not in name:
+        return tuple(name.split(" "))
+    return tuple(_ESCAPED.sub(r"\1", symbol) for symbol in _SYMBOL.findall(name + " "))
+
+
+class SequenceNames:
+    """A text written out so that the name of every sequence in it is a slice."""
+
+    def __init__(self, text: Encoded) -> None:
+        self._joint = int(text.level is not Token)
+        pieces = Names.of(
+            [_escape(s) + " " for s in text.alphabet] if self._joint else text.alphabet
+        )
+        sizes = pieces.stops - pieces.starts
+        narrow = len(text) * int(sizes.max(initial=0)) < 2**31
+        self._starts: Any = np.zeros(len(text) + 1, np.int32 if narrow else np.int64)
+        sizes.astype(self._starts.dtype).take(text.codes, out=self._starts[1:], mode="clip")
+        np.add.accumulate(self._starts, out=self._starts)
+        self._text = np.empty(self._starts[-1], np.uint8)
+        _spell(pieces.text, ints(pieces.starts), text.codes, self._starts, self._text)
+
+    def names(self, starts: Ints, length: int | Ints) -> Names:
+        """Name the sequences that start at these positions. Even a single symbol is escaped."""
+        return Names(self._text, self._starts[starts], self._starts[starts + length] - self._joint)
+
+
+@kernel
+def _spell(pieces: Bytes, piece_starts: Ints, codes: Codes, starts: Ints, text: Bytes) -> None:
+    for i in range(len(codes)):
+        shift = piece_starts[codes[i]] - starts[i]
+        for at in range(starts[i], starts[i + 1]):
+            text[at] = pieces[at + shift]

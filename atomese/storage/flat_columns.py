@@ -1,0 +1,229 @@
+"""A store as flat columns without its removed atoms: what a copy and a snapshot are made from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atomese.errors import AtomeseValueError
+from atomese.storage.codes import (
+    EVALUATION_LINK,
+    FIRST_COMPUTED,
+    LINK,
+    LINK_TYPE_NODE,
+    TOKEN_INSTANCE,
+    TOKEN_LINK,
+    UNORDERED,
+)
+from atomese.storage.positions import STEP, atom_ids, split_ids
+from atomese.storage.state import reading, writing
+from atomese.storage.store import Store
+from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of
+
+_BLOCK = 1 << 20
+
+COLUMNS = {
+    "types": "<u2",
+    "lengths": "<u4",
+    "contents": "<u4",
+    "counts": "<i8",
+    "segment_streams": "<u4",
+    "segment_indexes": "<u4",
+    "segment_lengths": "<u4",
+    "tokens": "<u4",
+    "counted_ids": "<u4",
+    "counted_counts": "<i8",
+    "absent": "<u4",
+}
+
+
+@dataclass
+class FlatColumns:
+    """The columns are described in docs/snapshots.md; here `types` holds type codes."""
+
+    columns: dict[str, NDArray[Any]]
+    values: dict[int, dict[Any, Any]]
+    metadata: dict[str, Any]
+
+
+@reading
+def flatten_store(store: Store) -> FlatColumns:
+    """Use the image under the same lock: its counts may be the store's own."""
+    table, positions = store.table, store.positions
+    size, segments, span = table.size, positions.segment_count, 3 * positions.size
+    streams, lengths = positions.streams[:segments], np.diff(positions.starts[: segments + 1])
+    kept_segments = _segments_in_use(store)
+    kept_positions = np.repeat(kept_segments, lengths)
+    tokens = positions.tokens[: positions.size][kept_positions]
+    kept = store.alive[:size].copy()
+    kept[tokens] = kept[streams[kept_segments]] = True  # They spell the names of instances.
+
+    types, sizes = table.types[:size], np.diff(table.offsets[: size + 1])
+    contents, counts = table.words[: table.offsets[size]], store.count_column[:size]
+    counted = positions.counts[:span].nonzero()[0] + FIRST_COMPUTED
+    absent = np.concatenate([(kept & ~store.alive[:size]).nonzero()[0], _absent(store)])
+    computed = absent >= FIRST_COMPUTED
+    absent = np.concatenate(
+        [absent[~computed], absent[computed][kept_positions[split_ids(absent[computed])[0]]]]
+    )
+    renumber = _Renumbering(kept, kept_positions)
+    if renumber.moves:
+        contents = contents[np.repeat(kept, sizes)]
+        types, sizes, counts = types[kept], sizes[kept], counts[kept]
+        members = np.repeat(types & LINK != 0, sizes)
+        contents[members] = renumber(contents[members])
+    columns = (
+        types, sizes, contents, counts,
+        renumber(streams[kept_segments]), positions.indexes[:segments][kept_segments],
+        lengths[kept_segments], renumber(tokens),
+        renumber(counted), store.counts(counted), renumber(absent),
+    )  # fmt: skip
+    valued = renumber(ints(list(store.values))).tolist()
+    return FlatColumns(
+        {name: np.asarray(c, COLUMNS[name]) for name, c in zip(COLUMNS, columns, strict=True)},
+        dict(zip(valued, store.values.values(), strict=True)),
+        store.metadata,
+    )
+
+
+def _segments_in_use(store: Store) -> Flags:
+    """Tell which segments belong to a stream that still has an instance."""
+    positions = store.positions
+    count, doubtful = positions.segment_count, positions.edited | positions.restarted
+    in_use = ~np.isin(positions.streams[:count], ints(list(doubtful)))
+    for stream in doubtful & positions.chains.keys():
+        in_use[positions.chains[stream]] = positions.alive[3 * positions.of_stream(stream)].any()
+    return in_use
+
+
+def _absent(store: Store) -> Ints:
+    """Return the computed atoms that were removed."""
+    positions = store.positions
+    if not positions.edited:
+        return np.empty(0, np.int64)
+    ids = (~positions.alive[: 3 * positions.size]).nonzero()[0] + FIRST_COMPUTED
+    at, roles = split_ids(ids)
+    return ints(ids[(roles != STEP) | (positions.previous(at) >= 0)])
+
+
+class _Renumbering:
+    """Closes the holes among ids. It keeps their order, and so that of unordered links."""
+
+    def __init__(self, atoms: Flags, positions: Flags) -> None:
+        self.moves = not (atoms.all() and positions.all())
+        if self.moves:
+            self._atoms, self._positions = offsets_of(atoms), offsets_of(positions)
+
+    def __call__(self, ids: NDArray[Any]) -> NDArray[Any]:
+        if not self.moves:
+            return ids
+        moved, computed = ints(ids).copy(), ids >= FIRST_COMPUTED
+        at, roles = split_ids(moved[computed])
+        moved[~computed] = self._atoms[ids[~computed]]
+        moved[computed] = atom_ids(self._positions[at], roles)
+        return moved
+
+
+def _require(holds: Any, fault: str) -> None:
+    if not np.all(holds):
+        raise AtomeseValueError(fault)
+
+
+@writing
+def restore(store: Store, image: FlatColumns) -> None:
+    """Fill an empty store. Everything is checked before a kernel sees it."""
+    columns = image.columns
+    types, lengths, counts = columns["types"], columns["lengths"], columns["counts"]
+    _require(len(types) == len(lengths) == len(counts), "the atom columns differ in length")
+    bounds = offsets_of(lengths)
+    _require(bounds[-1] == len(columns["contents"]), "the lengths do not match the contents")
+    _require(counts.min(initial=0) >= 0, "a count is negative")
+    store.begin_change()
+    store.table.reserve(len(types), len(columns["contents"]))
+    store.table.intern(types, columns["contents"], bounds, add=True)
+    _require(store.table.size == len(types), "an atom is listed twice")
+    store.settle()
+    store.alive[: len(types)], store.count_column[: len(types)] = True, counts
+    store.live[0] = len(types)
+    _restore_streams(store, columns)
+    for first in range(0, len(types), _BLOCK):
+        _check_contents(store, first, min(first + _BLOCK, len(types)))
+
+    def atoms(ids: Any, what: str) -> Ints:
+        _require(store.knows_all(ints(ids)), f"{what} is not an atom")
+        _require(store.is_alive(ints(ids)), f"{what} is not in the space")
+        return ints(ids)
+
+    absent = atoms(columns["absent"], "an absent atom")
+    if len(absent):
+        _require(not len(store.holders(absent)), "a link holds an absent atom")
+        store.remove(absent)
+    counted = atoms(columns["counted_ids"], "a counted atom")
+    _require(len(counted) == len(columns["counted_counts"]), "the counted columns differ in length")
+    store.increment(counted, columns["counted_counts"])
+    atoms(list(image.values), "an atom with values")
+    store.values, store.metadata = dict(image.values), image.metadata
+    _require(all(_free_of_twins(store)), "a stream's atom is also stored")
+
+
+def _restore_streams(store: Store, columns: dict[str, NDArray[Any]]) -> None:
+    streams, indexes, lengths = (
+        ints(columns[f"segment_{part}"]) for part in ("streams", "indexes", "lengths")
+    )
+    tokens, types = columns["tokens"], columns["types"]
+    _require(len(streams) == len(indexes) == len(lengths), "the segment columns differ in length")
+    _require((lengths > 0).all() and lengths.sum() == len(tokens), "segments do not match tokens")
+    _require(streams < len(types), "a stream is not an atom")
+    _require(types[streams] == LINK_TYPE_NODE, "a stream is not a LinkTypeNode")
+    _require(tokens < len(types), "a stream's token is not an atom")
+    _require(types[tokens] & LINK == 0, "a stream's token is a link")
+    order = np.argsort(streams, kind="stable")
+    follows = np.append(False, np.diff(streams[order]) == 0)[: len(order)]
+    expected = np.where(follows, np.roll((indexes + lengths)[order], 1), 0)
+    _require(indexes[order] == expected, "a stream's segments do not follow each other")
+    if len(streams):
+        store.add_segments(streams, indexes, lengths, tokens)
+
+
+def _check_contents(store: Store, first: int, last: int) -> None:
+    table = store.table
+    types, lengths = table.types[first:last], np.diff(table.offsets[first : last + 1])
+    words, is_link = table.words[table.offsets[first] : table.offsets[last]], types & LINK != 0
+    in_link = np.repeat(is_link, lengths)
+    members = words[in_link]
+    owners = np.repeat(np.arange(first, last, dtype=np.uint32)[is_link], lengths[is_link])
+    later = ints(members[members >= owners])
+    _require((later >= FIRST_COMPUTED) & store.knows_all(later), "a link precedes its member")
+    _require(store.is_alive(later), "a link holds an atom that no stream has")
+    if (types & UNORDERED).any():
+        unsorted = owners[1:][(members[1:] < members[:-1]) & (owners[1:] == owners[:-1])]
+        _require(table.types[unsorted] & UNORDERED == 0, "an unordered link is out of order")
+    _check_names(words[~in_link], ints(lengths[~is_link]))
+
+
+def _check_names(words: NDArray[np.uint32], lengths: Ints) -> None:
+    """Require whole UTF-8 characters, and then at most three bytes of padding, in each name."""
+    text, bounds = words.view(np.uint8), 4 * offsets_of(lengths[lengths > 0])
+    padding = text == 0xFF
+    resumes = np.append(padding[:-1] & ~padding[1:], False)
+    resumes[bounds[1:] - 1] = False
+    _require(not resumes.any() and not padding[::4].any(), "a name is badly padded")
+    _require(text[bounds[:-1]] & 0xC0 != 0x80, "a name starts inside a character")
+    try:
+        text.tobytes().replace(b"\xff", b" ").decode()
+    except UnicodeDecodeError:
+        raise AtomeseValueError("a name is not UTF-8") from None
+
+
+def _free_of_twins(store: Store) -> Iterator[bool]:
+    """Yield True for each kind of stored atom of which none is also a stream's computed atom."""
+    if store.positions.size:
+        instances = store.table.of_type(TOKEN_INSTANCE, 0, store.table.size)
+        yield np.array_equal(store.find_nodes(TOKEN_INSTANCE, store.names(instances)), instances)
+        for code, arity in ((TOKEN_LINK, 2), (EVALUATION_LINK, 3)):
+            links = store.table.of_type(code, 0, store.table.size)
+            links = distinct(links[store.arities(links) == arity])
+            rows = store.members(links)[0].reshape(-1, arity)
+            yield bool((store.positions.find_links(code, rows) < 0).all())

@@ -1,0 +1,408 @@
+"""The questions that upper layers ask of a store, over arrays of ids.
+
+Stored and computed atoms answer alike. Ids are int64; MISSING stands for no atom, and is accepted
+wherever a method says what it gives for it. Call these under `reading` or `writing`.
+"""
+
+import struct
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from typing import Any, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atomese.storage.codes import (
+    EVALUATION_LINK,
+    FIRST_COMPUTED,
+    LINK,
+    LINK_TYPE_NODE,
+    MISSING,
+    TOKEN_INSTANCE,
+    TOKEN_LINK,
+    UNORDERED,
+)
+from atomese.storage.incoming import TAIL, IncomingIndex
+from atomese.storage.positions import (
+    ROLE_ARITIES,
+    ROLE_TYPES,
+    instance_name,
+    parse_instance_name,
+    split_ids,
+)
+from atomese.storage.splits import Splits, true_splits
+from atomese.storage.state import State
+from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges, run_starts
+from atomese.support.multimap import Multimap
+from atomese.support.utf8 import Names, encode_text
+
+# Where computed links hold a node of each type. Any other node can only be a token.
+_PLACES_OF_TYPE = {
+    TOKEN_INSTANCE: [(TOKEN_LINK, 0), (EVALUATION_LINK, 1), (EVALUATION_LINK, 2)],
+    LINK_TYPE_NODE: [(EVALUATION_LINK, 0)],
+}
+_NO_VALUES: Mapping[Any, Any] = {}
+_COMPUTED_PLACES = [(TOKEN_LINK, 1), *(at for places in _PLACES_OF_TYPE.values() for at in places)]
+
+
+def all_stored(ids: Ints) -> bool:
+    # MISSING is huge when unsigned. On a few ids, argmax costs a quarter of what max does.
+    return not len(ids) or 0 <= ids.item(ids.view(np.uint64).argmax()) < FIRST_COMPUTED
+
+
+def are_few(names: Sequence[str] | Names) -> TypeGuard[list[str]]:
+    """Tell whether single calls would be quicker than setting up a bulk one."""
+    return isinstance(names, list) and len(names) < 12 and all(type(n) is str for n in names)
+
+
+_SHORT_PACKERS = [struct.Struct(f"<{arity}I").pack for arity in range(16)]
+
+
+def pack_members(code: int, members: Sequence[int]) -> bytes:
+    if code & UNORDERED:
+        members = sorted(members)
+    if len(members) < 16:
+        return _SHORT_PACKERS[len(members)](*members)
+    return struct.pack(f"<{len(members)}I", *members)
+
+
+class StoreReads(State):
+    def __len__(self) -> int:
+        return self.live.item()
+
+    def __bool__(self) -> bool:
+        return True
+
+    def ids(self, codes: Collection[int] | None = None) -> Ints:
+        """Return the atoms of these exact types, or all atoms, in order of id."""
+        size = self.table.size
+        stored, computed = self.alive[:size], self.positions.alive[: 3 * self.positions.size]
+        if codes is not None:
+            wanted = np.zeros(1 << 16, np.bool_)
+            wanted[list(codes)] = True
+            types = self.table.types[:size]
+            stored = stored & (types == next(iter(codes)) if len(codes) == 1 else wanted[types])
+            roles = wanted[ROLE_TYPES]
+            computed = (computed.reshape(-1, 3) & roles).ravel() if roles.any() else computed[:0]
+        if not len(computed):
+            return stored.nonzero()[0]
+        return np.concatenate([stored.nonzero()[0], computed.nonzero()[0] + FIRST_COMPUTED])
+
+    def stored_ids(self, code: int) -> Ints:
+        """Return the atoms of one exact type, less those that streams compute."""
+        ids = self.table.of_type(code, 0, self.table.size)
+        return ids[self.is_alive(ids)]
+
+    def index(
+        self, key: Hashable, code: int, entries: Callable[[Ints], tuple[Ints, Ints]]
+    ) -> Multimap:
+        """Return a map of the keys and values that `entries` gives for stored atoms of one type.
+
+        It sees each atom once, removed or not, so it may read structure only.
+        """
+        table = self.table
+        index: Multimap = table.derived.get(key) or table.derived.setdefault(key, Multimap())
+        return index.catch_up(table.size, lambda *span: entries(table.of_type(code, *span)))
+
+    def splits(
+        self, links: Ints, list_code: int, symbol: int, sequence: int, single: int
+    ) -> Splits:
+        """Keep the SequenceLinks whose head is the join of their parts. See `true_splits`."""
+        return true_splits(self.table, links, list_code, symbol, sequence, single)
+
+    def type_counts(self) -> dict[int, int]:
+        types, alive = self.table.types[: self.table.size], self.alive[: self.table.size]
+        counts = np.zeros(1 << 16, np.int64)
+        for first in range(0, len(types), 1 << 20):  # bincount widens all that it is given.
+            block = slice(first, first + (1 << 20))
+            found = np.bincount(types[block][alive[block]])
+            counts[: len(found)] += found
+        flags = self.positions.alive[: 3 * self.positions.size]
+        counts[ROLE_TYPES] += [np.count_nonzero(flags[role::3]) for role in range(3)]
+        return {code: counts.item(code) for code in counts.nonzero()[0].tolist()}
+
+    @property
+    def dense_size(self) -> int:
+        return self.table.size + 3 * self.positions.size
+
+    def dense(self, ids: Ints) -> Ints:
+        """Map ids below `dense_size`, to index a scratch array. Adding atoms changes the map."""
+        if all_stored(ids):
+            return ids
+        return np.where(ids < FIRST_COMPUTED, ids, ids - FIRST_COMPUTED + self.table.size)
+
+    def _gather(self, ids: Ints, stored: NDArray[Any], computed: NDArray[Any]) -> NDArray[Any]:
+        if all_stored(ids):
+            return stored.take(ids)
+        found, high = np.zeros(len(ids), stored.dtype), ids >= FIRST_COMPUTED
+        low = (ids >= 0) & ~high
+        found[low], found[high] = stored[ids[low]], computed[ids[high] - FIRST_COMPUTED]
+        return found
+
+    def is_alive(self, ids: Ints) -> Flags:
+        """Tell which atoms are in the space; False for MISSING."""
+        return self._gather(ids, self.alive, self.positions.alive)
+
+    def counts(self, ids: Ints) -> Ints:
+        """Return each atom's count; 0 for MISSING."""
+        if not self.positions.counted and not all_stored(ids):
+            ids = np.where(ids < FIRST_COMPUTED, ids, MISSING)
+        return self._gather(ids, self.count_column, self.positions.counts)
+
+    def types(self, ids: Ints) -> NDArray[np.uint16]:
+        if all_stored(ids):
+            return self.table.types.take(ids)
+        assert ids.min() >= 0, "MISSING has no type"
+        found, stored = ROLE_TYPES[split_ids(ids)[1]], ids < FIRST_COMPUTED
+        found[stored] = self.table.types[ids[stored]]
+        return found
+
+    def arities(self, ids: Ints) -> Ints:
+        """Return how many members each atom has; 0 for a node."""
+        if all_stored(ids):
+            return ints(self.table.lengths(ids) * (self.table.types[ids] & LINK))
+        assert ids.min() >= 0, "MISSING has no arity"
+        found, stored = ROLE_ARITIES[split_ids(ids)[1]], ids < FIRST_COMPUTED
+        found[stored] = self.arities(ids[stored])
+        return ints(found)
+
+    def member(self, ids: Ints, position: int) -> Ints:
+        """Return each link's member at a position; MISSING for MISSING or if there is none."""
+        if all_stored(ids):
+            at = ints(self.table.offsets[ids]) + position
+            there = (at < self.table.offsets[ids + 1]) & (self.table.types[ids] & LINK != 0)
+            return np.where(there, ints(self.table.words.take(at, mode="clip")), MISSING)
+        found, high = np.full(len(ids), MISSING), ids >= FIRST_COMPUTED
+        low = (ids >= 0) & ~high
+        found[low] = self.member(ids[low], position)
+        found[high] = self.positions.member(ids[high], position)
+        return found
+
+    def members(self, ids: Ints) -> tuple[Ints, Ints]:
+        """Return the members of all the links end to end, and the bounds of each link's.
+
+        Those of an unordered link come in order of id.
+        """
+        arities, stored = self.arities(ids), ids < FIRST_COMPUTED
+        bounds = offsets_of(arities)
+        words = self.table.words[ranges(self.table.offsets[ids[stored]], arities[stored])]
+        if stored.all():
+            return ints(words), bounds
+        found = np.empty(bounds[-1], np.int64)
+        found[ranges(bounds[:-1][stored], arities[stored])] = words
+        for position in range(3):
+            at = (~stored & (arities > position)).nonzero()[0]
+            found[bounds[at] + position] = self.positions.member(ids[at], position)
+        return found, bounds
+
+    def names(self, ids: Ints) -> list[str]:
+        """Return the name of each node."""
+        if all_stored(ids):
+            return self.table.names(ids)
+        assert ids.min() >= 0, "MISSING has no name"
+        computed = ids >= FIRST_COMPUTED
+        positions = split_ids(ids[computed])[0]
+        streams, indexes = self.positions.places(positions)
+        tokens = self.repeated_names(ints(self.positions.tokens[positions]))
+        instances = map(instance_name, tokens, self.repeated_names(streams), indexes.tolist())
+        stored = iter(self.table.names(ids[~computed]))
+        return [next(instances if flag else stored) for flag in computed.tolist()]
+
+    def repeated_names(self, ids: Ints) -> list[str]:
+        """Like `names`, and quicker where the same nodes come again and again."""
+        if len(ids) < 64:
+            return self.names(ids)
+        once = distinct(ids)
+        names: list[str] = np.array(self.names(once), object)[once.searchsorted(ids)].tolist()
+        return names
+
+    def knows(self, atom: int) -> bool:
+        """Tell whether an id was ever given out here."""
+        if atom < FIRST_COMPUTED:
+            return 0 <= atom < self.table.size
+        return atom < FIRST_COMPUTED + 3 * self.positions.size
+
+    def knows_all(self, ids: Ints) -> bool:
+        if not len(ids):
+            return True
+        highest = ids.item(ids.view(np.uint64).argmax())
+        if highest >= FIRST_COMPUTED and not self.knows_all(ids[ids < FIRST_COMPUTED]):
+            return False
+        return self.knows(highest)
+
+    def type_of(self, atom: int) -> int:
+        if atom < FIRST_COMPUTED:
+            return self.table.types.item(atom)
+        return ROLE_TYPES.item((atom - FIRST_COMPUTED) % 3)
+
+    def name_of(self, atom: int) -> str:
+        if atom < FIRST_COMPUTED:
+            return self.table.payload(atom).tobytes().rstrip(b"\xff").decode()
+        with self.lock:
+            position: Any = (atom - FIRST_COMPUTED) // 3
+            stream, index = map(int, self.positions.places(position))
+            token = self.positions.tokens.item(position)
+            return instance_name(self.name_of(token), self.name_of(stream), index)
+
+    def members_of(self, atom: int) -> list[int]:
+        if atom < FIRST_COMPUTED:
+            members: list[int] = self.table.payload(atom).tolist()
+            return members
+        with self.lock:
+            arity = ROLE_ARITIES.item((atom - FIRST_COMPUTED) % 3)
+            return [self.positions.member(ints([atom]), i).item() for i in range(arity)]
+
+    def holds(self, atom: int) -> bool:
+        if atom < FIRST_COMPUTED:
+            return atom >= 0 and self.alive.item(atom)
+        return self.positions.alive.item(atom - FIRST_COMPUTED)
+
+    def count_of(self, atom: int) -> int:
+        if atom < FIRST_COMPUTED:
+            return self.count_column.item(atom)
+        return self.positions.counts.item(atom - FIRST_COMPUTED) if self.positions.counted else 0
+
+    def valued_ids(self) -> Ints:
+        """Return the atoms that have any value."""
+        return ints(list(self.values))
+
+    def values_of(self, atom: int) -> Mapping[Any, Any]:
+        """Return an atom's values as they are now. Later writes leave the mapping as it is."""
+        return self.values.get(atom, _NO_VALUES)
+
+    def find_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
+        """Return the node of each name, or MISSING."""
+        if are_few(names):
+            return ints([self.find_node(code, name) for name in names])
+        return self._only_alive(self._node_ids(code, names, add=False))
+
+    def find_links(self, code: int, rows: Ints) -> Ints:
+        """Return the link of each row of members, or MISSING, also for a row that has one."""
+        return self._only_alive(self._link_ids(code, rows, add=False))
+
+    def find_node(self, code: int, name: str) -> int:
+        atom = self._node_id(code, name, add=False)
+        return atom if self.holds(atom) else MISSING
+
+    def find_link(self, code: int, members: Sequence[int]) -> int:
+        atom = MISSING if MISSING in members else self._link_id(code, members, add=False)
+        return atom if self.holds(atom) else MISSING
+
+    def _only_alive(self, ids: Ints) -> Ints:
+        return np.where(self.is_alive(ids), ids, MISSING)
+
+    def _node_id(self, code: int, name: str, add: bool) -> int:
+        if code == TOKEN_INSTANCE and (computed := self._computed_instance(name)) != MISSING:
+            return computed
+        return self.table.intern_one(code, encode_text(name), add)
+
+    def _link_id(self, code: int, members: Sequence[int], add: bool) -> int:
+        if code in (TOKEN_LINK, EVALUATION_LINK) and max(members, default=0) >= FIRST_COMPUTED:
+            return self._link_ids(code, ints([members]), add).item()
+        return self.table.intern_one(code, pack_members(code, members), add)
+
+    def _node_ids(self, code: int, names: Sequence[str] | Names, add: bool) -> Ints:
+        packed = names if isinstance(names, Names) else Names.of(names)
+        if code != TOKEN_INSTANCE or not self.positions.chains:
+            return self.table.intern_names(code, packed, add)
+        assert not isinstance(names, Names), "instances are looked up by str"
+        ids = ints([self._computed_instance(name) for name in names])
+        stored = ids == MISSING
+        rest = Names(packed.text, packed.starts[stored], packed.stops[stored])
+        ids[stored] = self.table.intern_names(code, rest, add)
+        return ids
+
+    def _link_ids(self, code: int, rows: Ints, add: bool) -> Ints:
+        if code & UNORDERED:
+            rows = np.sort(rows, axis=1)
+        if code not in (TOKEN_LINK, EVALUATION_LINK) or not self.positions.size:
+            return self.table.intern_rows(code, rows, add)
+        ids = self.positions.find_links(code, rows)
+        stored = ids == MISSING
+        ids[stored] = self.table.intern_rows(code, rows[stored], add)
+        return ids
+
+    def _computed_instance(self, name: str) -> int:
+        if self.positions.chains and (parsed := parse_instance_name(name)):
+            token, stream, index = parsed
+            position = self.positions.at(self._node_id(LINK_TYPE_NODE, stream, add=False), index)
+            if position != MISSING and self.name_of(self.positions.tokens.item(position)) == token:
+                return FIRST_COMPUTED + 3 * position
+        return MISSING
+
+    def incoming(
+        self, ids: Ints, codes: Collection[int] | None = None, position: int | None = None
+    ) -> tuple[Ints, Ints]:
+        """Return each link of these exact types that holds an atom, beside that atom's index.
+
+        A link comes once per atom. MISSING has none. Positions are those of `members`.
+        """
+        parts = [each.get(ids) for each in self._maps(codes, position)]
+        parts += [self.positions.incoming(ids, *at) for at in self._places(codes, position)]
+        rows, links = map(np.concatenate, zip((ids[:0], ids[:0]), *parts, strict=True))
+        wanted = self.is_alive(links)
+        rows, links = rows[wanted], links[wanted]
+        if position is not None and position >= TAIL:
+            wanted = self.member(links, position) == ids[rows]
+            rows, links = rows[wanted], links[wanted]
+        if position is None or position >= TAIL:
+            pairs = distinct(rows << 32 | links)
+            rows, links = pairs >> 32, pairs & 0xFFFFFFFF
+        return rows, links
+
+    def incoming_of(
+        self, atom: int, codes: Collection[int] | None = None, position: int | None = None
+    ) -> Ints:
+        """Return one atom's `incoming`, in order of id."""
+        if position is not None and position >= TAIL:
+            return self.incoming(ints([atom]), codes, position)[1]
+        links = self.stored_incoming_of(atom, codes, position)
+        if (places := self._places(codes, position)) and not (code := self.type_of(atom)) & LINK:
+            fitting = _PLACES_OF_TYPE.get(code, [(TOKEN_LINK, 1)])
+            parts = [
+                self.positions.incoming(ints([atom]), *at)[1] for at in places if at in fitting
+            ]
+            if parts and len(computed := np.concatenate(parts)):
+                links = np.concatenate([links, np.sort(computed[self.is_alive(computed)])])
+        return links
+
+    def stored_incoming_of(
+        self, atom: int, codes: Collection[int] | None, position: int | None
+    ) -> Ints:
+        parts = [part for each in self._maps(codes, position) for part in each.of_key(atom)]
+        if not parts:
+            return np.empty(0, np.int64)
+        links = np.concatenate(parts, dtype=np.int64)
+        if len(parts) > 1 or position is None:
+            links.sort()
+            if np.count_nonzero(links[1:] == links[:-1]):
+                links = links[run_starts(links)]
+        return links[self.alive[links]]
+
+    def incoming_sizes(
+        self, ids: Ints, codes: Collection[int] | None = None, position: int | None = None
+    ) -> Ints:
+        """Bound the size of each atom's `incoming` from above, at no cost for a hub."""
+        sizes = np.zeros(len(ids), np.int64)
+        for each in self._maps(codes, position):
+            sizes += each.sizes(ids)
+        for at in self._places(codes, position):
+            sizes += self.positions.incoming_sizes(ids, *at)
+        return sizes
+
+    def link_codes(self, codes: Collection[int] | None = None) -> tuple[list[int], list[int]]:
+        """Return the ordered and the unordered link types, among these, that may have links."""
+        known = IncomingIndex.of(self.table).widths(self.table).keys()
+        used = {*known, TOKEN_LINK, EVALUATION_LINK} if codes is None else codes
+        return [c for c in used if not c & UNORDERED], [c for c in used if c & UNORDERED]
+
+    def _maps(self, codes: Collection[int] | None, position: int | None) -> list[Multimap]:
+        return IncomingIndex.of(self.table).maps(self.table, codes, position)
+
+    def _places(self, codes: Collection[int] | None, position: int | None) -> list[tuple[int, int]]:
+        if not self.positions.segment_count:
+            return []
+        return [
+            (code, place)
+            for code, place in _COMPUTED_PLACES
+            if (codes is None or code in codes) and position in (None, place)
+        ]

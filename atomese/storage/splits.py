@@ -1,0 +1,94 @@
+"""Which SequenceLinks have a head that is the join of their two tokens, read from the columns."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from atomese.storage.atom_table import AtomTable
+from atomese.support.arrays import Ints, ints
+from atomese.support.kernels import kernel
+
+_SPACE, _BACKSLASH, _PADDING = 0x20, 0x5C, 0xFF
+
+
+class Splits(NamedTuple):
+    """SequenceLinks that are true joins, with each part and its length in symbols."""
+
+    links: Ints
+    heads: Ints
+    lefts: Ints
+    rights: Ints
+    left_lengths: Ints
+    right_lengths: Ints
+
+
+def true_splits(
+    table: AtomTable, links: Ints, list_code: int, symbol: int, sequence: int, single: int
+) -> Splits:
+    """Keep the stored links whose tokens have the types `symbol` or `sequence`, and do join.
+
+    Where the two are one type, symbols are code points and are joined as they are. Elsewhere they
+    are joined by a space, with their own spaces and backslashes escaped. Unless `single` is
+    MISSING, the part on that side (0 or 1) must be one symbol.
+    """
+    assert not len(links) or 0 <= links.min() <= links.max() < table.size
+    rows = np.empty((6, len(links)), np.int64)
+    text = table.words.view(np.uint8)
+    codes = list_code, symbol, sequence, single
+    found = _true_splits(
+        table.size, table.types, table.offsets, table.words, text, ints(links), *codes, rows
+    )
+    return Splits(*rows[:, :found])
+
+
+@kernel
+def _true_splits(
+    size: int, types: Any, offsets: Any, words: Any, text: Any, links: Ints,
+    list_code: int, symbol: int, sequence: int, single: int, rows: Ints,
+) -> int:  # fmt: skip
+    """Walk each head's name along the names of its two parts, counting their symbols."""
+    found, spaced = 0, symbol != sequence
+    for link in links:
+        if offsets[link + 1] - offsets[link] != 2:
+            continue
+        head, pair = np.int64(words[offsets[link]]), np.int64(words[offsets[link] + 1])
+        if max(head, pair) >= size or types[head] != sequence or types[pair] != list_code:
+            continue
+        if offsets[pair + 1] - offsets[pair] != 2:
+            continue
+        if single >= 0:  # Most parts show by their size alone that they are longer.
+            part = np.int64(words[offsets[pair] + single])
+            if part >= size or (not spaced and offsets[part + 1] - offsets[part] > 1):
+                continue
+        at, end = 4 * np.int64(offsets[head]), 4 * np.int64(offsets[head + 1])
+        fits: Any = True
+        for side in range(2):
+            part = np.int64(words[offsets[pair] + side])
+            if part >= size or (types[part] != symbol and types[part] != sequence):
+                fits = False
+                break
+            if spaced and side:
+                fits = fits and at < end and text[at] == _SPACE
+                at += 1
+            escape, length, escaped = spaced and types[part] == symbol, np.int64(spaced), False
+            for i in range(4 * np.int64(offsets[part]), 4 * np.int64(offsets[part + 1])):
+                byte = text[i]
+                if byte == _PADDING:
+                    break
+                if not spaced:
+                    length += byte & 0xC0 != 0x80
+                elif not escape:
+                    length += byte == _SPACE and not escaped
+                    escaped = byte == _BACKSLASH and not escaped
+                elif byte == _SPACE or byte == _BACKSLASH:  # noqa: SIM109
+                    fits = fits and at < end and text[at] == _BACKSLASH
+                    at += 1
+                fits = fits and at < end and text[at] == byte
+                at += 1
+            fits = fits and length > (spaced and not escape) and not escaped
+            rows[2 + side, found], rows[4 + side, found] = part, length
+        fits = fits and (single < 0 or rows[4 + single, found] == 1)
+        if fits and (at == end or text[at] == _PADDING):
+            rows[0, found], rows[1, found] = link, head
+            found += 1
+    return found

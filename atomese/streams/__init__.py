@@ -1,0 +1,1 @@
+"""Streams: reading their chains, editing them, their times, and occurrences in context."""

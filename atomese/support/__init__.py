@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of atoms: arrays, argument checks, kernels, files, docstrings."""

@@ -1,0 +1,155 @@
+"""Array routines that several layers need and NumPy lacks."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atomese.support.kernels import kernel
+
+Ints: TypeAlias = NDArray[np.int64]
+Codes: TypeAlias = NDArray[np.int32]
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+
+H = TypeVar("H", bound=Hashable)
+
+
+def ints(values: Any) -> Ints:
+    """Return `values` as a contiguous int64 array, uncopied if it is one."""
+    return np.ascontiguousarray(values, dtype=np.int64)
+
+
+def offsets_of(lengths: Any) -> Ints:
+    """Return where each of several pieces starts, and then where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
+    return offsets
+
+
+def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> Ints:
+    """Concatenate `range(start, start + length)` for every start and length."""
+    offsets = offsets_of(lengths)
+    return ints(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]))
+
+
+def run_starts(ordered: NDArray[Any]) -> Ints:
+    """Return the index at which each run of equal values starts."""
+    changes = np.ones(len(ordered), np.bool_)
+    changes[1:] = ordered[1:] != ordered[:-1]
+    return changes.nonzero()[0]
+
+
+def distinct(values: Ints) -> Ints:
+    """Return the values sorted, once each. On ids this is several times quicker than np.unique."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def numbered(labels: Iterable[H]) -> tuple[list[H], Ints]:
+    """Return the labels once each, in order of first appearance, and each one's index there."""
+    numbers: dict[H, int] = {}
+    indexes = ints([numbers.setdefault(label, len(numbers)) for label in labels])
+    return list(numbers), indexes
+
+
+def alike(*keys: NDArray[Any]) -> Iterator[Ints]:
+    """Yield the indexes of each set of entries that agree in every key, in order of the keys."""
+    order = np.lexsort(keys[::-1])
+    starts = distinct(np.concatenate([run_starts(key[order]) for key in keys]))
+    return (order[start:stop] for start, stop in pairwise([*starts.tolist(), len(order)]))
+
+
+def among(values: Ints, known: Ints) -> Flags:
+    """Tell which values are known. On ids far apart, np.isin is many times slower."""
+    if not len(ordered := np.sort(known)):
+        return np.zeros(len(values), np.bool_)
+    return np.equal(ordered.take(ordered.searchsorted(values), mode="clip"), values)
+
+
+def grown(array: NDArray[Any], size: int, used: int) -> NDArray[Any]:
+    """Return `array`, or a longer copy of its used part. Untouched room is not resident."""
+    if size <= len(array):
+        return array
+    longer = np.zeros(max(size, 2 * len(array)), array.dtype)
+    longer[:used] = array[:used]
+    return longer
+
+
+class Groups(NamedTuple):
+    """Equal keys, numbered in order of first appearance."""
+
+    ids: Codes  # each key's group; -1 for a negative key
+    firsts: Ints  # where each group first appears
+    counts: Ints
+
+
+def group(keys: Ints) -> Groups:
+    """Group equal non-negative keys, of which there are under 2**31, in linear time."""
+    keys = ints(keys)
+    ids, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+    table, done, found = (
+        np.zeros((min(3 * len(keys) + 2, 1 << 14), 2), np.int64),
+        0,
+        np.zeros(2, np.int64),
+    )
+    # A table that fits the number of groups, which is not known yet, stays in the cache longest.
+    while (done := _group(keys, done, table, ids, firsts, found)) < len(keys):
+        most = found[0] + len(keys) - done
+        table, full = np.zeros((min(4 * len(table), 2 * most + 2), 2), np.int64), table
+        _move_groups(full, table)
+    used = table[:, 1].compress(table[:, 1] != 0)
+    counts = np.empty(len(used), np.int64)
+    counts[used >> 32] = used & 0xFFFFFFFF
+    return Groups(ids, firsts[: len(used)].copy(), counts)
+
+
+@kernel
+def _home(key: int, size: int) -> int:
+    return ((((key ^ (key >> 29)) * -7046029254386353131) >> 33 & 0x7FFFFFFF) * size) >> 31
+
+
+@kernel
+def _group(keys: Ints, start: int, table: Ints, ids: Codes, firsts: Ints, found: Ints) -> int:
+    """Group keys from `start` until the table is half full, and return how far that got.
+
+    A row holds a key, and its group above its count. Touching a batch's rows first overlaps their
+    cache misses; `found` holds the number of groups, and then what keeps that read alive.
+    """
+    size = len(table)
+    for first in range(start, len(keys), 256):
+        last = min(first + 256, len(keys))
+        if size > 1 << 14:
+            touched = 0
+            for i in range(first, last):
+                touched += table[_home(keys[i], size), 1]
+            found[1] = touched
+        for i in range(first, last):
+            key = keys[i]
+            if key < 0:
+                ids[i] = -1
+                continue
+            row = _home(key, size)
+            while table[row, 0] != key and table[row, 1]:
+                row = row + 1 if row + 1 < size else 0
+            if not table[row, 1]:
+                if 2 * found[0] >= size:
+                    return i
+                table[row, 0], table[row, 1], firsts[found[0]] = key, found[0] << 32, i
+                found[0] += 1
+            table[row, 1] += 1
+            ids[i] = table[row, 1] >> 32
+    return len(keys)
+
+
+@kernel
+def _move_groups(source: Ints, target: Ints) -> None:
+    for old in range(len(source)):
+        if source[old, 1]:
+            row = _home(source[old, 0], len(target))
+            while target[row, 1]:
+                row = row + 1 if row + 1 < len(target) else 0
+            target[row, 0], target[row, 1] = source[old, 0], source[old, 1]

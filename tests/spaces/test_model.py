@@ -1,0 +1,340 @@
+"""Random operations on a space and on a plain model, in which every stream atom is explicit."""
+
+import copy
+import pickle
+
+from helpers import refused
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from atomese import (
+    AtomeseError,
+    AtomSpace,
+    EvaluationLink,
+    LinkTypeNode,
+    ListLink,
+    SetLink,
+    Token,
+    TokenInstance,
+    TokenLink,
+)
+from atomese.atoms.access import writing
+from atomese.atoms.types import type_named
+
+STREAMS = ["s", "t@"]
+EMPTY = "stream-level"
+
+
+def plain(term):
+    if not term.type.is_link:
+        return term.type.name, term.name
+    members = [plain(member) for member in term.out]
+    return term.type.name, tuple(sorted(members, key=repr) if term.type is SetLink else members)
+
+
+def term_of(key):
+    kind, content = type_named(key[0]), key[1]
+    return kind(*map(term_of, content)) if kind.is_link else kind(content)
+
+
+def members(key):
+    return () if isinstance(key[1], str) else key[1]
+
+
+def instance(token, stream, index):
+    return TokenInstance(f"{token}@{stream.replace('@', '%40')}:{index}")
+
+
+class Model(dict):
+    """Maps each atom, as nested tuples, to its count and values."""
+
+    def add(self, term):
+        for member in term.out:
+            self.add(member)
+        return self.setdefault(plain(term), [0, {}])
+
+    def holders(self, key):
+        return {link for link in self if key in members(link)}
+
+    def remove(self, key):
+        for link in self.holders(key):
+            self.remove(link)
+        self.pop(key, None)
+
+    def named(self, name):
+        tail = f"@{name.replace('@', '%40')}:"
+        return {key for key in self if key[0] == "TokenInstance" and tail in key[1]}
+
+    def steps(self, name):
+        return [
+            key[1][1:]
+            for key in self
+            if key[0] == "EvaluationLink"
+            and [member[0] for member in key[1][1:]] == ["TokenInstance"] * 2
+            and key[1][0] == ("LinkTypeNode", name)
+        ]
+
+    def has_stream(self, name):
+        node = self.get(("LinkTypeNode", name))
+        return bool(node and (EMPTY in node[1] or self.named(name) or self.steps(name)))
+
+    def read(self, name):
+        """Return a stream's instances and tokens, or None if it is broken."""
+        steps = self.steps(name)
+        instances = self.named(name).union(*steps)
+        following = dict(steps)
+        path = list(instances - set(following.values()))
+        if len(path) != min(len(instances), 1) or len(steps) != max(len(instances) - 1, 0):
+            return None
+        while path and path[-1] in following and len(path) <= len(instances):
+            path.append(following[path[-1]])
+        if len(path) != len(instances):
+            return None
+        tokens = []
+        for each in path:
+            found = [k[1][1][1] for k in self if k[0] == "TokenLink" and k[1][0] == each]
+            found = found if len(found) == 1 else [t for t in found if each[1].startswith(t + "@")]
+            if not found:
+                return None
+            tokens += found
+        return path, tokens
+
+    def extend(self, name, text, last, index):
+        node = self.add(LinkTypeNode(name))
+        for i, token in enumerate(text, index):
+            node[1].pop(EMPTY, None) if i == 0 else None
+            self.add(TokenLink(instance(token, name, i), Token(token)))
+            if last is not None:
+                self.add(EvaluationLink(LinkTypeNode(name), last, instance(token, name, i)))
+            last = instance(token, name, i)
+
+
+letters, names, texts = st.sampled_from("ab"), st.sampled_from(STREAMS), st.text("ab", max_size=4)
+instances = st.builds(instance, letters, names, st.integers(0, 3)) | st.just(TokenInstance("a@x"))
+leaves = st.one_of(
+    letters.map(Token),
+    instances,
+    names.map(LinkTypeNode),
+    st.builds(TokenLink, instances, letters.map(Token)),
+    st.builds(EvaluationLink, names.map(LinkTypeNode), instances, instances),
+)
+terms = st.recursive(
+    leaves,
+    lambda inner: st.builds(
+        lambda kind, out: kind(*out),
+        st.sampled_from([ListLink, SetLink]),
+        st.lists(inner, max_size=5),
+    ),
+    max_leaves=5,
+)
+picks = st.integers(0, 1000)
+
+
+class Machine(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.space, self.model, self.parents, self.handles = AtomSpace(), Model(), [], []
+
+    def pick(self, number):
+        key = sorted(self.model, key=repr)[number % len(self.model)]
+        atom = self.space[term_of(key)]
+        self.handles.append((atom, key))
+        return key, atom
+
+    @rule(term=terms, route=st.sampled_from(["term", "single", "bulk"]))
+    def add(self, term, route):
+        space, kind = self.space, term.type
+        if route == "term" or (kind.is_link and not term.out):
+            atom = space.add(term)
+        elif not kind.is_link:
+            single = route == "single"
+            atom = (
+                space.add_node(kind, term.name)
+                if single
+                else space.add_nodes(kind, [term.name] * 2)[1]
+            )
+        elif route == "single":
+            atom = space.add_link(kind, [space.add(member) for member in term.out])
+        else:
+            atom = space.add_links(kind, *([member] * 2 for member in term.out))[1]
+        self.model.add(term)
+        assert atom == term and hash(atom) == hash(term) and str(atom) == str(term)
+
+    @precondition(lambda self: self.handles)
+    @rule(number=picks)
+    def link_an_old_handle(self, number):
+        atom, key = self.handles[number % len(self.handles)]
+        self.space.add_link(ListLink, [atom, atom])
+        self.model.add(ListLink(term_of(key), term_of(key)))
+
+    @precondition(lambda self: self.model)
+    @rule(number=picks, by=st.integers(0, 3), bulk=st.booleans())
+    def increment(self, number, by, bulk):
+        key, atom = self.pick(number)
+        if bulk:
+            atoms = self.space.atoms()
+            atoms[[list(atoms).index(atom)] * 2].increment(by)
+        else:
+            atom.increment(by), atom.increment(by)
+        self.model[key][0] += 2 * by
+
+    @precondition(lambda self: self.model)
+    @rule(number=picks, value=st.integers(0, 1))
+    def set_value(self, number, value):
+        key, atom = self.pick(number)
+        atom.values["k"] = self.model[key][1]["k"] = value
+
+    @precondition(lambda self: self.model)
+    @rule(number=picks, recursive=st.booleans())
+    def remove(self, number, recursive):
+        key, atom = self.pick(number)
+        if self.model.holders(key) and not recursive:
+            with refused(ValueError, "recursive=True"):
+                self.space.remove(atom)
+        else:
+            self.space.remove(atom, recursive)
+            self.model.remove(key)
+
+    @rule(name=names, text=texts)
+    def add_stream(self, name, text):
+        after = copy.deepcopy(self.model)
+        after.extend(name, text, None, 0)
+        if not text:
+            after[("LinkTypeNode", name)][1][EMPTY] = "Token"
+        read = after.read(name)
+        in_use = self.model.has_stream(name) or self.model.holders(("LinkTypeNode", name))
+        if in_use or read is None or len(read[0]) != len(text):
+            with refused(ValueError):
+                self.space.add_stream(text, name)
+        else:
+            self.space.add_stream(text, name)
+            self.model = after
+
+    @rule(name=names, text=texts)
+    def append(self, name, text):
+        if not self.model.has_stream(name) or (read := self.model.read(name)) is None:
+            with refused():
+                self.space.stream(name).append(text)
+            return
+        path, after = read[0], copy.deepcopy(self.model)
+        index = max(len(path), int(path[-1][1].partition(":")[2] or -1) + 1) if path else 0
+        after.extend(name, text, term_of(path[-1]) if path else None, index)
+        if (longer := after.read(name)) is None or len(longer[0]) != len(path) + len(text):
+            with refused(ValueError):
+                self.space.stream(name).append(text)
+        else:
+            self.space.stream(name).append(text)
+            self.model = after
+
+    @rule(term=terms, name=names, text=texts, number=picks)
+    def fail_halfway(self, term, name, text, number):
+        @writing
+        def work(space):
+            space.add(term).increment(7)
+            space.atoms().increment(2)
+            space.add(term).values["k"] = 9
+            space.streams[name].append(text) if name in space.streams else space.add_stream(
+                text, name
+            )
+            space.remove(space.atoms()[number % len(space)], recursive=True)
+            raise KeyboardInterrupt
+
+        try:
+            work(self.space)
+        except (KeyboardInterrupt, AtomeseError):
+            return
+        raise AssertionError("the write did not fail")
+
+    @precondition(lambda self: not self.parents)
+    @rule(how=st.sampled_from(["copy", "pickle", "merge"]))
+    def replace_by_twin(self, how):
+        if how == "merge":
+            (twin := AtomSpace()).merge(self.space)
+        else:
+            twin = self.space.copy() if how == "copy" else pickle.loads(pickle.dumps(self.space))
+        self.space = twin
+
+    @rule(others=st.lists(terms, max_size=2), name=names, text=texts)
+    def merge(self, others, name, text):
+        other, after = AtomSpace(), copy.deepcopy(self.model)
+        other.add_stream(text, name)
+        for term in others:
+            other.add(term).increment()
+        try:
+            self.space.merge(other)
+        except AtomeseError:
+            assert any(self.model.has_stream(n) or self.model.named(n) for n in other.streams)
+            return
+        for atom in other:
+            entry = after.add(atom)
+            entry[0] += atom.count
+            entry[1].update(atom.values)
+        self.model = after
+
+    @precondition(lambda self: len(self.parents) < 2)
+    @rule()
+    def open_frame(self):
+        self.parents.append((self.space, copy.deepcopy(self.model)))
+        self.space = self.space.frame()
+
+    @precondition(lambda self: self.parents)
+    @rule(keep=st.booleans())
+    def end_frame(self, keep):
+        parent, before = self.parents.pop()
+        changes, both = self.space.changes(), before.keys() & self.model.keys()
+        added, removed = set(map(plain, changes.added)), set(map(plain, changes.removed))
+        assert (added, removed) == (self.model.keys() - both, before.keys() - both)
+        for part, changed in enumerate((changes.recounted, changes.revalued)):
+            assert set(map(plain, changed)) == {
+                k for k in both if before[k][part] != self.model[k][part]
+            }
+        self.space.keep() if keep else self.space.discard()
+        self.space, self.model = parent, self.model if keep else before
+
+    @rule(term=terms)
+    def look_up(self, term):
+        assert (term in self.space) == (plain(term) in self.model)
+
+    @invariant()
+    def atoms_agree(self):
+        for space, model in [*self.parents, (self.space, self.model)]:
+            assert len(space) == len(model)
+            assert {plain(atom): [atom.count, dict(atom.values)] for atom in space} == model
+        assert all(plain(atom) == key for atom, key in self.handles[-5:])
+
+    @precondition(lambda self: self.model)
+    @rule(position=st.integers(0, 4), kind=st.sampled_from([ListLink, TokenLink, EvaluationLink]))
+    def incoming_sets_agree(self, position, kind):
+        for atom in self.space:
+            holders = self.model.holders(key := plain(atom))
+            assert sorted(map(plain, atom.incoming()), key=repr) == sorted(holders, key=repr)
+            assert set(map(plain, atom.incoming(kind))) == {k for k in holders if k[0] == kind.name}
+            placed = {k for k in holders if term_of(key) in term_of(k).out[position : position + 1]}
+            assert sorted(map(plain, atom.incoming(position=position)), key=repr) == sorted(
+                placed, key=repr
+            )
+
+    @invariant()
+    def streams_agree(self):
+        assert set(self.space.streams) == set(filter(self.model.has_stream, STREAMS))
+        reads = {name: self.model.read(name) for name in self.space.streams}
+        for name, read in reads.items():
+            if read is None:
+                with refused(ValueError, "gap|fork|cycle"):
+                    self.space.stream(name)
+            else:
+                stream = self.space.stream(name)
+                assert (list(map(plain, stream)), stream.tokens()) == read
+                assert [stream.index(stream[i]) for i in range(len(stream))] == list(
+                    range(len(stream))
+                )
+        if reads and all(reads.values()):
+            wanted = {
+                (n, i) for n, read in reads.items() for i, t in enumerate(read[1]) if t == "a"
+            }
+            assert {found[:2] for found in self.space.occurrences("a")} == wanted
+
+
+TestAgainstModel = Machine.TestCase
+TestAgainstModel.settings = settings(max_examples=120, stateful_step_count=40)
