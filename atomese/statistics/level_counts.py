@@ -11,10 +11,12 @@ from atomese.atoms.settings import MAX_ORDER, Settings, settings_of
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_NAME, AtomType, Token, check_level
 from atomese.errors import AtomeseValueError
+from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
 from atomese.statistics import count_links
 from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import TransitionCounts
+from atomese.statistics.levels import usual_level
 from atomese.statistics.observing import observe
 from atomese.statistics.sequence_names import (
     Symbols,
@@ -28,19 +30,26 @@ from atomese.support.checks import instance, integer, one_of, wrong_type
 from atomese.text.encoded import lower
 from atomese.text.sources import level_of
 
-CountSource: TypeAlias = AtomSpace | Stream
+CountSource: TypeAlias = AtomSpace | SpaceOwner | Stream
 Context: TypeAlias = str | Sequence[str] | Term
 
 
+def counts_in(source: CountSource) -> AtomSpace | Stream:
+    """Return a space or a stream as it is, or the one that a tokenizer reads."""
+    if isinstance(source, AtomSpace | Stream):
+        return source
+    if isinstance(source, SpaceOwner):
+        return getattr(source, "source", source.space)
+    raise wrong_type("space", "an AtomSpace, a Stream or a tokenizer", source)
+
+
 def default_level(
-    space: CountSource, level: AtomType | None, default: AtomType = Token
+    space: CountSource, level: AtomType | None, default: AtomType | None = None
 ) -> AtomType:
-    """Apply the rule for `level=`: a stream's own, or else the one given, or else the default."""
-    if isinstance(space, Stream):
-        return level_of(space, level)
-    if not isinstance(space, AtomSpace):
-        raise wrong_type("space", "an AtomSpace or a Stream", space)
-    return default if level is None else check_level(level)
+    """Apply the rule for `level=`: a stream's own, the one given, `default`, or the usual one."""
+    if isinstance(source := counts_in(space), Stream):
+        return level_of(source, level)
+    return (default or usual_level(space)) if level is None else check_level(level)
 
 
 def level_for(space: CountSource, context: Context, level: AtomType | None) -> AtomType:
@@ -92,6 +101,7 @@ class LevelCounts:
     def __init__(
         self, space: CountSource, level: AtomType, order: int, window: int | None = None
     ) -> None:
+        space = counts_in(space)
         self.level, self.derived = level, isinstance(space, Stream)
         if isinstance(space, Stream):
             space = _observed(space, integer("the n-gram length", order, 1, MAX_ORDER), window)

@@ -18,6 +18,7 @@ from atomese.statistics.level_counts import (
     CountSource,
     LevelCounts,
     context_symbols,
+    counts_in,
     level_for,
 )
 from atomese.statistics.neighbours import NeighbourCounts, neighbours_of, stream_text
@@ -170,7 +171,7 @@ def _joint_and_marginal(
     level: AtomType,
     prune: float = 0.0,
 ) -> tuple[int, int]:
-    symbols = context_symbols(other, level)
+    space, symbols = counts_in(space), context_symbols(other, level)
     counts = neighbours_of(space, context, direction, level, len(symbols), prune).mapping()
     cased = symbols if isinstance(space, Stream) else LevelCounts(space, level, 1).cased(symbols)
     key = "".join(cased) if isinstance(symbols, str) or len(symbols) == 1 else tuple(cased)
@@ -211,7 +212,7 @@ def mutual_information(
     >>> mutual_information(AtomSpace().add_stream("abcab"), "b", "c")
     2.0
     """
-    level = level_for(space, left, level)
+    level, space = level_for(space, left, level), counts_in(space)
     lefts, rights = context_symbols(left, level), context_symbols(right, level)
     joint, before = _joint_and_marginal(space, left, right, "forward", level)
     if isinstance(space, Stream) or len(rights) > 1:

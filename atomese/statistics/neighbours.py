@@ -20,6 +20,7 @@ from atomese.statistics.level_counts import (
     CountSource,
     LevelCounts,
     context_symbols,
+    counts_in,
     level_for,
 )
 from atomese.statistics.sequence_names import Symbols
@@ -57,7 +58,7 @@ def neighbours_of(
 ) -> Neighbours:  # fmt: skip
     """Count the sequences of `length` symbols next to a context. Call this under `reading`."""
     level, length = level_for(space, context, level), integer("length", length, 1, 2**31)
-    symbols, prune = context_symbols(context, level), check_prune(prune)
+    space, symbols, prune = counts_in(space), context_symbols(context, level), check_prune(prune)
     forward = one_of("direction", direction, DIRECTIONS) == "forward"
     if isinstance(space, Stream):
         text = stream_text(space)

@@ -6,7 +6,7 @@ from atomese.atoms import settings
 from atomese.atoms.access import Store, writing
 from atomese.atoms.settings import Settings
 from atomese.atoms.types import AtomType
-from atomese.spaces.space import AtomSpace
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.counting.recording import (
     add_ngrams,
     add_tokens,
@@ -20,8 +20,8 @@ from atomese.statistics.counting.tallies import (
     tally_ngrams,
     tally_pairs,
 )
+from atomese.statistics.levels import usual_level
 from atomese.statistics.pruning import prune
-from atomese.support.checks import instance
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource
 
@@ -30,7 +30,7 @@ CHUNK_SYMBOLS = 1 << 23
 
 @writing
 def observe(
-    space: AtomSpace,
+    space: SpaceLike,
     source: TextSource,
     order: int = 7,
     *,
@@ -50,7 +50,7 @@ def observe(
     >>> space[Token("at")].count
     2
     """
-    store, text = instance("space", space, AtomSpace)._store, Source(source, level)
+    store, text = space_of(space)._store, Source(source, level, usual_level(space))
     asked = Settings.checked(order, window, lowercase, min_count)
     settings.combined(store, text.level, asked)
     for batch in text.batches(CHUNK_SYMBOLS):

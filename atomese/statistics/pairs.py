@@ -20,7 +20,7 @@ from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.statistics.count_links import pair_links
 from atomese.statistics.formulas import TransitionCounts, pointwise_mi, share
-from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
+from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, default_level
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Floats, Ints
 from atomese.support.checks import integer, wrong_type
@@ -208,7 +208,7 @@ def pair_counts(
     (2, 0, 1.32)
     """
     window = None if window is None else integer("window", window, 1, MAX_WINDOW)
-    table = PairTable(space, default_level(space, level), window)
+    table = PairTable(counts_in(space), default_level(space, level), window)
     source = table._counted()
     how = source.settings
     # Observed counts are real even if there are none; elsewhere an empty table is a silent zero.

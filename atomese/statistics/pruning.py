@@ -6,17 +6,18 @@ import numpy as np
 
 from atomese.atoms import settings
 from atomese.atoms.access import writing
-from atomese.atoms.types import AtomType, LinkTypeNode, Token, check_level
+from atomese.atoms.types import AtomType, LinkTypeNode, check_level
 from atomese.errors import AtomeseValueError
-from atomese.spaces.space import AtomSpace
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.count_links import all_splits, pair_links
+from atomese.statistics.levels import usual_level
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import distinct
-from atomese.support.checks import instance, integer
+from atomese.support.checks import integer
 
 
 @writing
-def prune(space: AtomSpace, min_count: int, *, level: AtomType = Token) -> int:
+def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) -> int:
     """Delete a level's n-grams and pairs seen under `min_count` times, and say how many atoms went.
 
     Single tokens stay, and so does any n-gram's token that a link of yours holds. The level then
@@ -28,11 +29,10 @@ def prune(space: AtomSpace, min_count: int, *, level: AtomType = Token) -> int:
     >>> successors(space, "h")
     {'e': 2}
     """
-    store, min_count = (
-        instance("space", space, AtomSpace)._store,
-        integer("min_count", min_count, 1),
-    )
-    if (how := settings.settings_of(store, check_level(level))) is None:
+    level = usual_level(space) if level is None else check_level(level)
+    space, min_count = space_of(space), integer("min_count", min_count, 1)
+    store = space._store
+    if (how := settings.settings_of(store, level)) is None:
         raise AtomeseValueError(
             f"{level} was never observed here; the space holds {space.summary()}"
         )

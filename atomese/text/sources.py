@@ -42,7 +42,9 @@ def in_batches(texts: Iterable[Any], symbols: int) -> Iterator[list[Any]]:
 class Source:
     """A Stream, a str of text, a Path, or an iterable of lines, streams or Paths. Read it once."""
 
-    def __init__(self, source: TextSource, level: AtomType | None = None) -> None:
+    def __init__(
+        self, source: TextSource, level: AtomType | None = None, default: AtomType = Token
+    ) -> None:
         self.names: list[str] = list(getattr(source, "sources", ()))  # Grows as files are read.
         if isinstance(source, Streams):
             source = source.values()
@@ -59,7 +61,7 @@ class Source:
         if ahead and isinstance(ahead[0], Stream):
             level = level_of(ahead[0], level)
             self._only_stream = ahead[0] if len(ahead) == 1 else None
-        self.level = Token if level is None else check_level(level)
+        self.level = default if level is None else check_level(level)
 
     @classmethod
     def of_one(cls, text: Any, level: AtomType) -> "Source":
