@@ -52,8 +52,7 @@ from atomese.learning.temporal import (
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes
 from atomese.queries.patterns import Absent, AnyOf, Quote, Where
-from atomese.spaces.frames import Frame
-from atomese.spaces.space import AtomSpace
+from atomese.spaces.space import AtomSpace, Frame
 from atomese.statistics.context_table import contexts
 from atomese.statistics.counting.corpora import observe_files
 from atomese.statistics.measures import (

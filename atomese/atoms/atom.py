@@ -1,5 +1,7 @@
 """Handles on the atoms of a space, singly and in arrays."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -22,6 +24,7 @@ from atomese.errors import (
 )
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING, UNORDERED
 from atomese.storage.store import Store
+from atomese.storage.translation import translate
 from atomese.support.arrays import Ints, ints
 from atomese.support.checks import integer, items, wrong_type
 
@@ -40,10 +43,10 @@ class Atom(Term):
 
     __slots__ = ("_id", "_space")
     _id: int
-    _space: "AtomSpace"
+    _space: AtomSpace
 
     @property
-    def space(self) -> "AtomSpace":
+    def space(self) -> AtomSpace:
         """The space that this atom is from."""
         return self._space
 
@@ -64,7 +67,7 @@ class Atom(Term):
         return super().name if store.type_of(self._id) & LINK else store.name_of(self._id)
 
     @property
-    def out(self) -> tuple["Atom", ...]:
+    def out(self) -> tuple[Atom, ...]:
         """A link's members, and `()` for a node."""
         space, kind = self._space, self.type
         if not kind.is_link:
@@ -84,10 +87,8 @@ class Atom(Term):
     @property
     def count(self) -> int:
         """How often this atom was counted: an exact int from 0 to 2**63 - 1."""
-        store = self._space._store
-        with store.lock:
-            store.settle()
-            return store.count_of(self._current_id())
+        count = self._space._store.count_of(self._id)
+        return self._space[self].count if count == MISSING else count
 
     @count.setter
     @writing
@@ -96,13 +97,13 @@ class Atom(Term):
 
     def increment(self, by: int = 1) -> int:
         """Add to the count, or subtract from it, and return the new count."""
-        gate = self._space._gate
+        fast = self._space._fast_path
         if by.__class__ is int and 0 <= by <= MAX_COUNT:
-            count = gate.increment(gate.columns, self._id, by)
+            count = fast.increment(fast.columns, self._id, by)
             if count >= 0:
                 return count
         count = self._increment(integer("the increment", by, -MAX_COUNT))
-        gate.open(self._store)
+        fast.open(self._store)
         return count
 
     @writing
@@ -115,7 +116,7 @@ class Atom(Term):
         return Values(self)
 
     @reading
-    def incoming(self, type: AtomType | None = None, position: int | None = None) -> "AtomArray":
+    def incoming(self, type: AtomType | None = None, position: int | None = None) -> AtomArray:
         """Return the links that hold this atom, once each, as they are now.
 
         `type` includes its subtypes. `position` is an index into a link's `out`.
@@ -135,7 +136,7 @@ class Atom(Term):
             links = np.concatenate([links, sets._ids[np.array(there, np.bool_)]])
         return AtomArray(self._space, links)
 
-    def occurrences(self, width: int = 10) -> "Concordance":
+    def occurrences(self, width: int = 10) -> Concordance:
         """List where this token occurs in the space's streams, with `width` tokens either side."""
         return self._space.occurrences(self, width=width)
 
@@ -155,17 +156,16 @@ class Atom(Term):
 new_object = object.__new__
 
 
-def atom_of(space: "AtomSpace", id: int) -> Atom:
+def atom_of(space: AtomSpace, id: int) -> Atom:
     atom = new_object(Atom)
     atom._space, atom._id = space, id
     return atom
 
 
-def _in_order(space: "AtomSpace", link: int) -> list[int]:
+def _in_order(space: AtomSpace, link: int) -> list[int]:
     """Sort an unordered link's members, innermost links first, so that comparing never recurses."""
     store = space._store
     with store.lock:
-        store.table.gate[0] = 0
         known: dict[int, list[int]] = store.cached("members in order", dict, counts=False)
         pending = [link]
         while link not in known:
@@ -187,10 +187,10 @@ class AtomArray(Shown, Sequence[Atom]):
 
     __slots__ = ("_ids", "space")
 
-    def __init__(self, space: "AtomSpace", ids: Ints) -> None:
+    def __init__(self, space: AtomSpace, ids: Ints) -> None:
         store = getattr(space, "_store", None)
         is_row = isinstance(ids, np.ndarray) and ids.ndim == 1 and ids.dtype.kind in "iu"
-        if not (isinstance(store, Store) and is_row and store.knows_all(ids := ints(ids))):
+        if not (isinstance(store, Store) and is_row and store.knows(ids := ints(ids))):
             raise AtomeseValueError("an array of atoms takes a space, and ids that came from it")
         self.space, self._ids = space, ids
 
@@ -205,8 +205,8 @@ class AtomArray(Shown, Sequence[Atom]):
     @overload
     def __getitem__(self, index: int | np.integer[Any]) -> Atom: ...
     @overload
-    def __getitem__(self, index: slice | list[int] | np.ndarray[Any, Any]) -> "AtomArray": ...
-    def __getitem__(self, index: Any) -> "Atom | AtomArray":
+    def __getitem__(self, index: slice | list[int] | np.ndarray[Any, Any]) -> AtomArray: ...
+    def __getitem__(self, index: Any) -> Atom | AtomArray:
         try:
             found = self._ids[index]
         except (IndexError, TypeError, ValueError, OverflowError) as error:
@@ -254,7 +254,7 @@ class AtomArray(Shown, Sequence[Atom]):
         alive = store.is_alive(ids)
         if not alive.all():
             ids = ids.copy()
-            ids[~alive] = resolve.translate(store, ids[~alive], store, add=False)
+            ids[~alive] = translate(store, ids[~alive], store, add=False)
             if ids.min() == MISSING:
                 raise AtomeseKeyError(f"{self[int(ids.argmin())]!r} was removed from the space")
         return ids
@@ -282,8 +282,8 @@ class AtomArray(Shown, Sequence[Atom]):
     @reading
     def get_values(self, key: Key, default: Any = None) -> list[Any]:
         """Return each atom's value under a key."""
-        key, values, nothing = frozen_key(key), self._store.values, dict[Any, Any]()
-        return [values.get(id, nothing).get(key, default) for id in self._current_ids().tolist()]
+        key, values_of = frozen_key(key), self._store.values_of
+        return [values_of(id).get(key, default) for id in self._current_ids().tolist()]
 
     @writing
     def set_values(self, key: Key, values: Iterable[object]) -> None:
@@ -301,7 +301,7 @@ class AtomArray(Shown, Sequence[Atom]):
 
 
 @reading
-def _array_of(space: "AtomSpace", terms: list[Term]) -> AtomArray:
+def _array_of(space: AtomSpace, terms: list[Term]) -> AtomArray:
     return AtomArray(space, ints([resolve.require(space._store, term) for term in terms]))
 
 

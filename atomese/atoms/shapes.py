@@ -103,7 +103,7 @@ def check_shapes(store: Store, kind: AtomType, rows: Ints) -> None:
 
 def check_all_shapes(store: Store) -> None:
     for code in SequenceLink._family | TokenLink._family:
-        links = store.table.of_type(code, 0, store.table.size)
+        links = store.stored_ids(code)
         binary = store.arities(links) == 2
         check_shapes(store, TYPE_OF_CODE[code], store.members(links[binary])[0].reshape(-1, 2))
         for link in links[~binary].tolist():

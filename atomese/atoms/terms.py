@@ -3,6 +3,8 @@
 Nothing here recurses, so links nest to any depth.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -28,7 +30,7 @@ class Term:
         raise AtomeseTypeError('call a type to make a term, as in Token("a"); a space makes atoms')
 
     @property
-    def type(self) -> "AtomType":
+    def type(self) -> AtomType:
         """The exact type."""
         raise NotImplementedError
 
@@ -38,7 +40,7 @@ class Term:
         raise AtomeseAttributeError(f"{self!r} is a link, and has members in `out` but no name")
 
     @property
-    def out(self) -> tuple["Term", ...]:
+    def out(self) -> tuple[Term, ...]:
         """A link's members, and `()` for a node."""
         return ()
 
@@ -46,7 +48,7 @@ class Term:
         """Return a key that is the same wherever this very term is shared inside another."""
         return id(self)
 
-    def _equals_at_a_glance(self, other: "Term") -> bool | None:
+    def _equals_at_a_glance(self, other: Term) -> bool | None:
         return True if self is other else None
 
     def __hash__(self) -> int:
@@ -75,7 +77,7 @@ class Term:
                 pending += zip(lefts, rights, strict=True)
         return True
 
-    def __lt__(self, other: "Term") -> bool:
+    def __lt__(self, other: Term) -> bool:
         """Order terms by type name, and then by name or by members."""
         if not isinstance(other, Term):
             return NotImplemented
@@ -109,11 +111,11 @@ class NodeTerm(Term):
     __slots__ = ("_name", "_type")
     _space: ClassVar[None] = None
 
-    def __init__(self, type: "AtomType", name: str) -> None:
+    def __init__(self, type: AtomType, name: str) -> None:
         self._type, self._name = type, name
 
     @property
-    def type(self) -> "AtomType":
+    def type(self) -> AtomType:
         return self._type
 
     @property
@@ -125,11 +127,11 @@ class LinkTerm(Term):
     __slots__ = ("_out", "_type")
     _space: ClassVar[None] = None
 
-    def __init__(self, type: "AtomType", out: tuple[Term, ...]) -> None:
+    def __init__(self, type: AtomType, out: tuple[Term, ...]) -> None:
         self._type, self._out = type, out
 
     @property
-    def type(self) -> "AtomType":
+    def type(self) -> AtomType:
         return self._type
 
     @property

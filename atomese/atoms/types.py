@@ -1,5 +1,7 @@
 """The type hierarchy. Types are shared by all spaces, and known by name."""
 
+from __future__ import annotations
+
 import re
 import threading
 from typing import Any, NoReturn
@@ -13,8 +15,8 @@ from atomese.support.utf8 import encode_text
 TYPE_NAME = re.compile(r"[^\W\d]\w{0,199}")
 MAX_TYPE_DEPTH = 100
 
-TYPE_OF_CODE: dict[int, "AtomType"] = {}
-TYPE_OF_NAME: dict[str, "AtomType"] = {}
+TYPE_OF_CODE: dict[int, AtomType] = {}
+TYPE_OF_NAME: dict[str, AtomType] = {}
 
 _FIXED_CODES = {
     "TokenInstance": codes.TOKEN_INSTANCE,
@@ -46,7 +48,7 @@ class AtomType:
         "parent",
     )  # fmt: skip
 
-    def __init__(self, name: str, parent: "AtomType | None", flags: int) -> None:
+    def __init__(self, name: str, parent: AtomType | None, flags: int) -> None:
         serial = len(TYPE_OF_CODE) + codes.FIXED_TYPES
         if serial >= codes.MAX_TYPES or (parent and len(parent._lineage) >= MAX_TYPE_DEPTH):
             raise AtomeseValueError(
@@ -65,7 +67,7 @@ class AtomType:
             ancestor._family |= {self._code}
         TYPE_OF_CODE[self._code] = TYPE_OF_NAME[name] = self
 
-    def subtype(self, name: str, doc: str | None = None) -> "AtomType":
+    def subtype(self, name: str, doc: str | None = None) -> AtomType:
         """Declare a type below this one. Declaring it again returns the same type.
 
         A subtype of `Token` is a level, and comes with a type for its sequences, named like
@@ -76,7 +78,7 @@ class AtomType:
             kind.__doc__ = instance("doc", doc, str)
         return kind
 
-    def _declare(self, name: str) -> "AtomType":
+    def _declare(self, name: str) -> AtomType:
         if not TYPE_NAME.fullmatch(instance("a type's name", name, str)):
             raise AtomeseValueError(
                 f"{name[:50]!r} cannot name a type: use up to 200 letters, digits and underscores"
@@ -95,7 +97,7 @@ class AtomType:
                 Token.subtype(name + "Sequence")
             return AtomType(name, self, self._code & (codes.LINK | codes.UNORDERED))
 
-    def is_a(self, other: "AtomType") -> bool:
+    def is_a(self, other: AtomType) -> bool:
         """Tell whether this type is `other` or lies below it."""
         return check_type(other) in self._lineage
 
@@ -105,7 +107,7 @@ class AtomType:
         return self.is_a(Token) and not (self.parent is Token and self.name.endswith("Sequence"))
 
     @property
-    def sequence(self) -> "AtomType":
+    def sequence(self) -> AtomType:
         """The type of the nodes that name two or more symbols of this level."""
         return self if check_level(self) is Token else TYPE_OF_NAME[self.name + "Sequence"]
 

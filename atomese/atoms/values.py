@@ -1,6 +1,8 @@
 """The typed values that an atom carries beside its count."""
 
-from collections.abc import Iterator, MutableMapping
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, MutableMapping
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -65,7 +67,7 @@ def same_value(left: Value, right: Value) -> bool:
 class Values(MutableMapping[Key, Any]):
     """A live view of one atom's values. A list or an array reads back as a tuple."""
 
-    def __init__(self, atom: "Atom") -> None:
+    def __init__(self, atom: Atom) -> None:
         self._atom = atom
 
     @property
@@ -73,8 +75,8 @@ class Values(MutableMapping[Key, Any]):
         return self._atom._store
 
     @reading
-    def _current(self) -> dict[Key, Value]:
-        return self._store.values.get(self._atom._current_id(), {})
+    def _current(self) -> Mapping[Key, Value]:
+        return self._store.values_of(self._atom._current_id())
 
     def __getitem__(self, key: Key) -> Any:
         current = self._current()
@@ -85,7 +87,7 @@ class Values(MutableMapping[Key, Any]):
     @writing
     def __setitem__(self, key: Key, value: object) -> None:
         atom = self._atom._current_id()
-        values = {**self._store.values.get(atom, {}), frozen_key(key): frozen(value)}
+        values = {**self._store.values_of(atom), frozen_key(key): frozen(value)}
         self._store.set_values(atom, values)
 
     @writing

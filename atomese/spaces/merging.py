@@ -4,17 +4,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from atomese.atoms import resolve, settings
+from atomese.atoms import settings
+from atomese.atoms.atom import atom_of
 from atomese.atoms.types import AtomType
 from atomese.atoms.values import same_value
 from atomese.display.printing import clip, quote
 from atomese.errors import AtomeseValueError
-from atomese.storage.codes import FIRST_COMPUTED, LINK_TYPE_NODE, MISSING
-from atomese.storage.positions import split_ids
+from atomese.storage import compact
+from atomese.storage.codes import LINK_TYPE_NODE, MISSING
 from atomese.storage.store import Store
+from atomese.storage.translation import translate
 from atomese.streams import chains, editing
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Flags, Ints, distinct, ints
+from atomese.support.arrays import Flags, Ints, distinct
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -29,18 +31,17 @@ def merge(space: "AtomSpace", other: "AtomSpace") -> None:
     _check_values(space, other)
     streams = chains.all_streams(source)
     shared = _shared_streams(space, other, streams)
-    compact = chains.surely_compact(source, streams)
+    whole = chains.surely_compact(source, streams)
 
-    ids = _atoms_to_copy(source, streams[compact])
-    counts, values = source.counts(ids), dict(source.values)
-    _copy_streams(target, source, streams[compact & ~shared])
-    copies = resolve.translate(source, ids, target, add=True)
+    ids = _atoms_to_copy(source, streams[whole])
+    counts, valued = source.counts(ids), source.valued_ids()
+    _copy_streams(target, source, streams[whole & ~shared])
+    copies = translate(source, ids, target, add=True)
     for first in range(0, len(ids), _BLOCK):
         atoms, amounts = copies[first : first + _BLOCK], counts[first : first + _BLOCK]
         target.increment(atoms[amounts != 0], amounts[amounts != 0])
-    valued = copies[ids.searchsorted(ints(list(values)))].tolist()
-    for atom, entries in zip(valued, values.values(), strict=True):
-        target.set_values(atom, {**target.values.get(atom, {}), **entries})
+    for atom, copy in zip(valued.tolist(), copies[ids.searchsorted(valued)].tolist(), strict=True):
+        target.set_values(copy, {**target.values_of(copy), **source.values_of(atom)})
     for key, entry in source.metadata.items():
         if key != settings.METADATA_KEY:
             target.set_metadata(key, entry)
@@ -63,15 +64,16 @@ def _check_metadata(target: Store, source: Store) -> None:
 
 
 def _check_values(space: "AtomSpace", other: "AtomSpace") -> None:
-    ours, theirs = space._store.values, other._store.values
-    if not ours or not theirs:
+    valued = other._store.valued_ids()
+    if not len(valued) or not len(space._store.valued_ids()):
         return
-    twins = resolve.translate(other._store, ints(list(theirs)), space._store, add=False)
-    for twin, entries in zip(twins.tolist(), theirs.values(), strict=True):
-        for key, value in ours.get(twin, {}).items():
+    twins = translate(other._store, valued, space._store, add=False)
+    for twin, atom in zip(twins.tolist(), valued.tolist(), strict=True):
+        entries = other._store.values_of(atom)
+        for key, value in space._store.values_of(twin).items():
             if not same_value(value, entries.get(key, value)):
                 raise AtomeseValueError(
-                    f"cannot merge: under {key!r}, {space.atom(twin)!r} has "
+                    f"cannot merge: under {key!r}, {atom_of(space, twin)!r} has "
                     f"{clip(repr(value), 60)} here and {clip(repr(entries[key]), 60)} there"
                 )
 
@@ -94,18 +96,16 @@ def _shared_streams(space: "AtomSpace", other: "AtomSpace", streams: Ints) -> Fl
     return shared
 
 
-def _atoms_to_copy(source: Store, compact: Ints) -> Ints:
+def _atoms_to_copy(source: Store, whole: Ints) -> Ints:
     """Return all atoms but those of compact streams that carry nothing, which come in bulk."""
     ids = source.ids()
-    computed = ids[ids >= FIRST_COMPUTED]
-    needed = ~np.isin(source.positions.places(split_ids(computed)[0])[0], compact)
-    needed |= source.counts(computed) != 0
-    valued = ints(list(source.values))
-    extra = distinct(np.concatenate([computed[needed], valued[valued >= FIRST_COMPUTED]]))
+    computed, valued = ids[compact.are_computed(ids)], source.valued_ids()
+    needed = ~np.isin(compact.places(source, computed)[0], whole) | (source.counts(computed) != 0)
+    extra = distinct(np.concatenate([computed[needed], valued[compact.are_computed(valued)]]))
     return np.concatenate([ids[: len(ids) - len(computed)], extra])
 
 
 def _copy_streams(target: Store, source: Store, streams: Ints) -> None:
-    tokens, bounds = source.positions.tokens_of(streams)
-    tokens = resolve.translate(source, tokens, target, add=True)
+    tokens, bounds = compact.tokens_of(source, streams)
+    tokens = translate(source, tokens, target, add=True)
     editing.start_streams(target, source.names(streams), tokens, bounds)

@@ -1,8 +1,11 @@
 """The AtomSpace: the one object through which users reach a graph."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 
@@ -17,10 +20,13 @@ from atomese.display.html import Shown
 from atomese.display.printing import clip, counted, preview
 from atomese.errors import AtomeseValueError
 from atomese.spaces import merging
+from atomese.spaces.changes import Changes, changes_of
+from atomese.storage import frames
 from atomese.storage.fast_path import FastPath
 from atomese.storage.flat_columns import flatten_store, restore
 from atomese.storage.reads import pack_members
 from atomese.storage.store import Store
+from atomese.storage.translation import translate
 from atomese.streams import concordance, editing, timestamps
 from atomese.streams.clocks import Time
 from atomese.streams.stream import Stream, Streams
@@ -30,7 +36,6 @@ from atomese.support.checks import instance, integer, items, lines_of
 if TYPE_CHECKING:
     from atomese.queries.patterns import Clause
     from atomese.queries.rows import Row, Rows
-    from atomese.spaces.frames import Frame
 
 T = TypeVar("T")
 
@@ -48,16 +53,16 @@ class AtomSpace(Shown):
     (5, 3, True)
     """
 
-    __slots__ = ("__weakref__", "_gate", "_store")
+    __slots__ = ("__weakref__", "_fast_path", "_store")
 
     def __init__(self) -> None:
         self._store = Store()  # The interface over arrays of ids that the library's layers use.
-        self._gate = FastPath()
+        self._fast_path = FastPath()
 
     def atom(self, id: int) -> Atom:
         """Wrap an id that came from `store`."""
         id = integer("an id", id, 0)
-        if not self._store.knows(id):
+        if not self._store.knows(ints([id])):
             raise AtomeseValueError(f"the space has no atom with the id {id}")
         return atom_of(self, id)
 
@@ -71,14 +76,14 @@ class AtomSpace(Shown):
 
     def add_node(self, type: AtomType, name: str) -> Atom:
         """Add one node, or return it if it is there."""
-        gate = self._gate
+        fast = self._fast_path
         try:
-            id = gate.add(gate.columns, type._code, _encode(name)) if type._quick_node else -1
+            id = fast.add(fast.columns, type._code, _encode(name)) if type._quick_node else -1
         except (AttributeError, TypeError, UnicodeError):
             id = -1
         if id < 0:
             id = self._add(check_type(type, link=False)(name))
-            gate.open(self._store)
+            fast.open(self._store)
         atom = new_object(Atom)
         atom._space = self
         atom._id = id
@@ -86,14 +91,14 @@ class AtomSpace(Shown):
 
     def add_link(self, type: AtomType, members: Iterable[Any]) -> Atom:
         """Add one link over terms or atoms, or return it if it is there."""
-        gate, id = self._gate, -1
+        fast, id = self._fast_path, -1
         try:
             if type._quick_link:
                 match members:
                     case [a, b, c] if a._space is b._space is c._space is self:
-                        id = gate.link(gate.columns, type._code, a._id, b._id, c._id)
+                        id = fast.link(fast.columns, type._code, a._id, b._id, c._id)
                     case [a, b] if a._space is b._space is self:
-                        id = gate.link(gate.columns, type._code, a._id, b._id, -1)
+                        id = fast.link(fast.columns, type._code, a._id, b._id, -1)
         except AttributeError:
             pass
         if id < 0:
@@ -104,14 +109,14 @@ class AtomSpace(Shown):
         return atom
 
     def _add_any_link(self, type: AtomType, members: Iterable[Any]) -> int:
-        gate, members = self._gate, list(items("members", members, "a list of atoms"))
+        fast, members = self._fast_path, list(items("members", members, "a list of atoms"))
         ids = [each._id for each in members if each.__class__ is Atom and each._space is self]
         if len(ids) == len(members):
             check_shape(self._store, type, ids)
-            if (id := gate.add(gate.columns, type._code, pack_members(type._code, ids))) >= 0:
+            if (id := fast.add(fast.columns, type._code, pack_members(type._code, ids))) >= 0:
                 return id
         id = self._add_link(type, members)
-        gate.open(self._store)
+        fast.open(self._store)
         return id
 
     @writing
@@ -156,9 +161,9 @@ class AtomSpace(Shown):
             return ints([resolve.add(store, each) for each in items("a column", column, "atoms")])
         if column._store is store and store.is_alive(column._ids).all():
             return column._ids
-        return resolve.translate(column._store, column._ids, store, add=True)
+        return translate(column._store, column._ids, store, add=True)
 
-    def _beside(self, others: Iterable["AtomSpace"], work: Callable[[], T]) -> T:
+    def _beside(self, others: Iterable[AtomSpace], work: Callable[[], T]) -> T:
         """Write here while reading other spaces. Locks are taken in one order, against deadlock."""
         spaces = sorted({self, *others}, key=lambda space: id(space._store.lock))
 
@@ -312,18 +317,18 @@ class AtomSpace(Shown):
         return settings.all_settings(self._store)
 
     @reading
-    def copy(self) -> "AtomSpace":
+    def copy(self) -> AtomSpace:
         """Return an independent space with the same content. Removed atoms take no room in it."""
         twin = AtomSpace()
         restore(twin._store, flatten_store(self._store))
         return twin
 
-    def __deepcopy__(self, memo: object) -> "AtomSpace":
+    def __deepcopy__(self, memo: object) -> AtomSpace:
         return self.copy()
 
     __copy__ = copy
 
-    def merge(self, other: "AtomSpace") -> None:
+    def merge(self, other: AtomSpace) -> None:
         """Add all of another space to this one. Counts add up.
 
         Differing values, settings or streams of one name are refused, and nothing is written.
@@ -332,10 +337,10 @@ class AtomSpace(Shown):
 
     def match(
         self,
-        *clauses: "Clause",
-        where: "Callable[[Row], object] | None" = None,
+        *clauses: Clause,
+        where: Callable[[Row], object] | None = None,
         limit: int | None = None,
-    ) -> "Rows":
+    ) -> Rows:
         """Return each way to ground the variables so that every clause holds, exactly once.
 
         A clause is a term with `Variable`, `Glob`, `AnyOf` or `Quote` in it, a `Where` or an
@@ -347,9 +352,9 @@ class AtomSpace(Shown):
 
     def rewrite(
         self,
-        *clauses: "Clause",
+        *clauses: Clause,
         add: Term,
-        where: "Callable[[Row], object] | None" = None,
+        where: Callable[[Row], object] | None = None,
         limit: int | None = None,
     ) -> AtomArray:
         """Add the template `add` for each row of a `match`, and return its atom for each row."""
@@ -357,9 +362,8 @@ class AtomSpace(Shown):
 
         return rewrite(self, *clauses, add=add, where=where, limit=limit)
 
-    def frame(self) -> "Frame":
+    def frame(self) -> Frame:
         """Return a copy-on-write child of this space, in constant time. See `Frame`."""
-        from atomese.spaces.frames import Frame
 
         return Frame(self)
 
@@ -370,7 +374,7 @@ class AtomSpace(Shown):
         save(self, path)
 
     @staticmethod
-    def load(path: str | PathLike[str]) -> "AtomSpace":
+    def load(path: str | PathLike[str]) -> AtomSpace:
         """Read a snapshot. No code in it is run, and a damaged one is an error."""
         from atomese.interchange.snapshots import load
 
@@ -405,3 +409,62 @@ class AtomSpace(Shown):
         observed = list(self.settings.items())[: html.ROWS]
         notes = "".join(html.note(f"{level} counts: {how}") for level, how in observed)
         return title + (html.table(["type", "atoms"], rows, len(types)) if types else "") + notes
+
+
+class Frame(AtomSpace):
+    """A space that starts as its parent is, and keeps its own writes apart until `keep`.
+
+    Leaving a `with` block discards a frame that was not kept. A write to the parent ends its open
+    frames. The first write to a frame copies nine bytes for each of the parent's atoms.
+
+    >>> space = AtomSpace()
+    >>> with space.frame() as trial:
+    ...     _ = trial.add(Token("a"))
+    ...     trial.changes().added
+    <1 atom: (Token "a")>
+    >>> len(space)
+    0
+    """
+
+    __slots__ = ("_kept", "parent")
+
+    def __init__(self, parent: AtomSpace) -> None:
+        self.parent = instance("parent", parent, AtomSpace)
+        self._store = reading(Store)(parent._store)
+        self._fast_path = FastPath()
+        self._kept: WeakSet[Frame] = WeakSet()  # Kept children, which go where this frame goes.
+
+    def _check_open(self) -> None:
+        if self._store is self.parent._store:
+            raise AtomeseValueError("this frame was kept, and is now its parent by another name")
+
+    @reading
+    def changes(self) -> Changes:
+        """List the atoms added or removed, and the others whose counts or values differ."""
+        self._check_open()
+        return changes_of(self, self.parent)
+
+    @reading
+    def keep(self) -> None:
+        """Make the frame's content its parent's. Its atoms are then the parent's too."""
+        self._check_open()
+        frames.adopt(self.parent._store, self._store)
+        aliases = [self]
+        for alias in aliases:
+            alias._store = self.parent._store
+            aliases.extend(alias._kept)
+        if isinstance(self.parent, Frame):
+            self.parent._kept.add(self)
+
+    def discard(self) -> None:
+        """End the frame, and leave its parent as it is."""
+        with self._store.lock:
+            self._check_open()
+            frames.discard(self._store)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._store is not self.parent._store:
+            self.discard()

@@ -32,7 +32,7 @@ class AtomTable:
         self.slots: NDArray[np.uint32] = np.zeros(128, np.uint32)
         self.room = 64  # How many atoms fit before anything must grow.
         self.lock = threading.RLock()
-        self.gate = memoryview(np.zeros(1, np.int64).data)  # The one gate that may be open.
+        self.fast_room = memoryview(np.zeros(1, np.int64).data)  # 0 shuts the open `FastPath`.
         self.derived: dict[Hashable, Any] = {}  # Indexes of structure, caught up when read.
 
     @property

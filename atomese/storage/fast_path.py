@@ -1,8 +1,8 @@
 """Single writes without the lock or a journal, at the cost of one kernel call.
 
-Such a call holds the GIL, so it is whole, and it declines unless the gate is open. Every locked
-read or write shuts the gate. Only a finished single write opens it again, so whatever a write
-entails (a new version, closed frames, a frame's own columns) has been done by then.
+Such a call holds the GIL, so it is whole. It declines while the path is shut, and every locked read
+or write shuts it. Only a finished single write opens it again, so whatever a write entails (a new
+version, closed frames, a frame's own columns) has been done by then.
 """
 
 from collections.abc import Callable
@@ -19,7 +19,7 @@ def _decline(*arguments: Any) -> int:
 
 
 class FastPath:
-    __slots__ = ("_arrays", "_flag", "add", "columns", "increment", "link")
+    __slots__ = ("_arrays", "_room", "add", "columns", "increment", "link")
 
     def __init__(self) -> None:
         self.columns: Any = None
@@ -27,23 +27,28 @@ class FastPath:
         self.link: Callable[[Any, int, int, int, int], int] = _decline
         self.increment: Callable[[Any, int, int], int] = _decline
         self._arrays: list[int] = []
-        self._flag = memoryview(b"")
+        self._room = memoryview(b"")
 
     def open(self, state: State) -> None:
-        table = state.table
+        table = state._table
         with state.lock:
-            table.gate[0] = 0
-            if state.journal is not None or state.frames or state.closed or not state.owns_columns:
+            table.fast_room[0] = 0
+            if (
+                state._journal is not None
+                or state._frames
+                or state.closed
+                or not state._owns_columns
+            ):
                 return
-            state.settle()
-            arrays = (*table.arrays, state.alive, state.count_column, state.live)
+            state._settle()
+            arrays = (*table.arrays, state._alive, state._count_column, state._live)
             # The bundle keeps its arrays alive, so equal ids mean the same arrays.
             if (identities := list(map(id, arrays))) != self._arrays:
-                flag = np.zeros(1, np.int64)
-                self.columns = table.kernels.bundle(flag, *arrays)
-                calls = table.kernels.gate_calls(self.columns._numba_type_)
+                room = np.zeros(1, np.int64)
+                self.columns = table.kernels.bundle(room, *arrays)
+                calls = table.kernels.fast_calls(self.columns._numba_type_)
                 self.add, self.link, self.increment = calls
-                self._flag, self._arrays = flag.data, identities
-            state.expire()
-            table.gate = self._flag
-            self._flag[0] = table.room
+                self._room, self._arrays = room.data, identities
+            state._expire()
+            table.fast_room = self._room
+            self._room[0] = table.room

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.errors import AtomeseValueError
+from atomese.storage import compact
 from atomese.storage.codes import (
     EVALUATION_LINK,
     FIRST_COMPUTED,
@@ -50,20 +51,20 @@ class FlatColumns:
 
 @reading
 def flatten_store(store: Store) -> FlatColumns:
-    """Use the image under the same lock: its counts may be the store's own."""
-    table, positions = store.table, store.positions
+    """Use the result under the same lock: its counts may be the store's own."""
+    table, positions = store._table, store._positions
     size, segments, span = table.size, positions.segment_count, 3 * positions.size
     streams, lengths = positions.streams[:segments], np.diff(positions.starts[: segments + 1])
     kept_segments = _segments_in_use(store)
     kept_positions = np.repeat(kept_segments, lengths)
     tokens = positions.tokens[: positions.size][kept_positions]
-    kept = store.alive[:size].copy()
+    kept = store._alive[:size].copy()
     kept[tokens] = kept[streams[kept_segments]] = True  # They spell the names of instances.
 
     types, sizes = table.types[:size], np.diff(table.offsets[: size + 1])
-    contents, counts = table.words[: table.offsets[size]], store.count_column[:size]
+    contents, counts = table.words[: table.offsets[size]], store._count_column[:size]
     counted = positions.counts[:span].nonzero()[0] + FIRST_COMPUTED
-    absent = np.concatenate([(kept & ~store.alive[:size]).nonzero()[0], _absent(store)])
+    absent = np.concatenate([(kept & ~store._alive[:size]).nonzero()[0], _absent(store)])
     computed = absent >= FIRST_COMPUTED
     absent = np.concatenate(
         [absent[~computed], absent[computed][kept_positions[split_ids(absent[computed])[0]]]]
@@ -80,17 +81,17 @@ def flatten_store(store: Store) -> FlatColumns:
         lengths[kept_segments], renumber(tokens),
         renumber(counted), store.counts(counted), renumber(absent),
     )  # fmt: skip
-    valued = renumber(ints(list(store.values))).tolist()
+    valued = renumber(ints(list(store._values))).tolist()
     return FlatColumns(
         {name: np.asarray(c, COLUMNS[name]) for name, c in zip(COLUMNS, columns, strict=True)},
-        dict(zip(valued, store.values.values(), strict=True)),
+        dict(zip(valued, store._values.values(), strict=True)),
         store.metadata,
     )
 
 
 def _segments_in_use(store: Store) -> Flags:
     """Tell which segments belong to a stream that still has an instance."""
-    positions = store.positions
+    positions = store._positions
     count, doubtful = positions.segment_count, positions.edited | positions.restarted
     in_use = ~np.isin(positions.streams[:count], ints(list(doubtful)))
     for stream in doubtful & positions.chains.keys():
@@ -100,7 +101,7 @@ def _segments_in_use(store: Store) -> Flags:
 
 def _absent(store: Store) -> Ints:
     """Return the computed atoms that were removed."""
-    positions = store.positions
+    positions = store._positions
     if not positions.edited:
         return np.empty(0, np.int64)
     ids = (~positions.alive[: 3 * positions.size]).nonzero()[0] + FIRST_COMPUTED
@@ -132,27 +133,27 @@ def _require(holds: Any, fault: str) -> None:
 
 
 @writing
-def restore(store: Store, image: FlatColumns) -> None:
+def restore(store: Store, flat: FlatColumns) -> None:
     """Fill an empty store. Everything is checked before a kernel sees it."""
-    columns = image.columns
+    columns = flat.columns
     types, lengths, counts = columns["types"], columns["lengths"], columns["counts"]
     _require(len(types) == len(lengths) == len(counts), "the atom columns differ in length")
     bounds = offsets_of(lengths)
     _require(bounds[-1] == len(columns["contents"]), "the lengths do not match the contents")
     _require(counts.min(initial=0) >= 0, "a count is negative")
-    store.begin_change()
-    store.table.reserve(len(types), len(columns["contents"]))
-    store.table.intern(types, columns["contents"], bounds, add=True)
-    _require(store.table.size == len(types), "an atom is listed twice")
-    store.settle()
-    store.alive[: len(types)], store.count_column[: len(types)] = True, counts
-    store.live[0] = len(types)
+    store._begin_change()
+    store._table.reserve(len(types), len(columns["contents"]))
+    store._table.intern(types, columns["contents"], bounds, add=True)
+    _require(store._table.size == len(types), "an atom is listed twice")
+    store._settle()
+    store._alive[: len(types)], store._count_column[: len(types)] = True, counts
+    store._live[0] = len(types)
     _restore_streams(store, columns)
     for first in range(0, len(types), _BLOCK):
         _check_contents(store, first, min(first + _BLOCK, len(types)))
 
     def atoms(ids: Any, what: str) -> Ints:
-        _require(store.knows_all(ints(ids)), f"{what} is not an atom")
+        _require(store.knows(ints(ids)), f"{what} is not an atom")
         _require(store.is_alive(ints(ids)), f"{what} is not in the space")
         return ints(ids)
 
@@ -163,8 +164,8 @@ def restore(store: Store, image: FlatColumns) -> None:
     counted = atoms(columns["counted_ids"], "a counted atom")
     _require(len(counted) == len(columns["counted_counts"]), "the counted columns differ in length")
     store.increment(counted, columns["counted_counts"])
-    atoms(list(image.values), "an atom with values")
-    store.values, store.metadata = dict(image.values), image.metadata
+    atoms(list(flat.values), "an atom with values")
+    store._values, store.metadata = dict(flat.values), flat.metadata
     _require(all(_free_of_twins(store)), "a stream's atom is also stored")
 
 
@@ -184,18 +185,18 @@ def _restore_streams(store: Store, columns: dict[str, NDArray[Any]]) -> None:
     expected = np.where(follows, np.roll((indexes + lengths)[order], 1), 0)
     _require(indexes[order] == expected, "a stream's segments do not follow each other")
     if len(streams):
-        store.add_segments(streams, indexes, lengths, tokens)
+        compact.extend(store, streams, indexes, lengths, tokens)
 
 
 def _check_contents(store: Store, first: int, last: int) -> None:
-    table = store.table
+    table = store._table
     types, lengths = table.types[first:last], np.diff(table.offsets[first : last + 1])
     words, is_link = table.words[table.offsets[first] : table.offsets[last]], types & LINK != 0
     in_link = np.repeat(is_link, lengths)
     members = words[in_link]
     owners = np.repeat(np.arange(first, last, dtype=np.uint32)[is_link], lengths[is_link])
     later = ints(members[members >= owners])
-    _require((later >= FIRST_COMPUTED) & store.knows_all(later), "a link precedes its member")
+    _require((later >= FIRST_COMPUTED) & store.knows(later), "a link precedes its member")
     _require(store.is_alive(later), "a link holds an atom that no stream has")
     if (types & UNORDERED).any():
         unsorted = owners[1:][(members[1:] < members[:-1]) & (owners[1:] == owners[:-1])]
@@ -219,11 +220,11 @@ def _check_names(words: NDArray[np.uint32], lengths: Ints) -> None:
 
 def _free_of_twins(store: Store) -> Iterator[bool]:
     """Yield True for each kind of stored atom of which none is also a stream's computed atom."""
-    if store.positions.size:
-        instances = store.table.of_type(TOKEN_INSTANCE, 0, store.table.size)
+    if store._positions.size:
+        instances = store._table.of_type(TOKEN_INSTANCE, 0, store._table.size)
         yield np.array_equal(store.find_nodes(TOKEN_INSTANCE, store.names(instances)), instances)
         for code, arity in ((TOKEN_LINK, 2), (EVALUATION_LINK, 3)):
-            links = store.table.of_type(code, 0, store.table.size)
+            links = store._table.of_type(code, 0, store._table.size)
             links = distinct(links[store.arities(links) == arity])
             rows = store.members(links)[0].reshape(-1, arity)
-            yield bool((store.positions.find_links(code, rows) < 0).all())
+            yield bool((store._positions.find_links(code, rows) < 0).all())

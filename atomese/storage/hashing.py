@@ -151,40 +151,40 @@ class Columns(structref.StructRefProxy):  # type: ignore[misc]
     """A store's arrays as one argument, which halves the cost of calling a kernel."""
 
 
-_FIELDS = ["gate", "header", "types", "offsets", "words", "slots", "alive", "counts", "live"]
+_FIELDS = ["room", "header", "types", "offsets", "words", "slots", "alive", "counts", "live"]
 structref.define_proxy(Columns, _ColumnsType, _FIELDS)
 
 
 @jit
 def bundle(
-    gate: Any, header: Any, types: Any, offsets: Any, words: Any, slots: Any,
+    room: Any, header: Any, types: Any, offsets: Any, words: Any, slots: Any,
     alive: Any, counts: Any, live: Any,
 ) -> Any:  # fmt: skip
-    return Columns(gate, header, types, offsets, words, slots, alive, counts, live)
+    return Columns(room, header, types, offsets, words, slots, alive, counts, live)
 
 
 @_helper
-def _free_words(gate: Any, header: Any, offsets: Any, words: Any, length: int) -> int:
-    """Return where a new atom's words go, or MISSING if the gate is shut or they may not fit.
+def _free_words(room: Any, header: Any, offsets: Any, words: Any, length: int) -> int:
+    """Return where a new atom's words go, or MISSING if the fast path is shut or they may not fit.
 
-    `gate[0]` is how many atoms fit; it is 0 while the gate is shut. The GIL is held throughout.
+    `room[0]` is how many atoms fit; it is 0 while the path is shut. The GIL is held throughout.
     """
     size = header[SIZE]
-    fits = size < gate[0] and offsets[size] + length < len(words)
+    fits = size < room[0] and offsets[size] + length < len(words)
     start: int = offsets[size] + 0 if fits else MISSING
     return start
 
 
 @_helper
-def _stage_bytes(gate: Any, header: Any, offsets: Any, words: Any, payload: Any) -> int:
-    start = _free_words(gate, header, offsets, words, len(payload))
+def _stage_bytes(room: Any, header: Any, offsets: Any, words: Any, payload: Any) -> int:
+    start = _free_words(room, header, offsets, words, len(payload))
     stop: int = MISSING if start == MISSING else _pack(payload, 0, len(payload), words, start)
     return stop
 
 
 @_helper
-def _stage_ids(gate: Any, header: Any, offsets: Any, words: Any, a: int, b: int, c: int) -> int:
-    start: int = _free_words(gate, header, offsets, words, 3)
+def _stage_ids(room: Any, header: Any, offsets: Any, words: Any, a: int, b: int, c: int) -> int:
+    start: int = _free_words(room, header, offsets, words, 3)
     if start == MISSING:
         return MISSING
     words[start], words[start + 1], words[start + 2] = a, b, c
@@ -213,21 +213,21 @@ def _add_staged(
 # These only unpack the bundle. With no branch in them, numba drops its reference counting.
 @jit
 def _add_one(s: Any, code: int, payload: bytes) -> Any:
-    stop = _stage_bytes(s.gate, s.header, s.offsets, s.words, payload)
+    stop = _stage_bytes(s.room, s.header, s.offsets, s.words, payload)
     return _add_staged(s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, code, stop)
 
 
 @jit
 def _add_short_link(s: Any, code: int, a: int, b: int, c: int) -> Any:
     """`c` is MISSING for a link of two. Packing the ids in Python would add a quarter to a call."""
-    stop = _stage_ids(s.gate, s.header, s.offsets, s.words, a, b, c)
+    stop = _stage_ids(s.room, s.header, s.offsets, s.words, a, b, c)
     return _add_staged(s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, code, stop)
 
 
 @_helper
-def _count_through_gate(gate: Any, alive: Any, counts: Any, atom: int, amount: int) -> int:
+def _add_to_count(room: Any, alive: Any, counts: Any, atom: int, amount: int) -> int:
     """Return the new count, or MISSING where that needs the lock or an error."""
-    if not (0 <= atom < gate[0] and alive[atom] and 0 <= amount <= MAX_COUNT - counts[atom]):
+    if not (0 <= atom < room[0] and alive[atom] and 0 <= amount <= MAX_COUNT - counts[atom]):
         return MISSING
     counts[atom] += amount
     count: int = counts[atom]
@@ -236,7 +236,7 @@ def _count_through_gate(gate: Any, alive: Any, counts: Any, atom: int, amount: i
 
 @jit
 def _increment_one(s: Any, atom: int, amount: int) -> Any:
-    return _count_through_gate(s.gate, s.alive, s.counts, atom, amount)
+    return _add_to_count(s.room, s.alive, s.counts, atom, amount)
 
 
 _BYTES = numba_types.Bytes(numba_types.uint8, 1, "C", readonly=True)
@@ -253,7 +253,7 @@ def intern_one() -> Any:
 
 
 @cache
-def gate_calls(columns_type: Any) -> tuple[Any, Any, Any]:
+def fast_calls(columns_type: Any) -> tuple[Any, Any, Any]:
     return (
         _add_one.compile((columns_type, _INT, _BYTES)),
         _add_short_link.compile((columns_type, _INT, _INT, _INT, _INT)),

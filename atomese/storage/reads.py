@@ -67,19 +67,19 @@ def pack_members(code: int, members: Sequence[int]) -> bytes:
 
 class StoreReads(State):
     def __len__(self) -> int:
-        return self.live.item()
+        return self._live.item()
 
     def __bool__(self) -> bool:
         return True
 
     def ids(self, codes: Collection[int] | None = None) -> Ints:
         """Return the atoms of these exact types, or all atoms, in order of id."""
-        size = self.table.size
-        stored, computed = self.alive[:size], self.positions.alive[: 3 * self.positions.size]
+        size = self._table.size
+        stored, computed = self._alive[:size], self._positions.alive[: 3 * self._positions.size]
         if codes is not None:
             wanted = np.zeros(1 << 16, np.bool_)
             wanted[list(codes)] = True
-            types = self.table.types[:size]
+            types = self._table.types[:size]
             stored = stored & (types == next(iter(codes)) if len(codes) == 1 else wanted[types])
             roles = wanted[ROLE_TYPES]
             computed = (computed.reshape(-1, 3) & roles).ravel() if roles.any() else computed[:0]
@@ -89,7 +89,7 @@ class StoreReads(State):
 
     def stored_ids(self, code: int) -> Ints:
         """Return the atoms of one exact type, less those that streams compute."""
-        ids = self.table.of_type(code, 0, self.table.size)
+        ids = self._table.of_type(code, 0, self._table.size)
         return ids[self.is_alive(ids)]
 
     def index(
@@ -99,7 +99,7 @@ class StoreReads(State):
 
         It sees each atom once, removed or not, so it may read structure only.
         """
-        table = self.table
+        table = self._table
         index: Multimap = table.derived.get(key) or table.derived.setdefault(key, Multimap())
         return index.catch_up(table.size, lambda *span: entries(table.of_type(code, *span)))
 
@@ -107,28 +107,28 @@ class StoreReads(State):
         self, links: Ints, list_code: int, symbol: int, sequence: int, single: int
     ) -> Splits:
         """Keep the SequenceLinks whose head is the join of their parts. See `true_splits`."""
-        return true_splits(self.table, links, list_code, symbol, sequence, single)
+        return true_splits(self._table, links, list_code, symbol, sequence, single)
 
     def type_counts(self) -> dict[int, int]:
-        types, alive = self.table.types[: self.table.size], self.alive[: self.table.size]
+        types, alive = self._table.types[: self._table.size], self._alive[: self._table.size]
         counts = np.zeros(1 << 16, np.int64)
         for first in range(0, len(types), 1 << 20):  # bincount widens all that it is given.
             block = slice(first, first + (1 << 20))
             found = np.bincount(types[block][alive[block]])
             counts[: len(found)] += found
-        flags = self.positions.alive[: 3 * self.positions.size]
+        flags = self._positions.alive[: 3 * self._positions.size]
         counts[ROLE_TYPES] += [np.count_nonzero(flags[role::3]) for role in range(3)]
         return {code: counts.item(code) for code in counts.nonzero()[0].tolist()}
 
     @property
     def dense_size(self) -> int:
-        return self.table.size + 3 * self.positions.size
+        return self._table.size + 3 * self._positions.size
 
     def dense(self, ids: Ints) -> Ints:
         """Map ids below `dense_size`, to index a scratch array. Adding atoms changes the map."""
         if all_stored(ids):
             return ids
-        return np.where(ids < FIRST_COMPUTED, ids, ids - FIRST_COMPUTED + self.table.size)
+        return np.where(ids < FIRST_COMPUTED, ids, ids - FIRST_COMPUTED + self._table.size)
 
     def _gather(self, ids: Ints, stored: NDArray[Any], computed: NDArray[Any]) -> NDArray[Any]:
         if all_stored(ids):
@@ -140,26 +140,26 @@ class StoreReads(State):
 
     def is_alive(self, ids: Ints) -> Flags:
         """Tell which atoms are in the space; False for MISSING."""
-        return self._gather(ids, self.alive, self.positions.alive)
+        return self._gather(ids, self._alive, self._positions.alive)
 
     def counts(self, ids: Ints) -> Ints:
         """Return each atom's count; 0 for MISSING."""
-        if not self.positions.counted and not all_stored(ids):
+        if not self._positions.counted and not all_stored(ids):
             ids = np.where(ids < FIRST_COMPUTED, ids, MISSING)
-        return self._gather(ids, self.count_column, self.positions.counts)
+        return self._gather(ids, self._count_column, self._positions.counts)
 
     def types(self, ids: Ints) -> NDArray[np.uint16]:
         if all_stored(ids):
-            return self.table.types.take(ids)
+            return self._table.types.take(ids)
         assert ids.min() >= 0, "MISSING has no type"
         found, stored = ROLE_TYPES[split_ids(ids)[1]], ids < FIRST_COMPUTED
-        found[stored] = self.table.types[ids[stored]]
+        found[stored] = self._table.types[ids[stored]]
         return found
 
     def arities(self, ids: Ints) -> Ints:
         """Return how many members each atom has; 0 for a node."""
         if all_stored(ids):
-            return ints(self.table.lengths(ids) * (self.table.types[ids] & LINK))
+            return ints(self._table.lengths(ids) * (self._table.types[ids] & LINK))
         assert ids.min() >= 0, "MISSING has no arity"
         found, stored = ROLE_ARITIES[split_ids(ids)[1]], ids < FIRST_COMPUTED
         found[stored] = self.arities(ids[stored])
@@ -168,13 +168,13 @@ class StoreReads(State):
     def member(self, ids: Ints, position: int) -> Ints:
         """Return each link's member at a position; MISSING for MISSING or if there is none."""
         if all_stored(ids):
-            at = ints(self.table.offsets[ids]) + position
-            there = (at < self.table.offsets[ids + 1]) & (self.table.types[ids] & LINK != 0)
-            return np.where(there, ints(self.table.words.take(at, mode="clip")), MISSING)
+            at = ints(self._table.offsets[ids]) + position
+            there = (at < self._table.offsets[ids + 1]) & (self._table.types[ids] & LINK != 0)
+            return np.where(there, ints(self._table.words.take(at, mode="clip")), MISSING)
         found, high = np.full(len(ids), MISSING), ids >= FIRST_COMPUTED
         low = (ids >= 0) & ~high
         found[low] = self.member(ids[low], position)
-        found[high] = self.positions.member(ids[high], position)
+        found[high] = self._positions.member(ids[high], position)
         return found
 
     def members(self, ids: Ints) -> tuple[Ints, Ints]:
@@ -184,27 +184,27 @@ class StoreReads(State):
         """
         arities, stored = self.arities(ids), ids < FIRST_COMPUTED
         bounds = offsets_of(arities)
-        words = self.table.words[ranges(self.table.offsets[ids[stored]], arities[stored])]
+        words = self._table.words[ranges(self._table.offsets[ids[stored]], arities[stored])]
         if stored.all():
             return ints(words), bounds
         found = np.empty(bounds[-1], np.int64)
         found[ranges(bounds[:-1][stored], arities[stored])] = words
         for position in range(3):
             at = (~stored & (arities > position)).nonzero()[0]
-            found[bounds[at] + position] = self.positions.member(ids[at], position)
+            found[bounds[at] + position] = self._positions.member(ids[at], position)
         return found, bounds
 
     def names(self, ids: Ints) -> list[str]:
         """Return the name of each node."""
         if all_stored(ids):
-            return self.table.names(ids)
+            return self._table.names(ids)
         assert ids.min() >= 0, "MISSING has no name"
         computed = ids >= FIRST_COMPUTED
         positions = split_ids(ids[computed])[0]
-        streams, indexes = self.positions.places(positions)
-        tokens = self.repeated_names(ints(self.positions.tokens[positions]))
+        streams, indexes = self._positions.places(positions)
+        tokens = self.repeated_names(ints(self._positions.tokens[positions]))
         instances = map(instance_name, tokens, self.repeated_names(streams), indexes.tolist())
-        stored = iter(self.table.names(ids[~computed]))
+        stored = iter(self._table.names(ids[~computed]))
         return [next(instances if flag else stored) for flag in computed.tolist()]
 
     def repeated_names(self, ids: Ints) -> list[str]:
@@ -215,59 +215,58 @@ class StoreReads(State):
         names: list[str] = np.array(self.names(once), object)[once.searchsorted(ids)].tolist()
         return names
 
-    def knows(self, atom: int) -> bool:
-        """Tell whether an id was ever given out here."""
-        if atom < FIRST_COMPUTED:
-            return 0 <= atom < self.table.size
-        return atom < FIRST_COMPUTED + 3 * self.positions.size
-
-    def knows_all(self, ids: Ints) -> bool:
+    def knows(self, ids: Ints) -> bool:
+        """Tell whether all these ids were ever given out here."""
         if not len(ids):
             return True
         highest = ids.item(ids.view(np.uint64).argmax())
-        if highest >= FIRST_COMPUTED and not self.knows_all(ids[ids < FIRST_COMPUTED]):
-            return False
-        return self.knows(highest)
+        if highest < FIRST_COMPUTED:
+            return 0 <= highest < self._table.size
+        stored = ids[ids < FIRST_COMPUTED]
+        return highest < FIRST_COMPUTED + 3 * self._positions.size and self.knows(stored)
 
     def type_of(self, atom: int) -> int:
         if atom < FIRST_COMPUTED:
-            return self.table.types.item(atom)
+            return self._table.types.item(atom)
         return ROLE_TYPES.item((atom - FIRST_COMPUTED) % 3)
 
     def name_of(self, atom: int) -> str:
         if atom < FIRST_COMPUTED:
-            return self.table.payload(atom).tobytes().rstrip(b"\xff").decode()
+            return self._table.payload(atom).tobytes().rstrip(b"\xff").decode()
         with self.lock:
             position: Any = (atom - FIRST_COMPUTED) // 3
-            stream, index = map(int, self.positions.places(position))
-            token = self.positions.tokens.item(position)
+            stream, index = map(int, self._positions.places(position))
+            token = self._positions.tokens.item(position)
             return instance_name(self.name_of(token), self.name_of(stream), index)
 
     def members_of(self, atom: int) -> list[int]:
         if atom < FIRST_COMPUTED:
-            members: list[int] = self.table.payload(atom).tolist()
+            members: list[int] = self._table.payload(atom).tolist()
             return members
         with self.lock:
             arity = ROLE_ARITIES.item((atom - FIRST_COMPUTED) % 3)
-            return [self.positions.member(ints([atom]), i).item() for i in range(arity)]
+            return [self._positions.member(ints([atom]), i).item() for i in range(arity)]
 
     def holds(self, atom: int) -> bool:
         if atom < FIRST_COMPUTED:
-            return atom >= 0 and self.alive.item(atom)
-        return self.positions.alive.item(atom - FIRST_COMPUTED)
+            return atom >= 0 and self._alive.item(atom)
+        return self._positions.alive.item(atom - FIRST_COMPUTED)
 
     def count_of(self, atom: int) -> int:
-        if atom < FIRST_COMPUTED:
-            return self.count_column.item(atom)
-        return self.positions.counts.item(atom - FIRST_COMPUTED) if self.positions.counted else 0
+        """Return an atom's count, or MISSING if it was removed. This takes the lock itself."""
+        with self.lock:
+            self._settle()
+            if atom < FIRST_COMPUTED:
+                return self._count_column.item(atom) if self._alive.item(atom) else MISSING
+            return self.counts(ints([atom])).item() if self.holds(atom) else MISSING
 
     def valued_ids(self) -> Ints:
         """Return the atoms that have any value."""
-        return ints(list(self.values))
+        return ints(list(self._values))
 
     def values_of(self, atom: int) -> Mapping[Any, Any]:
         """Return an atom's values as they are now. Later writes leave the mapping as it is."""
-        return self.values.get(atom, _NO_VALUES)
+        return self._values.get(atom, _NO_VALUES)
 
     def find_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
         """Return the node of each name, or MISSING."""
@@ -293,39 +292,39 @@ class StoreReads(State):
     def _node_id(self, code: int, name: str, add: bool) -> int:
         if code == TOKEN_INSTANCE and (computed := self._computed_instance(name)) != MISSING:
             return computed
-        return self.table.intern_one(code, encode_text(name), add)
+        return self._table.intern_one(code, encode_text(name), add)
 
     def _link_id(self, code: int, members: Sequence[int], add: bool) -> int:
         if code in (TOKEN_LINK, EVALUATION_LINK) and max(members, default=0) >= FIRST_COMPUTED:
             return self._link_ids(code, ints([members]), add).item()
-        return self.table.intern_one(code, pack_members(code, members), add)
+        return self._table.intern_one(code, pack_members(code, members), add)
 
     def _node_ids(self, code: int, names: Sequence[str] | Names, add: bool) -> Ints:
         packed = names if isinstance(names, Names) else Names.of(names)
-        if code != TOKEN_INSTANCE or not self.positions.chains:
-            return self.table.intern_names(code, packed, add)
+        if code != TOKEN_INSTANCE or not self._positions.chains:
+            return self._table.intern_names(code, packed, add)
         assert not isinstance(names, Names), "instances are looked up by str"
         ids = ints([self._computed_instance(name) for name in names])
         stored = ids == MISSING
         rest = Names(packed.text, packed.starts[stored], packed.stops[stored])
-        ids[stored] = self.table.intern_names(code, rest, add)
+        ids[stored] = self._table.intern_names(code, rest, add)
         return ids
 
     def _link_ids(self, code: int, rows: Ints, add: bool) -> Ints:
         if code & UNORDERED:
             rows = np.sort(rows, axis=1)
-        if code not in (TOKEN_LINK, EVALUATION_LINK) or not self.positions.size:
-            return self.table.intern_rows(code, rows, add)
-        ids = self.positions.find_links(code, rows)
+        if code not in (TOKEN_LINK, EVALUATION_LINK) or not self._positions.size:
+            return self._table.intern_rows(code, rows, add)
+        ids = self._positions.find_links(code, rows)
         stored = ids == MISSING
-        ids[stored] = self.table.intern_rows(code, rows[stored], add)
+        ids[stored] = self._table.intern_rows(code, rows[stored], add)
         return ids
 
     def _computed_instance(self, name: str) -> int:
-        if self.positions.chains and (parsed := parse_instance_name(name)):
+        if self._positions.chains and (parsed := parse_instance_name(name)):
             token, stream, index = parsed
-            position = self.positions.at(self._node_id(LINK_TYPE_NODE, stream, add=False), index)
-            if position != MISSING and self.name_of(self.positions.tokens.item(position)) == token:
+            position = self._positions.at(self._node_id(LINK_TYPE_NODE, stream, add=False), index)
+            if position != MISSING and self.name_of(self._positions.tokens.item(position)) == token:
                 return FIRST_COMPUTED + 3 * position
         return MISSING
 
@@ -337,7 +336,7 @@ class StoreReads(State):
         A link comes once per atom. MISSING has none. Positions are those of `members`.
         """
         parts = [each.get(ids) for each in self._maps(codes, position)]
-        parts += [self.positions.incoming(ids, *at) for at in self._places(codes, position)]
+        parts += [self._positions.incoming(ids, *at) for at in self._places(codes, position)]
         rows, links = map(np.concatenate, zip((ids[:0], ids[:0]), *parts, strict=True))
         wanted = self.is_alive(links)
         rows, links = rows[wanted], links[wanted]
@@ -355,17 +354,17 @@ class StoreReads(State):
         """Return one atom's `incoming`, in order of id."""
         if position is not None and position >= TAIL:
             return self.incoming(ints([atom]), codes, position)[1]
-        links = self.stored_incoming_of(atom, codes, position)
+        links = self._stored_incoming_of(atom, codes, position)
         if (places := self._places(codes, position)) and not (code := self.type_of(atom)) & LINK:
             fitting = _PLACES_OF_TYPE.get(code, [(TOKEN_LINK, 1)])
             parts = [
-                self.positions.incoming(ints([atom]), *at)[1] for at in places if at in fitting
+                self._positions.incoming(ints([atom]), *at)[1] for at in places if at in fitting
             ]
             if parts and len(computed := np.concatenate(parts)):
                 links = np.concatenate([links, np.sort(computed[self.is_alive(computed)])])
         return links
 
-    def stored_incoming_of(
+    def _stored_incoming_of(
         self, atom: int, codes: Collection[int] | None, position: int | None
     ) -> Ints:
         parts = [part for each in self._maps(codes, position) for part in each.of_key(atom)]
@@ -376,7 +375,7 @@ class StoreReads(State):
             links.sort()
             if np.count_nonzero(links[1:] == links[:-1]):
                 links = links[run_starts(links)]
-        return links[self.alive[links]]
+        return links[self._alive[links]]
 
     def incoming_sizes(
         self, ids: Ints, codes: Collection[int] | None = None, position: int | None = None
@@ -386,20 +385,20 @@ class StoreReads(State):
         for each in self._maps(codes, position):
             sizes += each.sizes(ids)
         for at in self._places(codes, position):
-            sizes += self.positions.incoming_sizes(ids, *at)
+            sizes += self._positions.incoming_sizes(ids, *at)
         return sizes
 
     def link_codes(self, codes: Collection[int] | None = None) -> tuple[list[int], list[int]]:
         """Return the ordered and the unordered link types, among these, that may have links."""
-        known = IncomingIndex.of(self.table).widths(self.table).keys()
+        known = IncomingIndex.of(self._table).widths(self._table).keys()
         used = {*known, TOKEN_LINK, EVALUATION_LINK} if codes is None else codes
         return [c for c in used if not c & UNORDERED], [c for c in used if c & UNORDERED]
 
     def _maps(self, codes: Collection[int] | None, position: int | None) -> list[Multimap]:
-        return IncomingIndex.of(self.table).maps(self.table, codes, position)
+        return IncomingIndex.of(self._table).maps(self._table, codes, position)
 
     def _places(self, codes: Collection[int] | None, position: int | None) -> list[tuple[int, int]]:
-        if not self.positions.segment_count:
+        if not self._positions.segment_count:
             return []
         return [
             (code, place)

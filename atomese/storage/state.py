@@ -40,26 +40,26 @@ class State:
     """
 
     def __init__(self, parent: Self | None = None) -> None:
-        self.parent = parent
-        self.frames: weakref.WeakSet[State] = weakref.WeakSet()
+        self._parent = parent
+        self._frames: weakref.WeakSet[State] = weakref.WeakSet()
         self.closed = ""  # Why this frame can no longer be used.
-        self.journal: Journal | None = None
-        self.owns_columns = self.owns_positions = parent is None
+        self._journal: Journal | None = None
+        self._owns_columns = self._owns_positions = parent is None
         self._writes = self._removals = 0
         self._cache: dict[Hashable, tuple[object, Any]] = {}
         if parent is None:
-            self.table = AtomTable()
-            self.alive: Flags = np.zeros(len(self.table.types), np.bool_)
-            self.count_column: Ints = np.zeros(len(self.table.types), np.int64)
-            self.live: Ints = np.zeros(1, np.int64)
-            self.values: dict[int, dict[Any, Any]] = {}  # The inner dicts are never changed.
+            self._table = AtomTable()
+            self._alive: Flags = np.zeros(len(self._table.types), np.bool_)
+            self._count_column: Ints = np.zeros(len(self._table.types), np.int64)
+            self._live: Ints = np.zeros(1, np.int64)
+            self._values: dict[int, dict[Any, Any]] = {}  # The inner dicts are never changed.
             self.metadata: dict[str, Any] = {}  # Never changed, only replaced.
-            self.positions = Positions()
+            self._positions = Positions()
         else:
-            self.table = parent.table
+            self._table = parent._table
             self._share(parent)
-            parent.frames.add(self)
-        self.lock = self.table.lock
+            parent._frames.add(self)
+        self.lock = self._table.lock
 
     @property
     def _store(self) -> Self:
@@ -67,91 +67,77 @@ class State:
         return self
 
     def _share(self, other: "State") -> None:
-        self.alive, self.count_column, self.live = other.alive, other.count_column, other.live
-        self.values, self.metadata, self.positions = other.values, other.metadata, other.positions
+        self._alive, self._count_column, self._live = other._alive, other._count_column, other._live
+        self._values, self.metadata, self._positions = (
+            other._values,
+            other.metadata,
+            other._positions,
+        )
 
-    def settle(self) -> None:
+    def _settle(self) -> None:
         """Refuse a closed frame, and finish whatever an interrupt or a frame left to do."""
         if self.closed:
             raise AtomeseValueError(f"this frame can no longer be used: {self.closed}")
-        if self.journal is not None and self.journal.failed:
-            self.roll_back(self.journal)
-        if len(self.count_column) < len(self.table.types):
-            capacity, used = len(self.table.types), min(len(self.count_column), self.table.size)
-            self.alive = grown(self.alive, capacity, used)
-            self.count_column = grown(self.count_column, capacity, used)
+        if self._journal is not None and self._journal.failed:
+            self._roll_back(self._journal)
+        if len(self._count_column) < len(self._table.types):
+            capacity, used = len(self._table.types), min(len(self._count_column), self._table.size)
+            self._alive = grown(self._alive, capacity, used)
+            self._count_column = grown(self._count_column, capacity, used)
 
-    def begin_change(self) -> Journal:
+    def _begin_change(self) -> Journal:
         """Get ready to change something; every change asks for its journal here."""
-        journal = self.journal
+        journal = self._journal
         assert journal is not None, "a write outside @writing"
-        if self.frames:
+        if self._frames:
             journal.undo.append(partial(_reopen, self._open_frames()))
             self._close_frames("its parent was written to")
-        if not self.owns_columns:
-            self.alive, self.count_column = self.alive.copy(), self.count_column.copy()
-            self.live, self.values = self.live.copy(), self.values.copy()
-            self.owns_columns = True
-        self.expire()
+        if not self._owns_columns:
+            self._alive, self._count_column = self._alive.copy(), self._count_column.copy()
+            self._live, self._values = self._live.copy(), self._values.copy()
+            self._owns_columns = True
+        self._expire()
         return journal
 
-    def expire(self, *, removal: bool = False) -> None:
+    def _expire(self, *, removal: bool = False) -> None:
         """Outdate what is cached."""
         self._writes += 1
         self._removals += removal
 
-    def writable_positions(self) -> Positions:
-        if not self.owns_positions:
-            self.positions = self.positions.copy()
-            self.owns_positions = True
-        return self.positions
+    def _writable_positions(self) -> Positions:
+        if not self._owns_positions:
+            self._positions = self._positions.copy()
+            self._owns_positions = True
+        return self._positions
 
-    def roll_back(self, journal: Journal) -> None:
+    def _roll_back(self, journal: Journal) -> None:
         """Undo a failed write. Every step can be repeated, in case this is interrupted too."""
         while len(journal.undo) > journal.mark:
             journal.undo[-1]()
             journal.undo.pop()
-        if self.owns_columns and self._writes != journal.writes:
-            new = slice(journal.first_new, self.table.size)
-            self.alive[new], self.count_column[new], self.live[0] = False, 0, journal.live
-            self.expire(removal=True)
-        self.journal = journal.outer
+        if self._owns_columns and self._writes != journal.writes:
+            new = slice(journal.first_new, self._table.size)
+            self._alive[new], self._count_column[new], self._live[0] = False, 0, journal.live
+            self._expire(removal=True)
+        self._journal = journal.outer
 
     def _open_frames(self) -> list["State"]:
         """List the frames below this state, each after its parent."""
-        found = list(self.frames)
+        found = list(self._frames)
         for frame in found:
-            found.extend(frame.frames)
+            found.extend(frame._frames)
         return found
 
     def _close_frames(self, reason: str) -> None:
         for frame in self._open_frames():
-            frame.closed = reason if frame.parent is self else "its parent frame has ended"
-            frame.frames.clear()
-        self.frames.clear()
-
-    def close(self, reason: str) -> None:
-        """End this frame, and those made from it."""
-        self.closed = self.closed or reason
-        self._close_frames("its parent frame has ended")
-        if self.parent is not None:
-            self.parent.frames.discard(self)
-
-    def adopt(self, frame: "State") -> None:
-        """Take a frame's content as this state's own."""
-        journal, before = self.begin_change(), type(self)(self)
-        self.frames.discard(before)
-        journal.undo.append(partial(self._share, before))
-        journal.undo.append(partial(setattr, self, "owns_positions", self.owns_positions))
-        self.expire(removal=True)
-        self.owns_positions |= frame.owns_positions
-        if frame.owns_columns:
-            self._share(frame)
+            frame.closed = reason if frame._parent is self else "its parent frame has ended"
+            frame._frames.clear()
+        self._frames.clear()
 
     @property
     def structure_version(self) -> tuple[int, int]:
         """Changes whenever an atom is added or removed."""
-        return self._removals, self.live.item()
+        return self._removals, self._live.item()
 
     def cached(self, key: Hashable, build: Callable[[], T], *, counts: bool = True) -> T:
         """Return `build()`, reused until the next write. Call this under `reading`.
@@ -173,10 +159,10 @@ class State:
 def _reopen(frames: list[State]) -> None:
     """A write that was undone ends no frame."""
     for frame in frames:
-        assert frame.parent is not None
-        if not frame.owns_columns:
-            frame._share(frame.parent)  # The parent's columns may have moved as they grew.
-        frame.parent.frames.add(frame)
+        assert frame._parent is not None
+        if not frame._owns_columns:
+            frame._share(frame._parent)  # The parent's columns may have moved as they grew.
+        frame._parent._frames.add(frame)
         frame.closed = ""
 
 
@@ -196,8 +182,8 @@ def reading(function: Callable[P, T]) -> Callable[P, T]:
     def locked(*arguments: P.args, **keywords: P.kwargs) -> T:
         state = _state_of(function, arguments, keywords)
         with state.lock:
-            state.table.gate[0] = 0
-            state.settle()
+            state._table.fast_room[0] = 0
+            state._settle()
             return function(*arguments, **keywords)
 
     return locked
@@ -214,21 +200,21 @@ def writing(function: Callable[P, T]) -> Callable[P, T]:
     def atomic(*arguments: P.args, **keywords: P.kwargs) -> T:
         state = _state_of(function, arguments, keywords)
         with state.lock:
-            state.table.gate[0] = 0
-            state.settle()
-            outer = state.journal
+            state._table.fast_room[0] = 0
+            state._settle()
+            outer = state._journal
             undo = [] if outer is None else outer.undo
             journal = Journal(
-                state.table.size, state.live.item(), state._writes, undo, len(undo), outer
+                state._table.size, state._live.item(), state._writes, undo, len(undo), outer
             )
             try:
-                state.journal = journal
+                state._journal = journal
                 result = function(*arguments, **keywords)
-                state.journal = outer
+                state._journal = outer
                 return result
             except BaseException:
                 journal.failed = True
-                state.roll_back(journal)
+                state._roll_back(journal)
                 raise
 
     return atomic

@@ -1,4 +1,4 @@
-"""The writes that upper layers make to a store. Call these under `writing`."""
+"""`Store`: the writes, on top of the reads in `reads`. Call these under `writing`."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -23,11 +23,11 @@ class Store(StoreReads):
 
     def expect_atoms(self, total: int) -> None:
         """Make room for about this many atoms in all. Growing by steps is a third slower."""
-        if total > self.table.room:
-            more = min(total + total // 16, MAX_ATOMS) - self.table.size
+        if total > self._table.room:
+            more = min(total + total // 16, MAX_ATOMS) - self._table.size
             # Room that is never used is not resident, while growing holds two copies.
-            self.table.reserve(more, min(4 * more, MAX_WORDS // 2))
-            self.settle()
+            self._table.reserve(more, min(4 * more, MAX_WORDS // 2))
+            self._settle()
 
     def add_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
         if are_few(names):
@@ -46,37 +46,37 @@ class Store(StoreReads):
         return self._reveal_one(self._link_id(code, members, add=True))
 
     def _reveal_one(self, atom: int) -> int:
-        if len(self.count_column) <= atom < FIRST_COMPUTED:
-            self.settle()
+        if len(self._count_column) <= atom < FIRST_COMPUTED:
+            self._settle()
         if not self.holds(atom):
-            if self.begin_change().first_new <= atom < FIRST_COMPUTED:
-                self.alive[atom] = True
-                self.live[0] += 1
+            if self._begin_change().first_new <= atom < FIRST_COMPUTED:
+                self._alive[atom] = True
+                self._live[0] += 1
             else:
                 self._reveal(ints([atom]))
         return atom
 
     def _reveal(self, ids: Ints) -> Ints:
-        self.settle()
+        self._settle()
         hidden = ids[~self.is_alive(ids)]
         if len(hidden):
             for column, at in self._writable("alive", hidden):
                 revealed = _switch_on(column, at)
-                self.live[0] += revealed
+                self._live[0] += revealed
         return ids
 
     def _writable(self, name: str, ids: Ints) -> list[tuple[NDArray[Any], Ints]]:
         """Note in the journal what a column holds for these atoms, and return where to write."""
-        journal = self.begin_change()
+        journal = self._begin_change()
         stored, computed = ids, ids[:0]
         if not all_stored(ids):
             assert ids.min() >= 0, "MISSING cannot be written to"
             stored, computed = ids[ids < FIRST_COMPUTED], ids[ids >= FIRST_COMPUTED]
-        own_name = "count_column" if name == "counts" else name
+        own_name = "_count_column" if name == "counts" else "_alive"
         older = stored[stored < journal.first_new]
         targets: list[tuple[Any, str, Ints, Ints]] = [(self, own_name, stored, older)]
         if len(computed):
-            positions, at = self.writable_positions(), computed - FIRST_COMPUTED
+            positions, at = self._writable_positions(), computed - FIRST_COMPUTED
             if name == "counts" and not positions.counted:
                 positions.counts = np.zeros(len(positions.alive), np.int64)
             targets.append((positions, name, at, at))
@@ -105,10 +105,10 @@ class Store(StoreReads):
         if atom >= FIRST_COMPUTED:
             self.increment(ints([atom]), amount)
         else:
-            self.begin_change().undo.append(
-                partial(_restore, self, "count_column", atom, count - amount)
+            self._begin_change().undo.append(
+                partial(_restore, self, "_count_column", atom, count - amount)
             )
-            self.count_column[atom] = count
+            self._count_column[atom] = count
         return count
 
     def holders(self, ids: Ints, deep: bool = True) -> Ints:
@@ -130,10 +130,10 @@ class Store(StoreReads):
     def are_held(self, ids: Ints) -> Flags:
         """Tell which stored atoms a link or a stream holds, in one pass and with no index."""
         held = np.zeros(self.dense_size, np.bool_)
-        for first in range(0, self.table.size, 1 << 21):
-            atoms = np.arange(first, min(first + (1 << 21), self.table.size))
+        for first in range(0, self._table.size, 1 << 21):
+            atoms = np.arange(first, min(first + (1 << 21), self._table.size))
             held[self.dense(self.members(atoms[self.is_alive(atoms)])[0])] = True
-        held[self.positions.tokens[: self.positions.size]] = True
+        held[self._positions.tokens[: self._positions.size]] = True
         return held[ids]
 
     def remove(self, ids: Ints) -> None:
@@ -143,52 +143,44 @@ class Store(StoreReads):
             return
         counted = ids[self.counts(ids) != 0]
         self.increment(counted, -self.counts(counted))
-        if len(self.values) < len(ids):
-            valued = ints(list(self.values))
+        if len(self._values) < len(ids):
+            valued = ints(list(self._values))
             valued = valued[np.isin(valued, ids)]
         else:
             valued = ids
         for atom in valued.tolist():
-            if atom in self.values:
+            if atom in self._values:
                 self.set_values(atom, {})
         for column, at in self._writable("alive", ids):
             column[at] = False
-        self.live[0] -= len(ids)
-        self.expire(removal=True)
+        self._live[0] -= len(ids)
+        self._expire(removal=True)
         if not all_stored(ids):
-            streams = self.positions.places(split_ids(ids[ids >= FIRST_COMPUTED])[0])[0]
-            self.positions.edited.update(distinct(streams).tolist())
+            streams = self._positions.places(split_ids(ids[ids >= FIRST_COMPUTED])[0])[0]
+            self._positions.edited.update(distinct(streams).tolist())
 
     def set_values(self, atom: int, values: dict[Any, Any]) -> None:
         """Replace all the values of an atom in the space. The dict is kept, and never changed."""
-        journal = self.begin_change()
-        journal.undo.append(partial(_put, self.values, atom, self.values.get(atom)))
-        _put(self.values, atom, values)
+        journal = self._begin_change()
+        journal.undo.append(partial(_put, self._values, atom, self._values.get(atom)))
+        _put(self._values, atom, values)
 
     def update_values(self, ids: Ints, keys: Iterable[Any], values: Iterable[Any]) -> None:
         """Give each atom a value under a key, and keep its others. Of two, the later stands."""
         atoms = ids.tolist()
-        before = {atom: self.values.get(atom) for atom in atoms}
+        before = {atom: self._values.get(atom) for atom in atoms}
         after = {atom: {**old} if old else {} for atom, old in before.items()}
         for atom, key, value in zip(atoms, keys, values, strict=True):
             after[atom][key] = value
-        self.begin_change().undo.append(partial(_put_all, self.values, before))
-        self.values.update(after)
+        self._begin_change().undo.append(partial(_put_all, self._values, before))
+        self._values.update(after)
 
     def set_metadata(self, key: str, entry: Any) -> None:
         """Record how the space was made, as plain data that msgpack can hold; None deletes."""
-        self.begin_change().undo.append(partial(setattr, self, "metadata", self.metadata))
+        self._begin_change().undo.append(partial(setattr, self, "metadata", self.metadata))
         metadata = dict(self.metadata)
         _put(metadata, key, entry)
         self.metadata = metadata
-
-    def add_segments(
-        self, streams: Ints, indexes: Ints, lengths: Ints, tokens: NDArray[np.uint32]
-    ) -> None:
-        """Add positions to streams, as `Positions.extend` does."""
-        journal, positions = self.begin_change(), self.writable_positions()
-        journal.undo.append(partial(positions.truncate, positions.size, positions.segment_count))
-        self.live[0] += positions.extend(streams, indexes, lengths, tokens)
 
 
 def _restore(owner: object, column: str, at: int | Ints, before: Any) -> None:

@@ -1,6 +1,5 @@
 """Reading streams from the graph, whether their atoms are computed, stored or a mix of both."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +7,13 @@ import numpy as np
 from atomese.atoms.types import Token, TokenInstance
 from atomese.display.printing import clip, quote
 from atomese.errors import AtomeseValueError
+from atomese.storage import compact
 from atomese.storage.codes import (
     EVALUATION_LINK,
-    FIRST_COMPUTED,
     LINK_TYPE_NODE,
     MISSING,
-    TOKEN_INSTANCE,
     TOKEN_LINK,
 )
-from atomese.storage.positions import INSTANCE, atom_ids, parse_instance_name
 from atomese.storage.store import Store
 from atomese.support.arrays import Flags, Ints, distinct, ints
 
@@ -31,49 +28,21 @@ class Chain(NamedTuple):
     tokens: Ints
 
 
-class _Claims:
-    """The stored instances whose names place them in a stream, by that stream's name."""
-
-    def __init__(self) -> None:
-        self.by_stream: defaultdict[str, set[int]] = defaultdict(set)
-        self.seen = 0
-
-
-def claims(store: Store) -> dict[str, set[int]]:
-    table = store.table
-    found: _Claims = table.derived.get(_Claims) or table.derived.setdefault(_Claims, _Claims())
-    if found.seen < (size := table.size):
-        if len(instances := table.of_type(TOKEN_INSTANCE, found.seen, size)):
-            for instance, name in zip(instances.tolist(), table.names(instances), strict=True):
-                if parsed := parse_instance_name(name):
-                    found.by_stream[parsed[1]].add(instance)
-        found.seen = size
-    return found.by_stream
-
-
 def _stored_instances(store: Store, stream: int) -> Ints:
-    by_stream = claims(store)
+    by_stream = compact.claims(store)
     ids = ints(list(by_stream.get(store.name_of(stream), ()) if by_stream else ()))
     return ids[store.is_alive(ids)] if len(ids) else ids
 
 
 def named_instances(store: Store, stream: int) -> Ints:
     """Return the instances in the space whose names place them in this stream."""
-    computed = atom_ids(store.positions.of_stream(stream), INSTANCE)
+    computed = compact.part(store, stream, 0, compact.length(store, stream))[0]
     return np.concatenate([_stored_instances(store, stream), computed[store.is_alive(computed)]])
 
 
 def is_compact(store: Store, stream: int) -> bool:
     """Tell whether a stream is just its row of positions: nothing removed, and nothing stored."""
-    positions = store.positions
-    if stream not in positions.chains or not store.holds(stream):
-        return False
-    if stream in positions.edited:
-        flags = positions.alive[: 3 * positions.size].reshape(-1, 3)[positions.of_stream(stream)]
-        if np.count_nonzero(flags) < flags.size - 1:
-            return False
-    stored_steps = store.stored_incoming_of(stream, (EVALUATION_LINK,), 0)
-    return not len(stored_steps) and not len(_stored_instances(store, stream))
+    return compact.is_whole(store, stream) and not len(_stored_instances(store, stream))
 
 
 def _steps(store: Store, links: Ints) -> tuple[Ints, Ints, Ints]:
@@ -91,7 +60,7 @@ def steps_of(store: Store, stream: int) -> tuple[Ints, Ints, Ints]:
 def is_stream(store: Store, stream: int) -> bool:
     return store.holds(stream) and bool(
         is_compact(store, stream)
-        or EMPTY_STREAM_KEY in store.values.get(stream, ())
+        or EMPTY_STREAM_KEY in store.values_of(stream)
         or len(named_instances(store, stream))
         or len(steps_of(store, stream)[0])
     )
@@ -108,8 +77,8 @@ def irregular_streams(store: Store) -> Ints:
         index = store.index("stored steps", EVALUATION_LINK, entries)
         links = np.concatenate([ints([]), *index.values()])
         labels = store.member(links[store.is_alive(links)], 0)
-        named = store.find_nodes(LINK_TYPE_NODE, list(claims(store)))
-        found = distinct(np.concatenate([labels, named, ints(list(store.positions.edited))]))
+        named = store.find_nodes(LINK_TYPE_NODE, list(compact.claims(store)))
+        found = distinct(np.concatenate([labels, named, compact.edited_streams(store)]))
         found = found[store.is_alive(found)]
         return ints(found[store.types(found) == LINK_TYPE_NODE])
 
@@ -118,7 +87,7 @@ def irregular_streams(store: Store) -> Ints:
 
 def surely_compact(store: Store, streams: Ints) -> Flags:
     """Tell at once which of many streams are compact. It may miss one that was edited back."""
-    chained = np.fromiter(map(store.positions.chains.__contains__, streams.tolist()), np.bool_)
+    chained = compact.have_rows(store, streams)
     return chained & store.is_alive(streams) & ~np.isin(streams, irregular_streams(store))
 
 
@@ -127,16 +96,24 @@ def all_streams(store: Store) -> Ints:
 
     def collect() -> Ints:
         doubtful = irregular_streams(store)
-        marked = ints([atom for atom, values in store.values.items() if EMPTY_STREAM_KEY in values])
-        chained = ints(list(store.positions.chains))
+        valued = store.valued_ids().tolist()
+        empty = ints([atom for atom in valued if EMPTY_STREAM_KEY in store.values_of(atom)])
+        chained = compact.streams(store)
         found = [
             chained[store.is_alive(chained) & ~np.isin(chained, doubtful)],
-            marked[store.types(marked) == LINK_TYPE_NODE],
+            empty[store.types(empty) == LINK_TYPE_NODE],
             ints([stream for stream in doubtful.tolist() if is_stream(store, stream)]),
         ]
         return distinct(np.concatenate(found))
 
     return store.cached("streams", collect)
+
+
+def read_part(store: Store, stream: int, start: int, stop: int) -> Chain:
+    """Return a range of a stream's instances and tokens, or as much of it as there is."""
+    if is_compact(store, stream):
+        return Chain(*compact.part(store, stream, start, stop))
+    return Chain(*(ids[start:stop] for ids in read_chain(store, stream)))
 
 
 def read_chain(store: Store, stream: int) -> Chain:
@@ -185,9 +162,8 @@ def _tokens_of(store: Store, instances: Ints) -> Ints:
     found, several = np.full(len(instances), MISSING), np.bincount(rows)[rows] > 1
     found[rows[~several]] = tokens[~several]
     # The last to be written wins: a computed link, or else the oldest.
-    for at in sorted(
-        several.nonzero()[0], key=lambda at: (links[at] >= FIRST_COMPUTED, -links[at])
-    ):
+    computed = compact.are_computed(links)
+    for at in sorted(several.nonzero()[0], key=lambda at: (computed[at], -links[at])):
         spelled = store.name_of(instances.item(rows[at])).rpartition("@")[0]
         if spelled == store.name_of(tokens.item(at)):
             found[rows[at]] = tokens[at]

@@ -1,5 +1,7 @@
 """A token's occurrences in context."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
 
@@ -8,24 +10,23 @@ import numpy as np
 from atomese.atoms import resolve
 from atomese.atoms.access import reading
 from atomese.atoms.alphabet import refuse_unsplit, symbols_of
-from atomese.atoms.atom import Atom
+from atomese.atoms.atom import Atom, atom_of
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, Token
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token
 from atomese.display import html
-from atomese.display.html import Shown
 from atomese.display.printing import clip, counted, visible
-from atomese.display.tables import right_aligned, screen_width
+from atomese.display.tables import Table, Tabular, right_aligned, screen_width, selected
 from atomese.errors import AtomeseIndexError, AtomeseValueError
-from atomese.storage.codes import EVALUATION_LINK, FIRST_COMPUTED, MISSING, TOKEN_LINK
-from atomese.storage.positions import LABEL, split_ids
+from atomese.storage import compact
+from atomese.storage.codes import EVALUATION_LINK, MISSING, TOKEN_LINK
 from atomese.storage.store import Store
 from atomese.streams import chains
-from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, among, distinct, ints
 from atomese.support.checks import integer, wrong_type
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
+    from atomese.streams.stream import Stream
 
 Sought: TypeAlias = str | Sequence[str] | Term
 
@@ -42,23 +43,27 @@ class Occurrence(NamedTuple):
     right: str | tuple[str, ...]
     instance: Atom
 
-    def sides(self) -> tuple[str, str]:
+    def _contexts(self) -> tuple[str, str]:
         """Return the left and the right context as text, with invisible characters escaped."""
         if isinstance(self.left, str) and isinstance(self.right, str):
             return visible(self.left), visible(self.right)
         return visible(" ".join((*self.left, ""))), visible(" ".join(("", *self.right)))
 
     def __repr__(self) -> str:
-        left, right = self.sides()
+        left, right = self._contexts()
         return clip(f"{left}[{visible(self.token)}]{right}")
 
 
-class Concordance(Shown, Sequence[Occurrence]):
+class Concordance(Tabular, Sequence[Occurrence]):
     """The occurrences of a token or a run of them, in order. Each is read when asked for."""
 
-    def __init__(self, space: "AtomSpace", places: Ints, length: int, width: int) -> None:
+    def __init__(self, space: AtomSpace, places: Ints, length: int, width: int) -> None:
         self._space, self._places, self._length = space, places, length
         self._width = integer("width", width, 0, 2**31)
+
+    @property
+    def _store(self) -> Store:
+        return self._space._store
 
     def __len__(self) -> int:
         return len(self._places)
@@ -66,36 +71,47 @@ class Concordance(Shown, Sequence[Occurrence]):
     @overload
     def __getitem__(self, index: int) -> Occurrence: ...
     @overload
-    def __getitem__(self, index: slice) -> "Concordance": ...
-    def __getitem__(self, index: int | slice) -> "Occurrence | Concordance":
-        if isinstance(index, slice):
-            return Concordance(self._space, self._places[index], self._length, self._width)
-        if not -len(self) <= integer("an index", index, -(2**63)) < len(self):
-            raise AtomeseIndexError(f"there are only {counted(len(self), 'occurrence')}")
-        node, at = divmod(self._places.item(index), 1 << 32)
-        stream, start = Stream(self._space, node), min(at, self._width)
-        stop, is_text = start + self._length, stream.level is Token
-        tokens = stream[at - start : at + self._length + self._width].tokens()
+    def __getitem__(self, index: slice) -> Concordance: ...
+    @reading
+    def __getitem__(self, index: int | slice) -> Occurrence | Concordance:
+        if not isinstance(picked := selected(index, len(self), "occurrence"), int):
+            return Concordance(self._space, self._places[picked], self._length, self._width)
+        store, (node, at) = self._store, divmod(self._places.item(picked), 1 << 32)
+        start = min(at, self._width)
+        stop = start + self._length
+        instances, ids = chains.read_part(store, node, at - start, at + self._length + self._width)
+        if len(ids) < stop:
+            raise AtomeseIndexError("the stream no longer reaches this occurrence")
+        tokens, is_text = (
+            store.repeated_names(ids),
+            TYPE_OF_CODE[store.type_of(ids.item(0))] is Token,
+        )
         join = "".join if is_text else tuple
         left, right = join(tokens[:start]), join(tokens[stop:])
         token = ("" if is_text else " ").join(tokens[start:stop])
-        return Occurrence(stream.name, at, left, token, right, stream[at])
+        instance = atom_of(self._space, instances.item(start))
+        return Occurrence(store.name_of(node), at, left, token, right, instance)
+
+    def table(self) -> Table:
+        """Return a row for each occurrence: `stream`, `position`, `left`, `token` and `right`."""
+        rows = list(self)
+        return Table({key: [getattr(row, key) for row in rows] for key in Occurrence._fields[:-1]})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (list(self),)  # Ids do not survive a snapshot.
 
     def __repr__(self) -> str:
         shown = list(self[:_SHOWN])
-        lefts = [each.sides()[0][-36:] for each in shown]
+        lefts = [each._contexts()[0][-36:] for each in shown]
         margin = max(map(screen_width, lefts), default=0)
         lines = [
-            clip(f"{right_aligned(left, margin)}[{visible(each.token)}]{each.sides()[1]}", 80)
+            clip(f"{right_aligned(left, margin)}[{visible(each.token)}]{each._contexts()[1]}", 80)
             for left, each in zip(lefts, shown, strict=True)
         ]
         return "\n".join([counted(len(self), "occurrence"), *lines, *["…"] * (len(self) > _SHOWN)])
 
     def _html(self) -> str:
-        rows = ((f"{clip(o.stream, 24)}:{o.position}", o.token, *o.sides()) for o in self)
+        rows = ((f"{clip(o.stream, 24)}:{o.position}", o.token, *o._contexts()) for o in self)
         return html.title(counted(len(self), "occurrence")) + html.in_context(rows, len(self))
 
 
@@ -145,7 +161,7 @@ def in_stream(stream: Stream, token: Sought, width: int) -> Concordance:
 
 
 @reading
-def in_space(space: "AtomSpace", token: Sought, level: AtomType, width: int) -> Concordance:
+def in_space(space: AtomSpace, token: Sought, level: AtomType, width: int) -> Concordance:
     terms = _wanted(token, level)
     places, length = _in_a_row(terms, lambda term: _places(space._store, term))
     level = terms[0].type
@@ -163,8 +179,7 @@ def _places(store: Store, token: Term) -> Ints:
     """Return each place of a token in order, as its stream's node above its index there."""
     atom = resolve.find(store, token)
     links = store.incoming_of(atom, (TOKEN_LINK,), 1) if atom != MISSING else ints([])
-    computed = links[links >= FIRST_COMPUTED]
-    streams, indexes = store.positions.places(split_ids(computed - LABEL)[0])
+    streams, indexes = compact.places(store, links[compact.are_computed(links)])
     irregular = chains.irregular_streams(store)
     regular = ~np.isin(streams, irregular) & store.is_alive(streams)
     places = [streams[regular] << 32 | indexes[regular]]

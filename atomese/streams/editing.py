@@ -11,6 +11,7 @@ from atomese.atoms.alphabet import encode
 from atomese.atoms.types import AtomType
 from atomese.display.printing import quote
 from atomese.errors import AtomeseValueError
+from atomese.storage import compact
 from atomese.storage.codes import (
     EVALUATION_LINK,
     LINK_TYPE_NODE,
@@ -52,7 +53,7 @@ def check_names_free(store: Store, names: list[str]) -> None:
 
 def add_tokens(store: Store, lines: list[Any], level: AtomType) -> tuple[Ints, Ints]:
     """Add the lines' symbols, and return the token at each position and the bounds of each line."""
-    store.positions.check_room(sum(map(length_hint, lines)))  # Before the costly encoding.
+    compact.check_room(store, sum(map(length_hint, lines)))  # Before the costly encoding.
     alphabet, codes, bounds = encode(lines, level)
     return store.add_nodes(level._code, alphabet)[codes], bounds
 
@@ -60,24 +61,24 @@ def add_tokens(store: Store, lines: list[Any], level: AtomType) -> tuple[Ints, I
 def start_streams(store: Store, names: list[str], tokens: Ints, bounds: Ints) -> Ints:
     """Give positions to streams that have none, and return their LinkTypeNodes."""
     streams, lengths = store.add_nodes(LINK_TYPE_NODE, names), np.diff(bounds)
-    claimed, chained = chains.claims(store), store.positions.chains
-    compact = lengths > 0
+    claimed, reused = compact.claims(store), compact.have_rows(store, streams).tolist()
+    as_rows = lengths > 0
     for i, (name, stream) in enumerate(zip(names, streams.tolist(), strict=True)):
         # An instance that is there already keeps its id, so the rest are stored beside it.
-        if (name in claimed or stream in chained) and len(chains.named_instances(store, stream)):
-            compact[i] = False
+        if (name in claimed or reused[i]) and len(chains.named_instances(store, stream)):
+            as_rows[i] = False
             _store_positions(store, stream, MISSING, 0, tokens[bounds[i] : bounds[i + 1]])
             _check_length(store, stream, lengths[i])
-    if compact.any():
-        kept = tokens if compact.all() else tokens[ranges(bounds[:-1][compact], lengths[compact])]
-        firsts = np.zeros_like(streams[compact])
-        store.add_segments(streams[compact], firsts, lengths[compact], kept.astype(np.uint32))
+    if as_rows.any():
+        kept = tokens if as_rows.all() else tokens[ranges(bounds[:-1][as_rows], lengths[as_rows])]
+        firsts = np.zeros_like(streams[as_rows])
+        compact.extend(store, streams[as_rows], firsts, lengths[as_rows], kept)
     return streams
 
 
 def mark_empty(store: Store, stream: int, level: AtomType | None) -> None:
     """Mark a stream as empty at a level, or with None as no longer empty."""
-    values = dict(store.values.get(stream, {}))
+    values = dict(store.values_of(stream))
     values.pop(chains.EMPTY_STREAM_KEY, None)
     store.set_values(stream, values | ({chains.EMPTY_STREAM_KEY: level.name} if level else {}))
 
@@ -86,9 +87,9 @@ def append(store: Store, stream: int, tokens: Ints) -> None:
     if not len(tokens):
         return
     if chains.is_compact(store, stream):
-        length = store.positions.length(stream)
+        length = compact.length(store, stream)
         segment = ints([stream]), ints([length]), ints([len(tokens)])
-        store.add_segments(*segment, tokens.astype(np.uint32))
+        compact.extend(store, *segment, tokens)
     elif len(instances := chains.read_chain(store, stream).instances):
         parsed = parse_instance_name(store.name_of(instances.item(-1)))
         index = max(len(instances), parsed[2] + 1 if parsed else 0)

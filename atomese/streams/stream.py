@@ -1,5 +1,7 @@
 """Streams as users see them: sequences of TokenInstance atoms."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, overload
@@ -8,30 +10,28 @@ import numpy as np
 
 from atomese.atoms import resolve
 from atomese.atoms.access import reading, writing
-from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.atom import Atom, AtomArray, atom_of
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, TYPE_OF_NAME, AtomType, Token
 from atomese.display import html
 from atomese.display.html import Shown
 from atomese.display.printing import clip, counted, preview, quote
 from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseKeyError, AtomeseValueError
+from atomese.storage import compact
 from atomese.storage.codes import (
     EVALUATION_LINK,
-    FIRST_COMPUTED,
     LINK_TYPE_NODE,
     MISSING,
     TOKEN_LINK,
 )
-from atomese.storage.positions import INSTANCE, atom_ids, split_ids
 from atomese.storage.store import Store
-from atomese.streams import chains, editing, timestamps
+from atomese.streams import chains, concordance, editing, timestamps
 from atomese.streams.clocks import Time
 from atomese.support.arrays import Ints, ints
 from atomese.support.checks import instance, integer
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
-    from atomese.streams.concordance import Concordance, Sought
 
 
 class Stream(Shown, Sequence[Atom]):
@@ -44,9 +44,14 @@ class Stream(Shown, Sequence[Atom]):
 
     __slots__ = ("_chain", "_node", "_version", "_window", "space")
 
-    def __init__(self, space: "AtomSpace", node: int, window: range | None = None) -> None:
+    def __init__(self, space: AtomSpace, node: int, window: range | None = None) -> None:
         store = getattr(space, "_store", None)
-        known = isinstance(store, Store) and type(node) is int and store.knows(node)
+        known = (
+            isinstance(store, Store)
+            and type(node) is int
+            and 0 <= node < 2**32
+            and store.knows(ints([node]))
+        )
         if (
             not known
             or space._store.type_of(node) != LINK_TYPE_NODE
@@ -78,7 +83,7 @@ class Stream(Shown, Sequence[Atom]):
             else:
                 raise AtomeseKeyError(f"the stream {quote(self.name)} was removed from the space")
             self._version = store, store.structure_version
-        length = store.positions.length(node) if self._chain is None else len(self._chain.tokens)
+        length = compact.length(store, node) if self._chain is None else len(self._chain.tokens)
         if self._window and max(self._window[0], self._window[-1]) >= length:
             raise AtomeseIndexError(f"the stream {quote(self.name)} no longer reaches this slice")
         return range(length) if self._window is None else self._window
@@ -87,14 +92,11 @@ class Stream(Shown, Sequence[Atom]):
         if not indexes:
             return chains.Chain(ints([]), ints([]))
         low, high = sorted((indexes[0], indexes[-1]))
-        if self._chain is not None:
-            return chains.Chain(
-                *(ints(ids[low : high + 1][:: indexes.step]) for ids in self._chain)
-            )
-        positions = self._store.positions.between(self._node, low, high + 1)[:: indexes.step]
-        return chains.Chain(
-            atom_ids(positions, INSTANCE), ints(self._store.positions.tokens[positions])
-        )
+        if self._chain is None:
+            whole = compact.part(self._store, self._node, low, high + 1)
+        else:
+            whole = self._chain.instances[low : high + 1], self._chain.tokens[low : high + 1]
+        return chains.Chain(*(ints(ids[:: indexes.step]) for ids in whole))
 
     @reading
     def __len__(self) -> int:
@@ -103,9 +105,9 @@ class Stream(Shown, Sequence[Atom]):
     @overload
     def __getitem__(self, index: int) -> Atom: ...
     @overload
-    def __getitem__(self, index: slice) -> "Stream": ...
+    def __getitem__(self, index: slice) -> Stream: ...
     @reading
-    def __getitem__(self, index: int | slice) -> "Atom | Stream":
+    def __getitem__(self, index: int | slice) -> Atom | Stream:
         indexes = self._indexes()
         try:
             at = indexes[index]
@@ -116,8 +118,8 @@ class Stream(Shown, Sequence[Atom]):
         if isinstance(at, range):
             return Stream(self.space, self._node, at)
         if self._chain is not None:
-            return self.space.atom(self._chain.instances.item(at))
-        return self.space.atom(FIRST_COMPUTED + 3 * self._store.positions.at(self._node, at))
+            return atom_of(self.space, self._chain.instances.item(at))
+        return atom_of(self.space, compact.instance_at(self._store, self._node, at))
 
     def __iter__(self) -> Iterator[Atom]:
         return iter(self.instances())
@@ -143,12 +145,11 @@ class Stream(Shown, Sequence[Atom]):
         """The type of the stream's first token."""
         whole = Stream(self.space, self._node) if self._window is not None else self
         if not whole._indexes():
-            marked = self._store.values.get(self._node, {}).get(chains.EMPTY_STREAM_KEY)
+            marked = self._store.values_of(self._node).get(chains.EMPTY_STREAM_KEY)
             return TYPE_OF_NAME.get(marked, Token)  # type: ignore[arg-type]
         if whole._chain is not None:
             return TYPE_OF_CODE[self._store.type_of(whole._chain.tokens.item(0))]
-        positions = self._store.positions
-        return TYPE_OF_CODE[self._store.type_of(positions.tokens.item(positions.at(self._node, 0)))]
+        return TYPE_OF_CODE[self._store.type_of(compact.token_at(self._store, self._node, 0))]
 
     def append(self, symbols: str | Iterable[str], time: Time | None = None) -> None:
         """Add to the end. A str is one symbol, except at the level Token, where it is text."""
@@ -179,15 +180,15 @@ class Stream(Shown, Sequence[Atom]):
         timestamps.set_times(self, times)
 
     @reading
-    def between(self, start: Time | None = None, stop: Time | None = None) -> "Stream":
+    def between(self, start: Time | None = None, stop: Time | None = None) -> Stream:
         """Return the slice from the time `start` up to, and not including, the time `stop`."""
-        first, last = (None if t is None else self.times.count_before(t) for t in (start, stop))
+        first, last = (None if t is None else self.times._count_before(t) for t in (start, stop))
         return self[first:last]
 
     @reading
     def at(self, moment: Time) -> Atom | None:
         """Return the instance that was current at a moment: the last one not later, if any."""
-        passed = self.times.count_before(moment, inclusive=True)
+        passed = self.times._count_before(moment, inclusive=True)
         return self[passed - 1] if passed else None
 
     @reading
@@ -196,10 +197,9 @@ class Stream(Shown, Sequence[Atom]):
         indexes, atom, at = self._indexes(), resolve.find(self._store, instance), MISSING
         if self._chain is not None:
             at = self._index_of(self._chain).get(atom, MISSING)
-        elif atom >= FIRST_COMPUTED:
-            position, role = split_ids(ints([atom]))
-            stream, index = self._store.positions.places(position)
-            at = index.item() if stream == self._node and role == INSTANCE else MISSING
+        elif compact.are_computed(found := ints([atom])).all() and not instance.type.is_link:
+            stream, index = compact.places(self._store, found)
+            at = index.item() if stream == self._node else MISSING
         limits = (
             None if each is None else integer("a limit", each, -(2**63)) for each in (start, stop)
         )
@@ -232,11 +232,9 @@ class Stream(Shown, Sequence[Atom]):
         at = self.index(instance)
         return self[at - 1] if at else None
 
-    def occurrences(self, token: "Sought", width: int = 10) -> "Concordance":
+    def occurrences(self, token: concordance.Sought, width: int = 10) -> concordance.Concordance:
         """List where a token, or a run of them, occurs here, with `width` tokens either side."""
-        from atomese.streams.concordance import in_stream
-
-        return in_stream(self, token, width)
+        return concordance.in_stream(self, token, width)
 
     @reading
     def atoms(self) -> AtomArray:
@@ -285,28 +283,28 @@ class Stream(Shown, Sequence[Atom]):
 
 @reading
 def tokens_of_many(
-    space: "AtomSpace", streams: list[Stream], level: AtomType
+    space: AtomSpace, streams: list[Stream], level: AtomType
 ) -> list[list[str]] | None:
     """Return each stream's `tokens()` in one step, if all are whole, compact and of this level."""
     store, nodes = space._store, ints([stream._node for stream in streams])
     whole = all(stream.space is space and stream._window is None for stream in streams)
     if not whole or not chains.surely_compact(store, nodes).all():
         return None
-    tokens, bounds = store.positions.tokens_of(nodes)
+    tokens, bounds = compact.tokens_of(store, nodes)
     if (store.types(tokens) != level._code).any():
         return None
     names = store.repeated_names(tokens)
     return [names[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
-def _stream_of(space: "AtomSpace", name: str, window: range | None) -> Stream:
+def _stream_of(space: AtomSpace, name: str, window: range | None) -> Stream:
     return Stream(space, space.streams[name]._node, window)
 
 
 class Streams(Mapping[str, Stream]):
     """A live view of a space's streams by name, oldest first. An int picks one by its place."""
 
-    def __init__(self, space: "AtomSpace") -> None:
+    def __init__(self, space: AtomSpace) -> None:
         self.space = space
 
     @property

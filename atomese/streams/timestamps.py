@@ -6,6 +6,8 @@ removing instances leaves the times of the rest right. A stream that was already
 hand when it got its times has no such indexes to trust, and keeps a tick on each instance.
 """
 
+from __future__ import annotations
+
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice, takewhile
@@ -18,6 +20,7 @@ from numpy.typing import NDArray
 from atomese.atoms.access import reading
 from atomese.display.printing import counted, preview, quote
 from atomese.errors import AtomeseValueError
+from atomese.storage import compact
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
 from atomese.streams import chains, editing
@@ -33,7 +36,7 @@ BLOCK = 1024
 
 def stored_clock(store: Store, node: int) -> Clock | None:
     """Return a stream's clock, or None if its time is position."""
-    match store.values.get(node, {}).get(CLOCK_KEY):
+    match store.values_of(node).get(CLOCK_KEY):
         case None:
             return None
         case (str(unit), str(zone)) if unit in NANOSECONDS:
@@ -57,11 +60,11 @@ def _all_ticks(store: Store, node: int) -> list[Tick]:
     def read() -> list[Tick]:
         blocks: Iterator[Any] = takewhile(
             lambda block: type(block) is tuple,
-            (store.values[node].get(f"{BLOCK_KEY}{i}") for i in count()),
+            (store.values_of(node).get(f"{BLOCK_KEY}{i}") for i in count()),
         )
         ticks: list[Tick] = list(chain.from_iterable(blocks))
         if ticks and chains.is_compact(store, node):
-            length = store.positions.length(node)
+            length = compact.length(store, node)
             ticks = ticks[:length] + [None] * (length - len(ticks))
         else:
             instances, by_index = chains.read_chain(store, node).instances, dict(enumerate(ticks))
@@ -69,7 +72,7 @@ def _all_ticks(store: Store, node: int) -> list[Tick]:
                 indexes = (_named_index(store, node, name) for name in store.names(instances))
                 ticks = [None if index is None else by_index.get(index) for index in indexes]
             else:
-                ticks = [store.values.get(each, {}).get(TICK_KEY) for each in instances.tolist()]
+                ticks = [store.values_of(each).get(TICK_KEY) for each in instances.tolist()]
         if not set(map(type, ticks)) <= {int, float}:
             raise _fault(store, node, "instances with times and instances without")
         if not all(map(le, ticks, islice(ticks, 1, None))):
@@ -83,7 +86,7 @@ def _tick_reader(store: Store, node: int) -> Callable[[int], Tick]:
     """Map an index of the whole stream to its tick. Blocks are read in place, at no set-up cost."""
     if stored_clock(store, node) is None:
         return int
-    values = store.values[node]
+    values = store.values_of(node)
     if f"{BLOCK_KEY}0" not in values or not chains.is_compact(store, node):
         return _all_ticks(store, node).__getitem__
 
@@ -96,7 +99,7 @@ def _tick_reader(store: Store, node: int) -> Callable[[int], Tick]:
     return read
 
 
-def forward_indexes(stream: "Stream") -> range:
+def forward_indexes(stream: Stream) -> range:
     """Return a stream's `indexes`, or refuse a slice in which time runs backward."""
     if (indexes := stream._indexes()).step < 0:
         raise AtomeseValueError("time runs backward in a reversed slice; take a forward one")
@@ -106,7 +109,7 @@ def forward_indexes(stream: "Stream") -> range:
 class Times(Sequence[Any]):
     """A live view of the time of each instance of a stream. With none stored, time is position."""
 
-    def __init__(self, stream: "Stream") -> None:
+    def __init__(self, stream: Stream) -> None:
         self.stream = stream
 
     @property
@@ -115,13 +118,13 @@ class Times(Sequence[Any]):
 
     @property
     @reading
-    def stored(self) -> bool:
+    def _stored(self) -> bool:
         """Whether the stream was given times."""
         return stored_clock(self._store, self.stream._node) is not None
 
     @property
     @reading
-    def clock(self) -> Clock:
+    def _clock(self) -> Clock:
         return stored_clock(self._store, self.stream._node) or Clock()
 
     def __len__(self) -> int:
@@ -130,45 +133,45 @@ class Times(Sequence[Any]):
     @overload
     def __getitem__(self, index: int) -> Any: ...
     @overload
-    def __getitem__(self, index: slice) -> "Times": ...
+    def __getitem__(self, index: slice) -> Times: ...
     @reading
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return Times(self.stream[index])
         self.stream[index]  # Refuses a bad index.
         tick = _tick_reader(self._store, self.stream._node)(self.stream._indexes()[index])
-        return self.clock.time(tick)
+        return self._clock.time(tick)
 
     @reading
     def __iter__(self) -> Iterator[Any]:
         indexes = self.stream._indexes()
-        if not self.stored:
+        if not self._stored:
             return iter(indexes)
         ticks = _all_ticks(self._store, self.stream._node)
-        return map(self.clock.time, map(ticks.__getitem__, indexes))
+        return map(self._clock.time, map(ticks.__getitem__, indexes))
 
     @reading
-    def ticks(self) -> NDArray[Any]:
+    def _ticks(self) -> NDArray[Any]:
         """Return the times as numbers, in the clock's unit: int64 if all are whole."""
         store, node, indexes = self._store, self.stream._node, self.stream._indexes()
         at = np.arange(indexes.start, indexes.stop, indexes.step)
-        if not self.stored or not indexes:
+        if not self._stored or not indexes:
             return at
         return store.cached(("tick array", node), lambda: np.array(_all_ticks(store, node)))[at]
 
     @reading
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        ticks, kind = self.ticks(), self.clock.dtype
+        ticks, kind = self._ticks(), self._clock.dtype
         return np.asarray(ticks if kind is None else ticks.astype(kind), dtype)
 
     @reading
-    def count_before(self, moment: Time, *, inclusive: bool = False) -> int:
+    def _count_before(self, moment: Time, *, inclusive: bool = False) -> int:
         """Count the instances that are earlier than a moment, in logarithmic time."""
         indexes, search = forward_indexes(self.stream), bisect_right if inclusive else bisect_left
         if not indexes:
             return 0
         reader = _tick_reader(self._store, self.stream._node)
-        return search(indexes, self.clock.tick(moment), key=reader)
+        return search(indexes, self._clock.tick(moment), key=reader)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Times | list | tuple | range):
@@ -198,7 +201,7 @@ def _checked(
 
 def _write_blocks(store: Store, node: int, start: int, ticks: list[Tick]) -> None:
     """Keep the ticks before index `start`, and put these after them."""
-    values, first = dict(store.values[node]), start // BLOCK
+    values, first = dict(store.values_of(node)), start // BLOCK
     ticks = [*values.get(f"{BLOCK_KEY}{first}", ())[: start % BLOCK], *ticks]
     for number in count(first):
         if values.pop(f"{BLOCK_KEY}{number}", None) is None:
@@ -210,31 +213,31 @@ def _write_blocks(store: Store, node: int, start: int, ticks: list[Tick]) -> Non
 
 def _write_each(store: Store, instances: Ints, ticks: list[Tick]) -> None:
     for atom, tick in zip(instances.tolist(), ticks, strict=True):
-        store.set_values(atom, {**store.values.get(atom, {}), TICK_KEY: tick})
+        store.set_values(atom, {**store.values_of(atom), TICK_KEY: tick})
 
 
 def forget(store: Store, nodes: Iterable[int]) -> None:
     """Take the clock and the blocks off these LinkTypeNodes."""
-    for node in filter(store.values.__contains__, nodes):
-        values = store.values[node].items()
+    for node in filter(store.values_of, nodes):
+        values = store.values_of(node).items()
         kept = {k: v for k, v in values if k != CLOCK_KEY and not str(k).startswith(BLOCK_KEY)}
         store.set_values(node, kept)
 
 
-def set_times(stream: "Stream", times: Iterable[Time] | None) -> None:
+def set_times(stream: Stream, times: Iterable[Time] | None) -> None:
     """Replace all of a whole stream's times. Call this under `writing`."""
     store, node, length = stream._store, stream._node, len(stream)
     clock, ticks = (None, []) if times is None else _checked(times, length, None, None)
     forget(store, [node])
     if clock is not None and ticks:
-        store.set_values(node, {**store.values.get(node, {}), CLOCK_KEY: tuple(clock)})
+        store.set_values(node, {**store.values_of(node), CLOCK_KEY: tuple(clock)})
         if chains.is_compact(store, node):
             _write_blocks(store, node, 0, ticks)
         else:
             _write_each(store, stream.instances()._ids, ticks)
 
 
-def append(stream: "Stream", tokens: Ints, times: Iterable[Time] | None) -> None:
+def append(stream: Stream, tokens: Ints, times: Iterable[Time] | None) -> None:
     """Lengthen a whole stream, with times if and only if it has them. Call this under `writing`."""
     store, node, clock = stream._store, stream._node, stored_clock(stream._store, stream._node)
     if times is None:
@@ -252,7 +255,7 @@ def append(stream: "Stream", tokens: Ints, times: Iterable[Time] | None) -> None
     else:
         _, ticks = _checked(times, len(tokens), clock, _tick_reader(store, node)(length - 1))
         editing.append(store, node, tokens)
-        if ticks and f"{BLOCK_KEY}0" in store.values[node]:
+        if ticks and f"{BLOCK_KEY}0" in store.values_of(node):
             start = length
             if not chains.is_compact(store, node):
                 start = _named_index(store, node, stream[length].name) or 0

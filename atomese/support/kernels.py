@@ -16,7 +16,7 @@ def kernel(function: F) -> F:
     """Compile `function` when it is first called, and keep the machine code on disk.
 
     A kernel releases the GIL and checks no bounds, so its caller validates what it passes. It
-    calls only kernels of its own file, because numba's cache misses edits to any other. It
+    may call the kernels and use the constants that its file imports by name. It
     returns at most one value, because Ctrl-C while numba boxes a tuple is a SystemError.
     """
     return cast(F, _LazyKernel(function))
@@ -26,10 +26,12 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
     """Make a numba dispatcher now, cached on disk if any cache folder is writable."""
     import numba
 
+    from atomese.support.kernel_cache import KernelCache
+
     _announce_compiling()
     dispatcher = numba.njit(error_model="numpy", **options)(function)
     with suppress(RuntimeError):
-        dispatcher.enable_caching()
+        dispatcher._cache = KernelCache(function)
     return dispatcher
 
 
@@ -38,9 +40,10 @@ class _LazyKernel:
         update_wrapper(self, function)
         self.function = function
         self.dispatcher: Any = None
+        self.bound = False  # Set last, so that no thread compiles in a half-bound file.
 
     def __call__(self, *arguments: Any) -> Any:
-        if self.dispatcher is None:
+        if not self.bound:
             self._bind_file()
         return self.dispatcher(*arguments)
 
@@ -49,10 +52,13 @@ class _LazyKernel:
         namespace = self.function.__globals__
         with _binding:
             lazy = {k: v for k, v in namespace.items() if isinstance(v, _LazyKernel)}
-            own = {k: v for k, v in lazy.items() if v.function.__globals__ is namespace}
-            for name, each in own.items():
-                namespace[name] = jit(each.function, nogil=True)
-            self.dispatcher = namespace[self.function.__name__]
+            for name, each in lazy.items():
+                if each.dispatcher is None and each.function.__globals__ is namespace:
+                    each.dispatcher = jit(each.function, nogil=True)
+                elif each.dispatcher is None:
+                    each._bind_file()
+                namespace[name] = each.dispatcher
+            self.bound = True
 
 
 @cache

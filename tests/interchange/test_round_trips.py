@@ -48,7 +48,7 @@ def test_a_whole_stream_comes_back_compact_and_a_broken_one_broken(travel):
     space.remove(TokenLink(space.add_stream("ab", name="bare")[1], Token("b")))
     copy = travel(space)
     assert content(copy) == content(space)
-    assert copy._store.table.size < 30
+    assert copy._store._table.size < 30
     with refused(ValueError, "gap"):
         copy.stream("broken")
 

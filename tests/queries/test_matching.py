@@ -72,12 +72,12 @@ def test_a_repeated_glob_takes_equal_runs():
 def test_queries_never_write():
     space = space_of(ListLink(a, b), SetLink(a, c))
     space.add_stream("abc", name="s")
-    before, stored = content(space), space._store.table.size
+    before, stored = content(space), space._store._table.size
     with space.frame() as frame:
         hits = [len(space.match(ListLink(Token("ab"[i % 2] * (i % 3)), x))) for i in range(1000)]
         assert len(frame) == len(space)  # A write to the parent would have ended the frame.
     assert set(hits) == {0, 1}
-    assert (content(space), space._store.table.size) == (before, stored)
+    assert (content(space), space._store._table.size) == (before, stored)
 
 
 def test_a_frame_is_matched_and_rewritten_apart_from_its_parent():

@@ -145,5 +145,5 @@ def test_a_stream_under_a_freed_name_is_compact_again():
     space.remove_stream("s")
     space.add_stream("new" * 100, "s").append("!")
     (merged := AtomSpace()).merge(space)
-    assert merged._store.positions.size == space.copy()._store.positions.size == 301
+    assert merged._store._positions.size == space.copy()._store._positions.size == 301
     assert merged.stream("s").tokens() == space.copy().stream("s").tokens() == [*"new" * 100, "!"]

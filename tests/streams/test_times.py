@@ -104,7 +104,7 @@ def test_ranges_match_a_scan(batches, start, stop, part):
             stream.extend("x" * len(new), new)
             times += new
         view, events = stream[part], list(zip(stream, times, strict=True))[part]
-        assert view.times == times[part] == view.times.ticks().tolist()
+        assert view.times == times[part] == view.times._ticks().tolist()
         assert list(view.between(start, stop)) == [a for a, t in events if start <= t < stop]
         assert view.at(start) == [None, *(a for a, t in events if t <= start)][-1]
 
@@ -114,7 +114,7 @@ def test_time_is_position_until_times_are_given():
     assert stream[1:].times == [1, 2, 3] and stream.at(2.5) == stream[2]
     size = len(stream.space)
     stream.set_times(np.array([5, 6, 7, 8]))
-    assert stream.times.stored and stream.times[-1] == 8 and len(stream.space) == size
+    assert stream.times._stored and stream.times[-1] == 8 and len(stream.space) == size
     stream.set_times(None)
     stream.append("e")
     assert stream.times == range(5) and not stream.space[LinkTypeNode(stream.name)].values

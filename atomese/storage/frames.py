@@ -1,0 +1,40 @@
+"""Ending a frame's store, and comparing it with its parent's. `Store(parent)` makes one."""
+
+from functools import partial
+
+from atomese.storage.codes import FIRST_COMPUTED
+from atomese.storage.state import writing
+from atomese.storage.store import Store
+from atomese.support.arrays import Ints
+
+
+def discard(frame: Store) -> None:
+    """End a frame, and those made from it."""
+    with frame.lock:
+        frame._table.fast_room[0] = 0
+        frame.closed = frame.closed or "it was discarded"
+        frame._close_frames("its parent frame has ended")
+        if frame._parent is not None:
+            frame._parent._frames.discard(frame)
+
+
+@writing
+def adopt(parent: Store, frame: Store) -> None:
+    """Make a frame's content its parent's own."""
+    journal, before = parent._begin_change(), Store(parent)
+    parent._frames.discard(before)
+    journal.undo.append(partial(parent._share, before))
+    journal.undo.append(partial(setattr, parent, "_owns_positions", parent._owns_positions))
+    parent._expire(removal=True)
+    parent._owns_positions |= frame._owns_positions
+    if frame._owns_columns:
+        parent._share(frame)
+
+
+def compare(frame: Store, parent: Store) -> tuple[Ints, Ints, Ints]:
+    """Return the atoms that only the frame has, those only in its parent, and those in both."""
+    parent._settle()
+    now, before = frame.ids(), parent.ids()
+    older = now < FIRST_COMPUTED + 3 * parent._positions.size
+    older[older] = parent.is_alive(now[older])
+    return now[~older], before[~frame.is_alive(before)], now[older]
