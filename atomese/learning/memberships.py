@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from atomese.atoms.access import Store
+from atomese.atoms.atom import atom_of
 from atomese.atoms.types import MemberLink
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
@@ -24,7 +25,7 @@ def remove_replaced(space: AtomSpace, what: str, old: Sequence[Ints], new: Seque
     stale = stale[~among(stale, np.concatenate(new))]
     if len(stale) and len(held := space._store.holders(stale, deep=False)):
         raise AtomeseValueError(
-            f"the earlier {what} cannot be replaced: {space.atom(held.item(0))!r} holds one of "
+            f"the earlier {what} cannot be replaced: {atom_of(space, held.item(0))!r} holds one of "
             "their links; remove it, or work in a copy of the space"
         )
     space._store.remove(stale)

@@ -1,5 +1,7 @@
 """A set of word classes: as a mapping, as atoms, and beside another."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -13,8 +15,9 @@ from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Node, Token,
 from atomese.display.printing import clip, counted, preview
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseKeyError, AtomeseValueError
-from atomese.learning.grammar.lexicon import counted_name, keeping_tables, remove_unused
+from atomese.learning.grammar.word_tables import counted_name, keeping_tables, remove_unused
 from atomese.learning.memberships import memberships, remove_replaced
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import Floats, Ints, distinct, ints
 from atomese.support.checks import instance, items, wrong_type
@@ -26,8 +29,29 @@ MAX_CLASSES = 5000
 
 
 class WordClasses(Tabular, Mapping[str, int]):
-    """A fixed mapping from each word to its class's number. `groups[number]` lists a class.
+    """A fixed mapping from each word to the number of its class.
 
+    Its length, its slices and its rows are words, class by class. To go through the classes
+    themselves, use `groups`. Looking up a word that has no class raises a KeyError.
+
+    Parameters
+    ----------
+    groups : iterable of iterable of str
+        The words of each class. No word may be in two classes.
+    name : str, default "classes"
+        The name of the set of classes.
+    level : AtomType, default Word
+        The level that the words belong to.
+    lowercase : bool, default False
+        Whether to lowercase a word before looking it up.
+
+    Attributes
+    ----------
+    groups : tuple of tuple of str
+        ``groups[number]`` lists a class. `word_classes` puts the commonest words first.
+
+    Examples
+    --------
     >>> classes = WordClasses([["the", "a"], ["cat"]])
     >>> classes["a"], classes.classmates("the")
     (0, ('the', 'a'))
@@ -52,8 +76,19 @@ class WordClasses(Tabular, Mapping[str, int]):
             )
 
     @classmethod
-    def of(cls, classes: Mapping[str, Hashable]) -> "WordClasses":
-        """Take any mapping from words to classes, and number those as they first appear."""
+    def of(cls, classes: Mapping[str, Hashable]) -> WordClasses:
+        """Make classes from any mapping, numbering them as they first appear.
+
+        Parameters
+        ----------
+        classes : mapping of str to hashable
+            Each word's class, such as a number or a tag.
+
+        Returns
+        -------
+        WordClasses
+            The same grouping. The labels themselves are not kept.
+        """
         if isinstance(classes, WordClasses):
             return classes
         if not isinstance(classes, Mapping):
@@ -63,11 +98,15 @@ class WordClasses(Tabular, Mapping[str, int]):
             groups.setdefault(_hashable(label), []).append(word)
         return cls(groups.values())
 
-    def __getitem__(self, word: str | Term) -> int:
+    def __getitem__(self, word: str | Term | slice) -> Any:
+        if isinstance(word, slice):
+            kept = set(self.table()[word]["word"])
+            groups = (filter(kept.__contains__, group) for group in self.groups)
+            return WordClasses(groups, self.name, self.level, self.lowercase)
         if isinstance(word, str) or (isinstance(word, Term) and word.type is self.level):
-            number = self._numbers.get(counted_name(word, self.level, self.lowercase))
-            if number is not None:
-                return number
+            name = counted_name(word, self.level, self.lowercase)
+            if name in self._numbers:
+                return self._numbers[name]
         raise AtomeseKeyError(f"{clip(repr(word), 60)} has no class: it was not observed")
 
     def __iter__(self) -> Iterator[str]:
@@ -77,17 +116,31 @@ class WordClasses(Tabular, Mapping[str, int]):
         return len(self._numbers)
 
     def classmates(self, word: str | Term) -> tuple[str, ...]:
-        """List the words of this word's class, itself included."""
-        return self.groups[self[word]]
+        """List the words that share a word's class.
 
-    def numbers_of(self, words: Iterable[str]) -> Ints:
+        Parameters
+        ----------
+        word : str or Term
+            A word that has a class; any other raises a KeyError.
+
+        Returns
+        -------
+        tuple of str
+            The whole class, with the word itself.
+        """
+        return tuple(self.groups[self[word]])
+
+    def _numbers_of(self, words: Iterable[str]) -> Ints:
         """Return each word's class, or `len(groups)` if it has none."""
         return ints([self.get(word, len(self.groups)) for word in words])
 
     def table(self) -> Table:
-        """Tabulate each class's number, its size and its words."""
+        """Return a `Table` with a row for each word, and the columns "word" and "class"."""
+        return Table({"word": list(self), "class": ints(list(self._numbers.values()))})
+
+    def _html(self) -> str:
         sizes = list(map(len, self.groups))
-        return Table({"class": range(len(sizes)), "size": sizes, "words": self.groups})
+        return Table({"class": range(len(sizes)), "size": sizes, "words": self.groups})._html()
 
     def __repr__(self) -> str:
         shown = (f"[{preview(map(repr, group), len(group), 3)}]" for group in self.groups)
@@ -133,9 +186,28 @@ def write_classes(space: AtomSpace, classes: WordClasses) -> None:
 
 
 @reading
-def stored_classes(space: AtomSpace) -> dict[str, WordClasses]:
-    """Read back every set of classes that the space holds, by name."""
-    store, found = instance("space", space, AtomSpace)._store, {}
+def stored_classes(space: SpaceLike) -> dict[str, WordClasses]:
+    """Read back every set of classes that a space holds.
+
+    Parameters
+    ----------
+    space : AtomSpace or Tokenizer
+        The space that `word_classes` or `reiterate` wrote in, or a tokenizer that has it.
+
+    Returns
+    -------
+    dict of str to WordClasses
+        The sets by name. It is empty if none is stored.
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, [["a", "cat"], ["a", "dog"]], level=Word, order=2)
+    >>> _ = word_classes(space, 2)
+    >>> stored_classes(space)["Word-2"].groups
+    (('a',), ('cat', 'dog'))
+    """
+    store, found = space_of(space)._store, {}
     for class_set in store.ids([ClassSet._code]).tolist():
         if not len(links := _class_links(store, class_set)[1]):
             continue
@@ -152,9 +224,24 @@ def stored_classes(space: AtomSpace) -> dict[str, WordClasses]:
 
 
 class Agreement(NamedTuple):
-    """How far classes agree with a reference. Each measure is 1 where they are the same."""
+    """How far classes agree with a reference. Each measure is 1 where they are the same.
 
-    many_to_one: float  # The share that is right when each class stands for its commonest tag.
+    Attributes
+    ----------
+    many_to_one : float
+        The share that is right when each class stands for its commonest tag. It rises with the
+        number of classes, so compare only sets of one size.
+    homogeneity : float
+        How far each class holds only one tag.
+    completeness : float
+        How far each tag lies in only one class.
+    v_measure : float
+        The harmonic mean of homogeneity and completeness.
+    adjusted_rand : float
+        The agreement over pairs of words, which is about 0 for classes drawn at random.
+    """
+
+    many_to_one: float
     homogeneity: float
     completeness: float
     v_measure: float
@@ -165,11 +252,29 @@ def compare_classes(
     found: Mapping[str, Hashable],
     reference: Mapping[str, Hashable] | Iterable[Iterable[tuple[str, Hashable]]],
 ) -> Agreement:
-    """Compare classes with other classes, or with the tags in sentences of (word, tag) pairs.
+    """Measure how far word classes agree with other classes, or with tags.
 
-    Two mappings are compared over the words that both have, each counting once. Tags are compared
-    over all occurrences, and the words without a class form one more class.
+    Parameters
+    ----------
+    found : mapping of str to hashable
+        The classes to judge.
+    reference : mapping of str to hashable, or sentences of (word, tag) pairs
+        A mapping is compared over the words that both have, each counting once. Tags are compared
+        over all occurrences, and the words without a class form one more class.
 
+    Returns
+    -------
+    Agreement
+        A named tuple of `many_to_one`, `homogeneity`, `completeness`, `v_measure` and
+        `adjusted_rand`.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the two have no word in common.
+
+    Examples
+    --------
     >>> tagged = [[("the", "DET"), ("cat", "NOUN")], [("the", "DET"), ("end", "NOUN")]]
     >>> compare_classes({"the": 0, "cat": 1, "end": 0}, tagged).many_to_one
     0.75
@@ -178,8 +283,7 @@ def compare_classes(
     if isinstance(reference, Mapping):
         theirs = WordClasses.of(reference)
         shared = [word for word in (theirs if ours.lowercase else ours) if word in ours]
-        tagged = [(word, theirs[word]) for word in shared if word in theirs]
-        tally: Counter[tuple[str, Any]] = Counter(tagged)
+        tally = Counter((word, theirs[word]) for word in shared if word in theirs)
     else:
         tally = Counter(_tagged_words(reference))
     cells: Counter[tuple[int, Hashable]] = Counter()
@@ -208,9 +312,8 @@ def _agreement(cells: Counter[tuple[int, Hashable]]) -> Agreement:
     tables: list[Floats] = [np.fromiter(each.values(), float) for each in (cells, of_class, of_tag)]
     joint, classes, tags = (float(each / total @ np.log2(total / each)) for each in tables)
     shared = max(classes + tags - joint, 0.0)
-    homogeneity, completeness = (
-        min(shared / each, 1.0) if each else 1.0 for each in (tags, classes)
-    )
+    homogeneity = min(shared / tags, 1.0) if tags else 1.0
+    completeness = min(shared / classes, 1.0) if classes else 1.0
     v_measure = 2 * homogeneity * completeness / ((homogeneity + completeness) or 1)
     both, ours, theirs = (float(each @ (each - 1)) for each in tables)
     chance = ours * theirs / max(total * (total - 1), 1)

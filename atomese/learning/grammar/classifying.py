@@ -1,5 +1,7 @@
 """`word_classes`: sorting words into classes by the company that they keep."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Mapping
 
 import numpy as np
@@ -14,10 +16,11 @@ from atomese.learning.grammar.class_sets import (
     write_classes,
 )
 from atomese.learning.grammar.disjuncts import linked_pairs, recount_sections, section_table
+from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.exchange import Evidence, Relation, Trait
-from atomese.learning.grammar.lexicon import Lexicon
 from atomese.learning.grammar.parsing import Parser
-from atomese.spaces.space import AtomSpace
+from atomese.learning.grammar.word_tables import WordTables
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.level_counts import CountSource, default_level
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, group, ints, numbered, offsets_of
@@ -38,6 +41,7 @@ _SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
 )
 
 
+@with_grammar_docs
 @reading
 def word_classes(
     space: CountSource, n: int = LOOSE_CLASSES, *, within: Mapping[str, Hashable] | None = None,
@@ -45,70 +49,122 @@ def word_classes(
 ) -> WordClasses:  # fmt: skip
     """Sort every observed word into one of `n` classes, by its neighbours and its ending.
 
-    Tens of classes are like parts of speech, and thousands like near-synonyms. With `within`, each
-    class is a part of one of those. Unless `write=False`, they are stored as WordClass and
-    MemberLink atoms, in place of any of the same `name`, which is by default like "Word-50".
+    Tens of classes are like parts of speech, and thousands like near-synonyms. The method is
+    exchange clustering under a class bigram model, and the same counts give the same classes. The
+    classes are stored in the space unless you pass ``write=False``.
 
+    Parameters
+    ----------
+    %(space)s
+    n : int, default 50
+        The number of classes, up to 5,000. If you ask for more than 200, 50 broad ones are found
+        first and then divided. There are never more classes than words.
+    within : mapping of str to hashable, optional
+        Broader classes to divide, so that each new class is a part of one of them.
+    name : str, optional
+        The name of the set, by default like "Word-50". It replaces a stored set of that name.
+    write : bool, default True
+        Whether to store the classes, as WordClass and MemberLink atoms.
+    %(level)s
+
+    Returns
+    -------
+    WordClasses
+        A mapping from each word to the number of its class.
+
+    Raises
+    ------
+    AtomeseValueError
+        If no words were observed, or `within` has more than `n` classes.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> text = ["the cat ran", "a dog ran", "the dog slept", "a cat slept"]
     >>> observe(space, [line.split() for line in text], level=Word, order=2)
     >>> word_classes(space, 3).groups
     (('a', 'the'), ('cat', 'dog'), ('ran', 'slept'))
     """
-    lexicon, n = Lexicon(space, level), integer("the number of classes", n, 1, MAX_CLASSES)
-    write, words = instance("write", write, bool), lexicon.vocabulary.words
-    owner = space.name if isinstance(space, Stream) else lexicon.level
+    tables, n = WordTables(space, level), integer("the number of classes", n, 1, MAX_CLASSES)
+    write, words = instance("write", write, bool), tables.vocabulary.words
+    owner = space.name if isinstance(space, Stream) else tables.level
     name = f"{owner}-{n}" if name is None else instance("name", name, str)
     parents = np.zeros(len(words), np.int64)
     if within is not None:
-        parents = ints(group(checked_classes(within).numbers_of(words)).ids)
+        parents = ints(group(checked_classes(within)._numbers_of(words)).ids)
         if parents.max() >= n:
             raise AtomeseValueError(
                 f"`within` puts the words in {parents.max() + 1:,} classes, "
                 f"so they cannot be divided into {n:,}"
             )
     elif MAX_FLAT_CLASSES < n < len(words):
-        parents = _divide(lexicon, parents, LOOSE_CLASSES)
-    classes = _as_classes(lexicon, _divide(lexicon, parents, min(n, len(words))), name)
+        parents = _divide(tables, parents, LOOSE_CLASSES)
+    classes = _as_classes(tables, _divide(tables, parents, min(n, len(words))), name)
     if write:
-        write_classes(space.space if isinstance(space, Stream) else space, classes)
+        write_classes(space.space if isinstance(space, Stream) else space_of(space), classes)
     return classes
 
 
+@with_grammar_docs
 @writing
 def reiterate(
-    space: AtomSpace, sentences: TextSource, classes: Mapping[str, Hashable], rounds: int = 1, *,
+    space: SpaceLike, sentences: TextSource, classes: Mapping[str, Hashable], rounds: int = 1, *,
     name: str | None = None, level: AtomType | None = None,
 ) -> WordClasses:  # fmt: skip
     """Parse with the classes, count the sections afresh, and classify again with their help.
 
-    The level's section counts are replaced by those of the last round. The new classes are stored
-    beside the old ones, under `name`, which is by default like "Word-50-reiterated".
+    All of the level's section counts are replaced by those of the last round. The new classes are
+    stored beside the old ones.
+
+    Parameters
+    ----------
+    %(written_space)s
+    sentences : iterable of list of str, or Stream
+        The sentences to parse, given as to `observe`. Their words should already be observed.
+    classes : mapping of str to hashable
+        The classes to start from, such as those of `word_classes`.
+    rounds : int, default 1
+        How many times to parse and classify.
+    name : str, optional
+        The name of the new set, by default like "Word-50-reiterated".
+    level : AtomType, optional
+        The level whose symbols are the words. By default it is that of `classes`, or `Word`.
+
+    Returns
+    -------
+    WordClasses
+        The classes after the last round.
+
+    Examples
+    --------
+    >>> space, text = AtomSpace(), [["a", "cat"], ["a", "dog"]]
+    >>> observe(space, text, level=Word, order=2)
+    >>> reiterate(space, text, word_classes(space, 2)).name
+    'Word-2-reiterated'
     """
     if level is None and isinstance(classes, WordClasses):
         level = classes.level
-    level = default_level(instance("space", space, AtomSpace), level, Word)
+    level = default_level(space := space_of(space), level, Word)
     classes, lines = checked_classes(classes), list(Source(sentences, level).lines())
     default = classes.name.removesuffix("-reiterated") + "-reiterated"
     name = default if name is None else instance("name", name, str)
     if not any(lines):
         raise AtomeseValueError("there are no sentences to parse")
     for _ in range(integer("rounds", rounds, 1)):
-        recount_sections(
-            space, Parser(space, classes=classes, level=level).parse_batch(lines), level
-        )
-        lexicon = Lexicon(space, level)
-        numbers = ints(group(classes.numbers_of(lexicon.vocabulary.words)).ids)
+        parses = Parser(space, classes=classes, level=level).parse_batch(lines)
+        recount_sections(space, parses, level)
+        tables = WordTables(space, level)
+        numbers = ints(group(classes._numbers_of(tables.vocabulary.words)).ids)
         parents, n = np.zeros_like(numbers), int(numbers.max()) + 1
         if n > MAX_FLAT_CLASSES:  # Each class goes with the loose class of its commonest word.
-            parents = _divide(lexicon, parents, LOOSE_CLASSES)[group(numbers).firsts]
+            parents = _divide(tables, parents, LOOSE_CLASSES)[group(numbers).firsts]
             numbers = np.argsort(np.argsort(parents))[numbers]
             choices = _choices(np.bincount(parents), np.sort(parents)[numbers])
         else:
             choices = _choices(ints([n]), parents)
-        relations = [_neighbours(lexicon), _links(space, lexicon)]
-        _evidence(lexicon, relations, n <= MAX_FLAT_CLASSES).refine(numbers, choices, SWEEPS)
-        classes = _as_classes(lexicon, numbers, name)
+        relations = [_neighbours(tables), _links(tables)]
+        _evidence(tables, relations, n <= MAX_FLAT_CLASSES).refine(numbers, choices, SWEEPS)
+        classes = _as_classes(tables, numbers, name)
     write_classes(space, classes)
     return classes
 
@@ -119,12 +175,12 @@ def _choices(shares: Ints, parents: Ints) -> Ints:
     return np.stack([bounds[parents], bounds[parents + 1]], 1)
 
 
-def _divide(lexicon: Lexicon, parents: Ints, n: int) -> Ints:
+def _divide(tables: WordTables, parents: Ints, n: int) -> Ints:
     """Divide the parent classes into `n` in all, each by its share of the commonest words."""
     later = np.delete(np.arange(len(parents)), group(parents).firsts)
     shares = 1 + np.bincount(parents[later[: n - parents.max() - 1]], minlength=parents.max() + 1)
-    choices, neighbours = _choices(shares, parents), _neighbours(lexicon)
-    evidence = _evidence(lexicon, [neighbours], spelling=len(shares) == 1)
+    choices, neighbours = _choices(shares, parents), _neighbours(tables)
+    evidence = _evidence(tables, [neighbours], spelling=len(shares) == 1)
     work = (len(neighbours.counts) + len(parents)) * n
     random, best = np.random.default_rng(0), (-np.inf, parents)
     for start in range(min(max(_STARTS_BUDGET // work, 1), _MAX_STARTS)):
@@ -140,38 +196,38 @@ def _divide(lexicon: Lexicon, parents: Ints, n: int) -> Ints:
     return best[1]
 
 
-def _neighbours(lexicon: Lexicon) -> Relation:
-    return Relation(*lexicon.pairs(None)[:3])
+def _neighbours(tables: WordTables) -> Relation:
+    return Relation(*tables.pairs(None)[:3])
 
 
-def _links(space: AtomSpace, lexicon: Lexicon) -> Relation:
-    *nodes, counts = linked_pairs(space._store, section_table(space, lexicon))
-    (lefts, rights), size = map(lexicon.numbers_of_nodes, nodes), len(lexicon.vocabulary.words)
+def _links(tables: WordTables) -> Relation:
+    *nodes, counts = linked_pairs(tables.store, section_table(tables))
+    (lefts, rights), size = map(tables.numbers_of_nodes, nodes), len(tables.vocabulary.words)
     seen = (lefts < size) & (rights < size)
     pairs = group(lefts[seen] * size + rights[seen])
     sums = np.bincount(pairs.ids, counts[seen]).astype(np.float64)
     return Relation(lefts[seen][pairs.firsts], rights[seen][pairs.firsts], sums)
 
 
-def _evidence(lexicon: Lexicon, relations: list[Relation], spelling: bool) -> Evidence:
+def _evidence(tables: WordTables, relations: list[Relation], spelling: bool) -> Evidence:
     """Gather the counts of a class bigram model. The first relation is that of neighbours."""
-    words = lexicon.vocabulary.words
+    words = tables.vocabulary.words
     alike, once = np.zeros(len(words), np.int64), np.ones(len(words))
-    starts, ends = lexicon.line_edges()
+    starts, ends = tables.line_edges()
     traits = [Trait(alike, starts, 1), Trait(alike, ends, 1)]
     for index, (lefts, rights, counts) in enumerate(relations):
         for side, edges in ((lefts, ends), (rights, starts)):
             totals = np.bincount(side, counts, len(words)) + (0 if index else edges)
             traits.append(Trait(alike, totals.astype(np.float64), -1))
-    if spelling and lexicon.level.is_a(Word):  # This counts once a word, so it decides rare ones.
+    if spelling and tables.level.is_a(Word):  # This counts once a word, so it decides rare ones.
         for feature in _SPELLINGS:
             traits.append(Trait(numbered(map(feature, words))[1], once, 1))
         traits.append(Trait(alike, once, -len(_SPELLINGS)))
     return Evidence(len(words), relations, traits)
 
 
-def _as_classes(lexicon: Lexicon, numbers: Ints, name: str) -> WordClasses:
+def _as_classes(tables: WordTables, numbers: Ints, name: str) -> WordClasses:
     """Number the classes in order of their commonest words."""
-    mapping = dict(zip(lexicon.vocabulary.words, numbers.tolist(), strict=True))
+    mapping = dict(zip(tables.vocabulary.words, numbers.tolist(), strict=True))
     groups = WordClasses.of(mapping).groups
-    return WordClasses(groups, name, lexicon.level, lexicon.counted.lowercase)
+    return WordClasses(groups, name, tables.level, tables.observed.lowercase)

@@ -1,5 +1,7 @@
 """Set phrases: runs of words that occur together far more than apart."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -11,14 +13,15 @@ from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Word
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
-from atomese.learning.grammar.lexicon import keeping_tables
-from atomese.spaces.space import AtomSpace
+from atomese.learning.grammar.docs import with_grammar_docs
+from atomese.learning.grammar.word_tables import keeping_tables
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.count_links import all_splits
 from atomese.statistics.formulas import share
 from atomese.statistics.level_counts import CountSource, LevelCounts, context_symbols, default_level
 from atomese.statistics.sequence_names import sequence_name
 from atomese.support.arrays import Floats, ints, run_starts
-from atomese.support.checks import instance, integer, items, one_of
+from atomese.support.checks import integer, items, one_of
 from atomese.text.stops import is_punctuation
 
 SET_PHRASES = ConceptNode("set phrases")
@@ -42,16 +45,38 @@ def _likelihood(joint: Floats, left: Floats, right: Floats, total: float) -> Flo
 MEASURES = {"dice": _dice, "likelihood": _likelihood}
 
 
+@with_grammar_docs
 @reading
 def phrases(
     space: CountSource, n: int | None = 100, *, length: int = 2, measure: str = "dice",
     min_count: int = 2, level: AtomType | None = None,
 ) -> Table:  # fmt: skip
-    """Rank the phrases of `length` words that occur more than by chance, and keep the best `n`.
+    """Rank the phrases that occur more often than by chance.
 
-    `measure` is "dice", Dice's coefficient times log2 of the count, or "likelihood", G². A longer
-    phrase scores as the weaker of its two end splits. No phrase of Words holds punctuation.
+    A phrase of three or more words scores as the weaker of its two end splits. A phrase of Words
+    never holds punctuation.
 
+    Parameters
+    ----------
+    %(space)s
+    n : int or None, default 100
+        How many phrases to keep at most. None keeps them all.
+    length : int, default 2
+        The number of words in a phrase. The space must have been observed to this order.
+    measure : {"dice", "likelihood"}, default "dice"
+        Dice's coefficient times log2 of the count, which favours names and set phrases, or
+        Dunning's G², which favours common pairs such as "of the".
+    min_count : int, default 2
+        Leave out the phrases that were seen fewer times.
+    %(level)s
+
+    Returns
+    -------
+    Table
+        The columns "phrase" (a tuple of words), "count" and "score", best first.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> text = ["in new york", "to new york", "in a rush", "to a fault", "in time"]
     >>> observe(space, [line.split() for line in text], level=Word, order=2)
@@ -59,30 +84,28 @@ def phrases(
     [(('new', 'york'), 2, 1.0)]
     """
     level, length = default_level(space, level, Word), integer("length", length, 2, MAX_ORDER)
-    n, formula = n if n is None else integer("n", n, 0), one_of("measure", measure, MEASURES)
-    counted = LevelCounts(space, level, length)
-    store, splits = counted.store, all_splits(counted.store, level)
-    if not (len(splits.links) or counted.settings):
-        raise counted.lacks("transitions")
+    n, formula = (
+        n if n is None else integer("n", n, 0),
+        MEASURES[one_of("measure", measure, MEASURES)],
+    )
+    observed = LevelCounts(space, level, length)
+    store, splits = observed.store, all_splits(observed.store, level)
+    if not (len(splits.links) or observed.settings):
+        raise observed.lacks("transitions")
     at_an_end = np.minimum(splits.left_lengths, splits.right_lengths) == 1
     wanted = at_an_end & (splits.left_lengths + splits.right_lengths == length)
     wanted &= store.counts(splits.heads) >= integer("min_count", min_count, 1)
     rows = wanted.nonzero()[0][np.argsort(splits.heads[wanted], kind="stable")]
     heads, symbols = ints(splits.heads[rows]), store.ids([level._code])
     joint = store.counts(heads).astype(np.float64)
-    left, right = (
-        np.maximum(store.counts(ints(side[rows])), joint) for side in (splits.lefts, splits.rights)
-    )
-    total = max(
-        store.counts(symbols).sum(dtype=np.float64), *(x.max(initial=0) for x in (left, right))
-    )
-    scores = np.where(
-        joint * total > left * right, MEASURES[formula](joint, left, right, total), -1
-    )
+    left = np.maximum(store.counts(ints(splits.lefts[rows])), joint)
+    right = np.maximum(store.counts(ints(splits.rights[rows])), joint)
+    total = np.maximum(left, right).max(initial=store.counts(symbols).sum(dtype=np.float64))
+    scores = np.where(joint * total > left * right, formula(joint, left, right, total), -1)
     firsts = run_starts(heads)
     heads, scores = heads[firsts], np.minimum.reduceat(scores, firsts)
     heads, scores = heads[scores >= 0], scores[scores >= 0]
-    found = counted.symbols(heads, length)
+    found = observed.symbols(heads, length)
     ranked = sorted(zip((-scores).tolist(), found, range(len(found)), strict=True))
     worded = level.is_a(Word)
     kept = (row for _, words, row in ranked if not (worded and any(map(is_punctuation, words))))
@@ -91,20 +114,38 @@ def phrases(
     return Table(dict(zip(("phrase", "count", "score"), columns, strict=True)))
 
 
+@with_grammar_docs
 @writing
 def mark_phrases(
-    space: AtomSpace, found: Table | Iterable[Sequence[str]], *, level: AtomType | None = None
+    space: SpaceLike, found: Table | Iterable[Sequence[str]], *, level: AtomType | None = None
 ) -> AtomArray:
-    """Add `MemberLink(phrase, ConceptNode("set phrases"))` for each phrase, and return the links.
+    """Record phrases in the space, as members of ``ConceptNode("set phrases")``.
 
-    `found` is a table from `phrases`, or tuples of words. No count changes.
+    No count changes, and the words of a marked phrase are still parsed and classified apart.
+
+    Parameters
+    ----------
+    %(written_space)s
+    found : Table or iterable of tuple of str
+        A table from `phrases`, or phrases of two or more words each.
+    %(level)s
+
+    Returns
+    -------
+    AtomArray
+        The MemberLink of each phrase.
+
+    Examples
+    --------
+    >>> print(mark_phrases(AtomSpace(), [("new", "york")])[0])
+    (MemberLink (WordSequence "new york") (ConceptNode "set phrases"))
     """
-    level = default_level(instance("space", space, AtomSpace), level, Word)
-    counted, store, names = LevelCounts(space, level, 1), space._store, []
+    level = default_level(space := space_of(space), level, Word)
+    observed, store, names = LevelCounts(space, level, 1), space._store, []
     for phrase in found["phrase"] if isinstance(found, Table) else items("found", found, "phrases"):
         if len(symbols := context_symbols(phrase, level)) < 2:
             raise AtomeseValueError(f"a phrase is a tuple of two or more words, not {phrase!r:.60}")
-        names.append(sequence_name(counted.cased(symbols), level))
+        names.append(sequence_name(observed.cased(symbols), level))
     with keeping_tables(store):
         nodes = store.add_nodes(level.sequence._code, names)
         mark = np.full_like(nodes, store.add_node(ConceptNode._code, SET_PHRASES.name))

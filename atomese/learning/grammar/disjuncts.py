@@ -1,5 +1,7 @@
 """Sections: a word with the halves of its edges, counted over parses."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -10,10 +12,11 @@ from atomese.atoms.access import Store, reading, writing
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Link, Node
 from atomese.errors import AtomeseValueError
-from atomese.learning.grammar.lexicon import Lexicon, keeping_tables, remove_unused
+from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.parsing import MAX_WORDS, Parser
-from atomese.spaces.space import AtomSpace
+from atomese.learning.grammar.word_tables import WordTables, keeping_tables, remove_unused
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.level_counts import CountSource, LevelCounts
 from atomese.statistics.neighbours import NeighbourCounts, stream_text
 from atomese.streams.stream import Stream
@@ -28,17 +31,29 @@ Connector = Link.subtype("Connector", "Connector(word, ConnectorDir): half an ed
 ConnectorDir = Node.subtype("ConnectorDir", 'A side: "-" for the left, and "+" for the right.')
 
 
+@with_grammar_docs
 @writing
-def count_sections(space: AtomSpace, parses: Parse | Iterable[Parse]) -> None:
-    """Count each parsed word's Section, with its ConnectorSeq and Connectors. Counts add up.
+def count_sections(space: SpaceLike, parses: Parse | Iterable[Parse]) -> None:
+    """Count each parsed word's section: the word with the halves of its edges.
 
+    The Section, its ConnectorSeq and each Connector gain 1. Counts add up, so parses that are
+    given twice are counted twice.
+
+    Parameters
+    ----------
+    %(written_space)s
+    parses : Parse or iterable of Parse
+        The parses, as `parse` or `Parser.parse_batch` returns them.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> observe(space, [["cats", "eat", "fish"]], level=Word, order=2)
     >>> count_sections(space, parse(space, ["cats", "eat", "fish"]))
     >>> sections(space, "eat")
     {(('cats', '-'), ('fish', '+')): 1}
     """
-    store, by_level = instance("space", space, AtomSpace)._store, dict[AtomType, list[Parse]]()
+    store, by_level = space_of(space)._store, dict[AtomType, list[Parse]]()
     for each in [parses] if isinstance(parses, Parse) else items("parses", parses, "Parses"):
         by_level.setdefault(instance("a parse", each, Parse).level, []).append(each)
     with keeping_tables(store):
@@ -46,10 +61,10 @@ def count_sections(space: AtomSpace, parses: Parse | Iterable[Parse]) -> None:
             _count(LevelCounts(space, level, 1), own)
 
 
-def _count(counted: LevelCounts, parses: list[Parse]) -> None:
-    store, level = counted.store, counted.level
+def _count(observed: LevelCounts, parses: list[Parse]) -> None:
+    store, level = observed.store, observed.level
     text = Encoded.of([each.words for each in parses], level)
-    text = text.lowercased() if counted.lowercase else text
+    text = text.lowercased() if observed.lowercase else text
     kept = np.zeros(len(text.alphabet), np.bool_)
     kept[word_positions(text.alphabet, level)] = True
     nodes = np.zeros(len(kept), np.int64)
@@ -96,7 +111,9 @@ class SectionTable(NamedTuple):
     counts: Ints
 
 
-def _well_formed(store: Store, level: AtomType, links: Ints) -> SectionTable:
+def _stored_sections(store: Store, level: AtomType) -> SectionTable:
+    """Return a level's counted sections, less any of another shape that a user has added."""
+    links = store.ids([Section._code])
     links = links[(store.arities(links) == 2) & (store.counts(links) > 0)]
     words, disjuncts = store.member(links, 0), store.member(links, 1)
     ours = (store.types(words) == level._code) & (store.types(disjuncts) == ConnectorSeq._code)
@@ -108,24 +125,22 @@ def _well_formed(store: Store, level: AtomType, links: Ints) -> SectionTable:
     return SectionTable(links[ours], words[ours], disjuncts[ours], store.counts(links[ours]))
 
 
-def section_table(space: CountSource, lexicon: Lexicon) -> SectionTable:
+def section_table(tables: WordTables) -> SectionTable:
     """Return a space's sections, or those of the parses of a stream's lines."""
-    store, level = lexicon.store, lexicon.level
+    space, store, level = tables.source, tables.store, tables.level
     if isinstance(space, Stream):
 
         def count_lines() -> None:
             text = stream_text(space)
             words = [text.alphabet[code] for code in text.codes.tolist()]
             lines = [words[start:stop] for start, stop in pairwise(_parsable(text).tolist())]
-            recount_sections(lexicon.counted.space, Parser(space).parse_batch(lines), level)
+            recount_sections(tables.observed.space, Parser(space).parse_batch(lines), level)
 
-        lexicon.cached("sections counted", count_lines)
-    table = store.cached(
-        ("sections", level), lambda: _well_formed(store, level, store.ids([Section._code]))
-    )
+        tables.cached("sections counted", count_lines)
+    table = store.cached(("sections", level), lambda: _stored_sections(store, level))
     if not len(table.links):
         raise AtomeseValueError(
-            f"the space has no {level} sections: it holds {lexicon.counted.space.summary()}; "
+            f"the space has no {level} sections: it holds {tables.observed.space.summary()}; "
             "give count_sections some parses first"
         )
     return table
@@ -147,10 +162,10 @@ def linked_pairs(store: Store, table: SectionTable) -> tuple[Ints, Ints, Ints]:
 
 
 @writing
-def recount_sections(space: AtomSpace, parses: list[Parse], level: AtomType) -> None:
+def recount_sections(space: SpaceLike, parses: list[Parse], level: AtomType) -> None:
     """Count these parses' sections in place of all that the level has."""
     store = space._store
-    old = _well_formed(store, level, store.ids([Section._code]))
+    old = _stored_sections(store, level)
     disjuncts = distinct(old.disjuncts)
     layers = old.links, disjuncts, distinct(store.members(disjuncts)[0])
     with keeping_tables(store):
@@ -162,14 +177,41 @@ def recount_sections(space: AtomSpace, parses: list[Parse], level: AtomType) -> 
             remove_unused(store, atoms)
 
 
+@with_grammar_docs
 @reading
 def sections(
     space: CountSource, word: str | Term, *, level: AtomType | None = None
 ) -> NeighbourCounts:
-    """Map each of a word's disjuncts, as a tuple of (word, "-" or "+"), to its count."""
-    lexicon = Lexicon(space, level)
-    store, table = lexicon.store, section_table(space, lexicon)
-    own = table.words == store.find_node(lexicon.level._code, lexicon.name(word))
+    """Count the disjuncts of a word: the ways in which it was linked in parses.
+
+    Parameters
+    ----------
+    space : AtomSpace, Tokenizer or Stream
+        A space that `count_sections` wrote in, a tokenizer that has such a space, or a stream,
+        whose lines are then parsed.
+    %(word)s
+    %(level)s
+
+    Returns
+    -------
+    NeighbourCounts
+        A Counter of disjuncts, commonest first. A disjunct is a tuple of (word, side) pairs in
+        sentence order, where the side is "-" for the left and "+" for the right. It is empty for an
+        unseen word.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the space has no sections at all.
+
+    Examples
+    --------
+    >>> sections(AtomSpace().add_stream(["cats", "purr"], level=Word), "cats")
+    {(('purr', '+'),): 1}
+    """
+    tables = WordTables(space, level)
+    store, table = tables.store, section_table(tables)
+    own = table.words == store.find_node(tables.level._code, tables.name(word))
     connectors, bounds = store.members(table.disjuncts[own])
     names = (store.repeated_names(store.member(connectors, position)) for position in (0, 1))
     halves = list(zip(*names, strict=True))

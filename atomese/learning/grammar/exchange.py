@@ -15,6 +15,7 @@ from atomese.support.kernels import kernel
 
 _TABULATED = 1 << 16
 _UNPLACED = -1
+_STAY_BONUS = 1e-7  # So that rounding alone moves no word.
 
 
 class Relation(NamedTuple):
@@ -75,6 +76,7 @@ class Evidence:
 
 @kernel
 def _xlogx(x: float, tabulated: Floats) -> float:
+    """Return x log x, from the table for a small x, which must then be whole."""
     if x < len(tabulated):
         return tabulated[int(x)] if x > 0 else 0.0
     return x * np.log(x)  # type: ignore[no-any-return]
@@ -110,9 +112,9 @@ def _sweep(
                 used += 1
         if old != _UNPLACED:
             _shift(-1, old, rows[:used], amounts, loops, table, sizes)
-        low, high = choices[word, 0], choices[word, 1]
+        low, high = choices[word]
         for k in range(low, high):
-            gains[k] = 1e-7 * (k == old)  # Rounding alone moves no word.
+            gains[k] = _STAY_BONUS * (k == old)
         for row in rows[:used]:
             amount, weight = amounts[row], weights[row]
             for k in range(low, high):
@@ -134,8 +136,7 @@ def _sweep(
         moved += best != old
         for row in rows[:used]:
             amounts[row] = 0
-        for side in range(sides):
-            loops[side] = 0
+        loops.fill(0)
     return moved
 
 

@@ -1,5 +1,7 @@
 """One sentence's parse, and the forms in which it is shown and exported."""
 
+from __future__ import annotations
+
 import re
 from collections import deque
 from dataclasses import dataclass, field
@@ -29,9 +31,20 @@ def word_positions(words: list[str], level: AtomType) -> list[int]:
 
 @dataclass(frozen=True, repr=False, slots=True)
 class Parse(Shown):
-    """Undirected edges (i, j), with i < j, between positions in `words`. `print` draws them.
+    """One sentence's words, and undirected edges between them. `print` draws the edges.
 
-    `scores` has each edge's score. `extra` lists the edges that a maximal graph adds to the tree.
+    Parameters
+    ----------
+    words : list of str
+        The sentence, with any spaces between its words.
+    edges : list of (int, int)
+        Each edge as two positions (i, j) in `words`, with i < j.
+    scores : list of float
+        The score of each edge.
+    extra : list of (int, int), optional
+        Those of the edges that a maximal graph adds to the tree.
+    level : AtomType, default Word
+        The level that the words belong to.
     """
 
     words: list[str]
@@ -46,7 +59,15 @@ class Parse(Shown):
         return sum(self.scores, 0.0)
 
     def heads(self) -> list[int | None]:
-        """Hang the tree from the word with the most edges, and give each position's head."""
+        """Hang the tree from the word with the most edges, and give each position's head.
+
+        The edges have no direction, so these are not heads in the linguist's sense.
+
+        Returns
+        -------
+        list of int or None
+            The position of each word's head; None for the root, and for a space between words.
+        """
         partners: list[list[int]] = [[] for _ in self.words]
         for i, j in set(self.edges).difference(self.extra):
             partners[i].append(j)
@@ -62,7 +83,14 @@ class Parse(Shown):
         return heads
 
     def to_conllu(self) -> str:
-        """Write a CoNLL-U sentence, with `heads()` as HEAD, and any extra edges too in DEPS."""
+        """Write the parse as a CoNLL-U sentence.
+
+        Returns
+        -------
+        str
+            The sentence and the blank line after it. HEAD comes from `heads`, and DEPS also has any
+            extra edges. Spaces between words get no row.
+        """
         positions, heads = word_positions(self.words, self.level), self.heads()
         numbers = {None: 0} | {position: k for k, position in enumerate(positions, 1)}
         forms = [
@@ -77,8 +105,14 @@ class Parse(Shown):
             lines.append("\t".join(map(str, fields)))
         return "\n".join(lines) + "\n\n" if positions else ""
 
-    def to_networkx(self) -> "nx.Graph":
-        """Return a graph of the positions, each with its `word`, and edges with their `score`."""
+    def to_networkx(self) -> nx.Graph:
+        """Convert the parse to a NetworkX graph.
+
+        Returns
+        -------
+        networkx.Graph
+            Its nodes are positions, each with a "word", and each edge has a "score".
+        """
         import networkx as nx
 
         graph = nx.Graph()

@@ -1,5 +1,7 @@
 """`parse`: the best planar tree over a sentence's words, or its maximum planar graph."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, combinations, pairwise
 from typing import Any, TypeAlias
@@ -12,10 +14,11 @@ from atomese.atoms.types import AtomType, Word
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.class_sets import checked_classes
-from atomese.learning.grammar.lexicon import Lexicon
+from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.parses import Parse, word_positions
-from atomese.learning.grammar.planar import EXTRA, best_edges, score_histogram
+from atomese.learning.grammar.planar import EXTRA, KIND, SCORE_INDEX, best_edges, score_histogram
 from atomese.learning.grammar.scorers import SCORERS, Edges
+from atomese.learning.grammar.word_tables import WordTables
 from atomese.statistics.level_counts import CountSource, default_level
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, Ints, ints, ranges
@@ -33,13 +36,23 @@ _MAX_BINS = 1 << 14
 _BATCH_EDGES = 1 << 17
 
 
+@with_grammar_docs
 class Parser:
-    """Parses sentences by the counts that a space or a stream has at each call. It only reads.
+    """A parser that finds the exact best tree over a sentence in which no two edges cross.
 
-    `scorer` is "dependency", "mi", or a function of `(words, i, j)` that scores one edge.
-    `classes`, a mapping from words, lets the first two judge rare pairs by their classes.
-    `maximal=True` adds to the tree, best first, each edge over `min_score` that crosses none.
-    `window` picks the pair table: by default the one that was observed, and 6 for a stream.
+    It reads the counts that the space has at each call, and never writes.
+
+    Parameters
+    ----------
+    %(space)s
+    %(parser)s
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, [["a", "b"]], level=Word, order=2)
+    >>> [each.edges for each in Parser(space).parse_batch([["a", "b"], ["b"]])]
+    [[(0, 1)], []]
     """
 
     def __init__(
@@ -53,31 +66,63 @@ class Parser:
             raise AtomeseValueError("classes= is for the built-in scorers; use them in your own")
         self.classes = None if classes is None else checked_classes(classes)
         if instance("maximal", maximal, bool):
-            self._above = -np.inf if min_score is None else number("min_score", min_score)
+            self._extra_above = -np.inf if min_score is None else number("min_score", min_score)
         elif min_score is None:
-            self._above = np.inf
+            self._extra_above = np.inf
         else:
             raise AtomeseValueError("min_score limits the extra edges, so it needs maximal=True")
 
     @property
     def _store(self) -> Store:
-        """The space's storage, which the library's own layers use."""
         return self.space._store
 
     def __repr__(self) -> str:
         return f"<Parser of {self.level}s by {getattr(self.scorer, '__name__', self.scorer)!s:.60}>"
 
     def parse(self, words: Sentence) -> Parse:
-        """Parse one sentence, in time cubic in its length."""
+        """Parse one sentence, in time cubic in its length.
+
+        Parameters
+        ----------
+        words : sequence of str, or Stream
+            The sentence, already cut into at most 2,000 words.
+
+        Returns
+        -------
+        Parse
+            The words, with the edges between their positions.
+        """
         return self._parse([self._words(words)])[0]
 
     def parse_batch(self, sentences: TextSource) -> list[Parse]:
-        """Parse many sentences, given as to `observe`. This is quicker than one at a time."""
+        """Parse many sentences, which is quicker than parsing them one at a time.
+
+        Parameters
+        ----------
+        sentences : iterable of list of str, or Stream
+            The sentences, given as to `observe`.
+
+        Returns
+        -------
+        list of Parse
+            The parse of each sentence, in order.
+        """
         lines = map(self._words, Source(sentences, self.level).lines())
         return [each for batch in _batches(lines) for each in self._parse(batch)]
 
     def edge_scores(self, words: Sentence) -> Floats:
-        """Return every edge's score as a symmetric matrix, with NaN where there can be no edge."""
+        """Score every edge that a sentence could have.
+
+        Parameters
+        ----------
+        words : sequence of str, or Stream
+            The sentence, already cut into at most 2,000 words.
+
+        Returns
+        -------
+        ndarray
+            A symmetric matrix by position, with NaN on the diagonal and for spaces between words.
+        """
         words = self._words(words)
         positions = word_positions(words, self.level)
         lefts, rights = (ints(positions)[side] for side in np.triu_indices(len(positions), 1))
@@ -88,13 +133,24 @@ class Parser:
     def score_distribution(self, words: Sentence, step: float | None = None) -> Table:
         """Count all of a sentence's planar trees by total score, without listing them.
 
-        Each edge's score is rounded to a multiple of `step`, by default the power of two that
-        gives up to about 500 rows. The counts are floats, and exact up to 2**53.
+        Parameters
+        ----------
+        words : sequence of str, or Stream
+            The sentence, already cut into at most 120 words.
+        step : float, optional
+            Each edge's score is rounded to a multiple of this. By default it is the power of two
+            that gives up to about 500 rows.
+
+        Returns
+        -------
+        Table
+            The columns "score", ascending, and "trees". Those counts are floats, exact up to 2**53.
         """
         words = self._words(words, MAX_HISTOGRAM_WORDS)
         positions = word_positions(words, self.level)
         scores, n = self._scores([words], [positions]), len(positions)
-        best, worst = (scores[best_edges(s, ints([n]))[0][:, 2]].sum() for s in (scores, -scores))
+        trees = (best_edges(each, ints([n]))[0] for each in (scores, -scores))
+        best, worst = (scores[tree[:, SCORE_INDEX]].sum() for tree in trees)
         size = np.abs(scores).max(initial=0)
         spread = max(best - worst, size * 2**-30) or 1.0
         step = 2 ** np.ceil(np.log2(spread / _BINS)) if step is None else number("step", step, 0)
@@ -127,20 +183,20 @@ class Parser:
             own = (scorer(words, i, j) for words, at in both for i, j in combinations(at, 2))
             checked = (number("an edge's score", each, -MAX_SCORE, MAX_SCORE) for each in own)
             return np.fromiter(checked, np.float64)
-        lexicon = Lexicon(self.space, self.level, self.window)
-        numbers = lexicon.numbers(words[i] for words, at in both for i in at)
+        tables = WordTables(self.space, self.level, self.window)
+        numbers = tables.numbers(words[i] for words, at in both for i in at)
         lefts, rights = _all_pairs(ints([len(at) for at in positions]))
         edges = Edges(numbers[lefts], numbers[rights], rights - lefts)
-        return SCORERS[scorer](lexicon, edges, self.classes)
+        return SCORERS[scorer](tables, edges, self.classes)
 
     def _parse(self, sentences: list[list[str]]) -> list[Parse]:
         positions = [word_positions(words, self.level) for words in sentences]
         scores, lengths = self._scores(sentences, positions), ints([len(at) for at in positions])
-        rows, bounds = best_edges(scores, lengths, self._above)
+        rows, bounds = best_edges(scores, lengths, self._extra_above)
         firsts = np.repeat(lengths.cumsum() - lengths, bounds[1:] - bounds[:-1])
-        ends = ints(list(chain.from_iterable(positions)))[rows[:, :2].T + firsts]
+        ends = ints(list(chain.from_iterable(positions)))[rows[:, :SCORE_INDEX].T + firsts]
         edges = list(zip(*ends.tolist(), strict=True))
-        values, kinds, parses = scores[rows[:, 2]].tolist(), rows[:, 3].tolist(), []
+        values, kinds, parses = scores[rows[:, SCORE_INDEX]].tolist(), rows[:, KIND].tolist(), []
         for words, (start, stop) in zip(sentences, pairwise(bounds.tolist()), strict=True):
             extra = [edges[k] for k in range(start, stop) if kinds[k] == EXTRA]
             parses.append(Parse(words, edges[start:stop], values[start:stop], extra, self.level))
@@ -165,15 +221,31 @@ def _batches(sentences: Iterable[list[str]]) -> Iterator[list[list[str]]]:
         yield batch
 
 
+@with_grammar_docs
 def parse(
     space: CountSource, words: Sentence, *, scorer: Scorer = "dependency",
     classes: Mapping[str, Hashable] | None = None, maximal: bool = False,
     min_score: float | None = None, level: AtomType | None = None, window: int | None = None,
 ) -> Parse:  # fmt: skip
-    """Find the exact best tree over a sentence in which no two edges cross. See `Parser`.
+    """Find the exact best tree over a sentence in which no two edges cross.
 
-    Every word keeps its position, seen or not. Spaces between words keep theirs, with no edge.
+    Every word keeps its position, seen or not. Spaces between words keep theirs, and take no edge.
+    For many sentences, `Parser.parse_batch` is quicker.
 
+    Parameters
+    ----------
+    %(space)s
+    words : sequence of str, or Stream
+        The sentence, already cut into at most 2,000 words. The time is cubic in its length.
+    %(parser)s
+
+    Returns
+    -------
+    Parse
+        The words, with undirected edges between their positions. `print` draws it.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> observe(space, [["a", "b"]], level=Word, order=2, window=6)
     >>> parse(space, ["a", "zzz", "b"]).edges

@@ -13,6 +13,7 @@ from atomese.support.arrays import Floats, Ints, offsets_of
 from atomese.support.kernels import kernel
 
 TREE, EXTRA = 1, 2
+LEFT, RIGHT, SCORE_INDEX, KIND = range(4)  # The columns of a table of edges.
 
 Polynomial = tuple[int, Floats]  # The lowest power, and the coefficients from it on.
 
@@ -20,8 +21,8 @@ Polynomial = tuple[int, Floats]  # The lowest power, and the coefficients from i
 def best_edges(scores: Floats, lengths: Ints, above: float = np.inf) -> tuple[Ints, Ints]:
     """Return the edges of sentences laid end to end, and the bounds of each sentence's.
 
-    A row is (i, j, index in `scores`, TREE or EXTRA). Each sentence gets its best tree, and then,
-    best first, every edge that scores over `above` and crosses none.
+    A row has the two words, the index in `scores`, and the kind: TREE or EXTRA. Each sentence gets
+    its best tree, and then, best first, every edge that scores over `above` and crosses none.
     """
     starts = offsets_of(lengths * (lengths - 1) // 2)
     assert starts[-1] == len(scores)
@@ -34,6 +35,7 @@ def best_edges(scores: Floats, lengths: Ints, above: float = np.inf) -> tuple[In
 def _best_edges(
     scores: Floats, lengths: Ints, starts: Ints, above: float, edges: Ints, bounds: Ints
 ) -> None:
+    """Fill `edges[bounds[k]:bounds[k + 1]]` with sentence k's edges, in order of their words."""
     for sentence in range(len(lengths)):
         n, start, count = lengths[sentence], starts[sentence], bounds[sentence]
         own, linked = scores[start : starts[sentence + 1]], np.zeros((n, n), np.int64)
@@ -44,14 +46,15 @@ def _best_edges(
         for i in range(n):
             for j in range(i + 1, n):
                 if linked[i, j]:
-                    edges[count, 0], edges[count, 1] = i, j
-                    edges[count, 2], edges[count, 3] = start + _place(i, j, n), linked[i, j]
+                    edges[count, LEFT], edges[count, RIGHT], edges[count, KIND] = i, j, linked[i, j]
+                    edges[count, SCORE_INDEX] = start + _edge_index(i, j, n)
                     count += 1
         bounds[sentence + 1] = count
 
 
 @kernel
-def _place(i: int, j: int, n: int) -> int:
+def _edge_index(i: int, j: int, n: int) -> int:
+    """Return where the edge (i, j) lies among the flat scores of `n` words."""
     return i * (2 * n - i - 3) // 2 + j - 1
 
 
@@ -67,7 +70,7 @@ def _link_tree(scores: Floats, linked: Ints) -> None:
             for k in range(i + 1, j):
                 if tree[i, k] + tree[j, k + 1] > best:
                     best, at = tree[i, k] + tree[j, k + 1], k
-            arched[i, j], gap[i, j] = best + scores[_place(i, j, n)], at
+            arched[i, j], gap[i, j] = best + scores[_edge_index(i, j, n)], at
             best, at = arched[i, i + 1] + tree[j, i + 1], i + 1
             for k in range(i + 2, j + 1):
                 if arched[i, k] + tree[j, k] > best:
@@ -75,15 +78,15 @@ def _link_tree(scores: Floats, linked: Ints) -> None:
             tree[i, j] = tree[j, i] = best
             reach[i, j] = at
     spans, waiting = np.zeros((3 * n, 2), np.int64), 1
-    spans[0, 1] = n - 1
+    spans[0, RIGHT] = n - 1
     while waiting:
         waiting -= 1
-        i, j = spans[waiting, 0], spans[waiting, 1]
+        i, j = spans[waiting, LEFT], spans[waiting, RIGHT]
         if i < j:
             k = reach[i, j]
             linked[i, k] = TREE
             for first, last in ((i, gap[i, k]), (gap[i, k] + 1, k), (k, j)):
-                spans[waiting, 0], spans[waiting, 1] = first, last
+                spans[waiting, LEFT], spans[waiting, RIGHT] = first, last
                 waiting += 1
 
 
@@ -94,18 +97,19 @@ def _link_more(scores: Floats, linked: Ints, above: float) -> None:
     ends, count = np.empty((len(scores), 2), np.int64), 0
     for i in range(n):
         for j in range(i + 1, n):
-            if scores[_place(i, j, n)] > above and not linked[i, j]:
-                ends[count, 0], ends[count, 1] = i, j
+            if scores[_edge_index(i, j, n)] > above and not linked[i, j]:
+                ends[count, LEFT], ends[count, RIGHT] = i, j
                 count += 1
     for i in range(n):
         for j in range(i + 1, n):
             if linked[i, j]:
                 count = _drop_crossing(ends, count, i, j)
     while count:
-        i, j = ends[0, 0], ends[0, 1]
+        i, j = ends[0, LEFT], ends[0, RIGHT]
         for at in range(count):
-            if scores[_place(ends[at, 0], ends[at, 1], n)] > scores[_place(i, j, n)]:
-                i, j = ends[at, 0], ends[at, 1]
+            a, b = ends[at, LEFT], ends[at, RIGHT]
+            if scores[_edge_index(a, b, n)] > scores[_edge_index(i, j, n)]:
+                i, j = a, b
         linked[i, j] = EXTRA
         count = _drop_crossing(ends, count, i, j)
 
@@ -115,9 +119,9 @@ def _drop_crossing(ends: Ints, count: int, i: int, j: int) -> int:
     """Keep those of the first `count` edges that neither are (i, j) nor cross it."""
     kept = 0
     for at in range(count):
-        a, b = ends[at, 0], ends[at, 1]
+        a, b = ends[at, LEFT], ends[at, RIGHT]
         if not (a < i < b < j or i < a < j < b or (a == i and b == j)):
-            ends[kept, 0], ends[kept, 1] = a, b
+            ends[kept, LEFT], ends[kept, RIGHT] = a, b
             kept += 1
     return kept
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from atomese.atoms.types import Word
 from atomese.learning.grammar.class_sets import WordClasses
-from atomese.learning.grammar.lexicon import Lexicon
+from atomese.learning.grammar.word_tables import WordTables
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.text.stops import is_punctuation
 
@@ -27,63 +27,63 @@ class Edges(NamedTuple):
     distances: Ints
 
 
-def mi_scores(lexicon: Lexicon, edges: Edges, classes: WordClasses | None) -> Floats:
+def mi_scores(tables: WordTables, edges: Edges, classes: WordClasses | None) -> Floats:
     """Score by the pair's MI. An unseen pair takes its classes' MI, or else scores below all."""
-    mi = lexicon.cached("padded mi", lambda: _padded_mi(lexicon))
-    rows = _rows(lexicon, edges.lefts, edges.rights)
+    mi = tables.cached("padded mi", lambda: _padded_mi(tables))
+    rows = _pair_rows(tables, edges.lefts, edges.rights)
     if classes is None:
         return mi[rows]
-    return np.where(rows >= 0, mi[rows], np.log2(_class_ratios(lexicon, edges, classes)))
+    return np.where(rows >= 0, mi[rows], np.log2(_class_ratios(tables, edges, classes)))
 
 
-def _padded_mi(lexicon: Lexicon) -> Floats:
-    mi = lexicon.pairs(lexicon.window).mi
+def _padded_mi(tables: WordTables) -> Floats:
+    mi = tables.pairs(tables.window).mi
     return np.append(mi, mi.min(initial=0) - 1)
 
 
-def dependency_scores(lexicon: Lexicon, edges: Edges, classes: WordClasses | None) -> Floats:
+def dependency_scores(tables: WordTables, edges: Edges, classes: WordClasses | None) -> Floats:
     """Score by smoothed MI, less a cost for length and for hanging words on a function word."""
     lefts, rights, distances = edges
-    function, rightward, leftward = lexicon.cached("roles", lambda: _roles(lexicon))
+    function, rightward, leftward = tables.cached("roles", lambda: _roles(tables))
     scores: Floats = rightward[lefts] + leftward[rights] - DISTANCE_COST * np.log2(distances)
     scores += FUNCTION_PAIR * function[lefts] * function[rights]
-    near = (distances <= (lexicon.window or 1)).nonzero()[0]
-    scores[near] += _smoothed_mi(lexicon, Edges(*(each[near] for each in edges)), classes)
+    near = (distances <= (tables.window or 1)).nonzero()[0]
+    scores[near] += _smoothed_mi(tables, Edges(*(each[near] for each in edges)), classes)
     return scores
 
 
-SCORERS: dict[str, Callable[[Lexicon, Edges, WordClasses | None], Floats]] = {
+SCORERS: dict[str, Callable[[WordTables, Edges, WordClasses | None], Floats]] = {
     "dependency": dependency_scores,
     "mi": mi_scores,
 }
 
 
-def _rows(lexicon: Lexicon, lefts: Ints, rights: Ints) -> Ints:
+def _pair_rows(tables: WordTables, lefts: Ints, rights: Ints) -> Ints:
     """Find each pair's row in the pair table, or -1."""
-    pairs, size = lexicon.pairs(lexicon.window), len(lexicon.vocabulary.words) + 1
-    keys = lexicon.cached("keys", lambda: np.append(pairs.lefts * size + pairs.rights, size * size))
+    pairs, size = tables.pairs(tables.window), len(tables.vocabulary.words) + 1
+    keys = tables.cached("keys", lambda: np.append(pairs.lefts * size + pairs.rights, size * size))
     rows = keys.searchsorted(wanted := lefts * size + rights)
     return np.where(keys[rows] == wanted, rows, -1)
 
 
-def _smoothed_mi(lexicon: Lexicon, edges: Edges, classes: WordClasses | None) -> Floats:
+def _smoothed_mi(tables: WordTables, edges: Edges, classes: WordClasses | None) -> Floats:
     """Add one expected pair, which is seen as often as the two classes suggest, or else once."""
-    pairs = lexicon.pairs(lexicon.window)
-    counts, total = lexicon.cached(
+    pairs = tables.pairs(tables.window)
+    counts, total = tables.cached(
         "padded counts", lambda: (np.append(pairs.counts, 0), max(pairs.counts.sum(), 1))
     )
     expected = pairs.left_sums[edges.lefts] * pairs.right_sums[edges.rights] / total
-    prior = 1.0 if classes is None else _class_ratios(lexicon, edges, classes)
-    mi: Floats = np.log2((counts[_rows(lexicon, *edges[:2])] + prior) / (expected + 1))
+    prior = 1.0 if classes is None else _class_ratios(tables, edges, classes)
+    mi: Floats = np.log2((counts[_pair_rows(tables, *edges[:2])] + prior) / (expected + 1))
     return mi
 
 
-def _class_ratios(lexicon: Lexicon, edges: Edges, classes: WordClasses) -> Floats:
+def _class_ratios(tables: WordTables, edges: Edges, classes: WordClasses) -> Floats:
     """Tell how many times more often than chance each edge's two classes pair up."""
-    last = lexicon.cached("class ratios", list[tuple[WordClasses, Ints, Floats]])
+    last = tables.cached("class ratios", list[tuple[WordClasses, Ints, Floats]])
     if not last or last[0][0] is not classes:
-        pairs, size = lexicon.pairs(lexicon.window), len(classes.groups) + 1
-        numbers = np.append(classes.numbers_of(lexicon.vocabulary.words), size - 1)
+        pairs, size = tables.pairs(tables.window), len(classes.groups) + 1
+        numbers = np.append(classes._numbers_of(tables.vocabulary.words), size - 1)
         cells = numbers[pairs.lefts] * size + numbers[pairs.rights]
         seen = np.bincount(cells, pairs.counts, size * size).reshape(size, size)
         ratios = (seen + 1) / (np.outer(seen.sum(1), seen.sum(0)) / max(seen.sum(), 1) + 1)
@@ -93,17 +93,17 @@ def _class_ratios(lexicon: Lexicon, edges: Edges, classes: WordClasses) -> Float
     return ratios[numbers[edges.lefts], numbers[edges.rights]]
 
 
-def _roles(lexicon: Lexicon) -> tuple[Floats, ...]:
+def _roles(tables: WordTables) -> tuple[Floats, ...]:
     """Tell how far each word is a function word, and what it adds to an edge on either side of it.
 
     A function word is common, and should have one edge. One that opens clauses and never closes
     them, like "the", leans right, towards its head. The mean lean of all function words is the
     language's habit: above 0 with prepositions, and below 0 with postpositions.
     """
-    words, _, _, counts = lexicon.vocabulary
-    pairs, size = lexicon.pairs(None), len(words)
-    marks = np.array([lexicon.level.is_a(Word) and is_punctuation(word) for word in words])
-    starts, ends = lexicon.line_edges()
+    words, _, _, counts = tables.vocabulary
+    pairs, size = tables.pairs(None), len(words)
+    marks = np.array([tables.level.is_a(Word) and is_punctuation(word) for word in words])
+    starts, ends = tables.line_edges()
     opens = starts + np.bincount(pairs.rights, pairs.counts * marks[pairs.lefts], size)
     closes = ends + np.bincount(pairs.lefts, pairs.counts * marks[pairs.rights], size)
     lean = (opens - closes) / (opens + closes + 4)

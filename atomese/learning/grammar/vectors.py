@@ -1,5 +1,7 @@
 """Words as sparse vectors over their contexts: similarity, and the nearest words to one."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,8 @@ from atomese.display.printing import clip
 from atomese.display.tables import Table
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.grammar.disjuncts import section_table
-from atomese.learning.grammar.lexicon import Lexicon
+from atomese.learning.grammar.docs import with_grammar_docs
+from atomese.learning.grammar.word_tables import WordTables
 from atomese.statistics.formulas import pointwise_mi
 from atomese.statistics.level_counts import CountSource
 from atomese.support.arrays import Floats, Ints, group, ints
@@ -58,26 +61,26 @@ class Vectors:
         return pointwise_mi(products, self.sums[word], self.sums[others], self.total)
 
 
-def _vectors(space: CountSource, lexicon: Lexicon, measure: str, by: str) -> Vectors:
-    cosine, size = one_of("measure", measure, MEASURES) == "cosine", len(lexicon.vocabulary.words)
-    if one_of("by", by, CONTEXTS) == "window" and lexicon.window is None:
+def _vectors(tables: WordTables, measure: str, by: str) -> Vectors:
+    cosine, size = one_of("measure", measure, MEASURES) == "cosine", len(tables.vocabulary.words)
+    if one_of("by", by, CONTEXTS) == "window" and tables.window is None:
         raise AtomeseValueError(
-            f"{lexicon.level}s were observed without a window; observe a new space with window=6"
+            f"{tables.level}s were observed without a window; observe a new space with window=6"
         )
 
     def of_pairs() -> Vectors:
-        pairs = lexicon.pairs(lexicon.window if by == "window" else None)
+        pairs = tables.pairs(tables.window if by == "window" else None)
         words = np.concatenate([pairs.lefts, pairs.rights])
         contexts = np.concatenate([pairs.rights, pairs.lefts + size])
         values = np.tile(pairs.mi if cosine else pairs.counts, 2)
         return Vectors(words, contexts, values, size, cosine)
 
     if by != "sections":
-        return lexicon.cached(("vectors", measure, by), of_pairs)
-    table = section_table(space, lexicon)
+        return tables.cached(("vectors", measure, by), of_pairs)
+    table = section_table(tables)
 
     def of_sections() -> Vectors:
-        seen = (words := lexicon.numbers_of_nodes(table.words)) < size
+        seen = (words := tables.numbers_of_nodes(table.words)) < size
         words, contexts = words[seen], ints(group(table.disjuncts[seen]).ids)
         values = table.counts[seen].astype(np.float64)
         if cosine:
@@ -85,54 +88,102 @@ def _vectors(space: CountSource, lexicon: Lexicon, measure: str, by: str) -> Vec
             values = pointwise_mi(values, next(sums), next(sums), values.sum())
         return Vectors(words, contexts, values, size, cosine)
 
-    return lexicon.store.cached(("section vectors", lexicon.level, measure), of_sections)
+    return tables.store.cached(("section vectors", tables.level, measure), of_sections)
 
 
-def _number(lexicon: Lexicon, word: str | Term) -> int:
-    number = lexicon.vocabulary.numbers.get(name := lexicon.name(word))
+def _number(tables: WordTables, word: str | Term) -> int:
+    number = tables.vocabulary.numbers.get(name := tables.name(word))
     if number is None:
         raise AtomeseKeyError(
-            f"the {lexicon.level} {clip(repr(name), 60)} was never observed, so it has no vector"
+            f"the {tables.level} {clip(repr(name), 60)} was never observed, so it has no vector"
         )
     return number
 
 
+@with_grammar_docs
 @reading
 def similarity(
     space: CountSource, word: str | Term, other: str | Term, *, measure: str = "cosine",
     by: str = "neighbours", level: AtomType | None = None,
 ) -> float:  # fmt: skip
-    """Tell how alike two words' contexts are.
+    """Tell how alike the contexts of two words are.
 
-    `measure` is "cosine", between vectors of positive MI, or "mi", the symmetric MI in bits. The
-    contexts are `by` "neighbours" or "window", left and right kept apart, or by "sections".
+    Parameters
+    ----------
+    %(space)s
+    %(word)s
+    other : str or Term
+        The word to compare it with.
+    %(vectors)s
+    %(level)s
 
+    Returns
+    -------
+    float
+        The similarity. If the words share no context, the cosine is 0 and the MI is -inf.
+
+    Raises
+    ------
+    AtomeseKeyError
+        If either word was never observed.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> observe(space, [["a", "cat"], ["a", "dog"], ["it", "ran"]], level=Word, order=2)
     >>> similarity(space, "cat", "dog"), similarity(space, "cat", "ran")
     (1.0, 0.0)
     """
-    lexicon = Lexicon(space, level)
-    vectors = _vectors(space, lexicon, measure, by)
-    return vectors.between(_number(lexicon, word), _number(lexicon, other))
+    tables = WordTables(space, level)
+    return _vectors(tables, measure, by).between(_number(tables, word), _number(tables, other))
 
 
+@with_grammar_docs
 @reading
 def nearest(
     space: CountSource, word: str | Term, n: int = 10, *, measure: str = "cosine",
     by: str = "neighbours", min_count: int = 1, level: AtomType | None = None,
 ) -> Table:  # fmt: skip
-    """Tabulate the `n` words of highest `similarity` to a word, exactly, with their counts.
+    """Find the words of highest `similarity` to a word.
 
-    Words that share no context with it, or were seen under `min_count` times, are left out.
+    The search is exact. The word itself is left out, and so is any that shares no context with it.
+
+    Parameters
+    ----------
+    %(space)s
+    %(word)s
+    n : int, default 10
+        How many words to keep at most.
+    %(vectors)s
+    min_count : int, default 1
+        Leave out the words that were seen fewer times. A rare word can come close by chance, so
+        pass 10 or so on a large corpus.
+    %(level)s
+
+    Returns
+    -------
+    Table
+        The columns "word", "similarity" and "count", nearest first.
+
+    Raises
+    ------
+    AtomeseKeyError
+        If the word was never observed.
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, [["a", "cat"], ["a", "dog"], ["it", "ran"]], level=Word, order=2)
+    >>> list(nearest(space, "cat"))
+    [('dog', 1.0, 1)]
     """
-    lexicon, n = Lexicon(space, level), integer("n", n, 0)
-    own, vocabulary = _number(lexicon, word), lexicon.vocabulary
-    others, scores = _vectors(space, lexicon, measure, by).around(own)
+    tables, n = WordTables(space, level), integer("n", n, 0)
+    own, vocabulary = _number(tables, word), tables.vocabulary
+    others, scores = _vectors(tables, measure, by).around(own)
     kept = (others != own) & (vocabulary.counts[others] >= integer("min_count", min_count, 0))
     if 0 < n < kept.sum():
         kept &= scores >= np.partition(scores[kept], -n)[-n]
     best = kept.nonzero()[0][np.argsort(-scores[kept], kind="stable")[:n]]
     words = [vocabulary.words[number] for number in others[best].tolist()]
-    counts = lexicon.store.counts(vocabulary.nodes[others[best]])
+    counts = tables.store.counts(vocabulary.nodes[others[best]])
     return Table({"word": words, "similarity": scores[best], "count": counts})

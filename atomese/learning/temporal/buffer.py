@@ -1,28 +1,39 @@
 """Events that arrive out of order, kept sorted until they join a stream."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import Any, Self
 
 from sortedcontainers import SortedKeyList
 
-from atomese.atoms.access import Store, reading
+from atomese.atoms.access import reading
 from atomese.atoms.alphabet import symbols_of
 from atomese.display.printing import clip, counted, quote
 from atomese.errors import AtomeseValueError
+from atomese.learning.temporal.events import OverStream
 from atomese.streams.clocks import NANOSECONDS, Clock, Duration, Tick, Time, clock_of, to_ticks
 from atomese.streams.stream import Stream
 from atomese.support.checks import instance, items, wrong_type
 from atomese.support.utf8 import encode_text
 
 
-class EventBuffer:
-    """Holds (symbol, time) events in order of time, until `flush` appends them to a stream.
+class EventBuffer(OverStream):
+    """A waiting room that sorts (symbol, time) events before they join a stream.
 
-    With a `delay`, an event joins by itself once another is at least that much later. Events of
-    one time keep their order of arrival. Leaving a `with` block flushes the rest. Waiting events
-    are not in the graph, so a snapshot leaves them out.
+    Events join on `flush`, on leaving a `with` block, or after `delay`. Events of one time keep
+    their order of arrival. Waiting events are not in the graph, so a snapshot leaves them out.
 
+    Parameters
+    ----------
+    stream : Stream
+        A whole stream that has times, or is still empty.
+    delay : number or timedelta, optional
+        An event joins by itself once another is at least this much later. By default it waits.
+
+    Examples
+    --------
     >>> log = AtomSpace().add_stream([], level=Word)
     >>> with EventBuffer(log) as buffer:
     ...     buffer.update([("logout", 9), ("login", 2), ("edit", 5)])
@@ -36,18 +47,37 @@ class EventBuffer:
         self._waiting = SortedKeyList(key=itemgetter(0))  # Of (rank, symbol, time).
         self._clock: Clock | None = None
 
-    @property
-    def _store(self) -> Store:
-        """The space's storage, which the library's own layers use."""
-        return self.stream._store
-
     def add(self, symbol: str, time: Time) -> None:
-        """Take one event. One that is earlier than the stream's last is refused."""
+        """Take one event.
+
+        Parameters
+        ----------
+        symbol : str
+            What happened.
+        time : number, date or datetime
+            When it happened.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the event is earlier than the last one in the stream.
+        """
         self.update([(symbol, time)])
 
     @reading
     def update(self, events: Iterable[tuple[str, Time]]) -> None:
-        """Take several (symbol, time) events: all of them, or none."""
+        """Take several events: all of them, or none.
+
+        Parameters
+        ----------
+        events : iterable of (str, time)
+            The symbols and their times, in any order.
+
+        Raises
+        ------
+        AtomeseValueError
+            If an event is earlier than the last one in the stream.
+        """
         symbols, times = _columns(events)
         if not symbols:
             return
@@ -72,7 +102,18 @@ class EventBuffer:
 
     @reading
     def flush(self, until: Time | None = None) -> int:
-        """Append the waiting events, or those not later than `until`, and return how many."""
+        """Append the waiting events to the stream, in order of time.
+
+        Parameters
+        ----------
+        until : number, date or datetime, optional
+            Append only the events that are not later than this.
+
+        Returns
+        -------
+        int
+            How many events were appended.
+        """
         if until is None or self._clock is None:
             return self._release(len(self))
         self._clock.check_comparable(clock := clock_of(until))

@@ -15,12 +15,14 @@ from atomese.support.arrays import Floats, Ints, distinct, ints, offsets_of
 from atomese.support.kernels import kernel
 
 BEAM = 32
+RESCALE_EVERY = 16  # Symbols.
+CUT_ODDS = exp(-2.5)
 SMOOTHING = 3.7  # The weight of the whole text's rates, in scenes' worth of symbols.
 RARITY = 0.4  # Rarer symbols are smoothed more, by this power of their rate.
 RAREST = 1e-4  # The rate below which that stops, or a long text would lose its short scenes.
 # The ways to open a scene: its slots in the beam, a multiple of the smoothing, and the odds of such
 # a cut. Without the second, a long scene that is much like the whole text is cut up at random.
-OPENINGS = ((0, 24, 1.0, exp(-2.5)), (24, BEAM, 16.0, exp(-7.0)))
+OPENINGS = ((0, 24, 1.0, CUT_ODDS), (24, BEAM, 16.0, exp(-7.0)))
 MIN_GAIN = 8.0  # Nats that cuts must save over none, or there is only one scene.
 FIRST_SCALE, MIN_SCALE = 280.0, 60.0  # Symbols in a scene.
 ROUNDS = 4
@@ -121,7 +123,7 @@ def _best_cuts(
     seen, trust = np.zeros((len(shares), BEAM)), np.zeros((len(shares), BEAM))
     opened, odds = np.zeros(BEAM, np.int64), np.zeros(BEAM)
     smoothing, norm = np.zeros(BEAM) + 1, np.zeros(BEAM)
-    gain = -np.log(OPENINGS[0][3])  # The first scene needs no cut.
+    gain = -np.log(CUT_ODDS)  # The first scene needs no cut.
     for unit in range(len(bounds) - 1):
         for first, stop, multiple, cut_odds in OPENINGS:
             worst = first
@@ -131,8 +133,7 @@ def _best_cuts(
             opened[worst], smoothing[worst], odds[worst] = unit, multiple, cut_odds
             for band in range(len(shares)):
                 seen[band, worst] = 0
-        for slot in range(BEAM):
-            norm[slot] = 0
+        norm.fill(0)
         for band in range(len(shares)):
             for slot in range(BEAM):
                 weight = weights[band] * smoothing[slot]
@@ -148,7 +149,7 @@ def _best_cuts(
                 counts[symbol, slot] = count + 1
                 seen[band, slot] += 1
             met[symbol] = unit
-            if i % 16 == 15:  # Keeps the odds within the range of a float.
+            if (i + 1) % RESCALE_EVERY == 0:  # Keeps the odds within the range of a float.
                 top = 0.0
                 for slot in range(BEAM):
                     top = max(top, odds[slot])

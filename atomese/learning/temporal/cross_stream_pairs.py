@@ -1,5 +1,7 @@
 """Pair counts and MI across two streams, within a window of time."""
 
+from __future__ import annotations
+
 from math import ceil, floor, inf
 from typing import Any
 
@@ -24,17 +26,25 @@ Window = Duration | tuple[Duration, Duration]
 
 
 class CrossPairs(PairTable):
-    """A live view of how often a symbol of one stream has a symbol of another in its window."""
+    """A live view of how often a symbol of one stream has a symbol of another in its window.
 
-    def __init__(self, left: Stream, right: Stream, lags: Window) -> None:
+    `cross_pairs` makes it, and it reads as the result of `pair_counts` does.
+
+    Attributes
+    ----------
+    left, right : Stream
+        The streams that the first and the second token of each pair come from.
+    """
+
+    def __init__(self, left: Stream, right: Stream, window: Window) -> None:
         super().__init__(left, left.level, None)
-        self.left, self.right, self.lags = left, right, lags
+        self.left, self.right, self._time_window = left, right, window
 
     @reading
     def _tabulated(self) -> tuple[PairArrays, dict[str, int], Ints]:
         """Return the table, each label's number, and each pair's key, ascending."""
         left, right = self.left, self.right
-        lags = _lags(events_of(left), events_of(right), self.lags)
+        lags = _lags(events_of(left), events_of(right), self._time_window)
         key = ("cross pairs", left._node, left._indexes(), right._node, right._indexes(), lags)
         return self._store.cached(key, lambda: _tabulate(left, right, lags))
 
@@ -62,12 +72,30 @@ class CrossPairs(PairTable):
 @on_stream
 @reading
 def cross_pairs(left: Stream, right: Stream, window: Window) -> CrossPairs:
-    """Count the pairs of an event in `left` and an event in `right` that are close in time.
+    """Count the pairs of an event in one stream and an event in another that are close in time.
 
-    `window` is the most that they lie apart either way, or the (least, most) by which the right one
-    is later, ends included. An event is never paired with itself. The result reads as that of
-    `pair_counts` does, and nothing is stored.
+    An event is never paired with itself, and nothing is stored.
 
+    Parameters
+    ----------
+    left, right : Stream
+        Two streams of one space, or the same stream twice. Without times, positions are the time.
+    window : number or timedelta, or a pair of those
+        The most that two events lie apart either way, or the (least, most) by which the right one
+        is later. Both ends are included.
+
+    Returns
+    -------
+    CrossPairs
+        A live mapping from (left token, right token) to a count, with `mi` and `to_pandas`.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the streams are in different spaces, or there are over 100 million distinct pairs.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> sky = space.add_stream(["rain", "sun", "rain"], level=Word, times=[0, 10, 20])
     >>> road = space.add_stream(["wet", "dry", "wet"], level=Word, times=[1, 12, 21])
@@ -134,9 +162,8 @@ def _tabulate(
     keys, counts = keys[order], counts[order]
     if left._node == right._node and lags[0] <= 0 <= lags[1]:
         twice = ours.countable & np.isin(left.instances()._ids, right.instances()._ids)
-        np.subtract.at(
-            counts, keys.searchsorted(ints(ours.text.codes[twice]) * (len(labels) + 1)), 1
-        )
+        own_keys = ints(ours.text.codes[twice]) * (len(labels) + 1)
+        np.subtract.at(counts, keys.searchsorted(own_keys), 1)
         keys, counts = keys[counts > 0], counts[counts > 0]
     columns = np.arange(len(labels)), *np.divmod(keys, max(len(labels), 1)), counts
     for column in columns:

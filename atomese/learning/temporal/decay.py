@@ -1,12 +1,14 @@
 """Decaying activation, and the neighbourhood of tokens that are active at a moment."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from atomese.atoms.access import Store, reading
+from atomese.atoms.access import reading
 from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
@@ -14,6 +16,7 @@ from atomese.display.printing import clip, counted, preview, quote
 from atomese.display.tables import Table, Tabular
 from atomese.learning.temporal.events import (
     Events,
+    OverStream,
     cosine,
     elapsed,
     events_of,
@@ -21,7 +24,7 @@ from atomese.learning.temporal.events import (
 )
 from atomese.streams.clocks import Duration, Time, to_ticks
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Floats, Ints
+from atomese.support.arrays import Floats
 from atomese.support.checks import instance, integer, items
 from atomese.support.kernels import kernel
 
@@ -29,18 +32,43 @@ HORIZON = 64  # Half-lives, past which an occurrence is lost in rounding beside 
 
 
 class Neighbourhood(Tabular, Mapping[str, float]):
-    """The activation of the tokens at one moment, strongest first. Any other token has 0."""
+    """A mapping from the tokens that are active at one moment to their activations.
+
+    `Activation.at` makes it. The strongest tokens come first, so ``neighbourhood[:5]`` keeps the
+    five strongest. Looking up any other token gives 0, and raises no KeyError.
+
+    Attributes
+    ----------
+    level : AtomType
+        The level of the tokens.
+    """
 
     def __init__(self, level: AtomType, direction: dict[str, float], scale: float) -> None:
         self.level = level
         # Kept apart, so that moments still compare when all activation has faded to nothing.
         self._direction, self._scale = direction, scale
 
-    def __getitem__(self, token: str | Term) -> float:
+    def __getitem__(self, token: str | Term | slice) -> Any:
+        if isinstance(token, slice):
+            kept = {name: self._direction[name] for name in self.table()[token]["token"]}
+            return Neighbourhood(self.level, kept, self._scale)
         return self._direction.get(symbol_name(token, self.level), 0.0) * self._scale
 
     def get(self, token: str | Term, default: Any = None) -> Any:
-        """Return a token's activation, or `default` if it is not active."""
+        """Look up a token's activation.
+
+        Parameters
+        ----------
+        token : str or Term
+            The token.
+        default : object, optional
+            What to return if the token is not active.
+
+        Returns
+        -------
+        float or object
+            The activation, or `default`.
+        """
         return self[token] if token in self else default  # noqa: SIM401
 
     def __contains__(self, token: object) -> bool:
@@ -53,16 +81,38 @@ class Neighbourhood(Tabular, Mapping[str, float]):
     def __len__(self) -> int:
         return len(self._direction)
 
-    def cosine(self, other: "Neighbourhood") -> float:
-        """Compare with another moment, of any stream: 1 if alike, 0 if no token is shared."""
+    def cosine(self, other: Neighbourhood) -> float:
+        """Compare this moment with another. How far both have faded makes no difference.
+
+        Parameters
+        ----------
+        other : Neighbourhood
+            A moment of this stream or of any other.
+
+        Returns
+        -------
+        float
+            The cosine: 1 if the activations are in proportion, and 0 if no token is shared.
+        """
         return cosine(self._direction, instance("other", other, Neighbourhood)._direction)
 
     def vector(self, tokens: Iterable[str | Term]) -> Floats:
-        """Return the activations of these tokens, such as `Activation.tokens`, as an array."""
+        """Lay the activations out as an array.
+
+        Parameters
+        ----------
+        tokens : iterable of str or Term
+            The tokens in the order wanted, such as `Activation.tokens`.
+
+        Returns
+        -------
+        ndarray
+            The activation of each token, which is 0 if it is not active.
+        """
         return np.array([self[each] for each in items("tokens", tokens, "a list of str")], float)
 
     def table(self) -> Table:
-        """Tabulate the tokens and their activations."""
+        """Return a `Table` with the columns "token" and "activation", strongest first."""
         return Table({"token": list(self), "activation": self.vector(self)})
 
     def __repr__(self) -> str:
@@ -70,16 +120,21 @@ class Neighbourhood(Tabular, Mapping[str, float]):
         return f"<{counted(len(self), 'active token')}{': ' if first else ''}{first}>"
 
 
-class Activation:
-    """A live view of the activation of a stream's tokens. See `activation`."""
+class Activation(OverStream):
+    """A live view of the activation of a stream's tokens, which `activation` makes.
+
+    Parameters
+    ----------
+    stream : Stream
+        The stream to read.
+    half_life : number or timedelta
+        The time in which an activation halves.
+    ignore : int
+        How many of the commonest tokens are left out of neighbourhoods.
+    """
 
     def __init__(self, stream: Stream, half_life: Duration, ignore: int) -> None:
         self.stream, self.half_life, self.ignore = stream, half_life, ignore
-
-    @property
-    def _store(self) -> Store:
-        """The space's storage, which the library's own layers use."""
-        return self.stream._store
 
     def _read(self) -> tuple[Events, float]:
         """Return the events, and the half-life in their ticks."""
@@ -87,11 +142,6 @@ class Activation:
         if not len(events.text):  # It has no clock yet to check the half-life against.
             return events, 1.0
         return events, float(events.positive_span("half_life", self.half_life))
-
-    def _ignored(self, events: Events) -> Ints:
-        """Return the symbols that no statistic sees, and the commonest of the others."""
-        unseen, ranked = events.ranking
-        return np.append(unseen, ranked[: self.ignore])
 
     @property
     @reading
@@ -101,16 +151,32 @@ class Activation:
 
     @reading
     def at(self, moment: Time) -> Neighbourhood:
-        """Return the tokens that are active at a moment. What happens at that moment counts."""
+        """Find the tokens that are active at a moment.
+
+        Line breaks and separators between words are left out, and so is whatever lies over 64
+        half-lives before the latest event.
+
+        Parameters
+        ----------
+        moment : number, date or datetime
+            A moment in the stream's time. What happens at that very moment counts.
+
+        Returns
+        -------
+        Neighbourhood
+            A mapping from tokens to activations, strongest first.
+        """
         events, half_life = self._read()
         if not (stop := self.stream.times.count_before(moment, inclusive=True)):
             return Neighbourhood(events.text.level, {}, 1.0)
         ticks, latest = events.ticks[:stop], events.ticks.item(stop - 1)
         reach = HORIZON * half_life
-        start = self._first_since(ticks, latest - (reach if reach == inf else int(reach) + 1))
+        oldest = latest - (reach if reach == inf else int(reach) + 1)
+        start = 0 if oldest <= ticks.item(0) else int(ticks.searchsorted(oldest))
         ages = elapsed(ticks[-1:], ticks[start:]) / half_life
         levels = np.bincount(events.text.codes[start:stop], np.exp2(-ages), len(events.counts))
-        levels[self._ignored(events)] = 0
+        uncountable, commonest = events.ranking
+        levels[uncountable] = levels[commonest[: self.ignore]] = 0
         active = levels.nonzero()[0]
         active = active[np.argsort(-levels[active], kind="stable")]
         names = map(events.text.alphabet.__getitem__, active.tolist())
@@ -118,13 +184,20 @@ class Activation:
         direction = dict(zip(names, levels[active].tolist(), strict=True))
         return Neighbourhood(events.text.level, direction, faded)
 
-    @staticmethod
-    def _first_since(ticks: Ints, tick: float) -> int:
-        return 0 if tick <= ticks.item(0) else int(ticks.searchsorted(tick))
-
     @reading
     def similarity(self, first: Time, second: Time) -> float:
-        """Return the cosine between the neighbourhoods of two moments."""
+        """Compare the tokens that are active at two moments.
+
+        Parameters
+        ----------
+        first, second : number, date or datetime
+            The two moments, in the stream's time.
+
+        Returns
+        -------
+        float
+            The cosine between their neighbourhoods, from 0 to 1.
+        """
         return self.at(first).cosine(self.at(second))
 
     def _levels(self, events: Events, half_life: float) -> Floats:
@@ -141,7 +214,13 @@ class Activation:
 
     @reading
     def on_arrival(self) -> Floats:
-        """Return, for each instance, how active its token already was: 0 for a new token."""
+        """Tell how active each instance's token already was when it occurred.
+
+        Returns
+        -------
+        ndarray
+            An activation for each position of the stream, which is 0 for a new token.
+        """
         events, half_life = self._read()
         levels = np.empty(len(events.text))
         levels[events.by_symbol] = self._levels(events, half_life) - 1
@@ -149,7 +228,20 @@ class Activation:
 
     @reading
     def of(self, token: str | Term, moments: Iterable[Time] | None = None) -> Floats:
-        """Return one token's activation at these moments, or at the time of each instance."""
+        """Follow one token's activation through time. `ignore` does not apply here.
+
+        Parameters
+        ----------
+        token : str or Term
+            The token. One that never occurs has 0 throughout.
+        moments : iterable of number, date or datetime, optional
+            When to measure. By default it is at the time of each instance of the stream.
+
+        Returns
+        -------
+        ndarray
+            The activation at each moment.
+        """
         events, half_life = self._read()
         ticks = events.ticks
         if moments is not None:
@@ -174,10 +266,23 @@ class Activation:
 def activation(stream: Stream, half_life: Duration, *, ignore: int = 0) -> Activation:
     """Give each token an activation that gains 1 when it occurs, and halves every `half_life`.
 
-    `half_life` is in the stream's time: positions, numbers, or a timedelta. In a text, "the" and
-    its like are always active; `ignore` leaves that many commonest tokens out of neighbourhoods.
-    Line breaks, and separators between words, are in none.
+    Parameters
+    ----------
+    stream : Stream
+        The stream to read. Nothing is stored.
+    half_life : number or timedelta
+        A length of the stream's time, which is its positions unless it has times.
+    ignore : int, default 0
+        How many of the commonest tokens to leave out of neighbourhoods. In a text, "the" and its
+        like are always active, and make all moments look alike.
 
+    Returns
+    -------
+    Activation
+        A live view, with `at`, `of`, `similarity` and `on_arrival`.
+
+    Examples
+    --------
     >>> active = activation(AtomSpace().add_stream("abac"), half_life=1)
     >>> active.at(2)
     <2 active tokens: 'a': 1.25, 'b': 0.5>

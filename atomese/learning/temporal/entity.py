@@ -1,5 +1,7 @@
 """Entities: the runs of a token's instances that no long absence divides."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import floor, inf
@@ -8,7 +10,7 @@ from typing import Any, overload
 import numpy as np
 
 from atomese.atoms import resolve
-from atomese.atoms.access import MISSING, Store, reading, writing
+from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.atom import Atom, AtomArray
 from atomese.atoms.settings import MAX_WINDOW
@@ -18,15 +20,8 @@ from atomese.display.printing import clip, counted, preview, quote
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.memberships import memberships, remove_replaced
-from atomese.learning.temporal.events import (
-    cosine,
-    events_of,
-    instance_index,
-    links_over,
-    on_stream,
-    positions_in,
-    whole,
-)
+from atomese.learning.temporal.events import OverStream, cosine, events_of, on_stream
+from atomese.learning.temporal.stream_links import instance_index, links_over, positions_in, whole
 from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import pointwise_mi
 from atomese.statistics.neighbours import NeighbourCounts
@@ -38,16 +33,22 @@ from atomese.support.checks import instance, integer, items, one_of
 EntityLink = Link.subtype("EntityLink", "An entity: a stream's name, a token, its first instance.")
 
 
-class Entity:
-    """A live view of one entity. Its statistics are those of its own instances alone."""
+class Entity(OverStream):
+    """A live view of one entity: a run of a token's instances with no long absence in it.
+
+    `add_entities` and `stored_entities` make entities. An entity's statistics are those of its own
+    instances alone, and they never reach across a line break.
+
+    Parameters
+    ----------
+    stream : Stream
+        The whole stream that the entity is in.
+    atom : Atom
+        The entity's EntityLink.
+    """
 
     def __init__(self, stream: Stream, atom: Atom) -> None:
         self.stream, self.atom = stream, atom
-
-    @property
-    def _store(self) -> Store:
-        """The space's storage, which the library's own layers use."""
-        return self.stream._store
 
     @property
     def token(self) -> str:
@@ -98,20 +99,54 @@ class Entity:
         return NeighbourCounts(dict(Counter(names).most_common()))
 
     def successors(self) -> NeighbourCounts:
-        """Count the tokens that come just after its instances."""
+        """Count the tokens that come just after the entity's instances.
+
+        Returns
+        -------
+        NeighbourCounts
+            A Counter of tokens, commonest first.
+        """
         return self._around(0, 1)
 
     def predecessors(self) -> NeighbourCounts:
-        """Count the tokens that come just before its instances."""
+        """Count the tokens that come just before the entity's instances.
+
+        Returns
+        -------
+        NeighbourCounts
+            A Counter of tokens, commonest first.
+        """
         return self._around(1, 0)
 
     def freedom(self, *, direction: Direction = "forward") -> int:
-        """Count the distinct tokens next to its instances."""
+        """Count the distinct tokens next to the entity's instances.
+
+        Parameters
+        ----------
+        direction : {"forward", "backward"}, default "forward"
+            Whether to count what follows the instances, or what precedes them.
+
+        Returns
+        -------
+        int
+            The number of distinct tokens.
+        """
         forward = one_of("direction", direction, DIRECTIONS) == "forward"
         return len(self.successors() if forward else self.predecessors())
 
     def contexts(self, window: int = 5) -> NeighbourCounts:
-        """Count the tokens up to `window` positions either side of its instances."""
+        """Count the tokens around the entity's instances, with both sides together.
+
+        Parameters
+        ----------
+        window : int, default 5
+            How many tokens to take on each side. Spaces between words are skipped.
+
+        Returns
+        -------
+        NeighbourCounts
+            A Counter of tokens, commonest first.
+        """
         window = integer("window", window, 1, MAX_WINDOW)
         return self._around(window, window)
 
@@ -123,11 +158,23 @@ class Entity:
         mi = pointwise_mi(joint, joint.sum(), overall, len(events.lines[0]))
         return dict(zip(counts, (joint * np.maximum(mi, 0)).tolist(), strict=True))
 
-    def similarity(self, other: "Entity", window: int = 5) -> float:
-        """Compare contexts with an entity of any token or stream, from 0 to 1.
+    def similarity(self, other: Entity, window: int = 5) -> float:
+        """Compare the entity's contexts with those of another.
 
-        This is a cosine. A neighbour weighs its count times its positive MI with the entity, so
-        that "the" does not decide.
+        A neighbour weighs its count times its positive MI with the entity, so that "the" does not
+        decide.
+
+        Parameters
+        ----------
+        other : Entity
+            An entity of any token and any stream.
+        window : int, default 5
+            How many tokens to take on each side of an instance.
+
+        Returns
+        -------
+        float
+            The cosine between the two contexts, from 0 to 1.
         """
         theirs = instance("other", other, Entity)._weights(window)
         return cosine(self._weights(window), theirs)
@@ -141,23 +188,27 @@ class Entity:
     def __repr__(self) -> str:
         token = clip(quote(self.token), 60)
         try:
-            return (
-                f"<Entity {token}: {counted(self.count, 'instance')}, {self.start} to {self.end}>"
-            )
+            size = counted(self.count, "instance")
+            return f"<Entity {token}: {size}, {self.start} to {self.end}>"
         except (AtomeseKeyError, AtomeseValueError):
             return f"<Entity {token}, no longer in its stream>"
 
 
-class Entities(Tabular, Sequence[Entity]):
-    """Some of a stream's entities, in order of first appearance."""
+class Entities(OverStream, Tabular, Sequence[Entity]):
+    """A sequence of a stream's entities, in order of first appearance.
+
+    A slice is an `Entities` too. ``"Jo" in entities`` tells whether that token has an entity here.
+
+    Attributes
+    ----------
+    stream : Stream
+        The stream that the entities are in.
+    atoms : AtomArray
+        The EntityLink of each entity.
+    """
 
     def __init__(self, stream: Stream, atoms: AtomArray) -> None:
         self.stream, self.atoms = stream, atoms
-
-    @property
-    def _store(self) -> Store:
-        """The space's storage, which the library's own layers use."""
-        return self.stream._store
 
     def __len__(self) -> int:
         return len(self.atoms)
@@ -165,25 +216,45 @@ class Entities(Tabular, Sequence[Entity]):
     @overload
     def __getitem__(self, index: int) -> Entity: ...
     @overload
-    def __getitem__(self, index: slice) -> "Entities": ...
-    def __getitem__(self, index: int | slice) -> "Entity | Entities":
+    def __getitem__(self, index: slice) -> Entities: ...
+    def __getitem__(self, index: int | slice) -> Entity | Entities:
         found = self.atoms[index]
-        return (
-            Entity(self.stream, found) if isinstance(found, Atom) else Entities(self.stream, found)
-        )
+        if isinstance(found, Atom):
+            return Entity(self.stream, found)
+        return Entities(self.stream, found)
+
+    def __contains__(self, item: object) -> bool:
+        return item in self._tokens() if isinstance(item, str) else super().__contains__(item)
 
     @reading
-    def of(self, token: str | Term) -> "Entities":
-        """Return the entities of one token."""
+    def of(self, token: str | Term) -> Entities:
+        """Pick the entities of one token.
+
+        Parameters
+        ----------
+        token : str or Term
+            The token.
+
+        Returns
+        -------
+        Entities
+            Its entities in order, which may be none.
+        """
         store, level = self._store, self.stream.level
         node = store.find_node(level._code, symbol_name(token, level))
         return Entities(self.stream, self.atoms[store.member(self.atoms._ids, 1) == node])
 
     @reading
     def labels(self) -> list[str]:
-        """Return the stream's symbols with these entities told apart, as in "John#2"."""
-        labels, seen = np.array(self.stream.tokens(), object), Counter[str]()
-        names = []
+        """Rewrite the stream with these entities told apart, so that any statistic can see them.
+
+        Returns
+        -------
+        list of str
+            The stream's symbols, with "John#2" for each instance of the second entity of "John".
+            Only the entities in this sequence are numbered.
+        """
+        labels, seen, names = np.array(self.stream.tokens(), object), Counter[str](), []
         for token in self._tokens():
             seen[token] += 1
             names.append(f"{token}#{seen[token]}")
@@ -191,12 +262,13 @@ class Entities(Tabular, Sequence[Entity]):
         labels[positions] = np.array(names, object)[rows]
         return list(labels)
 
+    @reading
     def _tokens(self) -> list[str]:
         return self._store.repeated_names(self._store.member(self.atoms._ids, 1))
 
     @reading
     def table(self) -> Table:
-        """Tabulate each entity's token, its count, and its first and last position."""
+        """Return a `Table` of each entity's "token", "count", and "first" and "last" position."""
         rows, positions = _members(self.stream, self.atoms._current_ids())
         first, last = np.full(len(self), len(self.stream)), np.full(len(self), MISSING)
         np.minimum.at(first, rows, positions)
@@ -206,7 +278,7 @@ class Entities(Tabular, Sequence[Entity]):
 
     def __repr__(self) -> str:
         first = preview(map(repr, self), len(self), 3)
-        return f"<{len(self):,} entit{'y' if len(self) == 1 else 'ies'}{': ' * bool(first)}{first}>"
+        return f"<{len(self):,} entit{'y' if len(self) == 1 else 'ies'}{first and ': '}{first}>"
 
 
 def _members(stream: Stream, entities: Ints) -> tuple[Ints, Ints]:
@@ -221,12 +293,28 @@ def _members(stream: Stream, entities: Ints) -> tuple[Ints, Ints]:
 def add_entities(
     stream: Stream, absence: Duration, tokens: Iterable[str | Term] | None = None
 ) -> Entities:
-    """Start a new entity wherever a token returns after more than `absence`, and store them all.
+    """Start a new entity wherever a token returns after a long absence, and store them all.
 
-    This covers every token but separators, or those listed, and replaces their earlier entities.
-    Each is an `EntityLink(stream's name, token, first instance)`, which a `MemberLink` joins to
-    each of its instances.
+    Each is an ``EntityLink(stream's name, token, first instance)``, which a MemberLink joins to
+    each of its instances. They replace the earlier entities of the same tokens, and do not follow
+    later changes to the stream.
 
+    Parameters
+    ----------
+    stream : Stream
+        A whole stream, not a slice.
+    absence : number or timedelta
+        The longest gap within one entity, in the stream's time: positions, unless it has times.
+    tokens : iterable of str or Term, optional
+        The tokens to cover. By default they are all but line breaks and separators between words.
+
+    Returns
+    -------
+    Entities
+        The new entities, in order of first appearance.
+
+    Examples
+    --------
     >>> stream = AtomSpace().add_stream("Jo ran , Jo sat . Rain fell . Jo ran".split(), level=Word)
     >>> first, second = add_entities(stream, absence=4).of("Jo")
     >>> first, first.successors()
@@ -247,11 +335,8 @@ def add_entities(
     begins, order = begins[wanted[order]], order[wanted[order]]
     instances, firsts = stream.instances()._ids, order[begins]
     old_members = memberships(store, old, [TokenInstance._code])[1]
-    columns = (
-        np.full_like(firsts, stream._node),
-        stream.token_atoms()._ids[firsts],
-        instances[firsts],
-    )
+    nodes = stream.token_atoms()._ids[firsts]
+    columns = np.full_like(firsts, stream._node), nodes, instances[firsts]
     entities = store.add_links(EntityLink._code, np.stack(columns, axis=1))
     owners = entities[offsets_of(begins)[1:] - 1]
     members = store.add_links(MemberLink._code, np.stack([instances[order], owners], axis=1))
@@ -262,7 +347,30 @@ def add_entities(
 @on_stream
 @reading
 def stored_entities(stream: Stream) -> Entities:
-    """Return the entities that `add_entities` stored over a stream."""
+    """Read back the entities that `add_entities` stored over a stream.
+
+    Parameters
+    ----------
+    stream : Stream
+        A whole stream, not a slice.
+
+    Returns
+    -------
+    Entities
+        The entities, in order of first appearance.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the stream has tokens, and no entities are stored over it.
+
+    Examples
+    --------
+    >>> stream = AtomSpace().add_stream("abba")
+    >>> _ = add_entities(stream, absence=1)
+    >>> stored_entities(stream).labels()
+    ['a#1', 'b#1', 'b#1', 'a#2']
+    """
     stream = whole(stream, "entities")
     if not len(entities := links_over(stream, EntityLink)) and len(stream):
         raise AtomeseValueError(f"no entities are stored over {stream!r}; call add_entities first")

@@ -1,5 +1,7 @@
 """Turning a numeric signal into symbols."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -21,10 +23,22 @@ _KMEANS_ROUNDS = 500
 
 @dataclass(frozen=True, repr=False)
 class Quantiser:
-    """Names the bin of each sample: "q0" below the first edge, "q1" from there to the next, ….
+    """A function from a numeric signal to symbols, which names the bin of each sample.
 
-    A missing sample is "nan". `centres` holds a typical value for each bin.
+    A sample is "q0" below the first edge, "q1" from there up to the next, and so on. A missing
+    sample is "nan". `Quantiser.fit` chooses the edges from a signal.
 
+    Parameters
+    ----------
+    edges : sequence of float
+        The borders between bins, finite and strictly rising. A sample on an edge is in the bin
+        above.
+    centres : sequence of float, optional
+        A typical value for each bin, which `decode` returns. By default it is the bin's middle, or
+        its only edge for the first and the last bin.
+
+    Examples
+    --------
     >>> quantiser = Quantiser.fit([0.1, 0.2, 5.0, 5.2, 9.7, 9.9], bins=3)
     >>> quantiser([0.0, 9.0, 5.1])
     ['q0', 'q2', 'q1']
@@ -47,11 +61,23 @@ class Quantiser:
         object.__setattr__(self, "centres", tuple(centres.tolist()))
 
     @classmethod
-    def fit(cls, signal: ArrayLike, bins: int = 8, method: str = "quantile") -> "Quantiser":
-        """Choose up to `bins` bins for a signal, none of them empty.
+    def fit(cls, signal: ArrayLike, bins: int = 8, method: str = "quantile") -> Quantiser:
+        """Choose the bins for a signal.
 
-        "quantile" bins are equally full, "uniform" bins are equally wide, and "kmeans" bins gather
-        around the levels where the signal dwells. With no more values than bins, each has its own.
+        Parameters
+        ----------
+        signal : array_like
+            Real numbers in one dimension. Those that are not finite are ignored.
+        bins : int, default 8
+            The most bins to make. With no more distinct values than this, each has its own bin.
+        method : {"quantile", "uniform", "kmeans"}, default "quantile"
+            Whether the bins are equally full, are equally wide, or gather around the levels where
+            the signal dwells. Only "uniform" can leave a bin empty.
+
+        Returns
+        -------
+        Quantiser
+            A quantiser with those bins.
         """
         bins, method = integer("bins", bins, 1, MAX_BINS), one_of("method", method, METHODS)
         samples = _samples("the signal", signal)
@@ -92,14 +118,36 @@ class Quantiser:
         return [f"q{number}" for number in range(len(self.centres))]
 
     def __call__(self, signal: ArrayLike) -> list[str]:
-        """Return the symbol of each sample."""
+        """Name the bin of each sample.
+
+        Parameters
+        ----------
+        signal : array_like
+            Real numbers in one dimension.
+
+        Returns
+        -------
+        list of str
+            A symbol for each sample, ready for `AtomSpace.add_stream`.
+        """
         samples = _samples("the signal", signal)
         bins = np.where(np.isnan(samples), -1, np.searchsorted(self.edges, samples, "right"))
         symbols: list[str] = np.array([*self.symbols, GAP], object)[bins].tolist()
         return symbols
 
     def decode(self, symbols: Iterable[str]) -> Floats:
-        """Return the centre of each symbol's bin."""
+        """Turn symbols back into numbers.
+
+        Parameters
+        ----------
+        symbols : iterable of str
+            Symbols of this quantiser; any other raises a ValueError.
+
+        Returns
+        -------
+        ndarray
+            The centre of each symbol's bin, and NaN for "nan".
+        """
         centres = dict(zip(self.symbols, self.centres, strict=True)) | {GAP: np.nan}
         listed = list(items("symbols", symbols, "a sequence of str"))
         try:

@@ -1,5 +1,7 @@
 """Scenes as atoms over their stream, with their characteristic tokens."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,19 +15,13 @@ from atomese.display.printing import counted, preview, quote
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseValueError
 from atomese.learning.memberships import memberships, remove_replaced
-from atomese.learning.temporal.events import (
-    Events,
-    events_of,
-    links_over,
-    on_stream,
-    positions_in,
-    whole,
-)
-from atomese.learning.temporal.scene_finding import scenes
+from atomese.learning.temporal.events import Events, events_of, on_stream
+from atomese.learning.temporal.scene_finding import checked_cuts, scenes
+from atomese.learning.temporal.stream_links import links_over, positions_in, whole
 from atomese.statistics.formulas import pointwise_mi
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, Ints, ints
-from atomese.support.checks import integer, items
+from atomese.support.checks import integer
 from atomese.text.stops import is_punctuation
 
 SceneLink = Link.subtype("SceneLink", "A scene: a stream's name, its first and its last instance.")
@@ -36,7 +32,17 @@ _SHOWN = 5
 
 
 class Scene(NamedTuple):
-    """One scene: its atom, its positions, and the keyness of its tokens, highest first."""
+    """One scene of a stream, as `add_scenes` and `stored_scenes` return it.
+
+    Attributes
+    ----------
+    atom : Atom
+        The scene's SceneLink.
+    start, stop : int
+        The scene's first position, and the position after its last.
+    tokens : dict of str to float
+        The characteristic tokens with their keyness, highest first.
+    """
 
     atom: Atom
     start: int
@@ -54,43 +60,62 @@ class Scene(NamedTuple):
 
 
 class Scenes(Tabular, list[Scene]):
-    """A list of a stream's scenes, in order, that prints only the first."""
+    """A list of a stream's scenes, in order. It prints only the first few, as do its slices."""
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return Scenes(found) if isinstance(index, slice) else found
 
     def table(self) -> Table:
-        """Tabulate each scene's positions and its characteristic tokens."""
+        """Return a `Table` of each scene's "start", "stop" and characteristic "tokens"."""
         starts, stops = ints([each.start for each in self]), ints([each.stop for each in self])
         return Table({"start": starts, "stop": stops, "tokens": [(*each.tokens,) for each in self]})
 
     def __repr__(self) -> str:
-        more = f" ({counted(len(self), 'scene')})" * (len(self) > _SHOWN)
+        more = f" ({counted(len(self), 'scene')})" if len(self) > _SHOWN else ""
         return f"[{preview(map(repr, self), len(self), _SHOWN)}]{more}"
 
 
 @on_stream
 @writing
 def add_scenes(stream: Stream, starts: Iterable[int] | None = None, *, tokens: int = 8) -> Scenes:
-    """Store a stream's scenes, in place of any stored before, and return them.
+    """Store a stream's scenes, in place of any that were stored before.
 
-    `starts` are the positions where scenes begin: by default, those that `scenes` finds. Each scene
-    is a `SceneLink(stream's name, first instance, last instance)`. A `MemberLink` joins it to each
-    of its most characteristic `tokens`, and has a "keyness" value.
+    Each is a ``SceneLink(stream's name, first instance, last instance)``. A MemberLink with a
+    "keyness" value joins each characteristic token to it. The scenes do not follow later changes to
+    the stream.
 
+    Parameters
+    ----------
+    stream : Stream
+        A whole stream, not a slice.
+    starts : iterable of int, optional
+        The positions where scenes begin; 0 is implied. By default they are those that `scenes`
+        finds.
+    tokens : int, default 8
+        How many characteristic tokens to keep for each scene, at most.
+
+    Returns
+    -------
+    Scenes
+        A list of the scenes, in order.
+
+    Examples
+    --------
     >>> words = "the ship sails . a wave breaks . " * 20 + "the cow moos . a goat bleats . " * 20
     >>> add_scenes(AtomSpace().add_stream(words.split(), level=Word), tokens=2)
     [<Scene 0 to 160: "breaks", "sails">, <Scene 160 to 320: "bleats", "cow">]
     """
     stream, most = whole(stream, "scenes"), integer("tokens", tokens, 0)
     store, events, size = stream._store, events_of(stream), len(stream)
-    given = scenes(stream) if starts is None else items("starts", starts, "a list of positions")
-    cuts = {integer("the start of a scene", each, 0, max(size - 1, 0)) for each in given}
+    cuts = checked_cuts("starts", scenes(stream) if starts is None else starts, size)
     bounds = ints(sorted({0, *cuts, size}))
     old = links_over(stream, SceneLink)
     old_members = memberships(store, old, [stream.level._code])[1]
     instances = stream.instances()._ids
     firsts, lasts = instances[bounds[:-1]], instances[bounds[1:] - 1]
-    links = store.add_links(
-        SceneLink._code, np.stack([np.full_like(firsts, stream._node), firsts, lasts], axis=1)
-    )
+    columns = np.full_like(firsts, stream._node), firsts, lasts
+    links = store.add_links(SceneLink._code, np.stack(columns, axis=1))
     rows, codes, keyness = _characteristic(events, bounds, most)
     nodes = store.find_nodes(stream.level._code, events.text.alphabet)[codes]
     members = store.add_links(MemberLink._code, np.stack([nodes, links[rows]], axis=1))
@@ -123,7 +148,30 @@ def _characteristic(events: Events, bounds: Ints, most: int) -> tuple[Ints, Ints
 @on_stream
 @reading
 def stored_scenes(stream: Stream) -> Scenes:
-    """Return the scenes that `add_scenes` stored over a stream, in order."""
+    """Read back the scenes that `add_scenes` stored over a stream.
+
+    Parameters
+    ----------
+    stream : Stream
+        A whole stream, not a slice.
+
+    Returns
+    -------
+    Scenes
+        A list of the scenes, in order.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the stream has tokens and no scenes, or the scenes no longer fit it.
+
+    Examples
+    --------
+    >>> stream = AtomSpace().add_stream("aaabbb")
+    >>> _ = add_scenes(stream, [3])
+    >>> stored_scenes(stream)
+    [<Scene 0 to 3: "a">, <Scene 3 to 6: "b">]
+    """
     stream = whole(stream, "scenes")
     store, space, links = stream._store, stream.space, links_over(stream, SceneLink)
     if not len(stream):
@@ -134,17 +182,15 @@ def stored_scenes(stream: Stream) -> Scenes:
     names = store.repeated_names(store.member(members, 0))
     keyness = AtomArray(space, members).get_values(KEYNESS, 0.0)
     tokens: list[dict[str, float]] = [{} for _ in links]
-    for row, name, score in sorted(
-        zip(rows.tolist(), names, keyness, strict=True), key=lambda each: (-each[2], each[1])
-    ):
+    entries = zip(rows.tolist(), names, keyness, strict=True)
+    for row, name, score in sorted(entries, key=lambda each: (-each[2], each[1])):
         tokens[row][name] = score
     firsts, lasts = (positions_in(stream, store.member(links, at)).tolist() for at in (1, 2))
     stops = [last + 1 for last in lasts]
-    found = sorted(
-        map(Scene, AtomArray(space, links), firsts, stops, tokens), key=lambda s: s.start
-    )
+    found = Scenes(map(Scene, AtomArray(space, links), firsts, stops, tokens))
+    found.sort(key=lambda scene: scene.start)
     if min(firsts + lasts) < 0 or any(one.stop > two.start for one, two in pairwise(found)):
         raise AtomeseValueError(
             f"the scenes stored over {stream!r} overlap or lie outside it; call add_scenes again"
         )
-    return Scenes(found)
+    return found

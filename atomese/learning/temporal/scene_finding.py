@@ -1,4 +1,6 @@
-"""Scenes: the stretches of a text or a stream between turnovers of its vocabulary."""
+"""Scenes: the stretches of a text or a stream between changes of its vocabulary."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -16,7 +18,7 @@ from atomese.text.sources import Source
 from atomese.text.stops import LONGEST_SENTENCE, sentence_bounds
 
 STEM = 5  # Letters. Cutting words to these joins inflected forms, with no table for any language.
-BLOCK = 16
+BLOCK = 16  # The most positions that are taken as one unit, in a stream with no sentences.
 
 
 def scenes(
@@ -25,12 +27,29 @@ def scenes(
     length: float | None = None,
     level: AtomType | None = None,
 ) -> list[int]:
-    """Return the index of each sentence, after 0, that starts a new scene.
+    """Find where a text's vocabulary changes, and so where each new scene starts.
 
-    A sentence is a list of words, or of symbols at another `level`. Given a Stream, this returns
-    positions. The number of scenes is found from the text, and is one if nothing changes. `length`
-    asks instead for scenes of about that mean size, in sentences or for a Stream in positions.
+    The number of scenes is found from the text, and is one if nothing changes. Words are compared
+    by their first five letters, in lowercase. A stream's times play no part.
 
+    Parameters
+    ----------
+    sentences : iterable of list of str, or Stream
+        The sentences, each as a list of words, or a stream.
+    length : float, optional
+        Ask for scenes of about this mean size: in sentences, or for a stream in positions.
+    level : AtomType, optional
+        The level of the symbols, by default `Word` or a stream's own. Pass `Token` for sentences
+        that are not cut into words.
+
+    Returns
+    -------
+    list of int
+        The index of each sentence that starts a scene, or for a stream its position. The first
+        scene's 0 is not listed. Nothing is stored; `add_scenes` does that.
+
+    Examples
+    --------
     >>> sea = [["the", "ship", "sails"], ["a", "wave", "hits", "the", "ship"]] * 20
     >>> farm = [["the", "cow", "grazes"], ["a", "goat", "sees", "the", "cow"]] * 30
     >>> scenes(sea + farm), scenes(farm)
@@ -46,23 +65,39 @@ def scenes(
 
 
 def pk(found: Iterable[int], gold: Iterable[int], size: int) -> float:
-    """Score the starts of scenes in `size` sentences by Beeferman's Pk. Lower is better.
+    """Score the starts of scenes against the true ones, by Beeferman's Pk.
 
-    It is the share of places, half a gold scene apart, that are wrongly together or wrongly apart.
+    Parameters
+    ----------
+    found : iterable of int
+        The indexes of the sentences that were found to start a scene.
+    gold : iterable of int
+        The true indexes.
+    size : int
+        The number of sentences.
 
+    Returns
+    -------
+    float
+        The share of places, half a mean gold scene apart, that are wrongly together or wrongly
+        apart. Lower is better, and 0 is perfect.
+
+    Examples
+    --------
     >>> pk([10], [10], 20), pk([11], [10], 20), pk([], [10], 20)
     (0.0, 0.133..., 0.333...)
     """
     size = integer("size", size, 2, 2**31)
-    ours, theirs = (
-        sorted(
-            {integer("a start", each, 0, size - 1) for each in items(name, starts, "a list")} - {0}
-        )
-        for name, starts in (("found", found), ("gold", gold))
-    )
+    ours, theirs = checked_cuts("found", found, size), checked_cuts("gold", gold, size)
     places, gap = np.arange(size), max(round(size / (len(theirs) + 1) / 2), 1)
     first, second = (np.searchsorted(starts, places, "right") for starts in (ours, theirs))
     return float(np.mean((first[gap:] == first[:-gap]) != (second[gap:] == second[:-gap])))
+
+
+def checked_cuts(name: str, starts: Iterable[int], size: int) -> list[int]:
+    """Return the distinct starts of scenes after 0, in order."""
+    given, last = items(name, starts, "a list of the scenes' starts"), max(size - 1, 0)
+    return sorted({integer("the start of a scene", each, 0, last) for each in given} - {0})
 
 
 def _folded(text: Encoded) -> Encoded:

@@ -9,11 +9,13 @@ from helpers import ODD_NAMES, content, refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, ListLink, MemberLink, Word, contexts, observe, pair_counts
+from atomese import AtomSpace, ListLink, MemberLink, Word, contexts, learn, observe, pair_counts
+from atomese.learning import grammar
 from atomese.learning.grammar import (
     Parser,
     Section,
     WordClass,
+    WordClasses,
     compare_classes,
     count_sections,
     parse,
@@ -202,3 +204,22 @@ def test_tiny_texts_of_odd_words_go_through_the_whole_pipeline(text, n):
     assert set(classes) == {word for line in text for word in line if not word.isspace()}
     assert stored_classes(space)[classes.name].groups == classes.groups
     assert pickle.loads(pickle.dumps(classes)).groups == classes.groups
+
+
+def test_classes_slice_and_tabulate_by_word():
+    classes = WordClasses([["the", "a"], ["cat", "dog"]])
+    assert dict(classes[1:3]) == {"a": 0, "cat": 1}
+    assert classes.to_pandas().to_numpy().tolist() == [list(each) for each in classes.items()]
+
+
+def test_a_tokenizer_stands_for_its_space():
+    tokenizer, text = learn(["a cat", "a dog"] * 20), [["a", "cat"], ["a", "dog"]] * 2
+    observe(space := tokenizer.space, text, level=Word, order=2, lowercase=True)
+    classes = word_classes(tokenizer, 2)
+    assert stored_classes(tokenizer) == stored_classes(space) == {"Word-2": classes}
+    assert reiterate(tokenizer, text, classes) == classes
+    grammar.count_sections(tokenizer, grammar.parse(tokenizer, ["a", "cat"]))
+    assert grammar.sections(tokenizer, "cat") == {(("a", "-"),): 3}
+    assert grammar.nearest(tokenizer, "cat", measure="mi")["word"] == ["dog"]
+    assert list(grammar.phrases(tokenizer)) == list(grammar.phrases(space))
+    assert grammar.mark_phrases(tokenizer, [("a", "cat")])[0] in space

@@ -45,29 +45,29 @@ class Pairs(NamedTuple):
     right_sums: Floats
 
 
-class Lexicon:
-    """A handle on tables that are cached until the next write. Make and use it under `reading`."""
+class WordTables:
+    """One level's words and pairs, cached until the next write. Make and use it under `reading`."""
 
     def __init__(
         self, space: CountSource, level: AtomType | None, window: int | None = None
     ) -> None:
-        self.level = default_level(space, level, Word)
+        self.source, self.level = space, default_level(space, level, Word)
         window = None if window is None else integer("window", window, 1, MAX_WINDOW)
         if isinstance(space, Stream):
-            self.counted = LevelCounts(space, self.level, 2, window or STREAM_WINDOW)
+            self.observed = LevelCounts(space, self.level, 2, window or STREAM_WINDOW)
         else:
-            self.counted = LevelCounts(space, self.level, 1)
-        self.store, settings = self.counted.store, self.counted.settings
+            self.observed = LevelCounts(space, self.level, 1)
+        self.store, settings = self.observed.store, self.observed.settings
         self.window = window or (settings.window if settings else None)
         self.pruned = bool(settings and settings.min_count > 1)
-        self.tables: dict[Hashable, Any] = self.store.cached(_TABLES, dict)
+        self._built: dict[Hashable, Any] = self.store.cached(_TABLES, dict)
 
     def cached(self, key: Hashable, build: Callable[[], T]) -> T:
         """Return `build()`, which depends on nothing but observed counts."""
         key = self.level, self.window, key
-        if key not in self.tables:
-            self.tables[key] = build()
-        table: T = self.tables[key]
+        if key not in self._built:
+            self._built[key] = build()
+        table: T = self._built[key]
         return table
 
     @property
@@ -78,7 +78,7 @@ class Lexicon:
         store = self.store
         nodes = store.ids([self.level._code])
         counts = store.counts(nodes).astype(np.float64)
-        if self.counted.settings is None:  # Pairs counted by hand may have uncounted words.
+        if self.observed.settings is None:  # Pairs counted by hand may have uncounted words.
             for window in {None, self.window}:
                 links, *sides = pair_links(store, self.level, window)
                 for side in sides:
@@ -86,7 +86,7 @@ class Lexicon:
                     counts = np.maximum(counts, sums / (window or 1))
         nodes, counts = nodes[counts > 0], np.ceil(counts[counts > 0])
         if not len(nodes):
-            raise self.counted.lacks("counts")
+            raise self.observed.lacks("counts")
         names = store.names(nodes)
         order = ints(sorted(range(len(names)), key=names.__getitem__))
         order = order[np.argsort(-counts[order], kind="stable")]
@@ -97,7 +97,7 @@ class Lexicon:
     def numbers(self, words: Iterable[str]) -> Ints:
         numbers = self.vocabulary.numbers
         unseen = len(numbers)
-        return ints([numbers.get(word, unseen) for word in self.counted.cased(list(words))])
+        return ints([numbers.get(word, unseen) for word in self.observed.cased(list(words))])
 
     def numbers_of_nodes(self, nodes: Ints) -> Ints:
         own = self.vocabulary.nodes
@@ -106,13 +106,13 @@ class Lexicon:
         return numbers[nodes]
 
     def name(self, word: str | Term) -> str:
-        return counted_name(word, self.level, self.counted.lowercase)
+        return counted_name(word, self.level, self.observed.lowercase)
 
     def pairs(self, window: int | None) -> Pairs:
         """Return the pairs within a window, or with None the nearest neighbours."""
 
         def build() -> Pairs:
-            table = pair_counts(self.counted.space, level=self.level, window=window).arrays()
+            table = pair_counts(self.observed.space, level=self.level, window=window).arrays()
             numbers, size = self.numbers_of_nodes(table.tokens), len(self.vocabulary.words)
             lefts, rights = numbers[table.lefts], numbers[table.rights]
             kept = ((table.counts > 0) & (lefts < size) & (rights < size)).nonzero()[0]
