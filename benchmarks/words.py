@@ -26,7 +26,7 @@ from pathlib import Path
 import numpy as np
 
 import atomese
-from atomese.learning.scoring import Score
+from atomese.learning.scoring import score_counts
 from atomese.learning.words.cutting.unicode_rules import Rules
 from atomese.learning.words.model_atoms import words_of
 from atomese.learning.words.word_counts import spans_of
@@ -76,7 +76,7 @@ def kolonin(pieces, text, in_piece, _):
     atomese.observe(space := atomese.AtomSpace(), words_of(text), order=6)
     lengths = [1], [2], [3], [4], [1, 2], [2, 3], [1, 2, 3], [2, 3, 4], [3, 4, 5]
     for metric, n in product(("variance", "derivative", "peak"), lengths):
-        scores = atomese.FreedomTokenizer(space, metric, n).scores(text)[in_piece]
+        scores = atomese.FreedomTokenizer(space, metric, n)._scores(text)[in_piece]
         yield from (scores >= least for least in (1e-4, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7))
 
 
@@ -118,11 +118,11 @@ PEERS = {
 
 def word_f1(found, gold, ends):
     agreed = (found & gold)[found | gold]
-    return Score.of(agreed[0] + (agreed[1:] & agreed[:-1]).sum(), found.sum(), gold.sum()).f1
+    return score_counts(agreed[0] + (agreed[1:] & agreed[:-1]).sum(), found.sum(), gold.sum()).f1
 
 
 def boundary_f1(found, gold, ends):
-    return Score.of(*(np.sum(cuts & ~ends) for cuts in (found & gold, found, gold))).f1
+    return score_counts(*(np.sum(cuts & ~ends) for cuts in (found & gold, found, gold))).f1
 
 
 def row(gold, learner, score, peers, plain=False):

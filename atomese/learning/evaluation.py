@@ -1,5 +1,7 @@
 """Scoring a tokenizer on sentences whose words are known."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 
 from atomese.atoms.types import Token
@@ -12,12 +14,31 @@ from atomese.support.checks import instance, items, wrong_type
 def evaluate(
     tokenizer: Tokenizer, gold: Iterable[Sequence[str]], *, spaces: bool | None = None
 ) -> dict[str, Score]:
-    """Tokenize the text of each gold sentence, and score its "words" and "boundaries".
+    """Tokenize the text of sentences whose words are known, and score the result.
 
-    A sentence is a list of tokens, or comes from `read_corpus`. Its spaces are taken out unless
-    `spaces`, which defaults to whether the tokenizer learned from spaced text. If they are kept, a
-    third score, "words and spaces", counts them as tokens; gold with none gets one between words.
+    Parameters
+    ----------
+    tokenizer : Tokenizer
+        A tokenizer of text, which is to say at the level Token.
+    gold : iterable of list of str
+        The right tokens of each sentence, or sentences from `read_corpus`.
+    spaces : bool, optional
+        Whether the tokenizer is given the spaces. By default it is if it learned from spaced text.
+        If they are kept and `gold` has none, one is put between each two words.
 
+    Returns
+    -------
+    dict of str to Score
+        "words" is the `span_score` and "boundaries" the `boundary_score`, both with the spaces left
+        out. If spaces are kept, "words and spaces" is the `span_score` that counts them as tokens.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the tokenizer is at another level, or `gold` has no tokens.
+
+    Examples
+    --------
     >>> evaluate(learn(["A cat sat."]), [["The", " ", "dog", " ", "sat."]])["words"].recall
     0.666...
     """
@@ -44,8 +65,6 @@ def evaluate(
     elif not any(token.isspace() or token == joint for line in lines for token in line):
         lines = [[token for word in line for token in (word, joint)][:-1] for line in lines]
     found = tokenizer.tokenize_batch(map("".join, lines))
-    scores = {
-        "words": span_score(bare(found), words),
-        "boundaries": boundary_score(bare(found), words),
-    }
+    unspaced = bare(found)
+    scores = {"words": span_score(unspaced, words), "boundaries": boundary_score(unspaced, words)}
     return scores | ({"words and spaces": span_score(found, lines)} if spaces else {})

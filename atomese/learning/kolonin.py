@@ -1,5 +1,7 @@
 """Kolonin and Ramesh's tokenizer, which cuts where transition freedom is high."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
@@ -14,7 +16,7 @@ from atomese.spaces.space import AtomSpace
 from atomese.statistics import profile_steps
 from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import check_prune
-from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
+from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, default_level
 from atomese.statistics.profiles import Profiler
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Flags, Floats, Ints
@@ -32,17 +34,46 @@ METRICS: dict[str, Callable[[Floats, Ints, Direction], Floats]] = {
 class FreedomTokenizer(Tokenizer):
     """Cuts where a metric of freedom, in either direction, reaches a share of its line's largest.
 
-    `metric` is "freedom", "derivative", "variance" or "peak". It is summed over the context lengths
-    `n`, so the space must be observed to `max(n) + 1`. `prune` ignores transitions under that share
-    of their context's commonest. The tokenizer only reads, and follows every write to the space.
+    This is the method of Kolonin and Ramesh (2022). The tokenizer only reads its space, and follows
+    every write to it. Letter case is ignored only if the space was observed in lower case.
 
+    Parameters
+    ----------
+    space : AtomSpace, Tokenizer or Stream
+        A space observed to the order ``max(n) + 1``, a tokenizer that has one, or a stream to read
+        directly. A tokenizer over a stream cannot be saved.
+    metric : {"peak", "freedom", "derivative", "variance"}, default "peak"
+        What is measured: the freedom's rise plus the fall after it, the freedom itself, its rise,
+        or how far it lies above the line's mean.
+    n : int or iterable of int, default (1, 2)
+        The context lengths over which the metric is summed.
+    threshold : float, default 0.5
+        The share of the line's largest value at which a cut falls.
+    prune : float, default 0.0
+        Ignore the transitions that are rarer than this share of their context's commonest.
+    level : AtomType, optional
+        The type of the symbols. The default is Token, or a stream's own level. For a tokenizer it
+        is Word if its space has counts of Words, and otherwise the tokenizer's level.
+
+    Attributes
+    ----------
+    source : AtomSpace or Stream
+        Where the counts are read. The other settings are attributes too.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the space was not observed at this level, or to too low an order.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> observe(space, "the cat sat\\nthe dog sat\\na cat ran\\nthe rat ran", order=2)
     >>> FreedomTokenizer(space, metric="freedom", n=1, threshold=0.9).tokenize("the cat ran")
     ['the', ' ', 'cat', ' ', 'ran']
     """
 
-    kind = "kolonin"
+    _kind = "kolonin"
 
     def __init__(
         self,
@@ -54,9 +85,8 @@ class FreedomTokenizer(Tokenizer):
         *,
         level: AtomType | None = None,
     ) -> None:
-        self.level = default_level(space, level)
-        self.source = space
-        self.space = space.space if isinstance(space, Stream) else space
+        self.source, self.level = counts_in(space), default_level(space, level)
+        self.space = self.source.space if isinstance(self.source, Stream) else self.source
         self.metric = one_of("metric", metric, METRICS)
         lengths = items("n", n, "a length or a list of them") if isinstance(n, Iterable) else [n]
         self.n = tuple(integer("n", length, 1, MAX_ORDER - 1) for length in lengths)
@@ -68,33 +98,28 @@ class FreedomTokenizer(Tokenizer):
 
     @reading
     def _check_space(self) -> None:
-        self._counted().transitions(np.zeros(0, np.int64), "forward")
+        self._level_counts().transitions(np.zeros(0, np.int64), "forward")
 
-    def _counted(self) -> LevelCounts:
+    def _level_counts(self) -> LevelCounts:
         return LevelCounts(self.source, self.level, max(self.n) + 1)
 
     @reading
-    def scores(self, text: Encoded) -> Floats:
+    def _scores(self, text: Encoded) -> Floats:
         """Return the higher of the two directions' scores for the gap after each position."""
-        profiler, bounds, metric = (
-            Profiler(self._counted(), text),
-            text.bounds,
-            METRICS[self.metric],
-        )
+        profiler, bounds = Profiler(self._level_counts(), text), text.bounds
         gaps = []
         for direction in DIRECTIONS:
             total = np.zeros(len(text))
             for n in self.n:
                 freedoms = profiler.values("freedom", n, direction, prune=self.prune, clipped=True)
-                total += metric(freedoms, bounds, direction)
-            gaps.append(
-                profile_steps.to_gaps(profile_steps.over_line_max(total, bounds), bounds, direction)
-            )
+                total += METRICS[self.metric](freedoms, bounds, direction)
+            shares = profile_steps.over_line_max(total, bounds)
+            gaps.append(profile_steps.to_gaps(shares, bounds, direction))
         return np.asarray(np.fmax(gaps[0], gaps[1]))
 
     def _cuts(self, text: Encoded) -> Flags:
         counted, kept = text.countable_part()
-        cuts = self.scores(counted) >= self.threshold if len(counted) else np.zeros(0, np.bool_)
+        cuts = self._scores(counted) >= self.threshold if len(counted) else np.zeros(0, np.bool_)
         if kept is None:
             return cuts
         # The counts leave out separators between words, so each takes the cut before it.
@@ -105,12 +130,7 @@ class FreedomTokenizer(Tokenizer):
             raise AtomeseValueError(
                 "a tokenizer over a stream has no counts to save; observe the stream into a space"
             )
-        plain = {
-            "metric": self.metric,
-            "n": self.n,
-            "threshold": self.threshold,
-            "prune": self.prune,
-        }
+        plain = {name: getattr(self, name) for name in ("metric", "n", "threshold", "prune")}
         return plain | {"level": self.level.name}
 
     @classmethod

@@ -1,5 +1,7 @@
 """Scoring a tokenization against a reference."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
@@ -7,25 +9,45 @@ from typing import Any, NamedTuple, TypeAlias
 
 from atomese.errors import AtomeseValueError
 from atomese.support.checks import items, lines_of, wrong_type
+from atomese.support.docstrings import fill_docstring
+
+_SCORE_DOCS = {
+    "found_and_reference": """
+        found : iterable of list of str
+            The tokens of each line, as `tokenize_batch` gives them. A flat list of str is one line.
+            At a level other than Token, each token is a tuple of symbols.
+        reference : iterable of list of str
+            The right tokens of the same lines, in that form or as sentences from `read_corpus`.
+    """,
+}
+
 
 Lines: TypeAlias = Iterable[Sequence[Any]]
 
 
 class Score(NamedTuple):
-    """Precision, recall and their harmonic mean."""
+    """How well what was found matches a reference. Each figure runs from 0 to 1.
+
+    Attributes
+    ----------
+    precision : float
+        The share of what was found that is right.
+    recall : float
+        The share of the reference that was found.
+    f1 : float
+        Their harmonic mean. From `bag_score`, it is the mean of each line's F1.
+    """
 
     precision: float
     recall: float
     f1: float
 
-    @classmethod
-    def of(cls, hits: int, found: int, wanted: int) -> "Score":
-        """Score counts. Finding nothing where there is nothing is right."""
-        return cls(
-            hits / found if found else float(not wanted),
-            hits / wanted if wanted else float(not found),
-            2 * hits / (found + wanted) if found + wanted else 1.0,
-        )
+
+def score_counts(hits: int, found: int, wanted: int) -> Score:
+    """Score `hits` among things found and wanted. Finding nothing where there is none is right."""
+    precision = hits / found if found else float(not wanted)
+    recall = hits / wanted if wanted else float(not found)
+    return Score(precision, recall, 2 * hits / (found + wanted) if found + wanted else 1.0)
 
 
 def _paired(found: Lines, reference: Lines) -> list[tuple[list[Any], list[Any]]]:
@@ -70,27 +92,94 @@ def _pooled(pairs: Iterable[tuple[set[Any], set[Any]]]) -> Score:
     hits = found = wanted = 0
     for ours, theirs in pairs:
         hits, found, wanted = hits + len(ours & theirs), found + len(ours), wanted + len(theirs)
-    return Score.of(hits, found, wanted)
+    return score_counts(hits, found, wanted)
 
 
+@fill_docstring(_SCORE_DOCS)
 def span_score(found: Lines, reference: Lines) -> Score:
-    """Score tokens: one is right when both its ends are. This is word F1, pooled over all lines.
+    """Score tokens by word F1: a token is right when both its ends are.
 
+    The counts are pooled over all lines. A space is a token like any other.
+
+    Parameters
+    ----------
+    %(found_and_reference)s
+
+    Returns
+    -------
+    Score
+        The precision, the recall and their F1.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the numbers of lines differ, a line's tokens join to another text than the reference's,
+        or the reference has no tokens.
+
+    Examples
+    --------
     >>> span_score([["the", "c", "at"]], [["the", "cat"]]).f1
     0.4
     """
     return _pooled((set(pairwise(a)), set(pairwise(b))) for a, b in _ends(found, reference))
 
 
+@fill_docstring(_SCORE_DOCS)
 def boundary_score(found: Lines, reference: Lines) -> Score:
-    """Score the cuts inside lines, pooled over all lines."""
+    """Score the cuts inside lines, pooled over all lines.
+
+    The two ends of a line are always right, and so are not counted.
+
+    Parameters
+    ----------
+    %(found_and_reference)s
+
+    Returns
+    -------
+    Score
+        The precision, the recall and their F1.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the numbers of lines differ, a line's tokens join to another text than the reference's,
+        or the reference has no tokens.
+
+    Examples
+    --------
+    >>> boundary_score([["the", "c", "at"]], [["the", "cat"]]).precision
+    0.5
+    """
     return _pooled((set(a[1:-1]), set(b[1:-1])) for a, b in _ends(found, reference))
 
 
+@fill_docstring(_SCORE_DOCS)
 def bag_score(found: Lines, reference: Lines) -> Score:
-    """Score each line as a bag of tokens, spaces included, and average, as Kolonin's paper does."""
+    """Score each line as a bag of tokens, spaces included, and average, as Kolonin's paper does.
+
+    A token is right if the reference has it anywhere in the line, so the texts need not match.
+
+    Parameters
+    ----------
+    %(found_and_reference)s
+
+    Returns
+    -------
+    Score
+        The precision, the recall and their F1.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the numbers of lines differ, or the reference has no tokens.
+
+    Examples
+    --------
+    >>> bag_score([["a", "b", "ab"]], [["ab", "a", "b"]]).f1
+    1.0
+    """
     scores = [
-        Score.of((Counter(ours) & Counter(theirs)).total(), len(ours), len(theirs))
+        score_counts((Counter(ours) & Counter(theirs)).total(), len(ours), len(theirs))
         for ours, theirs in _paired(found, reference)
         if ours or theirs
     ]

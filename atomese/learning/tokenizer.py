@@ -1,5 +1,7 @@
 """What every tokenizer shares: turning cuts into tokens, and saving and loading."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
@@ -20,11 +22,24 @@ from atomese.streams.stream import Stream
 from atomese.support.arrays import Codes, Flags
 from atomese.support.checks import items
 from atomese.support.cycle_collector import collector_paused
+from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
 from atomese.support.kernels import kernel
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source
+
+TOKENIZER_DOCS = {
+    "text": """
+        text : str, list of str or Stream
+            The text. At a level other than Token, it is a list of symbols.
+    """,
+    "snapshot": """
+        path : str or Path
+            A snapshot that a tokenizer's `save` wrote.
+    """,
+}
+
 
 METADATA_KEY = "tokenizer"
 
@@ -37,16 +52,26 @@ class Tokenizer(SpaceOwner, Shown, ABC):
     At the level Token, text and tokens are strings. At any other, a text is a list of symbols and
     each token a tuple of them. A line break is a token of its own. No cut falls before a combining
     mark or inside an emoji sequence.
+
+    This is the base class. `learn`, `search` and `FreedomTokenizer` make tokenizers, and
+    `Tokenizer.load` restores them. Whatever reads a space also takes a tokenizer in its place.
+
+    Attributes
+    ----------
+    space : AtomSpace
+        The counts that decide the cuts. The tokenizer follows every write to them.
+    level : AtomType
+        The type of the symbols that it cuts between; Token for characters.
     """
 
-    kind: ClassVar[str]  # The name under which a snapshot records the subclass.
-    _kinds: ClassVar[dict[str, type["Tokenizer"]]] = {}
+    _kind: ClassVar[str]  # The name under which a snapshot records the subclass.
+    _kinds: ClassVar[dict[str, type[Tokenizer]]] = {}
 
     level: AtomType = Token
 
     def __init_subclass__(cls) -> None:
-        if "kind" in vars(cls):
-            Tokenizer._kinds[cls.kind] = cls
+        if "_kind" in vars(cls):
+            Tokenizer._kinds[cls._kind] = cls
 
     @abstractmethod
     def _cuts(self, text: Encoded) -> Flags:
@@ -65,10 +90,9 @@ class Tokenizer(SpaceOwner, Shown, ABC):
     def _token_ends(self, text: Encoded) -> Flags:
         """Tell after which positions of encoded lines a token ends."""
         lines, kept = text.unbroken()
-        if not len(lines):
-            cuts = np.zeros(0, np.bool_)
-        else:
-            cuts = (self._cuts(lines) & ~joined_to_next(lines)) | lines.line_ends()
+        cuts = lines.line_ends()
+        if len(lines):
+            cuts = cuts | (self._cuts(lines) & ~joined_to_next(lines))
         if kept is None:
             return cuts
         whole = np.ones(len(text), np.bool_)
@@ -76,12 +100,39 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         whole[:-1] &= ~(text.where("\r".__eq__)[:-1] & text.where("\n".__eq__)[1:])
         return whole | text.line_ends()
 
+    @fill_docstring(TOKENIZER_DOCS)
     def tokenize(self, text: str | Sequence[str] | Stream) -> list[Any]:
-        """Cut one text into tokens."""
+        """Cut one text into tokens.
+
+        Parameters
+        ----------
+        %(text)s
+
+        Returns
+        -------
+        list of str or list of tuple
+            Tokens that join back to the text, so white space is among them and letter case is kept.
+
+        Examples
+        --------
+        >>> learn(["The cat sat.", "A dog ran."]).tokenize("The dog sat.")
+        ['The', ' ', 'dog', ' ', 'sat', '.']
+        """
         return self._tokens(Source.of_one(text, self.level).encoded())[0]
 
     def tokenize_batch(self, lines: Iterable[Any]) -> list[list[Any]]:
-        """Cut many texts, far quicker than one at a time."""
+        """Cut many texts, far quicker than one at a time.
+
+        Parameters
+        ----------
+        lines : iterable of str or iterable of list of str
+            The texts. At a level other than Token, each is a list of symbols.
+
+        Returns
+        -------
+        list of list
+            The tokens of each text, as `tokenize` gives them.
+        """
         source = Source(items("lines", lines, "a list of texts"), self.level)
         found = []
         for text in source.batches(_BATCH_SYMBOLS):
@@ -89,12 +140,34 @@ class Tokenizer(SpaceOwner, Shown, ABC):
                 found += self._tokens(text)
         return found
 
-    def show(self, text: str | Sequence[str] | Stream) -> "CutText":
-        """Cut one text for looking at: it prints as `the| |cat`, and is marked in a notebook."""
+    @fill_docstring(TOKENIZER_DOCS)
+    def show(self, text: str | Sequence[str] | Stream) -> CutText:
+        """Cut one text for looking at: it prints as `the| |cat`, and is delimited in a notebook.
+
+        Parameters
+        ----------
+        %(text)s
+
+        Returns
+        -------
+        CutText
+            The tokens, in a form that displays their cuts.
+        """
         return CutText(self.tokenize(text))
 
+    @fill_docstring(TOKENIZER_DOCS)
     def offsets(self, text: str | Sequence[str] | Stream) -> list[tuple[int, int]]:
-        """Return the start and the end of each of a text's tokens."""
+        """Return the start and the end of each of a text's tokens.
+
+        Parameters
+        ----------
+        %(text)s
+
+        Returns
+        -------
+        list of (int, int)
+            A pair for each token, such that ``text[start:end]`` is that token.
+        """
         return token_offsets(self.tokenize(text))
 
     def _tokens(self, text: Encoded) -> list[list[Any]]:
@@ -109,12 +182,34 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         return [tokens[a:b] for a, b in pairwise(ends.searchsorted(text.bounds, "right").tolist())]
 
     def save(self, path: PathLike) -> None:
-        """Write the space as a snapshot that also records this tokenizer."""
-        snapshots.save(self.space, path, {METADATA_KEY: {"kind": self.kind, **self._settings()}})
+        """Write the space as a snapshot that also records this tokenizer.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write or replace. `Tokenizer.load` and `AtomSpace.load` both open it.
+        """
+        snapshots.save(self.space, path, {METADATA_KEY: {"kind": self._kind, **self._settings()}})
 
     @staticmethod
-    def load(path: PathLike) -> "Tokenizer":
-        """Restore a tokenizer of any kind from the snapshot that its `save` wrote."""
+    @fill_docstring(TOKENIZER_DOCS)
+    def load(path: PathLike) -> Tokenizer:
+        """Restore a tokenizer of any kind from the snapshot that its `save` wrote.
+
+        Parameters
+        ----------
+        %(snapshot)s
+
+        Returns
+        -------
+        Tokenizer
+            A tokenizer of the class that was saved, with a space of its own.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the snapshot records no tokenizer, or its program uses an unregistered primitive.
+        """
         space = AtomSpace.load(path)
         if (tokenizer := saved_tokenizer(space, path)) is None:
             raise AtomeseValueError(
@@ -151,15 +246,15 @@ def _split_text(text: Encoded, cuts: Flags, count: int) -> list[str]:
     """Mark each cut with a character that the text lacks, so that `str.split` makes the tokens."""
     points = list(map(ord, text.alphabet))
     mark = min({*range(len(points) + 1)} - set(points))
-    marked = np.empty(len(text) + count + 1, np.int32)
-    _mark_cuts(np.array(points, np.int32), text.codes, cuts, mark, marked)
-    return str(marked[:-1].data, "utf-32-le", "surrogatepass").split(chr(mark))[:-1]
+    delimited = np.empty(len(text) + count + 1, np.int32)
+    _mark_cuts(np.array(points, np.int32), text.codes, cuts, mark, delimited)
+    return str(delimited[:-1].data, "utf-32-le", "surrogatepass").split(chr(mark))[:-1]
 
 
 @kernel
-def _mark_cuts(points: Codes, codes: Codes, cuts: Flags, mark: int, marked: Codes) -> None:
+def _mark_cuts(points: Codes, codes: Codes, cuts: Flags, mark: int, delimited: Codes) -> None:
     """Write a mark after every symbol and keep it only at a cut, which needs no branch."""
     at = 0
     for i in range(len(codes)):
-        marked[at], marked[at + 1] = points[codes[i]], mark
+        delimited[at], delimited[at + 1] = points[codes[i]], mark
         at += 1 + cuts[i]

@@ -56,7 +56,7 @@ class Breeder:
     ) -> None:
         self._interpreter, self._longest, self._random = interpreter, longest, random
         self._links = [kind for kind in allowed if kind is not links.AtLeastLink]
-        inner = interpreter.gaps.inner()
+        inner = interpreter.gaps._inner()
         self._probes = inner[:: len(inner) // _PROBES + 1]
         text = interpreter.gaps.text
         commonest = np.argsort(-np.bincount(text.codes), kind="stable")[:_COMMON_SYMBOLS]
@@ -91,9 +91,8 @@ class Breeder:
             path, part = random.choices(sums, [0.6 ** len(path) for path, _ in sums])[0]
             return self._put(program, path, self._extended(part, mate))
         path, part = random.choice([s for s in sites if s[1].type is not NumberNode])
-        change = random.choices(
-            [self._swapped, self._wrapped, self._shrunk, self._regrown], [3, 3, 2, 2]
-        )[0]
+        changes = [self._swapped, self._wrapped, self._shrunk, self._regrown]
+        [change] = random.choices(changes, [3, 3, 2, 2])
         return self._put(program, path, change(part))
 
     def simpler(self, program: Term) -> Iterator[Term]:
@@ -257,9 +256,8 @@ def _knob(term: Term) -> int | None:
 def _smaller(term: Term) -> list[Term]:
     members = term.out
     if len(members) > 2 and PRIMITIVES[term.type].variadic:
-        return [
-            reduced_link(term.type, *members[:i], *members[i + 1 :]) for i in range(len(members))
-        ]
+        fewer = (members[:i] + members[i + 1 :] for i in range(len(members)))
+        return [reduced_link(term.type, *kept) for kept in fewer]
     return [member for member in members if kind_of(member) is kind_of(term)]
 
 

@@ -12,7 +12,19 @@ BITS_PER_UNIT = 100  # Fitnesses run from about 0 to 1, and a gain of 0.01 count
 
 
 class Scored(NamedTuple):
-    """A program with its fitness and its size. `merit` is the score in bits, less the penalty."""
+    """A program that a search kept, with its fitness and its size.
+
+    Attributes
+    ----------
+    program : Term
+        The program, in normal form.
+    score : float
+        Its fitness.
+    atoms : int
+        Its size as a tree, in which a shared part counts each time.
+    merit : float
+        The score in bits, at one bit for 0.01, less `complexity` bits for each atom.
+    """
 
     program: Term
     score: float

@@ -1,18 +1,20 @@
 """Ways to score a program's cuts. Higher is better, and scores run from about 0 to 1."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from atomese.atoms.terms import Term
-from atomese.atoms.types import Token
 from atomese.learning.programs.gaps import Gaps
 from atomese.learning.programs.running import Interpreter
 from atomese.learning.programs.sample import CorpusSample
-from atomese.learning.scoring import Score
+from atomese.learning.scoring import score_counts
+from atomese.learning.words.model_atoms import words_of
 from atomese.learning.words.word_counts import Fingerprints, token_spans
 from atomese.support.arrays import Codes, Flags, Floats, Groups, Ints, group, ints
 from atomese.support.kernels import kernel
@@ -45,32 +47,44 @@ class Trial:
 class Segmentation:
     """What a fitness function scores: how `program` cuts the trial text.
 
-    `cuts` tells after which symbols a token ends, and `lengths` gives each token's length.
+    `search` makes one for each program. The trial text is about 50,000 symbols of random lines,
+    laid end to end.
+
+    Attributes
+    ----------
+    program : Term
+        The program that is being scored.
+    cuts : ndarray of bool
+        For each symbol, whether a token ends after it. One always does at the end of a line.
     """
 
     def __init__(self, program: Term, trial: Trial, cuts: Flags) -> None:
-        self.program, self.trial, self.cuts = program, trial, trial.as_tokenized(cuts)
+        self.program, self._trial, self.cuts = program, trial, trial.as_tokenized(cuts)
 
     @cached_property
     def spans(self) -> tuple[Ints, Ints]:
-        """Where each token starts and stops."""
+        """Two arrays: where each token starts in the trial text, and where it stops."""
         return token_spans(self.cuts)
 
     @property
     def lengths(self) -> Ints:
+        """The number of symbols in each token, as an array."""
         return self.spans[1] - self.spans[0]
 
     @cached_property
     def lexicon(self) -> Groups:
         """Each token's number in `ids`, and each distinct token's `counts` and `firsts`."""
-        return group(self.trial.fingerprints(*self.spans))
+        return group(self._trial.fingerprints(*self.spans))
 
     def tokens(self) -> list[Any]:
-        """List the tokens of all lines. The arrays are far quicker."""
-        text = self.trial.text
-        symbols = [text.alphabet[code] for code in text.codes.tolist()]
-        whole: Sequence[str] = "".join(symbols) if text.level is Token else tuple(symbols)
-        return [whole[start:stop] for start, stop in pairwise([0, *self.spans[1].tolist()])]
+        """List the tokens of all lines. `lengths` and `lexicon` are far quicker.
+
+        Returns
+        -------
+        list of str or list of tuple
+            The tokens in order, as tuples of symbols at a level other than Token.
+        """
+        return words_of(replace(self._trial.text, bounds=np.append(0, self.spans[1])))
 
     def __repr__(self) -> str:
         return f"<Segmentation of {len(self.cuts):,} symbols into {self.cuts.sum():,} tokens>"
@@ -89,7 +103,7 @@ def across_halves(sample: CorpusSample) -> Fitness:
     spaces = [sample.observed(sample.lines[first::2] or sample.lines) for first in (0, 1)]
     halves = [Interpreter(Gaps(space, sample.trial)) for space in spaces]
     return lambda found: _word_f1(
-        *(found.trial.as_tokenized(half.cuts(found.program)) for half in halves)
+        *(found._trial.as_tokenized(half.cuts(found.program)) for half in halves)
     )
 
 
@@ -111,7 +125,7 @@ def description_length(found: Segmentation) -> float:
     """The share of bits saved by sending the lexicon with its counts, and then the tokens."""
     _, firsts, counts = found.lexicon
     lexicon = _spelled(found)[firsts].sum() + len(counts) * np.log2(counts.sum()) / 2
-    return float(1 - (lexicon + _unigram_bits(counts)) / found.trial.spelling_bits[-1])
+    return float(1 - (lexicon + _unigram_bits(counts)) / found._trial.spelling_bits[-1])
 
 
 def bigram_code(found: Segmentation) -> float:
@@ -128,7 +142,7 @@ def bigram_code(found: Segmentation) -> float:
         followers = _sum_of_earlier(before, ones * (pair_counts == 0)) + 1
         bigram = np.logaddexp2(np.log2(pair_counts), np.log2(followers) + unigram)
         bigram -= np.log2(_sum_of_earlier(before, ones) + followers)
-    return float(1 + bigram.sum() / found.trial.spelling_bits[-1])
+    return float(1 + bigram.sum() / found._trial.spelling_bits[-1])
 
 
 # The measures that need nothing but the segmentation.
@@ -143,7 +157,7 @@ INTRINSIC: dict[str, Fitness] = {
 
 def _spelled(found: Segmentation) -> Floats:
     starts, stops = found.spans
-    return found.trial.spelling_bits[stops] - found.trial.spelling_bits[starts]
+    return found._trial.spelling_bits[stops] - found._trial.spelling_bits[starts]
 
 
 def _unigram_bits(counts: Ints) -> float:
@@ -153,17 +167,17 @@ def _unigram_bits(counts: Ints) -> float:
 def _word_f1(ours: Flags, theirs: Flags) -> float:
     sizes = int(np.count_nonzero(ours)), int(np.count_nonzero(theirs))
     assert len(ours) == len(theirs)
-    return Score.of(_shared_tokens(ours, theirs), *sizes).f1
+    return score_counts(_shared_tokens(ours, theirs), *sizes).f1
 
 
 @kernel
 def _shared_tokens(ours: Flags, theirs: Flags) -> int:
-    """Count the tokens that both have. `level` holds while they agree since a shared cut."""
-    hits, level = 0, True
+    """Count the tokens that both have. `in_step` holds while they agree since a shared cut."""
+    hits, in_step = 0, True
     for i in range(len(ours)):
         both = ours[i] & theirs[i]
-        hits += both & level
-        level = both | (level & (ours[i] == theirs[i]))
+        hits += both & in_step
+        in_step = both | (in_step & (ours[i] == theirs[i]))
     return hits
 
 

@@ -1,13 +1,15 @@
 """The gaps of a text, which are what a program's values are laid over."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from atomese.atoms.access import MISSING, Store, reading
-from atomese.spaces.space import AtomSpace
+from atomese.atoms.access import MISSING, reading
+from atomese.spaces.owners import SpaceLike, SpaceOwner, space_of
 from atomese.statistics.count_links import Direction
 from atomese.statistics.level_counts import LevelCounts
 from atomese.statistics.profiles import Profiler
@@ -16,7 +18,17 @@ from atomese.text.encoded import Encoded
 
 
 class GapSide(NamedTuple):
-    """The `n` symbols before a gap (forward) or after it (backward)."""
+    """One side of a gap. A primitive receives a context as a tuple of these.
+
+    Attributes
+    ----------
+    n : int
+        How many symbols are read.
+    direction : {"forward", "backward"}
+        Forward reads the symbols before the gap, and backward those after it.
+    prune : float, default 0.0
+        Ignore the transitions that are rarer than this share of their context's commonest.
+    """
 
     n: int
     direction: Direction
@@ -64,55 +76,104 @@ class _RememberingProfiler(Profiler):
         return values[nodes]
 
 
-class Gaps:
+class Gaps(SpaceOwner):
     """A text and a space's counts, as a primitive sees them.
 
     A line of n symbols has n + 1 gaps, those at its two ends included, and line `i` has the gaps
     from `bounds[i]` up to `bounds[i + 1]`. A signal holds a float for every gap, and cuts a bool.
+
+    Attributes
+    ----------
+    space : AtomSpace
+        The counts that `measure` reads.
+    text : Encoded
+        The lines, as `codes` that index an `alphabet`.
+    bounds : ndarray of int
+        The first gap of each line, and then the number of gaps.
     """
 
-    def __init__(self, space: AtomSpace, text: Encoded) -> None:
-        self.space, self.text = space, text
-        self.order = 1  # The longest n-gram that has been read.
-        self._profiler = _RememberingProfiler(LevelCounts(space, text.level, 1), text)
+    def __init__(self, space: SpaceLike, text: Encoded) -> None:
+        self.space, self.text = space_of(space), text
+        self._order = 1  # The longest n-gram that has been read.
+        self._profiler = _RememberingProfiler(LevelCounts(self.space, text.level, 1), text)
         self.bounds = text.bounds + np.arange(len(text.bounds))
         self._after = np.ones(len(self), np.bool_)
         self._after[self.bounds[:-1]] = False
         self._measured: dict[tuple[str, GapSide, float], Floats] = {}
 
-    @property
-    def _store(self) -> Store:
-        return self.space._store
-
     def __len__(self) -> int:
         return int(self.bounds[-1])
 
-    def inner(self) -> Ints:
+    def _inner(self) -> Ints:
         """Return the gaps that have a symbol on both sides."""
         return (self._after & np.roll(self._after, -1)).nonzero()[0]
 
     def spread(self, values: Floats, direction: Direction = "forward") -> Floats:
-        """Give each symbol's value to the gap after it, or backward to the one before it."""
+        """Turn a value for each symbol into a signal.
+
+        Parameters
+        ----------
+        values : ndarray of float
+            One value for each symbol of `text`.
+        direction : {"forward", "backward"}, default "forward"
+            Whether a value goes to the gap after its symbol, or to the gap before it.
+
+        Returns
+        -------
+        ndarray of float
+            A value for each gap. The one gap of each line that gets none is NaN.
+        """
         signal = np.empty(len(self) + 1)
         signal[:-1][self._after], signal[self.bounds] = values, np.nan
         return signal[:-1] if direction == "forward" else signal[1:]
 
     def beside(self, test: Callable[[str], object]) -> tuple[Flags, Flags]:
-        """Tell at which gaps the symbol before passes a test, and at which the one after does."""
+        """Test the symbols on the two sides of each gap.
+
+        Parameters
+        ----------
+        test : callable
+            Takes a symbol, and returns whether it passes. A set of symbols arrives as such a test.
+
+        Returns
+        -------
+        before, after : ndarray of bool
+            For each gap, whether the symbol on that side passes; False where there is none.
+        """
         passing = np.zeros(len(self) + 1, np.bool_)
         passing[:-1][self._after] = self.text.where(test)
         return passing[:-1], passing[1:]
 
-    def after_symbols(self, cuts: Flags) -> Flags:
+    def _after_symbols(self, cuts: Flags) -> Flags:
         """Keep the gap after each symbol."""
         return cuts[self._after]
 
     @reading
     def measure(self, name: str, side: GapSide, p: float = 1.0) -> Floats:
-        """Return a measure of `profile`. Near a line's end it reads the symbols that there are."""
+        """Read a statistic at each gap. Near a line's end it reads the symbols that there are.
+
+        Parameters
+        ----------
+        name : str
+            A measure that `profile` takes, such as "freedom" or "branching_entropy".
+        side : GapSide
+            The context to measure.
+        p : float, default 1.0
+            The power, for "power_sum" and "norm".
+
+        Returns
+        -------
+        ndarray of float
+            A signal. It is shared, and so is read-only.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the space was observed to an order below ``side.n + 1``.
+        """
         if (key := (name, side, p)) not in self._measured:
             LevelCounts(self.space, self.text.level, side.n + 1)  # Refuses too long a context.
-            self.order = max(self.order, side.n + 1)
+            self._order = max(self._order, side.n + 1)
             values = self._profiler.values(
                 name, side.n, side.direction, p=p, prune=side.prune, clipped=True
             )

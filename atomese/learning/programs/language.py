@@ -1,5 +1,7 @@
 """The typed language of programs: its kinds of value, its constants, and its table of links."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -23,7 +25,21 @@ MAX_DEPTH = 100
 
 
 class Kind(Enum):
-    """The type of a value in a program. A number also fits wherever a signal does."""
+    """The type of a value in a program. A number also fits wherever a signal does.
+
+    Attributes
+    ----------
+    CUTS
+        A bool for each gap. A whole program gives cuts.
+    SIGNAL
+        A float for each gap.
+    NUMBER
+        One float.
+    CONTEXT
+        A tuple of `GapSide`.
+    SYMBOLS
+        A function that tells whether a symbol is in a set.
+    """
 
     CUTS = "cuts"
     SIGNAL = "a signal"
@@ -31,7 +47,7 @@ class Kind(Enum):
     CONTEXT = "a context"
     SYMBOLS = "a set of symbols"
 
-    def fits(self, wanted: "Kind") -> bool:
+    def _fits(self, wanted: Kind) -> bool:
         return self is wanted or (self is Kind.NUMBER and wanted is Kind.SIGNAL)
 
 
@@ -65,11 +81,43 @@ def primitive(
 ) -> Callable[[Callable[..., Any]], AtomType]:
     """Register the decorated function as a type of link that programs and searches can use.
 
-    It takes the text's `Gaps` and a value for each of `inputs`, and returns a new value. A search
-    draws its numbers from `constants`. A `variadic` one takes two or more values, and must be
-    commutative and associative. `whole_line` says that it depends on far parts of a line.
-    `doc`, or the function's docstring, is what `help` says.
-    Registering a name again replaces your earlier function.
+    The function takes the text's `Gaps` and a value for each of `inputs`, and returns a new value.
+    Registering a name again replaces your earlier function. A snapshot holds no code, so register
+    a primitive again before loading a model that uses it.
+
+    Parameters
+    ----------
+    name : str or AtomType
+        The name of the new link type, or a link type that exists.
+    inputs : iterable of Kind
+        The kind of each of the link's members.
+    output : Kind
+        The kind of value that the function returns, which cannot be a number.
+    constants : iterable of float, default (0.5, 1, 2)
+        The values that a search draws for an input that is a number.
+    variadic : bool, default False
+        Whether it takes two or more values. It must then be commutative and associative.
+    whole_line : bool, default False
+        Whether it depends on far parts of a line, and so is not drawn if lines are cut in pieces.
+    doc : str, optional
+        What `help` says about the link. The default is the function's docstring.
+
+    Returns
+    -------
+    callable
+        A decorator, which returns the link type in place of the function.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the name is that of a built-in primitive.
+
+    Examples
+    --------
+    >>> from atomese.learning.programs import Kind, primitive
+    >>> @primitive("RootLink", [Kind.SIGNAL], Kind.SIGNAL)
+    ... def RootLink(gaps, signal):
+    ...     return signal**0.5
     """
     kinds = tuple(instance("an input", kind, Kind) for kind in items("inputs", inputs, "a list"))
     numbers = tuple(number("a constant", each) for each in items("constants", constants, "a list"))
@@ -107,13 +155,13 @@ def _number(name: str) -> float:
     return value
 
 
-def _sides(*directions: Direction) -> Callable[[str], tuple[GapSide, ...]]:
-    def parse(name: str) -> tuple[GapSide, ...]:
-        if not (name.isdecimal() and 1 <= int(name) < MAX_ORDER):
+def _context(name: str, doc: str, *directions: Direction) -> AtomType:
+    def sides(length: str) -> tuple[GapSide, ...]:
+        if not (length.isdecimal() and 1 <= int(length) < MAX_ORDER):
             raise ValueError(f"a context is named by its length, from 1 to {MAX_ORDER - 1}")
-        return tuple(GapSide(int(name), direction) for direction in directions)
+        return tuple(GapSide(int(length), direction) for direction in directions)
 
-    return parse
+    return _constant(name, Kind.CONTEXT, sides, doc)
 
 
 def _unicode_class(name: str) -> Callable[[str], object]:
@@ -124,21 +172,11 @@ def _unicode_class(name: str) -> Callable[[str], object]:
 
 
 NumberNode = _constant("NumberNode", Kind.NUMBER, _number, "A number, as its name.")
-ForwardNode = _constant(
-    "ForwardNode", Kind.CONTEXT, _sides("forward"), "So many symbols before a gap."
-)
-BackwardNode = _constant(
-    "BackwardNode", Kind.CONTEXT, _sides("backward"), "So many symbols after a gap."
-)
-BothWaysNode = _constant(
-    "BothWaysNode", Kind.CONTEXT, _sides(*DIRECTIONS), "So many symbols on each side."
-)
-SymbolNode = _constant(
-    "SymbolNode", Kind.SYMBOLS, lambda name: name.__eq__, "The one symbol that it names."
-)
-UnicodeNode = _constant(
-    "UnicodeNode", Kind.SYMBOLS, _unicode_class, "A Unicode property or script."
-)
+ForwardNode = _context("ForwardNode", "So many symbols before a gap.", "forward")
+BackwardNode = _context("BackwardNode", "So many symbols after a gap.", "backward")
+BothWaysNode = _context("BothWaysNode", "So many symbols on each side.", *DIRECTIONS)
+SymbolNode = _constant("SymbolNode", Kind.SYMBOLS, lambda name: name.__eq__, "The symbol it names.")
+UnicodeNode = _constant("UnicodeNode", Kind.SYMBOLS, _unicode_class, "A Unicode class or script.")
 
 CONTEXT_TYPES = (ForwardNode, BackwardNode, BothWaysNode)
 
@@ -163,7 +201,33 @@ def parts_of(term: Term) -> list[Term]:
 
 
 def check_program(program: Term, wanted: Kind | None = Kind.CUTS) -> Kind:
-    """Return the kind of value that a term computes, or say what is wrong with it."""
+    """Return the kind of value that a term computes, or say what is wrong with it.
+
+    Parameters
+    ----------
+    program : Term
+        A program, or a part of one.
+    wanted : Kind or None, default Kind.CUTS
+        The kind that it must give. None accepts any.
+
+    Returns
+    -------
+    Kind
+        The kind that it gives.
+
+    Raises
+    ------
+    AtomeseTypeError
+        If an atom is no primitive, or a value is of the wrong kind.
+    AtomeseValueError
+        If a constant is malformed, or the program has over 10,000 atoms or is over 100 deep.
+
+    Examples
+    --------
+    >>> from atomese.learning import programs as p
+    >>> p.check_program(p.FreedomLink(p.ForwardNode("2")), wanted=None)
+    <Kind.SIGNAL: 'a signal'>
+    """
 
     def node(term: Term) -> tuple[Kind, int, int] | None:
         if term.type not in PRIMITIVES:
@@ -185,7 +249,7 @@ def check_program(program: Term, wanted: Kind | None = Kind.CUTS) -> Kind:
         return kind_of(term), size, depth
 
     kind = fold(instance("a program", program, Term), node, link)[0]
-    if wanted is not None and not kind.fits(wanted):
+    if wanted is not None and not kind._fits(wanted):
         advice = "; put it under an AtLeastLink" if kind is Kind.SIGNAL else ""
         raise AtomeseTypeError(
             f"this needs {wanted.value}, and a {program.type} gives {kind.value}{advice}"
@@ -195,13 +259,33 @@ def check_program(program: Term, wanted: Kind | None = Kind.CUTS) -> Kind:
 
 def _check_inputs(term: Term, given: Sequence[Kind]) -> None:
     wanted = PRIMITIVES[term.type].slots(len(given))
-    if len(given) != len(wanted) or not all(map(Kind.fits, given, wanted)):
+    if len(given) != len(wanted) or not all(map(Kind._fits, given, wanted)):
         takes, has = (" and ".join(k.value for k in ks[:5]) or "nothing" for ks in (wanted, given))
         raise AtomeseTypeError(f"a {term.type} takes {takes}, and {term!r} gives it {has}")
 
 
 def pretty(program: Term, width: int = 88) -> str:
-    """Write a program as Atomese, indented wherever a link does not fit on its line."""
+    """Write a program as Atomese, indented wherever a link does not fit on its line.
+
+    Parameters
+    ----------
+    program : Term
+        A well-typed program, or a part of one.
+    width : int, default 88
+        The columns that a link may take before its members go on lines of their own.
+
+    Returns
+    -------
+    str
+        Text that reads back as the same program.
+
+    Examples
+    --------
+    >>> from atomese.learning import programs as p
+    >>> print(p.pretty(p.FreedomLink(p.ForwardNode("2")), width=20))
+    (FreedomLink
+      (ForwardNode "2"))
+    """
     check_program(program, None)
 
     def lines(term: Term, indent: str) -> str:

@@ -28,22 +28,16 @@ def _total(values: Iterable[Floats]) -> Floats:
 # Recognizers.
 
 
-def _recognizer(name: str, combine: Callable[[Flags, Flags], Flags], doc: str) -> AtomType:
-    register = primitive(name, [SYMBOLS], CUTS, doc=doc)
+def _recognizer(name: str, combine: Callable[[Flags, Flags], Flags], which: str) -> AtomType:
+    register = primitive(name, [SYMBOLS], CUTS, doc=f"{which} is in the set.")
     return register(lambda gaps, symbols: combine(*gaps.beside(symbols)))
 
 
-FollowsLink = _recognizer(
-    "FollowsLink", lambda before, after: before, doc="The symbol before the gap is in the set."
-)
-PrecedesLink = _recognizer(
-    "PrecedesLink", lambda before, after: after, doc="The symbol after the gap is in the set."
-)
-BesideLink = _recognizer("BesideLink", np.logical_or, doc="Either symbol is in the set.")
-BorderLink = _recognizer("BorderLink", np.logical_xor, doc="Exactly one of the two is in the set.")
-OutsideLink = _recognizer(
-    "OutsideLink", lambda before, after: ~(before & after), doc="Not both are in the set."
-)
+FollowsLink = _recognizer("FollowsLink", lambda before, _: before, "The symbol before the gap")
+PrecedesLink = _recognizer("PrecedesLink", lambda _, after: after, "The symbol after the gap")
+BesideLink = _recognizer("BesideLink", np.logical_or, "Either symbol beside the gap")
+BorderLink = _recognizer("BorderLink", np.logical_xor, "Exactly one symbol beside the gap")
+OutsideLink = _recognizer("OutsideLink", lambda a, b: ~(a & b), "At most one symbol beside the gap")
 
 
 # Statistics of a context, summed over its sides.
@@ -109,26 +103,26 @@ def PrunedLink(gaps: Gaps, context: Context, prune: float) -> Context:
 # Steps along a line.
 
 
-def _step(name: str, step: Callable[..., Floats], *settings: Any, **options: Any) -> AtomType:
-    register = primitive(name, [SIGNAL], SIGNAL, **options)
-    return register(lambda gaps, signal: step(signal, gaps.bounds, *settings))
+def _step(name: str, step: Callable[..., Floats], doc: str) -> AtomType:
+    register = primitive(name, [SIGNAL], SIGNAL, doc=doc)
+    return register(lambda gaps, signal: step(signal, gaps.bounds, "forward"))
 
 
-RiseLink = _step("RiseLink", profile_steps.rise, "forward", doc="The value less the one before.")
-DropLink = _step("DropLink", profile_steps.drop, "forward", doc="The value less the one after.")
-PeakLink = _step("PeakLink", profile_steps.peak, "forward", doc="The rise plus the drop.")
-AboveMeanLink = _step(
-    "AboveMeanLink",
-    profile_steps.above_line_mean,
-    whole_line=True,
-    doc="How far a value lies above its line's mean, or 0.",
-)
-OverMaxLink = _step(
-    "OverMaxLink",
-    profile_steps.over_line_max,
-    whole_line=True,
-    doc="The value over its line's largest.",
-)
+RiseLink = _step("RiseLink", profile_steps.rise, "The value less the one before.")
+DropLink = _step("DropLink", profile_steps.drop, "The value less the one after.")
+PeakLink = _step("PeakLink", profile_steps.peak, "The rise plus the drop.")
+
+
+@primitive("AboveMeanLink", [SIGNAL], SIGNAL, whole_line=True)
+def AboveMeanLink(gaps: Gaps, signal: Floats) -> Floats:
+    """How far a value lies above its line's mean, or 0."""
+    return profile_steps.above_line_mean(signal, gaps.bounds)
+
+
+@primitive("OverMaxLink", [SIGNAL], SIGNAL, whole_line=True)
+def OverMaxLink(gaps: Gaps, signal: Floats) -> Floats:
+    """The value over its line's largest."""
+    return profile_steps.over_line_max(signal, gaps.bounds)
 
 
 @primitive("ShiftLink", [SIGNAL, NUMBER], SIGNAL, constants=(-1, 1))
@@ -163,19 +157,20 @@ def SharpenLink(gaps: Gaps, signal: Floats, amount: float) -> Floats:
 # Arithmetic, thresholds and logic.
 
 
-def _operator(name: str | AtomType, kind: Kind, operation: Any, variadic: bool = True) -> AtomType:
-    register = primitive(name, [kind, kind], kind, variadic=variadic)
+def _operator(name: str | AtomType, kind: Kind, operation: Any, doc: str) -> AtomType:
+    variadic = operation not in (np.subtract, share)  # Their order matters.
+    register = primitive(name, [kind, kind], kind, variadic=variadic, doc=doc)
     return register(lambda gaps, *values: reduce(operation, values))
 
 
-PlusLink = _operator("PlusLink", SIGNAL, np.add)
-TimesLink = _operator("TimesLink", SIGNAL, np.multiply)
-MaxLink = _operator("MaxLink", SIGNAL, np.fmax)
-MinLink = _operator("MinLink", SIGNAL, np.fmin)
-MinusLink = _operator("MinusLink", SIGNAL, np.subtract, variadic=False)
-DivideLink = _operator("DivideLink", SIGNAL, share, variadic=False)
-AndLink = _operator(UnorderedLink.subtype("AndLink"), CUTS, np.logical_and)
-OrLink = _operator(UnorderedLink.subtype("OrLink"), CUTS, np.logical_or)
+PlusLink = _operator("PlusLink", SIGNAL, np.add, "Their sum.")
+TimesLink = _operator("TimesLink", SIGNAL, np.multiply, "Their product.")
+MaxLink = _operator("MaxLink", SIGNAL, np.fmax, "The largest that is not NaN.")
+MinLink = _operator("MinLink", SIGNAL, np.fmin, "The smallest that is not NaN.")
+MinusLink = _operator("MinusLink", SIGNAL, np.subtract, "The first less the second.")
+DivideLink = _operator("DivideLink", SIGNAL, share, "The first over the second.")
+AndLink = _operator(UnorderedLink.subtype("AndLink"), CUTS, np.logical_and, "All of them cut.")
+OrLink = _operator(UnorderedLink.subtype("OrLink"), CUTS, np.logical_or, "Any of them cuts.")
 
 
 @primitive("LogLink", [SIGNAL], SIGNAL)
@@ -198,4 +193,5 @@ def IndicatorLink(gaps: Gaps, cuts: Flags) -> Floats:
 
 @primitive("NotLink", [CUTS], CUTS)
 def NotLink(gaps: Gaps, cuts: Flags) -> Flags:
+    """A cut wherever there was none."""
     return ~cuts

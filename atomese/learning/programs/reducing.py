@@ -1,6 +1,9 @@
 """Bringing equivalent programs to one form, so that a search tries each once."""
 
+from __future__ import annotations
+
 import math
+from collections.abc import Iterable
 
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
@@ -20,6 +23,23 @@ def reduce_program(program: Term) -> Term:
 
     Sums, products and the like are flattened and sorted, weights move outward and are combined,
     and steps that do nothing are dropped.
+
+    Parameters
+    ----------
+    program : Term
+        A well-typed program, or a part of one.
+
+    Returns
+    -------
+    Term
+        The normal form. Two programs may still compute the same and have different forms.
+
+    Examples
+    --------
+    >>> from atomese.learning import programs as p
+    >>> freedom = p.FreedomLink(p.ForwardNode("1"))
+    >>> print(p.reduce_program(p.PlusLink(freedom, freedom)))
+    (TimesLink (NumberNode "2") (FreedomLink (ForwardNode "1")))
     """
     check_program(program, None)
     return _reduced(program)
@@ -59,8 +79,12 @@ def _weight_and_rest(signal: Term) -> tuple[float, Term]:
     return float(weight.name), links.TimesLink(*rest) if len(rest) > 1 else rest[0]
 
 
+def _flattened(kind: AtomType, terms: Iterable[Term]) -> list[Term]:
+    return [part for each in terms for part in (each.out if each.type is kind else [each])]
+
+
 def _gathered(kind: AtomType, given: tuple[Term, ...]) -> Term:
-    members = [part for each in given for part in (each.out if each.type is kind else [each])]
+    members = _flattened(kind, given)
     if kind in _IDEMPOTENT:
         members = list(dict.fromkeys(members))
     numbers = [each for each in members if each.type is NumberNode]
@@ -83,7 +107,4 @@ def _like_terms_joined(terms: list[Term]) -> list[Term]:
         weights[rest] = weights.get(rest, 0) + weight
     if len(weights) == len(terms):
         return terms
-    joined = (weighted(weight, rest) for rest, weight in weights.items())
-    return [
-        part for each in joined for part in (each.out if each.type is links.PlusLink else [each])
-    ]
+    return _flattened(links.PlusLink, (weighted(weight, rest) for rest, weight in weights.items()))

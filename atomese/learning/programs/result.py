@@ -1,5 +1,7 @@
 """What a search returns."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +10,6 @@ import numpy as np
 
 from atomese.atoms.terms import Term
 from atomese.display import html
-from atomese.display.html import Shown
 from atomese.display.printing import counted
 from atomese.display.tables import Table
 from atomese.learning.programs.deme import Scored
@@ -20,18 +21,29 @@ _TAIL_SHARE = 0.25
 _FEWEST_FITTED = 5
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class SearchResult(Shown):
-    """The programs that a search found, and how its scores were spread. `print` shows the best."""
+@dataclass(repr=False, eq=False)
+class SearchResult(Table):
+    """The programs that a search found, and how its scores were spread. `print` shows the best.
+
+    It is also a table of the deme, with the columns `score`, `atoms`, `merit` and `program`: it has
+    a length, slices and `to_pandas()`, and ``program in found`` tells whether a program was kept.
+
+    Attributes
+    ----------
+    best : ProgramTokenizer
+        The tokenizer that runs `program`. It needs only the counts in its space.
+    deme : list of Scored
+        The programs that were kept, highest merit first.
+    history : Table
+        Every `evaluation` in order: its `score` and `atoms`, and the `best` score up to then.
+    interrupted : bool
+        Whether Ctrl-C ended the search.
+    """
 
     best: ProgramTokenizer
-    """The tokenizer that runs `program`. It needs only the counts in its space."""
     deme: list[Scored]
-    """The programs that were kept, highest merit first."""
     history: Table
-    """Every evaluation in order: its `score` and `atoms`, and the `best` score up to then."""
     interrupted: bool
-    """Whether Ctrl-C ended the search."""
 
     @property
     def program(self) -> Term:
@@ -48,10 +60,16 @@ class SearchResult(Shown):
         """How many distinct programs were scored."""
         return len(self.history)
 
-    def table(self) -> Table:
-        """Tabulate the deme."""
+    def __post_init__(self) -> None:
         names = ("score", "atoms", "merit", "program")
-        return Table({name: [getattr(each, name) for each in self.deme] for name in names})
+        super().__init__({name: [getattr(each, name) for each in self.deme] for name in names})
+
+    def table(self) -> Table:
+        """Return the deme as a plain `Table` of `score`, `atoms`, `merit` and `program`."""
+        return Table(self.columns)
+
+    def __contains__(self, item: object) -> bool:
+        return item in self["program"] or item in self.deme or super().__contains__(item)
 
     @cached_property
     def density(self) -> Table:
@@ -65,10 +83,19 @@ class SearchResult(Shown):
         return self.tail_fit()[0]
 
     def tail_fit(self) -> tuple[float, Floats, Floats]:
-        """Return the tail exponent, the shortfalls from the top that it fits, and its counts there.
+        """Fit a power law to the density of states near the top score.
 
         It is a least-squares line on log-log axes, through the best quarter of the programs at
         ranks evenly spaced on those axes.
+
+        Returns
+        -------
+        exponent : float
+            The `tail_exponent`. With too few distinct scores it is NaN, and the arrays are empty.
+        shortfalls : ndarray of float
+            How far each fitted score lies below the top score.
+        programs : ndarray of float
+            The number of programs that the line gives at each shortfall.
         """
         scores, programs = self.density["score"], self.density["programs"]
         ranks = np.geomspace(1, max(_TAIL_SHARE * self.evaluations, 1), 50)
@@ -80,7 +107,7 @@ class SearchResult(Shown):
         return float(slope), shortfalls, np.exp(intercept + slope * np.log(shortfalls))
 
     def summary(self) -> str:
-        """Say in a line how the search ended."""
+        """Say in a line how large and how fit the best program is, and how the search ended."""
         return (
             f"{counted(self.deme[0].atoms, 'atom')} scoring {self.score:.3f}, after "
             f"{counted(self.evaluations, 'evaluation')}{' and Ctrl-C' * self.interrupted}"
@@ -93,4 +120,4 @@ class SearchResult(Shown):
         return f"<SearchResult: {self.summary()}>"
 
     def _html(self) -> str:
-        return html.drawing(str(self)) + self.table()._html()
+        return html.drawing(str(self)) + super()._html()

@@ -25,7 +25,7 @@ class Interpreter:
 
     def cuts(self, program: Term) -> Flags:
         """Tell after which symbols a program cuts."""
-        return self.gaps.after_symbols(self.value(program, Kind.CUTS))
+        return self.gaps._after_symbols(self.value(program, Kind.CUTS))
 
     def value(self, term: Term, kind: Kind) -> Any:
         """Return a term's value as the given kind, which it must fit."""
@@ -46,11 +46,8 @@ class Interpreter:
             value = primitive.function(self.gaps, *arguments)
         if (dtype := _DTYPES.get(primitive.output)) is None:
             return value
-        if not (
-            isinstance(value, np.ndarray)
-            and value.shape == (size,)
-            and np.can_cast(value.dtype, dtype)
-        ):
+        has_every_gap = isinstance(value, np.ndarray) and value.shape == (size,)
+        if not (has_every_gap and np.can_cast(value.dtype, dtype)):
             raise AtomeseTypeError(
                 f"{term.type} must return an array of {dtype} with one entry for each of the "
                 f"{size:,} gaps, not {np.shape(value)} of {getattr(value, 'dtype', type(value))}"

@@ -1,7 +1,10 @@
 """`search`: finding a short program that tokenizes a text."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
+from math import inf
 from random import Random
 from typing import Any
 
@@ -39,7 +42,7 @@ _PATIENCE = 2000  # Proposals in a row that are not new, after which there are t
 
 
 def search(
-    source: TextSource,
+    lines: TextSource,
     *,
     fitness: str | Tokenizer | Fitness = "agreement",
     reference: Iterable[Sequence[Any]] | None = None,
@@ -60,18 +63,61 @@ def search(
 ) -> SearchResult:
     """Find a short program that tokenizes a text, with no labels. Ctrl-C returns the best so far.
 
-    `source` is what `observe` takes. About `sample` of its symbols are counted, by default in lower
-    case at the level Token, and to an `order` that suits how often its n-grams repeat. `budget`
-    distinct programs are scored, those in `start` first. The same `seed` gives the same result.
+    The search assembles primitives into programs, and keeps changing the best of them. By default
+    it scores a program by its agreement with the model from `learn`, so it distils that model: the
+    result is readable, and less accurate than its teacher.
 
-    The default `fitness` is agreement with the model from `learn`, so it distils that slower model.
-    It can also be another name in FITNESS_NAMES ("labelled" takes each line's tokens as
-    `reference`), a Tokenizer to agree with, or a function from a Segmentation to a number.
+    Parameters
+    ----------
+    lines : iterable of str, str, Path or Stream
+        The text, as `observe` takes it.
+    fitness : str, Tokenizer or callable, default "agreement"
+        A name in `programs.FITNESS_NAMES`, a tokenizer to agree with, or a function from a
+        `Segmentation` to a number. Higher is better, and a gain of 0.01 counts as one bit.
+    reference : iterable of list of str, optional
+        The tokens of each line. It goes with ``fitness="labelled"``, and only with that.
+    budget : int, default 8000
+        How many distinct programs are scored.
+    seed : int, default 0
+        With the other arguments, it fixes the result.
+    temperature : float, default 0.2
+        A program that is this many bits behind is elaborated half as often. 0 is hill climbing.
+    complexity : float, default 0.04
+        The bits that each atom of a program costs.
+    deme_size : int, default 50
+        How many programs are kept.
+    max_atoms : int, default 40
+        The size of the largest program, from 4 to 100.
+    strategy : {"deme", "random"}, default "deme"
+        "random" elaborates no program and goes on drawing new ones, as a baseline.
+    primitives : iterable of AtomType, optional
+        The links to draw; by default all that are registered. Sums, weights, thresholds, and, and
+        or are always available.
+    start : Term or iterable of Term, default ()
+        Programs to score first.
+    level : AtomType, optional
+        The type of the symbols. The default is a stream's own level, or else Token.
+    order : int, optional
+        The longest n-gram to count. By default it is 3 to 6, as often as the n-grams repeat.
+    lowercase : bool, optional
+        Whether to count in lower case. Unlike `observe`, the default does so at the level Token.
+    sample : int, default 1_000_000
+        About how many symbols are counted, from random lines. Programs are scored on 50,000.
+    progress : bool, default True
+        Whether to show a progress bar on a terminal.
 
-    A gain of 0.01 in fitness counts as one bit, and each atom costs `complexity` bits. A program
-    that is `temperature` bits behind is elaborated half as often. `strategy="random"` elaborates
-    none, as a baseline. `primitives` limits the links that are drawn.
+    Returns
+    -------
+    SearchResult
+        The best `program`, the tokenizer `best` that runs it, and the record of the search.
 
+    Raises
+    ------
+    AtomeseValueError
+        If no line has two symbols, or the primitives make no program that is small enough.
+
+    Examples
+    --------
     >>> from random import Random
     >>> pick, words = Random(0).choices, "the quick brown fox jumps over lazy dogs".split()
     >>> found = search(["".join(pick(words, k=6)) for _ in range(200)], budget=300)
@@ -87,7 +133,7 @@ def search(
     starts = _starts(start, max_atoms)
     instance("progress", progress, bool)
     _check_fitness(fitness, reference)
-    text = Source(source, level)
+    text = Source(lines, level)
     lowercase = text.level is Token if lowercase is None else instance("lowercase", lowercase, bool)
     drawn = CorpusSample(text, integer("sample", sample, 2), order, lowercase, random)
     if primitives is None and not drawn.has_whole_lines:
@@ -97,19 +143,12 @@ def search(
 
     scores: list[tuple[float, int]] = []
     interrupted = False
-    with tqdm(
-        desc="preparing",
-        total=budget,
-        unit=" programs",
-        leave=False,
-        disable=None if progress else True,
-    ) as bar:
+    hidden = None if progress else True  # With None, tqdm shows only on a terminal.
+    with tqdm(desc="preparing", total=budget, unit=" programs", leave=False, disable=hidden) as bar:
         score_of, trial = _fitness(fitness, reference, drawn), Trial(drawn.trial)
         interpreter = Interpreter(Gaps(drawn.observed(drawn.lines), drawn.trial))
         breeder = Breeder(interpreter, allowed, drawn.order - 1, random)
-        proposals = (
-            _elaborations(breeder, deme, random, budget) if elaborate else iter(breeder.fresh, None)
-        )
+        proposals = _proposals(breeder, deme, random, _RANDOM_SHARE * budget if elaborate else inf)
         bar.reset()
         try:
             for program, atoms in _new(chain(starts, proposals), max_atoms):
@@ -190,10 +229,10 @@ def _fitness(
     return measures.INTRINSIC[fitness] if isinstance(fitness, str) else fitness
 
 
-def _elaborations(breeder: Breeder, deme: Deme, random: Random, budget: int) -> Iterator[Term]:
-    """Yield random programs, and then changes to those in the deme."""
+def _proposals(breeder: Breeder, deme: Deme, random: Random, fresh: float) -> Iterator[Term]:
+    """Yield `fresh` random programs, and then changes to those in the deme."""
     for proposed in count():
-        if proposed < _RANDOM_SHARE * budget or not deme:
+        if proposed < fresh or not deme:
             yield breeder.fresh()
         elif proposed % _SIMPLIFY_EVERY == 0:
             yield from breeder.simpler(deme.best.program)
@@ -217,7 +256,7 @@ def _new(proposals: Iterator[Term], max_atoms: int) -> Iterator[tuple[Term, int]
 def _tokenizer(program: Term, sample: CorpusSample, space: AtomSpace) -> ProgramTokenizer:
     """Keep no longer n-grams than the program reads, and measure them all ahead of use."""
     Interpreter(gaps := Gaps(space, sample.trial)).cuts(program)
-    if (order := max(gaps.order, 2)) < sample.order:
+    if (order := max(gaps._order, 2)) < sample.order:
         space = sample.observed(sample.lines, order)
     tokenizer = ProgramTokenizer(space, program, level=sample.level)
     tokenizer._token_ends(sample.text)
@@ -226,12 +265,5 @@ def _tokenizer(program: Term, sample: CorpusSample, space: AtomSpace) -> Program
 
 def _history(scores: list[tuple[float, int]]) -> Table:
     score, atoms = map(np.array, zip(*scores, strict=True))
-    evaluation = np.arange(1, len(score) + 1)
-    return Table(
-        {
-            "evaluation": evaluation,
-            "score": score,
-            "atoms": atoms,
-            "best": np.maximum.accumulate(score),
-        }
-    )
+    evaluation, best = np.arange(1, len(score) + 1), np.maximum.accumulate(score)
+    return Table({"evaluation": evaluation, "score": score, "atoms": atoms, "best": best})

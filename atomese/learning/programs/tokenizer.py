@@ -1,5 +1,7 @@
 """The tokenizer that runs a program."""
 
+from __future__ import annotations
+
 from hashlib import sha256
 from itertools import pairwise
 from typing import Any, Self
@@ -12,14 +14,10 @@ from atomese.atoms.types import AtomType, ConceptNode, Link, type_named
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.programs import primitives as links
 from atomese.learning.programs.gaps import Gaps
-from atomese.learning.programs.language import (
-    BackwardNode,
-    ForwardNode,
-    check_program,
-    numeral,
-)
+from atomese.learning.programs.language import BackwardNode, ForwardNode, check_program, numeral
 from atomese.learning.programs.running import Interpreter
 from atomese.learning.tokenizer import Tokenizer
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.level_counts import default_level
 from atomese.support.arrays import Flags, distinct
@@ -36,8 +34,28 @@ _CHUNK_SYMBOLS = 1 << 18
 class ProgramTokenizer(Tokenizer):
     """Cuts where a program says, reading the counts in `space` as they are at each call.
 
-    The program is checked, and then stored in the space under a `ProgramLink`.
+    The program is checked, and then stored in the space under a `ProgramLink`, so making the
+    tokenizer writes to the space. A program's thresholds suit the counts that it was found on.
 
+    Parameters
+    ----------
+    space : AtomSpace or Tokenizer
+        A space observed to an order above the program's longest context, or a tokenizer with one.
+    program : Term
+        A term that gives cuts, built from the primitives in `atomese.learning.programs`.
+    level : AtomType, optional
+        The type of the symbols. The default is Token. For a tokenizer it is Word if its space has
+        counts of Words, and otherwise the tokenizer's level.
+
+    Raises
+    ------
+    AtomeseTypeError
+        If the program is ill-typed, or does not give cuts.
+    AtomeseValueError
+        If the space lacks the counts that the program reads.
+
+    Examples
+    --------
     >>> from atomese.learning.programs import AtLeastLink, ForwardNode, FreedomLink, NumberNode
     >>> space = AtomSpace()
     >>> observe(space, ["thecat", "thedog", "therat"], order=3)
@@ -46,10 +64,10 @@ class ProgramTokenizer(Tokenizer):
     ['the', 'dog']
     """
 
-    kind = "program"
+    _kind = "program"
 
-    def __init__(self, space: AtomSpace, program: Term, *, level: AtomType | None = None) -> None:
-        self.space = instance("space", space, AtomSpace)
+    def __init__(self, space: SpaceLike, program: Term, *, level: AtomType | None = None) -> None:
+        self.space = space_of(space)
         self.level = default_level(space, level)
         check_program(program)
         self.program = detached(program)
@@ -88,7 +106,27 @@ class ProgramTokenizer(Tokenizer):
 
 
 def kolonin_program(tokenizer: FreedomTokenizer) -> Term:
-    """Write one of Kolonin's tokenizers as a program that cuts in the same places."""
+    """Write one of Kolonin's tokenizers as a program that cuts in the same places.
+
+    Parameters
+    ----------
+    tokenizer : FreedomTokenizer
+        The tokenizer whose metric, context lengths, threshold and pruning are written out.
+
+    Returns
+    -------
+    Term
+        A program for `ProgramTokenizer`, or for the `start` of a search.
+
+    Examples
+    --------
+    >>> from atomese.learning.programs import kolonin_program
+    >>> space = AtomSpace()
+    >>> observe(space, "the cat sat\\nthe dog sat\\na cat ran\\nthe rat ran", order=2)
+    >>> tokenizer = FreedomTokenizer(space, metric="freedom", n=1, threshold=0.9)
+    >>> ProgramTokenizer(space, kolonin_program(tokenizer)).tokenize("the cat ran")
+    ['the', ' ', 'cat', ' ', 'ran']
+    """
     instance("tokenizer", tokenizer, FreedomTokenizer)
 
     def side(direction: AtomType, derivative: AtomType) -> Term:
@@ -99,9 +137,7 @@ def kolonin_program(tokenizer: FreedomTokenizer) -> Term:
             if tokenizer.prune:
                 context = links.PrunedLink(context, numeral(tokenizer.prune))
             freedom = links.FreedomLink(context)
-            terms.append(
-                freedom if tokenizer.metric == "freedom" else steps[tokenizer.metric](freedom)
-            )
+            terms.append(steps[tokenizer.metric](freedom) if tokenizer.metric in steps else freedom)
         return links.OverMaxLink(links.PlusLink(*terms) if len(terms) > 1 else terms[0])
 
     either = links.MaxLink(side(ForwardNode, links.RiseLink), side(BackwardNode, links.DropLink))

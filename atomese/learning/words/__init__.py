@@ -1,8 +1,9 @@
 """Learning words and morphemes from raw text.
 
-`rules` settles punctuation and numbers, and `spacing` whether there is a separator. Without one,
-`discovery` weighs the clues in `evidence` and refines them with the model in `decoder`. What is
-learned goes into the graph through `lexicon`, and `cutter` derives from it all that cutting needs.
+`training` finds the words: `spacing` decides whether the text has a separator, and without one
+`discovery` weighs the `clues` and refines its guess with the decoder. `model_atoms` stores the
+result in the graph. `cutting` derives from those atoms all that cutting a text needs, and never
+imports `training`. `tokenizer` joins the two, and `lexicon_files` reads and writes word lists.
 """
 
 from atomese.learning.words.lexicon_files import read_lexicon

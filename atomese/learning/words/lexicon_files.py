@@ -1,5 +1,7 @@
 """Lexicons as files: a `.csv` or `.tsv` table, or a plain list with one word a line."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
@@ -19,9 +21,31 @@ _FORMULA = re.compile(r"'*[=+\-@]")  # A spreadsheet would run this, unless a qu
 
 
 def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
-    """Read a `.csv` or `.tsv` table, or a plain list with one word a line and tabs between columns.
+    """Read the words of a lexicon file.
 
-    The words are in the column headed `word`, or else in the first.
+    Parameters
+    ----------
+    path : str or Path
+        A `.csv` or `.tsv` table, or a plain list with one word a line and tabs between columns. The
+        words are in the column headed `word`, or else in the first.
+    encoding : str, default "utf-8"
+        The file's encoding.
+
+    Returns
+    -------
+    list of str
+        The words in the file's order, without their counts or any blank entry.
+
+    Raises
+    ------
+    AtomeseValueError
+        If a table is not well formed.
+
+    Examples
+    --------
+    >>> learn(["the cat and the dog"]).save_lexicon("words.csv")
+    >>> read_lexicon("words.csv")
+    ['the', 'and', 'cat', 'dog']
     """
     with open_text(file := as_path(path), encoding) as opened:
         lines = [line for line in opened if line.strip()]

@@ -14,12 +14,7 @@ from atomese.learning.words.word_counts import WordCounts, token_spans
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_links import pair_links
 from atomese.statistics.observing import count_text
-from atomese.statistics.sequence_names import (
-    SequenceNames,
-    Symbols,
-    sequence_name,
-    sequence_symbols,
-)
+from atomese.statistics.sequence_names import SequenceNames, sequence_name, sequence_symbols
 from atomese.support.arrays import Flags, group, ints
 from atomese.text.encoded import Encoded
 
@@ -31,7 +26,7 @@ def word_name(word: Sequence[str], level: AtomType) -> str:
     return "".join(word) if level is Token else sequence_name([*word, ""], level)[:-1]
 
 
-def words_named(names: list[str], level: AtomType) -> list[Symbols]:
+def words_named(names: list[str], level: AtomType) -> list[Any]:
     """Undo `word_name`."""
     return [sequence_symbols(name, level) for name in names]
 
@@ -48,14 +43,14 @@ def read_counts(space: AtomSpace, level: AtomType) -> WordCounts:
     store = space._store
     atoms = store.ids([Word._code])
     links, lefts, rights = pair_links(store, Word, None)
-    counted = store.counts(links) > 0
+    seen = store.counts(links) > 0
     words = Encoded.of(words_named(store.names(atoms), level), level)
     counts = WordCounts(
         words,
         store.counts(atoms).astype(np.float64),
-        atoms.searchsorted(lefts[counted]),
-        atoms.searchsorted(rights[counted]),
-        store.counts(links[counted]).astype(np.float64),
+        atoms.searchsorted(lefts[seen]),
+        atoms.searchsorted(rights[seen]),
+        store.counts(links[seen]).astype(np.float64),
     )
     return counts.taken((counts.counts > 0) & (np.diff(words.bounds) > 0))
 
@@ -67,17 +62,16 @@ def add_counts(space: AtomSpace, text: Encoded, cuts: Flags, separators: Flags) 
     nodes = space._store.add_nodes(Word._code, SequenceNames(text).names(starts, stops - starts))
     found = group(nodes)
     names = space._store.names(nodes[found.firsts])
-    words = replace(text, level=Word, alphabet=names, codes=found.ids)
-    count_text(
-        space._store, replace(words, bounds=ints(starts.searchsorted(text.bounds))), Settings(2)
-    )
+    bounds = ints(starts.searchsorted(text.bounds))
+    words = replace(text, level=Word, alphabet=names, codes=found.ids, bounds=bounds)
+    count_text(space._store, words, Settings(2))
 
 
-def read_corrections(space: AtomSpace, kind: Term, level: AtomType) -> list[Symbols]:
-    """List the Words that are members of FORCED or FORBIDDEN."""
+def read_corrections(space: AtomSpace, kind: Term, level: AtomType) -> Encoded:
+    """Return the Words that are members of FORCED or FORBIDDEN, one on each line."""
     if (concept := space.get(kind)) is None:
-        return []
+        return Encoded.of([], level)
     store = space._store
     members = store.member(concept.incoming(MemberLink, position=1)._ids, 0)
     names = store.names(members[store.types(members) == Word._code])
-    return words_named(list(filter(None, names)), level)
+    return Encoded.of(words_named(list(filter(None, names)), level), level)

@@ -1,5 +1,7 @@
 """`learn`, `learn_morphemes`, and the tokenizer that they return."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Any, Self
@@ -14,7 +16,7 @@ from atomese.atoms.types import AtomType, MemberLink, Token, Word, check_level, 
 from atomese.display.printing import counted
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
-from atomese.learning.tokenizer import METADATA_KEY, Tokenizer
+from atomese.learning.tokenizer import METADATA_KEY, TOKENIZER_DOCS, Tokenizer
 from atomese.learning.words import model_atoms
 from atomese.learning.words.cutting.corrections import Words, given_words
 from atomese.learning.words.cutting.cutter import Cutter
@@ -29,9 +31,40 @@ from atomese.statistics.sequence_names import Symbols
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Flags
 from atomese.support.checks import instance, integer, one_of
+from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
 from atomese.text.encoded import LINE_BREAKS, Encoded
 from atomese.text.sources import Source, TextSource
+
+_LEARN_DOCS = TOKENIZER_DOCS | {
+    "lines": """
+        lines : iterable of str, str, Path or Stream
+            The text. A str is the text itself, and a file is a Path. At a level other than Token,
+            each line is a list of symbols.
+    """,
+    "lowercase": """
+        lowercase : bool, default True
+            Whether to ignore letter case, which `observe` by default does not. The Words are then
+            stored in lower case. Tokens keep the text's own case either way.
+    """,
+    "level_and_corrections": """
+        level : AtomType, optional
+            The type of the symbols. The default is a stream's own level, or else Token. The
+            settings for case, spacing and punctuation apply only to Token.
+        force, forbid : str, iterable of str or Path, default ()
+            Words that are always, or never, to be tokens; see `LearnedTokenizer.force`.
+    """,
+    "seed": """
+        seed : int, default 0
+            Picks the sample, of about two million symbols, in which a long text's words are sought.
+    """,
+    "words": """
+        words : str, iterable of str or Path
+            One word, several, or the Path of a file that `read_lexicon` reads. At a level other
+            than Token, a word is a tuple of symbols.
+    """,
+}
+
 
 _COUNTED_AT_ONCE = 1 << 22
 
@@ -40,14 +73,24 @@ class LearnedTokenizer(Tokenizer):
     """Cuts text by the Words in `space`, their counts and their pair counts. `learn` makes one.
 
     It follows every write to the space. It can be corrected, and can go on learning.
+    Call `learn`, `learn_morphemes` or `load` to get one; the constructor is theirs.
 
+    Attributes
+    ----------
+    space : AtomSpace
+        The tokens of the text that was learned, observed at the level Word to order 2.
+    level : AtomType
+        The type of the symbols that words are made of; Token for characters.
+
+    Examples
+    --------
     >>> tokenizer = learn(["Ice cream is cold.", "New York is big."])
     >>> tokenizer.force("new york")
     >>> tokenizer.tokenize("NEW YORK is cold!")
     ['NEW YORK', ' ', 'is', ' ', 'cold', '!']
     """
 
-    kind = "learned"
+    _kind = "learned"
 
     def __init__(
         self, space: AtomSpace, rules: Rules, level: AtomType = Token, units: str = "words"
@@ -74,9 +117,21 @@ class LearnedTokenizer(Tokenizer):
         return self._cutter().cuts(self._rules.folded(text))
 
     @reading
+    @fill_docstring(_LEARN_DOCS)
     def sentences(self, text: str | Sequence[str] | Stream) -> list[Any]:
         """Cut running text into sentences, which join back to it. A line break always ends one.
 
+        Parameters
+        ----------
+        %(text)s
+
+        Returns
+        -------
+        list of str or list of tuple
+            The sentences, each with the white space that follows it.
+
+        Examples
+        --------
         >>> learn(["It rains. We stay in."]).sentences("Pi is 3.14 or so. Is it? Yes.")
         ['Pi is 3.14 or so. ', 'Is it? ', 'Yes.']
         """
@@ -86,8 +141,18 @@ class LearnedTokenizer(Tokenizer):
         spaces = apart[folded.bounds[:-1]].tolist()
         return cutter.sentence_edges.split(tokens, model_atoms.words_of(folded), spaces)
 
+    @fill_docstring(_LEARN_DOCS)
     def update(self, lines: TextSource, *, seed: int = 0) -> None:
-        """Learn from more text and add its counts. The settings and the corrections stay."""
+        """Learn from more text and add its counts. The settings and the corrections stay.
+
+        The old text is not kept, so a stand-in for it is drawn from the pair counts. The result is
+        therefore not exactly that of learning from both texts at once.
+
+        Parameters
+        ----------
+        %(lines)s
+        %(seed)s
+        """
         source = Source(lines, self.level)
         self._absorb(list(source.lines()), source.names, integer("seed", seed, 0))
 
@@ -99,24 +164,44 @@ class LearnedTokenizer(Tokenizer):
         for batch in Source(lines, self.level).batches(_COUNTED_AT_ONCE):
             text = self._rules.folded(batch.unbroken()[0])
             model_atoms.add_counts(self.space, text, cutter.cuts(text), cutter.separators(text))
-        record = {"kind": self.kind, **self._settings(), **asdict(cutter.rules)}
+        record = {"kind": self._kind, **self._settings(), **asdict(cutter.rules)}
         self._store.set_metadata(METADATA_KEY, record)  # So that `space.save` keeps the tokenizer.
         self._rules = cutter.rules
 
+    @fill_docstring(_LEARN_DOCS)
     def force(self, words: Words) -> None:
-        """Always make a token of a word, of each in a list, or of each in the lexicon at a Path.
+        """Always make a token of these words.
 
         Where two overlap, the leftmost wins, and then the longest. Text with a separator is still
-        never cut between two letters.
+        never cut between two letters. A word that was forbidden no longer is.
+
+        Parameters
+        ----------
+        %(words)s
         """
         self._correct(words, FORCED)
 
+    @fill_docstring(_LEARN_DOCS)
     def forbid(self, words: Words) -> None:
-        """Never make a token of these words. One that cannot be split joins a neighbour."""
+        """Never make a token of these words.
+
+        A forbidden word is split into its likeliest parts. One that cannot be split joins a
+        neighbour, and stays only if it has none. A word that was forced no longer is.
+
+        Parameters
+        ----------
+        %(words)s
+        """
         self._correct(words, FORBIDDEN)
 
+    @fill_docstring(_LEARN_DOCS)
     def uncorrect(self, words: Words) -> None:
-        """Leave these words to the statistics again."""
+        """Leave these words to the statistics again, whether they were forced or forbidden.
+
+        Parameters
+        ----------
+        %(words)s
+        """
         self._correct(words, None)
 
     @writing
@@ -144,7 +229,20 @@ class LearnedTokenizer(Tokenizer):
 
     @reading
     def lexicon(self) -> Table:
-        """Tabulate each word and its count, commonest first, with forced words and no forbidden."""
+        """List the words that the tokenizer knows, commonest first.
+
+        Returns
+        -------
+        Table
+            The columns `word` and `count`. Forced words are listed even with a count of 0, and
+            forbidden words never. The words are in lower case if `lowercase` is set.
+
+        Examples
+        --------
+        >>> lexicon = learn(["Emma saw the cat and the dog"]).lexicon()
+        >>> list(lexicon[:2]), "emma" in lexicon
+        ([('the', 2), ('and', 1)], True)
+        """
         atoms, cutter = self.space.atoms(Word, subtypes=False), self._cutter()
         forced, forbidden = set(cutter.forced), set(cutter.forbidden)
         words = model_atoms.words_named(atoms.names, self.level)
@@ -157,12 +255,35 @@ class LearnedTokenizer(Tokenizer):
         return Table(dict(zip(HEADER, columns, strict=True)))
 
     def save_lexicon(self, path: PathLike) -> None:
-        """Write `lexicon()` as a `.csv` or `.tsv` table, or else as word, tab and count."""
+        """Write `lexicon()` to a UTF-8 file, which `read_lexicon` reads.
+
+        Parameters
+        ----------
+        path : str or Path
+            A name that ends in `.csv` or `.tsv` gives a table, in which a word that a spreadsheet
+            would run as a formula gets a `'` before it. Any other gives word, tab and count.
+        """
         write_lexicon(self.lexicon(), self.level, path)
 
     @staticmethod
-    def load(path: PathLike) -> "LearnedTokenizer":
-        """Restore a tokenizer that `learn` or `learn_morphemes` made, and refuse any other."""
+    @fill_docstring(_LEARN_DOCS)
+    def load(path: PathLike) -> LearnedTokenizer:
+        """Restore a tokenizer that `learn` or `learn_morphemes` made, and refuse any other.
+
+        Parameters
+        ----------
+        %(snapshot)s
+
+        Returns
+        -------
+        LearnedTokenizer
+            The tokenizer, with its settings and corrections.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the snapshot records no tokenizer, or one of another class.
+        """
         if not isinstance(tokenizer := Tokenizer.load(path), LearnedTokenizer):
             raise AtomeseValueError(
                 f"{path} holds a {type(tokenizer).__name__}, which has no lexicon; "
@@ -186,6 +307,7 @@ class LearnedTokenizer(Tokenizer):
         return f"<LearnedTokenizer: {size}, {spacing}>"
 
 
+@fill_docstring(_LEARN_DOCS)
 def learn(
     lines: TextSource,
     *,
@@ -199,12 +321,32 @@ def learn(
 ) -> LearnedTokenizer:
     """Find the words of raw text in any script, spaced or not, and return a tokenizer.
 
-    `lines` is an iterable of lines, a str of text, a Path or a Stream. `separator` is the character
-    between words, None if there is none, or "auto" to tell from the text. With `punctuation=False`
-    marks and digits are letters like any other, as in a phonetic code. At a `level` other than
-    Token a line is a list of symbols, and those three settings do not apply. `force` and `forbid`
-    are corrections to learn with. `seed` picks the sample of a long text that words are sought in.
+    No labels, word list or language setting is needed. Unspaced text takes a few hundred sentences
+    at least: a handful of lines is left nearly uncut.
 
+    Parameters
+    ----------
+    %(lines)s
+    separator : str or None, default "auto"
+        The character between words, None if there is none, or "auto" to tell from the text.
+    %(lowercase)s
+    punctuation : bool, default True
+        With False, marks and digits are letters like any other, as in a phonetic code.
+    %(level_and_corrections)s
+    %(seed)s
+
+    Returns
+    -------
+    LearnedTokenizer
+        A tokenizer with a new space, which holds the words and their pairs with counts.
+
+    Raises
+    ------
+    AtomeseValueError
+        If there is no text, or a separator is given at a level other than Token.
+
+    Examples
+    --------
     >>> from random import Random
     >>> pick, words = Random(0).choices, "the quick brown fox jumps over a lazy dog".split()
     >>> tokenizer = learn("".join(pick(words, k=6)) for _ in range(200))
@@ -216,6 +358,7 @@ def learn(
     return _learn(Source(lines, level), "words", rules, detect, force, forbid, seed)
 
 
+@fill_docstring(_LEARN_DOCS)
 def learn_morphemes(
     words: TextSource,
     *,
@@ -227,8 +370,23 @@ def learn_morphemes(
 ) -> LearnedTokenizer:
     """Find the stems and affixes of a list of words, or of spaced text, and return a tokenizer.
 
-    The arguments are those of `learn`. How often a word is repeated does not sway its cut.
+    How often a word is repeated does not sway its cut.
 
+    Parameters
+    ----------
+    words : iterable of str, str, Path or Stream
+        The words, or lines of spaced text. A str is the text itself, and a file is a Path.
+    %(lowercase)s
+    %(level_and_corrections)s
+    %(seed)s
+
+    Returns
+    -------
+    LearnedTokenizer
+        A tokenizer whose tokens, and the Words in whose space, are morphemes.
+
+    Examples
+    --------
     >>> stems = "walk talk jump play paint start open look call help work turn ask need".split()
     >>> words = [stem + ending for stem in stems for ending in ("", "s", "ed", "ing")]
     >>> learn_morphemes(words).tokenize("talking")

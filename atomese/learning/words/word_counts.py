@@ -7,7 +7,7 @@ import numpy as np
 from atomese.support.arrays import Codes, Flags, Floats, Ints, group, offsets_of, ranges
 from atomese.text.encoded import Encoded
 
-_BASE = 0x9E3779B97F4A7C15
+_BASE = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio. It is odd, so it has an inverse.
 
 
 class WordCounts(NamedTuple):

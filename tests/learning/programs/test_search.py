@@ -213,9 +213,9 @@ def test_the_deme_keeps_the_best_of_each_behaviour_and_picks_by_bits():
 @pytest.mark.parametrize(
     ("options", "kind", "message"),
     [
-        ({"source": []}, ValueError, "no line of two"),
-        ({"source": ["a", "b\nc"]}, ValueError, "no line of two"),
-        ({"source": 3}, TypeError, "the text"),
+        ({"lines": []}, ValueError, "no line of two"),
+        ({"lines": ["a", "b\nc"]}, ValueError, "no line of two"),
+        ({"lines": 3}, TypeError, "the text"),
         ({"level": Word}, TypeError, "split it first"),
         ({"budget": 0}, ValueError, "budget"),
         ({"temperature": -1}, ValueError, "temperature"),
@@ -237,4 +237,4 @@ def test_the_deme_keeps_the_best_of_each_behaviour_and_picks_by_bits():
 )
 def test_wrong_arguments_are_refused(options, kind, message):
     with refused(kind, message):
-        search(**{"source": LINES, **options})
+        search(**{"lines": LINES, **options})

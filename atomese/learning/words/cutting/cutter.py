@@ -8,18 +8,13 @@ from typing import Self
 import numpy as np
 
 from atomese.atoms.types import AtomType
+from atomese.learning.words import model_atoms
 from atomese.learning.words.cutting.corrections import avoid
 from atomese.learning.words.cutting.decoder import Decoder
 from atomese.learning.words.cutting.sentences import SentenceEdges
 from atomese.learning.words.cutting.trie import Trie
 from atomese.learning.words.cutting.unicode_rules import SPACE, Layout, Rules
-from atomese.learning.words.model_atoms import (
-    FORBIDDEN,
-    FORCED,
-    read_corrections,
-    read_counts,
-    words_of,
-)
+from atomese.learning.words.model_atoms import FORBIDDEN, FORCED, words_of
 from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.sequence_names import Symbols
@@ -43,10 +38,10 @@ class Cutter:
     def of(cls, space: AtomSpace, rules: Rules, level: AtomType) -> Self:
         """Read a space. Call this under `reading`."""
         forced, forbidden = (
-            words_of(rules.folded(Encoded.of(read_corrections(space, kind, level), level)))
+            words_of(rules.folded(model_atoms.read_corrections(space, kind, level)))
             for kind in (FORCED, FORBIDDEN)
         )
-        counts = read_counts(space, level)
+        counts = model_atoms.read_counts(space, level)
         counts = counts._replace(words=rules.folded(counts.words))
         return cls(rules, level, counts, forced, sorted(set(forbidden) - set(forced)))
 
@@ -106,9 +101,8 @@ class Cutter:
         layout, forced = self.rules.layout(text), np.zeros(len(text), np.bool_)
         for trie in filter(None, (self._forced, self._compounds)):
             allowed = layout.cuts | ~(layout.fixed | joined_to_next(text))
-            starts, stops = trie.find(
-                text, allowed, text.line_ends() | forced | np.roll(forced, -1)
-            )
+            barriers = text.line_ends() | forced | np.roll(forced, -1)
+            starts, stops = trie.find(text, allowed, barriers)
             layout.keep_whole(starts, stops)
             if trie is self._forced:
                 forced[ranges(starts, stops - starts)] = True

@@ -23,10 +23,15 @@ EDGE, NEW = 0, 1  # The two words that every model has: a piece's edge, and any 
 # The columns of the trie's nodes, and of the words. Some are followed by their held-out version.
 MASK, CHILDREN, FALLBACK, SYMBOL = range(4)
 LENGTH, SHORTER, BACKOFF, CLOSING, CEILING, ALONE = range(6)
+# The columns of a hash table, of a trie that is being built, and of the automaton's outputs.
+KEY, SUBKEY, VALUE = range(3)
+PARENT, LAST_SYMBOL, DEPTH = range(3)
+LONGEST_WORD, LONGEST_GRAM = range(2)
 
 _wide: Any = np.int64  # One integer type for all arguments compiles each kernel once.
 _NEVER = -(1 << 60)
 _BEAM = 5 * UNIT
+_GOLDEN = -7046029254386353131  # 2**64 over the golden ratio, signed: Fibonacci hashing.
 
 
 def fixed_point(nats: Any) -> Codes:
@@ -48,17 +53,18 @@ def hash_table(room: int, *columns: NDArray[Any]) -> Rows:
 def _slot(table: Rows, first: int, second: int) -> int:
     """Return the row that has these keys, or else the empty row where they belong."""
     mask = len(table) - 1
-    slot = (((first << 32) + second) * -7046029254386353131 >> 33) & mask
-    while table[slot, 0] >= 0 and (table[slot, 0] != first or table[slot, 1] != second):
+    slot = (((first << 32) + second) * _GOLDEN >> 33) & mask
+    while table[slot, KEY] >= 0 and (table[slot, KEY] != first or table[slot, SUBKEY] != second):
         slot = (slot + 1) & mask
     return slot
 
 
 @kernel
 def _fill(table: Rows, rows: Rows) -> None:
+    """Copy each row to the slot of its keys. The table has an empty row for each."""
     for i in range(len(rows)):
-        slot = _slot(table, _wide(rows[i, 0]), _wide(rows[i, 1]))
-        for column in range(4):
+        slot = _slot(table, _wide(rows[i, KEY]), _wide(rows[i, SUBKEY]))
+        for column in range(table.shape[1]):
             table[slot, column] = rows[i, column]
 
 
@@ -74,12 +80,12 @@ def insert_words(
         node = _wide(0)
         for i in range(bounds[word], bounds[word + 1]):
             slot = _slot(edges, node, _wide(symbols[i]))
-            if edges[slot, 0] < 0:
-                edges[slot, 0] = origins[used, 0] = node
-                edges[slot, 1] = origins[used, 1] = symbols[i]
-                edges[slot, 2], origins[used, 2] = used, origins[node, 2] + 1
+            if edges[slot, KEY] < 0:
+                edges[slot, KEY] = origins[used, PARENT] = node
+                edges[slot, SUBKEY] = origins[used, LAST_SYMBOL] = symbols[i]
+                edges[slot, VALUE], origins[used, DEPTH] = used, origins[node, DEPTH] + 1
                 used += 1
-            node = _wide(edges[slot, 2])
+            node = _wide(edges[slot, VALUE])
         found[word] = node
     return used
 
@@ -110,7 +116,7 @@ def _step(nodes: Rows, node: int, symbol: int) -> int:
                 size -= size >> 1
             child = low * ((size > 0) & (nodes[low, SYMBOL] == symbol))
         elif (mask >> symbol) & 1:
-            bits = mask & ((1 << symbol) - 1)
+            bits = mask & ((1 << symbol) - 1)  # The earlier children, counted by bit halving.
             bits -= (bits >> 1) & 0x55555555
             bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333)
             child = low + ((((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24) & 63)
@@ -130,11 +136,11 @@ def link_suffixes(nodes: Rows, parents: Codes, grams: int, outputs: Rows, words:
         if parents[node]:
             suffix = _step(nodes, _wide(nodes[parents[node], FALLBACK]), _wide(nodes[node, SYMBOL]))
         nodes[node, FALLBACK] = suffix
-        outputs[node, 1] = node if node < grams else outputs[suffix, 1]
-        if outputs[node, 0]:
-            words[outputs[node, 0], SHORTER] = outputs[suffix, 0]
+        outputs[node, LONGEST_GRAM] = node if node < grams else outputs[suffix, LONGEST_GRAM]
+        if outputs[node, LONGEST_WORD]:
+            words[outputs[node, LONGEST_WORD], SHORTER] = outputs[suffix, LONGEST_WORD]
         else:
-            outputs[node, 0] = outputs[suffix, 0]
+            outputs[node, LONGEST_WORD] = outputs[suffix, LONGEST_WORD]
 
 
 @kernel

@@ -23,10 +23,9 @@ class Trie:
         self._numbers = dict(zip(words.alphabet, self.ranks.tolist(), strict=True))
         symbols = self.ranks[words.codes]
         origins, grams = _ngrams(symbols, words.bounds, size, order)
-        self.gram_count, room = len(origins), np.maximum(np.diff(words.bounds) - order, 0).sum()
-        edges = lattice.hash_table(
-            len(origins) + int(room), *origins[1:, :2].T, np.arange(1, len(origins))
-        )
+        self.gram_count, room = len(origins), int((np.diff(words.bounds) - order).clip(0).sum())
+        parents, lasts, _ = origins[1:].T
+        edges = lattice.hash_table(len(origins) + room, parents, lasts, np.arange(1, len(origins)))
         origins = np.pad(origins, ((0, room), (0, 0)))
         ends = np.empty(len(words.bounds) - 1, np.int32)
         used = lattice.insert_words(edges, origins, self.gram_count, symbols, words.bounds, ends)
@@ -61,10 +60,8 @@ class Trie:
 
         A word begins and ends at `allowed` gaps, and runs past no gap in `stops`.
         """
-        lengths = np.zeros(len(text), np.int32)
-        lattice.longest_matches(
-            self.nodes, self._is_word, self.symbols(text), allowed, stops, lengths
-        )
+        symbols, lengths = self.symbols(text), np.zeros(len(text), np.int32)
+        lattice.longest_matches(self.nodes, self._is_word, symbols, allowed, stops, lengths)
         starts = lengths.nonzero()[0]
         return starts, starts + lengths[starts]
 
@@ -75,7 +72,7 @@ def _ngrams(
     """Return each distinct n-gram's parent, symbol and depth, and the n-grams at each position."""
     left = np.repeat(bounds[1:], np.diff(bounds)) - np.arange(len(symbols))
     origins = np.zeros((size + 1, 3), np.int32)
-    origins[1:, 1], origins[1:, 2] = np.arange(size), 1
+    origins[1:, lattice.LAST_SYMBOL], origins[1:, lattice.DEPTH] = np.arange(size), 1
     grams = [symbols + 1]
     for n in range(2, order + 1):
         lasts = np.roll(symbols, 1 - n)

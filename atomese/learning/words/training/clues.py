@@ -75,17 +75,15 @@ def _looking_ahead(text: Encoded, bits: float) -> list[Floats]:
 
         # Each edge counts as a symbol never seen before.
         seen = np.maximum(totals, 2)
-        entropy = (
-            np.log2(seen) - np.bincount(owners, grams.counts * np.log2(grams.counts), size) / seen
-        )
+        saved = np.bincount(owners, grams.counts * np.log2(grams.counts), size) / seen
+        entropy = np.log2(seen) - saved
         share, trust = entropy / np.clip(np.log2(seen), 1, max(bits, 1)), (seen - 1) / (seen + 7)
         branching[at] += trust[contexts] * (share[contexts] - branching[at])
 
         closings, prior = np.bincount(contexts[closed], minlength=size), ending[at]
         weight = 3 / np.sqrt(np.maximum(prior, end_rate))
-        ending[at] = (closings[contexts] - closed + weight * prior) / (
-            totals[contexts] - 1 + weight
-        )
+        others = totals[contexts] - 1
+        ending[at] = (closings[contexts] - closed + weight * prior) / (others + weight)
 
         followed = (totals - closings)[owners]
         kinds = np.bincount(owners, minlength=size)[owners] - (grams.counts == 1)
@@ -107,9 +105,8 @@ def word_clues(text: Encoded, free: Flags, cuts: Flags, fingerprints: Fingerprin
 
     def count(among: Ints, keys: Ints) -> Ints:
         found = group(np.concatenate([among, keys]))
-        return np.bincount(found.ids[: len(among)], minlength=len(found.counts))[
-            found.ids[len(among) :]
-        ]
+        counts = np.bincount(found.ids[: len(among)], minlength=len(found.counts))
+        return counts[found.ids[len(among) :]]
 
     whole = fingerprints(begin, end)
     as_word = count(words, whole) - ~cut

@@ -59,9 +59,8 @@ def _recalled(counts: WordCounts, symbols: int, seed: int) -> list[Any]:
     sides = counts.edge_counts(counts.lefts), counts.edge_counts(counts.rights)
     times = np.concatenate([counts.pair_counts, *sides])
     times *= min(1, 2 * SAMPLE_SYMBOLS / (times.sum() + 1))
-    steps = rng.permutation(
-        np.repeat(np.arange(len(times)), np.int64(times + rng.random(len(times))))
-    )
+    repeats = np.int64(times + rng.random(len(times)))  # Rounded up or down at random.
+    steps = rng.permutation(np.repeat(np.arange(len(times)), repeats))
     ahead: list[list[int]] = [[] for _ in range(edge + 1)]
     for left, right in zip(lefts[steps].tolist(), rights[steps].tolist(), strict=True):
         ahead[left].append(right)

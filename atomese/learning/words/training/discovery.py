@@ -5,17 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from atomese.learning.words import word_counts
 from atomese.learning.words.cutting.decoder import Decoder
 from atomese.learning.words.cutting.lattice import fixed_point
 from atomese.learning.words.cutting.unicode_rules import Layout
 from atomese.learning.words.training.clues import Clues, symbol_clues, word_clues
-from atomese.learning.words.word_counts import (
-    Fingerprints,
-    WordCounts,
-    count_words,
-    spans_of,
-    token_spans,
-)
+from atomese.learning.words.word_counts import Fingerprints, WordCounts, count_words, spans_of
 from atomese.support.arrays import Flags, Floats, group, ranges
 from atomese.text.encoded import Encoded
 
@@ -93,7 +88,7 @@ def settled(pieces: Encoded, free: Flags, odds: Floats, fingerprints: Fingerprin
     cuts, bonus = pieces.line_ends(), np.zeros(len(pieces), np.int32)
     cuts[free], bonus[free] = odds > 0, fixed_point(_CLUE_WEIGHT * odds)
     for _ in range(_SWEEPS):
-        starts, stops = token_spans(cuts)
+        starts, stops = word_counts.token_spans(cuts)
         held = np.zeros(len(pieces), np.int32)
         held[stops - 1] = stops - starts
         decoder = Decoder(count_words(pieces, cuts, fingerprints), learning=True)
