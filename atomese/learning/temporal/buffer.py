@@ -83,7 +83,7 @@ class EventBuffer(OverStream):
             return
         stream, stored = self.stream, self.stream.times
         encode_text("".join(symbols_of(symbols, stream.level)))
-        clock, ticks = to_ticks(times, stored.clock if len(stream) else None)
+        clock, ticks = to_ticks(times, stored._clock if len(stream) else None)
         (self._clock or clock).check_comparable(clock)
         delay = None if self.delay is None else _rank(clock, clock.span("delay", self.delay))
         if delay is not None and delay < 0:

@@ -167,7 +167,7 @@ class Activation(OverStream):
             A mapping from tokens to activations, strongest first.
         """
         events, half_life = self._read()
-        if not (stop := self.stream.times.count_before(moment, inclusive=True)):
+        if not (stop := self.stream.times._count_before(moment, inclusive=True)):
             return Neighbourhood(events.text.level, {}, 1.0)
         ticks, latest = events.ticks[:stop], events.ticks.item(stop - 1)
         reach = HORIZON * half_life

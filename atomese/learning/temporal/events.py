@@ -114,7 +114,7 @@ def events_of(stream: Stream) -> Events:
     indexes = forward_indexes(stream)
 
     def read() -> Events:
-        return Events(encode_stream(stream), stream.times.clock, stream.times.ticks())
+        return Events(encode_stream(stream), stream.times._clock, stream.times._ticks())
 
     return stream._store.cached(("events", stream._node, indexes), read)
 
