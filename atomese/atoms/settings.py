@@ -23,18 +23,9 @@ class Settings:
     min_count: int = 1
     sources: tuple[str, ...] = ()
 
-    @classmethod
-    def checked(
-        cls, order: Any, window: Any = None, lowercase: Any = False, min_count: Any = 1,
-        sources: Any = (),
-    ) -> "Settings":  # fmt: skip
-        return cls(
-            integer("order", order, 1, MAX_ORDER),
-            None if window is None else integer("window", window, 1, MAX_WINDOW),
-            instance("lowercase", lowercase, bool),
-            integer("min_count", min_count, 1),
-            tuple(instance("a source", each, str) for each in items("sources", sources, "names")),
-        )
+    @staticmethod
+    def checked(*arguments: Any, **keywords: Any) -> "Settings":
+        return checked_settings(*arguments, **keywords)
 
     def __repr__(self) -> str:
         return (
@@ -43,9 +34,21 @@ class Settings:
         )
 
 
+def checked_settings(
+    order: Any, window: Any = None, lowercase: Any = False, min_count: Any = 1, sources: Any = ()
+) -> Settings:
+    return Settings(
+        integer("order", order, 1, MAX_ORDER),
+        None if window is None else integer("window", window, 1, MAX_WINDOW),
+        instance("lowercase", lowercase, bool),
+        integer("min_count", min_count, 1),
+        tuple(instance("a source", each, str) for each in items("sources", sources, "names")),
+    )
+
+
 def all_settings(store: Store) -> dict[AtomType, Settings]:
     recorded = store.metadata.get(METADATA_KEY, {})
-    return {TYPE_OF_NAME[level]: Settings.checked(**entry) for level, entry in recorded.items()}
+    return {TYPE_OF_NAME[level]: checked_settings(**entry) for level, entry in recorded.items()}
 
 
 def settings_of(store: Store, level: AtomType) -> Settings | None:
