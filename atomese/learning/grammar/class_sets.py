@@ -156,7 +156,8 @@ def _hashable(label: Any) -> Hashable:
     return label  # type: ignore[no-any-return]
 
 
-def checked_classes(classes: Mapping[str, Hashable]) -> WordClasses:
+def as_classes(classes: Mapping[str, Hashable]) -> WordClasses:
+    """Take any mapping as WordClasses, few enough for a table of every pair of classes."""
     checked = WordClasses.of(classes)
     if len(checked.groups) > MAX_CLASSES:
         raise AtomeseValueError(f"got {len(checked.groups):,} classes; {MAX_CLASSES:,} is the most")

@@ -9,12 +9,7 @@ import numpy as np
 from atomese.atoms.access import reading, writing
 from atomese.atoms.types import AtomType, Word
 from atomese.errors import AtomeseValueError
-from atomese.learning.grammar.class_sets import (
-    MAX_CLASSES,
-    WordClasses,
-    checked_classes,
-    write_classes,
-)
+from atomese.learning.grammar.class_sets import MAX_CLASSES, WordClasses, as_classes, write_classes
 from atomese.learning.grammar.disjuncts import linked_pairs, recount_sections, section_table
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.exchange import Evidence, Relation, Trait
@@ -91,7 +86,7 @@ def word_classes(
     name = f"{owner}-{n}" if name is None else instance("name", name, str)
     parents = np.zeros(len(words), np.int64)
     if within is not None:
-        parents = ints(group(checked_classes(within)._numbers_of(words)).ids)
+        parents = ints(group(as_classes(within)._numbers_of(words)).ids)
         if parents.max() >= n:
             raise AtomeseValueError(
                 f"`within` puts the words in {parents.max() + 1:,} classes, "
@@ -99,7 +94,7 @@ def word_classes(
             )
     elif MAX_FLAT_CLASSES < n < len(words):
         parents = _divide(tables, parents, LOOSE_CLASSES)
-    classes = _as_classes(tables, _divide(tables, parents, min(n, len(words))), name)
+    classes = _numbered_classes(tables, _divide(tables, parents, min(n, len(words))), name)
     if write:
         write_classes(space.space if isinstance(space, Stream) else space_of(space), classes)
     return classes
@@ -145,7 +140,7 @@ def reiterate(
     if level is None and isinstance(classes, WordClasses):
         level = classes.level
     level = default_level(space := space_of(space), level, Word)
-    classes, lines = checked_classes(classes), list(Source(sentences, level).lines())
+    classes, lines = as_classes(classes), list(Source(sentences, level).lines())
     default = classes.name.removesuffix("-reiterated") + "-reiterated"
     name = default if name is None else instance("name", name, str)
     if not any(lines):
@@ -164,7 +159,7 @@ def reiterate(
             choices = _choices(ints([n]), parents)
         relations = [_neighbours(tables), _links(tables)]
         _evidence(tables, relations, n <= MAX_FLAT_CLASSES).refine(numbers, choices, SWEEPS)
-        classes = _as_classes(tables, numbers, name)
+        classes = _numbered_classes(tables, numbers, name)
     write_classes(space, classes)
     return classes
 
@@ -226,7 +221,7 @@ def _evidence(tables: WordTables, relations: list[Relation], spelling: bool) -> 
     return Evidence(len(words), relations, traits)
 
 
-def _as_classes(tables: WordTables, numbers: Ints, name: str) -> WordClasses:
+def _numbered_classes(tables: WordTables, numbers: Ints, name: str) -> WordClasses:
     """Number the classes in order of their commonest words."""
     mapping = dict(zip(tables.vocabulary.words, numbers.tolist(), strict=True))
     groups = WordClasses.of(mapping).groups

@@ -13,7 +13,7 @@ from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.types import AtomType, Word
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
-from atomese.learning.grammar.class_sets import checked_classes
+from atomese.learning.grammar.class_sets import as_classes
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.planar import EXTRA, KIND, SCORE_INDEX, best_edges, score_histogram
@@ -64,13 +64,11 @@ class Parser:
         self.scorer = scorer if callable(scorer) else one_of("scorer", scorer, SCORERS)
         if classes is not None and callable(scorer):
             raise AtomeseValueError("classes= is for the built-in scorers; use them in your own")
-        self.classes = None if classes is None else checked_classes(classes)
-        if instance("maximal", maximal, bool):
-            self._extra_above = -np.inf if min_score is None else number("min_score", min_score)
-        elif min_score is None:
-            self._extra_above = np.inf
-        else:
+        self.classes = None if classes is None else as_classes(classes)
+        if not instance("maximal", maximal, bool) and min_score is not None:
             raise AtomeseValueError("min_score limits the extra edges, so it needs maximal=True")
+        default = -np.inf if maximal else np.inf
+        self._extra_above = default if min_score is None else number("min_score", min_score)
 
     @property
     def _store(self) -> Store:

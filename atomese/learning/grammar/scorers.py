@@ -29,16 +29,12 @@ class Edges(NamedTuple):
 
 def mi_scores(tables: WordTables, edges: Edges, classes: WordClasses | None) -> Floats:
     """Score by the pair's MI. An unseen pair takes its classes' MI, or else scores below all."""
-    mi = tables.cached("padded mi", lambda: _padded_mi(tables))
+    seen = tables.pairs(tables.window).mi
+    mi = tables.cached("padded mi", lambda: np.append(seen, seen.min(initial=0) - 1))
     rows = _pair_rows(tables, edges.lefts, edges.rights)
     if classes is None:
         return mi[rows]
     return np.where(rows >= 0, mi[rows], np.log2(_class_ratios(tables, edges, classes)))
-
-
-def _padded_mi(tables: WordTables) -> Floats:
-    mi = tables.pairs(tables.window).mi
-    return np.append(mi, mi.min(initial=0) - 1)
 
 
 def dependency_scores(tables: WordTables, edges: Edges, classes: WordClasses | None) -> Floats:
@@ -52,10 +48,7 @@ def dependency_scores(tables: WordTables, edges: Edges, classes: WordClasses | N
     return scores
 
 
-SCORERS: dict[str, Callable[[WordTables, Edges, WordClasses | None], Floats]] = {
-    "dependency": dependency_scores,
-    "mi": mi_scores,
-}
+SCORERS = {"dependency": dependency_scores, "mi": mi_scores}
 
 
 def _pair_rows(tables: WordTables, lefts: Ints, rights: Ints) -> Ints:
@@ -69,9 +62,8 @@ def _pair_rows(tables: WordTables, lefts: Ints, rights: Ints) -> Ints:
 def _smoothed_mi(tables: WordTables, edges: Edges, classes: WordClasses | None) -> Floats:
     """Add one expected pair, which is seen as often as the two classes suggest, or else once."""
     pairs = tables.pairs(tables.window)
-    counts, total = tables.cached(
-        "padded counts", lambda: (np.append(pairs.counts, 0), max(pairs.counts.sum(), 1))
-    )
+    counts = tables.cached("padded counts", lambda: np.append(pairs.counts, 0))
+    total = tables.cached("total", lambda: max(pairs.counts.sum(), 1))
     expected = pairs.left_sums[edges.lefts] * pairs.right_sums[edges.rights] / total
     prior = 1.0 if classes is None else _class_ratios(tables, edges, classes)
     mi: Floats = np.log2((counts[_pair_rows(tables, *edges[:2])] + prior) / (expected + 1))

@@ -126,10 +126,8 @@ class WordTables:
     def line_edges(self) -> tuple[Floats, Floats]:
         """Count how often each word starts a line, and ends one. Pruning leaves that unknown."""
         pairs, counts = self.pairs(None), self.vocabulary.counts * (not self.pruned)
-        starts, ends = (
-            np.maximum(counts - sums[:-1], 0) for sums in (pairs.right_sums, pairs.left_sums)
-        )
-        return starts, ends
+        starts, ends = counts - pairs.right_sums[:-1], counts - pairs.left_sums[:-1]
+        return np.maximum(starts, 0), np.maximum(ends, 0)
 
 
 def counted_name(word: str | Term, level: AtomType, lowercase: bool) -> str:

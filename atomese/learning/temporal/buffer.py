@@ -78,9 +78,10 @@ class EventBuffer(OverStream):
         AtomeseValueError
             If an event is earlier than the last one in the stream.
         """
-        symbols, times = _columns(events)
-        if not symbols:
+        checked = list(map(_checked, items("events", events, "(symbol, time) pairs")))
+        if not checked:
             return
+        symbols, times = map(list, zip(*checked, strict=True))
         stream, stored = self.stream, self.stream.times
         encode_text("".join(symbols_of(symbols, stream.level)))
         clock, ticks = to_ticks(times, stored._clock if len(stream) else None)
@@ -148,13 +149,8 @@ def _rank(clock: Clock, tick: Tick) -> Tick:
     return tick * NANOSECONDS[clock.unit]
 
 
-def _columns(events: Iterable[tuple[str, Time]]) -> tuple[list[str], list[Time]]:
-    symbols, times = [], []
-    for event in items("events", events, "(symbol, time) pairs"):
-        match event:
-            case (str(symbol), time):
-                symbols.append(symbol)
-                times.append(time)
-            case _:
-                raise wrong_type("an event", "a (symbol, time) pair, with a str first", event)
-    return symbols, times
+def _checked(event: tuple[str, Time]) -> tuple[Any, Any]:
+    match event:
+        case (str(symbol), time):
+            return symbol, time
+    raise wrong_type("an event", "a (symbol, time) pair, with a str first", event)

@@ -6,7 +6,7 @@ constants were chosen together on spliced English, Russian, Chinese and Finnish,
 to 300 sentences.
 """
 
-from math import exp
+from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
@@ -126,13 +126,9 @@ def _best_cuts(
     gain = -np.log(CUT_ODDS)  # The first scene needs no cut.
     for unit in range(len(bounds) - 1):
         for first, stop, multiple, cut_odds in OPENINGS:
-            worst = first
-            for slot in range(first, stop):
-                if odds[slot] < odds[worst]:
-                    worst = slot
+            worst = first + int(odds[first:stop].argmin())
             opened[worst], smoothing[worst], odds[worst] = unit, multiple, cut_odds
-            for band in range(len(shares)):
-                seen[band, worst] = 0
+            seen[:, worst] = 0
         norm.fill(0)
         for band in range(len(shares)):
             for slot in range(BEAM):
@@ -150,19 +146,20 @@ def _best_cuts(
                 seen[band, slot] += 1
             met[symbol] = unit
             if (i + 1) % RESCALE_EVERY == 0:  # Keeps the odds within the range of a float.
-                top = 0.0
-                for slot in range(BEAM):
-                    top = max(top, odds[slot])
-                for slot in range(BEAM):
-                    odds[slot] /= top
-                gain += np.log(top)
+                gain += _rescale(odds, odds.max())
         best = 0.0
         for slot in range(BEAM):
             length = unit + 1 - opened[slot]
             closing = odds[slot] * (length / (length + short)) ** 2
             if closing > best:
                 best, starts[unit + 1] = closing, opened[slot]
-        for slot in range(BEAM):
-            odds[slot] /= best
-        gain += np.log(best)
+        gain += _rescale(odds, best)
     return float(gain)
+
+
+@kernel
+def _rescale(odds: Floats, unit: float) -> float:
+    """Divide the odds by `unit`, and return the nats that this takes out of them."""
+    for slot in range(BEAM):
+        odds[slot] /= unit
+    return log(unit)

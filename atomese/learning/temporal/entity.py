@@ -213,11 +213,7 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
     def __len__(self) -> int:
         return len(self.atoms)
 
-    @overload
-    def __getitem__(self, index: int) -> Entity: ...
-    @overload
-    def __getitem__(self, index: slice) -> Entities: ...
-    def __getitem__(self, index: int | slice) -> Entity | Entities:
+    def __getitem__(self, index: int | slice) -> Any:
         found = self.atoms[index]
         if isinstance(found, Atom):
             return Entity(self.stream, found)

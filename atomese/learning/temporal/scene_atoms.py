@@ -131,9 +131,7 @@ def _characteristic(events: Events, bounds: Ints, most: int) -> tuple[Ints, Ints
     scenes there are for each that has it. Without the last, "he" and "she" would lead.
     """
     text, width, size = events.text, max(len(events.counts), 1), len(bounds) - 1
-    wanted = events.countable
-    if text.level.is_a(Word):
-        wanted = ~text.where(is_punctuation)
+    wanted = ~text.where(is_punctuation) if text.level.is_a(Word) else events.countable
     keys = np.repeat(np.arange(size), np.diff(bounds)) * width + text.codes
     keys, counts = np.unique(keys[wanted], return_counts=True)
     rows, codes = np.divmod(keys, width)
