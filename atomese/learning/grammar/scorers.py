@@ -1,6 +1,5 @@
 """The built-in scores of an edge between two words, in bits."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np

@@ -23,6 +23,8 @@ from atomese.support.kernels import kernel
 MAX_PAIRS = 100_000_000
 
 Window = Duration | tuple[Duration, Duration]
+# The table, each label's number, and each pair's key, ascending.
+Tabulated = tuple[PairArrays, dict[str, int], Ints]
 
 
 class CrossPairs(PairTable):
@@ -41,8 +43,7 @@ class CrossPairs(PairTable):
         self.left, self.right, self._time_window = left, right, window
 
     @reading
-    def _tabulated(self) -> tuple[PairArrays, dict[str, int], Ints]:
-        """Return the table, each label's number, and each pair's key, ascending."""
+    def _tabulated(self) -> Tabulated:
         left, right = self.left, self.right
         lags = _lags(events_of(left), events_of(right), self._time_window)
         key = ("cross pairs", left._node, left._indexes(), right._node, right._indexes(), lags)
@@ -142,9 +143,7 @@ def _reach(left: Events, right: Events, lag: Tick, *, after: bool) -> Ints:
     return ints(right.ticks.searchsorted(moments, "right" if after else "left"))
 
 
-def _tabulate(
-    left: Stream, right: Stream, lags: tuple[Tick, Tick]
-) -> tuple[PairArrays, dict[str, int], Ints]:
+def _tabulate(left: Stream, right: Stream, lags: tuple[Tick, Tick]) -> Tabulated:
     ours, theirs = events_of(left), events_of(right)
     labels = list(dict.fromkeys(ours.text.alphabet + theirs.text.alphabet))
     numbers = {label: number for number, label in enumerate(labels)}

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from math import floor, inf
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,7 @@ from atomese.support.checks import instance, integer, items, one_of
 EntityLink = Link.subtype("EntityLink", "An entity: a stream's name, a token, its first instance.")
 
 
+@dataclass(unsafe_hash=True, repr=False)
 class Entity(OverStream):
     """A live view of one entity: a run of a token's instances with no long absence in it.
 
@@ -47,8 +49,8 @@ class Entity(OverStream):
         The entity's EntityLink.
     """
 
-    def __init__(self, stream: Stream, atom: Atom) -> None:
-        self.stream, self.atom = stream, atom
+    stream: Stream = field(compare=False)
+    atom: Atom
 
     @property
     def token(self) -> str:
@@ -178,12 +180,6 @@ class Entity(OverStream):
         """
         theirs = instance("other", other, Entity)._weights(window)
         return cosine(self._weights(window), theirs)
-
-    def __eq__(self, other: object) -> bool:
-        return self.atom == other.atom if isinstance(other, Entity) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(self.atom)
 
     def __repr__(self) -> str:
         token = clip(quote(self.token), 60)
