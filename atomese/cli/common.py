@@ -1,7 +1,7 @@
 """What several subcommands share."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,16 +27,19 @@ def corpus_options(command: F) -> F:
         "--unit", type=click.Choice(UNITS, case_sensitive=False), default="line", show_default=True,
         help="What one text is. Use paragraph for hard-wrapped books.",
     )  # fmt: skip
-    form = click.option(
-        "--format", type=click.Choice(FORMATS, case_sensitive=False), default="text",
+    return unit(format_option(FORMATS, "text")(encoding_option(command)))
+
+
+def format_option(formats: Sequence[str], default: str) -> Callable[[F], F]:
+    return click.option(
+        "--format", type=click.Choice(formats, case_sensitive=False), default=default,
         show_default=True, help="A .conllu file is always read as conllu.",
     )  # fmt: skip
-    return unit(form(encoding_option(command)))
 
 
-def output_option(what: str, metavar: str) -> Callable[[F], F]:
+def output_option(what: str, metavar: str, required: bool = True) -> Callable[[F], F]:
     kind = click.Path(path_type=Path, dir_okay=False)
-    return click.option("-o", "--output", type=kind, required=True, metavar=metavar, help=what)
+    return click.option("-o", "--output", type=kind, required=required, metavar=metavar, help=what)
 
 
 def check_output(output: Path, inputs: Iterable[Path]) -> None:

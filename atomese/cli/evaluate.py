@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from atomese.cli.common import PATH, encoding_option
+from atomese.cli.common import PATH, encoding_option, format_option
 from atomese.learning.evaluation import evaluate
 from atomese.learning.tokenizer import Tokenizer
 from atomese.text.corpus import read_corpus
@@ -15,10 +15,7 @@ from atomese.text.opening import content_suffix, corpus_files
 @click.command("evaluate")
 @click.argument("model", type=PATH)
 @click.argument("gold", type=PATH, nargs=-1, required=True)
-@click.option(
-    "--format", type=click.Choice(["segmented", "conllu"], case_sensitive=False),
-    default="segmented", show_default=True, help="A .conllu file is always read as conllu.",
-)  # fmt: skip
+@format_option(["segmented", "conllu"], "segmented")
 @encoding_option
 @click.option(
     "--spaces/--no-spaces", default=None,

@@ -33,9 +33,7 @@ def _describe(space: AtomSpace, path: Path) -> Iterator[str]:
         if settings.sources:
             yield f"  from {preview(settings.sources, len(settings.sources), 30)}"
     streams = space.streams
-    yield (
-        f"Streams: {len(streams):,}"
-        + f" ({preview(map(quote, streams), len(streams), 3)})" * bool(streams)
-    )
+    names = f" ({preview(map(quote, streams), len(streams), 3)})" if streams else ""
+    yield f"Streams: {len(streams):,}{names}"
     if tokenizer := saved_tokenizer(space, path):
         yield f"Tokenizer: {clip(repr(tokenizer))}"

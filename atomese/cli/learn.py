@@ -87,17 +87,11 @@ def _learned(texts: Corpus, how: dict[str, Any]) -> Tokenizer:
     if how["method"] == "kolonin":
         observe(space := AtomSpace(), texts, order=max(how["n"]) + 1, lowercase=lowercase)
         return FreedomTokenizer(space, how["metric"], how["n"], how["threshold"], how["prune"])
-    shared = {name: how[name] for name in _CORRECTIONS}
+    shared = {name: how[name] for name in _CORRECTIONS} | {"lowercase": lowercase}
     if how["method"] == "morphemes":
-        return learn_morphemes(texts, lowercase=lowercase, **shared)
+        return learn_morphemes(texts, **shared)
     separator = _SEPARATORS.get(how["separator"].lower(), how["separator"])
-    return learn(
-        texts,
-        separator=separator,
-        punctuation=not how["no_punctuation"],
-        lowercase=lowercase,
-        **shared,
-    )
+    return learn(texts, separator=separator, punctuation=not how["no_punctuation"], **shared)
 
 
 def _continued(base: Path, texts: Corpus, how: dict[str, Any]) -> Tokenizer:

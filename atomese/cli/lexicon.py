@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from atomese.cli.common import PATH, check_output
+from atomese.cli.common import PATH, check_output, output_option
 from atomese.display.printing import visible
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.lexicon_files import lexicon_lines
@@ -13,10 +13,7 @@ from atomese.learning.words.lexicon_files import lexicon_lines
 
 @click.command("lexicon")
 @click.argument("model", type=PATH)
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE",
-    help="Write a .csv, a .tsv or a plain file instead.",
-)  # fmt: skip
+@output_option("Write a .csv, a .tsv or a plain file instead.", "FILE", required=False)
 def command(model: Path, output: Path | None) -> None:
     """Print a model's words and their counts, commonest first, with a tab between."""
     if output is not None:

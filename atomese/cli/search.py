@@ -7,12 +7,14 @@ from typing import Any
 
 import click
 
-from atomese.cli.common import PATH, F, check_output, corpus_options
+from atomese.cli.common import PATH, F, check_output, corpus_options, output_option
 from atomese.errors import AtomeseValueError
 from atomese.learning.programs import FITNESS_NAMES, pretty, search
 from atomese.learning.programs.searching import STRATEGIES
 from atomese.text.corpus import Sentence, read_corpus
 from atomese.text.opening import corpus_files
+
+_OUTPUT_HELP = "The snapshot to write.  [default: a new search.msgpack, search-2.msgpack, ...]"
 
 
 def _option(name: str, kind: Any, help: str) -> Callable[[F], F]:
@@ -23,10 +25,7 @@ def _option(name: str, kind: Any, help: str) -> Callable[[F], F]:
 
 @click.command("search")
 @click.argument("corpus", type=PATH, nargs=-1, required=True)
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path, dir_okay=False), metavar="MODEL",
-    help="The snapshot to write.  [default: a new search.msgpack, search-2.msgpack, ...]",
-)  # fmt: skip
+@output_option(_OUTPUT_HELP, "MODEL", required=False)
 @corpus_options
 @_option("fitness", click.Choice(FITNESS_NAMES), "labelled needs a segmented or conllu corpus.")
 @_option("budget", int, "How many programs to score.")

@@ -14,8 +14,11 @@ import atomese
 from atomese import plots
 from atomese.atoms.types import Token
 from atomese.cli.common import PATH
+from atomese.display.html import to_html
 from atomese.display.printing import visible
 from atomese.errors import AtomeseError
+from atomese.learning import grammar, programs, temporal, words
+from atomese.learning.evaluation import evaluate
 from atomese.learning.tokenizer import Tokenizer, saved_tokenizer
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.pairs import pair_counts
@@ -49,18 +52,23 @@ def _namespace(space: AtomSpace, tokenizer: Tokenizer | None) -> dict[str, Any]:
     """A snapshot's own types are loaded too, unless they would hide another name."""
     types = {kind.name: kind for used in space.type_counts() for kind in used._lineage}
     names: dict[str, Any] = {n: t for n, t in types.items() if n not in vars(builtins)}
-    names |= {name: getattr(atomese, name) for name in atomese.__all__}
-    names |= {"atomese": atomese, "plots": plots, "Path": Path, "space": space}
+    # The top level comes last, so `profile` and `scenes` are its own, and not the plots.
+    for module in (plots, programs, temporal, grammar, words, atomese):
+        names |= {name: getattr(module, name) for name in module.__all__}
+    for each in (atomese, plots, programs, temporal, grammar, evaluate, to_html, Path):
+        names[each.__name__.rpartition(".")[2]] = each
+    names["space"] = space
     return names | ({"tokenizer": tokenizer} if tokenizer else {})
 
 
 def _banner(space: AtomSpace, tokenizer: Tokenizer | None) -> str:
     lines = [f"space = {space!r}"] + [f"tokenizer = {tokenizer!r}"] * bool(tokenizer)
-    lines += ["", "The types and functions of atomese are loaded, and so is `plots`. Try:"]
-    tries = [
-        *(_suggestions(space, tokenizer) if len(space) else _FIRST_STEPS),
-        ("help(freedom)", ""),
+    lines += [
+        "",
+        "All public names are loaded, with `plots`, `grammar`, `programs` and `temporal`. Try:",
     ]
+    steps = _suggestions(space, tokenizer) if len(space) else _FIRST_STEPS
+    tries = [*steps, ("help(freedom)", "")]
     width = min(max(len(line) for line, _ in tries), 48)
     lines += [f"  {line:{width}}  # {why}" if why else f"  {line}" for line, why in tries]
     lines += ["", "Nothing is saved unless you call save(path). Ctrl-D leaves."]

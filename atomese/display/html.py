@@ -33,14 +33,26 @@ class Shown:
         return to_html(self)
 
 
-def to_html(value: object) -> str:
-    """Render a space, stream, table, tokenizer or other result as HTML of bounded size.
+def to_html(result: object) -> str:
+    """Render a space, stream, table, tokenizer or other result as a notebook shows it.
 
+    Parameters
+    ----------
+    result : object
+        What to render. An object with no look of its own is shown by its repr.
+
+    Returns
+    -------
+    str
+        An HTML fragment of bounded size, with only the first rows or tokens. All text is escaped.
+
+    Examples
+    --------
     >>> "abra" in to_html(AtomSpace().add_stream("abracadabra", name="abra"))
     True
     """
     try:
-        body = value._html() if isinstance(value, Shown) else Shown._html(value)
+        body = result._html() if isinstance(result, Shown) else Shown._html(result)
     except AtomeseError as error:  # A closed frame or a broken stream is still worth a look.
         body = note(str(error))
     return f'<div class="{_NO_MATHEMATICS}">{body}</div>'
@@ -77,11 +89,14 @@ def _cell(value: object) -> Markup:
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], total: int) -> Markup:
     """Tabulate the first of `total` rows. A str is shown as a token, and a number to the right."""
     shown = [row[:COLUMNS] for row in islice(rows, ROWS)]
-    sides = ["right" if isinstance(value, Real) else "left" for value in (shown or [headings])[0]]
+    aligns = ["right" if isinstance(value, Real) else "left" for value in (shown or [headings])[0]]
 
     def line(tag: str, cells: Iterable[str]) -> str:
-        start, pairs = f'<{tag} style="padding:2px 8px;text-align:', zip(sides, cells, strict=False)
-        return "".join(f'{start}{side}">{cell}</{tag}>' for side, cell in pairs)
+        start, pairs = (
+            f'<{tag} style="padding:2px 8px;text-align:',
+            zip(aligns, cells, strict=False),
+        )
+        return "".join(f'{start}{align}">{cell}</{tag}>' for align, cell in pairs)
 
     head = line("th", (literal(name) for name in headings[:COLUMNS]))
     body = "".join(f"<tr>{line('td', map(_cell, row))}</tr>" for row in shown)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from atomese.display import html
 from atomese.display.html import Shown
-from atomese.display.printing import counted
+from atomese.display.printing import clip, counted
 from atomese.errors import AtomeseIndexError, AtomeseKeyError
 from atomese.support.arrays import Ints, ints
 from atomese.support.checks import integer, optional_module
@@ -30,11 +30,28 @@ class Tabular(Shown):
     __slots__ = ()
 
     def table(self) -> Table:
-        """Return the rows as a `Table` with named columns."""
+        """Return the rows as named columns.
+
+        Returns
+        -------
+        Table
+            Every row, in this result's order.
+        """
         raise NotImplementedError
 
     def to_pandas(self) -> DataFrame:
-        """Return the rows as a pandas DataFrame. This needs the `pandas` extra."""
+        """Return the rows as a pandas DataFrame.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns of `table()`.
+
+        Raises
+        ------
+        AtomeseError
+            If pandas is not installed. The `pandas` extra installs it.
+        """
         frame: DataFrame = optional_module("pandas", "pandas").DataFrame(self.table().columns)
         return frame
 
@@ -91,12 +108,12 @@ class Table(Tabular):
     def __contains__(self, item: object) -> bool:
         return any(item in (row[0], row) for row in self)
 
-    def head(self, rows: int = 10) -> Table:
-        """Return the first rows, as ``table[:rows]`` does.
+    def head(self, limit: int = 10) -> Table:
+        """Return the first rows, as ``table[:limit]`` does.
 
         Parameters
         ----------
-        rows : int, default 10
+        limit : int, default 10
             How many rows to keep at most.
 
         Returns
@@ -104,14 +121,11 @@ class Table(Tabular):
         Table
             Those rows, with all the columns.
         """
-        first: Table = self[: integer("rows", rows, 0)]
+        first: Table = self[: integer("limit", limit, 0)]
         return first
 
     def __repr__(self) -> str:
-        rows = [
-            list(self.columns),
-            *([cell_text(v) for v in row] for row in self.head(_SHOWN_ROWS)),
-        ]
+        rows = [list(self.columns)] + [list(map(cell_text, row)) for row in self[:_SHOWN_ROWS]]
         widths = [max(map(screen_width, column)) for column in zip(*rows, strict=True)]
         shown = int(np.searchsorted(np.cumsum(widths) + 2 * np.arange(len(widths)), 98)) or 1
         more = "  …" * (shown < len(widths))
@@ -141,8 +155,7 @@ def selected(index: Any, length: int, noun: str) -> int | slice | Ints:
 
 
 def cell_text(value: object) -> str:
-    text = f"{value:.4g}" if isinstance(value, float) else repr(value)
-    return text if len(text) <= _CELL_WIDTH else text[: _CELL_WIDTH - 1] + "…"
+    return clip(f"{value:.4g}" if isinstance(value, float) else repr(value), _CELL_WIDTH)
 
 
 def screen_width(text: str) -> int:

@@ -38,9 +38,8 @@ def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
         weights = store.counts(ids) + sizes / (sizes.max() + 1)
         several = [len(name) > 1 for name in store.names(ids)] if kind is Token else ids < 0
         # There is a LinkTypeNode for each stream, and a corpus may have a million.
-        parts.append(
-            ids[in_turns(ints(several), weights, _LABELS if kind is LinkTypeNode else limit)]
-        )
+        most = _LABELS if kind is LinkTypeNode else limit
+        parts.append(ids[in_turns(ints(several), weights, most)])
         ranks.append(np.arange(len(parts[-1])) * (_WORDS_PER_PHRASE if kind in phrases else 1))
     return np.concatenate(parts)[np.argsort(np.concatenate(ranks), kind="stable")[:limit]]
 
@@ -56,8 +55,8 @@ class Excerpt:
     """Some atoms with their commonest links and those links' members, or all of a small space."""
 
     def __init__(self, space: AtomSpace, detailed: Ints, mentioned: Ints, nodes: int) -> None:
-        self.store, room = space._store, _ATOMS_PER_NODE * max(nodes, 100)
-        store = self.store
+        self.store = store = space._store
+        room = _ATOMS_PER_NODE * max(nodes, 100)
         if len(space) <= room // 4:
             self.ids = store.ids()
             return
@@ -98,14 +97,13 @@ class Excerpt:
             for code, length, end, arity in rows
         ]
         valued = ids[np.isin(ids, store.valued_ids())]
+        values = map(self._values, valued.tolist())
         return {
             "types": [type_numbers[code] for code in types.tolist()],
             "contents": contents,
             "counts": list(map(exact, store.counts(ids).tolist())),
             "incoming": np.bincount(store.incoming(ids)[0], minlength=len(ids)).tolist(),
-            "values": dict(
-                zip(self.numbers(valued), map(self._values, valued.tolist()), strict=True)
-            ),
+            "values": dict(zip(self.numbers(valued), values, strict=True)),
         }
 
     def _values(self, atom: int) -> list[list[str]]:

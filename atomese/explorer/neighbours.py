@@ -41,15 +41,14 @@ def by_level_and_length(space: AtomSpace, nodes: Ints) -> dict[tuple[AtomType, i
 
 def longest_context(space: AtomSpace, level: AtomType) -> float:
     """Return how many symbols a context may have for its neighbours to be known."""
-    if has_transitions(space._store, level, "forward"):
-        return space.settings[level].order - 1 if level in space.settings else np.inf
     store = space._store
-    return store.cached(
-        ("paired", level), lambda: min(len(pair_links(store, level, None).links), 1)
-    )
+    if has_transitions(store, level, "forward"):
+        return space.settings[level].order - 1 if level in space.settings else np.inf
+    pairs = store.cached(("paired", level), lambda: len(pair_links(store, level, None).links))
+    return min(pairs, 1)
 
 
-def sides(
+def neighbours_of(
     space: AtomSpace, level: AtomType, nodes: Ints, n: int, direction: Direction
 ) -> list[TokenNeighbours]:
     """Describe one side of ascending nodes of `n` symbols, from transitions or else from pairs."""
@@ -62,9 +61,8 @@ def sides(
         mi = pointwise_mi(tally.counts, totals, *counted.marginals(others, n, direction))
     else:
         pairs = PairTable(space, level, None).arrays()
-        own, others = (
-            pairs.tokens[each] for each in (pairs.lefts, pairs.rights)[:: 2 * forward - 1]
-        )
+        lefts, rights = pairs.tokens[pairs.lefts], pairs.tokens[pairs.rights]
+        own, others = (lefts, rights) if forward else (rights, lefts)
         ours = np.isin(own, nodes)
         tally = TransitionCounts(nodes.searchsorted(own[ours]), pairs.counts[ours], len(nodes))
         others, mi = others[ours], pairs.mi[ours]

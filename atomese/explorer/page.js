@@ -171,7 +171,7 @@ function incomingLinks(atom) {
 }
 
 function atomView(atom) {
-  const details = data.details[atom], [after, before] = details?.sides ?? [];
+  const details = data.details[atom], [after, before] = details?.neighbours ?? [];
   const measures = after ? [
     [grouped(before[0]), "backward freedom"], [grouped(after[0]), "forward freedom"],
     [`${before[1].toFixed(2)} / ${after[1].toFixed(2)}`, "branching entropy, in bits"],

@@ -1,5 +1,7 @@
 """`explore`: gathering the page's data, and writing it into the template."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import re
@@ -15,21 +17,16 @@ from atomese.atoms.access import MISSING, reading
 from atomese.atoms.types import AtomType
 from atomese.display.printing import clip, counted, preview
 from atomese.errors import AtomeseValueError
+from atomese.explorer import neighbours
 from atomese.explorer import passages as quoting
 from atomese.explorer import samples as sampling
 from atomese.explorer.excerpt import LINKS_PER_TYPE, Excerpt, commonest_nodes, exact
-from atomese.explorer.neighbours import (
-    NEIGHBOURS,
-    TokenNeighbours,
-    by_level_and_length,
-    longest_context,
-    sides,
-)
 from atomese.learning.tokenizer import Tokenizer, saved_tokenizer
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_links import DIRECTIONS
 from atomese.support.arrays import Floats, Ints, distinct, ints
-from atomese.support.checks import instance, integer, items, wrong_type
+from atomese.support.checks import instance, integer, items
 from atomese.support.files import PathLike, as_path, replacing
 from atomese.text.sources import Source, TextSource
 
@@ -39,7 +36,7 @@ MAX_SAMPLE_SYMBOLS = 5000
 
 
 def explore(
-    space: AtomSpace | Tokenizer,
+    space: SpaceLike,
     path: PathLike,
     *,
     title: str | None = None,
@@ -49,19 +46,37 @@ def explore(
 ) -> None:
     """Write one HTML page in which anyone can browse a space, with no server or network.
 
-    The page details the commonest `nodes`, and says what it left out. It quotes the space's
-    streams, or `text` in their place, and shows the profile and cuts of each of `samples`, or of a
-    few passages. Given a tokenizer, it shows that tokenizer's space and cuts.
+    The page says what it left out. It quotes stored text, so think before you share it.
 
+    Parameters
+    ----------
+    space : AtomSpace or Tokenizer
+        The space to show. Given a tokenizer, the page shows that tokenizer's space and cuts.
+    path : str or path-like
+        The file to write. An older file is replaced only on success.
+    title : str, optional
+        The page's heading. By default it is the file's name without its suffix.
+    nodes : int, default 3000
+        How many of the commonest nodes get details, up to 100,000. The types share this number.
+    text : str or iterable of texts, optional
+        The text in which to show tokens in context. By default the space's streams are quoted.
+    samples : iterable of texts, default ()
+        Texts of up to 5,000 symbols to show with their profiles and cuts. By default a few
+        passages are chosen, or one is made up from the counts if there is no text.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> observe(space, ["the cat sat", "the dog ran"])
     >>> explore(space, "page.html", samples=["the cat ran"])
     """
-    if not isinstance(space, AtomSpace | Tokenizer):
-        raise wrong_type("space", "an AtomSpace or a Tokenizer", space)
+    source, space = space, space_of(space)
+    tokenizer = source if isinstance(source, Tokenizer) else saved_tokenizer(space)
     title = as_path(path).stem if title is None else instance("title", title, str)
     nodes = integer("nodes", nodes, 1, MAX_NODES)
-    data = _gather(space, nodes, text, list(items("samples", samples, "a list of texts")))
+    data = _gather(
+        space, tokenizer, nodes, text, list(items("samples", samples, "a list of texts"))
+    )
     with replacing(path) as file:
         file.write(_fill({"title": title, **data}).encode("utf-8", "backslashreplace"))
 
@@ -82,38 +97,42 @@ def _fill(data: dict[str, Any]) -> str:
 
 @reading
 def _gather(
-    source: AtomSpace | Tokenizer, nodes: int, text: TextSource | None, asked: list[Any]
+    space: AtomSpace,
+    tokenizer: Tokenizer | None,
+    nodes: int,
+    text: TextSource | None,
+    asked: list[Any],
 ) -> dict[str, Any]:
-    if isinstance(source, Tokenizer):
-        space, tokenizer = source.space, source
-    else:
-        space, tokenizer = source, saved_tokenizer(source)  # type: ignore[assignment]
     detailed = commonest_nodes(space, nodes)
     passages, whole = quoting.read_passages(space, text)
     chosen = list(_asked_for(space, tokenizer, asked)) or sampling.choose(passages)
-    chosen = chosen or sampling.generate(space, by_level_and_length(space, detailed))
+    chosen = chosen or sampling.generate(space, neighbours.by_level_and_length(space, detailed))
     characters = sampling.character_counts(space, passages)
     samples = [sampling.describe(space, characters, tokenizer, passage) for passage in chosen]
     detailed = distinct(np.concatenate([detailed, *(sample.nodes for sample in samples)]))
     detailed = detailed[detailed != MISSING]
 
-    tokens = by_level_and_length(space, detailed)
+    tokens = neighbours.by_level_and_length(space, detailed)
     quotes = quoting.occurrences(space, tokenizer, passages, tokens)
-    found, reasons = _both_sides(space, tokens)
+    found, reasons = _neighbours_both_ways(space, tokens)
     mentioned = np.concatenate([ints([]), *(side.ids for pair in found.values() for side in pair)])
     excerpt = Excerpt(space, detailed, mentioned, nodes)
 
-    def side_data(side: TokenNeighbours) -> list[Any]:
+    def side_data(side: neighbours.TokenNeighbours) -> list[Any]:
         columns = excerpt.numbers(side.ids), map(exact, side.counts.tolist()), _rounded(side.mi)
         return [side.freedom, round(side.entropy, 2), *map(list, columns)]
 
+    def sample_data(sample: sampling.SampleText) -> dict[str, Any]:
+        profiles = [list(map(_rounded, pair)) for pair in sample.profiles]
+        return sample._asdict() | {"nodes": excerpt.numbers(sample.nodes), "profiles": profiles}
+
     details: dict[int, dict[str, Any]] = {node: {} for node in detailed.tolist()}
     for node in (node for ids in tokens.values() for node in ids.tolist()):
-        details[node] = {"quotes": quotes.get(node, [])} | (
-            {"sides": list(map(side_data, found[node]))}
-            if node in found
-            else {"why": reasons[node]}
-        )
+        details[node]["quotes"] = quotes.get(node, [])
+        if node in found:
+            details[node]["neighbours"] = list(map(side_data, found[node]))
+        else:
+            details[node]["why"] = reasons[node]
     types, omissions = space.type_counts(), [*_omissions(space, excerpt, detailed, passages, whole)]
     if characters is not space:
         omissions.append("Characters were not counted, so the sample's bars are those of the text.")
@@ -125,14 +144,7 @@ def _gather(
         "quoted": bool(passages),
         "atoms": excerpt.columns({kind._code: i for i, kind in enumerate(types)}),
         "details": dict(zip(excerpt.numbers(detailed), details.values(), strict=True)),
-        "samples": [
-            sample._asdict()
-            | {
-                "nodes": excerpt.numbers(sample.nodes),
-                "profiles": [list(map(_rounded, pair)) for pair in sample.profiles],
-            }
-            for sample in samples
-        ],
+        "samples": list(map(sample_data, samples)),
     }
 
 
@@ -156,21 +168,20 @@ def _asked_for(
         yield quoting.Passage("", source.level, symbols)
 
 
-def _both_sides(
+def _neighbours_both_ways(
     space: AtomSpace, tokens: dict[tuple[AtomType, int], Ints]
-) -> tuple[dict[int, tuple[TokenNeighbours, TokenNeighbours]], dict[int, str]]:
+) -> tuple[dict[int, tuple[neighbours.TokenNeighbours, ...]], dict[int, str]]:
     """Return what follows and precedes each token, or else why that is unknown."""
-    found: dict[int, tuple[TokenNeighbours, TokenNeighbours]] = {}
+    found: dict[int, tuple[neighbours.TokenNeighbours, ...]] = {}
     reasons: dict[int, str] = {}
     for (level, n), nodes in tokens.items():
-        if n <= (longest := longest_context(space, level)):
-            after, before = (sides(space, level, nodes, n, way) for way in DIRECTIONS)
-            found.update(zip(nodes.tolist(), zip(after, before, strict=True), strict=True))
+        if n <= (longest := neighbours.longest_context(space, level)):
+            ways = [neighbours.neighbours_of(space, level, nodes, n, way) for way in DIRECTIONS]
+            found.update(zip(nodes.tolist(), zip(*ways, strict=True), strict=True))
         else:
-            reason = f"{level} sequences were counted up to length {longest + 1}"
-            reasons |= dict.fromkeys(
-                nodes.tolist(), reason if longest else f"no {level} transitions were counted"
-            )
+            too_long = f"{level} sequences were counted up to length {longest + 1}"
+            reason = too_long if longest else f"no {level} transitions were counted"
+            reasons |= dict.fromkeys(nodes.tolist(), reason)
     return found, reasons
 
 
@@ -198,7 +209,7 @@ def _omissions(
         yield "No atom is left out."
     yield (
         f"Details are given for {counted(len(detailed), 'node')}. For a token they are its "
-        f"{NEIGHBOURS} commonest neighbours on each side, and up to "
+        f"{neighbours.NEIGHBOURS} commonest neighbours on each side, and up to "
         f"{quoting.OCCURRENCES} occurrences."
     )
     if not passages:

@@ -51,9 +51,8 @@ def _of_streams(space: AtomSpace) -> Iterator[Passage | None]:
     for stream in space.streams.values():
         try:
             level, symbols = stream.level, stream[:_SYMBOLS].tokens()
-            yield Passage(
-                clip(stream.name, 60), level, "".join(symbols) if level is Token else symbols
-            )
+            text = "".join(symbols) if level is Token else symbols
+            yield Passage(clip(stream.name, 60), level, text)
         except AtomeseValueError:  # A stream with a gap has no text, and its atoms still show.
             yield None
 

@@ -9,7 +9,7 @@ import numpy as np
 from atomese.atoms.access import MISSING, Store
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.display.printing import clip
-from atomese.explorer.neighbours import longest_context, sides
+from atomese.explorer.neighbours import longest_context, neighbours_of
 from atomese.explorer.passages import Passage
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
@@ -53,7 +53,8 @@ def generate(space: AtomSpace, tokens: dict[tuple[AtomType, int], Ints]) -> list
         while len(symbols) < (60 if level is Token else 24):
             options, counts = starts, store.counts(starts)
             for n in range(min(longest, len(symbols)), 0, -1):
-                side = sides(space, level, ints([counted.find(symbols[-n:])]), n, "forward")[0]
+                context = ints([counted.find(symbols[-n:])])
+                side = neighbours_of(space, level, context, n, "forward")[0]
                 if side.freedom:
                     options, counts = side.ids, side.counts
                     break
@@ -93,10 +94,8 @@ def describe(
         nodes = _find_words(store, words)
         if not measurable and longest_context(space, Word):
             spoken = [i for i, word in enumerate(words) if not word.isspace()]
-            tokens = [[words[i]] for i in spoken]
-            return SampleText(
-                name, cutter, tokens, nodes[spoken], _of_pairs(space, Word, nodes[spoken])
-            )
+            tokens, nodes = [[words[i]] for i in spoken], nodes[spoken]
+            return SampleText(name, cutter, tokens, nodes, _of_pairs(space, Word, nodes))
         nodes = np.where(nodes == MISSING, _find_words(store, words, Token), nodes)
     if measurable:
         profiles = [
@@ -105,9 +104,8 @@ def describe(
         ]
     else:
         profiles = _of_pairs(space, level, _find_words(store, symbols, level))
-    return SampleText(
-        name, cutter, [[clip(s, 40) for s in token] for token in cut], nodes, profiles
-    )
+    tokens = [[clip(symbol, 40) for symbol in token] for token in cut]
+    return SampleText(name, cutter, tokens, nodes, profiles)
 
 
 def _find_words(store: Store, names: Sequence[str], level: AtomType = Word) -> Ints:
@@ -123,7 +121,7 @@ def _of_pairs(space: AtomSpace, level: AtomType, nodes: Ints) -> list[list[Float
         return []
     once = distinct(nodes)
     forward, backward = (
-        np.array([side.freedom for side in sides(space, level, once, 1, way)], np.float64)
+        np.array([side.freedom for side in neighbours_of(space, level, once, 1, way)], np.float64)
         for way in DIRECTIONS
     )
     at = once.searchsorted(nodes)

@@ -36,10 +36,8 @@ def users_types(store: Store) -> list[tuple[str, str]]:
                 terms.update(terms_in((key, value)))
     used.update(kind for term in terms for kind, _ in flatten(term))
     needed = {each for kind in used for each in kind._lineage} - _BUILT_IN
-    return [
-        (t.name, t._lineage[1].name)
-        for t in sorted(needed, key=lambda t: (len(t._lineage), t.name))
-    ]
+    parents_first = sorted(needed, key=lambda kind: (len(kind._lineage), kind.name))
+    return [(kind.name, kind._lineage[1].name) for kind in parents_first]
 
 
 class Declarations:

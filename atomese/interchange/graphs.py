@@ -1,5 +1,7 @@
 """A whole space as a networkx graph, and back."""
 
+from __future__ import annotations
+
 import copy
 import reprlib
 from collections.abc import Iterator, Mapping
@@ -12,6 +14,7 @@ from atomese.atoms.values import frozen, frozen_key
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.interchange.declarations import users_types
 from atomese.interchange.pending_atoms import PendingAtoms
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.support.checks import instance, integer, wrong_type
 from atomese.support.cycle_collector import collector_paused
@@ -40,12 +43,25 @@ def space_attributes(store: Store) -> dict[str, Any]:
 
 @reading
 @collector_paused()
-def to_networkx(space: AtomSpace) -> Any:
-    """Return a MultiDiGraph with a vertex for each atom, and an edge from a link to each member.
+def to_networkx(space: SpaceLike) -> Any:
+    """Return a whole space as a networkx graph, from which `from_networkx` restores it.
 
-    Vertices are numbered in the order of `iter(space)`. They have a `type` and a `count`, and may
-    have a `name` and `values`. Edges have a `position`. `from_networkx` restores the whole space.
+    Links are vertices too. For a graph of tokens with weighted edges, use `to_digraph`.
 
+    Parameters
+    ----------
+    space : AtomSpace or Tokenizer
+        The space to export, or a tokenizer whose space it is.
+
+    Returns
+    -------
+    networkx.MultiDiGraph
+        A vertex for each atom, numbered in the order of ``iter(space)``, and an edge from each
+        link to each of its members. A vertex has a `type` and a `count`, and may have a `name`
+        and `values`. An edge has a `position`.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> _ = space.add(ListLink(Token("a"), Token("a")))
     >>> graph = to_networkx(space)
@@ -54,7 +70,7 @@ def to_networkx(space: AtomSpace) -> Any:
     """
     import networkx as nx
 
-    store = instance("space", space, AtomSpace)._store
+    store = space_of(space)._store
     graph, atoms = nx.MultiDiGraph(**space_attributes(store)), list(numbered_atoms(store))
     graph.add_nodes_from((number, attributes) for number, attributes, _ in atoms)
     for link, _, members in atoms:
@@ -67,17 +83,39 @@ def to_networkx(space: AtomSpace) -> Any:
 def from_networkx(graph: Any) -> AtomSpace:
     """Build a space from a directed graph that is laid out as `to_networkx` lays one out.
 
-    Any hashable may name a vertex. Vertices that spell the same atom are refused.
+    Parameters
+    ----------
+    graph : networkx.DiGraph or networkx.MultiDiGraph
+        Each vertex needs a `type`, each node a `name`, and each edge a `position`. Any hashable
+        may name a vertex.
+
+    Returns
+    -------
+    AtomSpace
+        A new space with an atom for each vertex.
+
+    Raises
+    ------
+    AtomeseError
+        If the graph has a cycle, an attribute is missing or wrong, or two vertices spell the same
+        atom.
+
+    Examples
+    --------
+    >>> graph = to_networkx(from_sexpr('(List (Concept "a"))'))
+    >>> graph.nodes[0]["name"] = "b"
+    >>> from_networkx(graph).atoms(ListLink)
+    <1 atom: (ListLink (ConceptNode "b"))>
     """
     import networkx as nx
 
     if not isinstance(graph, nx.DiGraph):
         raise wrong_type("graph", "a directed networkx graph, as from to_networkx", graph)
     vertices = list(graph)
-    draft = PendingAtoms(
+    pending = PendingAtoms(
         lambda at, why: AtomeseValueError(f"vertex {reprlib.repr(vertices[at])}: {why}")
     )
-    _read_attributes(graph.graph, draft)
+    _read_attributes(graph.graph, pending)
     if not nx.is_directed_acyclic_graph(graph):
         raise AtomeseValueError("the graph has a cycle, and no link can hold itself")
     origins = {vertex: at for at, vertex in enumerate(vertices)}
@@ -89,32 +127,32 @@ def from_networkx(graph: Any) -> AtomSpace:
             try:
                 attributes = graph.nodes[vertex]
                 members = [parts[member] for member in _members(graph, vertex)]
-                key = _content(attributes, members, draft)
+                key = _content(attributes, members, pending)
                 if (twin := spelled.setdefault(key, origin)) != origin:
                     raise AtomeseValueError(
                         f"it is the same atom as {reprlib.repr(vertices[twin])}"
                     )
                 if isinstance(key[1], str):
-                    part = draft.atoms.node(*key)
+                    part = pending.atoms.node(*key)
                 else:
-                    part = draft.atoms.link(key[0], members, rank, origin)
+                    part = pending.atoms.link(key[0], members, rank, origin)
                 count = integer("count", attributes.get("count", 0), 0)
-                draft.annotate(part, count, _values(attributes.get("values", {})))
+                pending.annotate(part, count, _values(attributes.get("values", {})))
                 parts[vertex] = part
             except AtomeseError as error:
-                raise draft.fault(origin, str(error)) from None
-    return draft.build()
+                raise pending.fault(origin, str(error)) from None
+    return pending.build()
 
 
-def _read_attributes(attributes: dict[str, Any], draft: PendingAtoms) -> None:
+def _read_attributes(attributes: dict[str, Any], pending: PendingAtoms) -> None:
     types = attributes.get("types", ())
     for pair in types if isinstance(types, list | tuple) else [None]:
         if not isinstance(pair, list | tuple) or len(pair) != 2:
             raise wrong_type("the graph's `types`", "pairs of a name and a parent's name", types)
-        draft.types.add(*pair)
+        pending.types.add(*pair)
     metadata = instance("the graph's metadata", attributes.get("metadata", {}), dict)
     for key, entry in metadata.items():
-        draft.set_metadata(key, entry)
+        pending.set_metadata(key, entry)
 
 
 def _members(graph: Any, vertex: Any) -> list[Any]:
@@ -130,14 +168,14 @@ def _members(graph: Any, vertex: Any) -> list[Any]:
 
 
 def _content(
-    attributes: dict[str, Any], members: list[int], draft: PendingAtoms
+    attributes: dict[str, Any], members: list[int], pending: PendingAtoms
 ) -> tuple[str, Any]:
     type = attributes.get("type")
-    if not isinstance(type, str) or type not in draft.types:
+    if not isinstance(type, str) or type not in pending.types:
         raise AtomeseValueError(
             f"its `type` must name a declared atom type, and is {reprlib.repr(type)}"
         )
-    kind = draft.types.nearest(type)
+    kind = pending.types.nearest(type)
     if kind.is_link:
         return type, tuple(sorted(members) if kind.is_unordered else members)
     if members:

@@ -1,5 +1,7 @@
 """Export to the Hypergraph Interchange Format, the JSON that xgi and HyperNetX read."""
 
+from __future__ import annotations
+
 import json
 import math
 from collections import defaultdict
@@ -9,25 +11,37 @@ from atomese.atoms.access import reading
 from atomese.atoms.terms import Term
 from atomese.interchange.graphs import numbered_atoms, space_attributes
 from atomese.interchange.sexpr_writer import term_text
-from atomese.spaces.space import AtomSpace
-from atomese.support.checks import instance
+from atomese.spaces.owners import SpaceLike, space_of
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.files import PathLike, replacing
 
 
 @reading
 @collector_paused()
-def to_hif(space: AtomSpace) -> dict[str, Any]:
-    """Return a space as HIF. A link is an edge, and also a node if another link holds it.
+def to_hif(space: SpaceLike) -> dict[str, Any]:
+    """Return a space in the Hypergraph Interchange Format, which xgi and HyperNetX read.
 
-    Ids and `attrs` are those of `to_networkx`. An incidence lists the member's `positions`.
+    A link is an edge, and also a node if another link holds it.
 
+    Parameters
+    ----------
+    space : AtomSpace or Tokenizer
+        The space to export, or a tokenizer whose space it is.
+
+    Returns
+    -------
+    dict
+        Plain data, ready for `json.dump`. Ids and `attrs` are those of `to_networkx`, and each
+        incidence lists the member's `positions` in its link.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> _ = space.add(ListLink(Token("a"), Token("a")))
     >>> to_hif(space)["incidences"]
     [{'edge': 1, 'node': 0, 'attrs': {'positions': [0, 1]}}]
     """
-    store = instance("space", space, AtomSpace)._store
+    store = space_of(space)._store
     atoms, edges, incidences = list(numbered_atoms(store)), [], []
     held = {member for _, _, members in atoms for member in members or ()}
     for number, attributes, members in atoms:
@@ -55,8 +69,23 @@ def to_hif(space: AtomSpace) -> dict[str, Any]:
     }
 
 
-def write_hif(space: AtomSpace, path: PathLike) -> None:
-    """Write `to_hif(space)` as a JSON file. An older file is replaced only on success."""
+def write_hif(space: SpaceLike, path: PathLike) -> None:
+    """Write a space as a JSON file in the Hypergraph Interchange Format; see `to_hif`.
+
+    Parameters
+    ----------
+    space : AtomSpace or Tokenizer
+        The space to export, or a tokenizer whose space it is.
+    path : str or path-like
+        The file to write. An older file is replaced only on success.
+
+    Examples
+    --------
+    >>> import json, pathlib
+    >>> write_hif(from_sexpr('(List (Concept "a"))'), "space.json")
+    >>> len(json.loads(pathlib.Path("space.json").read_text())["edges"])
+    1
+    """
     with replacing(path) as file:
         file.write(json.dumps(to_hif(space), allow_nan=False).encode())
 

@@ -1,5 +1,7 @@
 """Tables of pairs or of transitions as a weighted graph, and as a sparse array."""
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +11,32 @@ from atomese.display.printing import preview
 from atomese.display.tables import Table
 from atomese.support.arrays import Ints, numbered
 from atomese.support.checks import one_of, wrong_type
+from atomese.support.docstrings import fill_docstring
 
-_SIDES = ("context", "token"), ("left", "right")
+_KEY_COLUMNS = ("context", "token"), ("left", "right")
+
+_WEIGHT_DOCS = {
+    "table_and_weight": """
+        table : PairTable or Table
+            The result of `pair_counts` or of `transition_counts`.
+        weight : {"count", "mi"}, default "count"
+            What weighs each entry. Mutual information, in bits, is for pairs only.
+        """
+}
 
 
 class LabelledArray(NamedTuple):
-    """A `scipy.sparse.csr_array`, with the label of each row and of each column."""
+    """A sparse array with its labels, as `to_sparse` returns it. It unpacks as a tuple.
+
+    Attributes
+    ----------
+    array : scipy.sparse.csr_array
+        The weights. An entry that was never seen is not stored, and so reads as 0.
+    rows : list
+        The left token or the context of each row.
+    columns : list
+        The token of each column.
+    """
 
     array: Any
     rows: list[Any]
@@ -35,7 +57,7 @@ class _Cells(NamedTuple):
 
 
 def _cells(table: Any, weight: str) -> _Cells:
-    if isinstance(table, Table) and tuple(table.columns)[:2] in _SIDES:
+    if isinstance(table, Table) and tuple(table.columns)[:2] in _KEY_COLUMNS:
         first, second, *measures = table.columns
         (row_labels, rows), (column_labels, columns) = map(numbered, (table[first], table[second]))
         weights = np.asarray(table[one_of("weight", weight, measures)])
@@ -47,12 +69,21 @@ def _cells(table: Any, weight: str) -> _Cells:
     return _Cells(list(pairs.labels), list(pairs.labels), pairs.lefts, pairs.rights, weights)
 
 
+@fill_docstring(_WEIGHT_DOCS)
 def to_digraph(table: Any, weight: str = "count") -> Any:
-    """Return a `pair_counts` or `transition_counts` table as a networkx DiGraph.
+    """Return a table of pairs or of transitions as a weighted graph.
 
-    An edge leads from a left token or a context to a token. Its `weight` is its count, or for
-    pairs their MI with `weight="mi"`.
+    Parameters
+    ----------
+    %(table_and_weight)s
 
+    Returns
+    -------
+    networkx.DiGraph
+        An edge with a `weight` from each left token, or context, to each token seen with it.
+
+    Examples
+    --------
     >>> to_digraph(pair_counts(AtomSpace().add_stream("abab"))).edges["a", "b"]
     {'weight': 2}
     """
@@ -65,11 +96,22 @@ def to_digraph(table: Any, weight: str = "count") -> Any:
     return graph
 
 
+@fill_docstring(_WEIGHT_DOCS)
 def to_sparse(table: Any, weight: str = "count") -> LabelledArray:
-    """Return a table as a sparse array with labels. `weight` is as in `to_digraph`.
+    """Return a table of pairs or of transitions as a SciPy sparse array, with labels.
 
-    Pairs give a square array with the same labels on both sides; transitions, contexts by tokens.
+    Parameters
+    ----------
+    %(table_and_weight)s
 
+    Returns
+    -------
+    LabelledArray
+        The tuple ``(array, rows, columns)``. Pairs give a square array with the same labels on
+        both sides, and transitions give contexts by tokens.
+
+    Examples
+    --------
     >>> array, rows, columns = to_sparse(pair_counts(AtomSpace().add_stream("abab")))
     >>> array.toarray().tolist(), rows, columns
     ([[0, 2], [1, 0]], ['a', 'b'], ['a', 'b'])

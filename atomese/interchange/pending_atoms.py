@@ -55,7 +55,7 @@ class Parts:
 
 
 class Loose(NamedTuple):
-    """An atom inside a key or a value, by its number in `Draft.loose`."""
+    """An atom inside a key or a value, by its number in `PendingAtoms.loose`."""
 
     number: int
 
@@ -119,56 +119,56 @@ def _plain(entry: Any, depth: int) -> Any:
 
 
 @writing
-def _fill(store: Store, draft: PendingAtoms) -> None:
-    ids, terms = _add_atoms(store, draft), draft.loose.terms()
+def _fill(store: Store, pending: PendingAtoms) -> None:
+    ids, terms = _add_atoms(store, pending), pending.loose.terms()
 
     def real(value: Any) -> Any:
         if type(value) is Loose:
             return terms[value.number]
         return tuple(map(real, value)) if type(value) is tuple else value
 
-    parts, counts = ints(draft.counted).reshape(-1, 2)[::-1].T
+    parts, counts = ints(pending.counted).reshape(-1, 2)[::-1].T
     atoms, last = np.unique(ids[parts], return_index=True)
     store.increment(atoms, counts[last])
-    owners, keys, contents = (draft.valued[at::3] for at in range(3))
+    owners, keys, contents = (pending.valued[at::3] for at in range(3))
     if terms:
         keys = [terms[key.number] if type(key) is Loose else key for key in keys]
         contents = [value if type(value) is float else real(value) for value in contents]
     store.update_values(ids[ints(owners)], keys, contents)
-    for key, entry in draft.metadata.items():
+    for key, entry in pending.metadata.items():
         store.set_metadata(key, entry)
 
 
 @writing
-def _add_atoms(store: Store, draft: PendingAtoms) -> Ints:
+def _add_atoms(store: Store, pending: PendingAtoms) -> Ints:
     """Add the nodes by type and the links by rank, and return the id of each part."""
-    atoms = draft.atoms
+    atoms = pending.atoms
     ids = np.empty(len(atoms.link_types) + len(atoms.nodes), np.int64)
     nodes: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for (type, name), part in atoms.nodes.items():
         nodes[type][name] = part
     instances = nodes.pop("TokenInstance", {})
     for type, parts in nodes.items():
-        ids[list(parts.values())] = store.add_nodes(draft.types.nearest(type)._code, list(parts))
+        ids[list(parts.values())] = store.add_nodes(pending.types.nearest(type)._code, list(parts))
     if instances:
-        _start_streams(store, draft, instances, ids)
+        _start_streams(store, pending, instances, ids)
         code = TYPE_OF_NAME["TokenInstance"]._code
         ids[list(instances.values())] = store.add_nodes(code, list(instances))
 
     names, types = numbered(atoms.link_types)
-    kinds = list(map(draft.types.nearest, names))
+    kinds = list(map(pending.types.nearest, names))
     arities, ranks, origins = ints(atoms.facts).reshape(-1, 3).T
     members, bounds = ints(atoms.members), offsets_of(arities)
     for batch in alike(ranks, types, arities):
         kind = kinds[types[batch[0]]]
         rows = ids[members[bounds[batch, None] + np.arange(arities[batch[0]])]]
-        _check_shapes(store, kind, rows, origins[batch], draft)
+        _check_shapes(store, kind, rows, origins[batch], pending)
         ids[batch] = store.add_links(kind._code, rows)
     return ids
 
 
 def _check_shapes(
-    store: Store, kind: AtomType, rows: Ints, origins: Ints, draft: PendingAtoms
+    store: Store, kind: AtomType, rows: Ints, origins: Ints, pending: PendingAtoms
 ) -> None:
     try:
         check_shapes(store, kind, rows)
@@ -177,20 +177,23 @@ def _check_shapes(
             try:
                 check_shape(store, kind, row)
             except AtomeseTypeError as error:
-                raise draft.fault(origin, str(error)) from None
+                raise pending.fault(origin, str(error)) from None
         raise
 
 
-def _start_streams(store: Store, draft: PendingAtoms, instances: dict[str, int], ids: Ints) -> None:
-    """Make compact the streams whose every atom is in the draft, just as `add_stream` makes it."""
-    atoms, nodes = draft.atoms, list(draft.atoms.nodes)
+def _start_streams(
+    store: Store, pending: PendingAtoms, instances: dict[str, int], ids: Ints
+) -> None:
+    """Make compact the streams whose every atom is pending, just as `add_stream` makes it."""
+    atoms, nodes = pending.atoms, list(pending.atoms.nodes)
     labels, steps = {}, set()
     for type, members in atoms.links():
         if type == "TokenLink" and len(members) == 2 and members[1] < 0:
             labels[members[0]] = members[1]
         elif type == "EvaluationLink":
             steps.add(tuple(members))
-    levels = {type for type in {type for type, _ in nodes} if draft.types.nearest(type).is_a(Token)}
+    node_types = {type for type, _ in nodes}
+    levels = {name for name in node_types if pending.types.nearest(name).is_a(Token)}
     places: defaultdict[str, list[tuple[int, int, str]]] = defaultdict(list)
     for name, part in instances.items():
         if parsed := parse_instance_name(name):
@@ -198,11 +201,8 @@ def _start_streams(store: Store, draft: PendingAtoms, instances: dict[str, int],
 
     def is_whole(stream: int, row: list[tuple[int, int, str]]) -> bool:
         for i, (index, part, token) in enumerate(row):
-            if (
-                index != i
-                or part not in labels
-                or (i and (stream, row[i - 1][1], part) not in steps)
-            ):
+            chained = i == 0 or (stream, row[i - 1][1], part) in steps
+            if index != i or part not in labels or not chained:
                 return False
             type, name = nodes[~labels[part]]
             if name != token or type not in levels:

@@ -1,7 +1,8 @@
-"""Parsing Atomese text into a draft. Nothing is evaluated, and atoms are read without recursion."""
+"""Parsing Atomese text into pending atoms. Nothing is evaluated, and atoms need no recursion."""
 
 import json
 import re
+from collections import defaultdict
 from typing import Any, TypeAlias
 
 from atomese.atoms.access import MAX_COUNT
@@ -52,12 +53,9 @@ class _Extras:
 
 class SexprReader:
     def __init__(self, text: str, source: str) -> None:
-        self.text, self.source, self.draft = text, source, PendingAtoms(self._fault)
+        self.text, self.source, self.pending = text, source, PendingAtoms(self._fault)
         self.at = self.start = 0  # The end and the start of the last token that `_next` read.
-        self._known_nodes: dict[Parts, dict[str, int]] = {
-            self.draft.atoms: {},
-            self.draft.loose: {},
-        }
+        self._known_nodes: dict[Parts, dict[str, int]] = defaultdict(dict)
         self._heads: dict[str, str] = {}
         self._types: tuple[dict[str, str], dict[str, str]] = {}, {}  # for nodes, and for links
         self._annotations: dict[str, _Annotation] = {}
@@ -70,10 +68,10 @@ class SexprReader:
         try:
             if not self.text.isascii() and (stray := _SURROGATE.search(self.text)):
                 raise Misread(stray.start(), "a lone surrogate is not text")
-            self._atoms(self.draft.atoms, single=False)
+            self._atoms(self.pending.atoms, single=False)
         except Misread as error:
             raise self._fault(error.at, error.message) from None
-        return self.draft.build()
+        return self.pending.build()
 
     def _fault(self, at: int, message: str) -> AtomeseError:
         text = self.text
@@ -85,7 +83,7 @@ class SexprReader:
     def _atoms(self, parts: Parts, single: bool) -> int:
         """Read every form up to the end, or with `single` just one atom, and return its number."""
         known, heads, link_types = self._known_nodes[parts], self._heads, self._types[True]
-        annotations = self._annotations if parts is self.draft.atoms else {}
+        annotations = self._annotations if parts is self.pending.atoms else {}
         stack: list[tuple[str, int, list[int], _Extras | None]] = []
         members: list[int] = []
         extras: _Extras | None = None
@@ -111,7 +109,7 @@ class SexprReader:
                         part = self._node(parts, word, extras.name, start)
                     if extras is not None:
                         for annotation in extras.annotations:
-                            self.draft.annotate(part, *annotation)
+                            self.pending.annotate(part, *annotation)
                     members, extras = outer, outer_extras
                     members.append(part)
                 elif token in annotations and stack:
@@ -122,7 +120,7 @@ class SexprReader:
                     extras.annotations.append(quick)
                 elif token[:1] == "(" and (head := _HEAD.match(token)):
                     word, start = head[1], match.start(1)
-                    if word in _ANNOTATIONS and stack and parts is self.draft.atoms:
+                    if word in _ANNOTATIONS and stack and parts is self.pending.atoms:
                         extras = extras or _Extras()
                         extras.annotations.append(self._annotation(start, token))
                     elif word == "cog-set-value!" and not stack and not single:
@@ -158,15 +156,13 @@ class SexprReader:
     def _checked(self, word: str, start: int) -> str:
         if word in syntax.KEYWORDS:
             raise Misread(start, f"{shown(word)} is out of place: an atom belongs here")
-        if word not in self.draft.types and not (
-            word[0].isupper() or word.endswith(("Node", "Link"))
-        ):
+        if not (word in self.pending.types or word[0].isupper() or word.endswith(("Node", "Link"))):
             raise Misread(start, f"{shown(word)} is no atom type, and Scheme is not evaluated")
         return word
 
     def _type(self, word: str, is_link: bool, start: int) -> str:
         try:
-            name = self._types[is_link][word] = syntax.type_name(word, is_link, self.draft.types)
+            name = self._types[is_link][word] = syntax.type_name(word, is_link, self.pending.types)
         except AtomeseError as error:
             raise Misread(start, str(error)) from None
         return name
@@ -176,7 +172,7 @@ class SexprReader:
         if kind == "NumberNode" and not self._exact_numbers:
             name = syntax.number_name(name)
         part = parts.node(kind, name)
-        if kind == "PredicateNode" and parts is self.draft.loose:
+        if kind == "PredicateNode" and parts is self.pending.loose:
             self._label_of[part] = name
         return part
 
@@ -237,11 +233,8 @@ class SexprReader:
         except (KeyError, ValueError):
             return None
         count = entries.pop(_COUNT, None)
-        if (
-            whole
-            and parts is self.draft.atoms
-            and (count is None or (type(count) is int and count >= 0))
-        ):
+        good_count = count is None or (type(count) is int and count >= 0)
+        if whole and good_count and parts is self.pending.atoms:
             return self._remembered(token, (count, entries))
         return None
 
@@ -253,12 +246,12 @@ class SexprReader:
     def _set_value(self, start: int) -> None:
         self.at = start
         self._next()
-        part, entries = self._atoms(self.draft.atoms, single=True), self._entry()
-        self.draft.annotate(part, entries.pop(_COUNT, None), entries)
+        part, entries = self._atoms(self.pending.atoms, single=True), self._entry()
+        self.pending.annotate(part, entries.pop(_COUNT, None), entries)
 
     def _entry(self) -> dict[Any, Any]:
         """Read a key, a value and the parenthesis after them."""
-        start, part = self.at, self._atoms(self.draft.loose, single=True)
+        start, part = self.at, self._atoms(self.pending.loose, single=True)
         label = self._label_of.get(part)
         key = _COUNT if label == self._count_label else self._str_keys.get(label, Loose(part))
         if part < 0:
@@ -277,10 +270,10 @@ class SexprReader:
         if token[:1] != "(":
             raise _unexpected(token, start, "a value, such as `(FloatValue 1)`")
         if word not in syntax.VALUE_FORMS:
-            if word.endswith("Value") and word not in self.draft.types:
+            if word.endswith("Value") and word not in self.pending.types:
                 raise Misread(start, f"{shown(word)} is not a kind of value that can be kept")
             self.at = start
-            return Loose(self._atoms(self.draft.loose, single=True))
+            return Loose(self._atoms(self.pending.loose, single=True))
         if depth < MAX_VALUE_DEPTH or word != "LinkValue":
             items = self._items(word, depth)
             if len(items) == 1 and word != "LinkValue":
@@ -315,14 +308,14 @@ class SexprReader:
         try:
             match json.loads(comment.removeprefix(syntax.NOTE)):
                 case ["type", name, parent]:
-                    self.draft.types.add(name, parent)
+                    self.pending.types.add(name, parent)
                     self._exact_numbers |= name == "NumberNode"
                 case ["key", str(label), str(key)] if not _SURROGATE.search(key):
                     self._str_keys[label] = key
                 case ["count", str(label)]:
                     self._count_label = label
                 case ["metadata", key, entry]:
-                    self.draft.set_metadata(key, entry)
+                    self.pending.set_metadata(key, entry)
                 case _:
                     raise AtomeseValueError("it is none of type, key, count and metadata")
         except (AtomeseError, ValueError, RecursionError) as error:

@@ -23,15 +23,16 @@ from atomese.support.files import PathLike, as_path, naming_errors, replacing
 
 _CHUNK_BYTES = 1 << 22
 _CHUNK_VALUES = 10_000
+_TYPE_CODES = 1 << 16  # A type's code has two bytes.
 
 
 @reading
 def save(space: AtomSpace, path: PathLike, metadata: dict[str, Any] | None = None) -> None:
     """Write a snapshot, with `metadata` beside the space's own."""
-    image = flatten_store(space._store)
-    image.metadata = image.metadata | (metadata or {})
+    flat = flatten_store(space._store)
+    flat.metadata = flat.metadata | (metadata or {})
     with replacing(path) as file:
-        _write(image, file)
+        _write(flat, file)
 
 
 @reading
@@ -66,27 +67,27 @@ class _TypeList:
         return {"atom": [(self.number(kind), content) for kind, content in flatten(term)]}
 
 
-def _write(image: FlatColumns, file: BinaryIO) -> None:
+def _write(flat: FlatColumns, file: BinaryIO) -> None:
     types = _TypeList()
-    used = np.zeros(1 << 16, np.bool_)
-    used[image.columns["types"]] = True  # A bincount would copy the column to eight bytes an atom.
+    used = np.zeros(_TYPE_CODES, np.bool_)
+    used[flat.columns["types"]] = True  # A bincount would copy the column to eight bytes an atom.
     codes = used.nonzero()[0]
-    numbers = np.zeros(1 << 16, COLUMNS["types"])
+    numbers = np.zeros(_TYPE_CODES, COLUMNS["types"])
     numbers[codes] = [types.number(TYPE_OF_CODE[code]) for code in codes.tolist()]
-    columns = {**image.columns, "types": numbers[image.columns["types"]]}
+    columns = {**flat.columns, "types": numbers[flat.columns["types"]]}
     pack = msgpack.Packer(default=types.pack_term).pack
-    entries = [(atom, list(values.items())) for atom, values in image.values.items()]
+    entries = [(atom, list(values.items())) for atom, values in flat.values.items()]
     values = [
         pack(("values", entries[start : start + _CHUNK_VALUES]))
         for start in range(0, len(entries), _CHUNK_VALUES)
     ]
-    levels = [*image.metadata.get(settings.METADATA_KEY, ()), *_marked_levels(image)]
+    levels = [*flat.metadata.get(settings.METADATA_KEY, ()), *_empty_stream_levels(flat)]
     for level in levels:
         types.number(TYPE_OF_NAME[level])
     header = {
         "types": [(kind.name, kind.parent and kind.parent.name) for kind in types.numbers],
         "columns": {name: len(column) for name, column in columns.items()},
-        "metadata": image.metadata,
+        "metadata": flat.metadata,
     }
     chunks = [
         (name, column.view(np.uint8).data[start : start + _CHUNK_BYTES])
@@ -97,18 +98,18 @@ def _write(image: FlatColumns, file: BinaryIO) -> None:
     write_envelope(file, records, 1 + len(chunks) + len(values))
 
 
-def _marked_levels(image: FlatColumns) -> set[str]:
-    marks = {values.get(EMPTY_STREAM_KEY) for values in image.values.values()}
-    return {mark for mark in marks if isinstance(mark, str) and mark in TYPE_OF_NAME}
+def _empty_stream_levels(flat: FlatColumns) -> set[str]:
+    levels = {values.get(EMPTY_STREAM_KEY) for values in flat.values.values()}
+    return {level for level in levels if isinstance(level, str) and level in TYPE_OF_NAME}
 
 
 def _read(file: BinaryIO, name: object) -> AtomSpace:
     records, space = read_envelope(file, name), AtomSpace()
     try:
-        image = _image_from(records)
-        restore(space._store, image)
+        flat = _columns_from(records)
+        restore(space._store, flat)
         check_all_shapes(space._store)
-        tokens = np.bincount(image.columns["types"][image.columns["tokens"]]).nonzero()[0]
+        tokens = np.bincount(flat.columns["types"][flat.columns["tokens"]]).nonzero()[0]
         if not Token._family.issuperset(tokens.tolist()):
             raise AtomeseValueError("a stream holds an atom that is no token")
     except AtomeseError as error:
@@ -124,12 +125,10 @@ def _read(file: BinaryIO, name: object) -> AtomSpace:
 
 
 def _declared(name: str, parent: str | None) -> AtomType:
-    if parent is None:
-        return type_named(name)
-    return type_named(parent).subtype(name)
+    return type_named(name) if parent is None else type_named(parent).subtype(name)
 
 
-def _image_from(records: Iterator[Any]) -> FlatColumns:
+def _columns_from(records: Iterator[Any]) -> FlatColumns:
     header = next(records)
     types = [_declared(name, parent) for name, parent in header["types"]]
     buffers, values = {name: bytearray() for name in COLUMNS}, {}

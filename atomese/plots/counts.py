@@ -1,7 +1,9 @@
 """Plots of counts: the MI of pairs, and rank against frequency."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,39 +12,62 @@ from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.cross_stream_pairs import CrossPairs
 from atomese.learning.tokenizer import Tokenizer
-from atomese.plots.canvas import COLOURS, GREY, axes_for, legend, literal, token_label
+from atomese.plots.canvas import (
+    COLOURS,
+    GREY,
+    PLOT_DOCS,
+    Axes,
+    axes_for,
+    legend,
+    literal,
+    token_label,
+)
 from atomese.plots.learned import counts_of
 from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
 from atomese.statistics.pairs import PairTable, pair_counts
 from atomese.statistics.sequence_names import sequence_type
 from atomese.support.arrays import Floats, Ints, run_starts
 from atomese.support.checks import instance, integer, items, number
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from atomese.support.docstrings import fill_docstring
 
 MAX_HEATMAP_TOKENS = 100
 
 
+@fill_docstring(PLOT_DOCS)
 def mi_heatmap(
     space: CountSource | Tokenizer | PairTable,
     tokens: int | Iterable[str] = 24,
     *,
     level: AtomType | None = None,
     window: int | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Plot the mutual information of ordered pairs, with the left token down the side.
 
-    `tokens` lists the tokens to show, or says how many of the commonest. A pair that was never
-    seen is a dot. `level` and `window` are those of `pair_counts`, whose table may be passed too.
-    A tokenizer gives the pairs of its words.
+    A pair that was never seen is drawn as a dot.
+
+    Parameters
+    ----------
+    space : AtomSpace, Stream, Tokenizer or PairTable
+        Where the pairs were counted, or a table of them, as from `pair_counts`.
+    tokens : int or iterable of str, default 24
+        How many of the commonest tokens to show, or the tokens themselves; at most 100.
+    %(level)s
+    window : int, optional
+        Plot the pairs of this observed window, as `pair_counts` does. By default, neighbours.
+    %(ax_and_result)s
+
+    Examples
+    --------
+    >>> from atomese import plots
+    >>> plots.mi_heatmap(AtomSpace().add_stream("abracadabra"), tokens=3).get_ylabel()
+    'left'
     """
     if isinstance(space, Tokenizer):
         space, level = counts_of(space, level)
     if not isinstance(space, PairTable):
         space = pair_counts(space, level=level, window=window)
-    lefts, rights = _sides(space, tokens)
+    lefts, rights = _axis_tokens(space, tokens)
     grid = np.array([[space.mi(left, right) for right in rights] for left in lefts])
     reach = np.abs(grid[np.isfinite(grid)]).max(initial=1.0)
 
@@ -63,7 +88,7 @@ def mi_heatmap(
     return ax
 
 
-def _sides(pairs: PairTable, tokens: int | Iterable[str]) -> tuple[list[str], list[str]]:
+def _axis_tokens(pairs: PairTable, tokens: int | Iterable[str]) -> tuple[list[str], list[str]]:
     """Choose the rows and the columns. Each of two streams has its own commonest tokens."""
     if isinstance(tokens, Iterable):
         as_list = list(tokens) if pairs.level is Token else tokens
@@ -86,18 +111,35 @@ def _ranked(counts: Floats) -> Ints:
     return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
 
 
+@fill_docstring(PLOT_DOCS)
 def rank_frequency(
     space: CountSource | Tokenizer | Mapping[Any, float],
     n: int = 1,
     *,
     level: AtomType | None = None,
     label: str | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Plot each n-gram's count against its rank, on logarithmic axes.
 
-    This also takes a tokenizer, for the words that it learned, or any mapping to counts. To compare
-    several curves, give each a `label` and the same `ax`. A lone curve names some of its tokens.
+    To compare curves, give each a `label` and the same `ax`. A lone curve names some of its tokens.
+
+    Parameters
+    ----------
+    space : AtomSpace, Stream, Tokenizer or mapping
+        Where the n-grams were counted, or any mapping from things to their counts.
+    n : int, default 1
+        The length of the n-grams.
+    %(level)s
+    label : str, optional
+        The curve's name in the legend.
+    %(ax_and_result)s
+
+    Examples
+    --------
+    >>> from atomese import plots
+    >>> ax = plots.rank_frequency({"the": 9, "cat": 2, "sat": 1})
+    >>> ax.figure.savefig("ranks.png")
     """
     if isinstance(space, Tokenizer):
         space, level = counts_of(space, level)

@@ -1,7 +1,9 @@
 """An atom's neighbourhood, drawn as a graph."""
 
+from __future__ import annotations
+
 from collections import deque
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,18 +11,26 @@ from atomese.atoms.access import parse_instance_name, reading
 from atomese.atoms.atom import Atom
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, PredicateNode, TokenInstance
 from atomese.display.printing import counted
-from atomese.plots.canvas import COLOURS, GREY, axes_for, legend, literal, token_label
+from atomese.plots.canvas import (
+    COLOURS,
+    GREY,
+    PLOT_DOCS,
+    Axes,
+    axes_for,
+    legend,
+    literal,
+    token_label,
+)
 from atomese.statistics.ranking import in_turns, prominence
 from atomese.support.arrays import ints
 from atomese.support.checks import integer, wrong_type
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from atomese.support.docstrings import fill_docstring
 
 MAX_LINKS = 60
 _MAX_ATOMS = 250
 _MAX_MEMBERS = 12
 _MAX_DEPTH = 5
+_CREAM = "#fdf0d5"  # Behind the atom in the middle.
 _MARKERS = "osD^v"
 _ARROW = {"arrowstyle": "-|>", "color": GREY, "lw": 0.7, "shrinkA": 5, "mutation_scale": 8}
 
@@ -31,14 +41,33 @@ class _Drawing(NamedTuple):
     caption: str
 
 
+@fill_docstring(PLOT_DOCS)
 def neighbourhood(
-    atom: Atom, links: int = 8, *, type: AtomType | None = None, ax: "Axes | None" = None
-) -> "Axes":
+    atom: Atom, links: int = 8, *, type: AtomType | None = None, ax: Axes | None = None
+) -> Axes:
     """Draw an atom, the commonest links that hold it, and what those hold.
 
     Nodes are boxes, and links are dots with their counts. An arrow leads from a link to each of
     its members, and is numbered by position. A link without a count, such as a ListLink, brings
-    its commonest holder. The types share the number of `links`, unless `type` picks one.
+    its commonest holder with it.
+
+    Parameters
+    ----------
+    atom : Atom
+        An atom of a space, such as ``space[Token("a")]``. A bare term has no links.
+    links : int, default 8
+        How many incoming links to draw, up to 60. The types of link share this number.
+    type : AtomType, optional
+        Draw only the incoming links of this type.
+    %(ax_and_result)s
+
+    Examples
+    --------
+    >>> from atomese import plots
+    >>> space = AtomSpace()
+    >>> _ = space.add(ListLink(Token("a"), Token("b")))
+    >>> plots.neighbourhood(space[Token("a")]).get_title()
+    'Token a: 1 incoming link'
     """
     if not isinstance(atom, Atom):
         raise wrong_type("atom", "an atom of a space, such as space[Token('a')]", atom)
@@ -66,18 +95,18 @@ def neighbourhood(
     return ax
 
 
-def _draw_node(ax: "Axes", node: Atom, place: Any, central: bool) -> Any:
+def _draw_node(ax: Axes, node: Atom, place: Any, central: bool) -> Any:
     """Draw a name in a box, and return the box."""
     parts = parse_instance_name(node.name) if node.type is TokenInstance else None
     text = f"{token_label(parts[0], 8)}@…:{parts[2]}" if parts else token_label(node.name, 16)
-    box = {"boxstyle": "round,pad=0.3", "fc": "#fdf0d5" if central else "white", "ec": GREY}
+    box = {"boxstyle": "round,pad=0.3", "fc": _CREAM if central else "white", "ec": GREY}
     return ax.text(
         place[0], place[1], text or '""', ha="center", va="center", color="black", bbox=box,
         zorder=3, size=15 if central else 10, **literal([text]),
     ).get_bbox_patch()  # fmt: skip
 
 
-def _draw_links(ax: "Axes", places: dict[Atom, Any], central: Atom) -> None:
+def _draw_links(ax: Axes, places: dict[Atom, Any], central: Atom) -> None:
     kinds: dict[str, list[Atom]] = {}
     for link in places:
         label = _predicate(link)
@@ -89,9 +118,7 @@ def _draw_links(ax: "Axes", places: dict[Atom, Any], central: Atom) -> None:
         ax.scatter(x, y, 55, colour, marker=_MARKERS[i % len(_MARKERS)], label=kind, zorder=3)
         for link in links:
             if link == central:
-                ax.scatter(
-                    places[link][0], places[link][1], s=400, c="#fdf0d5", edgecolors=GREY, zorder=2
-                )
+                ax.scatter(places[link][0], places[link][1], 400, _CREAM, edgecolors=GREY, zorder=2)
             if link.count:
                 ax.annotate(
                     f"{link.count:,}", places[link], (0, 7), textcoords="offset points", zorder=4,
@@ -110,9 +137,8 @@ def _predicate(link: Atom) -> Atom | None:
 @reading
 def _gather(atom: Atom, limit: int, type: AtomType | None) -> _Drawing:
     store, incoming = atom._store, atom.incoming(type)
-    shown = incoming[
-        in_turns(ints(store.types(incoming._ids)), prominence(store, incoming._ids), limit)
-    ]
+    ids = incoming._ids
+    shown = incoming[in_turns(ints(store.types(ids)), prominence(store, ids), limit)]
     atoms = dict.fromkeys([atom, *shown])
     for holders in (link.incoming() for link in shown if not link.count):
         if holders.counts.any():

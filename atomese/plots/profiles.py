@@ -1,7 +1,8 @@
 """A profile over a sentence, with its cuts."""
 
+from __future__ import annotations
+
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,19 +13,28 @@ from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
-from atomese.plots.canvas import BLUE, GREY, ORANGE, axes_for, legend, literal, token_label
+from atomese.plots.canvas import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PLOT_DOCS,
+    Axes,
+    axes_for,
+    legend,
+    literal,
+    token_label,
+)
 from atomese.plots.learned import beyond_pairs, counts_of, spelled_out
 from atomese.statistics import profiles
 from atomese.statistics.level_counts import CountSource, default_level
 from atomese.support.checks import integer, wrong_type
+from atomese.support.docstrings import fill_docstring
 from atomese.text.sources import Source
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MAX_SYMBOLS = 300
 
 
+@fill_docstring(PLOT_DOCS)
 def profile(
     space: CountSource | Tokenizer,
     text: profiles.Text,
@@ -33,15 +43,33 @@ def profile(
     n: int = 1,
     tokenizer: Tokenizer | None = None,
     level: AtomType | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+    ax: Axes | None = None,
+) -> Axes:
     """Plot a measure at each gap of a sentence, forward and backward, and mark the cuts.
 
-    `measure` and `n` are those of `atomese.profile`. The cuts are those of `tokenizer`, which may
-    also stand in place of the space, or else those of `FreedomTokenizer(space, n=n)`. A learned
-    tokenizer counts only words and their pairs, so its characters' counts are estimated from those
-    until its space observes some. With `level=Word` it gives the profile of the words themselves.
+    A tokenizer from `learn` counts only words and their pairs. Its characters' counts are
+    estimated from those, and the plot says so, until you `observe` text into its space.
 
+    Parameters
+    ----------
+    space : AtomSpace, Stream or Tokenizer
+        Where the transitions were counted.
+    text : str or sequence of str
+        The sentence, of 2 to 300 symbols.
+    measure : str, default "freedom"
+        Any measure that `atomese.profile` takes, such as "branching_entropy" or "mi".
+    n : int, default 1
+        How many symbols each context has.
+    tokenizer : Tokenizer, optional
+        Whose cuts to mark. By default it is `space` if that is a tokenizer, and otherwise
+        ``FreedomTokenizer(space, n=n)``.
+    level : AtomType, optional
+        The kind of symbol. By default it is a stream's or a tokenizer's own, or else `Token`.
+        With a tokenizer, `Word` gives the profile of the words that it cuts the text into.
+    %(ax_and_result)s
+
+    Examples
+    --------
     >>> from atomese import plots
     >>> stream = AtomSpace().add_stream("thecatsatonthemat")
     >>> plots.profile(stream, "themat").get_ylabel()

@@ -1,7 +1,8 @@
 """The scenes of a stream, over the activation of their characteristic tokens."""
 
+from __future__ import annotations
+
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,22 +11,43 @@ from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.events import events_of, on_stream
 from atomese.learning.temporal.scene_atoms import stored_scenes
-from atomese.plots.canvas import BLUE, ORANGE, axes_for, literal, token_label
+from atomese.plots.canvas import BLUE, ORANGE, PLOT_DOCS, Axes, axes_for, literal, token_label
 from atomese.streams.stream import Stream
 from atomese.support.checks import integer
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from atomese.support.docstrings import fill_docstring
 
 MAX_ROWS = 48
 COLUMNS = 600
 
 
-def scenes(stream: Stream, tokens: int = 3, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw the scenes that `add_scenes` stored, and where their characteristic tokens are active.
+@fill_docstring(PLOT_DOCS)
+def scenes(stream: Stream, tokens: int = 3, *, ax: Axes | None = None) -> Axes:
+    """Draw a stream's scenes, and where their characteristic tokens are active.
 
-    Each scene gives up to `tokens` rows, and each row is scaled to its own peak. Where there are
-    too many scenes for that, the longest give one each.
+    Each token has a row, which is scaled to its own peak.
+
+    Parameters
+    ----------
+    stream : Stream
+        A stream whose scenes `add_scenes` has stored.
+    tokens : int, default 3
+        The most rows for each scene. There are at most 48 rows in all, so with many scenes each
+        gets fewer, and only the longest scenes get any.
+    %(ax_and_result)s
+
+    Raises
+    ------
+    AtomeseError
+        If the stream has no stored scenes, or they are out of date.
+
+    Examples
+    --------
+    >>> from atomese import plots
+    >>> words = "the ship sails . a wave breaks . " * 20 + "the cow moos . a goat bleats . " * 20
+    >>> stream = AtomSpace().add_stream(words.split(), level=Word)
+    >>> _ = add_scenes(stream)
+    >>> plots.scenes(stream).get_title(loc="left")
+    'Characteristic tokens of 2 scenes'
     """
     names, starts, levels = _rows(stream, integer("tokens", tokens, 1))
     ax = axes_for(ax, (10, 1.4 + 0.19 * max(len(names), 4)))

@@ -111,7 +111,7 @@ class GlobRuns:
 
 
 def rows_by_arity(
-    size: int, members: Sequence[tuple[Ints, bool]], sequences: GlobRuns
+    size: int, members: Sequence[tuple[Ints, bool]], glob_runs: GlobRuns
 ) -> Iterable[tuple[Ints, Ints]]:
     """Lay columns side by side, with those of globs (flagged) spliced in.
 
@@ -121,7 +121,7 @@ def rows_by_arity(
         yield np.arange(size), ints([ids for ids, _ in members]).reshape(len(members), size).T
         return
     single = np.arange(size + 1)
-    parts = [sequences.members(ids) if is_glob else (ids, single) for ids, is_glob in members]
+    parts = [glob_runs.members(ids) if is_glob else (ids, single) for ids, is_glob in members]
     arities = np.sum([np.diff(bounds) for _, bounds in parts], axis=0)
     starts = offsets_of(arities)
     flat, at = np.empty(starts[-1], np.int64), starts[:-1]

@@ -12,7 +12,7 @@ from atomese.errors import AtomeseValueError
 from atomese.queries.bindings import constant
 from atomese.queries.conditions import Condition, OneOf, Same
 from atomese.queries.links import LinkPattern
-from atomese.queries.patterns import Absent, AnyOf, Clause, Quote, Where, quoted_term
+from atomese.queries.patterns import Absent, AnyOf, Clause, Quote, Where, quoted_term, single_atom
 from atomese.queries.solving import Absence, Choice, Constraint
 
 MAX_PARTS = 1000
@@ -57,7 +57,7 @@ class Query:
                 continue
             if term not in roots:
                 if term.type.is_a(Variable):
-                    slot = self._variable(_single(term))
+                    slot = self._variable(single_atom(term))
                     used.add(slot)
                     constraints.append(Same(slot, slot))
                 else:
@@ -117,7 +117,7 @@ class Query:
             if isinstance(part, int):
                 into.append(OneOf(slot, [part]))
             elif isinstance(part, Term):
-                used.add(variable := self._variable(_single(part)))
+                used.add(variable := self._variable(single_atom(part)))
                 into.append(Same(slot, variable))
             elif part.type is AnyOf:
                 used |= self._choose(part.members, slot, into, depth)
@@ -156,8 +156,10 @@ class Query:
         if len(constants) == len(parts):
             into.append(OneOf(slot, constants))
             return set()
-        choice, variables = Choice(slot), [set[int]()] * bool(constants)
-        choice.alternatives += [[OneOf(slot, constants)]] if constants else []
+        choice, variables = Choice(slot), list[set[int]]()
+        if constants:
+            choice.alternatives.append([OneOf(slot, constants)])
+            variables.append(set())
         for part in parts:
             if not isinstance(part, int):
                 choice.alternatives.append([])
@@ -171,12 +173,6 @@ class Query:
         choice.variables = variables[0]
         into.append(choice)
         return choice.variables
-
-
-def _single(variable: Term) -> Term:
-    if variable.type.is_a(Glob):
-        raise AtomeseValueError(f"{variable!r} stands for members of a link, and must be in one")
-    return variable
 
 
 def _deeper(depth: int) -> int:

@@ -49,7 +49,7 @@ class Condition(Constraint):
     """The slot's atom, or each atom of its glob, passes the tests of a `Where`."""
 
     def __init__(self, slot: int, where: Where, is_glob: bool) -> None:
-        self.slot, self.where, self.is_glob, self.codes = slot, where, is_glob, where.codes
+        self.slot, self.where, self.is_glob, self.codes = slot, where, is_glob, where._codes
 
     def check(self, search: Search, table: Bindings) -> Step | None:
         def run() -> Bindings:
@@ -68,7 +68,7 @@ class Condition(Constraint):
             yield Step(cost, lambda: table.cross(self.slot, search.once(self, candidates)))
 
     def _runs_passing(self, search: Search, numbers: Ints) -> Flags:
-        members, bounds = search.sequences.members(numbers)
+        members, bounds = search.glob_runs.members(numbers)
         failures = offsets_of(~_once_each(members, lambda ids: self._passing(search, ids)))
         passed: Flags = np.diff(failures[bounds]) == 0
         if self.where.length is not None:

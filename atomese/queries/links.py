@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from atomese.atoms.access import MISSING
+from atomese.atoms.atom import atom_of
 from atomese.atoms.types import AtomType, LinkTypeNode, PredicateNode
 from atomese.queries.bindings import Bindings, check_size, constant, rows_by_arity
 from atomese.queries.solving import SHAPE_CHECK, Constraint, Search, Step
@@ -38,7 +39,7 @@ class LinkPattern(Constraint):
     def _look_up(self, search: Search, table: Bindings) -> Bindings:
         links = np.empty(table.size, np.int64)
         columns = [(table[member], member in self.globs) for member in self.members]
-        for at, rows in rows_by_arity(table.size, columns, search.sequences):
+        for at, rows in rows_by_arity(table.size, columns, search.glob_runs):
             links[at] = search.store.find_links(self.type._code, rows)
         return table.bind(self.slot, links).keep(links != MISSING)
 
@@ -178,7 +179,8 @@ class _Draw(Constraint):
         lengths = np.bincount(np.repeat(rows, left), minlength=table.size)
         runs = np.repeat(members, left), offsets_of(lengths)[:-1], lengths
         (glob,) = self.link.globs
-        return table.bind(glob, search.sequences.numbers(*runs, order=search.space.atom))
+        order = partial(atom_of, search.space)
+        return table.bind(glob, search.glob_runs.numbers(*runs, order=order))
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,7 +220,7 @@ class _Spread(Constraint):
         found, agree = table.take(rows), np.ones(len(rows), np.bool_)
         for member, starts, stops in zip(link.members, cuts.T, cuts.T[1:], strict=False):
             if member in link.globs:
-                ids = search.sequences.numbers(atoms, starts, stops - starts)
+                ids = search.glob_runs.numbers(atoms, starts, stops - starts)
             else:
                 ids = atoms[starts]
             if member in found:

@@ -1,7 +1,6 @@
 """`match` and `rewrite`, which an AtomSpace has as methods."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,15 +12,13 @@ from atomese.queries.compiling import Query
 from atomese.queries.patterns import Clause, checked_clauses
 from atomese.queries.rows import Row, Rows
 from atomese.queries.solving import Search
+from atomese.spaces.space import AtomSpace
 from atomese.support.checks import instance, integer, wrong_type
-
-if TYPE_CHECKING:
-    from atomese.spaces.space import AtomSpace
 
 
 @reading
 def match(
-    space: "AtomSpace",
+    space: AtomSpace,
     *clauses: Clause,
     where: Callable[[Row], object] | None = None,
     limit: int | None = None,
@@ -44,7 +41,7 @@ def match(
     slots = list(query.variables.values())
 
     def rows_of(table: Bindings) -> Rows:
-        return Rows(space, query.variables, query.globs, table, search.sequences)
+        return Rows(space, query.variables, query.globs, table, search.glob_runs)
 
     def gathered(chunks: list[Bindings]) -> Bindings:
         table = stacked(chunks, slots)
@@ -67,7 +64,7 @@ def match(
 
 @writing
 def rewrite(
-    space: "AtomSpace",
+    space: AtomSpace,
     *clauses: Clause,
     add: Term,
     where: Callable[[Row], object] | None = None,
@@ -84,4 +81,4 @@ def rewrite(
     """
     template = instance("add", add, Term)
     rows = match(space, *clauses, where=where, limit=limit)
-    return AtomArray(space, rows.instantiate(template, add=True))
+    return AtomArray(space, rows._instantiate(template, add=True))

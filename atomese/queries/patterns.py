@@ -1,5 +1,7 @@
 """What a query is written in, besides ordinary terms with variables."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -17,12 +19,32 @@ Clause: TypeAlias = "Term | Where | Absent"
 
 
 class Where:
-    """A clause whose atom must also pass some tests. `Where(x, type=Word)` types a variable.
+    """A clause of a query whose atom must also pass some tests.
 
-    `type` is one type or several, with their subtypes unless `subtypes=False`. `name`, `count` and
-    each entry of `values` are a value to equal or a function to satisfy. An atom with no name, or
-    no such value, fails. On a glob the tests apply to every member, and `length` to their number.
+    ``Where(x, type=Word)`` gives a variable a type. Tests run as soon as their atom is known, so
+    they cut the search short. On a glob, each test but `length` applies to every member.
 
+    Parameters
+    ----------
+    pattern : Term
+        A variable, a glob, or a link with variables in it.
+    type : AtomType or iterable of AtomType, optional
+        The type that the atom must have, or several that it may have.
+    subtypes : bool, default True
+        Whether the subtypes of `type` pass too.
+    name : str or callable, optional
+        A name to equal, or a function of the name. A link has no name, and fails.
+    count : int or callable, optional
+        A count to equal, or a function of the count.
+    min_count : int, default 0
+        The least count that passes.
+    values : dict, optional
+        For each key, a value to equal or a function of the value. An atom without the key fails.
+    length : int or callable, optional
+        For a glob only: its number of members, or a function of that number.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> space.add_nodes(Word, ["the", "The", "a"]).increment([9, 2, 1])
     >>> space.match(Where(Variable("w"), type=Word, name=str.islower, min_count=2))["w"]
@@ -59,7 +81,7 @@ class Where:
         }
 
     @property
-    def codes(self) -> frozenset[int] | None:
+    def _codes(self) -> frozenset[int] | None:
         """The codes of the types that pass, as they are declared now; None if all do."""
         if self.types is None:
             return None
@@ -74,10 +96,18 @@ def _number_test(name: str, test: Any) -> Any:
 
 
 class Absent:
-    """A clause that holds where its own clauses, taken together, match nothing.
+    """A clause of a query that holds where its own clauses, taken together, match nothing.
 
-    A variable that appears only inside is its own, and is no column of the result.
+    A variable that appears only inside is its own, and is no column of the result. A `Where` for
+    such a variable goes inside too.
 
+    Parameters
+    ----------
+    *clauses : Term, Where or Absent
+        One or more clauses, as for `AtomSpace.match`.
+
+    Examples
+    --------
     >>> space, x = AtomSpace(), Variable("x")
     >>> _ = space.add(ListLink(Token("a"), Token("b")))
     >>> space.match(Where(x, type=Token), Absent(ListLink(x, Variable("any"))))["x"]
@@ -105,3 +135,10 @@ def quoted_term(quote: Term) -> Term:
     if len(quote.out) != 1:
         raise AtomeseValueError(f"a Quote holds one term, and {quote!r} does not")
     return quote.out[0]
+
+
+def single_atom(pattern: Term) -> Term:
+    """Refuse a glob where a pattern must stand for one atom."""
+    if pattern.type.is_a(Glob):
+        raise AtomeseValueError(f"{pattern!r} stands for members of a link, and must be in one")
+    return pattern

@@ -1,29 +1,27 @@
 """The result of a query, by row and by column."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from functools import partial
+from typing import Any, overload
 
 import numpy as np
 
 from atomese.atoms import resolve
 from atomese.atoms.access import LINK, MISSING, Store, reading
-from atomese.atoms.atom import AtomArray
+from atomese.atoms.atom import AtomArray, atom_of
 from atomese.atoms.shapes import check_shapes
 from atomese.atoms.terms import Term, fold
 from atomese.atoms.types import Glob, Variable
 from atomese.display import html
-from atomese.display.html import Shown
 from atomese.display.printing import clip, counted, preview
-from atomese.display.tables import Table
-from atomese.errors import AtomeseIndexError, AtomeseKeyError, AtomeseValueError
+from atomese.display.tables import Table, Tabular, selected
+from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.queries.bindings import Bindings, GlobRuns, rows_by_arity
-from atomese.queries.patterns import AnyOf, Quote, quoted_term
+from atomese.queries.patterns import AnyOf, Quote, quoted_term, single_atom
+from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import Ints, ints
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from atomese.spaces.space import AtomSpace
 
 
 def _variable_name(key: str | Term, names: Sequence[str]) -> str:
@@ -37,12 +35,29 @@ def _variable_name(key: str | Term, names: Sequence[str]) -> str:
 
 
 class Row(tuple[Any, ...]):
-    """One grounding: a tuple of atoms, which is also indexed by a variable or its name."""
+    """One result of a query: a tuple with an atom for each variable.
+
+    ``row[0]``, ``row["x"]`` and ``row[Variable("x")]`` each give an atom, and ``dict(row)`` gives
+    all of them by name. A glob's cell is a tuple of atoms.
+
+    Examples
+    --------
+    >>> space, x = AtomSpace(), Variable("x")
+    >>> _ = space.add(ListLink(Token("a"), Token("b")))
+    >>> dict(space.match(ListLink(Token("a"), x))[0])
+    {'x': (Token "b")}
+    """
 
     _names: tuple[str, ...]
 
     def keys(self) -> tuple[str, ...]:
-        """Return the variables' names, so that `dict(row)` works."""
+        """Return the variables' names, so that ``dict(row)`` works.
+
+        Returns
+        -------
+        tuple of str
+            The names, in the order of the cells.
+        """
         return self._names
 
     def __getitem__(self, key: Any) -> Any:
@@ -55,19 +70,36 @@ class Row(tuple[Any, ...]):
         return f"Row({preview(cells, len(self), 8)})"
 
 
-class Rows(Shown, Sequence[Row]):
-    """Every grounding of a query, as it was when the query ran, in no promised order.
+class Rows(Tabular, Sequence[Row]):
+    """Every result of `AtomSpace.match`, as it was when the query ran, in no promised order.
 
-    `rows[0]` is a row, and `rows["x"]` the column of a variable. `rows[pattern]` is the column of
-    atoms that a pattern spells, such as one of the clauses. A glob's cells are tuples of atoms.
+    ``rows[0]`` is a `Row`, and a slice or a mask gives fewer rows. ``rows["x"]`` is the column of a
+    variable, as an `AtomArray`; a glob's column is a list of tuples of atoms. ``rows[pattern]`` is
+    the column of atoms that a pattern spells, such as one of the clauses. ``x in rows`` tells
+    whether `x` is a whole row, or a cell of one.
+
+    Attributes
+    ----------
+    space : AtomSpace
+        The space that was searched.
+    variables : tuple of str
+        The variables' names, in the order in which they first appear in the query.
+
+    Examples
+    --------
+    >>> space, x = AtomSpace(), Variable("x")
+    >>> _ = space.add(ListLink(Token("a"), Token("b")))
+    >>> rows = space.match(ListLink(Token("a"), x))
+    >>> len(rows), rows["x"].names, Token("b") in rows
+    (1, ['b'], True)
     """
 
     def __init__(
-        self, space: "AtomSpace", slots: dict[str, int], globs: set[int], table: Bindings,
-        sequences: GlobRuns,
+        self, space: AtomSpace, slots: dict[str, int], globs: set[int], table: Bindings,
+        glob_runs: GlobRuns,
     ) -> None:  # fmt: skip
         self.space, self.variables = space, tuple(slots)
-        self._slots, self._globs, self._table, self._sequences = slots, globs, table, sequences
+        self._slots, self._globs, self._table, self._glob_runs = slots, globs, table, glob_runs
 
     @property
     def _store(self) -> Store:
@@ -84,7 +116,8 @@ class Rows(Shown, Sequence[Row]):
         ids = self._table[slot := self._slots[name]]
         if slot not in self._globs:
             return AtomArray(self.space, ids)
-        return [tuple(map(self.space.atom, self._sequences.runs[run])) for run in ids.tolist()]
+        runs, atom = self._glob_runs.runs, partial(atom_of, self.space)
+        return [tuple(map(atom, runs[run])) for run in ids.tolist()]
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -98,10 +131,13 @@ class Rows(Shown, Sequence[Row]):
             row._names = names
             yield row
 
+    def __contains__(self, item: object) -> bool:
+        return any(item == row or item in row for row in self)
+
     @overload
     def __getitem__(self, key: int) -> Row: ...
     @overload
-    def __getitem__(self, key: slice | np.ndarray[Any, Any]) -> "Rows": ...
+    def __getitem__(self, key: slice | np.ndarray[Any, Any]) -> Rows: ...
     @overload
     def __getitem__(self, key: str | Term) -> Any: ...
     def __getitem__(self, key: Any) -> Any:
@@ -109,24 +145,20 @@ class Rows(Shown, Sequence[Row]):
             return self._spelled(key)
         if isinstance(key, str | Term):
             return self._column(_variable_name(key, self.variables))
-        try:
-            indexes: Any = np.arange(len(self)) if np.ndim(key) == 1 else range(len(self))
-            at = indexes[key]
-        except (IndexError, TypeError, ValueError) as error:
-            raise AtomeseIndexError(f"in {counted(len(self), 'row')}: {error}") from None
-        table = self._table.take(ints(at))
-        rows = Rows(self.space, self._slots, self._globs, table, self._sequences)
+        at = selected(key, len(self), "row")
+        table = self._table.take(ints(range(len(self))[at] if isinstance(at, slice) else at))
+        rows = Rows(self.space, self._slots, self._globs, table, self._glob_runs)
         return next(iter(rows)) if isinstance(at, int) else rows
 
     @reading
     def _spelled(self, pattern: Term) -> AtomArray:
-        ids = self.instantiate(pattern, add=False)
+        ids = self._instantiate(pattern, add=False)
         if (ids == MISSING).any():
             row = self[int(ids.argmin())]
             raise AtomeseKeyError(f"the space has no {pattern!r} for {row!r}")
         return AtomArray(self.space, ids)
 
-    def instantiate(self, template: Term, *, add: bool) -> Ints:
+    def _instantiate(self, template: Term, *, add: bool) -> Ints:
         """Find or add the template's atom for each row. The caller is `reading` or `writing`."""
         store, size = self._store, len(self)
         add = add and size > 0
@@ -146,26 +178,23 @@ class Rows(Shown, Sequence[Row]):
 
         def link(part: Term, members: list[tuple[Ints, bool]]) -> tuple[Ints, bool]:
             links = np.empty(size, np.int64)
-            for at, rows in rows_by_arity(size, members, self._sequences):
+            for at, rows in rows_by_arity(size, members, self._glob_runs):
                 if add:
                     check_shapes(store, part.type, rows)
                 links[at] = (store.add_links if add else store.find_links)(part.type._code, rows)
             return links, False
 
-        ids, is_glob = fold(template, leaf, link)
-        if is_glob:
-            raise AtomeseValueError(
-                f"{template!r} stands for members of a link, and must be in one"
-            )
-        return ids
+        return fold(single_atom(template), leaf, link)[0]
 
     def table(self) -> Table:
-        """Tabulate the rows as plain text: a node by its name, and a link as Atomese."""
-        return Table({name: _texts(column) for name, column in self.columns.items()})
+        """Return the rows as plain text: a node by its name, and a link as Atomese.
 
-    def to_pandas(self) -> "pd.DataFrame":
-        """Return `table()` as a DataFrame. This needs the `pandas` extra."""
-        return self.table().to_pandas()
+        Returns
+        -------
+        Table
+            A column for each variable. For the atoms themselves, use `columns`.
+        """
+        return Table({name: _texts(column) for name, column in self.columns.items()})
 
     def __repr__(self) -> str:
         shown = [f"  {clip(repr(row), 98)}" for row in self[:5]] + ["  …"] * (len(self) > 5)

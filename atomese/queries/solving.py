@@ -5,15 +5,13 @@ and by look-up. A step that would make many rows takes its input in halves, whic
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from atomese.queries.bindings import Bindings, GlobRuns, check_size, stacked
+from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import Flags, Ints
-
-if TYPE_CHECKING:
-    from atomese.spaces.space import AtomSpace
 
 T = TypeVar("T")
 
@@ -51,8 +49,8 @@ class Constraint:
 class Search:
     """One run of one query. Use it under `reading`."""
 
-    def __init__(self, space: "AtomSpace") -> None:
-        self.space, self.store, self.sequences = space, space._store, GlobRuns()
+    def __init__(self, space: AtomSpace) -> None:
+        self.space, self.store, self.glob_runs = space, space._store, GlobRuns()
         self._known: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, find: Callable[[], T]) -> T:

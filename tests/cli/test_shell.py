@@ -75,3 +75,14 @@ def test_in_a_terminal(options, prompt, tmp_path):
         terminal.sendline("exit()")
         terminal.expect(pexpect.EOF)
         assert terminal.wait() == 0
+
+
+def test_every_public_name_is_loaded():
+    modules = "atomese, plots, grammar, programs, temporal"
+    typed = (
+        "known = set(dir())\n"
+        f"print('missing', [n for m in ({modules}) for n in m.__all__ if n not in known])\n"
+        "print(nearest.__name__, evaluate.__name__, profile is atomese.profile)\n"
+    )
+    output = shell(typed)
+    assert "missing []" in output and "nearest evaluate True" in output

@@ -54,7 +54,7 @@ def results(word, others):
         "table": contexts(stream),
         "rows": space.match(ListLink(Variable(word), Variable("y"))),
         "tokenizer": FreedomTokenizer(space, n=1, level=Word),
-        "marked": CutText(line),
+        "cut text": CutText(line),
         "cross pairs": cross_pairs(stream, stream, 1),
         "neighbourhood": activation(stream, 100).at(len(line)),
         "entities": add_entities(stream, 10),

@@ -82,7 +82,7 @@ def test_neighbours_are_those_of_the_statistics(space, page_of):
             assert details["why"] == "Token sequences were counted up to length 4"
             continue
         ways = ("forward", successors, 1), ("backward", predecessors, -1)
-        for side, (direction, neighbours, step) in zip(details["sides"], ways, strict=True):
+        for side, (direction, neighbours, step) in zip(details["neighbours"], ways, strict=True):
             freedom, entropy, others, counts, mi = side
             others = [page.contents[other] for other in others]
             assert dict(zip(others, counts, strict=True)) == neighbours(space, name)
@@ -122,7 +122,7 @@ def test_a_large_space_keeps_its_commonest_part_and_says_so(page_of):
     assert min(space[word].count for word in kept) >= max(word.count for word in rest)
     for number, size in enumerate(page.atoms["incoming"]):
         assert size == len(space[page.term(number)].incoming())
-    freedom, _, others, *_ = page.detailed()[Word("w3")]["sides"][1]
+    freedom, _, others, *_ = page.detailed()[Word("w3")]["neighbours"][1]
     assert len(others) == 20 < freedom == len(predecessors(space, "w3", level=Word))
 
 
@@ -132,7 +132,7 @@ def test_pair_counts_alone_give_neighbours_and_a_sample(page_of):
         pair = EvaluationLink(LinkTypeNode("nearest-neighbor"), Word(left), Word(right))
         space.add(pair).increment(count)
     page, pairs = page_of(space), pair_counts(space, level=Word)
-    after, before = page.detailed()[Word("a")]["sides"]
+    after, before = page.detailed()[Word("a")]["neighbours"]
     assert after[3:] == [[3, 1], [round(pairs.mi("a", right), 2) for right in "bc"]]
     assert before[0] == 0 and page.samples[0]["name"].startswith("Made up")
     assert page_of(space, samples=["a c ? b"]).samples[0]["profiles"] == [[[2, 0, 0], [2, 0, 1]]]

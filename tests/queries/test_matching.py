@@ -244,3 +244,12 @@ def test_each_row_of_a_cycle_goes_around_its_own_hub(monkeypatch):
     )
     assert len(space.match(ListLink(x, y), ListLink(y, z), ListLink(z, x))) == 3
     assert sum(sizes) < 20_000
+
+
+def test_rows_hold_their_cells_and_refuse_a_bare_bool():
+    space = AtomSpace()
+    space.add(ListLink(Token("a"), Token("b")))
+    rows = space.match(ListLink(Variable("x"), Variable("y")))
+    assert rows[0] in rows and Token("b") in rows and Token("c") not in rows
+    with pytest.raises(AtomeseError, match="no index"):
+        rows[True]
