@@ -87,7 +87,7 @@ def _learned(texts: Corpus, how: dict[str, Any]) -> Tokenizer:
     if how["method"] == "kolonin":
         observe(space := AtomSpace(), texts, order=max(how["n"]) + 1, lowercase=lowercase)
         return FreedomTokenizer(space, how["metric"], how["n"], how["threshold"], how["prune"])
-    shared = {name: how[name] for name in _CORRECTIONS} | {"lowercase": lowercase}
+    shared: dict[str, Any] = {"lowercase": lowercase, **{name: how[name] for name in _CORRECTIONS}}
     if how["method"] == "morphemes":
         return learn_morphemes(texts, **shared)
     separator = _SEPARATORS.get(how["separator"].lower(), how["separator"])

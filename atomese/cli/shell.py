@@ -65,7 +65,7 @@ def _banner(space: AtomSpace, tokenizer: Tokenizer | None) -> str:
     lines = [f"space = {space!r}"] + [f"tokenizer = {tokenizer!r}"] * bool(tokenizer)
     lines += [
         "",
-        "All public names are loaded, with `plots`, `grammar`, `programs` and `temporal`. Try:",
+        "All public names of atomese and its submodules are loaded, and so is `plots`. Try:",
     ]
     steps = _suggestions(space, tokenizer) if len(space) else _FIRST_STEPS
     tries = [*steps, ("help(freedom)", "")]

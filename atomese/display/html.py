@@ -92,10 +92,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], total: int)
     aligns = ["right" if isinstance(value, Real) else "left" for value in (shown or [headings])[0]]
 
     def line(tag: str, cells: Iterable[str]) -> str:
-        start, pairs = (
-            f'<{tag} style="padding:2px 8px;text-align:',
-            zip(aligns, cells, strict=False),
-        )
+        start = f'<{tag} style="padding:2px 8px;text-align:'
+        pairs = zip(aligns, cells, strict=False)
         return "".join(f'{start}{align}">{cell}</{tag}>' for align, cell in pairs)
 
     head = line("th", (literal(name) for name in headings[:COLUMNS]))

@@ -70,13 +70,10 @@ def explore(
     >>> observe(space, ["the cat sat", "the dog ran"])
     >>> explore(space, "page.html", samples=["the cat ran"])
     """
-    source, space = space, space_of(space)
-    tokenizer = source if isinstance(source, Tokenizer) else saved_tokenizer(space)
+    space_of(space)  # Refuses what has no space.
     title = as_path(path).stem if title is None else instance("title", title, str)
     nodes = integer("nodes", nodes, 1, MAX_NODES)
-    data = _gather(
-        space, tokenizer, nodes, text, list(items("samples", samples, "a list of texts"))
-    )
+    data = _gather(space, nodes, text, list(items("samples", samples, "a list of texts")))
     with replacing(path) as file:
         file.write(_fill({"title": title, **data}).encode("utf-8", "backslashreplace"))
 
@@ -97,12 +94,10 @@ def _fill(data: dict[str, Any]) -> str:
 
 @reading
 def _gather(
-    space: AtomSpace,
-    tokenizer: Tokenizer | None,
-    nodes: int,
-    text: TextSource | None,
-    asked: list[Any],
+    source: SpaceLike, nodes: int, text: TextSource | None, asked: list[Any]
 ) -> dict[str, Any]:
+    space = space_of(source)
+    tokenizer = source if isinstance(source, Tokenizer) else saved_tokenizer(space)
     detailed = commonest_nodes(space, nodes)
     passages, whole = quoting.read_passages(space, text)
     chosen = list(_asked_for(space, tokenizer, asked)) or sampling.choose(passages)

@@ -129,9 +129,8 @@ def from_networkx(graph: Any) -> AtomSpace:
                 members = [parts[member] for member in _members(graph, vertex)]
                 key = _content(attributes, members, pending)
                 if (twin := spelled.setdefault(key, origin)) != origin:
-                    raise AtomeseValueError(
-                        f"it is the same atom as {reprlib.repr(vertices[twin])}"
-                    )
+                    other = reprlib.repr(vertices[twin])
+                    raise AtomeseValueError(f"it is the same atom as {other}")
                 if isinstance(key[1], str):
                     part = pending.atoms.node(*key)
                 else:

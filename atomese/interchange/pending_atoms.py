@@ -106,9 +106,8 @@ def _plain(entry: Any, depth: int) -> Any:
     if depth > MAX_VALUE_DEPTH:
         raise AtomeseValueError(f"metadata nests at most {MAX_VALUE_DEPTH} deep")
     if isinstance(entry, dict):
-        return {
-            _plain(instance("a key", k, str), 0): _plain(v, depth + 1) for k, v in entry.items()
-        }
+        keys = [_plain(instance("a key", key, str), 0) for key in entry]
+        return {key: _plain(entry[key], depth + 1) for key in keys}
     if isinstance(entry, list | tuple):
         return tuple(_plain(item, depth + 1) for item in entry)
     if isinstance(entry, str):
@@ -151,7 +150,7 @@ def _add_atoms(store: Store, pending: PendingAtoms) -> Ints:
     for type, parts in nodes.items():
         ids[list(parts.values())] = store.add_nodes(pending.types.nearest(type)._code, list(parts))
     if instances:
-        _start_streams(store, pending, instances, ids)
+        _add_streams(store, pending, instances, ids)
         code = TYPE_OF_NAME["TokenInstance"]._code
         ids[list(instances.values())] = store.add_nodes(code, list(instances))
 
@@ -181,9 +180,7 @@ def _check_shapes(
         raise
 
 
-def _start_streams(
-    store: Store, pending: PendingAtoms, instances: dict[str, int], ids: Ints
-) -> None:
+def _add_streams(store: Store, pending: PendingAtoms, instances: dict[str, int], ids: Ints) -> None:
     """Make compact the streams whose every atom is pending, just as `add_stream` makes it."""
     atoms, nodes = pending.atoms, list(pending.atoms.nodes)
     labels, steps = {}, set()

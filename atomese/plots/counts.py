@@ -11,18 +11,8 @@ from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.cross_stream_pairs import CrossPairs
-from atomese.learning.tokenizer import Tokenizer
-from atomese.plots.canvas import (
-    COLOURS,
-    GREY,
-    PLOT_DOCS,
-    Axes,
-    axes_for,
-    legend,
-    literal,
-    token_label,
-)
-from atomese.plots.learned import counts_of
+from atomese.plots.canvas import COLOURS, GREY, PLOT_DOCS, Axes, axes_for
+from atomese.plots.labels import legend, literal, token_label
 from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
 from atomese.statistics.pairs import PairTable, pair_counts
 from atomese.statistics.sequence_names import sequence_type
@@ -35,7 +25,7 @@ MAX_HEATMAP_TOKENS = 100
 
 @fill_docstring(PLOT_DOCS)
 def mi_heatmap(
-    space: CountSource | Tokenizer | PairTable,
+    space: CountSource | PairTable,
     tokens: int | Iterable[str] = 24,
     *,
     level: AtomType | None = None,
@@ -63,8 +53,6 @@ def mi_heatmap(
     >>> plots.mi_heatmap(AtomSpace().add_stream("abracadabra"), tokens=3).get_ylabel()
     'left'
     """
-    if isinstance(space, Tokenizer):
-        space, level = counts_of(space, level)
     if not isinstance(space, PairTable):
         space = pair_counts(space, level=level, window=window)
     lefts, rights = _axis_tokens(space, tokens)
@@ -113,7 +101,7 @@ def _ranked(counts: Floats) -> Ints:
 
 @fill_docstring(PLOT_DOCS)
 def rank_frequency(
-    space: CountSource | Tokenizer | Mapping[Any, float],
+    space: CountSource | Mapping[Any, float],
     n: int = 1,
     *,
     level: AtomType | None = None,
@@ -141,8 +129,6 @@ def rank_frequency(
     >>> ax = plots.rank_frequency({"the": 9, "cat": 2, "sat": 1})
     >>> ax.figure.savefig("ranks.png")
     """
-    if isinstance(space, Tokenizer):
-        space, level = counts_of(space, level)
     if isinstance(space, Mapping):
         names: list[Any] = list(space)
         counts = np.array([number("a count", count, 0) for count in space.values()])

@@ -1,24 +1,15 @@
-"""The counts to plot when a tokenizer stands in place of a space."""
+"""Counts of characters for a learned tokenizer, estimated from its words and their pairs."""
 
 from collections import Counter
 
 import numpy as np
 
 from atomese.atoms.access import reading
-from atomese.atoms.types import AtomType, Word
-from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import read_counts, words_of
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.level_counts import CountSource
 from atomese.statistics.observing import observe
 from atomese.support.arrays import Flags
-
-
-def counts_of(tokenizer: Tokenizer, level: AtomType | None) -> tuple[CountSource, AtomType]:
-    """Return what a tokenizer reads, and by default the level of its words if it counted any."""
-    own = Word if Word in tokenizer.space.settings else tokenizer.level
-    return getattr(tokenizer, "source", tokenizer.space), level or own
 
 
 @reading

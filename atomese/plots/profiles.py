@@ -13,20 +13,11 @@ from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
-from atomese.plots.canvas import (
-    BLUE,
-    GREY,
-    ORANGE,
-    PLOT_DOCS,
-    Axes,
-    axes_for,
-    legend,
-    literal,
-    token_label,
-)
-from atomese.plots.learned import beyond_pairs, counts_of, spelled_out
+from atomese.plots.canvas import BLUE, GREY, ORANGE, PLOT_DOCS, Axes, axes_for
+from atomese.plots.labels import legend, literal, token_label
+from atomese.plots.learned import beyond_pairs, spelled_out
 from atomese.statistics import profiles
-from atomese.statistics.level_counts import CountSource, default_level
+from atomese.statistics.level_counts import CountSource, counts_in, default_level
 from atomese.support.checks import integer, wrong_type
 from atomese.support.docstrings import fill_docstring
 from atomese.text.sources import Source
@@ -36,7 +27,7 @@ MAX_SYMBOLS = 300
 
 @fill_docstring(PLOT_DOCS)
 def profile(
-    space: CountSource | Tokenizer,
+    space: CountSource,
     text: profiles.Text,
     measure: str = "freedom",
     *,
@@ -77,14 +68,14 @@ def profile(
     """
     spans, estimator = None, None
     if isinstance(space, Tokenizer):
-        own, (space, level) = space, counts_of(space, level or space.level)
+        own, level = space, level or space.level
         tokenizer, observed = tokenizer or own, own.space.settings
         if level is Word and own.level is Token and isinstance(text, str):
             text = [word for word in own.tokenize(text) if not word.isspace()]
             spans = list(pairwise(range(len(text) + 1)))
         elif isinstance(own, LearnedTokenizer) and level is Token and level not in observed:
             space, estimator = spelled_out(own, integer("n", n, 1, MAX_ORDER - 1)), own
-    level = default_level(space, level)
+    space, level = counts_in(space), default_level(space, level)
     symbols = next(Source.of_one(text, level).lines())
     if not 2 <= len(symbols) <= MAX_SYMBOLS:
         raise AtomeseValueError(

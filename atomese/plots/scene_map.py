@@ -11,7 +11,8 @@ from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.events import events_of, on_stream
 from atomese.learning.temporal.scene_atoms import stored_scenes
-from atomese.plots.canvas import BLUE, ORANGE, PLOT_DOCS, Axes, axes_for, literal, token_label
+from atomese.plots.canvas import BLUE, ORANGE, PLOT_DOCS, Axes, axes_for
+from atomese.plots.labels import literal, token_label
 from atomese.streams.stream import Stream
 from atomese.support.checks import integer
 from atomese.support.docstrings import fill_docstring

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from atomese.learning.programs import SearchResult
-from atomese.plots.canvas import BLUE, GREY, ORANGE, PLOT_DOCS, Axes, axes_for, legend
+from atomese.plots.canvas import BLUE, GREY, ORANGE, PLOT_DOCS, Axes, axes_for
+from atomese.plots.labels import legend
 from atomese.support.checks import instance
 from atomese.support.docstrings import fill_docstring
 

@@ -7,7 +7,8 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from atomese import AtomeseError
-from atomese.plots.canvas import axes_for, legend, literal, token_label
+from atomese.plots.canvas import axes_for
+from atomese.plots.labels import legend, literal, token_label
 
 
 def draw(ax):

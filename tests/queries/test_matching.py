@@ -7,6 +7,7 @@ from helpers import content, refused
 from atomese import (
     Absent,
     AnyOf,
+    AtomeseError,
     AtomSpace,
     ChoiceLink,
     EvaluationLink,
