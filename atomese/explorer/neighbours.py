@@ -44,7 +44,7 @@ def longest_context(space: AtomSpace, level: AtomType) -> float:
     store = space._store
     if has_transitions(store, level, "forward"):
         return space.settings[level].order - 1 if level in space.settings else np.inf
-    pairs = store.cached(("paired", level), lambda: len(pair_links(store, level, None).links))
+    pairs = store.cached(("paired", level), lambda: len(pair_links(store, level, None)[0]))
     return min(pairs, 1)
 
 

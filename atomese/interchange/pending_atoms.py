@@ -85,7 +85,7 @@ class PendingAtoms:
                         f"there are settings for {level!r:.50}, which is no level"
                     )
                 try:
-                    settings.Settings.checked(**record)
+                    settings.checked_settings(**record)
                 except TypeError as error:
                     raise AtomeseValueError(f"the settings of {level} are wrong: {error}") from None
         self.metadata[_plain(key, 0)] = entry

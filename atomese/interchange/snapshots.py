@@ -159,5 +159,5 @@ def _unpacked(value: Any, types: list[AtomType], depth: int = 0) -> Any:
 def _checked_metadata(metadata: Any) -> dict[str, Any]:
     for level, entry in instance("metadata", metadata, dict).get(settings.METADATA_KEY, {}).items():
         check_level(type_named(level))
-        settings.Settings.checked(**entry)
+        settings.checked_settings(**entry)
     return dict(metadata)

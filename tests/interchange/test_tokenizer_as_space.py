@@ -15,7 +15,7 @@ from atomese import (
 
 @pytest.fixture
 def tokenizer():
-    observe(space := AtomSpace(), ["the cat", "the dog"], order=2)
+    observe(space := AtomSpace(), ["the cat", "the dog"], order=3)
     return FreedomTokenizer(space)
 
 
