@@ -1,14 +1,16 @@
 """`contexts`: the statistics of every context at once."""
 
-from itertools import compress
+from __future__ import annotations
+
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType, Token
 from atomese.display.tables import Table
 from atomese.statistics.count_links import DIRECTIONS
+from atomese.statistics.docs import statistic
 from atomese.statistics.formulas import check_prune, measure_of
 from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
 from atomese.statistics.sequence_names import sequence_type
@@ -17,7 +19,7 @@ from atomese.support.checks import integer
 _MEASURES = ("freedom", "branching_entropy", "entropy", "weighted_entropy")
 
 
-@reading
+@statistic
 def contexts(
     space: CountSource,
     n: int = 1,
@@ -26,36 +28,50 @@ def contexts(
     level: AtomType | None = None,
     prune: float = 0.0,
 ) -> Table:
-    """Tabulate the count, freedoms and entropies of every context of `n` symbols, commonest first.
+    """Tabulate the count, freedoms and entropies of every context of one length.
 
+    Parameters
+    ----------
+    %(space)s
+    %(n)s
+    min_count : int, default 0
+        Leave out the contexts that were seen fewer times than this.
+    %(level)s
+    %(prune)s
+
+    Returns
+    -------
+    Table
+        A row for each context, commonest first. After "context" and "count" come "freedom",
+        "branching_entropy", "entropy" and "weighted_entropy", each twice: with the prefix
+        "forward_" and with "backward_".
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
     >>> table = contexts(AtomSpace().add_stream("abracadabra"), n=1, min_count=2)
     >>> table["context"], table["forward_freedom"]
     (['a', 'b', 'r'], array([3, 1, 1]))
     """
     level, n, prune = default_level(space, level), integer("n", n, 1, 2**20), check_prune(prune)
-    counted = LevelCounts(space, level, n + 1)
-    store = counted.store
+    observed = LevelCounts(space, level, n + 1)
+    store = observed.store
     nodes = store.ids([sequence_type(level, n)._code])
     nodes = nodes[store.counts(nodes) >= integer("min_count", min_count, 0)]
-    names = counted.symbols(nodes, n)
+    names = observed.symbols(nodes, n)
     counts = store.counts(nodes).tolist()
     rows = [i for i, name in enumerate(names) if len(name) == n or (n == 1 and level is not Token)]
     rows.sort(key=names.__getitem__)
     rows.sort(key=counts.__getitem__, reverse=True)
     nodes = nodes[np.array(rows, np.int64)]
     columns: dict[str, Any] = {"context": [names[i] for i in rows], "count": store.counts(nodes)}
-    tallies = {
-        direction: counted.transitions(nodes, direction, prune)[0] for direction in DIRECTIONS
-    }
-    for measure in _MEASURES:
-        for direction, tally in tallies.items():
-            values = measure_of(tally, measure)
-            columns[f"{direction}_{measure}"] = (
-                values.astype(np.int64) if measure == "freedom" else values
-            )
+    sides = {side: observed.transitions(nodes, side, prune)[0] for side in DIRECTIONS}
+    for measure, side in product(_MEASURES, DIRECTIONS):
+        values = measure_of(sides[side], measure)
+        columns[f"{side}_{measure}"] = values.astype(np.int64) if measure == "freedom" else values
     # A node that only a stream or a learner added is no context.
     seen = columns["count"] | columns["forward_freedom"] | columns["backward_freedom"] != 0
-    if not seen.all():
-        labels = list(compress(columns.pop("context"), seen.tolist()))
-        columns = {"context": labels} | {name: each[seen] for name, each in columns.items()}
-    return Table(columns)
+    return Table(columns) if seen.all() else Table(columns)[seen]

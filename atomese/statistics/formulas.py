@@ -11,6 +11,11 @@ from atomese.support.arrays import Floats, Ints
 from atomese.support.checks import number, one_of
 
 
+def sums_by(rows: Ints, terms: ArrayLike | None, size: int) -> Floats:
+    """Add up the terms of each of `size` rows. Without terms, count each row's entries."""
+    return np.bincount(rows, terms, size).astype(np.float64, copy=False)
+
+
 class TransitionCounts(NamedTuple):
     """The counts of the transitions of `size` contexts. `rows` gives each one's context."""
 
@@ -19,7 +24,7 @@ class TransitionCounts(NamedTuple):
     size: int
 
     def sums(self, terms: ArrayLike | None = None) -> Floats:
-        return np.bincount(self.rows, terms, self.size).astype(np.float64, copy=False)
+        return sums_by(self.rows, terms, self.size)
 
     def largest(self) -> Ints:
         largest = np.zeros(self.size, np.int64)
@@ -28,57 +33,53 @@ class TransitionCounts(NamedTuple):
 
     def above(self, prune: float) -> Ints | slice:
         """Pick the transitions that reach `prune` times their context's largest."""
-        return (
-            (self.counts >= prune * self.largest()[self.rows]).nonzero()[0]
-            if prune
-            else slice(None)
-        )
+        if not prune:
+            return slice(None)
+        return (self.counts >= prune * self.largest()[self.rows]).nonzero()[0]
 
     def pick(self, which: Ints | slice) -> "TransitionCounts":
         return TransitionCounts(self.rows[which], self.counts[which], self.size)
 
-    def counted(self) -> "TransitionCounts":
+    def nonzero(self) -> "TransitionCounts":
         return self.pick(self.counts.nonzero()[0])
 
     def logs(self) -> Floats:
         return np.log2(np.maximum(self.counts, 1))
 
 
-def _power_sum(tally: TransitionCounts, p: float) -> Floats:
-    tally = tally.counted()
-    with np.errstate(over="ignore"):
-        return tally.sums(tally.counts.astype(np.float64) ** p)
+@np.errstate(over="ignore")
+def _power_sum(seen: TransitionCounts, p: float) -> Floats:
+    seen = seen.nonzero()
+    return seen.sums(seen.counts.astype(np.float64) ** p)
 
 
-def _norm(tally: TransitionCounts, p: float) -> Floats:
+@np.errstate(over="ignore")
+def _norm(seen: TransitionCounts, p: float) -> Floats:
     if p <= 0:
         raise AtomeseValueError("a norm needs p above 0; power_sum takes any p")
-    tally = tally.counted()
-    largest = tally.largest()  # Scaled by this, no power overflows.
-    with np.errstate(over="ignore"):
-        return np.asarray(
-            largest * tally.sums((tally.counts / largest[tally.rows]) ** p) ** (1 / p)
-        )
+    seen = seen.nonzero()
+    largest = seen.largest()  # Scaled by this, no power overflows.
+    return np.asarray(largest * seen.sums((seen.counts / largest[seen.rows]) ** p) ** (1 / p))
 
 
-def _branching_entropy(tally: TransitionCounts, p: float) -> Floats:
-    tally = tally.counted()
-    shares = tally.counts / tally.sums(tally.counts)[tally.rows]
-    return tally.sums(shares * np.log2(1 / shares))
+def _branching_entropy(seen: TransitionCounts, p: float) -> Floats:
+    seen = seen.nonzero()
+    shares = seen.counts / seen.sums(seen.counts)[seen.rows]
+    return seen.sums(shares * np.log2(1 / shares))
 
 
 MEASURES: dict[str, Callable[[TransitionCounts, float], Floats]] = {
-    "freedom": lambda tally, p: tally.sums(),
+    "freedom": lambda seen, p: seen.sums(),
     "power_sum": _power_sum,
     "norm": _norm,
-    "entropy": lambda tally, p: tally.sums(tally.logs()),
-    "weighted_entropy": lambda tally, p: tally.sums(tally.counts * tally.logs()),
+    "entropy": lambda seen, p: seen.sums(seen.logs()),
+    "weighted_entropy": lambda seen, p: seen.sums(seen.counts * seen.logs()),
     "branching_entropy": _branching_entropy,
 }
 
 
-def measure_of(tally: TransitionCounts, measure: str, p: float = 1.0) -> Floats:
-    return MEASURES[one_of("measure", measure, MEASURES)](tally, number("p", p, -np.inf, np.inf))
+def measure_of(seen: TransitionCounts, measure: str, p: float = 1.0) -> Floats:
+    return MEASURES[one_of("measure", measure, MEASURES)](seen, number("p", p, -np.inf, np.inf))
 
 
 def check_prune(prune: object) -> float:

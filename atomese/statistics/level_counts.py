@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from atomese.atoms.access import MISSING, reading
-from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.settings import MAX_ORDER, Settings, settings_of
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_NAME, AtomType, Token, check_level
@@ -15,23 +14,18 @@ from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
 from atomese.statistics import count_links
 from atomese.statistics.count_links import DIRECTIONS, Direction
-from atomese.statistics.formulas import TransitionCounts
+from atomese.statistics.formulas import TransitionCounts, sums_by
 from atomese.statistics.levels import usual_level
 from atomese.statistics.observing import observe
-from atomese.statistics.sequence_names import (
-    Symbols,
-    sequence_name,
-    sequence_symbols,
-    sequence_type,
-)
+from atomese.statistics.sequence_names import context_symbols as context_symbols
+from atomese.statistics.sequence_names import sequence_name, sequence_symbols, sequence_type
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, Ints, distinct
-from atomese.support.checks import instance, integer, one_of, wrong_type
+from atomese.support.checks import integer, one_of, wrong_type
 from atomese.text.encoded import lower
 from atomese.text.sources import level_of
 
 CountSource: TypeAlias = AtomSpace | SpaceOwner | Stream
-Context: TypeAlias = str | Sequence[str] | Term
 
 
 def counts_in(source: CountSource) -> AtomSpace | Stream:
@@ -52,7 +46,7 @@ def default_level(
     return (default or usual_level(space)) if level is None else check_level(level)
 
 
-def level_for(space: CountSource, context: Context, level: AtomType | None) -> AtomType:
+def level_for(space: CountSource, context: object, level: AtomType | None) -> AtomType:
     """Like `default_level`, where a context given as a token brings its own level."""
     if level is None and isinstance(context, Term) and context.type.is_a(Token):
         kind = context.type
@@ -60,34 +54,12 @@ def level_for(space: CountSource, context: Context, level: AtomType | None) -> A
     return default_level(space, level)
 
 
-def context_symbols(context: Context, level: AtomType) -> Symbols:
-    """Return a context as a str at the level Token, and as a tuple of symbols elsewhere."""
-    symbols: Symbols
-    if isinstance(context, Term):
-        if context.type not in (level, level.sequence):
-            raise wrong_type("the context", f"a token of the level {level}", context)
-        is_sequence = context.type is level.sequence
-        symbols = sequence_symbols(context.name, level) if is_sequence else (context.name,)
-    elif level is Token:
-        symbols = "".join(symbols_of(context, level))
-    elif isinstance(context, str):
-        symbols = (context,)
-    else:
-        symbols = tuple(instance("a symbol", each, str) for each in symbols_of(context, level))
-    if not symbols:
-        raise AtomeseValueError("a context has at least one symbol")
-    return symbols
-
-
 @reading
 def _observed(stream: Stream, order: int, window: int | None) -> AtomSpace:
     """Count a stream into a scratch space. The last one is kept until an atom comes or goes."""
     last: dict[Any, Any] = stream._store.cached("stream counts", dict, counts=False)
-    if (
-        last.get("stream") != stream
-        or last["order"] < order
-        or window not in (None, last["window"])
-    ):
+    enough = last.get("stream") == stream and last["order"] >= order
+    if not enough or window not in (None, last["window"]):
         last.clear()
         observe(scratch := AtomSpace(), stream, order, window=window)
         last.update(stream=stream, order=order, window=window, space=scratch)
@@ -147,13 +119,12 @@ class LevelCounts:
         """Return the counts of each context's transitions, and their links."""
         store, direction = self.store, one_of("direction", direction, DIRECTIONS)
         rows, links = count_links.transitions_from(store, self.level, contexts, direction)
-        if not (
-            len(links) or self.derived or count_links.has_transitions(store, self.level, direction)
-        ):
+        known = len(links) or self.derived
+        if not known and not count_links.has_transitions(store, self.level, direction):
             raise self.lacks("transitions")
-        tally = TransitionCounts(rows, store.counts(links), len(contexts))
-        kept = tally.above(prune)
-        return tally.pick(kept), links[kept]
+        transitions = TransitionCounts(rows, store.counts(links), len(contexts))
+        kept = transitions.above(prune)
+        return transitions.pick(kept), links[kept]
 
     def marginals(self, symbols: Ints, n: int, direction: Direction) -> tuple[Floats, float]:
         """Return how often each symbol is next to any context of length `n`, and the total."""
@@ -165,9 +136,7 @@ class LevelCounts:
             others = (splits.rights if forward else splits.lefts)[ours]
             known = distinct(np.append(others, MISSING))
             counts = self.store.counts(splits.links[ours])
-            return known, TransitionCounts(known.searchsorted(others), counts, len(known)).sums(
-                counts
-            )
+            return known, sums_by(known.searchsorted(others), counts, len(known))
 
         known, sums = self.store.cached(("marginals", self.level, n, direction), add_up)
         at = np.minimum(known.searchsorted(symbols), len(known) - 1)

@@ -1,32 +1,22 @@
-"""Statistics of one context, read from a space or derived from a stream.
+"""Statistics of one context, read from a space or derived from a stream."""
 
-They share these arguments. `context` is a str at the level Token, and a symbol or a tuple of them
-elsewhere. `direction` is "forward" for what follows, or "backward" for what precedes. `length` is
-the number of symbols taken on that side. `prune` ignores transitions under that share of the
-context's commonest, and deletes nothing.
-"""
+from __future__ import annotations
 
 import numpy as np
 
-from atomese.atoms.access import reading
 from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.types import AtomType
 from atomese.statistics.count_links import Direction, all_splits
-from atomese.statistics.formulas import measure_of, pointwise_mi, share
-from atomese.statistics.level_counts import (
-    Context,
-    CountSource,
-    LevelCounts,
-    context_symbols,
-    counts_in,
-    level_for,
-)
+from atomese.statistics.docs import statistic
+from atomese.statistics.formulas import pointwise_mi
+from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, level_for
 from atomese.statistics.neighbours import NeighbourCounts, neighbours_of, stream_text
+from atomese.statistics.sequence_names import Context, context_symbols
 from atomese.streams.stream import Stream
 from atomese.support.arrays import distinct
 
 
-@reading
+@statistic
 def successors(
     space: CountSource,
     context: Context,
@@ -35,17 +25,36 @@ def successors(
     length: int = 1,
     prune: float = 0.0,
 ) -> NeighbourCounts:
-    """Map each token seen after `context`, or each sequence of `length` tokens, to its count.
+    """Count each token that was seen after a context.
 
+    Parameters
+    ----------
+    %(space)s
+    %(context)s
+    %(level)s
+    %(length)s
+    %(prune)s
+
+    Returns
+    -------
+    NeighbourCounts
+        A Counter, commonest first, with slices and `to_pandas`. It is empty for an unseen context.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
     >>> space = AtomSpace()
-    >>> observe(space, ["the", "thy", "then"])
+    >>> observe(space, ["the", "thy", "the", "then"])
     >>> successors(space, "th"), successors(space, "t", length=2)
-    ({'e': 2, 'y': 1}, {'he': 2, 'hy': 1})
+    ({'e': 3, 'y': 1}, {'he': 3, 'hy': 1})
     """
     return neighbours_of(space, context, "forward", level, length, prune).mapping()
 
 
-@reading
+@statistic
 def predecessors(
     space: CountSource,
     context: Context,
@@ -54,11 +63,36 @@ def predecessors(
     length: int = 1,
     prune: float = 0.0,
 ) -> NeighbourCounts:
-    """Map each token seen before `context`, or each sequence of `length` tokens, to its count."""
+    """Count each token that was seen before a context.
+
+    Parameters
+    ----------
+    %(space)s
+    %(context)s
+    %(level)s
+    %(length)s
+    %(prune)s
+
+    Returns
+    -------
+    NeighbourCounts
+        A Counter, commonest first, with slices and `to_pandas`. It is empty for an unseen context.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, ["the", "thy", "the", "then"])
+    >>> predecessors(space, "e"), predecessors(space, "e", length=2)
+    ({'h': 3}, {'th': 3})
+    """
     return neighbours_of(space, context, "backward", level, length, prune).mapping()
 
 
-@reading
+@statistic
 def freedom(
     space: CountSource,
     context: Context,
@@ -68,21 +102,40 @@ def freedom(
     length: int = 1,
     prune: float = 0.0,
 ) -> int:
-    """Count the distinct tokens seen next to `context`. An unseen context has freedom 0.
+    """Count the distinct tokens that were seen next to a context.
 
-    `space` may be a Stream. `context` is a str of characters, or a tuple at another `level`.
-    `length` counts sequences of that many tokens instead, and `prune` ignores transitions under
-    that share of the commonest.
+    This is the transition freedom. It is low inside a word, where the next letter is predictable,
+    and high at the word's end. A transition that you added by hand counts even if its count is 0.
 
+    Parameters
+    ----------
+    %(space)s
+    %(context)s
+    %(direction)s
+    %(level)s
+    %(length)s
+    %(prune)s
+
+    Returns
+    -------
+    int
+        The number of distinct tokens; 0 if the context was never seen.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
     >>> space = AtomSpace()
-    >>> observe(space, ["the", "thy", "the"])
+    >>> observe(space, ["the", "thy", "the", "then"])
     >>> freedom(space, "th"), freedom(space, "h", direction="backward")
     (2, 1)
     """
     return len(neighbours_of(space, context, direction, level, length, prune).counts)
 
 
-@reading
+@statistic
 def power_sum(
     space: CountSource,
     context: Context,
@@ -93,12 +146,42 @@ def power_sum(
     length: int = 1,
     prune: float = 0.0,
 ) -> float:
-    """Sum N(context, t) ** p over the non-zero counts. Other arguments are as for `freedom`."""
-    tally = neighbours_of(space, context, direction, level, length, prune).tally()
-    return measure_of(tally, "power_sum", p).item()
+    """Sum the counts of a context's transitions, each raised to the power `p`.
+
+    Counts of 0 are left out. So ``p=1`` gives the total count, and ``p=0`` the number of tokens
+    that were counted.
+
+    Parameters
+    ----------
+    %(space)s
+    %(context)s
+    p : float, default 1.0
+        The exponent, which may be any number.
+    %(direction)s
+    %(level)s
+    %(length)s
+    %(prune)s
+
+    Returns
+    -------
+    float
+        The sum of N(context, t) ** p over the tokens t; 0.0 if the context was never seen.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, ["the", "thy", "the", "then"])
+    >>> power_sum(space, "th"), power_sum(space, "th", p=2)
+    (4.0, 10.0)
+    """
+    return neighbours_of(space, context, direction, level, length, prune).measure("power_sum", p)
 
 
-@reading
+@statistic
 def norm(
     space: CountSource,
     context: Context,
@@ -109,12 +192,39 @@ def norm(
     length: int = 1,
     prune: float = 0.0,
 ) -> float:
-    """Return the Banach norm: the p-th root of `power_sum`, or the largest count for p = inf."""
-    tally = neighbours_of(space, context, direction, level, length, prune).tally()
-    return measure_of(tally, "norm", p).item()
+    """Measure the counts of a context's transitions by their p-norm (the Banach norm).
+
+    Parameters
+    ----------
+    %(space)s
+    %(context)s
+    p : float, default 2.0
+        The exponent, above 0. Infinity gives the largest count.
+    %(direction)s
+    %(level)s
+    %(length)s
+    %(prune)s
+
+    Returns
+    -------
+    float
+        The p-th root of `power_sum`; 0.0 if the context was never seen.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, ["the", "thy", "the", "then"])
+    >>> round(norm(space, "th"), 2), norm(space, "th", p=float("inf"))
+    (3.16, 3.0)
+    """
+    return neighbours_of(space, context, direction, level, length, prune).measure("norm", p)
 
 
-@reading
+@statistic
 def entropy(
     space: CountSource,
     context: Context,
@@ -124,12 +234,40 @@ def entropy(
     length: int = 1,
     prune: float = 0.0,
 ) -> float:
-    """Sum log2 N(context, t). Shannon's is `branching_entropy`. Arguments are as for `freedom`."""
-    tally = neighbours_of(space, context, direction, level, length, prune).tally()
-    return measure_of(tally, "entropy").item()
+    """Sum the logarithms of the counts of a context's transitions.
+
+    This is not Shannon's entropy, which is `branching_entropy`. It grows with the size of the
+    corpus, and a transition that was seen once adds nothing to it.
+
+    Parameters
+    ----------
+    %(space)s
+    %(context)s
+    %(direction)s
+    %(level)s
+    %(length)s
+    %(prune)s
+
+    Returns
+    -------
+    float
+        The sum of log2 N(context, t) over the tokens t; 0.0 if the context was never seen.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, ["the", "thy", "the", "then"])
+    >>> round(entropy(space, "th"), 2)  # log2(3) + log2(1)
+    1.58
+    """
+    return neighbours_of(space, context, direction, level, length, prune).measure("entropy")
 
 
-@reading
+@statistic
 def weighted_entropy(
     space: CountSource,
     context: Context,
@@ -139,12 +277,42 @@ def weighted_entropy(
     length: int = 1,
     prune: float = 0.0,
 ) -> float:
-    """Sum N(context, t) log2 N(context, t). The arguments are those of `freedom`."""
-    tally = neighbours_of(space, context, direction, level, length, prune).tally()
-    return measure_of(tally, "weighted_entropy").item()
+    """Sum the counts of a context's transitions, each times its logarithm.
+
+    The counts are not divided by their total, so this is not Shannon's entropy, which is
+    `branching_entropy`.
+
+    Parameters
+    ----------
+    %(space)s
+    %(context)s
+    %(direction)s
+    %(level)s
+    %(length)s
+    %(prune)s
+
+    Returns
+    -------
+    float
+        The sum of N(context, t) log2 N(context, t); 0.0 if the context was never seen.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, ["the", "thy", "the", "then"])
+    >>> round(weighted_entropy(space, "th"), 2)  # 3 log2(3) + 1 log2(1)
+    4.75
+    """
+    return neighbours_of(space, context, direction, level, length, prune).measure(
+        "weighted_entropy"
+    )
 
 
-@reading
+@statistic
 def branching_entropy(
     space: CountSource,
     context: Context,
@@ -154,13 +322,34 @@ def branching_entropy(
     length: int = 1,
     prune: float = 0.0,
 ) -> float:
-    """Return the Shannon entropy of the next token in bits. Arguments are as for `freedom`.
+    """Measure how uncertain the token next to a context is, by Shannon's entropy.
 
+    Parameters
+    ----------
+    %(space)s
+    %(context)s
+    %(direction)s
+    %(level)s
+    %(length)s
+    %(prune)s
+
+    Returns
+    -------
+    float
+        The entropy in bits; 0.0 if one token or none was seen there.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
     >>> branching_entropy(AtomSpace().add_stream("abac"), "a")
     1.0
     """
-    tally = neighbours_of(space, context, direction, level, length, prune).tally()
-    return measure_of(tally, "branching_entropy").item()
+    return neighbours_of(space, context, direction, level, length, prune).measure(
+        "branching_entropy"
+    )
 
 
 def _joint_and_marginal(
@@ -180,7 +369,7 @@ def _joint_and_marginal(
     return counts[key], counts.total()
 
 
-@reading
+@statistic
 def probability(
     space: CountSource,
     context: Context,
@@ -190,25 +379,66 @@ def probability(
     level: AtomType | None = None,
     prune: float = 0.0,
 ) -> float:
-    """Return the chance of a token or a sequence next to `context`; NaN if nothing was seen there.
+    """Give the chance that a token, or a sequence, is the one next to a context.
 
+    Parameters
+    ----------
+    %(space)s
+    %(context)s
+    neighbour : str, sequence of str or Token
+        The token or the sequence, in the same form as `context`.
+    %(direction)s
+    %(level)s
+    %(prune)s
+
+    Returns
+    -------
+    float
+        The neighbour's share of the counts of all sequences of its length beside the context,
+        without smoothing. It is NaN if nothing was seen there.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
     >>> probability(AtomSpace().add_stream("abacab"), "a", "b")
     0.666...
     """
     level = level_for(space, context, level)
-    return share(
-        *map(float, _joint_and_marginal(space, context, neighbour, direction, level, prune))
-    ).item()
+    joint, total = _joint_and_marginal(space, context, neighbour, direction, level, prune)
+    return joint / total if total else np.nan
 
 
-@reading
+@statistic
 def mutual_information(
     space: CountSource, left: Context, right: Context, *, level: AtomType | None = None
 ) -> float:
-    """Return the MI in bits of `left` followed by `right`, among sequences of those two lengths.
+    """Measure how much more often `right` follows `left` than chance would have it.
 
-    It is -inf if the two were never seen together.
+    This is the pointwise mutual information, log2 [N(x, y) N(*, *) / (N(x, *) N(*, y))], where
+    each star ranges over the sequences of that side's length.
 
+    Parameters
+    ----------
+    %(space)s
+    left, right : str, sequence of str or Token
+        The two sides, in order: each a str of characters at the level Token, and one symbol or
+        a tuple of them at any other level.
+    %(level)s
+
+    Returns
+    -------
+    float
+        The information in bits; -inf if the two were never seen together.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
     >>> mutual_information(AtomSpace().add_stream("abcab"), "b", "c")
     2.0
     """
@@ -219,8 +449,8 @@ def mutual_information(
         after = _joint_and_marginal(space, right, left, "backward", level)[1]
         total = _sequence_total(space, level, len(lefts) + len(rights))
         return pointwise_mi(float(joint), float(before), float(after), total).item()
-    counted = LevelCounts(space, level, len(lefts) + 1)
-    sums, total = counted.marginals(np.array([counted.find(rights)]), len(lefts), "forward")
+    observed = LevelCounts(space, level, len(lefts) + 1)
+    sums, total = observed.marginals(np.array([observed.find(rights)]), len(lefts), "forward")
     return pointwise_mi(float(joint), float(before), sums, total).item()
 
 

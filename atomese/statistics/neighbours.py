@@ -1,7 +1,10 @@
 """What follows or precedes one context, in a space or in a stream."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,43 +12,60 @@ import numpy as np
 from atomese.atoms.access import MISSING
 from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.types import AtomType, ListLink, SequenceLink, Token
-from atomese.display import html
-from atomese.display.html import Shown
 from atomese.display.printing import preview
-from atomese.statistics import count_links
-from atomese.statistics.count_links import DIRECTIONS, Direction
-from atomese.statistics.formulas import TransitionCounts, check_prune
-from atomese.statistics.level_counts import (
-    Context,
-    CountSource,
-    LevelCounts,
-    context_symbols,
-    counts_in,
-    level_for,
-)
-from atomese.statistics.sequence_names import Symbols
+from atomese.display.tables import Table, Tabular
+from atomese.statistics.count_links import DIRECTIONS, Direction, splits_among
+from atomese.statistics.formulas import TransitionCounts, check_prune, measure_of
+from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, level_for
+from atomese.statistics.sequence_names import Context, Symbols, context_symbols
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, distinct, group, ints
 from atomese.support.checks import integer, one_of
 from atomese.text.encoded import Encoded, encode_stream
 
 
-class NeighbourCounts(Shown, Counter[Any]):
-    """A Counter, commonest first, that prints only its first entries."""
+class NeighbourCounts(Tabular, Counter[Any]):
+    """How often each token was seen beside a context, commonest first.
+
+    This is a `collections.Counter`, so an unseen token has the count 0. A slice keeps the entries
+    of those ranks, and `to_pandas` gives a row for each. It does not follow later writes.
+
+    Examples
+    --------
+    >>> after = successors(AtomSpace().add_stream("abacab"), "a")
+    >>> after["b"], after["z"], after[:1], after.total()
+    (2, 0, {'b': 2}, 3)
+    """
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            return NeighbourCounts(dict(iter(self.table()[key])))
+        return super().__getitem__(key)
+
+    def table(self) -> Table:
+        """Tabulate the counts, commonest first.
+
+        Returns
+        -------
+        Table
+            The columns "token" and "count".
+        """
+        tokens = [token for token, _ in self.most_common()]
+        return Table({"token": tokens, "count": ints([self[token] for token in tokens])})
 
     def __repr__(self) -> str:
         return "{" + preview((f"{k!r}: {n}" for k, n in self.items()), len(self), 20) + "}"
-
-    def _html(self) -> str:
-        return html.table(["token", "count"], self.most_common(html.ROWS), len(self))
 
 
 class Neighbours(NamedTuple):
     counts: Ints
     names: Callable[[], list[Any]]  # Most statistics never need them.
 
-    def tally(self) -> TransitionCounts:
+    def transitions(self) -> TransitionCounts:
         return TransitionCounts(np.zeros(len(self.counts), np.int64), self.counts, 1)
+
+    def measure(self, measure: str, p: float = 1.0) -> float:
+        return measure_of(self.transitions(), measure, p).item()
 
     def mapping(self) -> NeighbourCounts:
         entries = zip(self.names(), self.counts.tolist(), strict=True)
@@ -64,14 +84,14 @@ def neighbours_of(
         text = stream_text(space)
         known, found = symbols[0] in text.alphabet, _in_text(text, symbols, forward, length)
     else:
-        counted = LevelCounts(space, level, len(symbols) + length)
-        node = counted.find(symbols)
-        known, found = node != MISSING, _in_graph(counted, node, len(symbols), direction, length)
+        observed = LevelCounts(space, level, len(symbols) + length)
+        node = observed.find(symbols)
+        known, found = node != MISSING, _in_space(observed, node, len(symbols), direction, length)
     if not known:
         refuse_unsplit(context, level)
     if not prune:
         return found
-    kept = found.tally().above(prune)
+    kept = found.transitions().above(prune)
     return Neighbours(found.counts[kept], lambda: _pick(found.names(), kept))
 
 
@@ -87,29 +107,27 @@ def stream_text(stream: Stream) -> Encoded:
     return last[stream]
 
 
-def _in_graph(
-    counted: LevelCounts, node: int, size: int, direction: Direction, length: int
+def _in_space(
+    observed: LevelCounts, node: int, size: int, direction: Direction, length: int
 ) -> Neighbours:
-    store, forward = counted.store, direction == "forward"
-    tally, links = counted.transitions(ints([node]), direction)
+    store, forward = observed.store, direction == "forward"
+    transitions, links = observed.transitions(ints([node]), direction)
     if length == 1:
         return Neighbours(
-            tally.counts, lambda: store.names(store.member(store.member(links, 1), int(forward)))
+            transitions.counts,
+            lambda: store.names(store.member(store.member(links, 1), int(forward))),
         )
     for _ in range(length - 1):
         if len(links):
-            links = counted.transitions(store.member(links, 0), direction)[1]
+            links = observed.transitions(store.member(links, 0), direction)[1]
     lists = store.incoming(ints([node]), [ListLink._code], int(not forward))[1]
-    splits = count_links.splits_among(
-        store, counted.level, store.incoming(lists, [SequenceLink._code], 1)[1]
-    )
+    holders = store.incoming(lists, [SequenceLink._code], 1)[1]
+    splits = splits_among(store, observed.level, holders)
     direct = splits.heads[splits.left_lengths + splits.right_lengths == size + length]
     heads = distinct(np.concatenate([store.member(links, 0), direct]))
     beyond = slice(size, None) if forward else slice(length)
-    return Neighbours(
-        store.counts(heads),
-        lambda: [each[beyond] for each in counted.symbols(heads, size + length)],
-    )
+    wholes = partial(observed.symbols, heads, size + length)
+    return Neighbours(store.counts(heads), lambda: [whole[beyond] for whole in wholes()])
 
 
 def _in_text(text: Encoded, symbols: Symbols, forward: bool, length: int) -> Neighbours:

@@ -28,12 +28,12 @@ class Ngrams:
             return ints(codes)
         keys = np.multiply(self._layers[-1].ids, len(self.text.alphabet), dtype=np.int64)
         keys[:-shorter] += codes[shorter:]
-        crossing = self.text.bounds - shorter
-        keys[crossing[crossing >= 0]] = -1
+        overrunning = self.text.bounds - shorter
+        keys[overrunning[overrunning >= 0]] = -1
         return keys
 
     @cached_property
-    def _spelling(self) -> SequenceNames:
+    def _sequence_names(self) -> SequenceNames:
         return SequenceNames(self.text)
 
     def names(self, n: int) -> Names:
@@ -41,4 +41,4 @@ class Ngrams:
         firsts = self.layer(n).firsts
         if n == 1:
             return Names.of([self.text.alphabet[code] for code in self.text.codes[firsts].tolist()])
-        return self._spelling.names(firsts, n)
+        return self._sequence_names.names(firsts, n)

@@ -1,5 +1,7 @@
 """`observe`: counting a text's n-grams and pairs into the graph."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 from atomese.atoms import settings
@@ -7,21 +9,12 @@ from atomese.atoms.access import Store, writing
 from atomese.atoms.settings import Settings
 from atomese.atoms.types import AtomType
 from atomese.spaces.owners import SpaceLike, space_of
-from atomese.statistics.counting.recording import (
-    add_ngrams,
-    add_tokens,
-    add_window_pairs,
-)
-from atomese.statistics.counting.tallies import (
-    chunk_size_for,
-    chunks,
-    prefixes,
-    reach,
-    tally_ngrams,
-    tally_pairs,
-)
+from atomese.statistics.counting import tallies
+from atomese.statistics.counting.recording import add_ngrams, add_tokens, add_window_pairs
+from atomese.statistics.docs import STATISTIC_DOCS
 from atomese.statistics.levels import usual_level
 from atomese.statistics.pruning import prune
+from atomese.support.docstrings import fill_docstring
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource
 
@@ -29,6 +22,7 @@ CHUNK_SYMBOLS = 1 << 23
 
 
 @writing
+@fill_docstring(STATISTIC_DOCS)
 def observe(
     space: SpaceLike,
     source: TextSource,
@@ -39,12 +33,39 @@ def observe(
     lowercase: bool = False,
     min_count: int = 1,
 ) -> None:
-    """Add the counts of a text's n-grams, up to length `order`, and of its neighbouring pairs.
+    """Count the n-grams and the neighbouring pairs of a text into a space.
 
-    `source` is a Stream, a str of text, a Path, or an iterable of lines. At a level other than
-    Token, a line is a list of str. `window=N` also counts the ordered pairs 1 to N apart.
-    Observing again adds up, and must use the same settings. `min_count` prunes afterwards.
+    The counts are added to those that are there. Nothing is counted across a line break, and no
+    positions are stored. If the call fails or is interrupted, the space is left as it was.
 
+    Parameters
+    ----------
+    space : AtomSpace or Tokenizer
+        The space to count into, or a tokenizer that has one.
+    source : str, Path, Stream or iterable of lines
+        The text. A str is the text itself, never a file's name. At a level other than Token, a
+        line is a list of str.
+    %(order)s
+    level : AtomType, optional
+        The type of the symbols. The default is a stream's own level, and otherwise Token. For a
+        tokenizer it is Word if its space has observed words, and otherwise the tokenizer's level.
+    %(window)s
+    %(lowercase)s
+    min_count : int, default 1
+        Afterwards, `prune` what was seen fewer times than this. A pruned level takes no more
+        counts.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the level was observed with other settings, or has been pruned.
+
+    See Also
+    --------
+    observe_files : Count files that are too large to hold in memory.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> observe(space, "the cat\\nthe hat", order=3)
     >>> space[Token("at")].count
@@ -62,12 +83,13 @@ def observe(
 
 
 def count_text(store: Store, text: Encoded, how: Settings) -> None:
-    """Count in chunks, so that peak memory stays near what is kept, even for one huge line."""
-    symbols, ahead = add_tokens(store, text, how.lowercase), reach(how)
-    for chunk in chunks([symbols], chunk_size_for(how, 2 * CHUNK_SYMBOLS), ahead):
+    """Count in tallies.chunks, so that peak memory stays near what is kept, even for one huge line."""
+    symbols, ahead = add_tokens(store, text, how.lowercase), tallies.reach(how)
+    for chunk in tallies.chunks([symbols], tallies.chunk_size_for(how, 2 * CHUNK_SYMBOLS), ahead):
         size = len(chunk) - ahead
         if how.order > 1:
-            add_ngrams(store, text.level, prefixes(tally_ngrams(chunk, size, 2, how.order), 2))
+            longest = tallies.tally_ngrams(chunk, size, 2, how.order)
+            add_ngrams(store, text.level, tallies.prefixes(longest, 2))
         if how.window:
-            pairs = tally_pairs(chunk, size, how.window)
+            pairs = tallies.tally_pairs(chunk, size, how.window)
             add_window_pairs(store, how.window, pairs.symbols.reshape(-1, 2), pairs.counts)

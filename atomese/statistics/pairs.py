@@ -1,9 +1,11 @@
 """Pair counts, and their probabilities and mutual information."""
 
+from __future__ import annotations
+
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,19 +16,16 @@ from atomese.atoms.settings import MAX_WINDOW, METADATA_KEY
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, Token
 from atomese.display import html
-from atomese.display.html import Shown
 from atomese.display.printing import counted, preview
-from atomese.display.tables import Table
+from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseValueError
 from atomese.statistics.count_links import pair_links
-from atomese.statistics.formulas import TransitionCounts, pointwise_mi, share
+from atomese.statistics.docs import statistic
+from atomese.statistics.formulas import pointwise_mi, share, sums_by
 from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, default_level
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Floats, Ints
 from atomese.support.checks import integer, wrong_type
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Pair = tuple[str, str]
 
@@ -39,42 +38,79 @@ def _shared(column: NDArray[Any]) -> NDArray[Any]:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class PairArrays:
-    """A pair table at one moment. `lefts` and `rights` index `labels` and `tokens`."""
+    """A pair table at one moment, as read-only arrays with one entry for each pair.
+
+    Attributes
+    ----------
+    labels : list of str
+        The name of each token that is in some pair.
+    tokens : ndarray of int
+        A number that identifies each label's token, ascending.
+    lefts, rights : ndarray of int
+        Each pair's first and second token, as indexes into `labels`.
+    counts : ndarray of int
+        Each pair's count.
+    """
 
     labels: list[str]
-    tokens: Ints  # The id of each label's node, ascending.
+    tokens: Ints
     lefts: Ints
     rights: Ints
     counts: Ints
 
     @cached_property
     def left_sums(self) -> Floats:
-        return _shared(
-            TransitionCounts(self.lefts, self.counts, len(self.labels)).sums(self.counts)
-        )
+        """For each label, the sum of the counts of the pairs that it starts."""
+        return _shared(sums_by(self.lefts, self.counts, len(self.labels)))
 
     @cached_property
     def right_sums(self) -> Floats:
-        return _shared(
-            TransitionCounts(self.rights, self.counts, len(self.labels)).sums(self.counts)
-        )
+        """For each label, the sum of the counts of the pairs that it ends."""
+        return _shared(sums_by(self.rights, self.counts, len(self.labels)))
 
     @cached_property
     def total(self) -> float:
+        """The sum of all the counts."""
         return float(self.left_sums.sum())
 
     @cached_property
     def mi(self) -> Floats:
+        """Each pair's mutual information in bits."""
         sums = self.left_sums[self.lefts], self.right_sums[self.rights]
         return _shared(pointwise_mi(self.counts, *sums, self.total))
 
     def names(self, indexes: Ints) -> list[str]:
+        """Look up the names of some tokens.
+
+        Parameters
+        ----------
+        indexes : ndarray of int
+            Indexes into `labels`, such as `lefts` or `rights`.
+
+        Returns
+        -------
+        list of str
+            The label at each index.
+        """
         names: list[str] = np.array(self.labels, object)[indexes].tolist()
         return names
 
 
-class PairTable(Shown, Mapping[Pair, int]):
-    """A live view of ordered pairs' counts, by the two tokens' names. An unseen pair has 0."""
+class PairTable(Tabular, Mapping[Pair, int]):
+    """A live mapping from ordered pairs of tokens to their counts, as `pair_counts` returns it.
+
+    ``pairs["t", "h"]`` is a count, which is 0 for an unseen pair. A slice, such as ``pairs[:10]``,
+    gives those rows of `table`, commonest first. The counts follow every write to the space.
+
+    Attributes
+    ----------
+    space : AtomSpace or Stream
+        Where the counts are read.
+    level : AtomType
+        The type of the tokens.
+    window : int or None
+        How far apart a pair's tokens may lie, or None for neighbours.
+    """
 
     def __init__(self, space: CountSource, level: AtomType, window: int | None) -> None:
         self.space, self.level, self.window = space, level, window
@@ -84,13 +120,19 @@ class PairTable(Shown, Mapping[Pair, int]):
         """The space's storage, which the library's own layers use."""
         return self.space._store
 
-    def _counted(self) -> LevelCounts:
+    def _level_counts(self) -> LevelCounts:
         return LevelCounts(self.space, self.level, 1 if self.window else 2, self.window)
 
     @reading
     def arrays(self) -> PairArrays:
-        """Return the whole table as arrays, with its marginals and MI."""
-        store = self._counted().store
+        """Give the whole table as NumPy arrays.
+
+        Returns
+        -------
+        PairArrays
+            The pairs, counts, marginal sums and mutual information as they are now.
+        """
+        store = self._level_counts().store
 
         def build() -> PairArrays:
             links, lefts, rights = pair_links(store, self.level, self.window)
@@ -107,7 +149,7 @@ class PairTable(Shown, Mapping[Pair, int]):
         """Return the ids of a pair's two tokens and of its link, and its count."""
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise wrong_type("a pair", "two tokens, as in table['t', 'h']", pair)
-        source, names = self._counted(), (symbol_name(token, self.level) for token in pair)
+        source, names = self._level_counts(), (symbol_name(token, self.level) for token in pair)
         store, spelled = source.store, self.level is Token
         tokens = [source.find(name if spelled and name else [name]) for name in names]
         label = store.find_node(LinkTypeNode._code, pair_label(self.window))
@@ -117,14 +159,27 @@ class PairTable(Shown, Mapping[Pair, int]):
                 symbols_of([name] if isinstance(name, str) else [], Token)
         return tokens[0], tokens[1], link, 0 if link == MISSING else store.count_of(link)
 
-    def __getitem__(self, pair: tuple[str | Term, str | Term]) -> int:
-        return self._find(pair)[3]
+    def __getitem__(self, pair: tuple[str | Term, str | Term] | slice) -> Any:
+        return self.table()[pair] if isinstance(pair, slice) else self._find(pair)[3]
 
     def __contains__(self, pair: object) -> bool:
         return self._find(pair)[2] != MISSING
 
     def get(self, pair: Pair, default: Any = None) -> Any:
-        """Return a pair's count, or `default` if it was never seen."""
+        """Look up a pair's count, telling an unseen pair from one with the count 0.
+
+        Parameters
+        ----------
+        pair : tuple of two str
+            The first and the second token.
+        default : object, default None
+            What to return for an unseen pair.
+
+        Returns
+        -------
+        int or object
+            The count, or `default`.
+        """
         *_, link, count = self._find(pair)
         return default if link == MISSING else count
 
@@ -135,29 +190,57 @@ class PairTable(Shown, Mapping[Pair, int]):
         return iter(self.to_dict())
 
     def to_dict(self) -> dict[Pair, int]:
-        """Return the counts as they are now."""
+        """Copy the counts as they are now.
+
+        Returns
+        -------
+        dict
+            The count of each pair, by the names of its two tokens.
+        """
         arrays = self.arrays()
         pairs = zip(arrays.names(arrays.lefts), arrays.names(arrays.rights), strict=True)
         return dict(zip(pairs, arrays.counts.tolist(), strict=True))
 
     def items(self) -> ItemsView[Pair, int]:
+        """Return each pair with its count, as they are now."""
         return ItemsView(self.to_dict())
 
     def values(self) -> ValuesView[int]:
+        """Return the counts as they are now, in the order of the pairs."""
         return dict(enumerate(self.arrays().counts.tolist())).values()
 
     def total(self) -> int:
         """Return the sum of all the counts."""
         return sum(self.arrays().counts.tolist())
 
-    @reading
+    @statistic
     def probability(self, left: str | Term, right: str | Term) -> float:
-        """Return a pair's share of all the counts."""
+        """Give a pair's share of all the counts.
+
+        Parameters
+        ----------
+        %(pair)s
+
+        Returns
+        -------
+        float
+            The joint probability, not the chance of `right` given `left`; NaN in an empty table.
+        """
         return share(float(self[left, right]), self.arrays().total).item()
 
-    @reading
+    @statistic
     def mi(self, left: str | Term, right: str | Term) -> float:
-        """Return a pair's mutual information in bits, from the table's own sums; -inf if unseen."""
+        """Give a pair's pointwise mutual information, with the table's own sums as marginals.
+
+        Parameters
+        ----------
+        %(pair)s
+
+        Returns
+        -------
+        float
+            The information in bits; -inf for an unseen pair.
+        """
         *tokens, _, count = self._find((left, right))
         if not count:
             return -np.inf
@@ -166,23 +249,42 @@ class PairTable(Shown, Mapping[Pair, int]):
         sums = arrays.left_sums[row], arrays.right_sums[column]
         return pointwise_mi(float(count), *sums, arrays.total).item()
 
-    def table(self, rows: int | None = None) -> Table:
-        """Tabulate the pairs, or the first `rows`, with their counts and MI, commonest first."""
+    def table(self, limit: int | None = None) -> Table:
+        """Tabulate the pairs, commonest first.
+
+        Parameters
+        ----------
+        limit : int, optional
+            The most rows to give. The default is all of them.
+
+        Returns
+        -------
+        Table
+            The columns "left", "right", "count" and "mi".
+        """
         arrays = self.arrays()
         order = np.argsort(-arrays.counts, kind="stable")
-        order = order if rows is None else order[: integer("rows", rows, 0)]
+        order = order if limit is None else order[: integer("limit", limit, 0)]
         lefts, rights = arrays.names(arrays.lefts[order]), arrays.names(arrays.rights[order])
         return Table(
             {"left": lefts, "right": rights, "count": arrays.counts[order], "mi": arrays.mi[order]}
         )
 
     def most_common(self, n: int | None = None) -> list[tuple[Pair, int]]:
-        """List the `n` commonest pairs with their counts, as a Counter does."""
-        return [((left, right), count) for left, right, count, _ in self.table(n)]
+        """List the commonest pairs, as a Counter does.
 
-    def to_pandas(self) -> "pd.DataFrame":
-        """Return `table()` as a DataFrame. This needs the `pandas` extra."""
-        return self.table().to_pandas()
+        Parameters
+        ----------
+        n : int, optional
+            The most pairs to list. The default is all of them.
+
+        Returns
+        -------
+        list of ((str, str), int)
+            Each pair with its count.
+        """
+        rows = self.table(None if n is None else integer("n", n, 0))
+        return [((left, right), count) for left, right, count, _ in rows]
 
     def summary(self) -> str:
         """Say in a few words what the table holds."""
@@ -197,25 +299,46 @@ class PairTable(Shown, Mapping[Pair, int]):
         return html.title(self.summary()) + rows
 
 
-@reading
+@statistic
 def pair_counts(
     space: CountSource, *, level: AtomType | None = None, window: int | None = None
 ) -> PairTable:
-    """Return the counts of neighbouring pairs, or of those in the `window` that was observed.
+    """Give the counts of ordered pairs of tokens, with their mutual information.
 
+    Parameters
+    ----------
+    %(space)s
+    %(level)s
+    window : int, optional
+        Read the pairs that lie 1 to `window` apart, instead of neighbours. A space must have
+        been observed with this same window.
+
+    Returns
+    -------
+    PairTable
+        A mapping from pairs to counts, which follows later writes to the space.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the level was never observed, or was observed with another window.
+
+    Examples
+    --------
     >>> pairs = pair_counts(AtomSpace().add_stream("abracadabra"))
     >>> pairs["a", "b"], pairs["b", "a"], round(pairs.mi("a", "b"), 2)
     (2, 0, 1.32)
+    >>> pairs[:2]["left"]
+    ['a', 'b']
     """
     window = None if window is None else integer("window", window, 1, MAX_WINDOW)
-    table = PairTable(counts_in(space), default_level(space, level), window)
-    source = table._counted()
+    level = default_level(space, level)
+    table = PairTable(counts_in(space), level, window)
+    source = table._level_counts()
     how = source.settings
     # Observed counts are real even if there are none; elsewhere an empty table is a silent zero.
-    if (how is None or window not in (None, how.window)) and not len(table):
-        if how is not None:
-            raise AtomeseValueError(
-                f"{table.level} pairs were observed with window={how.window}, not {window}"
-            )
+    if (how is not None and window in (None, how.window)) or len(table):
+        return table
+    if how is None:
         raise source.lacks(f"{pair_label(window)} pairs")
-    return table
+    raise AtomeseValueError(f"{level} pairs were observed with window={how.window}, not {window}")

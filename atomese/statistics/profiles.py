@@ -1,14 +1,16 @@
 """A statistic at every position or gap of a text, as an array."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
-from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType, ListLink, SequenceLink
 from atomese.statistics import profile_steps
 from atomese.statistics.count_links import DIRECTIONS, Direction
+from atomese.statistics.docs import statistic
 from atomese.statistics.formulas import MEASURES, check_prune, measure_of, pointwise_mi, share
 from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
 from atomese.statistics.ngrams import Ngrams
@@ -64,9 +66,8 @@ class Profiler:
         return values
 
     def _spread(self, per_gram: Floats, n: int) -> Floats:
-        return np.append(per_gram, np.nan).take(
-            self.grams.layer(n).ids
-        )  # An id of -1 takes the NaN.
+        # An id of -1 takes the NaN.
+        return np.append(per_gram, np.nan).take(self.grams.layer(n).ids)
 
     def _of_contexts(
         self, measure: str, nodes: Ints, direction: Direction, p: float, prune: float
@@ -86,9 +87,9 @@ class Profiler:
         parts = [nodes, symbols][:: 1 if forward else -1]
         lists = store.find_links(ListLink._code, np.stack(parts, axis=1))
         links = store.find_links(SequenceLink._code, np.stack([heads, lists], axis=1))
-        tally, kept = self.counted.transitions(nodes[contexts.firsts], direction, prune)
+        transitions, kept = self.counted.transitions(nodes[contexts.firsts], direction, prune)
         joint = store.counts(links) * (np.isin(links, kept) if prune else 1)
-        totals = tally.sums(tally.counts)[contexts.ids]
+        totals = transitions.sums(transitions.counts)[contexts.ids]
         if measure == "probability":
             return share(joint, totals)
         return pointwise_mi(joint, totals, *self.counted.marginals(symbols, n, direction))
@@ -96,8 +97,8 @@ class Profiler:
 
 def _per_gap(
     space: CountSource, text: Text, measure: str, n: int, direction: Direction,
-    level: AtomType | None,
-    p: float, prune: float, step: Callable[[Floats, Ints, Direction], Floats] | None = None,
+    level: AtomType | None, p: float, prune: float,
+    step: Callable[[Floats, Ints, Direction], Floats] | None = None,
 ) -> Floats:  # fmt: skip
     level, n = default_level(space, level), integer("n", n, 1, 2**20)
     one_of("measure", measure, (*MEASURES, *GAP_MEASURES))
@@ -109,13 +110,12 @@ def _per_gap(
     if step is not None:
         values = step(values, lines.bounds, direction)
     gaps = np.full(len(whole), np.nan)
-    gaps[slice(None) if kept is None else kept] = profile_steps.to_gaps(
-        values, lines.bounds, direction
-    )
+    places = slice(None) if kept is None else kept
+    gaps[places] = profile_steps.to_gaps(values, lines.bounds, direction)
     return gaps[:-1]
 
 
-@reading
+@statistic
 def profile(
     space: CountSource,
     text: Text,
@@ -127,12 +127,35 @@ def profile(
     p: float = 1.0,
     prune: float = 0.0,
 ) -> Floats:
-    """Return one value for each gap of `text`: entry `i` lies between symbols `i` and `i + 1`.
+    """Measure the context at every gap of a text.
 
-    Forward it measures the `n` symbols before the gap, and backward the `n` after it; it is NaN
-    where the line has too few. `measure` is "freedom", "power_sum" or "norm" (with `p`), "entropy",
-    "weighted_entropy", "branching_entropy", or the "probability" or "mi" of crossing the gap.
+    Forward, a gap's context is the `n` symbols before it, and backward the `n` symbols after it.
 
+    Parameters
+    ----------
+    %(space)s
+    %(text)s
+    %(measure)s
+    %(n)s
+    %(direction)s
+    %(level)s
+    %(p)s
+    %(prune)s
+
+    Returns
+    -------
+    %(gaps)s
+
+    Raises
+    ------
+    %(unobserved)s
+
+    See Also
+    --------
+    drop, peak : How the profile changes around each gap.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> observe(space, ["the cat", "the hat", "a rat"])
     >>> profile(space, "the cat")
@@ -141,7 +164,7 @@ def profile(
     return _per_gap(space, text, measure, n, direction, level, p, prune)
 
 
-@reading
+@statistic
 def drop(
     space: CountSource,
     text: Text,
@@ -153,11 +176,40 @@ def drop(
     p: float = 1.0,
     prune: float = 0.0,
 ) -> Floats:
-    """Return how far `profile` falls after each gap, in the direction of travel."""
+    """Measure how far the `profile` of a text falls after each gap.
+
+    The drop is a gap's value less that of the next gap in the direction of travel.
+
+    Parameters
+    ----------
+    %(space)s
+    %(text)s
+    %(measure)s
+    %(n)s
+    %(direction)s
+    %(level)s
+    %(p)s
+    %(prune)s
+
+    Returns
+    -------
+    %(gaps)s
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, ["the cat", "the hat", "a rat"])
+    >>> drop(space, "the cat")
+    array([-1.,  1., -2.,  2., -1., nan])
+    """
     return _per_gap(space, text, measure, n, direction, level, p, prune, profile_steps.drop)
 
 
-@reading
+@statistic
 def peak(
     space: CountSource,
     text: Text,
@@ -169,5 +221,35 @@ def peak(
     p: float = 1.0,
     prune: float = 0.0,
 ) -> Floats:
-    """Return how far `profile` rises to each gap, plus how far it falls after it."""
+    """Measure how far the `profile` of a text stands out at each gap.
+
+    The peak is the rise to a gap plus the fall after it: twice the gap's value, less the values of
+    the gaps on both sides. A high peak suggests a boundary.
+
+    Parameters
+    ----------
+    %(space)s
+    %(text)s
+    %(measure)s
+    %(n)s
+    %(direction)s
+    %(level)s
+    %(p)s
+    %(prune)s
+
+    Returns
+    -------
+    %(gaps)s
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
+    >>> space = AtomSpace()
+    >>> observe(space, ["the cat", "the hat", "a rat"])
+    >>> peak(space, "the cat")
+    array([nan,  2., -3.,  4., -3., nan])
+    """
     return _per_gap(space, text, measure, n, direction, level, p, prune, profile_steps.peak)

@@ -1,5 +1,7 @@
 """Deleting rare n-grams and pairs."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 import numpy as np
@@ -18,11 +20,34 @@ from atomese.support.checks import integer
 
 @writing
 def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) -> int:
-    """Delete a level's n-grams and pairs seen under `min_count` times, and say how many atoms went.
+    """Delete the rare n-grams and pairs of one level.
 
-    Single tokens stay, and so does any n-gram's token that a link of yours holds. The level then
-    takes no more counts. `space.copy()` gives the memory back.
+    Single tokens stay, and so does the token of any n-gram that a link of yours holds. The level
+    then takes no more counts, since its totals would be wrong. `space.copy()` gives the memory
+    back. To ignore rare transitions without deleting them, pass ``prune=`` to a statistic.
 
+    Parameters
+    ----------
+    space : AtomSpace or Tokenizer
+        The space to prune, or a tokenizer that has one.
+    min_count : int
+        Delete what was seen fewer times than this.
+    level : AtomType, optional
+        The level to prune. The default is Token. For a tokenizer it is Word if its space has
+        observed words, and otherwise the tokenizer's level.
+
+    Returns
+    -------
+    int
+        The number of atoms removed.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the level was never observed, or a link of yours holds a rare transition or pair.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> observe(space, "the then thy", order=2)
     >>> _ = prune(space, min_count=2)
@@ -39,14 +64,14 @@ def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) ->
     size, splits = len(store), all_splits(store, level)
     rare = np.maximum(store.counts(splits.heads), store.counts(splits.links)) < min_count
     pairs = np.concatenate([pair_links(store, level, w).links for w in {None, how.window}])
-    counted = np.concatenate([splits.links[rare], pairs[store.counts(pairs) < min_count]])
-    if len(held := counted[store.are_held(counted)]):
+    doomed = np.concatenate([splits.links[rare], pairs[store.counts(pairs) < min_count]])
+    if len(held := doomed[store.are_held(doomed)]):
         raise AtomeseValueError(
             f"cannot prune {space.atom(held.item(0))!r}: a link holds it; remove that link first"
         )
     labels = store.find_nodes(LinkTypeNode._code, [pair_label(w) for w in {None, how.window}])
     lists = store.member(splits.links[rare], 1)
-    store.remove(counted)
+    store.remove(doomed)
     for unused in (lists, np.concatenate([distinct(splits.heads[rare]), labels[labels >= 0]])):
         store.remove(unused[~store.are_held(unused)])
     settings.record(store, level, replace(how, min_count=max(min_count, how.min_count)))

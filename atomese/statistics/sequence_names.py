@@ -10,13 +10,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from atomese.atoms.alphabet import symbols_of
+from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
+from atomese.errors import AtomeseValueError
 from atomese.support.arrays import Bytes, Codes, Ints, ints
+from atomese.support.checks import instance, wrong_type
 from atomese.support.kernels import kernel
 from atomese.support.utf8 import Names
 from atomese.text.encoded import Encoded
 
 Symbols: TypeAlias = str | tuple[str, ...]
+Context: TypeAlias = str | Sequence[str] | Term
 
 _SYMBOL = re.compile(r"((?:[^ \\]|\\.)*+) ", re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
@@ -45,6 +50,25 @@ def sequence_symbols(name: str, level: AtomType) -> Symbols:
     return tuple(_ESCAPED.sub(r"\1", symbol) for symbol in _SYMBOL.findall(name + " "))
 
 
+def context_symbols(context: Context, level: AtomType) -> Symbols:
+    """Return a context as a str at the level Token, and as a tuple of symbols elsewhere."""
+    symbols: Symbols
+    if isinstance(context, Term):
+        if context.type not in (level, level.sequence):
+            raise wrong_type("the context", f"a token of the level {level}", context)
+        is_sequence = context.type is level.sequence
+        symbols = sequence_symbols(context.name, level) if is_sequence else (context.name,)
+    elif level is Token:
+        symbols = "".join(symbols_of(context, level))
+    elif isinstance(context, str):
+        symbols = (context,)
+    else:
+        symbols = tuple(instance("a symbol", each, str) for each in symbols_of(context, level))
+    if not symbols:
+        raise AtomeseValueError("a context has at least one symbol")
+    return symbols
+
+
 class SequenceNames:
     """A text written out so that the name of every sequence in it is a slice."""
 
@@ -59,7 +83,7 @@ class SequenceNames:
         sizes.astype(self._starts.dtype).take(text.codes, out=self._starts[1:], mode="clip")
         np.add.accumulate(self._starts, out=self._starts)
         self._text = np.empty(self._starts[-1], np.uint8)
-        _spell(pieces.text, ints(pieces.starts), text.codes, self._starts, self._text)
+        _write_symbols(pieces.text, ints(pieces.starts), text.codes, self._starts, self._text)
 
     def names(self, starts: Ints, length: int | Ints) -> Names:
         """Name the sequences that start at these positions. Even a single symbol is escaped."""
@@ -67,7 +91,10 @@ class SequenceNames:
 
 
 @kernel
-def _spell(pieces: Bytes, piece_starts: Ints, codes: Codes, starts: Ints, text: Bytes) -> None:
+def _write_symbols(
+    pieces: Bytes, piece_starts: Ints, codes: Codes, starts: Ints, text: Bytes
+) -> None:
+    """Copy the bytes of symbol `i` to `text[starts[i]:starts[i + 1]]`, which fits them exactly."""
     for i in range(len(codes)):
         shift = piece_starts[codes[i]] - starts[i]
         for at in range(starts[i], starts[i + 1]):

@@ -1,19 +1,21 @@
 """`transition_counts`: the transitions from every context at once."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 
-from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.statistics.count_links import DIRECTIONS, Direction, all_splits
+from atomese.statistics.docs import statistic
 from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
 from atomese.support.arrays import Ints, distinct
 from atomese.support.checks import integer, one_of
 
 
-@reading
+@statistic
 def transition_counts(
     space: CountSource,
     n: int = 1,
@@ -21,31 +23,43 @@ def transition_counts(
     direction: Direction = "forward",
     level: AtomType | None = None,
 ) -> Table:
-    """Tabulate how often each token is next to each context of `n` symbols, commonest first.
+    """Tabulate how often each token was seen next to each context of one length.
 
-    >>> table = transition_counts(AtomSpace().add_stream("ababac"), n=2)
-    >>> list(table)
+    Parameters
+    ----------
+    %(space)s
+    %(n)s
+    %(direction)s
+    %(level)s
+
+    Returns
+    -------
+    Table
+        The columns "context", "token" and "count", commonest first.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
+    >>> list(transition_counts(AtomSpace().add_stream("ababac"), n=2))
     [('ab', 'a', 2), ('ba', 'b', 1), ('ba', 'c', 1)]
     """
     level, n = default_level(space, level), integer("n", n, 1, 2**20)
     forward = one_of("direction", direction, DIRECTIONS) == "forward"
-    counted = LevelCounts(space, level, n + 1)
-    store, splits = counted.store, all_splits(counted.store, level)
+    observed = LevelCounts(space, level, n + 1)
+    store, splits = observed.store, all_splits(observed.store, level)
     ours = (splits.left_lengths if forward else splits.right_lengths) == n
     contexts = distinct((splits.lefts if forward else splits.rights)[ours])
-    links = counted.transitions(contexts, direction)[1]
+    links = observed.transitions(contexts, direction)[1]
     links = links[np.lexsort((links, -store.counts(links)))]
 
     def side(position: int, length: int) -> list[Any]:
         nodes: Ints = store.member(store.member(links, 1), position)
         once = distinct(nodes)
-        symbols = counted.symbols(once, length)
+        symbols = observed.symbols(once, length)
         return [symbols[at] for at in once.searchsorted(nodes).tolist()]
 
-    return Table(
-        {
-            "context": side(int(not forward), n),
-            "token": side(int(forward), 1),
-            "count": store.counts(links),
-        }
-    )
+    context_names, token_names = side(int(not forward), n), side(int(forward), 1)
+    return Table({"context": context_names, "token": token_names, "count": store.counts(links)})

@@ -1,5 +1,7 @@
 """`read_corpus`: the one way in which the library and the command line read text."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -9,12 +11,36 @@ import regex
 
 from atomese.display.printing import counted, preview
 from atomese.support.checks import one_of
+from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
 from atomese.text.conllu import annotated_sentences, surface_tokens
-from atomese.text.opening import content_suffix, corpus_files, open_text, source_name
+from atomese.text.opening import codec_of, content_suffix, corpus_files, open_text, source_name
 
 UNITS = ("line", "paragraph", "file")
 FORMATS = ("text", "conllu", "segmented")
+
+CORPUS_DOCS = {
+    "paths": """
+        paths : str, Path or iterable of them
+            Files, folders, or "-" for standard input. A folder gives the files below it in
+            order of name, without hidden ones. A .gz, .bz2 or .xz file is decompressed.""",
+    "unit": """
+        unit : {"line", "paragraph", "file"}, default "line"
+            What makes one text. Blank lines separate paragraphs, and the wrapped lines of a
+            paragraph are joined.""",
+    "format": """
+        format : {"text", "conllu", "segmented"}, default "text"
+            Plain text, a CoNLL-U treebank, or words with spaces between them, which are taken
+            out. A .conllu file is always read as a treebank.""",
+    "encoding": """
+        encoding : str, default "utf-8"
+            The files' encoding. UTF-8 may start with a byte order mark.""",
+    "unreadable": """
+        AtomeseOSError
+            If a file cannot be read.
+        AtomeseValueError
+            If a file is not in the encoding or the format that was named.""",
+}
 
 _UNSPACED = regex.compile(
     r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=SA}\p{East_Asian_Width=F}]"
@@ -22,7 +48,20 @@ _UNSPACED = regex.compile(
 
 
 class Sentence(str):
-    """A sentence whose file also gives its tokens. At the level Word it stands for its words."""
+    """A text whose file also gives its tokens, as `read_corpus` returns it.
+
+    It is a str, and at the level Word it stands for its `words`.
+
+    Parameters
+    ----------
+    tokens : sequence of str
+        The tokens, with any spaces between them as tokens of their own.
+
+    Attributes
+    ----------
+    tokens : list of str
+        Those tokens, which join to the text.
+    """
 
     tokens: list[str]  # They join to the text.
 
@@ -33,12 +72,27 @@ class Sentence(str):
 
     @property
     def words(self) -> list[str]:
-        """The tokens that are not spaces."""
+        """The tokens that are not white space, as a list of str."""
         return [token for token in self.tokens if not token.isspace()]
 
 
 class Corpus(list[str]):
-    """A list of texts that knows the base names of its files, as `sources`."""
+    """A list of texts that knows which files they came from, as `read_corpus` returns it.
+
+    A slice is a Corpus too. `observe` records the sources in the settings of its level.
+
+    Parameters
+    ----------
+    texts : iterable of str, optional
+        The texts.
+    sources : iterable of str, optional
+        The base names of their files.
+
+    Attributes
+    ----------
+    sources : tuple of str
+        Those names.
+    """
 
     def __init__(self, texts: Iterable[str] = (), sources: Iterable[str] = ()) -> None:
         super().__init__(texts)
@@ -53,6 +107,7 @@ class Corpus(list[str]):
         return f"<Corpus of {counted(len(self), 'text')}{': ' if shown else ''}{shown}>"
 
 
+@fill_docstring(CORPUS_DOCS)
 def read_corpus(
     paths: PathLike | Iterable[PathLike],
     unit: str = "line",
@@ -60,17 +115,45 @@ def read_corpus(
     *,
     encoding: str = "utf-8",
 ) -> Corpus:
-    """Read files, folders, `.gz`, `.bz2` or `.xz` files, or `"-"` for standard input, into a list.
+    """Read files into a list of texts, leaving out the empty ones.
 
-    `unit` is "line", "paragraph" (blank lines part them, and wrapped lines are joined) or "file".
-    `format` is "text", "conllu" (any `.conllu` file is read so) or "segmented" (words between
-    spaces, which are taken out). The last two give strs that also have `tokens` and `words`.
+    Parameters
+    ----------
+    %(paths)s
+    %(unit)s
+    %(format)s
+    %(encoding)s
+
+    Returns
+    -------
+    Corpus
+        A list of str. The texts of a treebank or a segmented file also have `tokens` and `words`.
+
+    Raises
+    ------
+    %(unreadable)s
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("cats.txt").write_text("the cat\\nsat\\n\\nthe end\\n")
+    >>> read_corpus("cats.txt", unit="paragraph")
+    <Corpus of 2 texts: 'the cat sat', 'the end'>
+    >>> read_corpus("cats.txt", format="segmented")[0].words
+    ['the', 'cat']
     """
-    files = corpus_files(
-        paths, ".conllu" if one_of("format", format, FORMATS) == "conllu" else None
-    )
+    files = files_to_read(paths, unit, format, encoding)
     texts = (text for path in files for text in read_file(path, unit, format, encoding) if text)
     return Corpus(texts, map(source_name, files))
+
+
+def files_to_read(
+    paths: PathLike | Iterable[PathLike], unit: str, format: str, encoding: str
+) -> list[Path]:
+    """Check the options of `read_corpus`, and list the files that it would read."""
+    one_of("unit", unit, UNITS)
+    codec_of(encoding)
+    return corpus_files(paths, ".conllu" if one_of("format", format, FORMATS) == "conllu" else None)
 
 
 def read_file(

@@ -42,3 +42,16 @@ def test_a_model_with_words_is_read_and_pruned_at_the_level_word():
     am.prune(model, 2)
     assert am.successors(model, "a") == {"cat": 2}
     assert np.array_equal(am.profile(model, ["a", "cat"]), [1])
+
+
+def test_neighbours_and_pairs_are_mappings_with_slices_and_frames():
+    space = Model().space
+    after, pairs = am.successors(space, " "), am.pair_counts(space)
+    assert after == {"c": 2, "h": 1} and after[1:] == {"h": 1} and after["z"] == 0
+    assert after.to_pandas().to_dict("list") == {"token": ["c", "h"], "count": [2, 1]}
+    assert len(am.successors(space, "z").to_pandas()) == 0
+    assert [row[:3] for row in pairs[:1]] == [("a", "t", 3)]
+    assert len(pairs[:]) == len(pairs) == len(pairs.to_pandas())
+    for result in (after, pairs):
+        with pytest.raises(am.AtomeseError):
+            result["a":]

@@ -3,25 +3,15 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from atomese.atoms.settings import Settings
 from atomese.errors import AtomeseError, AtomeseOSError, AtomeseValueError
+from atomese.statistics.counting import runs
 from atomese.statistics.counting.local import running_ahead
-from atomese.statistics.counting.runs import (
-    BUCKETS,
-    Run,
-    Totals,
-    bucket_edges,
-    count_chunk,
-    narrowed,
-    share_of,
-    sum_shares,
-    total_shares,
-)
+from atomese.statistics.counting.runs import BUCKETS, Run, Totals, bucket_ranges
 from atomese.support.arrays import Codes
 from atomese.support.checks import optional_module, wrong_type
 
@@ -59,20 +49,20 @@ class Cluster:
             self._client.cancel(self._chunks)  # All that depends on them goes too.
 
     def _start(self, chunk: Codes) -> Any:
-        symbols = narrowed(chunk)
+        symbols = runs.narrowed(chunk)
         packed = zlib.compress(symbols.data, 1)
         self._chunks.append(self._submit(count_packed, packed, symbols.dtype.str, self._how))
         return self._chunks[-1]
 
-    def _exchange(self, runs: list[Any], first: int, last: int) -> Iterator[Any]:
+    def _exchange(self, tallies: list[Any], first: int, last: int) -> Iterator[Any]:
         """Start the totals of a range of buckets, from runs that hold all of its rows."""
-        for start, stop in _ranges(len(runs), first, last):
-            shares = [self._submit(share_of, each, start, stop) for each in runs]
-            if _is_final(len(runs), start, stop):
-                yield self._submit(total_shares, shares, self._how)
+        for start, stop in bucket_ranges(min(len(tallies), _FAN), first, last):
+            shares = [self._submit(runs.share_of, each, start, stop) for each in tallies]
+            if _is_final(len(tallies), start, stop):
+                yield self._submit(runs.total_shares, shares, self._how)
             else:
                 batches = (shares[at : at + _FAN] for at in range(0, len(shares), _FAN))
-                sums = [self._submit(sum_shares, batch, self._how) for batch in batches]
+                sums = [self._submit(runs.sum_shares, batch, self._how) for batch in batches]
                 yield from self._exchange(sums, start, stop)
 
     def _submit(self, task: Callable[..., Any], *arguments: Any) -> Any:
@@ -95,19 +85,15 @@ class Cluster:
 
 
 def count_packed(packed: bytes, dtype: str, how: Settings) -> list[Run]:
-    return count_chunk(np.frombuffer(zlib.decompress(packed), dtype).astype(np.int32), how)
+    return runs.count_chunk(np.frombuffer(zlib.decompress(packed), dtype).astype(np.int32), how)
 
 
-def _ranges(runs: int, first: int, last: int) -> Iterable[tuple[int, int]]:
-    return pairwise(bucket_edges(min(runs, _FAN), first, last)) if runs else ()
+def _is_final(tallies: int, start: int, stop: int) -> bool:
+    return tallies <= _FAN or stop - start == 1
 
 
-def _is_final(runs: int, start: int, stop: int) -> bool:
-    return runs <= _FAN or stop - start == 1
-
-
-def _count_parts(runs: int, first: int, last: int) -> int:
+def _count_parts(tallies: int, first: int, last: int) -> int:
     return sum(
-        1 if _is_final(runs, *each) else _count_parts(-(-runs // _FAN), *each)
-        for each in _ranges(runs, first, last)
+        1 if _is_final(tallies, *each) else _count_parts(-(-tallies // _FAN), *each)
+        for each in bucket_ranges(min(tallies, _FAN), first, last)
     )

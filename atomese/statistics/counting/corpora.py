@@ -1,5 +1,7 @@
 """`observe_files`: counting corpora that are too large to hold."""
 
+from __future__ import annotations
+
 import tempfile
 from collections.abc import Iterable
 from contextlib import closing
@@ -17,21 +19,21 @@ from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.cluster import Cluster
 from atomese.statistics.counting.local import Threads, available_cores
 from atomese.statistics.counting.reading import SymbolReader, size_of
-from atomese.statistics.counting.recording import (
-    add_ngrams,
-    add_window_pairs,
-)
+from atomese.statistics.counting.recording import add_ngrams, add_window_pairs
 from atomese.statistics.counting.runs import Totals
 from atomese.statistics.counting.tallies import chunk_size_for, chunks, reach
-from atomese.support.checks import instance, integer, one_of
+from atomese.statistics.docs import STATISTIC_DOCS
+from atomese.support.checks import instance, integer
+from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike, as_path, naming_errors
-from atomese.text.corpus import FORMATS, UNITS
-from atomese.text.opening import codec_of, corpus_files, source_name
+from atomese.text.corpus import CORPUS_DOCS, files_to_read
+from atomese.text.opening import source_name
 
 MAX_WORKERS = 1024
 _USUAL_EFFORT, _LEAST_EFFORT, _MOST_EFFORT = 1 << 22, 1 << 17, 1 << 27
 
 
+@fill_docstring(STATISTIC_DOCS | CORPUS_DOCS)
 def observe_files(
     paths: PathLike | Iterable[PathLike],
     order: int = 7,
@@ -51,15 +53,44 @@ def observe_files(
 ) -> AtomSpace:
     """Count files of any size into a new space, exactly as `observe` and then `prune` would.
 
-    `paths`, `unit`, `format` and `encoding` are those of `read_corpus`. With `level=Word`, the
-    words of plain text are what lies between whitespace. What is seen under `min_count` times
-    never enters the space, so memory follows what is kept.
+    What is seen under `min_count` times never enters the space, so memory follows what is kept.
 
-    The work runs on `workers` threads (one for each core), whose tallies wait in a nameless file
-    in `temp_dir`, or else on the cluster of a dask.distributed `client`. `chunk_size` is about how
-    many symbols one task counts, and never changes the counts. `progress` shows bars on standard
-    error, by default if that is a terminal.
+    Parameters
+    ----------
+    %(paths)s
+    %(order)s
+    min_count : int, default 1
+        Keep only the n-grams and pairs that were seen this often. Single tokens always stay.
+    client : dask.distributed.Client, optional
+        Count on this client's cluster, instead of on this machine's threads.
+    level : AtomType, default Token
+        The type of the symbols. At any other level, white space separates those of plain text.
+    %(window)s
+    %(lowercase)s
+    %(unit)s
+    %(format)s
+    %(encoding)s
+    workers : int, optional
+        The number of threads. The default is one for each core.
+    chunk_size : int, optional
+        About how many symbols one task counts. It never changes the counts.
+    temp_dir : str or Path, optional
+        Where the threads' partial counts wait, in a nameless file. The default is the system's
+        temporary folder.
+    progress : bool, optional
+        Whether to show bars on standard error. By default they show if that is a terminal.
 
+    Returns
+    -------
+    AtomSpace
+        A new space with the counts.
+
+    Raises
+    ------
+    %(unreadable)s
+
+    Examples
+    --------
     >>> from pathlib import Path
     >>> _ = Path("cats.txt").write_text("the cat\\nthe hat\\nthis cat\\n")
     >>> successors(observe_files("cats.txt", order=3, min_count=2), "th")
@@ -70,13 +101,10 @@ def observe_files(
     from tqdm import tqdm
 
     how, level = Settings.checked(order, window, lowercase, min_count), check_level(level)
-    one_of("unit", unit, UNITS)
-    one_of("format", format, FORMATS)
-    codec_of(encoding)
     hidden = None if progress is None else not instance("progress", progress, bool)
     size, folder = _chunk_size(how, chunk_size), _writable_folder(temp_dir)
     threads = available_cores() if workers is None else integer("workers", workers, 1, MAX_WORKERS)
-    files = corpus_files(paths, ".conllu" if format == "conllu" else None)
+    files = files_to_read(paths, unit, format, encoding)
     total_bytes, space = _readable_bytes(files), AtomSpace()
     bar = partial(tqdm, disable=hidden, leave=bool(progress), delay=0 if progress else 0.5)
 
@@ -127,13 +155,13 @@ def _readable_bytes(files: list[Path]) -> int | None:
 def _record(
     store: Store, level: AtomType, how: Settings, totals: Iterable[Totals], parts: int
 ) -> None:
-    tokens, counted = len(store), 0
+    tokens, atoms = len(store), 0
     for done, part in enumerate(totals, 1):
         for grams in part.ngrams:
             add_ngrams(store, level, grams)
-            counted += 5 * len(grams.counts)  # A node, and two links for each of two splits.
+            atoms += 5 * len(grams.counts)  # A node, and two links for each of two splits.
         for pairs in part.pairs:
             add_window_pairs(store, how.window, *pairs)
-            counted += len(pairs.counts)
+            atoms += len(pairs.counts)
         if done == parts // 8 + 1 < parts:  # Hashing makes the parts alike.
-            store.expect_atoms(tokens + counted * parts // done)
+            store.expect_atoms(tokens + atoms * parts // done)

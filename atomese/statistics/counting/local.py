@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,13 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.atoms.settings import Settings
-from atomese.statistics.counting.runs import (
-    TallyRows,
-    Totals,
-    bucket_edges,
-    count_chunk,
-    total_shares,
-)
+from atomese.statistics.counting import runs
 from atomese.support.arrays import Codes
 from atomese.support.files import naming_errors
 
@@ -68,10 +61,10 @@ class Threads:
         """Tally the chunks, and return how many parts the totals will come in."""
         futures = (self._pool.submit(self._count, chunk) for chunk in chunks)
         self._chunks = [future.result() for future in running_ahead(futures, self._workers)]
-        return len(bucket_edges(len(self._chunks))) - 1 if self._chunks else 0
+        return len(runs.bucket_ranges(len(self._chunks)))
 
-    def totals(self) -> Iterator[Totals]:
-        ranges = pairwise(bucket_edges(len(self._chunks)) if self._chunks else ())
+    def totals(self) -> Iterator[runs.Totals]:
+        ranges = runs.bucket_ranges(len(self._chunks))
         futures = (self._pool.submit(self._total, *each) for each in ranges)
         return (future.result() for future in running_ahead(futures, self._workers))
 
@@ -83,20 +76,16 @@ class Threads:
                 self._file.close()
 
     def _count(self, chunk: Codes) -> list[tuple[list[_Stored], NDArray[Any]]]:
-        runs = count_chunk(chunk, self._how)
-        return [([self._write(column) for column in run.rows], run.bounds) for run in runs]
+        found = runs.count_chunk(chunk, self._how)
+        return [([self._write(column) for column in run.rows], run.bounds) for run in found]
 
-    def _total(self, first: int, last: int) -> Totals:
-        shares = [
-            [
-                TallyRows(
-                    *(self._read(each, bounds.item(first), bounds.item(last)) for each in columns)
-                )
-                for columns, bounds in runs
-            ]
-            for runs in self._chunks
-        ]
-        return total_shares(shares, self._how)
+    def _total(self, first: int, last: int) -> runs.Totals:
+        def rows(columns: list[_Stored], bounds: NDArray[Any]) -> runs.TallyRows:
+            start, stop = bounds.item(first), bounds.item(last)
+            return runs.TallyRows(*(self._read(column, start, stop) for column in columns))
+
+        shares = [[rows(*run) for run in chunk] for chunk in self._chunks]
+        return runs.total_shares(shares, self._how)
 
     def _write(self, array: NDArray[Any]) -> _Stored:
         with self._lock, naming_errors("write", self._place):

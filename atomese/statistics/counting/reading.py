@@ -59,12 +59,11 @@ class SymbolReader:
 
     def _add_tokens(self, tokens: str | list[str]) -> Iterator[Codes]:
         """The first and last lines may go on in other parts, unless a line break is there."""
-        before, after = (
-            np.full(int(tokens[end] in LINE_BREAKS), BREAK, np.int32) for end in (0, -1)
-        )
-        yield before
+        if tokens[0] in LINE_BREAKS:
+            yield np.array([BREAK], np.int32)
         yield add_tokens(self.store, Encoded.of([tokens], self.level), self.lowercase)
-        yield after
+        if tokens[-1] in LINE_BREAKS:
+            yield np.array([BREAK], np.int32)
 
     def _add_words(self, text: str) -> Codes:
         """Split as `str.split` does, but make no Python strings, which would hold the GIL."""
@@ -85,9 +84,9 @@ class SymbolReader:
         blocks = self._blocks(path)
         if self.level is not Token:
             return _whole_words(blocks)
-        return (
-            map(partial(_SPACE_IN_LINE.sub, ""), blocks) if self.format == "segmented" else blocks
-        )
+        if self.format == "segmented":
+            return map(partial(_SPACE_IN_LINE.sub, ""), blocks)
+        return blocks
 
     def _blocks(self, path: Path) -> Iterator[str]:
         with open_text(path, self.encoding) as file:

@@ -33,11 +33,11 @@ def add_ngrams(store: Store, level: AtomType, grams: Sequences) -> None:
     if not (size := len(grams.starts)):
         return
     symbols = grams.symbols
-    spelling, nodes = _spelling(store, level, symbols), np.empty(size, np.int64)
+    names, nodes = _sequence_names(store, level, symbols), np.empty(size, np.int64)
     store.expect_atoms(4 * size + int(np.count_nonzero(grams.lengths > 2)))
 
     def add_nodes(starts: Ints, lengths: Any) -> Ints:
-        return store.add_nodes(level.sequence._code, spelling.names(starts, lengths))
+        return store.add_nodes(level.sequence._code, names.names(starts, lengths))
 
     def parts(places: Ints | None, at: Ints, shift: int) -> Ints:
         """Return the nodes of sequences less one symbol, by name where their place is unknown."""
@@ -63,7 +63,7 @@ def add_ngrams(store: Store, level: AtomType, grams: Sequences) -> None:
             add_splits(store, heads, firsts[two:], parts(grams.backs, longer, 1), counts)
 
 
-def _spelling(store: Store, level: AtomType, symbols: Codes) -> SequenceNames:
+def _sequence_names(store: Store, level: AtomType, symbols: Codes) -> SequenceNames:
     used = group(ints(symbols))
     tokens = ints(symbols[used.firsts]) - 1
     names = iter(store.names(tokens[tokens >= 0]))

@@ -10,15 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.atoms.settings import Settings
-from atomese.statistics.counting.tallies import (
-    Sequences,
-    Tally,
-    prefixes,
-    reach,
-    summed,
-    tally_ngrams,
-    tally_pairs,
-)
+from atomese.statistics.counting import tallies
+from atomese.statistics.counting.tallies import Sequences, Tally, summed
 from atomese.support.arrays import Codes, Ints, offsets_of
 
 _BUCKET_BITS = 12
@@ -36,6 +29,11 @@ class Band(NamedTuple):
     shortest: int
     width: int
     window: int | None = None
+
+    def tally(self, chunk: Codes, size: int) -> Tally:
+        if self.window:
+            return tallies.tally_pairs(chunk, size, self.window)
+        return tallies.tally_ngrams(chunk, size, self.shortest, self.width)
 
 
 class TallyRows(NamedTuple):
@@ -68,20 +66,15 @@ def bands(how: Settings) -> list[Band]:
     return [*found, Band(2, 2, how.window)] if how.window else found
 
 
-def bucket_edges(parts: int, first: int = 0, last: int = BUCKETS) -> list[int]:
+def bucket_ranges(parts: int, first: int = 0, last: int = BUCKETS) -> list[tuple[int, int]]:
     """Cut a range of buckets into `parts`, or into single buckets if they are fewer."""
-    parts = min(max(parts, 1), last - first)
-    return [first + (last - first) * part // parts for part in range(parts + 1)]
+    size, parts = last - first, min(parts, last - first)
+    return [(first + size * i // parts, first + size * (i + 1) // parts) for i in range(parts)]
 
 
 def count_chunk(chunk: Codes, how: Settings) -> list[Run]:
-    size, runs = len(chunk) - reach(how), []
-    for band in bands(how):
-        if band.window:
-            runs.append(_by_hash(tally_pairs(chunk, size, band.window), band))
-        else:
-            runs.append(_by_hash(tally_ngrams(chunk, size, band.shortest, band.width), band))
-    return runs
+    size = len(chunk) - tallies.reach(how)
+    return [_by_hash(band.tally(chunk, size), band) for band in bands(how)]
 
 
 def share_of(runs: list[Run], first: int, last: int) -> Share:
@@ -104,11 +97,10 @@ def total_shares(shares: Sequence[Share], how: Settings) -> Totals:
         if band.window:
             pairs = summed(_joined(shares, i))
             kept = pairs.counts >= how.min_count
-            totals.pairs.append(
-                TallyRows(pairs.rows().compress(kept, 0), narrowed(pairs.counts[kept]))
-            )
+            rows = pairs.rows().compress(kept, 0)
+            totals.pairs.append(TallyRows(rows, narrowed(pairs.counts[kept])))
         else:
-            kept_ngrams = prefixes(_joined(shares, i), band.shortest, how.min_count)
+            kept_ngrams = tallies.prefixes(_joined(shares, i), band.shortest, how.min_count)
             totals.ngrams.append(kept_ngrams.compact())
     return totals
 
@@ -127,7 +119,7 @@ def _by_hash(tally: Tally, band: Band) -> Run:
     rows = narrowed(tally.rows())
     hashes: Ints = np.zeros(len(rows), np.int64)
     for column in range(band.shortest):
-        hashes ^= hashes >> 29
+        hashes ^= hashes >> 29  # The high bits are the best mixed.
         hashes += rows[:, column]
         hashes *= _MIXER
     buckets = (hashes.view(np.uint64) >> (64 - _BUCKET_BITS)).astype(np.uint16)

@@ -119,6 +119,7 @@ def summed(tally: Tally) -> Tally:
 
 
 def _pairs(keys: Ints, counts: Ints) -> Tally:
+    """Unpack keys that hold a left symbol in their high 32 bits, and a right one in the low."""
     rows = np.empty((len(keys), 2), np.int32)
     rows[:, 0], rows[:, 1] = keys >> 32, keys & 0xFFFFFFFF
     return Tally.of(rows, counts)
@@ -174,7 +175,10 @@ def _group_rows(symbols: Codes, starts: Ints, width: int) -> Groups:
 def _append_symbols(
     keys: Ints, symbols: Codes, starts: Ints, first: int, stop: int, bits: int
 ) -> None:
-    """Shift some columns into each row's key. Whatever follows a BREAK there is left out."""
+    """Shift the columns from `first` up to `stop` into each row's key, `bits` for each.
+
+    Whatever follows a BREAK is left out, so rows that agree up to their line's end get one key.
+    """
     for row in range(len(keys)):
         key, ended = keys[row], False
         for at in range(starts[row] + first, starts[row] + stop):

@@ -189,7 +189,7 @@ def test_wrong_arguments_are_refused(book, options):
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
 @pytest.mark.parametrize(
-    "module, step", [(reading, "add_tokens"), (local, "total_shares"), (corpora, "add_ngrams")]
+    "module, step", [(reading, "add_tokens"), (runs, "total_shares"), (corpora, "add_ngrams")]
 )
 def test_a_failure_leaves_no_file_and_no_thread(
     book, tmp_path, small_chunks, monkeypatch, failure, module, step
