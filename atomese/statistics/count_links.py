@@ -1,6 +1,6 @@
 """Finding one level's transitions and pairs in a store. Call these under `reading`."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -51,6 +51,11 @@ def transitions_from(
     return rows[alive], links[alive]
 
 
+def part_of(store: Store, links: Ints, right: bool) -> Ints:
+    """Return the left or the right part of each split."""
+    return store.member(store.member(links, 1), int(right))
+
+
 def has_transitions(store: Store, level: AtomType, direction: Direction) -> bool:
     for links in transition_index(store, level, direction).values():
         if store.is_alive(ints(links[:: len(links) // 16 + 1])).any():
@@ -60,19 +65,12 @@ def has_transitions(store: Store, level: AtomType, direction: Direction) -> bool
     )
 
 
-class PairLinks(NamedTuple):
-    links: Ints
-    lefts: Ints
-    rights: Ints
-
-
-def pair_links(store: Store, level: AtomType, window: int | None) -> PairLinks:
+def pair_links(store: Store, level: AtomType, window: int | None) -> tuple[Ints, Ints, Ints]:
+    """Return the links of a level's pairs, and their left and right tokens."""
     label = store.find_node(LinkTypeNode._code, pair_label(window))
     links = ints([]) if label == MISSING else store.stored_ids(EvaluationLink._code)
     links = links[store.member(links, 0) == label]
     links = links[store.arities(links) == 3]
     lefts, rights = store.member(links, 1), store.member(links, 2)
     ours = (store.types(lefts) == level._code) & (store.types(rights) == level._code)
-    if not ours.all():
-        links, lefts, rights = links[ours], lefts[ours], rights[ours]
-    return PairLinks(links, lefts, rights)
+    return (links, lefts, rights) if ours.all() else (links[ours], lefts[ours], rights[ours])

@@ -50,7 +50,7 @@ STATISTIC_DOCS = {
     "gaps": """
         ndarray of float
             One value for each gap: entry ``i`` lies between the symbols ``i`` and ``i + 1``. A
-            value that needs a symbol beyond the end of its line is NaN.""",
+            value whose contexts do not fit in its line is NaN.""",
     "unobserved": """
         AtomeseValueError
             If the level has no transitions, or was observed with too low an order. A context

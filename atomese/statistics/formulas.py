@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from atomese.errors import AtomeseValueError
-from atomese.support.arrays import Floats, Ints
+from atomese.support.arrays import Flags, Floats, Ints
 from atomese.support.checks import number, one_of
 
 
@@ -31,17 +31,15 @@ class TransitionCounts(NamedTuple):
         np.maximum.at(largest, self.rows, self.counts)
         return largest
 
-    def above(self, prune: float) -> Ints | slice:
-        """Pick the transitions that reach `prune` times their context's largest."""
-        if not prune:
-            return slice(None)
-        return (self.counts >= prune * self.largest()[self.rows]).nonzero()[0]
+    def above(self, prune: float) -> Flags:
+        """Tell which transitions reach `prune` times their context's largest."""
+        return np.asarray(self.counts >= prune * self.largest()[self.rows])
 
-    def pick(self, which: Ints | slice) -> "TransitionCounts":
+    def pick(self, which: Flags | slice) -> "TransitionCounts":
         return TransitionCounts(self.rows[which], self.counts[which], self.size)
 
     def nonzero(self) -> "TransitionCounts":
-        return self.pick(self.counts.nonzero()[0])
+        return self.pick(self.counts != 0)
 
     def logs(self) -> Floats:
         return np.log2(np.maximum(self.counts, 1))
@@ -92,8 +90,8 @@ def share(part: ArrayLike, whole: ArrayLike) -> Floats:
         return np.asarray(np.divide(part, whole, dtype=np.float64))
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def pointwise_mi(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: ArrayLike) -> Floats:
     """Return log2 [N(x,y) N(*,*) / (N(x,*) N(*,y))], which is -inf for a pair never counted."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = share(np.multiply(joint, total, dtype=float), np.multiply(left, right, dtype=float))
-        return np.asarray(np.log2(np.where(np.equal(joint, 0), 0.0, ratio)))
+    ratio = share(np.multiply(joint, total, dtype=float), np.multiply(left, right, dtype=float))
+    return np.asarray(np.log2(np.where(np.equal(joint, 0), 0.0, ratio)))

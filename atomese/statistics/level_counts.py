@@ -123,7 +123,7 @@ class LevelCounts:
         if not known and not count_links.has_transitions(store, self.level, direction):
             raise self.lacks("transitions")
         transitions = TransitionCounts(rows, store.counts(links), len(contexts))
-        kept = transitions.above(prune)
+        kept = transitions.above(prune) if prune else slice(None)
         return transitions.pick(kept), links[kept]
 
     def marginals(self, symbols: Ints, n: int, direction: Direction) -> tuple[Floats, float]:

@@ -307,9 +307,8 @@ def weighted_entropy(
     >>> round(weighted_entropy(space, "th"), 2)  # 3 log2(3) + 1 log2(1)
     4.75
     """
-    return neighbours_of(space, context, direction, level, length, prune).measure(
-        "weighted_entropy"
-    )
+    neighbours = neighbours_of(space, context, direction, level, length, prune)
+    return neighbours.measure("weighted_entropy")
 
 
 @statistic
@@ -347,19 +346,15 @@ def branching_entropy(
     >>> branching_entropy(AtomSpace().add_stream("abac"), "a")
     1.0
     """
-    return neighbours_of(space, context, direction, level, length, prune).measure(
-        "branching_entropy"
-    )
+    neighbours = neighbours_of(space, context, direction, level, length, prune)
+    return neighbours.measure("branching_entropy")
 
 
 def _joint_and_marginal(
-    space: CountSource,
-    context: Context,
-    other: Context,
-    direction: Direction,
-    level: AtomType,
+    space: CountSource, context: Context, other: Context, direction: Direction, level: AtomType,
     prune: float = 0.0,
-) -> tuple[int, int]:
+) -> tuple[int, int]:  # fmt: skip
+    """Count `other` beside a context, and all the sequences of its length that are there."""
     space, symbols = counts_in(space), context_symbols(other, level)
     counts = neighbours_of(space, context, direction, level, len(symbols), prune).mapping()
     cased = symbols if isinstance(space, Stream) else LevelCounts(space, level, 1).cased(symbols)

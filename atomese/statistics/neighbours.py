@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.types import AtomType, ListLink, SequenceLink, Token
 from atomese.display.printing import preview
 from atomese.display.tables import Table, Tabular
-from atomese.statistics.count_links import DIRECTIONS, Direction, splits_among
+from atomese.statistics.count_links import DIRECTIONS, Direction, part_of, splits_among
 from atomese.statistics.formulas import TransitionCounts, check_prune, measure_of
 from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, level_for
 from atomese.statistics.sequence_names import Context, Symbols, context_symbols
@@ -92,11 +93,7 @@ def neighbours_of(
     if not prune:
         return found
     kept = found.transitions().above(prune)
-    return Neighbours(found.counts[kept], lambda: _pick(found.names(), kept))
-
-
-def _pick(names: list[Any], kept: Any) -> list[Any]:
-    return [names[i] for i in kept.tolist()]
+    return Neighbours(found.counts[kept], lambda: list(compress(found.names(), kept)))
 
 
 def stream_text(stream: Stream) -> Encoded:
@@ -113,10 +110,7 @@ def _in_space(
     store, forward = observed.store, direction == "forward"
     transitions, links = observed.transitions(ints([node]), direction)
     if length == 1:
-        return Neighbours(
-            transitions.counts,
-            lambda: store.names(store.member(store.member(links, 1), int(forward))),
-        )
+        return Neighbours(transitions.counts, lambda: store.names(part_of(store, links, forward)))
     for _ in range(length - 1):
         if len(links):
             links = observed.transitions(store.member(links, 0), direction)[1]

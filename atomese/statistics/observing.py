@@ -83,7 +83,7 @@ def observe(
 
 
 def count_text(store: Store, text: Encoded, how: Settings) -> None:
-    """Count in tallies.chunks, so that peak memory stays near what is kept, even for one huge line."""
+    """Count in chunks, so that peak memory stays near what is kept, even for one huge line."""
     symbols, ahead = add_tokens(store, text, how.lowercase), tallies.reach(how)
     for chunk in tallies.chunks([symbols], tallies.chunk_size_for(how, 2 * CHUNK_SYMBOLS), ahead):
         size = len(chunk) - ahead

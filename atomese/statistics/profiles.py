@@ -204,7 +204,7 @@ def drop(
     >>> space = AtomSpace()
     >>> observe(space, ["the cat", "the hat", "a rat"])
     >>> drop(space, "the cat")
-    array([-1.,  1., -2.,  2., -1., nan])
+    array([-1.,  1., -2.,  2., -1.,  1.])
     """
     return _per_gap(space, text, measure, n, direction, level, p, prune, profile_steps.drop)
 
@@ -250,6 +250,6 @@ def peak(
     >>> space = AtomSpace()
     >>> observe(space, ["the cat", "the hat", "a rat"])
     >>> peak(space, "the cat")
-    array([nan,  2., -3.,  4., -3., nan])
+    array([nan,  2., -3.,  4., -3.,  2.])
     """
     return _per_gap(space, text, measure, n, direction, level, p, prune, profile_steps.peak)

@@ -63,7 +63,7 @@ def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) ->
         )
     size, splits = len(store), all_splits(store, level)
     rare = np.maximum(store.counts(splits.heads), store.counts(splits.links)) < min_count
-    pairs = np.concatenate([pair_links(store, level, w).links for w in {None, how.window}])
+    pairs = np.concatenate([pair_links(store, level, w)[0] for w in {None, how.window}])
     doomed = np.concatenate([splits.links[rare], pairs[store.counts(pairs) < min_count]])
     if len(held := doomed[store.are_held(doomed)]):
         raise AtomeseValueError(

@@ -74,9 +74,8 @@ class SequenceNames:
 
     def __init__(self, text: Encoded) -> None:
         self._joint = int(text.level is not Token)
-        pieces = Names.of(
-            [_escape(s) + " " for s in text.alphabet] if self._joint else text.alphabet
-        )
+        written = [_escape(s) + " " for s in text.alphabet] if self._joint else text.alphabet
+        pieces = Names.of(written)
         sizes = pieces.stops - pieces.starts
         narrow = len(text) * int(sizes.max(initial=0)) < 2**31
         self._starts: Any = np.zeros(len(text) + 1, np.int32 if narrow else np.int64)

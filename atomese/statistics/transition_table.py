@@ -8,10 +8,10 @@ import numpy as np
 
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
-from atomese.statistics.count_links import DIRECTIONS, Direction, all_splits
+from atomese.statistics.count_links import DIRECTIONS, Direction, all_splits, part_of
 from atomese.statistics.docs import statistic
 from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
-from atomese.support.arrays import Ints, distinct
+from atomese.support.arrays import distinct
 from atomese.support.checks import integer, one_of
 
 
@@ -55,11 +55,11 @@ def transition_counts(
     links = observed.transitions(contexts, direction)[1]
     links = links[np.lexsort((links, -store.counts(links)))]
 
-    def side(position: int, length: int) -> list[Any]:
-        nodes: Ints = store.member(store.member(links, 1), position)
+    def side(right: bool, length: int) -> list[Any]:
+        nodes = part_of(store, links, right)
         once = distinct(nodes)
         symbols = observed.symbols(once, length)
         return [symbols[at] for at in once.searchsorted(nodes).tolist()]
 
-    context_names, token_names = side(int(not forward), n), side(int(forward), 1)
+    context_names, token_names = side(not forward, n), side(forward, 1)
     return Table({"context": context_names, "token": token_names, "count": store.counts(links)})

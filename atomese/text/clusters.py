@@ -30,9 +30,8 @@ def joined_to_next(text: Encoded) -> Flags:
         return joined
     kinds = np.array(kinds_of, np.uint8)[text.codes]
     before, after = kinds[:-1], kinds[1:]
-    joined[:-1] = (
-        (after == _ATTACHED) | (after == _JOINER) | (before == _JOINER) & (after == _PICTURE)
-    )
+    in_emoji = (before == _JOINER) & (after == _PICTURE)
+    joined[:-1] = (after == _ATTACHED) | (after == _JOINER) | in_emoji
     ends = text.line_ends()
     if _FLAG_HALF in kinds_of:  # Regional indicators pair up from the start of their run.
         inner = ((before == _FLAG_HALF) & (after == _FLAG_HALF) & ~ends[:-1]).nonzero()[0]

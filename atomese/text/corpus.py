@@ -159,9 +159,7 @@ def files_to_read(
 def read_file(
     path: Path, unit: str = "line", format: str = "text", encoding: str = "utf-8"
 ) -> Iterator[str]:
-    """Yield one file's texts as they are read, empty lines included."""
-    one_of("unit", unit, UNITS)
-    one_of("format", format, FORMATS)
+    """Yield one file's texts as they are read, empty lines included. Check the options first."""
     with open_text(path, encoding) as file:
         if format == "conllu" or content_suffix(path) == ".conllu":
             sentences = annotated_sentences(file, source_name(path))

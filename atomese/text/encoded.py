@@ -38,9 +38,6 @@ class Encoded:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __repr__(self) -> str:
-        return f"<Encoded: {len(self):,} {self.level}s in {len(self.bounds) - 1:,} lines>"
-
     def where(self, test: Callable[[str], object]) -> Flags:
         """Tell which positions hold a symbol that passes a test, which is run once per symbol."""
         passing = np.fromiter(map(bool, map(test, self.alphabet)), np.bool_, len(self.alphabet))
@@ -103,9 +100,8 @@ def encode_stream(stream: Stream) -> Encoded:
     groups = group(tokens)
     symbols = tokens[groups.firsts]
     if others := set(store.types(symbols).tolist()) - {level._code}:
-        raise AtomeseValueError(
-            f"{stream!r} mixes the levels {level} and {TYPE_OF_CODE[min(others)]}"
-        )
+        other = TYPE_OF_CODE[min(others)]
+        raise AtomeseValueError(f"{stream!r} mixes the levels {level} and {other}")
     alphabet = store.names(symbols)
     encode([alphabet], level)  # Refuses a Token of several characters.
     return Encoded(level, alphabet, groups.ids, ints([0, len(tokens)]))

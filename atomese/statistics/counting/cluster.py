@@ -93,7 +93,5 @@ def _is_final(tallies: int, start: int, stop: int) -> bool:
 
 
 def _count_parts(tallies: int, first: int, last: int) -> int:
-    return sum(
-        1 if _is_final(tallies, *each) else _count_parts(-(-tallies // _FAN), *each)
-        for each in bucket_ranges(min(tallies, _FAN), first, last)
-    )
+    ranges, sums = bucket_ranges(min(tallies, _FAN), first, last), -(-tallies // _FAN)
+    return sum(1 if _is_final(tallies, *each) else _count_parts(sums, *each) for each in ranges)
