@@ -72,7 +72,7 @@ def observe(
     2
     """
     store, text = space_of(space)._store, Source(source, level, usual_level(space))
-    asked = Settings.checked(order, window, lowercase, min_count)
+    asked = settings.checked_settings(order, window, lowercase, min_count)
     settings.combined(store, text.level, asked)
     for batch in text.batches(CHUNK_SYMBOLS):
         count_text(store, batch, asked)

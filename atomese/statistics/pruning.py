@@ -8,6 +8,7 @@ import numpy as np
 
 from atomese.atoms import settings
 from atomese.atoms.access import writing
+from atomese.atoms.atom import atom_of
 from atomese.atoms.types import AtomType, LinkTypeNode, check_level
 from atomese.errors import AtomeseValueError
 from atomese.spaces.owners import SpaceLike, space_of
@@ -66,9 +67,8 @@ def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) ->
     pairs = np.concatenate([pair_links(store, level, w)[0] for w in {None, how.window}])
     doomed = np.concatenate([splits.links[rare], pairs[store.counts(pairs) < min_count]])
     if len(held := doomed[store.are_held(doomed)]):
-        raise AtomeseValueError(
-            f"cannot prune {space.atom(held.item(0))!r}: a link holds it; remove that link first"
-        )
+        atom = atom_of(space, held.item(0))
+        raise AtomeseValueError(f"cannot prune {atom!r}: a link holds it; remove that link first")
     labels = store.find_nodes(LinkTypeNode._code, [pair_label(w) for w in {None, how.window}])
     lists = store.member(splits.links[rare], 1)
     store.remove(doomed)

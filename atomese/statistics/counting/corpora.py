@@ -12,7 +12,7 @@ from typing import Any
 
 from atomese.atoms import settings
 from atomese.atoms.access import Store, writing
-from atomese.atoms.settings import Settings
+from atomese.atoms.settings import Settings, checked_settings
 from atomese.atoms.types import AtomType, Token, check_level
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
@@ -100,7 +100,7 @@ def observe_files(
     """
     from tqdm import tqdm
 
-    how, level = Settings.checked(order, window, lowercase, min_count), check_level(level)
+    how, level = checked_settings(order, window, lowercase, min_count), check_level(level)
     hidden = None if progress is None else not instance("progress", progress, bool)
     size, folder = _chunk_size(how, chunk_size), _writable_folder(temp_dir)
     threads = available_cores() if workers is None else integer("workers", workers, 1, MAX_WORKERS)
