@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -120,8 +119,11 @@ def _in_space(
     direct = splits.heads[splits.left_lengths + splits.right_lengths == size + length]
     heads = distinct(np.concatenate([store.member(links, 0), direct]))
     beyond = slice(size, None) if forward else slice(length)
-    wholes = partial(observed.symbols, heads, size + length)
-    return Neighbours(store.counts(heads), lambda: [whole[beyond] for whole in wholes()])
+
+    def names() -> list[Any]:
+        return [whole[beyond] for whole in observed.symbols(heads, size + length)]
+
+    return Neighbours(store.counts(heads), names)
 
 
 def _in_text(text: Encoded, symbols: Symbols, forward: bool, length: int) -> Neighbours:

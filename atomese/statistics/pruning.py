@@ -59,9 +59,8 @@ def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) ->
     space, min_count = space_of(space), integer("min_count", min_count, 1)
     store = space._store
     if (how := settings.settings_of(store, level)) is None:
-        raise AtomeseValueError(
-            f"{level} was never observed here; the space holds {space.summary()}"
-        )
+        holds = space.summary()
+        raise AtomeseValueError(f"{level} was never observed here; the space holds {holds}")
     size, splits = len(store), all_splits(store, level)
     rare = np.maximum(store.counts(splits.heads), store.counts(splits.links)) < min_count
     pairs = np.concatenate([pair_links(store, level, w)[0] for w in {None, how.window}])

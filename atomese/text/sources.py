@@ -1,7 +1,7 @@
 """The forms in which users hand over text, brought to one."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -27,12 +27,14 @@ def level_of(stream: Stream, level: AtomType | None) -> AtomType:
     return stream.level
 
 
-def in_batches(texts: Iterable[Any], symbols: int) -> Iterator[list[Any]]:
-    """Group texts until they have so many symbols, counting one more for each text's end."""
+def in_batches(
+    texts: Iterable[Any], symbols: int, cost: Callable[[Any], int] = len
+) -> Iterator[list[Any]]:
+    """Group texts until their costs reach `symbols`, counting one more for each text's end."""
     batch, size = [], 0
     for text in texts:
         batch.append(text)
-        if (size := size + len(text) + 1) >= symbols:
+        if (size := size + cost(text) + 1) >= symbols:
             yield batch
             batch, size = [], 0
     if batch:
