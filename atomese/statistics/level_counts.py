@@ -17,7 +17,6 @@ from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import TransitionCounts, sums_by
 from atomese.statistics.levels import usual_level
 from atomese.statistics.observing import observe
-from atomese.statistics.sequence_names import context_symbols as context_symbols
 from atomese.statistics.sequence_names import sequence_name, sequence_symbols, sequence_type
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, Ints, distinct

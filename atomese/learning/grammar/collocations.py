@@ -18,8 +18,8 @@ from atomese.learning.grammar.word_tables import keeping_tables
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.count_links import all_splits
 from atomese.statistics.formulas import share
-from atomese.statistics.level_counts import CountSource, LevelCounts, context_symbols, default_level
-from atomese.statistics.sequence_names import sequence_name
+from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
+from atomese.statistics.sequence_names import context_symbols, sequence_name
 from atomese.support.arrays import Floats, ints, run_starts
 from atomese.support.checks import integer, items, one_of
 from atomese.text.stops import is_punctuation

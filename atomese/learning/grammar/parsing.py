@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import chain, combinations, pairwise
 from typing import Any, TypeAlias
 
@@ -23,7 +23,7 @@ from atomese.statistics.level_counts import CountSource, default_level
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, Ints, ints, ranges
 from atomese.support.checks import instance, number, one_of
-from atomese.text.sources import Source, TextSource, level_of
+from atomese.text.sources import Source, TextSource, in_batches, level_of
 
 Scorer: TypeAlias = str | Callable[[list[str], int, int], float]
 Sentence: TypeAlias = Sequence[str] | Stream
@@ -106,7 +106,8 @@ class Parser:
             The parse of each sentence, in order.
         """
         lines = map(self._words, Source(sentences, self.level).lines())
-        return [each for batch in _batches(lines) for each in self._parse(batch)]
+        batches = in_batches(lines, _BATCH_EDGES, lambda words: len(words) ** 2 // 2)
+        return [each for batch in batches for each in self._parse(batch)]
 
     def edge_scores(self, words: Sentence) -> Floats:
         """Score every edge that a sentence could have.
@@ -206,17 +207,6 @@ def _all_pairs(lengths: Ints) -> tuple[Ints, Ints]:
     words = np.arange(lengths.sum())
     later = np.repeat(lengths.cumsum(), lengths) - words - 1
     return np.repeat(words, later), ranges(words + 1, later)
-
-
-def _batches(sentences: Iterable[list[str]]) -> Iterator[list[list[str]]]:
-    batch, size = [], 0
-    for words in sentences:
-        batch.append(words)
-        if (size := size + len(words) ** 2 // 2 + 1) >= _BATCH_EDGES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 @with_grammar_docs

@@ -178,8 +178,7 @@ class Entity(OverStream):
         float
             The cosine between the two contexts, from 0 to 1.
         """
-        theirs = instance("other", other, Entity)._weights(window)
-        return cosine(self._weights(window), theirs)
+        return cosine(self._weights(window), instance("other", other, Entity)._weights(window))
 
     def __repr__(self) -> str:
         token = clip(quote(self.token), 60)
