@@ -1,5 +1,29 @@
 """An in-memory hypergraph for learning structure from token streams.
 
+An `AtomSpace` holds unique atoms: nodes, which have a name, and links, which hold other atoms.
+Each atom has a count and values. Call a type to describe an atom, as in ``Token("a")``, and pass
+that term to a space to add or find it. Statistics and learners are functions that read a space.
+
+================ ================================================================================
+To               Start with
+================ ================================================================================
+Build a graph    `AtomSpace`, `Atom`, `AtomType`; `Frame` to try out a change
+Query it         `AtomSpace.match`, `AtomSpace.rewrite`
+Store sequences  `AtomSpace.add_stream`, `Stream`, `AtomSpace.occurrences`
+Count text       `read_corpus`, `observe`, `observe_files`, `prune`
+Measure          `freedom`, `successors`, `branching_entropy`, `pair_counts`, `contexts`
+Learn words      `learn`, `learn_morphemes`, `FreedomTokenizer`, `search`, `boundary_score`
+Learn grammar    `word_classes`, `parse`
+Work with time   `EventBuffer`, `Quantiser`, `cross_pairs`, `scenes`
+Save and export  `AtomSpace.save`, `to_sexpr`, `to_networkx`, `to_sparse`, `to_hif`, `explore`
+================ ================================================================================
+
+`observe` counts text and keeps no positions, while `add_stream` keeps positions and counts
+nothing. `learn` lowercases by default, and `observe` does not. Results with rows have
+`to_pandas`. Every error that the library raises is an `AtomeseError`.
+
+Examples
+--------
 >>> space = AtomSpace()
 >>> observe(space, ["the cat", "the hat", "this cat"], order=3)
 >>> freedom(space, "th"), successors(space, "th")

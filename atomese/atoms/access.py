@@ -5,6 +5,10 @@ may call the methods of its first argument's store, which `atomese.storage` list
 `spaces` imports `atomese.storage`; the names that the interface speaks in are here.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING
 from atomese.storage.flat_columns import COLUMNS, FlatColumns, flatten_store, restore
 from atomese.storage.positions import parse_instance_name
@@ -12,7 +16,25 @@ from atomese.storage.splits import Splits
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
 
+if TYPE_CHECKING:
+    from atomese.spaces.space import AtomSpace
+
 __all__ = [
     "COLUMNS", "LINK", "MAX_COUNT", "MISSING", "FlatColumns", "Splits", "Store", "flatten_store",
     "parse_instance_name", "reading", "restore", "writing",
 ]  # fmt: skip
+
+
+class InSpace:
+    """Anything that has a `space`, and so can be the first argument under `reading`."""
+
+    __slots__ = ()
+    space: AtomSpace
+
+    @property
+    def _store(self) -> Store:
+        return self.space._store
+
+
+class SpaceOwner(InSpace):
+    """A model, such as a tokenizer, that any call which reads a space also takes."""

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from atomese.atoms import resolve
-from atomese.atoms.access import reading, writing
+from atomese.atoms.access import InSpace, reading, writing
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, check_type
 from atomese.atoms.values import Key, Values, frozen, frozen_key
 from atomese.display import html
-from atomese.display.html import Shown
 from atomese.display.printing import clip, counted, preview
+from atomese.display.tables import Table, Tabular
 from atomese.errors import (
     AtomeseAttributeError,
     AtomeseIndexError,
@@ -38,7 +38,9 @@ _MAX_POSITION = 2**32
 class Atom(Term):
     """A term that is in a space, where it has a count, values and an incoming set.
 
-    Spaces hand these out. Once removed, an atom keeps its structure, and the rest is an error.
+    Atoms come from a space, as in ``space.add(term)`` or ``space[term]``. They compare by
+    structure, so an atom equals its term, and its twin in another space. A removed atom keeps its
+    type, name and members, but reading its count, values or incoming set raises a KeyError.
     """
 
     __slots__ = ("_id", "_space")
@@ -62,13 +64,13 @@ class Atom(Term):
 
     @property
     def name(self) -> str:
-        """A node's name."""
+        """A node's name. For a link this raises an AttributeError."""
         store = self._space._store
         return super().name if store.type_of(self._id) & LINK else store.name_of(self._id)
 
     @property
     def out(self) -> tuple[Atom, ...]:
-        """A link's members, and `()` for a node."""
+        """A link's members as a tuple, sorted if the link is unordered; `()` for a node."""
         space, kind = self._space, self.type
         if not kind.is_link:
             return ()
@@ -86,7 +88,7 @@ class Atom(Term):
 
     @property
     def count(self) -> int:
-        """How often this atom was counted: an exact int from 0 to 2**63 - 1."""
+        """How often this atom was counted: an exact int from 0 to 2**63 - 1. It can be set."""
         count = self._space._store.count_of(self._id)
         return self._space[self].count if count == MISSING else count
 
@@ -96,7 +98,23 @@ class Atom(Term):
         self._increment(integer("a count", count, 0) - self.count)
 
     def increment(self, by: int = 1) -> int:
-        """Add to the count, or subtract from it, and return the new count."""
+        """Add to the count, or subtract from it.
+
+        Parameters
+        ----------
+        by : int, default 1
+            How much to add. It may be negative.
+
+        Returns
+        -------
+        int
+            The new count. An atom whose count falls to 0 stays in the space.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the count would fall below 0 or exceed 2**63 - 1.
+        """
         fast = self._space._fast_path
         if by.__class__ is int and 0 <= by <= MAX_COUNT:
             count = fast.increment(fast.columns, self._id, by)
@@ -117,10 +135,21 @@ class Atom(Term):
 
     @reading
     def incoming(self, type: AtomType | None = None, position: int | None = None) -> AtomArray:
-        """Return the links that hold this atom, once each, as they are now.
+        """List the links that hold this atom directly.
 
-        `type` includes its subtypes. `position` is an index into a link's `out`.
-        The cost follows the size of the answer, not of the whole incoming set.
+        The cost follows the size of the answer, not that of the whole incoming set.
+
+        Parameters
+        ----------
+        type : AtomType, optional
+            Keep only links of this type and its subtypes.
+        position : int, optional
+            Keep only links that have this atom at this index of their `out`.
+
+        Returns
+        -------
+        AtomArray
+            The links as they are now, once each.
         """
         store = self._space._store
         atom = self._current_id()
@@ -137,7 +166,18 @@ class Atom(Term):
         return AtomArray(self._space, links)
 
     def occurrences(self, width: int = 10) -> Concordance:
-        """List where this token occurs in the space's streams, with `width` tokens either side."""
+        """List where this token occurs in the space's streams.
+
+        Parameters
+        ----------
+        width : int, default 10
+            How many tokens of context to give on each side.
+
+        Returns
+        -------
+        Concordance
+            Each occurrence in its context, as `AtomSpace.occurrences` gives.
+        """
         return self._space.occurrences(self, width=width)
 
     def _identity(self) -> Hashable:
@@ -179,10 +219,18 @@ def _in_order(space: AtomSpace, link: int) -> list[int]:
         return known[link]
 
 
-class AtomArray(Shown, Sequence[Atom]):
-    """A fixed row of atoms of one space, at eight bytes each.
+class AtomArray(InSpace, Tabular, Sequence[Atom]):
+    """A fixed sequence of atoms of one space, at eight bytes each.
 
-    An int index gives an atom; a slice, a list or a NumPy array gives another array.
+    Arrays come from calls such as `AtomSpace.atoms` and `AtomSpace.add_nodes`. An int index gives
+    an atom, and a slice, a list or a NumPy array gives another array. The atoms in an array never
+    change, but their counts and values are read afresh each time. Reading those of a removed atom
+    raises a KeyError.
+
+    Attributes
+    ----------
+    space : AtomSpace
+        The space that the atoms are from.
     """
 
     __slots__ = ("_ids", "space")
@@ -193,11 +241,6 @@ class AtomArray(Shown, Sequence[Atom]):
         if not (isinstance(store, Store) and is_row and store.knows(ids := ints(ids))):
             raise AtomeseValueError("an array of atoms takes a space, and ids that came from it")
         self.space, self._ids = space, ids
-
-    @property
-    def _store(self) -> Store:
-        """The space's storage, which the library's own layers use."""
-        return self.space._store
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -210,9 +253,7 @@ class AtomArray(Shown, Sequence[Atom]):
         try:
             found = self._ids[index]
         except (IndexError, TypeError, ValueError, OverflowError) as error:
-            raise AtomeseIndexError(
-                f"in an array of {counted(len(self), 'atom')}: {error}"
-            ) from None
+            raise AtomeseIndexError(f"among {counted(len(self), 'atom')}: {error}") from None
         if found.ndim > 1:
             raise AtomeseIndexError("an array of atoms takes an index of one dimension")
         return AtomArray(self.space, ints(found)) if found.ndim else atom_of(self.space, int(found))
@@ -262,7 +303,7 @@ class AtomArray(Shown, Sequence[Atom]):
     @property
     @reading
     def names(self) -> list[str]:
-        """The name of each node."""
+        """The name of each node, as a list. If there is a link, this raises an AttributeError."""
         links = (self._store.types(self._ids) & LINK).nonzero()[0]
         if len(links):
             raise AtomeseAttributeError(f"{self[links[0]]!r} is a link, and has no name")
@@ -271,28 +312,71 @@ class AtomArray(Shown, Sequence[Atom]):
     @property
     @reading
     def counts(self) -> Ints:
-        """The count of each atom."""
+        """The count of each atom, as a NumPy array. Changing the array changes no count."""
         return self._store.counts(self._current_ids())
 
     @writing
     def increment(self, by: ArrayLike = 1) -> None:
-        """Add one number, or one each, to the counts. An atom listed twice gains twice."""
+        """Add to the counts of all the atoms. An atom that is listed twice gains twice.
+
+        Parameters
+        ----------
+        by : int or sequence of int, default 1
+            One amount for all, or an amount for each atom. Amounts may be negative.
+
+        Raises
+        ------
+        AtomeseValueError
+            If a count would fall below 0 or exceed 2**63 - 1. No count is changed then.
+        """
         self._store.increment(self._current_ids(), _amounts(by, len(self)))
 
     @reading
     def get_values(self, key: Key, default: Any = None) -> list[Any]:
-        """Return each atom's value under a key."""
+        """Read each atom's value under one key.
+
+        Parameters
+        ----------
+        key : str or Term
+            The key to read.
+        default : object, default None
+            What to give for an atom that has no such value.
+
+        Returns
+        -------
+        list
+            A value for each atom, in order.
+        """
         key, values_of = frozen_key(key), self._store.values_of
         return [values_of(id).get(key, default) for id in self._current_ids().tolist()]
 
     @writing
     def set_values(self, key: Key, values: Iterable[object]) -> None:
-        """Give each atom its own value under a key."""
+        """Give each atom its own value under one key.
+
+        Parameters
+        ----------
+        key : str or Term
+            The key to write.
+        values : iterable
+            A value for each atom, of the kinds that `Atom.values` holds.
+
+        Raises
+        ------
+        AtomeseValueError
+            If there are more or fewer values than atoms.
+        """
         key, store = frozen_key(key), self._store
         each = [frozen(value) for value in items("values", values, "one value for each atom")]
         if len(each) != len(self):
             raise AtomeseValueError(f"got {len(each):,} values for {counted(len(self), 'atom')}")
         store.update_values(self._current_ids(), [key] * len(each), each)
+
+    @reading
+    def table(self) -> Table:
+        """Return a row for each atom: `atom` as Atomese, the name of its `type`, and `count`."""
+        types = [atom.type.name for atom in self]
+        return Table({"atom": list(map(str, self)), "type": types, "count": self.counts})
 
     def _html(self) -> str:
         rows = ((a, a.count if a in self.space else html.literal("removed")) for a in self)

@@ -1,5 +1,7 @@
 """How each level's counts were made. The record travels with them, to keep them comparable."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,17 +17,29 @@ MAX_WINDOW = 1000
 
 @dataclass(frozen=True, repr=False)
 class Settings:
-    """The longest n-gram, the pair window, the case, the pruning, and the sources' base names."""
+    """How one level's counts were made, as `AtomSpace.settings` reports it.
+
+    Counts can be added to a level only if they are made with the same settings.
+
+    Attributes
+    ----------
+    order : int
+        The length of the longest n-gram that was counted.
+    window : int or None
+        How far apart the tokens of a counted pair may be, if a window was given.
+    lowercase : bool
+        Whether the text was lowercased first.
+    min_count : int
+        The count below which n-grams were pruned. Above 1, no more counts can be added.
+    sources : tuple of str
+        The base names of the files that were counted.
+    """
 
     order: int
     window: int | None = None
     lowercase: bool = False
     min_count: int = 1
     sources: tuple[str, ...] = ()
-
-    @staticmethod
-    def checked(*arguments: Any, **keywords: Any) -> "Settings":
-        return checked_settings(*arguments, **keywords)
 
     def __repr__(self) -> str:
         return (

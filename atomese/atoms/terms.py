@@ -18,9 +18,12 @@ T = TypeVar("T")
 
 
 class Term:
-    """A type with a name or with members. Call a type to make one: `Token("A")`.
+    """The description of an atom: a type with a name, or a type with members.
 
-    Terms and atoms are equal when their structure is, and print as Atomese.
+    Call a type to make a term, as in ``ListLink(Token("a"), Token("b"))``. A term is immutable and
+    belongs to no space, so it has no count; `AtomSpace.add` gives its `Atom`. Terms and atoms are
+    equal when their structure is. They can be hashed and sorted, and they print as Atomese. `repr`
+    shortens a long term, while `str` gives all of it.
     """
 
     __slots__ = ("_hash",)
@@ -36,7 +39,7 @@ class Term:
 
     @property
     def name(self) -> str:
-        """A node's name."""
+        """A node's name. For a link this raises an AttributeError."""
         raise AtomeseAttributeError(f"{self!r} is a link, and has members in `out` but no name")
 
     @property

@@ -30,23 +30,26 @@ _declaring = threading.RLock()
 class AtomType:
     """A kind of node or link. Call it to make a term, and extend it with `subtype`.
 
+    Types are shared by all the spaces of a program, and are known by name. A type is not a Python
+    class, although ``isinstance(atom, Token)`` works.
+
+    Attributes
+    ----------
+    name : str
+        The type's name.
+    parent : AtomType or None
+        The type directly above it; None for `Node` and `Link`.
+    is_link : bool
+        Whether its atoms have members rather than a name.
+    is_unordered : bool
+        Whether the order of those members is ignored.
+
+    Examples
+    --------
     >>> Phone = Token.subtype("Phone")
     >>> Phone("ʃ"), Phone.is_a(Token)
     ((Phone "ʃ"), True)
     """
-
-    __slots__ = (
-        "__dict__",
-        "_code",
-        "_family",
-        "_lineage",
-        "_quick_link",
-        "_quick_node",
-        "is_link",
-        "is_unordered",
-        "name",
-        "parent",
-    )  # fmt: skip
 
     def __init__(self, name: str, parent: AtomType | None, flags: int) -> None:
         serial = len(TYPE_OF_CODE) + codes.FIXED_TYPES
@@ -71,7 +74,24 @@ class AtomType:
         """Declare a type below this one. Declaring it again returns the same type.
 
         A subtype of `Token` is a level, and comes with a type for its sequences, named like
-        `WordSequence`. `doc` is what `help` says of the type.
+        `WordSequence`.
+
+        Parameters
+        ----------
+        name : str
+            Up to 200 letters, digits and underscores, not starting with a digit.
+        doc : str, optional
+            What `help` says of the type.
+
+        Returns
+        -------
+        AtomType
+            The type, which lasts as long as the program.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the name is already declared under another parent.
         """
         kind = self._declare(name)
         if doc is not None:
@@ -98,7 +118,18 @@ class AtomType:
             return AtomType(name, self, self._code & (codes.LINK | codes.UNORDERED))
 
     def is_a(self, other: AtomType) -> bool:
-        """Tell whether this type is `other` or lies below it."""
+        """Tell whether this type is another type or lies below it.
+
+        Parameters
+        ----------
+        other : AtomType
+            The type to compare with.
+
+        Returns
+        -------
+        bool
+            True for ``Word.is_a(Token)`` and for ``Token.is_a(Token)``.
+        """
         return check_type(other) in self._lineage
 
     @property
@@ -108,7 +139,7 @@ class AtomType:
 
     @property
     def sequence(self) -> AtomType:
-        """The type of the nodes that name two or more symbols of this level."""
+        """The type of the nodes that name a run of this level's symbols; `Token` for `Token`."""
         return self if check_level(self) is Token else TYPE_OF_NAME[self.name + "Sequence"]
 
     def __call__(self, *parts: Any) -> Term:

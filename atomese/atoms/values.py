@@ -65,7 +65,12 @@ def same_value(left: Value, right: Value) -> bool:
 
 
 class Values(MutableMapping[Key, Any]):
-    """A live view of one atom's values. A list or an array reads back as a tuple."""
+    """A live, mutable mapping of one atom's values, as `Atom.values` gives.
+
+    A key is a str or a term. A value is a bool, a number, a str, a term or a sequence of those.
+    Values are stored in immutable form: a list or an array reads back as a tuple, and an atom reads
+    back as a term of no space.
+    """
 
     def __init__(self, atom: Atom) -> None:
         self._atom = atom
@@ -98,7 +103,15 @@ class Values(MutableMapping[Key, Any]):
 
     @writing
     def update(self, other: Any = (), /, **entries: object) -> None:
-        """Set several values: all of them, or none."""
+        """Set several values: all of them or, after an error, none.
+
+        Parameters
+        ----------
+        other : mapping or iterable of pairs, optional
+            The keys and their values.
+        **entries : object
+            More values, under the keywords' names.
+        """
         try:
             pairs = dict(other)
         except (TypeError, ValueError):

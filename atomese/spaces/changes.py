@@ -18,7 +18,19 @@ if TYPE_CHECKING:
 
 
 class Changes(NamedTuple):
-    """How a frame differs from its parent. `removed` holds the parent's atoms."""
+    """How a frame differs from its parent, as `Frame.changes` reports it.
+
+    Attributes
+    ----------
+    added : AtomArray
+        The atoms that only the frame has.
+    removed : AtomArray
+        The atoms that only the parent has. These belong to the parent.
+    recounted : AtomArray
+        The atoms in both whose counts differ.
+    revalued : AtomArray
+        The atoms in both whose values differ.
+    """
 
     added: AtomArray
     removed: AtomArray

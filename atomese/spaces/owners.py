@@ -4,20 +4,11 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from atomese.atoms.access import Store
+from atomese.atoms.access import SpaceOwner
 from atomese.spaces.space import AtomSpace
 from atomese.support.checks import wrong_type
 
-
-class SpaceOwner:
-    """A model, such as a tokenizer, that any call which reads a space also takes."""
-
-    space: AtomSpace
-
-    @property
-    def _store(self) -> Store:
-        return self.space._store
-
+__all__ = ["SpaceLike", "SpaceOwner", "space_of"]
 
 SpaceLike: TypeAlias = AtomSpace | SpaceOwner
 

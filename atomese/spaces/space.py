@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakSet
 
 import numpy as np
 
-from atomese.atoms import resolve, settings
-from atomese.atoms.access import reading, writing
+from atomese.atoms import resolve
+from atomese.atoms.access import SpaceOwner, reading, writing
 from atomese.atoms.atom import Atom, AtomArray, atom_of, new_object
+from atomese.atoms.settings import Settings, all_settings
 from atomese.atoms.shapes import check_shape, check_shapes
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, check_level, check_type
@@ -27,11 +27,14 @@ from atomese.storage.flat_columns import flatten_store, restore
 from atomese.storage.reads import pack_members
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
-from atomese.streams import concordance, editing, timestamps
+from atomese.streams import editing, timestamps
 from atomese.streams.clocks import Time
+from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_space
 from atomese.streams.stream import Stream, Streams
 from atomese.support.arrays import Ints, ints
-from atomese.support.checks import instance, integer, items, lines_of
+from atomese.support.checks import instance, items, lines_of
+from atomese.support.docstrings import fill_docstring
+from atomese.support.files import PathLike
 
 if TYPE_CHECKING:
     from atomese.queries.patterns import Clause
@@ -42,11 +45,37 @@ T = TypeVar("T")
 _encode = str.encode
 
 
+SPACE_DOCS = {
+    "term": """
+        term : Term
+            A term such as ``Token("a")``, or an atom of any space.""",
+    "level": """
+        level : AtomType, default Token
+            The type of the symbols: `Token` for characters, `Word`, or a subtype of `Token`.""",
+    "recursive": """
+        recursive : bool, default False
+            Whether to remove also the links that hold what is removed, at any depth.""",
+    "query": """
+        *clauses : Term, Where or Absent
+            The conditions that must all hold. A term may have `Variable`, `Glob`, `AnyOf` or
+            `Quote` in it.
+        where : callable, optional
+            A test of each row. Only the rows for which it returns true are kept.
+        limit : int, optional
+            Stop after this many rows. By default all are found.""",
+}
+
+
+@fill_docstring(SPACE_DOCS | OCCURRENCE_DOCS)
 class AtomSpace(Shown):
     """A set of unique atoms, with their counts, values and incoming sets.
 
-    No read ever inserts. A write is all or nothing, and threads may share a space.
+    A new space is empty. ``term in space``, ``space[term]``, ``len(space)`` and iteration work as
+    for a collection, and ``space[term]`` raises a KeyError for a term that is not there. No read
+    ever inserts an atom. A write happens entirely or not at all, and threads may share a space.
 
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> link = space.add(ListLink(Token("A"), Token("B")))
     >>> link.increment(5), len(space), link in space[Token("A")].incoming()
@@ -59,15 +88,26 @@ class AtomSpace(Shown):
         self._store = Store()  # The interface over arrays of ids that the library's layers use.
         self._fast_path = FastPath()
 
-    def atom(self, id: int) -> Atom:
-        """Wrap an id that came from `store`."""
-        id = integer("an id", id, 0)
-        if not self._store.knows(ints([id])):
-            raise AtomeseValueError(f"the space has no atom with the id {id}")
-        return atom_of(self, id)
-
     def add(self, term: Term) -> Atom:
-        """Add a term and all that it holds. From another space, only the structure is copied."""
+        """Add a term and all that it holds, or find it if it is already there.
+
+        Adding does not count: a new atom's count is 0. Of an atom from another space only the
+        structure is copied, without its count or values.
+
+        Parameters
+        ----------
+        %(term)s
+
+        Returns
+        -------
+        Atom
+            The term's atom in this space.
+
+        Raises
+        ------
+        AtomeseTypeError
+            If a SequenceLink or a TokenLink has members of the wrong shape.
+        """
         return atom_of(self, self._add(term))
 
     @writing
@@ -75,7 +115,20 @@ class AtomSpace(Shown):
         return resolve.add(self._store, term)
 
     def add_node(self, type: AtomType, name: str) -> Atom:
-        """Add one node, or return it if it is there."""
+        """Add one node, or find it if it is already there. This is quicker than `add`.
+
+        Parameters
+        ----------
+        type : AtomType
+            A node type, such as `Token`.
+        name : str
+            The node's name, which is kept exactly as given.
+
+        Returns
+        -------
+        Atom
+            The node.
+        """
         fast = self._fast_path
         try:
             id = fast.add(fast.columns, type._code, _encode(name)) if type._quick_node else -1
@@ -90,7 +143,20 @@ class AtomSpace(Shown):
         return atom
 
     def add_link(self, type: AtomType, members: Iterable[Any]) -> Atom:
-        """Add one link over terms or atoms, or return it if it is there."""
+        """Add one link, or find it if it is already there. This is quicker than `add`.
+
+        Parameters
+        ----------
+        type : AtomType
+            A link type, such as `ListLink`.
+        members : iterable of Term
+            The terms or atoms that the link holds. Any that the space lacks are added.
+
+        Returns
+        -------
+        Atom
+            The link.
+        """
         fast, id = self._fast_path, -1
         try:
             if type._quick_link:
@@ -128,16 +194,43 @@ class AtomSpace(Shown):
 
     @writing
     def add_nodes(self, type: AtomType, names: Iterable[str]) -> AtomArray:
-        """Add a node for each name."""
-        code = check_type(type, link=False)._code
-        return AtomArray(
-            self, self._store.add_nodes(code, list(items("names", names, "a list of str")))
-        )
+        """Add a node for each name, in one step.
+
+        Parameters
+        ----------
+        type : AtomType
+            A node type, such as `Token`.
+        names : iterable of str
+            The names. A single str is refused.
+
+        Returns
+        -------
+        AtomArray
+            The node for each name, in order. A repeated name gives the same node again.
+        """
+        code, names = check_type(type, link=False)._code, items("names", names, "a list of str")
+        return AtomArray(self, self._store.add_nodes(code, list(names)))
 
     def add_links(self, type: AtomType, *columns: Term | Iterable[Term]) -> AtomArray:
-        """Add a link for each row, given a column for each position.
+        """Add many links in one step. The members are given by column, not by link.
 
-        A column is an array of atoms, a list of terms, or one term that every row shares.
+        Parameters
+        ----------
+        type : AtomType
+            A link type, such as `ListLink`.
+        *columns : AtomArray, iterable of Term, or Term
+            The first member of every link, then the second, and so on. A single term is shared by
+            all the links.
+
+        Returns
+        -------
+        AtomArray
+            The link for each row, in order.
+
+        Raises
+        ------
+        AtomeseValueError
+            If there is no column, or the columns differ in length.
         """
         foreign = [c.space for c in columns if isinstance(c, AtomArray)]
         return self._beside(foreign, lambda: self._add_links(check_type(type, link=True), columns))
@@ -184,7 +277,17 @@ class AtomSpace(Shown):
 
     @reading
     def get(self, term: Term) -> Atom | None:
-        """Return the atom for a term, or None if it is not in the space."""
+        """Look up a term without adding it.
+
+        Parameters
+        ----------
+        %(term)s
+
+        Returns
+        -------
+        Atom or None
+            The term's atom, or None if it is not in the space.
+        """
         id = resolve.find(self._store, term)
         return atom_of(self, id) if id >= 0 else None
 
@@ -197,7 +300,21 @@ class AtomSpace(Shown):
 
     @reading
     def atoms(self, type: AtomType | None = None, *, subtypes: bool = True) -> AtomArray:
-        """Return the atoms of a type, or all, as they are now."""
+        """List the atoms of one type, or all atoms.
+
+        Parameters
+        ----------
+        type : AtomType, optional
+            The type to list. By default every atom is listed.
+        subtypes : bool, default True
+            Whether to include the types below it. `Word` is below `Token`, so ``atoms(Token)``
+            lists words too.
+
+        Returns
+        -------
+        AtomArray
+            The atoms as they are now. Later writes do not change the array.
+        """
         if type is None:
             return AtomArray(self, self._store.ids())
         check_type(type)
@@ -205,25 +322,40 @@ class AtomSpace(Shown):
 
     @reading
     def type_counts(self) -> dict[AtomType, int]:
-        """Count the atoms of each exact type, commonest first."""
+        """Count how many atoms there are of each exact type.
+
+        Returns
+        -------
+        dict of AtomType to int
+            The number of atoms, not the sum of their counts, with the commonest type first.
+        """
         counts = self._store.cached("type counts", self._store.type_counts, counts=False)
-        return {
-            TYPE_OF_CODE[code]: counts[code] for code in sorted(counts, key=lambda c: -counts[c])
-        }
+        commonest_first = sorted(counts, key=lambda code: -counts[code])
+        return {TYPE_OF_CODE[code]: counts[code] for code in commonest_first}
 
     @writing
     def remove(self, atoms: Term | Iterable[Term], recursive: bool = False) -> None:
         """Remove one atom or several, with their counts and values. Their members stay.
 
-        While another link holds one, this is refused, unless `recursive` removes those links too.
+        Parameters
+        ----------
+        atoms : Term or iterable of Term
+            What to remove.
+        %(recursive)s
+
+        Raises
+        ------
+        AtomeseKeyError
+            If one of the atoms is not in the space.
+        AtomeseValueError
+            If another link holds one of them and `recursive` is False.
         """
         store, recursive = self._store, instance("recursive", recursive, bool)
         if isinstance(atoms, AtomArray) and atoms._store is store:
             ids = atoms._current_ids()
         else:
-            terms = (
-                [atoms] if isinstance(atoms, Term) else items("atoms", atoms, "one or more atoms")
-            )
+            terms = [atoms] if isinstance(atoms, Term) else atoms
+            terms = items("atoms", terms, "one or more atoms")
             ids = ints([resolve.require(store, term) for term in terms])
         holders = store.holders(ids, deep=recursive)
         if len(holders) and not recursive:
@@ -245,10 +377,30 @@ class AtomSpace(Shown):
         level: AtomType = Token,
         times: Iterable[Time] | None = None,
     ) -> Stream:
-        """Store a text, or a sequence of symbols at another level, position by position.
+        """Store a text, or a sequence of other symbols, position by position.
 
-        Each position is a TokenInstance, its TokenLink and an EvaluationLink from the one before.
-        Nothing is counted: `observe` does that. `times` gives each a number or a datetime.
+        Each position is a TokenInstance, its TokenLink, and an EvaluationLink from the position
+        before. Nothing is counted: `observe` does that.
+
+        Parameters
+        ----------
+        symbols : str or iterable of str
+            A text at the level `Token`, and a list of symbols at any other level.
+        name : str, optional
+            The stream's name. By default a random name is made up.
+        %(level)s
+        times : iterable of numbers or datetimes, optional
+            A time for each symbol, never decreasing. By default a symbol's time is its position.
+
+        Returns
+        -------
+        Stream
+            A live view of the new stream.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the name is in use, or the times do not fit the symbols.
         """
         stream = self.add_streams([symbols], None if name is None else [name], level=level)[0]
         if times is not None:
@@ -263,7 +415,21 @@ class AtomSpace(Shown):
         *,
         level: AtomType = Token,
     ) -> list[Stream]:
-        """Store many streams at once, as `add_stream` stores one."""
+        """Store many streams at once, which is far quicker than `add_stream` for each.
+
+        Parameters
+        ----------
+        lines : iterable of str, or of lists of str
+            The symbols of each stream.
+        names : iterable of str, optional
+            An unused name for each stream. By default random names are made up.
+        %(level)s
+
+        Returns
+        -------
+        list of Stream
+            The new streams, in order.
+        """
         store, rows = self._store, list(lines_of("lines", lines, "a list of lines"))
         if names is None:
             names = editing.fresh_names(len(rows))
@@ -281,27 +447,75 @@ class AtomSpace(Shown):
 
     @reading
     def stream(self, name: str) -> Stream:
-        """Return a stream by name, whether `add_stream` made it or it was built by hand."""
+        """Find a stream by name, whether `add_stream` made it or it was built from atoms.
+
+        Parameters
+        ----------
+        name : str
+            The stream's name.
+
+        Returns
+        -------
+        Stream
+            A live view of the stream.
+
+        Raises
+        ------
+        AtomeseKeyError
+            If no stream has this name.
+        AtomeseValueError
+            If the stream's links have a gap, a fork or a cycle.
+        """
         stream = self.streams[name]
         stream._indexes()
         return stream
 
     @property
     def streams(self) -> Streams:
-        """The streams, as a mapping from their names."""
+        """The streams, as a live mapping from their names. It also takes an int or a slice."""
         return Streams(self)
 
     @writing
     def remove_stream(self, name: str, recursive: bool = False) -> None:
-        """Remove a stream's name, instances and links, even around a gap. Its tokens stay."""
+        """Remove a stream's name, instances and links, even if it has a gap.
+
+        The tokens stay in the space, with their counts.
+
+        Parameters
+        ----------
+        name : str
+            The stream's name.
+        %(recursive)s
+
+        Raises
+        ------
+        AtomeseValueError
+            If another link holds one of the stream's atoms and `recursive` is False.
+        """
         own = editing.own_atoms(self._store, self.streams[name]._node)
         self.remove(AtomArray(self, own), recursive)
 
     def occurrences(
-        self, token: concordance.Sought, width: int = 10, *, level: AtomType = Token
-    ) -> concordance.Concordance:
-        """List where a token, or a run of them, occurs in the streams, with `width` either side."""
-        return concordance.in_space(self, token, check_level(level), width)
+        self, token: Sought, width: int = 10, *, level: AtomType = Token
+    ) -> Concordance:
+        """List where a token, or a run of tokens, occurs in the stored streams.
+
+        Parameters
+        ----------
+        %(sought)s
+        %(level)s
+
+        Returns
+        -------
+        Concordance
+            Each occurrence in its context, by stream and then by position.
+
+        Raises
+        ------
+        AtomeseValueError
+            If no stream of this level is stored. `observe` counts but keeps no positions.
+        """
+        return in_space(self, token, check_level(level), width)
 
     @property
     @reading
@@ -312,13 +526,20 @@ class AtomSpace(Shown):
 
     @property
     @reading
-    def settings(self) -> dict[AtomType, settings.Settings]:
-        """How each observed level was counted."""
-        return settings.all_settings(self._store)
+    def settings(self) -> dict[AtomType, Settings]:
+        """A dict from each observed level to the `Settings` with which it was counted."""
+        return all_settings(self._store)
 
     @reading
     def copy(self) -> AtomSpace:
-        """Return an independent space with the same content. Removed atoms take no room in it."""
+        """Copy the space, with its counts, values, streams and settings.
+
+        Returns
+        -------
+        AtomSpace
+            An independent space, in which removed atoms take no room. To try out a change, `frame`
+            is cheaper.
+        """
         twin = AtomSpace()
         restore(twin._store, flatten_store(self._store))
         return twin
@@ -328,12 +549,24 @@ class AtomSpace(Shown):
 
     __copy__ = copy
 
-    def merge(self, other: AtomSpace) -> None:
-        """Add all of another space to this one. Counts add up.
+    def merge(self, other: AtomSpace | SpaceOwner) -> None:
+        """Add all the atoms, counts, values and streams of another space to this one.
 
-        Differing values, settings or streams of one name are refused, and nothing is written.
+        Counts add up, so merging the same space twice counts it twice.
+
+        Parameters
+        ----------
+        other : AtomSpace or Tokenizer
+            The space to read, or a tokenizer that has one.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the spaces disagree about a value, a level's settings or a stream of one name, or if
+            either was pruned. Nothing is written then.
         """
-        self._beside([instance("other", other, AtomSpace)], lambda: merging.merge(self, other))
+        source = other.space if isinstance(other, SpaceOwner) else other
+        self._beside([instance("other", source, AtomSpace)], lambda: merging.merge(self, source))
 
     def match(
         self,
@@ -341,10 +574,16 @@ class AtomSpace(Shown):
         where: Callable[[Row], object] | None = None,
         limit: int | None = None,
     ) -> Rows:
-        """Return each way to ground the variables so that every clause holds, exactly once.
+        """Find each way to fill in the variables so that every clause holds.
 
-        A clause is a term with `Variable`, `Glob`, `AnyOf` or `Quote` in it, a `Where` or an
-        `Absent`. `where` keeps the rows that it returns true for, and `limit` stops early.
+        Parameters
+        ----------
+        %(query)s
+
+        Returns
+        -------
+        Rows
+            One row for each way, with the atom that each variable stands for.
         """
         from atomese.queries.matching import match
 
@@ -357,25 +596,71 @@ class AtomSpace(Shown):
         where: Callable[[Row], object] | None = None,
         limit: int | None = None,
     ) -> AtomArray:
-        """Add the template `add` for each row of a `match`, and return its atom for each row."""
+        """Add an atom for each row that `match` finds.
+
+        Parameters
+        ----------
+        %(query)s
+        add : Term
+            The template to add, whose variables are filled in from each row.
+
+        Returns
+        -------
+        AtomArray
+            The template's atom for each row.
+        """
         from atomese.queries.matching import rewrite
 
         return rewrite(self, *clauses, add=add, where=where, limit=limit)
 
     def frame(self) -> Frame:
-        """Return a copy-on-write child of this space, in constant time. See `Frame`."""
+        """Start a trial version of this space, in constant time.
+
+        Returns
+        -------
+        Frame
+            A space with the same content, whose writes stay apart until `Frame.keep`. A write to
+            this space ends its open frames.
+        """
 
         return Frame(self)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a snapshot. A file that is there is replaced only by a whole new one."""
+    def save(self, path: PathLike) -> None:
+        """Write the whole space to a snapshot, which `load` reads.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write. An existing file is replaced only once the new one is complete.
+
+        Raises
+        ------
+        AtomeseOSError
+            If the file cannot be written.
+        """
         from atomese.interchange.snapshots import save
 
         save(self, path)
 
     @staticmethod
-    def load(path: str | PathLike[str]) -> AtomSpace:
-        """Read a snapshot. No code in it is run, and a damaged one is an error."""
+    def load(path: PathLike) -> AtomSpace:
+        """Read a snapshot into a new space. No code in the file is run.
+
+        Parameters
+        ----------
+        path : str or Path
+            A file that `save` wrote.
+
+        Returns
+        -------
+        AtomSpace
+            The saved space.
+
+        Raises
+        ------
+        AtomeseError
+            If the file is missing, damaged or not a snapshot.
+        """
         from atomese.interchange.snapshots import load
 
         return load(path)
@@ -387,17 +672,20 @@ class AtomSpace(Shown):
 
     @reading
     def summary(self) -> str:
-        """Say in a line what the space holds."""
-        observed = self.settings
-        levels = [
-            f"{level} observed to order {observed[level].order}"
-            if level in observed
-            else level.name
-            for level in self.levels
-        ]
+        """Describe the space in one line.
+
+        Returns
+        -------
+        str
+            The number of atoms, the levels, and the number of streams.
+        """
+        notes = {level: f" observed to order {how.order}" for level, how in self.settings.items()}
+        levels = [level.name + notes.get(level, "") for level in self.levels]
         parts = [counted(len(self), "atom")]
-        parts += [f"level{'s' * (len(levels) > 1)} {preview(levels, len(levels))}"] * bool(levels)
-        parts += [counted(len(self.streams), "stream")] * bool(self.streams)
+        if levels:
+            parts.append(f"level{'s' * (len(levels) > 1)} {preview(levels, len(levels))}")
+        if self.streams:
+            parts.append(counted(len(self.streams), "stream"))
         return "; ".join(parts)
 
     def __repr__(self) -> str:
@@ -415,8 +703,16 @@ class Frame(AtomSpace):
     """A space that starts as its parent is, and keeps its own writes apart until `keep`.
 
     Leaving a `with` block discards a frame that was not kept. A write to the parent ends its open
-    frames. The first write to a frame copies nine bytes for each of the parent's atoms.
+    frames, and using one is then an error. The first write to a frame copies nine bytes for each of
+    the parent's atoms.
 
+    Parameters
+    ----------
+    parent : AtomSpace
+        The space to start from, which may be a frame. It is kept as the attribute `parent`.
+
+    Examples
+    --------
     >>> space = AtomSpace()
     >>> with space.frame() as trial:
     ...     _ = trial.add(Token("a"))
@@ -440,13 +736,28 @@ class Frame(AtomSpace):
 
     @reading
     def changes(self) -> Changes:
-        """List the atoms added or removed, and the others whose counts or values differ."""
+        """Compare the frame with its parent.
+
+        Returns
+        -------
+        Changes
+            The atoms that were added or removed, and the others whose counts or values differ.
+        """
         self._check_open()
         return changes_of(self, self.parent)
 
     @reading
     def keep(self) -> None:
-        """Make the frame's content its parent's. Its atoms are then the parent's too."""
+        """Make the frame's content its parent's.
+
+        The frame is then another name for its parent, so later writes to it reach the parent. The
+        parent's other frames end.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the frame was already kept, or has ended.
+        """
         self._check_open()
         frames.adopt(self.parent._store, self._store)
         aliases = [self]
@@ -457,7 +768,13 @@ class Frame(AtomSpace):
             self.parent._kept.add(self)
 
     def discard(self) -> None:
-        """End the frame, and leave its parent as it is."""
+        """End the frame, and leave its parent as it is.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the frame was already kept.
+        """
         with self._store.lock:
             self._check_open()
             frames.discard(self._store)

@@ -63,7 +63,7 @@ class AtomTable:
     def _reindex(self, slot_count: int) -> None:
         """Intern every atom again, onto itself, under a new index."""
         header, slots = self.header.copy(), np.zeros(min(slot_count, MAX_WORDS), np.uint32)
-        header[0] = 0
+        header[self.kernels.SIZE] = 0
         for first in range(0, self.size, _BLOCK):
             last = min(first + _BLOCK, self.size)
             self.kernels.intern_many(

@@ -61,7 +61,8 @@ def part(store: Store, stream: int, start: int, stop: int) -> tuple[Ints, Ints]:
 
 def tokens_of(store: Store, nodes: Ints) -> tuple[Ints, Ints]:
     """Return the tokens of whole rows end to end, and the bounds of each stream's."""
-    return store._positions.tokens_of(nodes)
+    positions, bounds = store._positions.of_streams(nodes)
+    return ints(store._positions.tokens[positions]), bounds
 
 
 def are_computed(ids: Ints) -> Flags:

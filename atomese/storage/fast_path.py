@@ -33,12 +33,8 @@ class FastPath:
         table = state._table
         with state.lock:
             table.fast_room[0] = 0
-            if (
-                state._journal is not None
-                or state._frames
-                or state.closed
-                or not state._owns_columns
-            ):
+            is_shared = state._frames or not state._owns_columns
+            if is_shared or state.closed or state._journal is not None:
                 return
             state._settle()
             arrays = (*table.arrays, state._alive, state._count_column, state._live)

@@ -64,11 +64,9 @@ def flatten_store(store: Store) -> FlatColumns:
     types, sizes = table.types[:size], np.diff(table.offsets[: size + 1])
     contents, counts = table.words[: table.offsets[size]], store._count_column[:size]
     counted = positions.counts[:span].nonzero()[0] + FIRST_COMPUTED
-    absent = np.concatenate([(kept & ~store._alive[:size]).nonzero()[0], _absent(store)])
-    computed = absent >= FIRST_COMPUTED
-    absent = np.concatenate(
-        [absent[~computed], absent[computed][kept_positions[split_ids(absent[computed])[0]]]]
-    )
+    computed = _absent(store)
+    computed = computed[kept_positions[split_ids(computed)[0]]]
+    absent = np.concatenate([(kept & ~store._alive[:size]).nonzero()[0], computed])
     renumber = _Renumbering(kept, kept_positions)
     if renumber.moves:
         contents = contents[np.repeat(kept, sizes)]

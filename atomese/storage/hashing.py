@@ -13,10 +13,13 @@ from numba import types as numba_types
 from numba.experimental import structref
 
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING
+from atomese.support.arrays import GOLDEN_MULTIPLIER, LOW_31, LOW_32
 from atomese.support.kernels import jit
+from atomese.support.utf8 import PADDING
 
 SIZE, SEED, SINK = range(3)  # The fields of a table's header.
 _BATCH = 128
+_FINAL_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64  # From the finaliser of SplitMix64, as an int64.
 
 
 def _helper(function: Any) -> Any:
@@ -32,14 +35,14 @@ def _bulk(function: Any) -> Any:
 def _hash(seed: int, code: int, source: Any, start: int, stop: int) -> int:
     mixed = seed + code
     for i in range(start, stop):
-        mixed = (mixed ^ source[i]) * -7046029254386353131
-        mixed ^= (mixed >> 32) & 0xFFFFFFFF
-    return mixed * -4658895280553007687
+        mixed = (mixed ^ source[i]) * GOLDEN_MULTIPLIER
+        mixed ^= (mixed >> 32) & LOW_32
+    return mixed * _FINAL_MULTIPLIER
 
 
 @_helper
 def _home(mixed: int, slot_count: int) -> int:
-    return (((mixed >> 33) & 0x7FFFFFFF) * slot_count) >> 31
+    return (((mixed >> 33) & LOW_31) * slot_count) >> 31
 
 
 @_helper
@@ -47,7 +50,7 @@ def _id_mask(slot_count: int) -> int:
     mask = slot_count
     for shift in (1, 2, 4, 8, 16):
         mask |= mask >> shift
-    return mask & 0xFFFFFFFF
+    return mask & LOW_32
 
 
 @_helper
@@ -57,7 +60,7 @@ def _intern(
 ) -> int:  # fmt: skip
     """Return the id of `source[start:stop]`, appending it if `add`. The caller has made room."""
     mask, length = _id_mask(len(slots)), stop - start
-    tag, slot = mixed & 0xFFFFFFFF & ~mask, _home(mixed, len(slots))
+    tag, slot = mixed & LOW_32 & ~mask, _home(mixed, len(slots))
     found = MISSING
     while found == MISSING and slots[slot]:
         if slots[slot] & ~mask == tag:
@@ -87,7 +90,7 @@ def _pack(text: Any, start: int, stop: int, words: Any, at: int) -> int:
     for first in range(start, stop, 4):
         word = np.int64(0)
         for i in range(4):
-            word |= np.int64(text[first + i] if first + i < stop else 0xFF) << (8 * i)
+            word |= np.int64(text[first + i] if first + i < stop else PADDING) << (8 * i)
         words[at] = word
         at += 1
     return at

@@ -28,6 +28,7 @@ INSTANCE, LABEL, STEP = range(3)  # The roles of a position's atoms.
 ROLE_TYPES = np.array([TOKEN_INSTANCE, TOKEN_LINK, EVALUATION_LINK], np.uint16)
 ROLE_ARITIES = np.array([0, 2, 3])
 
+_SEGMENT_COLUMNS = ("streams", "indexes", "before", "after")
 _PLACE = re.compile(r"((?:[^%]|%25|%40)*):(0|[1-9][0-9]{0,9})")
 
 
@@ -78,9 +79,8 @@ class Positions:
 
     def copy(self) -> "Positions":
         twin = copy.copy(self)
-        for column in ("tokens", "alive", "starts", "streams", "indexes", "before", "after"):
+        for column in ("tokens", "alive", "counts", "starts", *_SEGMENT_COLUMNS):
             setattr(twin, column, getattr(self, column).copy())
-        twin.counts = self.counts.copy()
         twin.chains = {stream: list(chain) for stream, chain in self.chains.items()}
         twin.edited, twin._by_token = set(self.edited), copy.copy(self._by_token)
         twin.restarted = set(self.restarted)
@@ -121,7 +121,7 @@ class Positions:
     def _add_segments(self, streams: Ints, indexes: Ints, starts: Ints) -> None:
         first, last = self.segment_count, self.segment_count + len(streams)
         self.starts = grown(self.starts, last + 1, first + 1)
-        for column in ("streams", "indexes", "before", "after"):
+        for column in _SEGMENT_COLUMNS:
             setattr(self, column, grown(getattr(self, column), last, first))
         self.starts[first : last + 1] = starts
         self.streams[first:last], self.indexes[first:last] = streams, indexes
@@ -177,14 +177,13 @@ class Positions:
     def of_stream(self, stream: int) -> Ints:
         return self.between(stream, 0, self.length(stream))
 
-    def tokens_of(self, streams: Ints) -> tuple[Ints, Ints]:
-        """Return the tokens of whole streams end to end, and the bounds of each stream's."""
+    def of_streams(self, streams: Ints) -> tuple[Ints, Ints]:
+        """Return the positions of whole streams end to end, and the bounds of each stream's."""
         chains = [self.chains[stream] for stream in streams.tolist()]
         segments = ints([segment for chain in chains for segment in chain])
-        starts = self.starts[segments]
-        lengths = self.starts[segments + 1] - starts
+        lengths = self.starts[segments + 1] - self.starts[segments]
         bounds = offsets_of(lengths)[offsets_of(list(map(len, chains)))]
-        return ints(self.tokens[ranges(starts, lengths)]), bounds
+        return ranges(self.starts[segments], lengths), bounds
 
     def segment_of(self, positions: Ints) -> Ints:
         return self.starts[: self.segment_count].searchsorted(positions, "right") - 1
@@ -248,11 +247,8 @@ class Positions:
             return rows, atom_ids(positions, LABEL)
         if (code, place) == (EVALUATION_LINK, 0):
             named = self._streams_among(ids)
-            chains = [self.chains[stream] for stream in ids[named].tolist()]
-            segments = ints([segment for chain in chains for segment in chain])
-            lengths = self.starts[segments + 1] - self.starts[segments]
-            rows = np.repeat(np.repeat(named, ints(list(map(len, chains)))), lengths)
-            return rows, atom_ids(ranges(self.starts[segments], lengths), STEP)
+            positions, bounds = self.of_streams(ids[named])
+            return np.repeat(named, np.diff(bounds)), atom_ids(positions, STEP)
         rows = self._instances_among(ids)
         if (code, place) == (TOKEN_LINK, 0):
             return rows, ids[rows] + LABEL

@@ -110,6 +110,7 @@ class StoreReads(State):
         return true_splits(self._table, links, list_code, symbol, sequence, single)
 
     def type_counts(self) -> dict[int, int]:
+        """Return how many atoms there are of each type code that has any."""
         types, alive = self._table.types[: self._table.size], self._alive[: self._table.size]
         counts = np.zeros(1 << 16, np.int64)
         for first in range(0, len(types), 1 << 20):  # bincount widens all that it is given.
@@ -122,6 +123,7 @@ class StoreReads(State):
 
     @property
     def dense_size(self) -> int:
+        """The length of a scratch array that has a place for every atom. See `dense`."""
         return self._table.size + 3 * self._positions.size
 
     def dense(self, ids: Ints) -> Ints:
@@ -149,6 +151,7 @@ class StoreReads(State):
         return self._gather(ids, self._count_column, self._positions.counts)
 
     def types(self, ids: Ints) -> NDArray[np.uint16]:
+        """Return each atom's type code. MISSING is not allowed."""
         if all_stored(ids):
             return self._table.types.take(ids)
         assert ids.min() >= 0, "MISSING has no type"
@@ -226,11 +229,13 @@ class StoreReads(State):
         return highest < FIRST_COMPUTED + 3 * self._positions.size and self.knows(stored)
 
     def type_of(self, atom: int) -> int:
+        """Return one atom's type code, even if it was removed."""
         if atom < FIRST_COMPUTED:
             return self._table.types.item(atom)
         return ROLE_TYPES.item((atom - FIRST_COMPUTED) % 3)
 
     def name_of(self, atom: int) -> str:
+        """Return one node's name, even if it was removed."""
         if atom < FIRST_COMPUTED:
             return self._table.payload(atom).tobytes().rstrip(b"\xff").decode()
         with self.lock:
@@ -240,6 +245,7 @@ class StoreReads(State):
             return instance_name(self.name_of(token), self.name_of(stream), index)
 
     def members_of(self, atom: int) -> list[int]:
+        """Return one link's members, even if it was removed."""
         if atom < FIRST_COMPUTED:
             members: list[int] = self._table.payload(atom).tolist()
             return members
@@ -248,6 +254,7 @@ class StoreReads(State):
             return [self._positions.member(ints([atom]), i).item() for i in range(arity)]
 
     def holds(self, atom: int) -> bool:
+        """Tell whether one atom is in the space; False for MISSING."""
         if atom < FIRST_COMPUTED:
             return atom >= 0 and self._alive.item(atom)
         return self._positions.alive.item(atom - FIRST_COMPUTED)
@@ -279,10 +286,12 @@ class StoreReads(State):
         return self._only_alive(self._link_ids(code, rows, add=False))
 
     def find_node(self, code: int, name: str) -> int:
+        """Return the node of one name, or MISSING."""
         atom = self._node_id(code, name, add=False)
         return atom if self.holds(atom) else MISSING
 
     def find_link(self, code: int, members: Sequence[int]) -> int:
+        """Return the link of these members, or MISSING, also if a member is MISSING."""
         atom = MISSING if MISSING in members else self._link_id(code, members, add=False)
         return atom if self.holds(atom) else MISSING
 

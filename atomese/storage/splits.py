@@ -7,8 +7,11 @@ import numpy as np
 from atomese.storage.atom_table import AtomTable
 from atomese.support.arrays import Ints, ints
 from atomese.support.kernels import kernel
+from atomese.support.utf8 import CONTINUATION, PADDING, TOP_BITS
 
-_SPACE, _BACKSLASH, _PADDING = 0x20, 0x5C, 0xFF
+_SPACE, _BACKSLASH = 0x20, 0x5C
+# The rows of the kernel's output, as in `Splits`. A part and its length have a row for each side.
+_LINK, _HEAD, _PART, _LENGTH = 0, 1, 2, 4
 
 
 class Splits(NamedTuple):
@@ -32,7 +35,7 @@ def true_splits(
     MISSING, the part on that side (0 or 1) must be one symbol.
     """
     assert not len(links) or 0 <= links.min() <= links.max() < table.size
-    rows = np.empty((6, len(links)), np.int64)
+    rows = np.empty((len(Splits._fields), len(links)), np.int64)
     text = table.words.view(np.uint8)
     codes = list_code, symbol, sequence, single
     found = _true_splits(
@@ -73,10 +76,10 @@ def _true_splits(
             escape, length, escaped = spaced and types[part] == symbol, np.int64(spaced), False
             for i in range(4 * np.int64(offsets[part]), 4 * np.int64(offsets[part + 1])):
                 byte = text[i]
-                if byte == _PADDING:
+                if byte == PADDING:
                     break
                 if not spaced:
-                    length += byte & 0xC0 != 0x80
+                    length += byte & TOP_BITS != CONTINUATION
                 elif not escape:
                     length += byte == _SPACE and not escaped
                     escaped = byte == _BACKSLASH and not escaped
@@ -86,9 +89,9 @@ def _true_splits(
                 fits = fits and at < end and text[at] == byte
                 at += 1
             fits = fits and length > (spaced and not escape) and not escaped
-            rows[2 + side, found], rows[4 + side, found] = part, length
-        fits = fits and (single < 0 or rows[4 + single, found] == 1)
-        if fits and (at == end or text[at] == _PADDING):
-            rows[0, found], rows[1, found] = link, head
+            rows[_PART + side, found], rows[_LENGTH + side, found] = part, length
+        fits = fits and (single < 0 or rows[_LENGTH + single, found] == 1)
+        if fits and (at == end or text[at] == PADDING):
+            rows[_LINK, found], rows[_HEAD, found] = link, head
             found += 1
     return found

@@ -68,11 +68,8 @@ class State:
 
     def _share(self, other: "State") -> None:
         self._alive, self._count_column, self._live = other._alive, other._count_column, other._live
-        self._values, self.metadata, self._positions = (
-            other._values,
-            other.metadata,
-            other._positions,
-        )
+        self._values, self.metadata = other._values, other.metadata
+        self._positions = other._positions
 
     def _settle(self) -> None:
         """Refuse a closed frame, and finish whatever an interrupt or a frame left to do."""

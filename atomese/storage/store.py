@@ -30,6 +30,7 @@ class Store(StoreReads):
             self._settle()
 
     def add_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
+        """Return the node of each name, adding those that are not there."""
         if are_few(names):
             return ints([self.add_node(code, name) for name in names])
         return self._reveal(self._node_ids(code, names, add=True))
@@ -40,9 +41,11 @@ class Store(StoreReads):
         return self._reveal(self._link_ids(code, rows, add=True))
 
     def add_node(self, code: int, name: str) -> int:
+        """Return the node of one name, adding it if it is not there."""
         return self._reveal_one(self._node_id(code, name, add=True))
 
     def add_link(self, code: int, members: Sequence[int]) -> int:
+        """Return the link of these members, adding it if need be. Its shape is not checked."""
         return self._reveal_one(self._link_id(code, members, add=True))
 
     def _reveal_one(self, atom: int) -> int:
@@ -99,15 +102,15 @@ class Store(StoreReads):
                 raise AtomeseValueError(_COUNT_RANGE)
 
     def increment_one(self, atom: int, amount: int) -> int:
+        """Add to the count of one atom in the space, and return the new count."""
         count = self.count_of(atom) + amount
         if not 0 <= count <= MAX_COUNT:
             raise AtomeseValueError(_COUNT_RANGE)
         if atom >= FIRST_COMPUTED:
             self.increment(ints([atom]), amount)
         else:
-            self._begin_change().undo.append(
-                partial(_restore, self, "_count_column", atom, count - amount)
-            )
+            undo = partial(_restore, self, "_count_column", atom, count - amount)
+            self._begin_change().undo.append(undo)
             self._count_column[atom] = count
         return count
 
@@ -143,14 +146,10 @@ class Store(StoreReads):
             return
         counted = ids[self.counts(ids) != 0]
         self.increment(counted, -self.counts(counted))
-        if len(self._values) < len(ids):
-            valued = ints(list(self._values))
-            valued = valued[np.isin(valued, ids)]
-        else:
-            valued = ids
-        for atom in valued.tolist():
-            if atom in self._values:
-                self.set_values(atom, {})
+        few_values = len(self._values) < len(ids)
+        valued = self.valued_ids()[np.isin(self.valued_ids(), ids)] if few_values else ids
+        for atom in filter(self.values_of, valued.tolist()):
+            self.set_values(atom, {})
         for column, at in self._writable("alive", ids):
             column[at] = False
         self._live[0] -= len(ids)

@@ -8,12 +8,7 @@ from atomese.atoms.types import Token, TokenInstance
 from atomese.display.printing import clip, quote
 from atomese.errors import AtomeseValueError
 from atomese.storage import compact
-from atomese.storage.codes import (
-    EVALUATION_LINK,
-    LINK_TYPE_NODE,
-    MISSING,
-    TOKEN_LINK,
-)
+from atomese.storage.codes import EVALUATION_LINK, LINK_TYPE_NODE, MISSING, TOKEN_LINK
 from atomese.storage.store import Store
 from atomese.support.arrays import Flags, Ints, distinct, ints
 
@@ -136,9 +131,8 @@ def _read_chain(store: Store, stream: int) -> Chain:
     following[sources], unreached[targets] = targets, False
     firsts = unreached.nonzero()[0]
     if len(firsts) > 1:
-        raise fault(
-            f"a gap: it is in {len(firsts):,} parts, and nothing leads to", instances[firsts[1]]
-        )
+        gap = f"a gap: it is in {len(firsts):,} parts, and nothing leads to"
+        raise fault(gap, instances[firsts[1]])
     order, steps, at = [], following.tolist(), firsts.item() if len(firsts) else MISSING
     while at != MISSING:
         order.append(at)

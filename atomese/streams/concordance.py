@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
 import numpy as np
 
 from atomese.atoms import resolve
-from atomese.atoms.access import reading
+from atomese.atoms.access import InSpace, reading
 from atomese.atoms.alphabet import refuse_unsplit, symbols_of
 from atomese.atoms.atom import Atom, atom_of
 from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token
+from atomese.atoms.types import AtomType, Token
 from atomese.display import html
 from atomese.display.printing import clip, counted, visible
 from atomese.display.tables import Table, Tabular, right_aligned, screen_width, selected
@@ -32,9 +32,32 @@ Sought: TypeAlias = str | Sequence[str] | Term
 
 _SHOWN = 10
 
+OCCURRENCE_DOCS = {
+    "sought": """
+        token : str, tuple of str or Term
+            What to look for. At the level `Token` a str is a run of characters. At any other
+            level a str is one symbol, and a tuple is a run of symbols.
+        width : int, default 10
+            How many tokens of context to give on each side.""",
+}
+
 
 class Occurrence(NamedTuple):
-    """One place in a stream. The contexts are strings at the level Token, and tuples elsewhere."""
+    """One place where a token occurs in a stream.
+
+    Attributes
+    ----------
+    stream : str
+        The stream's name.
+    position : int
+        The index in the whole stream at which the occurrence starts.
+    left, right : str or tuple of str
+        The context on each side: a str at the level `Token`, and a tuple at other levels.
+    token : str
+        What was found. The words of a run are joined by spaces.
+    instance : Atom
+        The TokenInstance at that position.
+    """
 
     stream: str
     position: int
@@ -54,16 +77,16 @@ class Occurrence(NamedTuple):
         return clip(f"{left}[{visible(self.token)}]{right}")
 
 
-class Concordance(Tabular, Sequence[Occurrence]):
-    """The occurrences of a token or a run of them, in order. Each is read when asked for."""
+class Concordance(InSpace, Tabular, Sequence[Occurrence]):
+    """The occurrences of a token or a run of tokens, in order.
+
+    This is a sequence of `Occurrence` with a length, slices and `to_pandas`. The places are fixed
+    when it is made, and each context is read from its stream when asked for.
+    """
 
     def __init__(self, space: AtomSpace, places: Ints, length: int, width: int) -> None:
-        self._space, self._places, self._length = space, places, length
+        self.space, self._places, self._length = space, places, length
         self._width = integer("width", width, 0, 2**31)
-
-    @property
-    def _store(self) -> Store:
-        return self._space._store
 
     def __len__(self) -> int:
         return len(self._places)
@@ -75,21 +98,19 @@ class Concordance(Tabular, Sequence[Occurrence]):
     @reading
     def __getitem__(self, index: int | slice) -> Occurrence | Concordance:
         if not isinstance(picked := selected(index, len(self), "occurrence"), int):
-            return Concordance(self._space, self._places[picked], self._length, self._width)
+            return Concordance(self.space, self._places[picked], self._length, self._width)
         store, (node, at) = self._store, divmod(self._places.item(picked), 1 << 32)
         start = min(at, self._width)
         stop = start + self._length
         instances, ids = chains.read_part(store, node, at - start, at + self._length + self._width)
         if len(ids) < stop:
             raise AtomeseIndexError("the stream no longer reaches this occurrence")
-        tokens, is_text = (
-            store.repeated_names(ids),
-            TYPE_OF_CODE[store.type_of(ids.item(0))] is Token,
-        )
+        tokens = store.repeated_names(ids)
+        is_text = store.type_of(ids.item(0)) == Token._code
         join = "".join if is_text else tuple
         left, right = join(tokens[:start]), join(tokens[stop:])
         token = ("" if is_text else " ").join(tokens[start:stop])
-        instance = atom_of(self._space, instances.item(start))
+        instance = atom_of(self.space, instances.item(start))
         return Occurrence(store.name_of(node), at, left, token, right, instance)
 
     def table(self) -> Table:
@@ -142,22 +163,17 @@ def _in_a_row(terms: list[Term], places_of: Callable[[Term], Ints]) -> tuple[Int
 
 @reading
 def in_stream(stream: Stream, token: Sought, width: int) -> Concordance:
-    tokens, indexes = stream.token_atoms()._ids, stream._indexes()
+    store, tokens, indexes = stream._store, stream.token_atoms()._ids, stream._indexes()
     terms = _wanted(token, stream.level)
-    if terms[0].type is not stream.level and not np.any(
-        stream._store.types(tokens) == terms[0].type._code
-    ):
-        raise AtomeseValueError(f"{stream!r} is not at the level {terms[0].type}")
+    if (level := terms[0].type) is not stream.level and level._code not in store.types(tokens):
+        raise AtomeseValueError(f"{stream!r} is not at the level {level}")
     if terms[0] not in stream.space:
         refuse_unsplit(token, stream.level)
     if len(terms) > 1 and indexes.step != 1:
         raise AtomeseValueError("a slice with a step has no runs of tokens to look for")
-    found, length = _in_a_row(
-        terms, lambda t: (tokens == resolve.find(stream._store, t)).nonzero()[0]
-    )
-    return Concordance(
-        stream.space, stream._node << 32 | indexes.start + indexes.step * found, length, width
-    )
+    found, length = _in_a_row(terms, lambda t: np.flatnonzero(tokens == resolve.find(store, t)))
+    places = stream._node << 32 | indexes.start + indexes.step * found
+    return Concordance(stream.space, places, length, width)
 
 
 @reading

@@ -9,34 +9,42 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from atomese.atoms import resolve
-from atomese.atoms.access import reading, writing
+from atomese.atoms.access import InSpace, reading, writing
 from atomese.atoms.atom import Atom, AtomArray, atom_of
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, TYPE_OF_NAME, AtomType, Token
 from atomese.display import html
-from atomese.display.html import Shown
 from atomese.display.printing import clip, counted, preview, quote
+from atomese.display.tables import Table, Tabular, selected
 from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseKeyError, AtomeseValueError
 from atomese.storage import compact
-from atomese.storage.codes import (
-    EVALUATION_LINK,
-    LINK_TYPE_NODE,
-    MISSING,
-    TOKEN_LINK,
-)
+from atomese.storage.codes import EVALUATION_LINK, LINK_TYPE_NODE, MISSING, TOKEN_LINK
 from atomese.storage.store import Store
-from atomese.streams import chains, concordance, editing, timestamps
+from atomese.streams import chains, editing, timestamps
 from atomese.streams.clocks import Time
+from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_stream
 from atomese.support.arrays import Ints, ints
 from atomese.support.checks import instance, integer
+from atomese.support.docstrings import fill_docstring
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
 
 
-class Stream(Shown, Sequence[Atom]):
-    """A live view of one stream's TokenInstance atoms, in order. A slice is a view too.
+@fill_docstring(OCCURRENCE_DOCS)
+class Stream(InSpace, Tabular, Sequence[Atom]):
+    """A live view of one stream's TokenInstance atoms, in order.
 
+    Streams come from `AtomSpace.add_stream` and `AtomSpace.stream`. Indexing, iteration and `in`
+    deal in instances, not in strings: `tokens` gives the strings. A slice is a view too.
+
+    Attributes
+    ----------
+    space : AtomSpace
+        The space that holds the stream.
+
+    Examples
+    --------
     >>> stream = AtomSpace().add_stream("abracadabra", name="s")
     >>> stream[1], stream.next(stream[1]), stream[4:7].tokens()
     ((TokenInstance "b@s:1"), (TokenInstance "r@s:2"), ['c', 'a', 'd'])
@@ -45,27 +53,14 @@ class Stream(Shown, Sequence[Atom]):
     __slots__ = ("_chain", "_node", "_version", "_window", "space")
 
     def __init__(self, space: AtomSpace, node: int, window: range | None = None) -> None:
-        store = getattr(space, "_store", None)
-        known = (
-            isinstance(store, Store)
-            and type(node) is int
-            and 0 <= node < 2**32
-            and store.knows(ints([node]))
-        )
-        if (
-            not known
-            or space._store.type_of(node) != LINK_TYPE_NODE
-            or not isinstance(window, range | None)
-        ):
+        is_id = isinstance(getattr(space, "_store", None), Store) and type(node) is int
+        known = is_id and 0 <= node < 2**32 and space._store.knows(ints([node]))
+        is_label = known and space._store.type_of(node) == LINK_TYPE_NODE
+        if not is_label or not isinstance(window, range | None):
             raise AtomeseValueError("streams come from a space: use add_stream, or stream(name)")
         self.space, self._node, self._window = space, node, window
         self._chain: chains.Chain | None = None  # None while the stream is compact.
         self._version: object = None
-
-    @property
-    def _store(self) -> Store:
-        """The space's storage, which the library's own layers use."""
-        return self.space._store
 
     @property
     def name(self) -> str:
@@ -112,9 +107,7 @@ class Stream(Shown, Sequence[Atom]):
         try:
             at = indexes[index]
         except (IndexError, TypeError, ValueError) as error:
-            raise AtomeseIndexError(
-                f"in a stream of {counted(len(indexes), 'token')}: {error}"
-            ) from None
+            raise AtomeseIndexError(f"among {counted(len(indexes), 'token')}: {error}") from None
         if isinstance(at, range):
             return Stream(self.space, self._node, at)
         if self._chain is not None:
@@ -126,17 +119,35 @@ class Stream(Shown, Sequence[Atom]):
 
     @reading
     def instances(self) -> AtomArray:
-        """Return the TokenInstance atoms."""
+        """List the stream's positions as atoms.
+
+        Returns
+        -------
+        AtomArray
+            The TokenInstance at each position. No two are the same.
+        """
         return AtomArray(self.space, self._part(self._indexes()).instances)
 
     @reading
     def token_atoms(self) -> AtomArray:
-        """Return the token at each position, as atoms."""
+        """List the stream's tokens as atoms.
+
+        Returns
+        -------
+        AtomArray
+            The token at each position. A token that recurs is the same atom each time.
+        """
         return AtomArray(self.space, self._part(self._indexes()).tokens)
 
     @reading
     def tokens(self) -> list[str]:
-        """Return the name of the token at each position."""
+        """List the stream's tokens as strings.
+
+        Returns
+        -------
+        list of str
+            The name of the token at each position.
+        """
         return self._store.repeated_names(self.token_atoms()._ids)
 
     @property
@@ -152,15 +163,38 @@ class Stream(Shown, Sequence[Atom]):
         return TYPE_OF_CODE[self._store.type_of(compact.token_at(self._store, self._node, 0))]
 
     def append(self, symbols: str | Iterable[str], time: Time | None = None) -> None:
-        """Add to the end. A str is one symbol, except at the level Token, where it is text."""
+        """Add one symbol, or some text, to the end of the stream. Nothing is counted.
+
+        Parameters
+        ----------
+        symbols : str or iterable of str
+            A str is one symbol, except at the level `Token`, where each character is one.
+        time : number or datetime, optional
+            The time of the one new symbol. It is required if the stream has times.
+
+        Raises
+        ------
+        AtomeseValueError
+            If this is a slice, or the time is missing or earlier than the last.
+        """
         one = isinstance(symbols, str) and self.level is not Token
         self.extend([symbols] if one else symbols, None if time is None else [time])  # type: ignore[list-item]
 
     @writing
     def extend(self, symbols: Iterable[str], times: Iterable[Time] | None = None) -> None:
-        """Add a sequence of symbols to the end, in amortised constant time each.
+        """Add symbols to the end of the stream, in amortised constant time each.
 
-        A stream that has times needs one for each new symbol.
+        Parameters
+        ----------
+        symbols : str or iterable of str
+            A text at the level `Token`, and a list of symbols at any other level.
+        times : iterable of numbers or datetimes, optional
+            A time for each new symbol. They are required if the stream has times.
+
+        Raises
+        ------
+        AtomeseValueError
+            If this is a slice, or the times are missing or go back.
         """
         if self._window is not None:
             raise AtomeseValueError("a slice cannot grow; append to the whole stream")
@@ -174,35 +208,88 @@ class Stream(Shown, Sequence[Atom]):
 
     @writing
     def set_times(self, times: Iterable[Time] | None) -> None:
-        """Give each instance a number or a datetime, in order. With None, time is position."""
+        """Replace the times of the whole stream.
+
+        Parameters
+        ----------
+        times : iterable of numbers or datetimes, or None
+            A time for each position, never decreasing. None makes time the position again.
+
+        Raises
+        ------
+        AtomeseValueError
+            If this is a slice, or the times go back or are too many or too few.
+        """
         if self._window is not None:
             raise AtomeseValueError("a slice cannot take times; set those of the whole stream")
         timestamps.set_times(self, times)
 
     @reading
     def between(self, start: Time | None = None, stop: Time | None = None) -> Stream:
-        """Return the slice from the time `start` up to, and not including, the time `stop`."""
+        """Take the part of the stream between two times.
+
+        Parameters
+        ----------
+        start : number or datetime, optional
+            The earliest time to include. By default the part starts where the stream does.
+        stop : number or datetime, optional
+            The first time to leave out. By default the part runs to the end.
+
+        Returns
+        -------
+        Stream
+            A slice, which may be empty.
+        """
         first, last = (None if t is None else self.times._count_before(t) for t in (start, stop))
         return self[first:last]
 
     @reading
     def at(self, moment: Time) -> Atom | None:
-        """Return the instance that was current at a moment: the last one not later, if any."""
+        """Find the instance that was current at a moment.
+
+        Parameters
+        ----------
+        moment : number or datetime
+            A time of the same kind as the stream's times.
+
+        Returns
+        -------
+        Atom or None
+            The last instance that is not later than the moment, or None if all are later.
+        """
         passed = self.times._count_before(moment, inclusive=True)
         return self[passed - 1] if passed else None
 
     @reading
     def index(self, instance: Term, start: int = 0, stop: int | None = None) -> int:
-        """Return the position of a TokenInstance."""
+        """Find the position of an instance. To find a token, use `occurrences`.
+
+        Parameters
+        ----------
+        instance : Term
+            A TokenInstance.
+        start : int, default 0
+            The first position to look at.
+        stop : int, optional
+            The position before which to stop. By default this is the end.
+
+        Returns
+        -------
+        int
+            The position. In a slice it counts from the slice's start.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the instance is not there.
+        """
         indexes, atom, at = self._indexes(), resolve.find(self._store, instance), MISSING
         if self._chain is not None:
             at = self._index_of(self._chain).get(atom, MISSING)
         elif compact.are_computed(found := ints([atom])).all() and not instance.type.is_link:
             stream, index = compact.places(self._store, found)
             at = index.item() if stream == self._node else MISSING
-        limits = (
-            None if each is None else integer("a limit", each, -(2**63)) for each in (start, stop)
-        )
+        limits = (i if i is None else integer("a limit", i, -(2**63)) for i in (start, stop))
         if at not in indexes[slice(*limits)]:
             raise AtomeseValueError(f"{instance!r} is not an instance of {self!r}")
         return indexes.index(at)
@@ -222,34 +309,83 @@ class Stream(Shown, Sequence[Atom]):
 
     @reading
     def next(self, instance: Term) -> Atom | None:
-        """Return the instance after this one, or None at the end."""
+        """Step forward from an instance.
+
+        Parameters
+        ----------
+        instance : Term
+            A TokenInstance of this stream.
+
+        Returns
+        -------
+        Atom or None
+            The instance after it, or None at the end of the stream or slice.
+        """
         at = self.index(instance) + 1
         return self[at] if at < len(self) else None
 
     @reading
     def previous(self, instance: Term) -> Atom | None:
-        """Return the instance before this one, or None at the start."""
+        """Step back from an instance.
+
+        Parameters
+        ----------
+        instance : Term
+            A TokenInstance of this stream.
+
+        Returns
+        -------
+        Atom or None
+            The instance before it, or None at the start of the stream or slice.
+        """
         at = self.index(instance)
         return self[at - 1] if at else None
 
-    def occurrences(self, token: concordance.Sought, width: int = 10) -> concordance.Concordance:
-        """List where a token, or a run of them, occurs here, with `width` tokens either side."""
-        return concordance.in_stream(self, token, width)
+    def occurrences(self, token: Sought, width: int = 10) -> Concordance:
+        """List where a token, or a run of tokens, occurs in this stream.
+
+        Parameters
+        ----------
+        %(sought)s
+
+        Returns
+        -------
+        Concordance
+            Each occurrence in its context. For a slice, the positions and the contexts are still
+            those of the whole stream.
+        """
+        return in_stream(self, token, width)
 
     @reading
     def atoms(self) -> AtomArray:
-        """Return each instance's TokenLink and the EvaluationLink that leads to it, in order."""
+        """List the links that make up the stream.
+
+        Returns
+        -------
+        AtomArray
+            For each instance in order, its TokenLink and the EvaluationLink that leads to it.
+        """
         store, (instances, tokens) = self._store, self._part(self._indexes())
         labels = store.find_links(TOKEN_LINK, np.stack([instances, tokens], axis=1))
-        rows = np.stack(
-            [np.full_like(tokens, self._node), np.roll(instances, 1), instances], axis=1
-        )
+        rows = np.column_stack([np.full_like(tokens, self._node), np.roll(instances, 1), instances])
         links = np.stack([labels, store.find_links(EVALUATION_LINK, rows)], axis=1).ravel()
         return AtomArray(self.space, links[links != MISSING])
 
     def to_atomese(self) -> str:
-        """Return the stream's links as Atomese, one to a line, ready for `print`."""
+        """Write out the links that `atoms` lists.
+
+        Returns
+        -------
+        str
+            Atomese with one link to a line, ready for `print`.
+        """
         return "\n".join(map(str, self.atoms()))
+
+    @reading
+    def table(self) -> Table:
+        """Return a row for each token: `position` in the whole stream, `token`, and any `time`."""
+        times = {"time": list(self.times)} if self.times._stored else {}
+        return Table({"position": ints(self._indexes()), "token": self.tokens(), **times})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _stream_of, (self.space, self.name, self._window)  # Ids do not survive a snapshot.
@@ -269,11 +405,9 @@ class Stream(Shown, Sequence[Atom]):
             length, level, first = len(self), self.level, self[:61].tokens()
         except AtomeseError as error:
             return f"<Stream {name}: {clip(str(error), 200)}>"
-        text = (
-            clip(quote("".join(first)), 62)
-            if level is Token
-            else preview(map(quote, first), length, 8)
-        )
+        text = preview(map(quote, first), length, 8)
+        if level is Token:
+            text = clip(quote("".join(first)), 62)
         return f"<Stream {name} of {counted(length, level.name)}{': ' if text else ''}{text}>"
 
     def _html(self) -> str:
@@ -301,16 +435,46 @@ def _stream_of(space: AtomSpace, name: str, window: range | None) -> Stream:
     return Stream(space, space.streams[name]._node, window)
 
 
-class Streams(Mapping[str, Stream]):
-    """A live view of a space's streams by name, oldest first. An int picks one by its place."""
+class StreamList(Tabular, list[Stream]):
+    """A list of streams, as a slice of `AtomSpace.streams` gives. `in` takes a stream or a name."""
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(at := selected(index, len(self), "stream"), int):
+            return super().__getitem__(at)
+        return StreamList(self[i] for i in np.arange(len(self))[at])
+
+    def __contains__(self, item: object) -> bool:
+        return any(item in (stream, stream.name) for stream in self)
+
+    def table(self) -> Table:
+        """Return a row for each stream: its `name`, the name of its `level`, and its `length`."""
+        names, levels = [each.name for each in self], [each.level.name for each in self]
+        return Table({"name": names, "level": levels, "length": ints(list(map(len, self)))})
+
+    def __repr__(self) -> str:
+        return _listing((stream.name for stream in self), len(self))
+
+
+def _listing(names: Iterable[str], length: int) -> str:
+    listed = preview(map(quote, names), length)
+    return f"<{counted(length, 'stream')}{': ' if listed else ''}{listed}>"
+
+
+class Streams(InSpace, Tabular, Mapping[str, Stream]):
+    """A live mapping of a space's streams by name, oldest first.
+
+    Iterating gives the names, as for any mapping, and `values` gives the streams. An int picks a
+    stream by its place, and a slice gives a list of streams. Both the mapping and a slice have
+    `to_pandas`.
+
+    Attributes
+    ----------
+    space : AtomSpace
+        The space that holds the streams.
+    """
 
     def __init__(self, space: AtomSpace) -> None:
         self.space = space
-
-    @property
-    def _store(self) -> Store:
-        """The space's storage, which the library's own layers use."""
-        return self.space._store
 
     @reading
     def _nodes(self) -> Ints:
@@ -321,8 +485,15 @@ class Streams(Mapping[str, Stream]):
         node = self._store.find_node(LINK_TYPE_NODE, name)
         return node if chains.is_stream(self._store, node) else MISSING
 
+    @overload
+    def __getitem__(self, name: str | int) -> Stream: ...
+    @overload
+    def __getitem__(self, name: slice) -> StreamList: ...
     @reading
-    def __getitem__(self, name: str | int) -> Stream:
+    def __getitem__(self, name: str | int | slice) -> Stream | StreamList:
+        if isinstance(name, slice):
+            nodes = self._nodes()[selected(name, len(self), "stream")]
+            return StreamList(Stream(self.space, node) for node in nodes.tolist())
         if type(name) is int:
             if not -len(self) <= name < len(self):
                 raise AtomeseIndexError(f"there is no stream {name}; the space has {self!r}")
@@ -345,7 +516,10 @@ class Streams(Mapping[str, Stream]):
         """Return the streams as they are now, without looking each up by its name."""
         return {node: Stream(self.space, node) for node in self._nodes().tolist()}.values()
 
+    @reading
+    def table(self) -> Table:
+        """Return a row for each stream: its `name`, the name of its `level`, and its `length`."""
+        return self[:].table()
+
     def __repr__(self) -> str:
-        nodes = self._nodes()
-        names = preview(map(quote, self._store.names(nodes[:6])), len(nodes))
-        return f"<{counted(len(nodes), 'stream')}{': ' if names else ''}{names}>"
+        return _listing(self._store.names(self._nodes()[:6]), len(self))

@@ -25,7 +25,7 @@ from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
 from atomese.streams import chains, editing
 from atomese.streams.clocks import NANOSECONDS, Clock, Tick, Time, to_ticks
-from atomese.support.arrays import Ints, ints
+from atomese.support.arrays import Ints
 
 if TYPE_CHECKING:
     from atomese.streams.stream import Stream
@@ -107,7 +107,16 @@ def forward_indexes(stream: Stream) -> range:
 
 
 class Times(Sequence[Any]):
-    """A live view of the time of each instance of a stream. With none stored, time is position."""
+    """A live view of the time of each position of a stream, as `Stream.times` gives.
+
+    It is a read-only sequence that `numpy.asarray` accepts. If the stream was given no times, each
+    time is the position in the whole stream. `Stream.set_times` changes the times.
+
+    Attributes
+    ----------
+    stream : Stream
+        The stream, or slice, whose times these are.
+    """
 
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
@@ -211,11 +220,6 @@ def _write_blocks(store: Store, node: int, start: int, ticks: list[Tick]) -> Non
     store.set_values(node, values)
 
 
-def _write_each(store: Store, instances: Ints, ticks: list[Tick]) -> None:
-    for atom, tick in zip(instances.tolist(), ticks, strict=True):
-        store.set_values(atom, {**store.values_of(atom), TICK_KEY: tick})
-
-
 def forget(store: Store, nodes: Iterable[int]) -> None:
     """Take the clock and the blocks off these LinkTypeNodes."""
     for node in filter(store.values_of, nodes):
@@ -234,7 +238,7 @@ def set_times(stream: Stream, times: Iterable[Time] | None) -> None:
         if chains.is_compact(store, node):
             _write_blocks(store, node, 0, ticks)
         else:
-            _write_each(store, stream.instances()._ids, ticks)
+            store.update_values(stream.instances()._ids, [TICK_KEY] * length, ticks)
 
 
 def append(stream: Stream, tokens: Ints, times: Iterable[Time] | None) -> None:
@@ -260,5 +264,5 @@ def append(stream: Stream, tokens: Ints, times: Iterable[Time] | None) -> None:
             if not chains.is_compact(store, node):
                 start = _named_index(store, node, stream[length].name) or 0
             _write_blocks(store, node, start, ticks)
-        else:
-            _write_each(store, ints(stream[length:].instances()._ids), ticks)
+        elif ticks:
+            store.update_values(stream[length:].instances()._ids, [TICK_KEY] * len(ticks), ticks)

@@ -17,6 +17,12 @@ Bytes: TypeAlias = NDArray[np.uint8]
 
 H = TypeVar("H", bound=Hashable)
 
+GOLDEN_MULTIPLIER = 0x9E3779B97F4A7C15 - 2**64  # 2**64 over the golden ratio (Knuth), as an int64.
+LOW_31, LOW_32 = 2**31 - 1, 2**32 - 1
+_KEY, _TALLY = 0, 1  # The columns of `group`'s table. A tally is a group's number above its count.
+_GROUPS, _SINK = 0, 1  # The fields of `found`.
+_CACHED_ROWS, _BATCH = 1 << 14, 256
+
 
 def ints(values: Any) -> Ints:
     """Return `values` as a contiguous int64 array, uncopied if it is one."""
@@ -91,25 +97,23 @@ def group(keys: Ints) -> Groups:
     """Group equal non-negative keys, of which there are under 2**31, in linear time."""
     keys = ints(keys)
     ids, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
-    table, done, found = (
-        np.zeros((min(3 * len(keys) + 2, 1 << 14), 2), np.int64),
-        0,
-        np.zeros(2, np.int64),
-    )
+    table = np.zeros((min(3 * len(keys) + 2, _CACHED_ROWS), 2), np.int64)
+    done, found = 0, np.zeros(2, np.int64)
     # A table that fits the number of groups, which is not known yet, stays in the cache longest.
     while (done := _group(keys, done, table, ids, firsts, found)) < len(keys):
-        most = found[0] + len(keys) - done
+        most = found[_GROUPS] + len(keys) - done
         table, full = np.zeros((min(4 * len(table), 2 * most + 2), 2), np.int64), table
         _move_groups(full, table)
-    used = table[:, 1].compress(table[:, 1] != 0)
+    used = table[:, _TALLY].compress(table[:, _TALLY] != 0)
     counts = np.empty(len(used), np.int64)
-    counts[used >> 32] = used & 0xFFFFFFFF
+    counts[used >> 32] = used & LOW_32
     return Groups(ids, firsts[: len(used)].copy(), counts)
 
 
 @kernel
 def _home(key: int, size: int) -> int:
-    return ((((key ^ (key >> 29)) * -7046029254386353131) >> 33 & 0x7FFFFFFF) * size) >> 31
+    """Scale the top 31 bits of a key's hash to the row, below `size`, where its search starts."""
+    return ((((key ^ (key >> 29)) * GOLDEN_MULTIPLIER) >> 33 & LOW_31) * size) >> 31
 
 
 @kernel
@@ -120,36 +124,37 @@ def _group(keys: Ints, start: int, table: Ints, ids: Codes, firsts: Ints, found:
     cache misses; `found` holds the number of groups, and then what keeps that read alive.
     """
     size = len(table)
-    for first in range(start, len(keys), 256):
-        last = min(first + 256, len(keys))
-        if size > 1 << 14:
+    for first in range(start, len(keys), _BATCH):
+        last = min(first + _BATCH, len(keys))
+        if size > _CACHED_ROWS:
             touched = 0
             for i in range(first, last):
-                touched += table[_home(keys[i], size), 1]
-            found[1] = touched
+                touched += table[_home(keys[i], size), _TALLY]
+            found[_SINK] = touched
         for i in range(first, last):
             key = keys[i]
             if key < 0:
                 ids[i] = -1
                 continue
             row = _home(key, size)
-            while table[row, 0] != key and table[row, 1]:
+            while table[row, _KEY] != key and table[row, _TALLY]:
                 row = row + 1 if row + 1 < size else 0
-            if not table[row, 1]:
-                if 2 * found[0] >= size:
+            if not table[row, _TALLY]:
+                if 2 * found[_GROUPS] >= size:
                     return i
-                table[row, 0], table[row, 1], firsts[found[0]] = key, found[0] << 32, i
-                found[0] += 1
-            table[row, 1] += 1
-            ids[i] = table[row, 1] >> 32
+                table[row, _KEY], table[row, _TALLY] = key, found[_GROUPS] << 32
+                firsts[found[_GROUPS]] = i
+                found[_GROUPS] += 1
+            table[row, _TALLY] += 1
+            ids[i] = table[row, _TALLY] >> 32
     return len(keys)
 
 
 @kernel
 def _move_groups(source: Ints, target: Ints) -> None:
     for old in range(len(source)):
-        if source[old, 1]:
-            row = _home(source[old, 0], len(target))
-            while target[row, 1]:
+        if source[old, _TALLY]:
+            row = _home(source[old, _KEY], len(target))
+            while target[row, _TALLY]:
                 row = row + 1 if row + 1 < len(target) else 0
-            target[row, 0], target[row, 1] = source[old, 0], source[old, 1]
+            target[row, _KEY], target[row, _TALLY] = source[old, _KEY], source[old, _TALLY]

@@ -10,6 +10,9 @@ from atomese.errors import AtomeseValueError
 from atomese.support.arrays import Bytes, Ints, offsets_of
 from atomese.support.checks import wrong_type
 
+# UTF-8 never uses the byte PADDING. The top bits of a byte tell whether it continues a character.
+PADDING, TOP_BITS, CONTINUATION = 0xFF, 0xC0, 0x80
+
 
 def encode_text(text: str, encoding: str = "utf-8") -> bytes:
     try:
@@ -39,7 +42,7 @@ class Names(NamedTuple):
         text = np.frombuffer(bytearray(encode_text(joined)), np.uint8)
         bounds = offsets_of(np.fromiter(map(len, names), np.int64, len(names)))
         if len(text) != len(joined):
-            bounds = np.append((text & 0xC0 != 0x80).nonzero()[0], len(text))[bounds]
+            bounds = np.append((text & TOP_BITS != CONTINUATION).nonzero()[0], len(text))[bounds]
         return cls(text, bounds[:-1], bounds[1:])
 
 
