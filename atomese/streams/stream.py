@@ -523,3 +523,6 @@ class Streams(InSpace, Tabular, Mapping[str, Stream]):
 
     def __repr__(self) -> str:
         return _listing(self._store.names(self._nodes()[:6]), len(self))
+
+    def _html(self) -> str:
+        return html.table(["name", "level", "length"], self[: html.ROWS].table(), len(self))

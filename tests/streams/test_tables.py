@@ -41,6 +41,7 @@ def test_streams_as_rows(space):
         "length": [4, 0, 2],
     }
     assert columns(space.streams[1:][1:])["name"] == ["days"]
+    assert "days" in space.streams._repr_html_()
 
 
 def test_a_stream_as_rows(space):
