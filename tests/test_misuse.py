@@ -107,7 +107,6 @@ def calls(s):
         (space.occurrences, "a"),
         (space.match, clause),
         (a.Frame, space),
-        (space.atom, 0),
         (a.AtomArray, space, s.atoms._ids),
         (a.Stream, space, s.stream._node),
         (lambda clause, add: space.rewrite(clause, add=add), clause, ListLink(Variable("x"))),
