@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib import pyplot
 
 from atomese import AtomSpace, contexts, observe, read_corpus
-from atomese.plots.canvas import legend
+from atomese.plots.labels import legend
 
 
 def docstrings(package):
