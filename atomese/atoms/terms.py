@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from atomese.display.printing import REPR_LENGTH, clip, quote
 from atomese.errors import AtomeseAttributeError, AtomeseTypeError
+from atomese.support.checks import instance, wrong_type
+from atomese.support.utf8 import encode_text
 
 if TYPE_CHECKING:
     from atomese.atoms.types import AtomType
@@ -140,6 +142,26 @@ class LinkTerm(Term):
     @property
     def out(self) -> tuple[Term, ...]:
         return self._out
+
+
+class TermMaker:
+    """The part of `AtomType` that makes terms."""
+
+    def __call__(self: Any, *parts: Any) -> Term:
+        """Make a term: a node from its name, or a link from its members."""
+        if self.is_link:
+            for part in parts:
+                if not isinstance(part, Term):
+                    raise wrong_type(f"a member of a {self}", "a term or an atom", part)
+            return LinkTerm(self, tuple(sorted(parts)) if self.is_unordered else parts)
+        if len(parts) != 1:
+            raise AtomeseTypeError(f"a {self} takes one name, not {len(parts)} arguments")
+        name = parts[0]
+        if type(name) is not str:
+            name = str.__str__(instance(f"the name of a {self}", name, str))
+        if not name.isascii():
+            encode_text(name)
+        return NodeTerm(self, name)
 
 
 def fold(root: Term, leaf: Callable[[Term], T | None], link: Callable[[Term, list[T]], T]) -> T:

@@ -6,11 +6,10 @@ import re
 import threading
 from typing import Any, NoReturn
 
-from atomese.atoms.terms import LinkTerm, NodeTerm, Term
+from atomese.atoms.terms import Term, TermMaker
 from atomese.errors import AtomeseKeyError, AtomeseTypeError, AtomeseValueError
 from atomese.storage import codes
 from atomese.support.checks import instance, wrong_type
-from atomese.support.utf8 import encode_text
 
 TYPE_NAME = re.compile(r"[^\W\d]\w{0,199}")
 MAX_TYPE_DEPTH = 100
@@ -27,7 +26,7 @@ _FIXED_CODES = {
 _declaring = threading.RLock()
 
 
-class AtomType:
+class AtomType(TermMaker):
     """A kind of node or link. Call it to make a term, and extend it with `subtype`.
 
     Types are shared by all the spaces of a program, and are known by name. A type is not a Python
@@ -141,22 +140,6 @@ class AtomType:
     def sequence(self) -> AtomType:
         """The type of the nodes that name a run of this level's symbols; `Token` for `Token`."""
         return self if check_level(self) is Token else TYPE_OF_NAME[self.name + "Sequence"]
-
-    def __call__(self, *parts: Any) -> Term:
-        """Make a term: a node from its name, or a link from its members."""
-        if self.is_link:
-            for part in parts:
-                if not isinstance(part, Term):
-                    raise wrong_type(f"a member of a {self}", "a term or an atom", part)
-            return LinkTerm(self, tuple(sorted(parts)) if self.is_unordered else parts)
-        if len(parts) != 1:
-            raise AtomeseTypeError(f"a {self} takes one name, not {len(parts)} arguments")
-        name = parts[0]
-        if type(name) is not str:
-            name = str.__str__(instance(f"the name of a {self}", name, str))
-        if not name.isascii():
-            encode_text(name)
-        return NodeTerm(self, name)
 
     def __instancecheck__(self, term: object) -> bool:
         return isinstance(term, Term) and self in term.type._lineage

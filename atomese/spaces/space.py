@@ -14,12 +14,12 @@ from atomese.atoms.atom import Atom, AtomArray, atom_of, new_object
 from atomese.atoms.settings import Settings, all_settings
 from atomese.atoms.shapes import check_shape, check_shapes
 from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, check_level, check_type
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, check_type
 from atomese.display import html
 from atomese.display.html import Shown
 from atomese.display.printing import clip, counted, preview
 from atomese.errors import AtomeseValueError
-from atomese.spaces import merging
+from atomese.spaces import merging, query_methods, stream_methods
 from atomese.spaces.changes import Changes, changes_of
 from atomese.storage import frames
 from atomese.storage.fast_path import FastPath
@@ -27,18 +27,15 @@ from atomese.storage.flat_columns import flatten_store, restore
 from atomese.storage.reads import pack_members
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
-from atomese.streams import editing, timestamps
-from atomese.streams.clocks import Time
-from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_space
-from atomese.streams.stream import Stream, Streams
+from atomese.streams.concordance import OCCURRENCE_DOCS
+from atomese.streams.stream import Streams
 from atomese.support.arrays import Ints, ints
-from atomese.support.checks import instance, items, lines_of
+from atomese.support.checks import instance, items
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
 
 if TYPE_CHECKING:
-    from atomese.queries.patterns import Clause
-    from atomese.queries.rows import Row, Rows
+    pass
 
 T = TypeVar("T")
 
@@ -368,154 +365,20 @@ class AtomSpace(Shown):
             )
         store.remove(np.concatenate([ids, holders]))
 
-    @writing
-    def add_stream(
-        self,
-        symbols: Iterable[str],
-        name: str | None = None,
-        *,
-        level: AtomType = Token,
-        times: Iterable[Time] | None = None,
-    ) -> Stream:
-        """Store a text, or a sequence of other symbols, position by position.
+    add_stream = stream_methods.add_stream
 
-        Each position is a TokenInstance, its TokenLink, and an EvaluationLink from the position
-        before. Nothing is counted: `observe` does that.
+    add_streams = stream_methods.add_streams
 
-        Parameters
-        ----------
-        symbols : str or iterable of str
-            A text at the level `Token`, and a list of symbols at any other level.
-        name : str, optional
-            The stream's name. By default a random name is made up.
-        %(level)s
-        times : iterable of numbers or datetimes, optional
-            A time for each symbol, never decreasing. By default a symbol's time is its position.
-
-        Returns
-        -------
-        Stream
-            A live view of the new stream.
-
-        Raises
-        ------
-        AtomeseValueError
-            If the name is in use, or the times do not fit the symbols.
-        """
-        stream = self.add_streams([symbols], None if name is None else [name], level=level)[0]
-        if times is not None:
-            stream.set_times(times)
-        return stream
-
-    @writing
-    def add_streams(
-        self,
-        lines: Iterable[Iterable[str]],
-        names: Iterable[str] | None = None,
-        *,
-        level: AtomType = Token,
-    ) -> list[Stream]:
-        """Store many streams at once, which is far quicker than `add_stream` for each.
-
-        Parameters
-        ----------
-        lines : iterable of str, or of lists of str
-            The symbols of each stream.
-        names : iterable of str, optional
-            An unused name for each stream. By default random names are made up.
-        %(level)s
-
-        Returns
-        -------
-        list of Stream
-            The new streams, in order.
-        """
-        store, rows = self._store, list(lines_of("lines", lines, "a list of lines"))
-        if names is None:
-            names = editing.fresh_names(len(rows))
-        else:
-            names = list(items("names", names, "a list of str"))
-            editing.check_names_free(store, names)
-        if len(names) != len(rows):
-            raise AtomeseValueError(f"got {len(names):,} names for {counted(len(rows), 'stream')}")
-        tokens, bounds = editing.add_tokens(store, rows, check_level(level))
-        nodes = editing.start_streams(store, names, tokens, bounds)
-        timestamps.forget(store, nodes.tolist())  # A name may outlive its stream and its times.
-        for node in nodes[bounds[1:] == bounds[:-1]].tolist():
-            editing.mark_empty(store, node, level)
-        return [Stream(self, node) for node in nodes.tolist()]
-
-    @reading
-    def stream(self, name: str) -> Stream:
-        """Find a stream by name, whether `add_stream` made it or it was built from atoms.
-
-        Parameters
-        ----------
-        name : str
-            The stream's name.
-
-        Returns
-        -------
-        Stream
-            A live view of the stream.
-
-        Raises
-        ------
-        AtomeseKeyError
-            If no stream has this name.
-        AtomeseValueError
-            If the stream's links have a gap, a fork or a cycle.
-        """
-        stream = self.streams[name]
-        stream._indexes()
-        return stream
+    stream = stream_methods.stream
 
     @property
     def streams(self) -> Streams:
         """The streams, as a live mapping from their names. It also takes an int or a slice."""
         return Streams(self)
 
-    @writing
-    def remove_stream(self, name: str, recursive: bool = False) -> None:
-        """Remove a stream's name, instances and links, even if it has a gap.
+    remove_stream = stream_methods.remove_stream
 
-        The tokens stay in the space, with their counts.
-
-        Parameters
-        ----------
-        name : str
-            The stream's name.
-        %(recursive)s
-
-        Raises
-        ------
-        AtomeseValueError
-            If another link holds one of the stream's atoms and `recursive` is False.
-        """
-        own = editing.own_atoms(self._store, self.streams[name]._node)
-        self.remove(AtomArray(self, own), recursive)
-
-    def occurrences(
-        self, token: Sought, width: int = 10, *, level: AtomType = Token
-    ) -> Concordance:
-        """List where a token, or a run of tokens, occurs in the stored streams.
-
-        Parameters
-        ----------
-        %(sought)s
-        %(level)s
-
-        Returns
-        -------
-        Concordance
-            Each occurrence in its context, by stream and then by position.
-
-        Raises
-        ------
-        AtomeseValueError
-            If no stream of this level is stored. `observe` counts but keeps no positions.
-        """
-        return in_space(self, token, check_level(level), width)
+    occurrences = stream_methods.occurrences
 
     @property
     @reading
@@ -568,50 +431,9 @@ class AtomSpace(Shown):
         source = other.space if isinstance(other, SpaceOwner) else other
         self._beside([instance("other", source, AtomSpace)], lambda: merging.merge(self, source))
 
-    def match(
-        self,
-        *clauses: Clause,
-        where: Callable[[Row], object] | None = None,
-        limit: int | None = None,
-    ) -> Rows:
-        """Find each way to fill in the variables so that every clause holds.
+    match = query_methods.match
 
-        Parameters
-        ----------
-        %(query)s
-
-        Returns
-        -------
-        Rows
-            One row for each way, with the atom that each variable stands for.
-        """
-        from atomese.queries.matching import match
-
-        return match(self, *clauses, where=where, limit=limit)
-
-    def rewrite(
-        self,
-        *clauses: Clause,
-        add: Term,
-        where: Callable[[Row], object] | None = None,
-        limit: int | None = None,
-    ) -> AtomArray:
-        """Add an atom for each row that `match` finds.
-
-        Parameters
-        ----------
-        %(query)s
-        add : Term
-            The template to add, whose variables are filled in from each row.
-
-        Returns
-        -------
-        AtomArray
-            The template's atom for each row.
-        """
-        from atomese.queries.matching import rewrite
-
-        return rewrite(self, *clauses, add=add, where=where, limit=limit)
+    rewrite = query_methods.rewrite
 
     def frame(self) -> Frame:
         """Start a trial version of this space, in constant time.
