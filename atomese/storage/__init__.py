@@ -8,7 +8,7 @@ List           `ids`, `stored_ids`, `valued_ids`, `type_counts`
 Describe       `types`, `names`, `arities`, `member`, `members`, `counts`, `is_alive`, `values_of`
 Look up        `find_nodes`, `find_links`, `incoming`, `incoming_sizes`, `holders`, `are_held`
 Write          `add_nodes`, `add_links`, `increment`, `set_values`, `update_values`, `remove`
-Derive         `cached` for a table, `index` for a map that grows, `dense` for scratch arrays
+Derive         `cached` until a write, `following` across writes, `index`, `dense` for scratch
 Settings       `metadata`, `set_metadata`
 ============== ==================================================================================
 

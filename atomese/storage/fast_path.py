@@ -38,6 +38,7 @@ class FastPath:
                 return
             state._settle()
             arrays = (*table.arrays, state._alive, state._count_column, state._live)
+            arrays += state._log.ring, state._log.total
             # The bundle keeps its arrays alive, so equal ids mean the same arrays.
             if (identities := list(map(id, arrays))) != self._arrays:
                 room = np.zeros(1, np.int64)

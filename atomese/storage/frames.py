@@ -25,6 +25,7 @@ def adopt(parent: Store, frame: Store) -> None:
     parent._frames.discard(before)
     journal.undo.append(partial(parent._share, before))
     journal.undo.append(partial(setattr, parent, "_owns_positions", parent._owns_positions))
+    parent._log.forget()
     parent._expire(removal=True)
     parent._owns_positions |= frame._owns_positions
     if frame._owns_columns:

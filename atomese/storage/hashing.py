@@ -12,6 +12,7 @@ import numpy as np
 from numba import types as numba_types
 from numba.experimental import structref
 
+from atomese.storage.change_log import ATOM, COUNT_CHANGE
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING
 from atomese.support.arrays import GOLDEN_MULTIPLIER, LOW_31, LOW_32
 from atomese.support.kernels import jit
@@ -155,15 +156,23 @@ class Columns(structref.StructRefProxy):  # type: ignore[misc]
 
 
 _FIELDS = ["room", "header", "types", "offsets", "words", "slots", "alive", "counts", "live"]
+_FIELDS += ["ring", "total"]
 structref.define_proxy(Columns, _ColumnsType, _FIELDS)
 
 
 @jit
 def bundle(
     room: Any, header: Any, types: Any, offsets: Any, words: Any, slots: Any,
-    alive: Any, counts: Any, live: Any,
+    alive: Any, counts: Any, live: Any, ring: Any, total: Any,
 ) -> Any:  # fmt: skip
-    return Columns(room, header, types, offsets, words, slots, alive, counts, live)
+    return Columns(room, header, types, offsets, words, slots, alive, counts, live, ring, total)
+
+
+@_helper
+def _note(ring: Any, total: Any, atom: int, count_change: int) -> None:
+    row = total[0] & (len(ring) - 1)
+    ring[row, ATOM], ring[row, COUNT_CHANGE] = atom, count_change
+    total[0] += 1
 
 
 @_helper
@@ -197,7 +206,7 @@ def _stage_ids(room: Any, header: Any, offsets: Any, words: Any, a: int, b: int,
 @_helper
 def _add_staged(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any, alive: Any, live: Any,
-    code: int, stop: int,
+    ring: Any, total: Any, code: int, stop: int,
 ) -> int:  # fmt: skip
     """Add and reveal the atom in the free words, or return MISSING where that needs the lock."""
     if stop == MISSING:
@@ -210,6 +219,7 @@ def _add_staged(
     if not alive[atom]:
         alive[atom] = True
         live[0] += 1
+        _note(ring, total, atom, 0)
     return atom
 
 
@@ -217,29 +227,36 @@ def _add_staged(
 @jit
 def _add_one(s: Any, code: int, payload: bytes) -> Any:
     stop = _stage_bytes(s.room, s.header, s.offsets, s.words, payload)
-    return _add_staged(s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, code, stop)
+    return _add_staged(
+        s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, s.ring, s.total, code, stop
+    )
 
 
 @jit
 def _add_short_link(s: Any, code: int, a: int, b: int, c: int) -> Any:
     """`c` is MISSING for a link of two. Packing the ids in Python would add a quarter to a call."""
     stop = _stage_ids(s.room, s.header, s.offsets, s.words, a, b, c)
-    return _add_staged(s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, code, stop)
+    return _add_staged(
+        s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, s.ring, s.total, code, stop
+    )
 
 
 @_helper
-def _add_to_count(room: Any, alive: Any, counts: Any, atom: int, amount: int) -> int:
+def _add_to_count(
+    room: Any, alive: Any, counts: Any, ring: Any, total: Any, atom: int, amount: int
+) -> int:
     """Return the new count, or MISSING where that needs the lock or an error."""
     if not (0 <= atom < room[0] and alive[atom] and 0 <= amount <= MAX_COUNT - counts[atom]):
         return MISSING
     counts[atom] += amount
+    _note(ring, total, atom, amount)
     count: int = counts[atom]
     return count
 
 
 @jit
 def _increment_one(s: Any, atom: int, amount: int) -> Any:
-    return _add_to_count(s.room, s.alive, s.counts, atom, amount)
+    return _add_to_count(s.room, s.alive, s.counts, s.ring, s.total, atom, amount)
 
 
 _BYTES = numba_types.Bytes(numba_types.uint8, 1, "C", readonly=True)

@@ -10,6 +10,7 @@ import numpy as np
 
 from atomese.errors import AtomeseValueError
 from atomese.storage.atom_table import AtomTable
+from atomese.storage.change_log import ChangeLog
 from atomese.storage.positions import Positions
 from atomese.support.arrays import Flags, Ints, grown
 from atomese.support.checks import wrong_type
@@ -47,6 +48,8 @@ class State:
         self._owns_columns = self._owns_positions = parent is None
         self._writes = self._removals = 0
         self._cache: dict[Hashable, tuple[object, Any]] = {}
+        self._followers: dict[Hashable, tuple[int, int, Any]] = {}
+        self._log = ChangeLog()
         if parent is None:
             self._table = AtomTable()
             self._alive: Flags = np.zeros(len(self._table.types), np.bool_)
@@ -115,6 +118,7 @@ class State:
         if self._owns_columns and self._writes != journal.writes:
             new = slice(journal.first_new, self._table.size)
             self._alive[new], self._count_column[new], self._live[0] = False, 0, journal.live
+            self._log.forget()
             self._expire(removal=True)
         self._journal = journal.outer
 
@@ -146,11 +150,37 @@ class State:
         if entry is None or entry[0] != version:
             entry = None  # Frees the old result before the new one is built.
             entry = version, build()
-        self._cache[key] = entry
-        if len(self._cache) > _CACHE_ENTRIES:
-            del self._cache[next(iter(self._cache))]
+        _remember(self._cache, key, entry)
         result: T = entry[1]
         return result
+
+    def following(
+        self, key: Hashable, build: Callable[[], T], update: Callable[[T, Ints, Ints], T | None]
+    ) -> T:
+        """Return `build()` at first, and after writes `update(result, ids, count_changes)`.
+
+        The ids are the atoms that were added, removed, recounted or revalued, oldest change first.
+        One may repeat, and its count changes add up to its new count less its old one. A stream's
+        node stands for the positions that it gained. After a change of metadata alone there are no
+        ids. `update` may change the result in place, or return None to have it built again. So it
+        is after very many changes, an undone write or a kept frame. Call this under `reading`.
+        """
+        # While it is out of the dict, an interrupt cannot leave a result half updated.
+        writes, seen, result = self._followers.pop(key, (None, 0, None))
+        now = self._log.start()
+        if writes is not None and (writes != self._writes or seen != now):
+            changes = self._log.since(seen)
+            result = None if changes is None else update(result, *changes)
+        if result is None:
+            result = build()
+        _remember(self._followers, key, (self._writes, now, result))
+        return result
+
+
+def _remember(recent: dict[Hashable, Any], key: Hashable, entry: object) -> None:
+    recent[key] = entry
+    if len(recent) > _CACHE_ENTRIES:
+        del recent[next(iter(recent))]
 
 
 def _reopen(frames: list[State]) -> None:

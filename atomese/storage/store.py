@@ -55,6 +55,7 @@ class Store(StoreReads):
             if self._begin_change().first_new <= atom < FIRST_COMPUTED:
                 self._alive[atom] = True
                 self._live[0] += 1
+                self._log.note_one(atom)
             else:
                 self._reveal(ints([atom]))
         return atom
@@ -66,6 +67,7 @@ class Store(StoreReads):
             for column, at in self._writable("alive", hidden):
                 revealed = _switch_on(column, at)
                 self._live[0] += revealed
+            self._log.note(hidden)
         return ids
 
     def _writable(self, name: str, ids: Ints) -> list[tuple[NDArray[Any], Ints]]:
@@ -100,6 +102,7 @@ class Store(StoreReads):
         for (column, at), share in zip(targets, shares, strict=True):
             if not _add_counts(column, at, share):
                 raise AtomeseValueError(_COUNT_RANGE)
+        self._log.note(ids, each)
 
     def increment_one(self, atom: int, amount: int) -> int:
         """Add to the count of one atom in the space, and return the new count."""
@@ -112,6 +115,7 @@ class Store(StoreReads):
             undo = partial(_restore, self, "_count_column", atom, count - amount)
             self._begin_change().undo.append(undo)
             self._count_column[atom] = count
+            self._log.note_one(atom, amount)
         return count
 
     def holders(self, ids: Ints, deep: bool = True) -> Ints:
@@ -153,16 +157,19 @@ class Store(StoreReads):
         for column, at in self._writable("alive", ids):
             column[at] = False
         self._live[0] -= len(ids)
+        self._log.note(ids)
         self._expire(removal=True)
         if not all_stored(ids):
             streams = self._positions.places(split_ids(ids[ids >= FIRST_COMPUTED])[0])[0]
             self._positions.edited.update(distinct(streams).tolist())
+            self._log.note(distinct(streams))
 
     def set_values(self, atom: int, values: dict[Any, Any]) -> None:
         """Replace all the values of an atom in the space. The dict is kept, and never changed."""
         journal = self._begin_change()
         journal.undo.append(partial(_put, self._values, atom, self._values.get(atom)))
         _put(self._values, atom, values)
+        self._log.note_one(atom)
 
     def update_values(self, ids: Ints, keys: Iterable[Any], values: Iterable[Any]) -> None:
         """Give each atom a value under a key, and keep its others. Of two, the later stands."""
@@ -173,6 +180,7 @@ class Store(StoreReads):
             after[atom][key] = value
         self._begin_change().undo.append(partial(_put_all, self._values, before))
         self._values.update(after)
+        self._log.note(ids)
 
     def set_metadata(self, key: str, entry: Any) -> None:
         """Record how the space was made, as plain data that msgpack can hold; None deletes."""
