@@ -1,7 +1,7 @@
 """The forms in which users hand over text, brought to one."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,8 +10,8 @@ from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.types import AtomType, Token, check_level
 from atomese.errors import AtomeseValueError
 from atomese.streams.stream import Stream, Streams, tokens_of_many
-from atomese.support.checks import lines_of, wrong_type
-from atomese.text.corpus import read_file
+from atomese.support.checks import lines_of, ordered, refuse_file_names, wrong_type
+from atomese.text.corpus import Corpus, read_file
 from atomese.text.encoded import Encoded, encode_stream
 from atomese.text.opening import corpus_files, source_name
 
@@ -42,22 +42,30 @@ def in_batches(
 
 
 class Source:
-    """A Stream, a str of text, a Path, or an iterable of lines, streams or Paths. Read it once."""
+    """A Stream, a str of text, a Path, or an iterable of lines, streams or Paths. Read it once.
+
+    A str that names a file is refused, unless the texts are `literal`.
+    """
 
     def __init__(
-        self, source: TextSource, level: AtomType | None = None, default: AtomType = Token
+        self,
+        source: TextSource,
+        level: AtomType | None = None,
+        default: AtomType = Token,
+        *,
+        literal: bool = False,
     ) -> None:
         self.names: list[str] = list(getattr(source, "sources", ()))  # Grows as files are read.
         if isinstance(source, Streams):
             source = source.values()
         if isinstance(source, str | Stream | os.PathLike):
             source = [source]
-        if isinstance(source, Mapping):
-            raise wrong_type("the text", _WANTED, source)
         if hasattr(source, "read") and isinstance(name := getattr(source, "name", None), str):
             self.names.append(source_name(Path(name)))
         lines = lines_of("the text", source, _WANTED)
         ahead = list(islice(lines, 2))
+        if not literal and not isinstance(source, Corpus):
+            refuse_file_names(ahead)
         self._lines = chain(ahead, lines)
         self._only_stream = None
         if ahead and isinstance(ahead[0], Stream):
@@ -70,7 +78,12 @@ class Source:
         """Take a single text. A Path is refused, since it stands for many."""
         if isinstance(text, os.PathLike):
             raise wrong_type("the text", "one text (`read_corpus` gives those of a file)", text)
-        return cls([text], level)
+        return cls([text], level, literal=True)
+
+    @classmethod
+    def of_each(cls, texts: Iterable[Any], level: AtomType) -> "Source":
+        """Take texts that each get an answer, in order, as `of_one` would take each."""
+        return cls(ordered("lines", texts, "a list of texts"), level, literal=True)
 
     def lines(self) -> Iterator[Any]:
         """Yield each line as a str at the level Token, and as a sequence of symbols elsewhere."""
