@@ -6,7 +6,9 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from atomese.atoms.alphabet import symbols_of
+import numpy as np
+
+from atomese.atoms.alphabet import is_numeric, level_for, level_for_lines, symbols_of
 from atomese.atoms.types import AtomType, Token, check_level
 from atomese.errors import AtomeseValueError
 from atomese.streams.stream import Stream, Streams, tokens_of_many
@@ -27,6 +29,10 @@ def level_of(stream: Stream, level: AtomType | None) -> AtomType:
     return stream.level
 
 
+def _is_one_line(source: object) -> bool:
+    return getattr(source, "ndim", 1) == 1 and is_numeric(level_for(source))
+
+
 def in_batches(
     texts: Iterable[Any], symbols: int, cost: Callable[[Any], int] = len
 ) -> Iterator[list[Any]]:
@@ -44,7 +50,8 @@ def in_batches(
 class Source:
     """A Stream, a str of text, a Path, or an iterable of lines, streams or Paths. Read it once.
 
-    A str that names a file is refused, unless the texts are `literal`.
+    A str that names a file is refused, unless the texts are `literal`. Bytes, or a row of integers,
+    are one line, and have a level of their own.
     """
 
     def __init__(
@@ -58,7 +65,7 @@ class Source:
         self.names: list[str] = list(getattr(source, "sources", ()))  # Grows as files are read.
         if isinstance(source, Streams):
             source = source.values()
-        if isinstance(source, str | Stream | os.PathLike):
+        if isinstance(source, str | Stream | os.PathLike) or _is_one_line(source):
             source = [source]
         if hasattr(source, "read") and isinstance(name := getattr(source, "name", None), str):
             self.names.append(source_name(Path(name)))
@@ -71,7 +78,7 @@ class Source:
         if ahead and isinstance(ahead[0], Stream):
             level = level_of(ahead[0], level)
             self._only_stream = ahead[0] if len(ahead) == 1 else None
-        self.level = default if level is None else check_level(level)
+        self.level = level_for_lines(ahead, level, default)
 
     @classmethod
     def of_one(cls, text: Any, level: AtomType) -> "Source":
@@ -87,9 +94,16 @@ class Source:
 
     def lines(self) -> Iterator[Any]:
         """Yield each line as a str at the level Token, and as a sequence of symbols elsewhere."""
-        plain = str if self.level is Token else list
+        lines = self._as_given()
+        return (symbols_of(each, self.level) for each in lines) if is_numeric(self.level) else lines
+
+    def _as_given(self) -> Iterator[Any]:
+        """Like `lines`, but leave integers as they are, since `encode` is quicker on those."""
+        plain: set[type] = {str if self.level is Token else list}
+        if is_numeric(self.level):
+            plain |= {bytes, np.ndarray}
         for kind, lines in groupby(self._lines, type):
-            if kind is plain:
+            if kind in plain:
                 yield from lines
             elif issubclass(kind, os.PathLike):
                 for path in chain.from_iterable(map(corpus_files, lines)):
@@ -110,7 +124,8 @@ class Source:
         if self._only_stream is not None:
             yield encode_stream(self._only_stream)
             return
-        yield from (Encoded.of(batch, self.level) for batch in in_batches(self.lines(), symbols))
+        for batch in in_batches(self._as_given(), symbols):
+            yield Encoded.of(batch, self.level)
 
     def encoded(self) -> Encoded:
         """Encode all the lines at once."""
