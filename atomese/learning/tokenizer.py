@@ -120,6 +120,31 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         """
         return self._tokens(Source.of_one(text, self.level).encoded())[0]
 
+    @fill_docstring(TOKENIZER_DOCS)
+    def words(self, text: str | Sequence[str] | Stream) -> list[Any]:
+        """Cut one text into tokens, and leave out white space and separators.
+
+        Parameters
+        ----------
+        %(text)s
+
+        Returns
+        -------
+        list of str or list of tuple
+            The other tokens, punctuation included, in the text's own letter case.
+
+        Examples
+        --------
+        >>> learn(["The cat sat.", "A dog ran."]).words("The dog  sat.\\n")
+        ['The', 'dog', 'sat', '.']
+        """
+        return self._without_separators(self.tokenize(text))
+
+    def _without_separators(self, tokens: list[Any]) -> list[Any]:
+        if self.level is Token:
+            return list(filter(None, map(str.strip, tokens)))
+        return [token for token in tokens if not all(str(each).isspace() for each in token)]
+
     def tokenize_batch(self, lines: Iterable[Any]) -> list[list[Any]]:
         """Cut many texts, far quicker than one at a time.
 

@@ -7,6 +7,7 @@ from atomese.learning.programs import kolonin_program
 
 LINES = ["Emma saw the cat", "the dog saw the cat", "the rat ran"]
 SHARED = {"level", "load", "offsets", "save", "show", "space", "tokenize", "tokenize_batch"}
+SHARED |= {"words"}
 
 
 def shown(value):
@@ -44,3 +45,10 @@ def test_a_tokenizer_stands_for_its_space(kolonin):
 def test_tokenizers_show_no_internals(kolonin):
     assert shown(kolonin) - SHARED == {"metric", "n", "prune", "source", "threshold"}
     assert shown(ProgramTokenizer(kolonin, kolonin_program(kolonin))) - SHARED == {"program"}
+
+
+def test_words_are_the_tokens_without_white_space_and_separators(kolonin):
+    assert learn(LINES).words("Emma,  the\tcat\r\n") == ["Emma", ",", "the", "cat"]
+    assert learn(["a_b"], separator="_").words("a__b c") == ["a", "b", "c"]
+    words = kolonin.words("the cat ran\n")
+    assert "".join(words).replace(" ", "") == "thecatran" and words == [w.strip() for w in words]

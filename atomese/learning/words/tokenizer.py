@@ -116,6 +116,13 @@ class LearnedTokenizer(Tokenizer):
     def _cuts(self, text: Encoded) -> Flags:
         return self._cutter().cuts(self._rules.folded(text))
 
+    def _without_separators(self, tokens: list[Any]) -> list[Any]:
+        words = super()._without_separators(tokens)
+        if (separator := self.separator) is None or separator.isspace():
+            return words
+        spellings = separator + separator.swapcase() * self.lowercase
+        return [word for word in words if word.strip(spellings)]
+
     @reading
     @fill_docstring(_LEARN_DOCS)
     def sentences(self, text: str | Sequence[str] | Stream) -> list[Any]:
