@@ -76,6 +76,7 @@ from atomese.learning.temporal import (
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes
 from atomese.queries.patterns import Absent, AnyOf, Quote, Where
+from atomese.queries.rules import Rule
 from atomese.spaces.space import AtomSpace, Frame
 from atomese.statistics.context_table import contexts
 from atomese.statistics.counting.corpora import observe_files
@@ -126,6 +127,7 @@ __all__ = [
     "ProgramTokenizer",
     "Quantiser",
     "Quote",
+    "Rule",
     "SequenceLink",
     "SetLink",
     "Stream",

@@ -4,28 +4,20 @@ A part is known by its slot. A constant's slot is negative and spells its id, so
 A glob's column holds numbers from `GlobRuns`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from atomese.errors import AtomeseValueError
+from atomese.queries.memory import Room
 from atomese.support.arrays import Flags, Ints, group, ints, offsets_of, ranges
 
-MAX_ROWS = 100_000_000
+_GLOB_CELL_BYTES = 64  # A member of a glob is a Python int in a tuple.
 
 
 def constant(number: int) -> int:
     """Turn an id, or MISSING, into a constant's slot, and back."""
     return -2 - number
-
-
-def check_size(size: float, what: str = "rows") -> None:
-    if size > MAX_ROWS:
-        raise AtomeseValueError(
-            f"this query makes over {MAX_ROWS:,} {what}; narrow it with constants or shared "
-            "variables, or pass limit="
-        )
 
 
 class Bindings:
@@ -45,6 +37,10 @@ class Bindings:
     def take(self, rows: Ints) -> "Bindings":
         return Bindings(len(rows), {slot: ids[rows] for slot, ids in self.columns.items()})
 
+    def part(self, start: int, stop: int) -> "Bindings":
+        size = min(stop, self.size) - start
+        return Bindings(size, {slot: ids[start:stop] for slot, ids in self.columns.items()})
+
     def keep(self, wanted: Flags) -> "Bindings":
         return self if wanted.all() else self.take(wanted.nonzero()[0])
 
@@ -59,6 +55,8 @@ class Bindings:
 
     def cross(self, slot: int, ids: Ints) -> "Bindings":
         """Pair every row with every id."""
+        if self.size == 1 and not self.columns:
+            return Bindings(len(ids), {slot: ids})
         rows = np.repeat(np.arange(self.size), len(ids))
         return self.take(rows).bind(slot, np.tile(ids, self.size))
 
@@ -70,17 +68,34 @@ class Bindings:
             numbers, firsts = ints(found.ids), found.firsts
         return numbers, firsts
 
-    def distinct(self) -> "Bindings":
-        return self.take(self.groups()[1])
-
 
 def stacked(parts: Sequence[Bindings], slots: Iterable[int]) -> Bindings:
     """Put the rows of several tables under one another, with only these columns."""
     if len(parts) == 1:
         return parts[0].only(slots)
-    check_size(size := sum(part.size for part in parts))
     columns = {slot: np.concatenate([ints([]), *(p[slot] for p in parts)]) for slot in slots}
-    return Bindings(size, columns)
+    return Bindings(sum(part.size for part in parts), columns)
+
+
+def without_repeats(
+    chunks: Iterable[Bindings], slots: Sequence[int], at_least: int
+) -> Iterator[Bindings]:
+    """Yield each row of these columns once. Rows wait until they double those seen, to be cheap."""
+    room, parts, seen, size = Room(3 * len(slots)), list[Bindings](), 0, 0
+
+    def unseen() -> Bindings:
+        table = stacked(parts, slots)
+        parts[:] = [table.take(table.groups()[1])]
+        return parts[0].part(seen, parts[0].size)
+
+    for chunk in chunks:
+        parts.append(chunk.only(slots))
+        room.check(size := size + chunk.size)
+        if size >= max(2 * seen, at_least):
+            yield unseen()
+            seen = size = parts[0].size
+    if size > seen:
+        yield unseen()
 
 
 class GlobRuns:
@@ -89,11 +104,11 @@ class GlobRuns:
     def __init__(self) -> None:
         self.runs: list[tuple[int, ...]] = []
         self._numbers: dict[tuple[int, ...], int] = {}
-        self._cells = 0
+        self._cells, self._room = 0, Room(1, "members of globs", _GLOB_CELL_BYTES)
 
     def numbers(self, ids: Ints, starts: Ints, lengths: Ints, order: Any = None) -> Ints:
         """Number each slice of `ids`. With `order`, a sort key, the slices are multisets."""
-        check_size(self._cells + lengths.sum(), "members of globs")
+        self._room.check(self._cells + lengths.sum())
         flat, found = tuple(ids.tolist()), []
         for start, stop in zip(starts.tolist(), (starts + lengths).tolist(), strict=True):
             run = tuple(sorted(flat[start:stop], key=order)) if order else flat[start:stop]
@@ -112,13 +127,13 @@ class GlobRuns:
 
 def rows_by_arity(
     size: int, members: Sequence[tuple[Ints, bool]], glob_runs: GlobRuns
-) -> Iterable[tuple[Ints, Ints]]:
+) -> Iterable[tuple[Ints | slice, Ints]]:
     """Lay columns side by side, with those of globs (flagged) spliced in.
 
     Yield, for each arity, the indexes of its rows and their members.
     """
     if not any(is_glob for _, is_glob in members):
-        yield np.arange(size), ints([ids for ids, _ in members]).reshape(len(members), size).T
+        yield slice(None), ints([ids for ids, _ in members]).reshape(len(members), size).T
         return
     single = np.arange(size + 1)
     parts = [glob_runs.members(ids) if is_glob else (ids, single) for ids, is_glob in members]

@@ -5,15 +5,28 @@ from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from atomese.atoms import resolve
-from atomese.atoms.access import Store
+from atomese.atoms.access import MISSING, Store
 from atomese.atoms.terms import Term, fold
 from atomese.atoms.types import AtomType, Glob, Variable
 from atomese.errors import AtomeseValueError
 from atomese.queries.bindings import constant
 from atomese.queries.conditions import Condition, OneOf, Same
 from atomese.queries.links import LinkPattern
-from atomese.queries.patterns import Absent, AnyOf, Clause, Quote, Where, quoted_term, single_atom
-from atomese.queries.solving import Absence, Choice, Constraint
+from atomese.queries.patterns import (
+    Absent,
+    Among,
+    AnyOf,
+    Clause,
+    Either,
+    Quote,
+    Where,
+    parts_of,
+    pattern_of,
+    quoted_term,
+    single_atom,
+)
+from atomese.queries.solving import Absence, Choice, Constraint, slots_of
+from atomese.support.arrays import ints
 
 MAX_PARTS = 1000
 MAX_NESTING = 32
@@ -48,9 +61,11 @@ class Query:
         used, tested_globs = set[int](), list[Term]()
         roots: dict[Term, int] = {}  # A Where on another clause tests that clause's own atom.
         for clause in clauses:
-            if isinstance(clause, Absent):
+            if isinstance(clause, Either):
+                used |= self._in_every_alternative(clause, depth)
+            if isinstance(clause, Absent | Either):
                 continue
-            term = clause.pattern if isinstance(clause, Where) else clause
+            term = pattern_of(clause)
             if term.type.is_a(Glob) and isinstance(clause, Where):
                 tested_globs.append(term)
                 constraints.append(Condition(self._variable(term), clause, is_glob=True))
@@ -64,7 +79,9 @@ class Query:
                     slot = next(self._slots)
                     used |= self._ground(self._parsed(term), slot, constraints, depth)
                 roots[term] = slot
-            if isinstance(clause, Where):
+            if isinstance(clause, Among):
+                constraints.append(OneOf(roots[term], clause.ids))
+            elif isinstance(clause, Where):
                 constraints.append(Condition(roots[term], clause, is_glob=False))
         for glob in tested_globs:
             if (slot := self._variable(glob)) not in used | outer:
@@ -76,7 +93,34 @@ class Query:
                 inner, theirs = self._conjunction(clause.clauses, grounded, _deeper(depth))
                 constraints.append(Absence(inner, theirs & grounded, next(self._slots)))
                 used |= theirs & grounded
+            elif isinstance(clause, Either):
+                constraints.append(choice := self._either(clause, grounded, depth))
+                used |= choice.needs
+        if self.has_choices:
+            _check_order(constraints, outer)
         return constraints, used
+
+    def _in_every_alternative(self, either: Either, depth: int) -> set[int]:
+        """Return the variables that an `Either` grounds, whichever alternative holds."""
+        each: list[set[int]] = []
+        for alternative in either.alternatives:
+            each.append(set())
+            for clause in alternative:
+                if isinstance(clause, Either):
+                    each[-1] |= self._in_every_alternative(clause, _deeper(depth))
+                elif not isinstance(clause, Absent) and not pattern_of(clause).type.is_a(Glob):
+                    parts = parts_of(pattern_of(clause))
+                    each[-1] |= {self._variable(part) for part in parts if part.type.is_a(Variable)}
+        return set.intersection(*each)
+
+    def _either(self, either: Either, outer: set[int], depth: int) -> Choice:
+        self.has_choices = True
+        grounds = self._in_every_alternative(either, depth)
+        compiled = [
+            self._conjunction(each, outer - grounds, _deeper(depth)) for each in either.alternatives
+        ]
+        needs = (set.union(*(used for _, used in compiled)) & outer) - grounds
+        return Choice([constraints for constraints, _ in compiled], grounds, needs)
 
     def _parsed(self, term: Term) -> _Part:
         def leaf(part: Term) -> _Part | None:
@@ -115,7 +159,7 @@ class Query:
                     f"a query has at most {MAX_PARTS:,} clauses and links with variables in them"
                 )
             if isinstance(part, int):
-                into.append(OneOf(slot, [part]))
+                into.append(_one_of(slot, [part]))
             elif isinstance(part, Term):
                 used.add(variable := self._variable(single_atom(part)))
                 into.append(Same(slot, variable))
@@ -154,28 +198,46 @@ class Query:
         self.has_choices = True
         constants = [part for part in parts if isinstance(part, int)]
         if len(constants) == len(parts):
-            into.append(OneOf(slot, constants))
+            into.append(_one_of(slot, constants))
             return set()
-        choice, variables = Choice(slot), list[set[int]]()
+        alternatives, variables = list[list[Constraint]](), list[set[int]]()
         if constants:
-            choice.alternatives.append([OneOf(slot, constants)])
+            alternatives.append([_one_of(slot, constants)])
             variables.append(set())
         for part in parts:
             if not isinstance(part, int):
-                choice.alternatives.append([])
-                variables.append(self._ground(part, slot, choice.alternatives[-1], _deeper(depth)))
+                alternatives.append([])
+                variables.append(self._ground(part, slot, alternatives[-1], _deeper(depth)))
         if uneven := set.union(*variables) - set.intersection(*variables):
             name = next(name for name, each in self._named.items() if each in uneven)
             raise AtomeseValueError(
                 f"the variable {name!r} is in some alternatives of an AnyOf and not in others, "
-                "which would leave it with no value; put it in all, or make two queries"
+                "which would leave it with no value; put it in all, or use Either"
             )
-        choice.variables = variables[0]
-        into.append(choice)
-        return choice.variables
+        into.append(Choice(alternatives, {slot, *variables[0]}, set()))
+        return variables[0]
+
+
+def _one_of(slot: int, constants: list[int]) -> OneOf:
+    return OneOf(slot, ints(sorted(set(constants) - {MISSING})))
+
+
+def _check_order(constraints: list[Constraint], outer: set[int]) -> None:
+    """Refuse choices that each wait for a variable of the other."""
+    waiting = [each for each in constraints if isinstance(each, Choice)]
+    grounding = (each for each in constraints if isinstance(each, LinkPattern | Same))
+    known = outer | slots_of(grounding)
+    while ready := [choice for choice in waiting if choice.needs <= known]:
+        known = known.union(*(choice.grounds for choice in ready))
+        waiting = [choice for choice in waiting if choice not in ready]
+    if waiting:
+        raise AtomeseValueError(
+            "two Eithers each test a variable that only the other one finds; "
+            "add a clause that finds one of those variables"
+        )
 
 
 def _deeper(depth: int) -> int:
     if depth >= MAX_NESTING:
-        raise AtomeseValueError(f"AnyOf and Absent nest at most {MAX_NESTING} deep")
+        raise AtomeseValueError(f"AnyOf, Either and Absent nest at most {MAX_NESTING} deep")
     return depth + 1

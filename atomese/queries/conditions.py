@@ -1,6 +1,6 @@
 """Constraints on one atom: the tests of a `Where`, and being one of some others."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,19 +10,23 @@ from atomese.atoms.values import same_value
 from atomese.queries.bindings import Bindings
 from atomese.queries.patterns import Where
 from atomese.queries.solving import SHAPE_CHECK, TEST, Constraint, Search, Step
-from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of
+from atomese.support.arrays import Flags, Ints, among, distinct, offsets_of
 
 
 class OneOf(Constraint):
     """The slot holds one of these atoms."""
 
-    def __init__(self, slot: int, ids: Sequence[int]) -> None:
-        self.slot, self.ids = slot, distinct(ints([atom for atom in ids if atom >= 0]))
+    def __init__(self, slot: int, ids: Ints) -> None:
+        self.slot, self.ids = slot, ids  # They are distinct.
+
+    @property
+    def slots(self) -> frozenset[int]:
+        return frozenset([self.slot])
 
     def check(self, search: Search, table: Bindings) -> Step | None:
         if self.slot not in table:
             return None
-        return Step(SHAPE_CHECK, lambda: table.keep(np.isin(table[self.slot], self.ids)))
+        return Step(SHAPE_CHECK, lambda: table.keep(among(table[self.slot], self.ids)))
 
     def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
         if not survey:
@@ -34,6 +38,10 @@ class Same(Constraint):
 
     def __init__(self, slot: int, other: int) -> None:
         self.slot, self.other = slot, other
+
+    @property
+    def slots(self) -> frozenset[int]:
+        return frozenset([self.slot, self.other])
 
     def check(self, search: Search, table: Bindings) -> Step | None:
         known, rest = (self.slot, self.other) if self.slot in table else (self.other, self.slot)
@@ -51,6 +59,10 @@ class Condition(Constraint):
     def __init__(self, slot: int, where: Where, is_glob: bool) -> None:
         self.slot, self.where, self.is_glob, self.codes = slot, where, is_glob, where._codes
 
+    @property
+    def slots(self) -> frozenset[int]:
+        return frozenset([self.slot])
+
     def check(self, search: Search, table: Bindings) -> Step | None:
         def run() -> Bindings:
             test = self._runs_passing if self.is_glob else self._passing
@@ -65,7 +77,10 @@ class Condition(Constraint):
 
         if survey and not self.is_glob:
             cost = table.size * search.population(self.codes)
-            yield Step(cost, lambda: table.cross(self.slot, search.once(self, candidates)))
+            if table.size == 1:  # Testing afterwards lets a limit stop the tests early.
+                yield Step(cost, lambda: table.cross(self.slot, search.atoms(self.codes)), (self,))
+            else:
+                yield Step(cost, lambda: table.cross(self.slot, search.once(self, candidates)))
 
     def _runs_passing(self, search: Search, numbers: Ints) -> Flags:
         members, bounds = search.glob_runs.members(numbers)

@@ -9,7 +9,8 @@ import numpy as np
 from atomese.atoms.access import MISSING
 from atomese.atoms.atom import atom_of
 from atomese.atoms.types import AtomType, LinkTypeNode, PredicateNode
-from atomese.queries.bindings import Bindings, check_size, constant, rows_by_arity
+from atomese.queries.bindings import Bindings, constant, rows_by_arity
+from atomese.queries.memory import Room
 from atomese.queries.solving import SHAPE_CHECK, Constraint, Search, Step
 from atomese.support.arrays import Ints, distinct, ints, offsets_of, ranges, run_starts
 
@@ -24,6 +25,10 @@ class LinkPattern(Constraint):
     type: AtomType
     members: tuple[int, ...]
     globs: frozenset[int]
+
+    @property
+    def slots(self) -> frozenset[int]:
+        return frozenset([self.slot, *self.members])
 
     def check(self, search: Search, table: Bindings) -> Step | None:
         if self.slot in table:
@@ -146,6 +151,10 @@ class _Draw(Constraint):
     drawn: tuple[int, ...]
     left: tuple[int, ...]
 
+    @property
+    def slots(self) -> frozenset[int]:
+        return self.link.slots
+
     def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
         if survey:
             return
@@ -189,6 +198,10 @@ class _Spread(Constraint):
 
     link: LinkPattern
 
+    @property
+    def slots(self) -> frozenset[int]:
+        return self.link.slots
+
     def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
         if not survey:
             arities = search.store.arities(table[self.link.slot])
@@ -212,7 +225,7 @@ class _Spread(Constraint):
             elif i == last_glob:
                 ways, lengths = np.arange(len(rows)), spare
             else:
-                check_size((spare + 1).sum() * cuts.shape[1], "cuts between globs")
+                Room(cuts.shape[1] + 2, "cuts between globs").check((spare + 1).sum())
                 ways = np.repeat(np.arange(len(rows)), spare + 1)
                 lengths = ranges(np.zeros_like(spare), spare + 1)
                 spare = spare[ways] - lengths

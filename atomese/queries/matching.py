@@ -1,84 +1,95 @@
-"""`match` and `rewrite`, which an AtomSpace has as methods."""
+"""The work behind `AtomSpace.match` and `AtomSpace.rewrite`."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
-from atomese.atoms.access import reading, writing
+from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.atom import AtomArray
 from atomese.atoms.terms import Term
-from atomese.queries.bindings import Bindings, check_size, stacked
+from atomese.errors import AtomeseValueError
+from atomese.queries.bindings import Bindings, stacked, without_repeats
 from atomese.queries.compiling import Query
+from atomese.queries.memory import Room
 from atomese.queries.patterns import Clause, checked_clauses
-from atomese.queries.rows import Row, Rows
+from atomese.queries.rows import Rows, RowTest
 from atomese.queries.solving import Search
+from atomese.queries.templates import Variables, variable_name
 from atomese.spaces.space import AtomSpace
-from atomese.support.checks import instance, integer, wrong_type
+from atomese.support.arrays import Ints, among, ints
 
 
 @reading
 def match(
     space: AtomSpace,
-    *clauses: Clause,
-    where: Callable[[Row], object] | None = None,
+    clauses: tuple[Clause, ...],
+    where: RowTest | None = None,
     limit: int | None = None,
+    select: Sequence[str | Term] | None = None,
 ) -> Rows:
-    """Return each way to ground the variables so that every clause holds, exactly once.
+    query, search = Query(space._store, checked_clauses(clauses)), Search(space, limit)
+    variables = chosen = Variables(query.variables, query.globs, search.glob_runs)
+    if select is not None:
+        names = [variable_name(key, query.variables) for key in select]
+        chosen = variables._replace(slots={name: query.variables[name] for name in names})
+    slots = list(chosen.slots.values())
+    room = Room(len(slots))
+    keeps_every_row = where is None and limit is None and select is None
+    chunks = search.solve(Bindings(), query.constraints, room if keeps_every_row else None)
+    # Without a choice the variables settle every part, so no grounding comes twice.
+    if query.has_choices:
+        chunks = without_repeats(chunks, list(variables.slots.values()), search.piece_rows)
+    if where is not None:
+        chunks = passing(space, variables, chunks, where, limit if select is None else None)
+    if select is not None:
+        chunks = without_repeats(chunks, slots, search.piece_rows)
+    found, size = [], 0
+    for chunk in chunks if limit != 0 else ():
+        if limit is not None and size + chunk.size > limit:
+            chunk = chunk.part(0, limit - size)
+        room.check(size := size + chunk.size)
+        found.append(chunk.only(slots))
+        if size == limit:
+            break
+    return Rows(space, chosen, stacked(found, slots))
 
-    A clause is a term with `Variable`, `Glob`, `AnyOf` or `Quote` in it, a `Where` or an `Absent`.
-    `where` keeps the rows that it returns true for, and `limit` stops early. Nothing is written.
 
-    >>> space, x, y = AtomSpace(), Variable("x"), Variable("y")
-    >>> _ = space.add_links(ListLink, map(Token, "abc"), map(Token, "bcd"))
-    >>> match(space, ListLink(Token("a"), x), ListLink(x, y))
-    <1 row>
-      Row(x=(Token "b"), y=(Token "c"))
-    """
-    if where is not None and not callable(where):
-        raise wrong_type("where", "a function of a row", where)
-    limit = None if limit is None else integer("limit", limit, 0)
-    query, search = Query(space._store, checked_clauses(clauses)), Search(space)
-    slots = list(query.variables.values())
-
-    def rows_of(table: Bindings) -> Rows:
-        return Rows(space, query.variables, query.globs, table, search.glob_runs)
-
-    def gathered(chunks: list[Bindings]) -> Bindings:
-        table = stacked(chunks, slots)
-        # Without a choice the variables settle every part, so no grounding comes twice.
-        return table.distinct() if query.has_choices else table
-
-    chunks, size = [], 0
-    for chunk in search.solve(Bindings(), query.constraints):
-        chunk = chunk.only(slots)
-        if where is not None:
-            chunk = chunk.keep(np.array([bool(where(row)) for row in rows_of(chunk)]))
-        chunks.append(chunk)
-        check_size(size := size + chunk.size)
-        if limit is not None and size >= limit:
-            chunks = [gathered(chunks)]
-            if (size := chunks[0].size) >= limit:
-                return rows_of(chunks[0].take(np.arange(limit)))
-    return rows_of(gathered(chunks))
+def passing(
+    space: AtomSpace,
+    variables: Variables,
+    chunks: Iterable[Bindings],
+    where: RowTest,
+    limit: int | None = None,
+) -> Iterator[Bindings]:
+    """Keep the rows that pass a user's test, and stop calling it once `limit` of them have."""
+    for chunk in chunks:
+        passed = (i for i, row in enumerate(Rows(space, variables, chunk)) if where(row))
+        yield (kept := chunk.take(ints(list(islice(passed, limit)))))
+        limit = None if limit is None else limit - kept.size
 
 
 @writing
 def rewrite(
     space: AtomSpace,
-    *clauses: Clause,
-    add: Term,
-    where: Callable[[Row], object] | None = None,
-    limit: int | None = None,
+    clauses: tuple[Clause, ...],
+    add: Sequence[Term],
+    remove: Sequence[Term],
+    recursive: bool,
+    where: RowTest | None,
+    limit: int | None,
 ) -> AtomArray:
-    """Add a template for each row of a `match`, and return its atom for each row.
+    if not add and not remove:
+        raise AtomeseValueError("rewrite needs a template: pass add=, remove= or both")
+    store, rows = space._store, match(space, clauses, where, limit)
+    variables, table = rows._variables, rows._table
+    unwanted = _joined(variables.find(store, template, table) for template in remove)
+    added = _joined(variables.add(store, template, table, []) for template in add)
+    if len(unwanted):
+        unwanted = unwanted[(unwanted != MISSING) & ~among(unwanted, added)]
+        space.remove(AtomArray(space, unwanted), recursive)
+    return AtomArray(space, added)
 
-    All the rows are found before anything is added, and either all is added or nothing.
 
-    >>> space, x, y = AtomSpace(), Variable("x"), Variable("y")
-    >>> _ = space.add(ListLink(Token("a"), Token("b")))
-    >>> rewrite(space, ListLink(x, y), add=ListLink(y, x))
-    <1 atom: (ListLink (Token "b") (Token "a"))>
-    """
-    template = instance("add", add, Term)
-    rows = match(space, *clauses, where=where, limit=limit)
-    return AtomArray(space, rows._instantiate(template, add=True))
+def _joined(columns: Iterable[Ints]) -> Ints:
+    return np.concatenate([ints([]), *columns])

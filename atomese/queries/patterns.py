@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Glob, Link, check_type
 from atomese.atoms.values import Key, frozen, frozen_key
 from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseValueError
+from atomese.support.arrays import Ints
 from atomese.support.checks import instance, integer, items, wrong_type
 
 AnyOf = Link.subtype("AnyOfLink", "In a query, matches whatever one of its members matches.")
 Quote = Link.subtype("QuoteLink", "In a query, matches its member as it stands, variables and all.")
 
-Clause: TypeAlias = "Term | Where | Absent"
+Clause: TypeAlias = "Term | Where | Absent | Either"
+T = TypeVar("T")
 
 
 class Where:
@@ -103,7 +105,7 @@ class Absent:
 
     Parameters
     ----------
-    *clauses : Term, Where or Absent
+    *clauses : Term, Where, Absent, Either or ForAll
         One or more clauses, as for `AtomSpace.match`.
 
     Examples
@@ -118,16 +120,125 @@ class Absent:
         self.clauses = checked_clauses(clauses)
 
     def __repr__(self) -> str:
-        shown = ("Absent(…)" if isinstance(c, Absent) else repr(c) for c in self.clauses)
-        return clip(f"Absent({preview(shown, len(self.clauses))})")
+        return clip(f"Absent({_briefly(self.clauses)})")
+
+
+class ForAll(Absent):
+    """A clause of a query that holds where every match of some clauses also satisfies others.
+
+    It holds too where the first clauses match nothing. A variable that appears only inside is its
+    own, and is no column of the result.
+
+    Parameters
+    ----------
+    *clauses : Term, Where, Absent, Either or ForAll
+        The clauses that say which cases to look at.
+    then : clause or list of clauses
+        What must hold in each of those cases.
+
+    Examples
+    --------
+    The tokens whose every successor is a vowel:
+
+    >>> space, x, y, z = AtomSpace(), Variable("x"), Variable("y"), Variable("z")
+    >>> _ = space.add_links(ListLink, map(Token, "bbcc"), map(Token, "aeat"))
+    >>> vowels_only = ForAll(ListLink(x, z), then=Where(z, name="aeiou".__contains__))
+    >>> space.match(ListLink(x, y), vowels_only, select=x)["x"]
+    <1 atom: (Token "b")>
+    """
+
+    def __init__(self, *clauses: Clause, then: Clause | Iterable[Clause]) -> None:
+        super().__init__(*checked_clauses(clauses), Absent(*_conjunction("then", then)))
+
+    def __repr__(self) -> str:
+        return clip(f"ForAll({_briefly(self.clauses[:-1])}, then=…)")
+
+
+class Either:
+    """A clause of a query that holds where at least one of several lists of clauses does.
+
+    A variable is a column of the result if every alternative has it, or if a clause outside does.
+    Any other variable is its alternative's own. A row that several alternatives find comes once.
+
+    Parameters
+    ----------
+    *alternatives : clause or list of clauses
+        Each alternative, whose clauses must all hold. It may have its own `Where` and `Absent`.
+
+    Examples
+    --------
+    What is one step or two from "a":
+
+    >>> space, a, x, y = AtomSpace(), Token("a"), Variable("x"), Variable("y")
+    >>> _ = space.add_links(ListLink, map(Token, "abc"), map(Token, "bcd"))
+    >>> rows = space.match(Either(ListLink(a, x), [ListLink(a, y), ListLink(y, x)]))
+    >>> rows.variables, sorted(rows["x"].names)
+    (('x',), ['b', 'c'])
+    """
+
+    def __init__(self, *alternatives: Clause | Iterable[Clause]) -> None:
+        if not alternatives:
+            raise AtomeseValueError("give Either at least one alternative")
+        self.alternatives = tuple(_conjunction("an alternative", each) for each in alternatives)
+
+    def __repr__(self) -> str:
+        shown = (f"[{_briefly(each)}]" for each in self.alternatives)
+        return clip(f"Either({preview(shown, len(self.alternatives))})")
+
+
+class Among(Where):
+    """A clause whose atom is one of some distinct ids. Rules join fresh atoms by it."""
+
+    def __init__(self, pattern: Term, ids: Ints) -> None:
+        super().__init__(pattern)
+        self.ids = ids
+
+
+def _briefly(clauses: Sequence[Clause]) -> str:
+    shown = (repr(c) if isinstance(c, Term | Where) else f"{type(c).__name__}(…)" for c in clauses)
+    return preview(shown, len(clauses))
+
+
+def _conjunction(name: str, given: Clause | Iterable[Clause]) -> tuple[Clause, ...]:
+    if isinstance(given, Term | Where | Absent | Either):
+        return (given,)
+    return checked_clauses(tuple(items(name, given, "a clause or a list of clauses")))
+
+
+def checked_templates(name: str, given: Term | Iterable[Term]) -> tuple[Term, ...]:
+    terms = [given] if isinstance(given, Term) else items(name, given, "a term or a list of terms")
+    return tuple(instance(f"a template of {name}=", term, Term) for term in terms)
+
+
+def checked_test(where: T) -> T:
+    if where is not None and not callable(where):
+        raise wrong_type("where", "a function of a row", where)
+    return where
+
+
+def pattern_of(clause: Term | Where) -> Term:
+    return clause.pattern if isinstance(clause, Where) else clause
+
+
+def parts_of(root: Term, *, quoted: bool = False) -> Iterator[Term]:
+    """Yield a term and all that it holds, each once. Only if `quoted` is a `Quote` looked into."""
+    seen, pending = set(), [root]
+    while pending:
+        if (part := pending.pop()) not in seen:
+            seen.add(part)
+            yield part
+            if quoted or part.type is not Quote:
+                pending += reversed(part.out)
 
 
 def checked_clauses(clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:
     if not clauses:
         raise AtomeseValueError('give at least one clause, such as ListLink(Variable("x"), …)')
     for clause in clauses:
-        if not isinstance(clause, Term | Where | Absent):
-            raise wrong_type("each clause", "a term, a Where or an Absent", clause)
+        if not isinstance(clause, Term | Where | Absent | Either):
+            raise wrong_type(
+                "each clause", "a term, a Where, an Absent, an Either or a ForAll", clause
+            )
     return clauses
 
 

@@ -2,36 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 
-from atomese.atoms import resolve
 from atomese.atoms.access import LINK, MISSING, Store, reading
 from atomese.atoms.atom import AtomArray, atom_of
-from atomese.atoms.shapes import check_shapes
-from atomese.atoms.terms import Term, fold
-from atomese.atoms.types import Glob, Variable
+from atomese.atoms.terms import Term
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview
 from atomese.display.tables import Table, Tabular, selected
-from atomese.errors import AtomeseKeyError, AtomeseValueError
-from atomese.queries.bindings import Bindings, GlobRuns, rows_by_arity
-from atomese.queries.patterns import AnyOf, Quote, quoted_term, single_atom
+from atomese.errors import AtomeseKeyError
+from atomese.queries.bindings import Bindings
+from atomese.queries.templates import Variables, variable_name
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Ints, ints
-
-
-def _variable_name(key: str | Term, names: Sequence[str]) -> str:
-    name = key.name if isinstance(key, Term) and key.type.is_a(Variable) else key
-    if not isinstance(name, str) or name not in names:
-        known = preview(map(repr, names), len(names), 10) or "none"
-        raise AtomeseKeyError(
-            f"{clip(repr(key), 80)} is no variable of the query, which has {known}"
-        )
-    return name
+from atomese.support.arrays import ints
 
 
 class Row(tuple[Any, ...]):
@@ -62,12 +49,15 @@ class Row(tuple[Any, ...]):
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, str | Term):
-            key = self._names.index(_variable_name(key, self._names))
+            key = self._names.index(variable_name(key, self._names))
         return super().__getitem__(key)
 
     def __repr__(self) -> str:
         cells = (f"{name}={atom!r}" for name, atom in zip(self._names, self, strict=True))
         return f"Row({preview(cells, len(self), 8)})"
+
+
+RowTest: TypeAlias = Callable[[Row], object]
 
 
 class Rows(Tabular, Sequence[Row]):
@@ -94,12 +84,9 @@ class Rows(Tabular, Sequence[Row]):
     (1, ['b'], True)
     """
 
-    def __init__(
-        self, space: AtomSpace, slots: dict[str, int], globs: set[int], table: Bindings,
-        glob_runs: GlobRuns,
-    ) -> None:  # fmt: skip
-        self.space, self.variables = space, tuple(slots)
-        self._slots, self._globs, self._table, self._glob_runs = slots, globs, table, glob_runs
+    def __init__(self, space: AtomSpace, variables: Variables, table: Bindings) -> None:
+        self.space, self.variables = space, tuple(variables.slots)
+        self._variables, self._table = variables, table
 
     @property
     def _store(self) -> Store:
@@ -113,10 +100,10 @@ class Rows(Tabular, Sequence[Row]):
         return self._table.size
 
     def _column(self, name: str) -> AtomArray | list[tuple[Any, ...]]:
-        ids = self._table[slot := self._slots[name]]
-        if slot not in self._globs:
+        ids = self._table[slot := self._variables.slots[name]]
+        if slot not in self._variables.globs:
             return AtomArray(self.space, ids)
-        runs, atom = self._glob_runs.runs, partial(atom_of, self.space)
+        runs, atom = self._variables.glob_runs.runs, partial(atom_of, self.space)
         return [tuple(map(atom, runs[run])) for run in ids.tolist()]
 
     @property
@@ -144,47 +131,19 @@ class Rows(Tabular, Sequence[Row]):
         if isinstance(key, Term) and key.type.is_link:
             return self._spelled(key)
         if isinstance(key, str | Term):
-            return self._column(_variable_name(key, self.variables))
+            return self._column(variable_name(key, self.variables))
         at = selected(key, len(self), "row")
         table = self._table.take(ints(range(len(self))[at] if isinstance(at, slice) else at))
-        rows = Rows(self.space, self._slots, self._globs, table, self._glob_runs)
+        rows = Rows(self.space, self._variables, table)
         return next(iter(rows)) if isinstance(at, int) else rows
 
     @reading
     def _spelled(self, pattern: Term) -> AtomArray:
-        ids = self._instantiate(pattern, add=False)
+        ids = self._variables.find(self._store, pattern, self._table)
         if (ids == MISSING).any():
             row = self[int(ids.argmin())]
             raise AtomeseKeyError(f"the space has no {pattern!r} for {row!r}")
         return AtomArray(self.space, ids)
-
-    def _instantiate(self, template: Term, *, add: bool) -> Ints:
-        """Find or add the template's atom for each row. The caller is `reading` or `writing`."""
-        store, size = self._store, len(self)
-        add = add and size > 0
-
-        def leaf(part: Term) -> tuple[Ints, bool] | None:
-            if part.type.is_a(Variable):
-                slot = self._slots[_variable_name(part, self.variables)]
-                if part.type.is_a(Glob) != (slot in self._globs):
-                    raise AtomeseValueError(f"{part.name!r} names a variable and a glob")
-                return self._table[slot], slot in self._globs
-            if part.type is AnyOf:
-                raise AtomeseValueError(f"{part!r} is a choice, and spells no single atom")
-            if part.type.is_link and part.type is not Quote:
-                return None
-            term = quoted_term(part) if part.type is Quote else part
-            return np.full(size, (resolve.add if add else resolve.find)(store, term)), False
-
-        def link(part: Term, members: list[tuple[Ints, bool]]) -> tuple[Ints, bool]:
-            links = np.empty(size, np.int64)
-            for at, rows in rows_by_arity(size, members, self._glob_runs):
-                if add:
-                    check_shapes(store, part.type, rows)
-                links[at] = (store.add_links if add else store.find_links)(part.type._code, rows)
-            return links, False
-
-        return fold(single_atom(template), leaf, link)[0]
 
     def table(self) -> Table:
         """Return the rows as plain text: a node by its name, and a link as Atomese.

@@ -13,15 +13,15 @@ from atomese import (
     Glob,
     LinkTypeNode,
     ListLink,
+    Rule,
     SetLink,
     Token,
     TokenLink,
     Variable,
     Word,
 )
-from atomese.queries import solving
-from atomese.queries.matching import match, rewrite
-from atomese.queries.patterns import Absent, AnyOf, Where
+from atomese.queries import Absent, AnyOf, Either, ForAll, Where, solving
+from atomese.queries.rules import strata
 
 NODES = [Token("a"), Token("b"), Word("a"), LinkTypeNode("s")]
 VARIABLES = [Variable(name) for name in "xyz"]
@@ -58,19 +58,56 @@ def unify_all(patterns, atoms, row, arrange):
             yield from unify_all(patterns[1:], atoms[1:], longer, arrange)
 
 
+def names_in(term):
+    own = {term.name} if term.type.is_a(Variable) else set()
+    return own.union(*map(names_in, term.out))
+
+
+def found_by(clause):
+    """The variables that a clause gives a value whenever it holds."""
+    if isinstance(clause, Either):
+        each = (set().union(*map(found_by, one)) for one in clause.alternatives)
+        return set.intersection(*each)
+    return set() if isinstance(clause, Absent) else names_in(getattr(clause, "pattern", clause))
+
+
+def extensions(atoms, clause, row, visible):
+    if isinstance(clause, Either):
+        for alternative in clause.alternatives:
+            for new in groundings(atoms, alternative, row):
+                yield {name: atom for name, atom in new.items() if name in visible}
+        return
+    if isinstance(clause, Where):
+        atoms = [a for a in atoms if a.count >= clause.min_count]
+        atoms = [a for a in atoms if any(map(a.type.is_a, clause.types or [a.type]))]
+        atoms = [a for a in atoms if clause.subtypes or a.type in clause.types]
+    for atom in atoms:
+        yield from unify(getattr(clause, "pattern", clause), atom, row)
+
+
 def groundings(atoms, clauses, row):
-    rows = [row]
-    for clause in clauses:
-        if isinstance(clause, Where):
-            fit = [a for a in atoms if a.count >= clause.min_count]
-            fit = [a for a in fit if any(map(a.type.is_a, clause.types or [a.type]))]
-            rows = [new for row in rows for a in fit for new in unify(clause.pattern, a, row)]
-        elif not isinstance(clause, Absent):
-            rows = [new for row in rows for a in atoms for new in unify(clause, a, row)]
+    rows, visible = [row], set(row).union(*map(found_by, clauses))
+    eithers = [clause for clause in clauses if isinstance(clause, Either)]
+    for clause in [c for c in clauses if not isinstance(c, Absent | Either)] + eithers:
+        # An Either is first asked only for candidates, as it may test what a later one finds.
+        loose = Either(*map(without_absences, clause.alternatives)) if clause in eithers else clause
+        found = (new for row in rows for new in extensions(atoms, loose, row, visible))
+        rows = list(map(dict, {frozenset(new.items()) for new in found}))
     for clause in clauses:
         if isinstance(clause, Absent):
             rows = [row for row in rows if not groundings(atoms, clause.clauses, row)]
+        elif isinstance(clause, Either):
+            rows = [row for row in rows if list(extensions(atoms, clause, row, visible))]
     return rows
+
+
+def without_absences(clauses):
+    kept = [
+        Either(*map(without_absences, c.alternatives)) if isinstance(c, Either) else c
+        for c in clauses
+        if not isinstance(c, Absent)
+    ]
+    return kept or [Absent(Token("never there"))]
 
 
 def random_term(rng, depth):
@@ -100,8 +137,13 @@ def random_pattern(rng, term, top=True):
 
 
 def random_clause(rng, links, depth=2):
-    if depth and rng.random() < 0.15:
-        return Absent(*(random_clause(rng, links, depth - 1) for _ in range(rng.randint(1, 2))))
+    def some():
+        return [random_clause(rng, links, depth - 1) for _ in range(rng.randint(1, 2))]
+
+    if depth and (kind := rng.random()) < 0.3:
+        if kind < 0.12:
+            return Absent(*some())
+        return ForAll(*some(), then=some()) if kind < 0.16 else Either(some(), some())
     if rng.random() < 0.1:
         return Where(rng.choice(VARIABLES), type=rng.choice([Token, Word, ListLink]))
     pattern = random_pattern(rng, rng.choice(links))
@@ -130,15 +172,19 @@ def check_one(rng):
     for _ in range(4):
         clauses = [random_clause(rng, links) for _ in range(rng.randint(1, 3))]
         try:
-            rows = match(space, *clauses)
+            rows = space.match(*clauses)
         except AtomeseError as error:
-            assert "both an ordered and an unordered" in str(error)
+            assert "both an ordered and an unordered" in str(error) or "two Eithers" in str(error)
             continue
         found = [frozenset(dict(row).items()) for row in rows]
         assert len(found) == len(set(found)) == len(rows), clauses
         assert set(found) == {frozenset(r.items()) for r in groundings(atoms, clauses, {})}, clauses
-        limited = [frozenset(dict(row).items()) for row in match(space, *clauses, limit=3)]
+        limited = [frozenset(dict(row).items()) for row in space.match(*clauses, limit=3)]
         assert len(set(limited) & set(found)) == len(limited) == min(3, len(found))
+        chosen = rng.sample(rows.variables, len(rows.variables) // 2)
+        cut_down = {tuple(row[name] for name in chosen) for row in rows}
+        assert sorted(space.match(*clauses, select=chosen)) == sorted(cut_down)
+        assert len(space.match(*clauses, select=chosen, limit=2)) == min(2, len(cut_down))
     assert list(space) == atoms
 
 
@@ -155,10 +201,10 @@ def test_match_agrees_with_brute_force(chunk_rows, rng):
 def test_rewrite_adds_what_adding_each_row_would(rng):
     space, x, g = random_space(rng), Variable("x"), Glob("g")
     clause, expected = ListLink(x, g), space.copy()
-    terms = [SetLink(Token("new"), ListLink(*run, a, *run)) for a, run in match(space, clause)]
+    terms = [SetLink(Token("new"), ListLink(*run, a, *run)) for a, run in space.match(clause)]
     for term in terms:
         expected.add(term)
-    assert rewrite(space, clause, add=SetLink(Token("new"), ListLink(g, x, g))) == terms
+    assert list(space.rewrite(clause, add=SetLink(Token("new"), ListLink(g, x, g)))) == terms
     assert set(space) == set(expected)
 
 
@@ -169,6 +215,71 @@ def test_a_chain_of_stream_clauses_finds_a_substring(text, wanted):
     space.add_stream("abcabc", name="other")
     steps = [EvaluationLink(LinkTypeNode("s"), a, b) for a, b in pairwise(at)]
     labels = [TokenLink(instance, Token(c)) for instance, c in zip(at, wanted, strict=True)]
-    rows = match(space, *steps, *labels, where=lambda row: row[0] in stream)
+    rows = space.match(*steps, *labels, where=lambda row: row[0] in stream)
     starts = sorted(map(stream.index, rows["0"]))
     assert starts == [i for i in range(len(text)) if text.startswith(wanted, i)]
+
+
+def edge(label, left, right):
+    if label == "u":
+        return SetLink(left, right)
+    if label == "nested":
+        return EvaluationLink(LinkTypeNode(label), ListLink(left, right))
+    return EvaluationLink(LinkTypeNode(label), left, right)
+
+
+def random_rule(rng):
+    """A rule over a few relations, which is often transitive and never makes a new node."""
+    (x, y, z), labels = VARIABLES, ["p", "q", "r", "u", "nested"]
+    if rng.random() < 0.35:
+        label = rng.choice(labels)
+        return Rule(*rng.sample([edge(label, x, y), edge(label, y, z)], 2), add=edge(label, x, z))
+
+    def some(*ends):
+        return edge(rng.choice(labels), *rng.sample(ends, 2))
+
+    clauses = rng.choice(
+        [
+            [some(x, y)],
+            [some(x, z), some(z, y)],
+            [Either(some(x, y), [some(x, z), some(z, y)])],
+            [some(x, y), Either(some(x, z), Absent(some(y, z)))],
+            [some(x, y), Absent(some(x, y))],
+            [Where(x, type=Word), Where(y, type=Token, subtypes=False)],
+        ]
+    )
+    return Rule(*clauses, add=[some(x, y) for _ in range(rng.randint(1, 2))])
+
+
+def filled(template, row):
+    if template.type.is_link:
+        return template.type(*(filled(member, row) for member in template.out))
+    return row[template.name] if template.type is Variable else template
+
+
+def follows_from(atoms, rules):
+    rows = ((rule, row) for rule in rules for row in groundings(list(atoms), rule.clauses, {}))
+    return {filled(template, row) for rule, row in rows for template in rule.add}
+
+
+@settings(max_examples=100)
+@given(st.randoms(use_true_random=True))
+def test_saturating_gives_what_applying_each_stratum_again_and_again_would(rng):
+    space, nodes = AtomSpace(), [Token("a"), Token("b"), Token("c"), Token("d"), Word("e")]
+    for _ in range(rng.randint(2, 9)):
+        space.add(edge(rng.choice(["p", "p", "q", "u", "nested"]), *rng.sample(nodes, 2)))
+    space.remove(space.add(edge("p", *rng.sample(nodes, 2))))  # It may come back with its old id.
+    rules = [random_rule(rng) for _ in range(rng.randint(1, 3))]
+    before, expected, other = set(space), space.copy(), space.copy()
+    try:
+        new = space.saturate(*rules)
+    except AtomeseError as error:
+        assert "depend on their order" in str(error) and set(space) == before
+        return
+    for group in strata(expected, rules):
+        while missing := [term for term in follows_from(expected, group) if term not in expected]:
+            for term in missing:
+                expected.add(term)
+    other.saturate(*reversed(rules))
+    assert set(space) == set(expected) == set(other) >= follows_from(space, rules)
+    assert sorted(new) == sorted(set(space) - before)

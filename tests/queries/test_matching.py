@@ -24,7 +24,7 @@ from atomese import (
     Where,
     Word,
 )
-from atomese.queries import bindings
+from atomese.queries import memory
 from atomese.storage.store import Store
 
 a, b, c, k, m, n = map(Token, "abckmn")
@@ -212,7 +212,7 @@ def test_a_huge_result_is_refused_and_a_limit_stops_early(monkeypatch):
     space = AtomSpace()
     space.add_nodes(Token, map(str, range(3000)))
     assert len(space.match(x, y, z, limit=7)) == 7
-    monkeypatch.setattr(bindings, "MAX_ROWS", 1_000_000)
+    monkeypatch.setattr(memory, "MAX_ROWS", 1_000_000)
     with refused(ValueError, "limit="):
         space.match(x, y, z)
 

@@ -1,0 +1,84 @@
+"""A limit stops a query early, and a result that cannot fit is refused before it is built."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from helpers import refused
+
+from atomese import AnyOf, AtomSpace, ConceptNode, ListLink, MemberLink, SetLink, Variable, Where
+from atomese.queries import Either, memory
+
+x, y, z, hub = map(Variable, ["x", "y", "z", "hub"])
+
+
+@pytest.fixture(scope="module")
+def space():
+    """40,000 nodes, each linked to the first."""
+    space = AtomSpace()
+    nodes = space.add_nodes(ConceptNode, map(str, range(40_000)))
+    space.add_links(ListLink, nodes[0], nodes)
+    space.add_links(MemberLink, nodes[:1000], nodes[1])
+    return space
+
+
+class Spy(list):
+    def __call__(self, subject):
+        self.append(subject)
+        return True
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        lambda spy: ([ListLink(x, y)], {"where": spy}),
+        lambda spy: ([ListLink(x, y)], {"where": spy, "select": y}),
+        lambda spy: ([Where(x, type=ConceptNode, name=spy)], {}),
+        lambda spy: ([AnyOf(ListLink(x, y), SetLink(x, y)), Where(y, name=spy)], {}),
+        lambda spy: ([Either([ListLink(x, y), Where(y, name=spy)], SetLink(x, y))], {}),
+        lambda spy: ([AnyOf(ListLink(x, y), SetLink(x, y))], {"where": spy}),
+    ],
+)
+def test_a_limit_stops_the_tests_early(space, query):
+    clauses, options = query(spy := Spy())
+    assert len(space.match(*clauses, limit=1, **options)) == 1 and len(spy) < 100
+
+
+def test_a_limit_reaches_into_a_choice_of_huge_joins(space):
+    huge = [ListLink(hub, x), ListLink(hub, y), ListLink(hub, z)]
+    assert len(space.match(Either(huge, huge[::-1]), limit=5)) == 5
+
+
+@pytest.mark.parametrize(
+    "clauses",
+    [
+        [Where(x, type=ConceptNode), Where(y, type=ConceptNode)],
+        [ListLink(hub, x), ListLink(hub, y)],
+        [MemberLink(each, ConceptNode("1")) for each in (x, y, z)],
+    ],
+)
+def test_a_billion_rows_are_refused_before_they_take_memory(space, clauses):
+    tracemalloc.start()
+    with refused(ValueError, "pass limit="):
+        space.match(*clauses)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200e6
+
+
+def test_a_result_is_refused_by_the_free_memory(space, monkeypatch):
+    clauses = MemberLink(x, ConceptNode("1")), ListLink(ConceptNode("0"), y)
+    assert memory.free_bytes() > 0
+    monkeypatch.setattr(memory, "free_bytes", lambda: 200_000_000)
+    with refused(ValueError, "free memory"):
+        space.match(*clauses)
+    assert len(space.match(*clauses, select=x, limit=3)) == 3
+
+
+def test_a_comparison_of_columns_picks_its_rows(space):
+    rows = space.match(ListLink(x, y))
+    assert rows[rows["y"] == ConceptNode("7")]["y"].names == ["7"]
+    assert len(rows[rows["x"] != rows["y"]]) == len(rows) - 1
+    for index in (True, np.False_):
+        with refused(IndexError):
+            rows[index]
