@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from atomese.atoms.types import TYPE_OF_NAME, AtomType
+from atomese.atoms.types import LEVEL_OF_KEY, AtomType
 from atomese.errors import AtomeseValueError
 from atomese.storage.store import Store
 from atomese.support.checks import instance, integer, items
@@ -62,17 +62,17 @@ def checked_settings(
 
 def all_settings(store: Store) -> dict[AtomType, Settings]:
     recorded = store.metadata.get(METADATA_KEY, {})
-    return {TYPE_OF_NAME[level]: checked_settings(**entry) for level, entry in recorded.items()}
+    return {LEVEL_OF_KEY[level]: checked_settings(**entry) for level, entry in recorded.items()}
 
 
 def settings_of(store: Store, level: AtomType) -> Settings | None:
-    entry = store.metadata.get(METADATA_KEY, {}).get(level.name)
+    entry = store.metadata.get(METADATA_KEY, {}).get(level._key)
     return None if entry is None else Settings(**entry)
 
 
 def record(store: Store, level: AtomType, settings: Settings) -> None:
     recorded = store.metadata.get(METADATA_KEY, {})
-    store.set_metadata(METADATA_KEY, {**recorded, level.name: dict(vars(settings))})
+    store.set_metadata(METADATA_KEY, {**recorded, level._key: dict(vars(settings))})
 
 
 def refuse_pruned(level: AtomType, settings: Settings | None) -> None:

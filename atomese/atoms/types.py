@@ -1,14 +1,22 @@
-"""The type hierarchy. Types are shared by all spaces, and known by name."""
+"""The type hierarchy. Types are shared by all spaces.
+
+A type is identified by its name and its parent, so several types may share a name. Only the core
+types, which are declared at the end of this module, keep their names to themselves.
+"""
 
 from __future__ import annotations
 
+import gc
 import re
 import threading
+from enum import IntEnum
 from typing import Any, NoReturn
 
 from atomese.atoms.terms import Term, TermMaker
 from atomese.errors import AtomeseKeyError, AtomeseTypeError, AtomeseValueError
 from atomese.storage import codes
+from atomese.storage.state import reading
+from atomese.storage.store import Store
 from atomese.support.checks import instance, wrong_type
 
 TYPE_NAME = re.compile(r"[^\W\d]\w{0,199}")
@@ -16,6 +24,9 @@ MAX_TYPE_DEPTH = 100
 
 TYPE_OF_CODE: dict[int, AtomType] = {}
 TYPE_OF_NAME: dict[str, AtomType] = {}
+CORE_TYPES: dict[str, AtomType] = {}
+LEVEL_OF_KEY: dict[str, AtomType] = {}  # By `_key`, which is how a space's records name a level.
+_NAMESAKES: dict[str, list[AtomType]] = {}  # The latest to be declared comes first.
 
 _FIXED_CODES = {
     "TokenInstance": codes.TOKEN_INSTANCE,
@@ -23,14 +34,25 @@ _FIXED_CODES = {
     "TokenLink": codes.TOKEN_LINK,
     "EvaluationLink": codes.EVALUATION_LINK,
 }
+_FLAGS = codes.LINK | codes.UNORDERED
+_TYPES_WITH_RULES = ("SequenceLink", "TokenLink", "NumberNode")
 _declaring = threading.RLock()
+
+
+class Origin(IntEnum):
+    """Where a type came from. A name in text means the type whose origin is first in this list."""
+
+    DECLARED = 0
+    LIBRARY = 1
+    SAVED = 2
+    GUESSED = 3
 
 
 class AtomType(TermMaker):
     """A kind of node or link. Call it to make a term, and extend it with `subtype`.
 
-    Types are shared by all the spaces of a program, and are known by name. A type is not a Python
-    class, although ``isinstance(atom, Token)`` works.
+    Types are shared by all the spaces of a program. Two types are the same if they have the same
+    name and parent. A type is not a Python class, although ``isinstance(atom, Token)`` works.
 
     Attributes
     ----------
@@ -50,30 +72,60 @@ class AtomType(TermMaker):
     ((Phone "ʃ"), True)
     """
 
-    def __init__(self, name: str, parent: AtomType | None, flags: int) -> None:
+    def __init__(
+        self, name: str, parent: AtomType | None, flags: int, level: AtomType | None = None
+    ) -> None:
+        """Make a type. Given a `level`, it is the type of that level's sequences."""
         serial = len(TYPE_OF_CODE) + codes.FIXED_TYPES
-        if serial >= codes.MAX_TYPES or (parent and len(parent._lineage) >= MAX_TYPE_DEPTH):
-            raise AtomeseValueError(
-                f"cannot declare {name}: a program has at most 16,000 types, {MAX_TYPE_DEPTH} deep"
-            )
-        self.name, self.parent = name, parent
-        self._code: int = _FIXED_CODES.get(name, serial << codes.FLAG_BITS | flags)
+        if serial >= codes.MAX_TYPES - (level is None):  # A level needs room for its sequences.
+            raise AtomeseValueError(f"cannot declare {name}: a program has at most 16,000 types")
+        self.name = name
+        self._code: int = serial << codes.FLAG_BITS | flags
+        if not CORE_TYPES:
+            self._code = _FIXED_CODES.get(name, self._code)
         self.is_link, self.is_unordered = bool(flags & codes.LINK), bool(flags & codes.UNORDERED)
+        self._origin = Origin.GUESSED if CORE_TYPES else Origin.DECLARED
+        self._family = frozenset([self._code])  # The codes of this type and all below it.
+        self._level = level  # The level that this type is, or whose sequences it names.
+        self._sequence = self
+        TYPE_OF_CODE[self._code] = TYPE_OF_NAME[name] = self
+        _NAMESAKES.setdefault(name, []).insert(0, self)
+        self._place_below(parent)
+
+    def _place_below(self, parent: AtomType | None) -> None:
+        """Set all that follows from the parent. A guessed type may later move further down."""
+        self.parent = parent
         self._lineage: tuple[AtomType, ...] = (self, *(parent._lineage if parent else ()))
-        self._family: frozenset[int] = frozenset()  # The codes of this type and all below it.
-        # Whether a single add may go straight to storage, with nothing to check or look up first.
-        shaped = any(each.name in ("SequenceLink", "TokenLink") for each in self._lineage)
-        self._quick_link = self.is_link and not self.is_unordered and not shaped
-        self._quick_node = not self.is_link and self._code != codes.TOKEN_INSTANCE
         for ancestor in self._lineage:
             ancestor._family |= {self._code}
-        TYPE_OF_CODE[self._code] = TYPE_OF_NAME[name] = self
+        core_name = "" if CORE_TYPES else self.name
+        self._is_number: bool = core_name == "NumberNode" or bool(parent and parent._is_number)
+        # Whether its atoms are checked or respelled as they are added.
+        self._has_rules: bool = core_name in _TYPES_WITH_RULES or bool(parent and parent._has_rules)
+        # Whether a single add may go straight to storage, with nothing to check or look up first.
+        self._quick_link = self.is_link and not self.is_unordered and not self._has_rules
+        self._quick_node = not (
+            self.is_link or self._is_number or self._code == codes.TOKEN_INSTANCE
+        )
+        self._key = self.name  # For a level, the path to it from below Token, as "Word/Noun".
+        if self._level is not None:
+            self._key = self._level._key + "*"
+        elif core_name == "Token":
+            self._level = LEVEL_OF_KEY[self._key] = self
+        elif parent and parent._level:
+            token = self._lineage[-2]
+            if parent is not token:
+                self._key = f"{parent._key}/{self.name}"
+            self._level = LEVEL_OF_KEY[self._key] = self
+            self._sequence = AtomType(self.name + "Sequence", token, 0, self)
+        self._sort_key = (*(each.name for each in self._lineage), self._key)
 
     def subtype(self, name: str, doc: str | None = None) -> AtomType:
         """Declare a type below this one. Declaring it again returns the same type.
 
         A subtype of `Token` is a level, and comes with a type for its sequences, named like
-        `WordSequence`.
+        `WordSequence`. If a type of this name was guessed when Atomese text was read, its atoms
+        become atoms of the declared type.
 
         Parameters
         ----------
@@ -90,31 +142,16 @@ class AtomType(TermMaker):
         Raises
         ------
         AtomeseValueError
-            If the name is already declared under another parent.
+            If the name is that of a core type, such as `Word`, or if some space holds atoms that
+            go by this name and cannot become atoms of the new type.
         """
-        kind = self._declare(name)
         if doc is not None:
-            kind.__doc__ = instance("doc", doc, str)
+            instance("doc", doc, str)
+        _refuse_clash(self, instance("a type's name", name, str))
+        kind = type_below(self, name, Origin.DECLARED)
+        if doc is not None:
+            kind.__doc__ = doc
         return kind
-
-    def _declare(self, name: str) -> AtomType:
-        if not TYPE_NAME.fullmatch(instance("a type's name", name, str)):
-            raise AtomeseValueError(
-                f"{name[:50]!r} cannot name a type: use up to 200 letters, digits and underscores"
-            )
-        with _declaring:
-            if known := TYPE_OF_NAME.get(name):
-                if known.parent is not self:
-                    place = f"a subtype of {known.parent}" if known.parent else "a root"
-                    raise AtomeseValueError(
-                        f"the type {name} is already declared as {place}, not of {self}"
-                    )
-                return known
-            if self.name == "Token" and name.endswith("Sequence"):
-                return AtomType(name, self, 0)
-            if any(each.name == "Token" for each in self._lineage):
-                Token.subtype(name + "Sequence")
-            return AtomType(name, self, self._code & (codes.LINK | codes.UNORDERED))
 
     def is_a(self, other: AtomType) -> bool:
         """Tell whether this type is another type or lies below it.
@@ -134,12 +171,12 @@ class AtomType(TermMaker):
     @property
     def is_level(self) -> bool:
         """Whether this type's nodes are symbols: it is `Token` or below, and no sequence type."""
-        return self.is_a(Token) and not (self.parent is Token and self.name.endswith("Sequence"))
+        return self._level is self
 
     @property
     def sequence(self) -> AtomType:
         """The type of the nodes that name a run of this level's symbols; `Token` for `Token`."""
-        return self if check_level(self) is Token else TYPE_OF_NAME[self.name + "Sequence"]
+        return check_level(self)._sequence
 
     def __instancecheck__(self, term: object) -> bool:
         return isinstance(term, Term) and self in term.type._lineage
@@ -151,16 +188,121 @@ class AtomType(TermMaker):
         return self.name
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self.parent is None:
+        if self.parent is None or CORE_TYPES.get(self.name) is self:
             return type_named, (self.name,)
-        return AtomType.subtype, (self.parent, self.name)
+        if self._level not in (None, self):
+            return getattr, (self._level, "sequence")
+        return type_below, (self.parent, self.name, max(self._origin, Origin.SAVED))
+
+
+def library_type(parent: AtomType, name: str, doc: str | None = None) -> AtomType:
+    """Declare one of the library's own types, and leave its name free for users' types."""
+    kind = type_below(parent, name, Origin.LIBRARY)
+    if doc is not None:
+        kind.__doc__ = doc
+    return kind
+
+
+def type_below(parent: AtomType, name: str, origin: Origin) -> AtomType:
+    """Find or make the type with this parent and name. A guess gives way to any other type."""
+    check_type_name(name)
+    if len(parent._lineage) >= MAX_TYPE_DEPTH:
+        raise AtomeseValueError(f"cannot declare {name}: types are at most {MAX_TYPE_DEPTH} deep")
+    with _declaring:
+        if name in CORE_TYPES and CORE_TYPES[name].parent is parent:
+            return CORE_TYPES[name]
+        namesakes = _rivals(name)
+        kind = next((each for each in namesakes if each.parent is parent), None)
+        alike = [each for each in namesakes if _holds_the_same(each, parent)]
+        if origin is Origin.GUESSED and alike:
+            return alike[0]
+        if kind is None:
+            kind = next((each for each in alike if each._origin is Origin.GUESSED), None)
+            if kind is None:
+                kind = AtomType(name, parent, parent._code & _FLAGS)
+            else:
+                kind._place_below(parent)
+        parent._origin = min(parent._origin, Origin.SAVED)  # What has subtypes must stay put.
+        if origin <= kind._origin:
+            kind._origin = kind._sequence._origin = origin
+            _NAMESAKES[name] = [kind, *(each for each in _NAMESAKES[name] if each is not kind)]
+        return kind
+
+
+def _rivals(name: str) -> list[AtomType]:
+    """List the types that were given this name. A sequence type only borrows its level's."""
+    return [each for each in types_named(name) if each._level in (None, each)]
+
+
+def _holds_the_same(kind: AtomType, parent: AtomType) -> bool:
+    """Tell whether any atom of `kind` is fit to be an atom of a type below `parent`, and back."""
+    same_flags = kind._code & _FLAGS == parent._code & _FLAGS
+    return same_flags and not kind._has_rules and not parent._has_rules
+
+
+def _refuse_clash(parent: AtomType, name: str) -> None:
+    """Refuse a declaration after which a name would no longer mean the atoms that go by it."""
+    if name in CORE_TYPES and CORE_TYPES[name].parent is not parent:
+        above = CORE_TYPES[name].parent
+        place = f"a subtype of {above}" if above else "a root"
+        raise AtomeseValueError(f"the type {name} is already declared as {place}, not of {parent}")
+    rivals = _rivals(name)
+    if any(each.parent is parent for each in rivals):
+        return
+    for rival in rivals:
+        if rival._origin is Origin.DECLARED and _is_in_use(rival):
+            raise AtomeseValueError(
+                f"the type {name} is already declared as a subtype of {rival.parent}, not of "
+                f"{parent}, and a space holds atoms of it; drop that space, or choose another name"
+            )
+        if (
+            rival._origin is Origin.GUESSED
+            and rival.is_link == parent.is_link
+            and not _holds_the_same(rival, parent)
+            and _is_in_use(rival)
+        ):
+            raise AtomeseValueError(
+                f"a space holds atoms for which {name} was guessed to be a plain {rival.parent}, "
+                f"and as a {parent} they would be other atoms; drop that space, declare {name}, "
+                "and read the text again"
+            )
+
+
+def _is_in_use(kind: AtomType) -> bool:
+    """Search every space. That is slow, but it is rare, and spares each space a registration."""
+    gc.collect()
+    stores = [each for each in gc.get_objects() if type(each) is Store]
+    return any(not store.closed and _has_atoms(store, kind) for store in stores)
+
+
+@reading
+def _has_atoms(store: Store, kind: AtomType) -> bool:
+    return not kind._family.isdisjoint(store.type_counts())
+
+
+def types_named(name: str) -> list[AtomType]:
+    """List the types of one name, starting with the one that the name means in text."""
+    return sorted(_NAMESAKES.get(name, ()), key=lambda kind: kind._origin)
 
 
 def type_named(name: str) -> AtomType:
-    try:
-        return TYPE_OF_NAME[name]
-    except KeyError:
-        raise AtomeseKeyError(f"no type is named {name!r}; declare it with `subtype`") from None
+    if not (namesakes := types_named(name)):
+        raise AtomeseKeyError(f"no type is named {name!r}; declare it with `subtype`")
+    return CORE_TYPES.get(name, namesakes[0])
+
+
+def level_of_key(key: str) -> AtomType:
+    """Return the level that a record in a space names by its `_key`."""
+    if key not in LEVEL_OF_KEY:
+        raise AtomeseKeyError(f"no level is named {key!r:.60}; declare it with `Token.subtype`")
+    return LEVEL_OF_KEY[key]
+
+
+def check_type_name(name: object) -> None:
+    if not TYPE_NAME.fullmatch(text := instance("a type's name", name, str)):
+        raise AtomeseValueError(
+            f"{text[:50]!r} cannot name a type: use up to 200 letters, digits and underscores"
+        )
 
 
 def check_type(value: object, *, link: bool | None = None) -> AtomType:
@@ -197,6 +339,9 @@ ConceptNode = Node.subtype("ConceptNode", "ConceptNode(name): a node with no bui
 PredicateNode = Node.subtype(
     "PredicateNode", "PredicateNode(name): a relation, or a value's key, as OpenCog has them."
 )
+NumberNode = Node.subtype(
+    "NumberNode", "NumberNode(number): a number. Equal numbers are one atom, and they sort by size."
+)
 Variable = Node.subtype("Variable", "Variable(name): in a query, any one atom.")
 Glob = Variable.subtype("Glob", "Glob(name): in a query, a run of a link's members.")
 
@@ -215,3 +360,5 @@ EvaluationLink = Link.subtype(
 NameLink = Link.subtype("NameLink", "NameLink(token, structure): a name for a structure.")
 MemberLink = Link.subtype("MemberLink", "MemberLink(member, group): membership of a class.")
 SetLink = UnorderedLink.subtype("SetLink", "SetLink(*members): members in no order.")
+
+CORE_TYPES.update({kind.name: kind for kind in TYPE_OF_CODE.values()})

@@ -1,19 +1,78 @@
-"""The types that travel with a space's content, and their declaration on arrival."""
+"""The types that travel with a space's content, and their declaration on arrival.
 
-from collections.abc import Iterator
-from typing import Any
+A file knows a type by a label, which is its name unless two of the file's types share that name.
+It lists each label with its parent's, and has details for the types that this pair does not
+identify: `name`, `sequence_of` and `guessed`.
+"""
 
-from atomese.atoms import settings, types
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+from atomese.atoms import settings
 from atomese.atoms.access import Store
 from atomese.atoms.terms import Term, flatten
-from atomese.atoms.types import MAX_TYPE_DEPTH, TYPE_NAME, TYPE_OF_CODE, TYPE_OF_NAME, AtomType
+from atomese.atoms.types import (
+    CORE_TYPES,
+    LEVEL_OF_KEY,
+    MAX_TYPE_DEPTH,
+    TYPE_OF_CODE,
+    AtomType,
+    Origin,
+    Token,
+    check_type_name,
+    type_below,
+    types_named,
+)
 from atomese.errors import AtomeseValueError
 from atomese.streams.chains import EMPTY_STREAM_KEY
 from atomese.support.checks import instance
 
 MAX_NEW_TYPES = 2000
 
-_BUILT_IN = {each for each in vars(types).values() if isinstance(each, AtomType)}
+
+class TypeLabels:
+    """Labels the types that a file uses, each after those that it depends on."""
+
+    def __init__(self, kinds: Iterable[AtomType] = ()) -> None:
+        self.labels: dict[AtomType, str] = {}
+        self.numbers: dict[AtomType, int] = {}
+        self.details: dict[str, dict[str, Any]] = {}
+        self._taken = set(CORE_TYPES)
+        for kind in kinds:
+            self.number(kind)
+
+    def number(self, kind: AtomType) -> int:
+        if kind not in self.numbers:
+            for needed in (kind.parent, kind._level):
+                if needed is not None and needed is not kind:
+                    self.number(needed)
+            self.numbers[kind] = len(self.numbers)
+            is_core = CORE_TYPES.get(kind.name) is kind
+            self.labels[kind] = kind.name if is_core else self._new_label(kind)
+        return self.numbers[kind]
+
+    def _new_label(self, kind: AtomType) -> str:
+        choices = chain([kind.name], (f"{kind.name[:190]}_{n}" for n in count(2)))
+        self._taken.add(label := next(each for each in choices if each not in self._taken))
+        details: dict[str, Any] = {}
+        if kind._level is not None and not kind.is_level:
+            details["sequence_of"] = self.labels[kind._level]
+        elif label != kind.name or _may_be_old_sequence(label, str(kind.parent)):
+            details["name"] = kind.name
+        if kind._origin is Origin.GUESSED:
+            details["guessed"] = True
+        if details:
+            self.details[label] = details
+        return label
+
+    def pairs(self, *, core: bool = False) -> list[tuple[str, str | None]]:
+        """List each label with its parent's."""
+        return [
+            (label, self.labels[kind.parent] if kind.parent else None)
+            for kind, label in self.labels.items()
+            if core or label not in CORE_TYPES
+        ]
 
 
 def terms_in(value: Any) -> Iterator[Term]:
@@ -24,72 +83,157 @@ def terms_in(value: Any) -> Iterator[Term]:
             yield from terms_in(item)
 
 
-def users_types(store: Store) -> list[tuple[str, str]]:
-    """Name each type that the content needs and that is not built in, and its parent, in order."""
-    used = {*settings.all_settings(store), *(TYPE_OF_CODE[code] for code in store.type_counts())}
+def recorded_levels(
+    metadata: dict[str, Any], values: Iterable[Mapping[Any, Any]]
+) -> list[AtomType]:
+    """List the levels that are named by settings, by a saved model or by an empty stream."""
+    keys = [*metadata.get(settings.METADATA_KEY, ())]
+    keys += [entry.get("level") for entry in metadata.values() if isinstance(entry, dict)]
+    keys += [each[EMPTY_STREAM_KEY] for each in values if EMPTY_STREAM_KEY in each]
+    return [LEVEL_OF_KEY[key] for key in keys if isinstance(key, str) and key in LEVEL_OF_KEY]
+
+
+def labels_for(store: Store) -> TypeLabels:
+    """Label every type that a space's content needs."""
+    values = list(map(store.values_of, store.valued_ids().tolist()))
+    used = {*recorded_levels(store.metadata, values), *map(TYPE_OF_CODE.get, store.type_counts())}
     terms: set[Term] = set()
-    for values in map(store.values_of, store.valued_ids().tolist()):
-        for key, value in values.items():
-            if key == EMPTY_STREAM_KEY and isinstance(value, str) and value in TYPE_OF_NAME:
-                used.add(TYPE_OF_NAME[value])
-            elif type(key) is not str or type(value) is not float:
+    for entries in values:
+        for key, value in entries.items():
+            if type(key) is not str or type(value) is not float:
                 terms.update(terms_in((key, value)))
     used.update(kind for term in terms for kind, _ in flatten(term))
-    needed = {each for kind in used for each in kind._lineage} - _BUILT_IN
-    parents_first = sorted(needed, key=lambda kind: (len(kind._lineage), kind.name))
-    return [(kind.name, kind._lineage[1].name) for kind in parents_first]
+    return TypeLabels(sorted(filter(None, used), key=lambda kind: kind._sort_key))
+
+
+def _may_be_old_sequence(label: str, parent: str) -> bool:
+    """Files of release 0.1 have no details, and mark a sequence type by its name alone."""
+    return parent == "Token" and label.endswith("Sequence")
+
+
+class _Held(NamedTuple):
+    name: str
+    parent: str
+    origin: Origin
+    sequence_of: str | None
+    is_old_sequence: bool
 
 
 class Declarations:
-    """Types held back until the whole input is known to be good, since a type is for life."""
+    """What each label of one input means. New types are held back until the input is known to be
+    good, since a program has room for only so many."""
 
-    def __init__(self) -> None:
-        self.parents: dict[str, str] = {}
+    def __init__(self, limit: int | None = MAX_NEW_TYPES) -> None:
+        self.known, self.held = dict(CORE_TYPES), dict[str, _Held]()
+        self.preferred: set[AtomType] = set()  # What a name means first, if types share it.
+        self._limit, self._new = limit, 0
 
-    def __contains__(self, name: str) -> bool:
-        return name in TYPE_OF_NAME or name in self.parents
+    def __contains__(self, label: str) -> bool:
+        return label in self.known or label in self.held
 
-    def _ancestry(self, name: str) -> tuple[AtomType, int]:
-        depth = 0
-        while name not in TYPE_OF_NAME:
-            name, depth = self.parents[name], depth + 1
-        return TYPE_OF_NAME[name], depth + len(TYPE_OF_NAME[name]._lineage)
+    def find(self, label: str) -> bool:
+        """Tell whether a label has a meaning, taking the program's if the input gave it none."""
+        if label not in self and (namesakes := types_named(label)):
+            self.known[label] = namesakes[0]
+        return label in self
 
-    def nearest(self, name: str) -> AtomType:
+    def _ancestry(self, label: str) -> tuple[AtomType, list[_Held]]:
+        """Return the nearest type that exists, and those held back on the way to it."""
+        way = []
+        while label not in self.known:
+            way.append(self.held[label])
+            label = way[-1].parent
+        return self.known[label], way
+
+    def nearest(self, label: str) -> AtomType:
         """Return a type, or while it is held back its nearest declared ancestor."""
-        return self._ancestry(name)[0]
+        return self._ancestry(label)[0]
 
-    def add(self, name: str, parent: str) -> None:
-        if not TYPE_NAME.fullmatch(instance("a type's name", name, str)):
-            raise AtomeseValueError(f"{name[:50]!r} cannot name a type")
-        if instance("a type's parent", parent, str) not in self:
-            raise AtomeseValueError(f"the parent of {name}, {parent[:50]!r}, is no known type")
-        if name in self:
-            known = TYPE_OF_NAME.get(name)
-            actual = self.parents[name] if known is None else known.parent and known.parent.name
-            if actual != parent:
+    def add(self, label: str, parent: str, details: dict[str, Any] | None = None) -> None:
+        details = instance("a type's details", {} if details is None else details, dict)
+        name, level = details.get("name", label), details.get("sequence_of")
+        if not self.find(instance("a type's parent", parent, str)):
+            raise AtomeseValueError(
+                f"the parent of {name!s:.50}, {parent[:50]!r}, is no known type"
+            )
+        is_old_sequence = not details and _may_be_old_sequence(str(label), parent)
+        for each in (label, name):  # The name of a sequence type may pass the usual length.
+            check_type_name(each[:200] if isinstance(each, str) and parent == "Token" else each)
+        if level is not None and not (parent == "Token" and self.is_level(level)):
+            raise AtomeseValueError(f"{label} cannot be the sequences of {level!r:.50}")
+        if label in self:
+            actual = self.held[label].parent if label in self.held else self.known[label].parent
+            if str(actual) != parent:
                 raise AtomeseValueError(
-                    f"the type {name} is already declared under {actual}, not under {parent}"
+                    f"the type {label} is already declared under {actual}, not under {parent}"
                 )
             return
-        if len(self.parents) >= MAX_NEW_TYPES or self._ancestry(parent)[1] >= MAX_TYPE_DEPTH:
+        self._new += not types_named(name)
+        ancestor, way = self._ancestry(parent)
+        too_many = self._limit is not None and self._new > self._limit
+        if too_many or len(ancestor._lineage) + len(way) >= MAX_TYPE_DEPTH:
             raise AtomeseValueError(
                 f"one input declares at most {MAX_NEW_TYPES:,} types, {MAX_TYPE_DEPTH} deep"
             )
-        if self.nearest(parent).is_a(types.Token) and not _is_sequence(name, parent):
-            self.add(name + "Sequence", "Token")
-        self.parents[name] = parent
+        is_guess = details.get("guessed") and parent in ("Node", "Link", "UnorderedLink")
+        origin = Origin.GUESSED if is_guess else Origin.SAVED
+        self.held[label] = _Held(name, parent, origin, level, is_old_sequence)
 
-    def is_level(self, name: str) -> bool:
-        if name in self.parents:
-            is_token = self.nearest(name).is_a(types.Token)
-            return is_token and not _is_sequence(name, self.parents[name])
-        return name in TYPE_OF_NAME and TYPE_OF_NAME[name].is_level
+    def is_level(self, label: object) -> bool:
+        if not isinstance(label, str) or not self.find(label):
+            return False
+        if label in self.known:
+            return self.known[label].is_level
+        return self.nearest(label).is_a(Token) and self.held[label].sequence_of is None
+
+    def may_name_level(self, key: str) -> bool:
+        """Tell, before `declare`, whether `level_key` can be expected to know this key."""
+        name = key.rpartition("/")[2]
+        labels = [label for label, held in self.held.items() if held.name == name]
+        return key in LEVEL_OF_KEY or any(map(self.is_level, labels or [name]))
 
     def declare(self) -> None:
-        for name, parent in self.parents.items():
-            TYPE_OF_NAME[parent].subtype(name)
+        def waits_for_a_level(label: str) -> bool:
+            held = self.held[label]
+            ways = self._ancestry(label)[1] + self._ancestry(held.sequence_of or label)[1]
+            return any(each.is_old_sequence for each in ways)
 
+        for label in sorted(self.held, key=waits_for_a_level):
+            held, level = self.held[label], None
+            if held.sequence_of is not None:
+                level = self.known[held.sequence_of]
+            elif held.is_old_sequence:
+                level = self._level_labelled(label.removesuffix("Sequence"))
+            self.known[label] = (
+                level.sequence
+                if level is not None and level is not Token
+                else type_below(self.known[held.parent], held.name, held.origin)
+            )
+        self.held = {}
 
-def _is_sequence(name: str, parent: str) -> bool:
-    return parent == "Token" and name.endswith("Sequence")
+    def _level_labelled(self, label: str) -> AtomType | None:
+        kinds = [self.known[label]] if label in self.known else types_named(label)
+        return next((kind for kind in kinds if kind.is_level), None)
+
+    def level_key(self, key: Any) -> Any:
+        """Return the key of the level that a record means. Release 0.1 wrote its bare name."""
+        if not isinstance(key, str) or LEVEL_OF_KEY.get(key) in self.known.values():
+            return key
+        level = self._level_labelled(key)
+        return key if level is None else level._key
+
+    def with_level_keys(self, metadata: dict[str, Any]) -> dict[str, Any]:
+        """Return metadata in which settings and saved models name their levels by `level_key`."""
+        result = {}
+        for name, entry in metadata.items():
+            if name == settings.METADATA_KEY:
+                result[name] = {self.level_key(key): record for key, record in entry.items()}
+                if unknown := result[name].keys() - LEVEL_OF_KEY.keys():
+                    raise AtomeseValueError(
+                        f"there are settings for {unknown.pop()!r:.50}, which is no level"
+                    )
+            elif isinstance(entry, dict) and "level" in entry:
+                result[name] = entry | {"level": self.level_key(entry["level"])}
+            else:
+                result[name] = entry
+        return result

@@ -10,7 +10,7 @@ import msgpack
 
 from atomese.errors import AtomeseValueError
 
-VERSION = 1
+VERSION = 2
 
 _ARRAY_32 = b"\xdd"
 _MARK: bytes = msgpack.packb("atomese snapshot")

@@ -12,7 +12,7 @@ from atomese.atoms.access import LINK, Store, reading
 from atomese.atoms.types import TYPE_OF_CODE
 from atomese.atoms.values import frozen, frozen_key
 from atomese.errors import AtomeseError, AtomeseValueError
-from atomese.interchange.declarations import users_types
+from atomese.interchange.declarations import TypeLabels, labels_for
 from atomese.interchange.pending_atoms import PendingAtoms
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
@@ -21,14 +21,16 @@ from atomese.support.cycle_collector import collector_paused
 from atomese.support.utf8 import encode_text
 
 
-def numbered_atoms(store: Store) -> Iterator[tuple[int, dict[str, Any], list[int] | None]]:
+def numbered_atoms(
+    store: Store, types: TypeLabels
+) -> Iterator[tuple[int, dict[str, Any], list[int] | None]]:
     """Yield each atom's number from 0, its attributes, and a link's members by number."""
     ids = store.ids()
     codes, (members, bounds) = store.types(ids), store.members(ids)
     names, numbers = iter(store.names(ids[codes & LINK == 0])), ids.searchsorted(members).tolist()
     columns = ids.tolist(), codes.tolist(), store.counts(ids).tolist(), pairwise(bounds.tolist())
     for number, (atom, code, count, (start, stop)) in enumerate(zip(*columns, strict=True)):
-        attributes = {"type": TYPE_OF_CODE[code].name, "count": count}
+        attributes = {"type": types.labels[TYPE_OF_CODE[code]], "count": count}
         if not code & LINK:
             attributes["name"] = next(names)
         if store.values_of(atom):
@@ -36,8 +38,12 @@ def numbered_atoms(store: Store) -> Iterator[tuple[int, dict[str, Any], list[int
         yield number, attributes, numbers[start:stop] if code & LINK else None
 
 
-def space_attributes(store: Store) -> dict[str, Any]:
-    attributes = {"types": users_types(store), "metadata": copy.deepcopy(store.metadata)}
+def space_attributes(store: Store, types: TypeLabels) -> dict[str, Any]:
+    attributes = {
+        "types": types.pairs(),
+        "type_details": types.details,
+        "metadata": copy.deepcopy(store.metadata),
+    }
     return {key: entry for key, entry in attributes.items() if entry}
 
 
@@ -71,7 +77,11 @@ def to_networkx(space: SpaceLike) -> Any:
     import networkx as nx
 
     store = space_of(space)._store
-    graph, atoms = nx.MultiDiGraph(**space_attributes(store)), list(numbered_atoms(store))
+    types = labels_for(store)
+    graph, atoms = (
+        nx.MultiDiGraph(**space_attributes(store, types)),
+        list(numbered_atoms(store, types)),
+    )
     graph.add_nodes_from((number, attributes) for number, attributes, _ in atoms)
     for link, _, members in atoms:
         for position, member in enumerate(members or ()):
@@ -148,7 +158,7 @@ def _read_attributes(attributes: dict[str, Any], pending: PendingAtoms) -> None:
     for pair in types if isinstance(types, list | tuple) else [None]:
         if not isinstance(pair, list | tuple) or len(pair) != 2:
             raise wrong_type("the graph's `types`", "pairs of a name and a parent's name", types)
-        pending.types.add(*pair)
+        pending.types.add(pair[0], pair[1], attributes.get("type_details", {}).get(pair[0]))
     metadata = instance("the graph's metadata", attributes.get("metadata", {}), dict)
     for key, entry in metadata.items():
         pending.set_metadata(key, entry)
@@ -170,7 +180,7 @@ def _content(
     attributes: dict[str, Any], members: list[int], pending: PendingAtoms
 ) -> tuple[str, Any]:
     type = attributes.get("type")
-    if not isinstance(type, str) or type not in pending.types:
+    if not isinstance(type, str) or not pending.types.find(type):
         raise AtomeseValueError(
             f"its `type` must name a declared atom type, and is {reprlib.repr(type)}"
         )

@@ -9,6 +9,7 @@ from typing import Any
 
 from atomese.atoms.access import reading
 from atomese.atoms.terms import Term
+from atomese.interchange.declarations import labels_for
 from atomese.interchange.graphs import numbered_atoms, space_attributes
 from atomese.interchange.sexpr_writer import term_text
 from atomese.spaces.owners import SpaceLike, space_of
@@ -42,7 +43,8 @@ def to_hif(space: SpaceLike) -> dict[str, Any]:
     [{'edge': 1, 'node': 0, 'attrs': {'positions': [0, 1]}}]
     """
     store = space_of(space)._store
-    atoms, edges, incidences = list(numbered_atoms(store)), [], []
+    types = labels_for(store)
+    atoms, edges, incidences = list(numbered_atoms(store, types)), [], []
     held = {member for _, _, members in atoms for member in members or ()}
     for number, attributes, members in atoms:
         if "values" in attributes:
@@ -58,7 +60,7 @@ def to_hif(space: SpaceLike) -> dict[str, Any]:
             ]
     return {
         "network-type": "undirected",
-        "metadata": _plain(space_attributes(store)),
+        "metadata": _plain(space_attributes(store, types)),
         "nodes": [
             {"node": number, "attrs": dict(attributes)}
             for number, attributes, members in atoms
@@ -96,7 +98,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     if isinstance(value, Term):
-        return {"atom": term_text(value)}
+        return {"atom": term_text(value, {})}
     if isinstance(value, float) and not math.isfinite(value):
         return {"float": repr(value)}
     return value

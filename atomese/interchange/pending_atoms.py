@@ -11,12 +11,13 @@ from atomese.atoms import settings
 from atomese.atoms.access import Store, parse_instance_name, writing
 from atomese.atoms.shapes import check_shape, check_shapes
 from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_NAME, AtomType, SequenceLink, Token, TokenLink
+from atomese.atoms.types import AtomType, SequenceLink, Token, TokenInstance, TokenLink
 from atomese.atoms.values import MAX_VALUE_DEPTH
 from atomese.errors import AtomeseError, AtomeseTypeError, AtomeseValueError
 from atomese.interchange.declarations import Declarations
 from atomese.spaces.space import AtomSpace
 from atomese.streams import editing
+from atomese.streams.chains import EMPTY_STREAM_KEY
 from atomese.support.arrays import Ints, alike, ints, numbered, offsets_of
 from atomese.support.checks import instance, wrong_type
 from atomese.support.utf8 import encode_text
@@ -45,12 +46,12 @@ class Parts:
         bounds = pairwise(offsets_of(self.facts[::3]).tolist())
         return zip(self.link_types, (self.members[a:b] for a, b in bounds), strict=True)
 
-    def terms(self) -> list[Term]:
+    def terms(self, types: dict[str, AtomType]) -> list[Term]:
         """Return a list in which each part's number gives its term. Members must come first."""
         terms: list[Any] = [None] * len(self.link_types)
-        terms += [TYPE_OF_NAME[type](name) for type, name in reversed(self.nodes)]
+        terms += [types[type](name) for type, name in reversed(self.nodes)]
         for number, (type, members) in enumerate(self.links()):
-            terms[number] = TYPE_OF_NAME[type](*(terms[member] for member in members))
+            terms[number] = types[type](*(terms[member] for member in members))
         return terms
 
 
@@ -80,7 +81,7 @@ class PendingAtoms:
         entry = _plain(entry, 0)
         if instance("a metadata key", key, str) == settings.METADATA_KEY:
             for level, record in instance("the settings", entry, dict).items():
-                if not self.types.is_level(level):
+                if not self.types.may_name_level(level):
                     raise AtomeseValueError(
                         f"there are settings for {level!r:.50}, which is no level"
                     )
@@ -93,7 +94,7 @@ class PendingAtoms:
     def build(self) -> AtomSpace:
         """Declare the new types, and return a new space."""
         kinds = map(self.types.nearest, set(self.atoms.link_types))
-        if self.types.parents and any(k.is_a(SequenceLink) or k.is_a(TokenLink) for k in kinds):
+        if self.types.held and any(k.is_a(SequenceLink) or k.is_a(TokenLink) for k in kinds):
             _add_atoms(Store(), self)  # A trial with ancestors standing in, to check the shapes.
         self.types.declare()
         space = AtomSpace()
@@ -119,7 +120,7 @@ def _plain(entry: Any, depth: int) -> Any:
 
 @writing
 def _fill(store: Store, pending: PendingAtoms) -> None:
-    ids, terms = _add_atoms(store, pending), pending.loose.terms()
+    ids, terms = _add_atoms(store, pending), pending.loose.terms(pending.types.known)
 
     def real(value: Any) -> Any:
         if type(value) is Loose:
@@ -133,8 +134,13 @@ def _fill(store: Store, pending: PendingAtoms) -> None:
     if terms:
         keys = [terms[key.number] if type(key) is Loose else key for key in keys]
         contents = [value if type(value) is float else real(value) for value in contents]
+    if EMPTY_STREAM_KEY in keys:
+        contents = [
+            pending.types.level_key(value) if key == EMPTY_STREAM_KEY else value
+            for key, value in zip(keys, contents, strict=True)
+        ]
     store.update_values(ids[ints(owners)], keys, contents)
-    for key, entry in pending.metadata.items():
+    for key, entry in pending.types.with_level_keys(pending.metadata).items():
         store.set_metadata(key, entry)
 
 
@@ -151,8 +157,7 @@ def _add_atoms(store: Store, pending: PendingAtoms) -> Ints:
         ids[list(parts.values())] = store.add_nodes(pending.types.nearest(type)._code, list(parts))
     if instances:
         _add_streams(store, pending, instances, ids)
-        code = TYPE_OF_NAME["TokenInstance"]._code
-        ids[list(instances.values())] = store.add_nodes(code, list(instances))
+        ids[list(instances.values())] = store.add_nodes(TokenInstance._code, list(instances))
 
     names, types = numbered(atoms.link_types)
     kinds = list(map(pending.types.nearest, names))

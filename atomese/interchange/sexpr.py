@@ -94,7 +94,8 @@ def _read(text: str, source: str, into: AtomSpace | None) -> AtomSpace:
     reader = SexprReader(text, source)
     if into is None:
         return reader.read()
-    instance("into", into, AtomSpace).merge(reader.read())
+    reader.pending.types.preferred.update(instance("into", into, AtomSpace).type_counts())
+    into.merge(reader.read())
     return into
 
 

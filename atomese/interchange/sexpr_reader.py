@@ -6,6 +6,8 @@ from collections import defaultdict
 from typing import Any, TypeAlias
 
 from atomese.atoms.access import MAX_COUNT
+from atomese.atoms.numerals import number_name
+from atomese.atoms.types import types_named
 from atomese.atoms.values import MAX_VALUE_DEPTH
 from atomese.display.printing import clip, visible
 from atomese.errors import AtomeseError, AtomeseValueError
@@ -62,7 +64,7 @@ class SexprReader:
         self._count_label, self._str_keys = syntax.COUNT_LABEL, dict[str | None, str]()
         self._label_of: dict[int, str] = {}
         self._keys: dict[str, object] = {}
-        self._exact_numbers = False
+        self._number_types: set[str] = set()
 
     def read(self) -> AtomSpace:
         try:
@@ -156,21 +158,24 @@ class SexprReader:
     def _checked(self, word: str, start: int) -> str:
         if word in syntax.KEYWORDS:
             raise Misread(start, f"{shown(word)} is out of place: an atom belongs here")
-        if not (word in self.pending.types or word[0].isupper() or word.endswith(("Node", "Link"))):
+        is_known = word in self.pending.types or types_named(word)
+        if not (is_known or word[0].isupper() or word.endswith(("Node", "Link"))):
             raise Misread(start, f"{shown(word)} is no atom type, and Scheme is not evaluated")
         return word
 
     def _type(self, word: str, is_link: bool, start: int) -> str:
         try:
-            name = self._types[is_link][word] = syntax.type_name(word, is_link, self.pending.types)
+            name = self._types[is_link][word] = syntax.type_label(word, is_link, self.pending.types)
         except AtomeseError as error:
             raise Misread(start, str(error)) from None
+        if self.pending.types.nearest(name)._is_number:
+            self._number_types.add(name)
         return name
 
     def _node(self, parts: Parts, word: str, name: str, start: int) -> int:
         kind = self._types[False].get(word) or self._type(word, False, start)
-        if kind == "NumberNode" and not self._exact_numbers:
-            name = syntax.number_name(name)
+        if kind in self._number_types:
+            name = number_name(name)
         part = parts.node(kind, name)
         if kind == "PredicateNode" and parts is self.pending.loose:
             self._label_of[part] = name
@@ -270,7 +275,7 @@ class SexprReader:
         if token[:1] != "(":
             raise _unexpected(token, start, "a value, such as `(FloatValue 1)`")
         if word not in syntax.VALUE_FORMS:
-            if word.endswith("Value") and word not in self.pending.types:
+            if word.endswith("Value") and not self.pending.types.find(word):
                 raise Misread(start, f"{shown(word)} is not a kind of value that can be kept")
             self.at = start
             return Loose(self._atoms(self.pending.loose, single=True))
@@ -307,9 +312,8 @@ class SexprReader:
     def _note(self, comment: str, start: int) -> None:
         try:
             match json.loads(comment.removeprefix(syntax.NOTE)):
-                case ["type", name, parent]:
-                    self.pending.types.add(name, parent)
-                    self._exact_numbers |= name == "NumberNode"
+                case ["type", str(label), parent, *details] if len(details) <= 1:
+                    self.pending.types.add(label, parent, *details)
                 case ["key", str(label), str(key)] if not _SURROGATE.search(key):
                     self._str_keys[label] = key
                 case ["count", str(label)]:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from atomese.atoms.types import AtomType, Origin, types_named
 from atomese.display.printing import clip, visible
 from atomese.errors import AtomeseValueError
 from atomese.interchange.declarations import Declarations
@@ -19,13 +20,16 @@ KEYWORDS = {*VALUE_FORMS, "alist", "cons"}
 
 _ALIASES = {"WordNode": "Word", "VariableNode": "Variable", "GlobNode": "Glob"}
 _LINKS_WITHOUT_SUFFIX = {
-    "Connector", "ConnectorChoice", "ConnectorSeq", "ConnectorSet", "CrossSection", "Section",
-    "TypeChoice", "VariableList", "VariableSet",
+    "Column", "Connector", "ConnectorChoice", "ConnectorSeq", "ConnectorSet", "CrossSection",
+    "DatalogAst", "FloatColumn", "ForeignAst", "JsonAst", "LinkColumn", "PythonAst", "Section",
+    "SexprAst", "SexprColumn", "TransposeColumn", "TypeChoice", "VariableList", "VariableSet",
 }  # fmt: skip
+_NODES_AND_LINKS = {"Name", "Tag"}  # Short names that OpenCog has for a node and for a link.
 _NODES_WITHOUT_SUFFIX = {"ConnectorDir"}
+# OpenCog's unordered links, but for NotLink, whose one member has no order to lose.
 _UNORDERED = {
     "AbsentLink", "AlphaEqualLink", "AlwaysLink", "AndLink", "ConnectorSet", "EqualLink",
-    "EquivalenceLink", "ExclusiveLink", "IdenticalLink", "IsClosedLink", "NotLink", "OrLink",
+    "EquivalenceLink", "ExclusiveLink", "IdenticalLink", "IsClosedLink", "OrLink",
     "ParallelLink", "PresentLink", "SimilarityLink", "VariableSet",
 }  # fmt: skip
 
@@ -92,30 +96,55 @@ def plain_numbers(text: str) -> tuple[Any, ...]:
     return numbers
 
 
-def number_name(name: str) -> str:
-    """Name a NumberNode so that equal numbers are one atom."""
-    numbers = [number_of(word) for word in name.replace(",", " ").split()]
-    words = [repr(float(number)).removesuffix(".0") for number in numbers if number is not None]
-    return " ".join(words) if len(words) == len(numbers) else name
-
-
-def type_name(word: str, is_link: bool, types: Declarations) -> str:
-    """Return the full name of the type that a form starts with, and note it if it is new."""
+def type_label(word: str, is_link: bool, types: Declarations) -> str:
+    """Return the label of the type that a form starts with, and guess the type if it is new."""
     suffix, other = ("Link", "Node") if is_link else ("Node", "Link")
-    if word in types or word in _ALIASES:
-        name = word if word in types else _ALIASES[word]
-        fits = types.nearest(name).is_link == is_link
-    elif word in _LINKS_WITHOUT_SUFFIX or word in _NODES_WITHOUT_SUFFIX:
-        name, fits = word, (word in _LINKS_WITHOUT_SUFFIX) == is_link
-    elif word.endswith((suffix, other)):
-        name, fits = word, word.endswith(suffix)
-    elif (name := word + suffix) in types:
-        fits = types.nearest(name).is_link == is_link
+    full = _ALIASES.get(word) or (word if _is_full_name(word) else word + suffix)
+    if word in types:
+        full = word
+    if (label := _known_label((word, full), is_link, types)) is not None:
+        return label
+    if _is_full_name(word):
+        fits = (word.endswith("Link") or word in _LINKS_WITHOUT_SUFFIX) == is_link
     else:
-        fits = word + other not in types
-    if not fits:
+        rivals = [word] if word in _NODES_AND_LINKS else [word, word + other]
+        fits = not any(name in types or _is_declared(name) for name in rivals)
+    if not fits or full in types:
         needs = "a node, and needs a name in quotes" if is_link else "a link, and takes no name"
         raise AtomeseValueError(f"{shown(word)} is {needs}")
-    if name not in types:
-        types.add(name, "UnorderedLink" if name in _UNORDERED else suffix)
-    return name
+    types.add(full, "UnorderedLink" if full in _UNORDERED else suffix, {"guessed": True})
+    return full
+
+
+def _is_full_name(word: str) -> bool:
+    irregular = word in _LINKS_WITHOUT_SUFFIX or word in _NODES_WITHOUT_SUFFIX
+    return irregular or word.endswith(("Node", "Link"))
+
+
+def _is_declared(name: str) -> bool:
+    return any(kind._origin is Origin.DECLARED for kind in types_named(name))
+
+
+def _known_label(names: tuple[str, str], is_link: bool, types: Declarations) -> str | None:
+    """Choose among the types of a short name and a full one: by origin, and then the exact name."""
+    choices: list[tuple[int, str, AtomType | None]] = []
+    for name in names:
+        if name in types:
+            if types.nearest(name).is_link == is_link:
+                choices.append((Origin.DECLARED, name, None))
+            continue
+        for kind in types_named(name):
+            is_misordered = name in _UNORDERED and not kind.is_unordered
+            if kind.is_link == is_link and not (is_misordered and kind._origin > Origin.DECLARED):
+                choices.append((-1 if kind in types.preferred else kind._origin, name, kind))
+    if not choices:
+        return None
+    _, label, chosen = min(choices, key=lambda choice: choice[0])
+    if chosen is not None:
+        if is_link and label in _UNORDERED and not chosen.is_unordered:
+            raise AtomeseValueError(
+                f"OpenCog's {label} is unordered, and this program declared it as ordered; "
+                f'declare it with UnorderedLink.subtype("{label}")'
+            )
+        types.known[label] = chosen
+    return label

@@ -2,18 +2,18 @@
 
 import json
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from atomese.atoms.access import LINK, Store
-from atomese.atoms.terms import Term, fold, pieces
-from atomese.atoms.types import TYPE_OF_CODE, PredicateNode
+from atomese.atoms.terms import Term, flatten
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, PredicateNode
 from atomese.errors import AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
-from atomese.interchange.declarations import users_types
+from atomese.interchange.declarations import labels_for
 from atomese.interchange.sexpr_syntax import MAX_DEPTH, number_text, quoted
 from atomese.streams import chains
 from atomese.support.arrays import Ints, distinct, ints
@@ -32,11 +32,16 @@ def _check_extent(depth: int, length: float) -> None:
 
 def chunks_of(store: Store) -> Iterator[str]:
     """Yield the notes, and then a line for each atom that carries something or is in no link."""
-    types = users_types(store)
-    if clash := syntax.KEYWORDS.intersection(name for name, _ in types):
+    types = labels_for(store)
+    if clash := syntax.KEYWORDS.intersection(types.labels.values()):
         raise AtomeseValueError(f"the type {min(clash)} is named like a form of Atomese; rename it")
-    annotations = _Annotations(store)
-    notes = [["type", *each] for each in types] + annotations.notes
+    annotations = _Annotations(store, types.labels)
+    notes: list[list[Any]] = []
+    for label, parent in types.pairs():
+        notes.append(["type", label, parent])
+        if label in types.details:
+            notes[-1].append(types.details[label])
+    notes += annotations.notes
     notes += [["metadata", *each] for each in store.metadata.items()]
     yield "".join(f"{syntax.NOTE}{json.dumps(note)}\n" for note in notes)
     ids = store.ids()
@@ -48,12 +53,14 @@ def chunks_of(store: Store) -> Iterator[str]:
     implied[store.dense(np.append(chains.all_streams(store), store.valued_ids()))] = False
     for batch in batches:
         batch = batch[~implied[store.dense(batch)] | (store.counts(batch) != 0)]
-        for atoms, texts in _texts(store, batch):
+        for atoms, texts in _texts(store, batch, types.labels):
             lines = zip(texts, atoms.tolist(), store.counts(atoms).tolist(), strict=True)
             yield "".join([annotations.line(*each) for each in lines])
 
 
-def _texts(store: Store, ids: Ints) -> Iterator[tuple[Ints, list[str]]]:
+def _texts(
+    store: Store, ids: Ints, labels: dict[AtomType, str]
+) -> Iterator[tuple[Ints, list[str]]]:
     """Spell atoms from the deepest members up, and in halves if the text is too long to hold."""
     layers, layer = [], ids
     while len(layer):
@@ -67,12 +74,12 @@ def _texts(store: Store, ids: Ints) -> Iterator[tuple[Ints, list[str]]]:
         length = ints(list(map(len, texts)))[at].sum()
         if length > MAX_ATOM_TEXT and len(ids) > 1:
             for half in np.array_split(ids, 2):
-                yield from _texts(store, half)
+                yield from _texts(store, half, labels)
             return
         _check_extent(0, length)
         words = np.array(texts, object)[at].tolist()
         names = iter(store.names(above[codes & LINK == 0]))
-        heads = {code: TYPE_OF_CODE[code].name for code in set(codes.tolist())}
+        heads = {code: labels[TYPE_OF_CODE[code]] for code in set(codes.tolist())}
         texts = [
             f"({' '.join([heads[code], *words[start:stop]])})"
             if code & LINK
@@ -86,8 +93,9 @@ def _texts(store: Store, ids: Ints) -> Iterator[tuple[Ints, list[str]]]:
 class _Annotations:
     """Writes counts and str keys under PredicateNodes, with notes that say which is which."""
 
-    def __init__(self, store: Store) -> None:
-        self.values_of, self._term_text = store.values_of, lru_cache(1024)(term_text)
+    def __init__(self, store: Store, type_labels: dict[AtomType, str]) -> None:
+        self.values_of = store.values_of
+        self._term_text = lru_cache(1024)(partial(term_text, labels=type_labels))
         keys = dict.fromkeys(
             key for values in map(store.values_of, store.valued_ids().tolist()) for key in values
         )
@@ -103,9 +111,9 @@ class _Annotations:
         labels = {key: free(key) for key in keys if isinstance(key, str)}
         self.notes = [["count", counts]] * (counts != syntax.COUNT_LABEL)
         self.notes += [["key", label, key] for key, label in labels.items()]
-        self.count_key = term_text(PredicateNode(counts))
+        self.count_key = self._term_text(PredicateNode(counts))
         self.keys = {
-            key: term_text(PredicateNode(labels[key]) if isinstance(key, str) else key)
+            key: self._term_text(PredicateNode(labels[key]) if isinstance(key, str) else key)
             for key in keys
         }
 
@@ -134,13 +142,26 @@ class _Annotations:
         return f"(LinkValue {' '.join(map(self._value, items))})"
 
 
-def term_text(term: Term) -> str:
-    def leaf(part: Term) -> tuple[int, int] | None:
-        return None if part.type.is_link else (0, len(part.type.name) + len(part.name) + 6)
-
-    def link(part: Term, members: list[tuple[int, int]]) -> tuple[int, int]:
-        depth = 1 + max((depth for depth, _ in members), default=0)
-        return depth, len(part.type.name) + 3 + sum(length for _, length in members)
-
-    _check_extent(*fold(term, leaf, link))
-    return "".join(pieces(term, quoted))
+def term_text(term: Term, labels: dict[AtomType, str]) -> str:
+    """Spell a term, once its extent is known to be within the limits."""
+    parts, depths, lengths = flatten(term), list[int](), list[int]()
+    for kind, content in parts:
+        if isinstance(content, str):
+            depths.append(0)
+            lengths.append(len(kind.name) + len(content) + 6)
+        else:
+            depths.append(1 + max((depths[at] for at in content), default=0))
+            lengths.append(len(kind.name) + 3 + sum(lengths[at] for at in content))
+    _check_extent(depths[-1], lengths[-1])
+    pieces, stack = [], list[int | None]([len(parts) - 1])
+    while stack:
+        if (at := stack.pop()) is None:
+            pieces.append(")")
+            continue
+        kind, content = parts[at]
+        pieces.append(f" ({labels.get(kind, kind.name)}")
+        if isinstance(content, str):
+            pieces.append(f" {quoted(content)})")
+        else:
+            stack += [None, *reversed(content)]
+    return "".join(pieces)[1:]

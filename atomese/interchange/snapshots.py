@@ -12,10 +12,12 @@ from atomese.atoms import settings
 from atomese.atoms.access import COLUMNS, FlatColumns, flatten_store, reading, restore
 from atomese.atoms.shapes import check_all_shapes
 from atomese.atoms.terms import Term, flatten, unflatten
-from atomese.atoms.types import TYPE_OF_CODE, TYPE_OF_NAME, AtomType, Token, check_level, type_named
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token
 from atomese.atoms.values import MAX_VALUE_DEPTH, frozen, frozen_key
 from atomese.errors import AtomeseError, AtomeseValueError
+from atomese.interchange.declarations import Declarations, TypeLabels, recorded_levels
 from atomese.interchange.envelope import read_envelope, write_envelope
+from atomese.interchange.migration import respell_numbers
 from atomese.spaces.space import AtomSpace
 from atomese.streams.chains import EMPTY_STREAM_KEY
 from atomese.support.checks import instance, integer
@@ -51,41 +53,27 @@ def from_bytes(snapshot: bytes) -> AtomSpace:
     return _read(io.BytesIO(snapshot), "the snapshot")
 
 
-class _TypeList:
-    """Numbers the types that a snapshot uses, each after its parent."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[AtomType, int] = {}
-
-    def number(self, kind: AtomType) -> int:
-        if kind not in self.numbers:
-            for each in reversed(kind._lineage):
-                self.numbers.setdefault(each, len(self.numbers))
-        return self.numbers[kind]
-
-    def pack_term(self, term: Term) -> dict[str, Any]:
-        return {"atom": [(self.number(kind), content) for kind, content in flatten(term)]}
-
-
 def _write(flat: FlatColumns, file: BinaryIO) -> None:
-    types = _TypeList()
+    types = TypeLabels(recorded_levels(flat.metadata, flat.values.values()))
+
+    def pack_term(term: Term) -> dict[str, Any]:
+        return {"atom": [(types.number(kind), content) for kind, content in flatten(term)]}
+
     used = np.zeros(_TYPE_CODES, np.bool_)
     used[flat.columns["types"]] = True  # A bincount would copy the column to eight bytes an atom.
     codes = used.nonzero()[0]
     numbers = np.zeros(_TYPE_CODES, COLUMNS["types"])
     numbers[codes] = [types.number(TYPE_OF_CODE[code]) for code in codes.tolist()]
     columns = {**flat.columns, "types": numbers[flat.columns["types"]]}
-    pack = msgpack.Packer(default=types.pack_term).pack
+    pack = msgpack.Packer(default=pack_term).pack
     entries = [(atom, list(values.items())) for atom, values in flat.values.items()]
     values = [
         pack(("values", entries[start : start + _CHUNK_VALUES]))
         for start in range(0, len(entries), _CHUNK_VALUES)
     ]
-    levels = [*flat.metadata.get(settings.METADATA_KEY, ()), *_empty_stream_levels(flat)]
-    for level in levels:
-        types.number(TYPE_OF_NAME[level])
     header = {
-        "types": [(kind.name, kind.parent and kind.parent.name) for kind in types.numbers],
+        "types": types.pairs(core=True),
+        "type_details": types.details,
         "columns": {name: len(column) for name, column in columns.items()},
         "metadata": flat.metadata,
     }
@@ -98,11 +86,6 @@ def _write(flat: FlatColumns, file: BinaryIO) -> None:
     write_envelope(file, records, 1 + len(chunks) + len(values))
 
 
-def _empty_stream_levels(flat: FlatColumns) -> set[str]:
-    levels = {values.get(EMPTY_STREAM_KEY) for values in flat.values.values()}
-    return {level for level in levels if isinstance(level, str) and level in TYPE_OF_NAME}
-
-
 def _read(file: BinaryIO, name: object) -> AtomSpace:
     records, space = read_envelope(file, name), AtomSpace()
     try:
@@ -112,6 +95,7 @@ def _read(file: BinaryIO, name: object) -> AtomSpace:
         tokens = np.bincount(flat.columns["types"][flat.columns["tokens"]]).nonzero()[0]
         if not Token._family.issuperset(tokens.tolist()):
             raise AtomeseValueError("a stream holds an atom that is no token")
+        respell_numbers(space)
     except AtomeseError as error:
         raise AtomeseValueError(f"{name} cannot be loaded: {error}") from error
     except (
@@ -124,13 +108,13 @@ def _read(file: BinaryIO, name: object) -> AtomSpace:
     return space
 
 
-def _declared(name: str, parent: str | None) -> AtomType:
-    return type_named(name) if parent is None else type_named(parent).subtype(name)
-
-
 def _columns_from(records: Iterator[Any]) -> FlatColumns:
-    header = next(records)
-    types = [_declared(name, parent) for name, parent in header["types"]]
+    header, declarations = next(records), Declarations(limit=None)
+    for label, parent in header["types"]:
+        if parent is not None:
+            declarations.add(label, parent, header.get("type_details", {}).get(label))
+    declarations.declare()
+    types = [declarations.known[label] for label, _ in header["types"]]
     buffers, values = {name: bytearray() for name in COLUMNS}, {}
     for name, content in records:
         if name == "values":
@@ -145,7 +129,13 @@ def _columns_from(records: Iterator[Any]) -> FlatColumns:
     if header["columns"] != {name: len(column) for name, column in columns.items()}:
         raise AtomeseValueError("its columns are not as long as its header says")
     columns["types"] = np.array([kind._code for kind in types], np.uint16)[columns["types"]]
-    return FlatColumns(columns, values, _checked_metadata(header["metadata"]))
+    for entries in values.values():
+        if EMPTY_STREAM_KEY in entries:
+            entries[EMPTY_STREAM_KEY] = declarations.level_key(entries[EMPTY_STREAM_KEY])
+    metadata = declarations.with_level_keys(instance("metadata", header["metadata"], dict))
+    for entry in metadata.get(settings.METADATA_KEY, {}).values():
+        settings.checked_settings(**entry)
+    return FlatColumns(columns, values, metadata)
 
 
 def _unpacked(value: Any, types: list[AtomType], depth: int = 0) -> Any:
@@ -154,10 +144,3 @@ def _unpacked(value: Any, types: list[AtomType], depth: int = 0) -> Any:
     if isinstance(value, tuple) and depth < MAX_VALUE_DEPTH:
         return [_unpacked(item, types, depth + 1) for item in value]
     return value
-
-
-def _checked_metadata(metadata: Any) -> dict[str, Any]:
-    for level, entry in instance("metadata", metadata, dict).get(settings.METADATA_KEY, {}).items():
-        check_level(type_named(level))
-        settings.checked_settings(**entry)
-    return dict(metadata)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from interchange.spaces import assert_same, full_space, spaces
 
 from atomese import AtomSpace, ListLink, Token, Word, contexts, observe, pair_counts
-from atomese.atoms.types import TYPE_OF_NAME
+from atomese.atoms.types import types_named
 from atomese.interchange.graphs import from_networkx, to_networkx
 from atomese.interchange.hif import to_hif, write_hif
 from atomese.interchange.matrices import to_digraph, to_sparse
@@ -94,7 +94,7 @@ def test_a_wrong_graph_is_refused_and_declares_nothing(damage, message):
     damage(graph)
     with refused(ValueError, message):
         from_networkx(graph)
-    assert "NeverDeclared" not in TYPE_OF_NAME
+    assert not types_named("NeverDeclared")
     with refused(TypeError, "directed"):
         from_networkx(graph.to_undirected())
 

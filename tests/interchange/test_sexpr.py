@@ -20,7 +20,7 @@ from atomese import (
     Variable,
     Word,
 )
-from atomese.atoms.types import TYPE_OF_NAME
+from atomese.atoms.types import TYPE_OF_CODE, type_named, types_named
 from atomese.interchange import sexpr_writer
 from atomese.interchange.sexpr import from_sexpr, read_sexpr, to_sexpr, write_sexpr
 from atomese.interchange.sexpr_syntax import MAX_DEPTH
@@ -40,7 +40,7 @@ def test_an_old_dump():
     assert all(term in space for term in (ListLink(A, Word("b")), Variable("$x"), Glob("$g")))
     values = [dict(atom.values) for atom in sorted(space) if atom.values]
     assert values == [{"ctv": (1, 0, 7)}, {"stv": (0.5, 1)}, {"av": (1, 2, 0)}]
-    assert (TYPE_OF_NAME["DumpedLink"].parent, TYPE_OF_NAME["DumpedNode"].parent) == (Link, Node)
+    assert (type_named("DumpedLink").parent, type_named("DumpedNode").parent) == (Link, Node)
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r", "\n\n \t\n"])
@@ -66,12 +66,6 @@ def test_line_ends_and_a_bom_change_nothing(tmp_path, ending):
 )
 def test_two_spellings_of_one_atom(left, right):
     assert content(from_sexpr(left)) == content(from_sexpr(right))
-
-
-def test_our_own_number_nodes_keep_their_names():
-    space = AtomSpace()
-    space.add_nodes(Node.subtype("NumberNode"), ["1", "1.0", "one"])
-    assert content(from_sexpr(to_sexpr(space))) == content(space)
 
 
 @pytest.mark.parametrize(
@@ -156,17 +150,17 @@ def test_the_last_value_or_count_of_an_atom_stands():
 )
 def test_a_bad_third_line_is_named_and_changes_nothing(line, column, message):
     space = from_sexpr('(Concept "a")')
-    before, types = content(space), set(TYPE_OF_NAME)
+    before, types = content(space), set(TYPE_OF_CODE)
     text = f'(Concept "a" (stv 1 1))\r\n(JunkLink (JunkNode "b"))\n{line}\n'
     with refused(ValueError, f"line 3, column {column}: .*{message}"):
         from_sexpr(text, into=space)
-    assert (content(space), set(TYPE_OF_NAME)) == (before, types)
+    assert (content(space), set(TYPE_OF_CODE)) == (before, types)
 
 
 def test_one_text_cannot_use_up_the_types():
     with refused(ValueError, "at most 2,000 types"):
         from_sexpr("".join(f"(Many{i}Link)" for i in range(20_000)))
-    assert "Many0Link" not in TYPE_OF_NAME
+    assert not types_named("Many0Link")
 
 
 def test_reading_into_a_space_merges():

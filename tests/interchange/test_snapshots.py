@@ -83,7 +83,7 @@ def test_each_kind_of_damage_is_named():
         with refused(ValueError, "not an atomese snapshot"):
             from_bytes(foreign)
     with refused(ValueError, "newer atomese"):
-        from_bytes(sealed([], version=2))
+        from_bytes(sealed([], version=envelope.VERSION + 1))
 
 
 @settings(max_examples=400)
