@@ -1,0 +1,53 @@
+"""Cutting one text into sentences, by what a space holds."""
+
+from collections.abc import Callable, Iterator
+from itertools import accumulate, chain, pairwise
+from typing import Any
+
+from atomese.atoms.access import Store
+from atomese.atoms.types import AtomType, Token, Word
+from atomese.learning.words.model_atoms import word_name
+from atomese.learning.words.sentences.line_breaks import block_ends
+from atomese.learning.words.sentences.periods import Periods
+from atomese.learning.words.sentences.terminals import bare_ends, terminal_ends
+from atomese.learning.words.sentences.unmarked import LineEdges
+from atomese.learning.words.sentences.usage import read_usage, spelling
+from atomese.spaces.space import AtomSpace
+
+
+def split_sentences(
+    space: AtomSpace,
+    text: Any,
+    level: AtomType,
+    tokenize: Callable[[Any], list[Any]],
+    separator: str | None,
+) -> list[Any]:
+    """Cut a text into sentences that join back to it. Call this under `reading`."""
+    store = space._store
+    edges = store.cached("line edges", lambda: LineEdges(store))
+    if level is not Token:
+        tokens = tokenize(text)
+        names = [token[0] if token[0].isspace() else word_name(token, level) for token in tokens]
+        bounds = [0, *edges.starts(names, None), len(tokens)]
+        return [tuple(chain(*tokens[a:b])) for a, b in pairwise(bounds) if a < b]
+    periods = store.cached("periods", lambda: _read_periods(store))
+    spaced = text.replace(separator, " ") if separator and not separator.isspace() else text
+    ends = set(_marked_ends(spaced, periods))
+    if edges.is_unmarked:
+        tokens = tokenize(text)
+        offsets = list(accumulate(map(len, tokens), initial=0))
+        ends.update(offsets[i] for i in edges.starts(tokens, separator))
+    return [text[a:b] for a, b in pairwise([0, *sorted(ends)])]
+
+
+def _marked_ends(text: str, periods: Periods) -> Iterator[int]:
+    for start, stop in pairwise([0, *block_ends(text)]):
+        block = text[start:stop]
+        for end in chain(terminal_ends(block, periods), bare_ends(block, periods)):
+            yield start + end
+        yield stop
+
+
+def _read_periods(store: Store) -> Periods:
+    names = store.names(store.ids([Word._code]))
+    return Periods(read_usage(store), {spelling(name) for name in names if name.endswith(".")})

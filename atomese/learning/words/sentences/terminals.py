@@ -1,0 +1,102 @@
+"""Which terminal marks end a sentence, and what trails them."""
+
+from collections.abc import Iterator
+
+import regex
+
+from atomese.learning.words.sentences.periods import Periods
+from atomese.learning.words.sentences.usage import TERMINALS, first_word, last_word
+
+_REACH = 60  # How far from a mark a word is sought, which keeps the time linear.
+_CARELESS = 0.07  # With this share of small letters after periods, a small letter proves nothing.
+
+_ENTITY = r"&(?:\#39|\#34|quot);"
+_NOTE = r"\[[^\[\]\n]{1,20}\]|[⁰¹²³⁴-⁹†‡]"
+_ENDING = regex.compile(
+    rf"""
+    (?P<marks> [{TERMINALS}]++ (?: \s[.…](?!\w) )*+ )
+    (?P<trail> (?:
+        [\p{{Pe}}\p{{M}}\u200d-\u200f] | [’”»›] | {_NOTE} | [{TERMINALS}]
+        | (?: [\p{{Quotation_Mark}}*_--\p{{Ps}}] | {_ENTITY} )++ (?! \w )
+        | \s [\p{{Pe}}\p{{Pf}}]++ (?! \w )                 # French sets a space before these.
+        | \s? (?: [:;=]-?[()DP] | \p{{Extended_Pictographic}} [\p{{So}}\p{{Sk}}\p{{M}}\u200d]*+ )
+          (?! \S )
+    )*+ )
+    (?P<gap> \s++ | (?: --++ | — ) (?: ["'”’]*+ \s++ )? | )
+    """,
+    regex.VERBOSE | regex.V1,
+)
+_CONTINUATION = regex.compile(r"[\"'`]*[\p{Terminal_Punctuation}\p{Pe}](?![.\d])")
+_BRACKETED = regex.compile(
+    r"\([^()]{1,150}\)|\[[^\[\]]{1,150}\]|（[^（）]{1,80}）|《[^《》]{1,80}》"
+)
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]")
+_LOOSE_QUOTE = regex.compile(r'"\s+')
+_BARE_OPENING = regex.compile(r"\w\w\s++\K\p{Lu}\p{Ll}++(?=[,']?\w*+\s++\p{Ll})")
+_WORD = regex.compile(r"[\p{L}\p{N}]")
+_LAST_LETTER = regex.compile(r"(?r)[\p{L}\p{N}]")
+_LABEL = regex.compile(r"\W*+(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,4}|\p{Ll})")
+
+
+def terminal_ends(text: str, periods: Periods) -> Iterator[int]:
+    """Yield where each sentence of a paragraph starts, but for the first."""
+    final = _LAST_LETTER.search(text)
+    start, opening = 0, _WORD.search(text)
+    asides = _BRACKETED.finditer(text)
+    aside = next(asides, None)
+    for ending in _ENDING.finditer(text):
+        if not final or not opening or ending.end() > final.start():
+            return
+        at = ending.start()
+        while aside and aside.end() <= at:
+            aside = next(asides, None)
+        in_brackets = aside and opening.start() < aside.start() < at
+        if aside and in_brackets and (ending.end() < aside.end() or not ending["gap"]):
+            continue
+        is_label = (
+            at - start < _REACH and ending["marks"] == "." and _LABEL.fullmatch(text, start, at)
+        )
+        if opening.start() < at and not is_label and _ends_sentence(text, ending, periods):
+            end = ending.end()
+            if (loose := _LOOSE_QUOTE.match(text, end)) and text.count('"', start, end) % 2:
+                end = loose.end()
+            start, opening = end, _WORD.search(text, end)
+            yield start
+
+
+def bare_ends(text: str, periods: Periods) -> Iterator[int]:
+    """In a corpus that is careless of its marks, yield the starts that only a capital shows."""
+    if periods.small_openings > _CARELESS:
+        yield from (w.start() for w in _BARE_OPENING.finditer(text) if periods.only_opens(w[0]))
+
+
+def _ends_sentence(text: str, ending: regex.Match[str], periods: Periods) -> bool:
+    marks, trail, gap = ending.group("marks", "trail", "gap")
+    before = text[max(ending.start() - _REACH, 0) : ending.start()]
+    after = text[ending.end() : ending.end() + _REACH]
+    following = first_word(after)
+    if _CONTINUATION.match(after):
+        return False
+    is_ellipsis = marks.endswith(("..", ". .", "…"))
+    if not gap:
+        if is_ellipsis:
+            return False
+        if marks in (".", "．"):  # As in `report.pdf` and `3.5`.
+            return bool(_UNSPACED.match(before[-1:]) and _UNSPACED.match(following))
+        return not marks.isascii() or bool(
+            _UNSPACED.match(following) or _UNSPACED.match(before[-1:])
+        )
+    if not gap.isspace() and not following[:1].isupper():
+        return False
+    if marks == "..":  # An abbreviation's period, and the sentence's.
+        return not following[:1].islower()
+    if is_ellipsis:
+        return following[:1].isupper() and periods.opening_share(following) > 0.5
+    if following[:1].islower() and (trail or marks != "." or not after[0].isalpha()):
+        return not trail and after[0].isalpha() and periods.small_openings > _CARELESS
+    if marks == ".":
+        word = last_word(before)
+        return not word or periods.ends_sentence(word, following)
+    if trail and following[:1].isupper():  # The speaker may follow: `"Why?" Tom asked.`
+        return periods.opening_share(following) > 0.2
+    return True
