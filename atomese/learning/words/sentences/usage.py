@@ -10,12 +10,12 @@ import numpy as np
 import regex
 
 from atomese.atoms.access import Store
-from atomese.atoms.types import ConceptNode, Link, Word
+from atomese.atoms.types import ConceptNode, Link, Word, library_type
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import ints
 
-UsageLink = Link.subtype(
-    "UsageLink", "UsageLink(word, use): counts one way in which a text wrote a Word."
+UsageLink = library_type(
+    Link, "UsageLink", "UsageLink(word, use): counts one way in which a text wrote a Word."
 )
 
 TERMINALS = r"\p{Sentence_Terminal}…"
