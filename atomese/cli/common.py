@@ -1,6 +1,7 @@
 """What several subcommands share."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,7 +10,15 @@ import click
 from tqdm import tqdm
 
 from atomese.errors import AtomeseValueError
+from atomese.support.files import (
+    STANDARD_OUTPUT,
+    check_replaceable,
+    is_open_as,
+    is_written_in_place,
+    naming_errors,
+)
 from atomese.text.corpus import FORMATS, UNITS
+from atomese.text.opening import STANDARD_INPUT
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -33,24 +42,44 @@ def corpus_options(command: F) -> F:
 def format_option(formats: Sequence[str], default: str) -> Callable[[F], F]:
     return click.option(
         "--format", type=click.Choice(formats, case_sensitive=False), default=default,
-        show_default=True, help="A .conllu file is always read as conllu.",
+        show_default=True, help="A treebank, linkages and FASTA records are known without this.",
     )  # fmt: skip
 
 
 def output_option(what: str, metavar: str, required: bool = True) -> Callable[[F], F]:
-    kind = click.Path(path_type=Path, dir_okay=False)
-    return click.option("-o", "--output", type=kind, required=required, metavar=metavar, help=what)
+    """Add -o and --overwrite, which a command passes to `check_output`."""
+    output = click.option(
+        "-o", "--output", type=click.Path(path_type=Path, dir_okay=False, allow_dash=True),
+        required=required, metavar=metavar, help=what,
+        callback=lambda _context, _option, path: STANDARD_OUTPUT if path == Path("-") else path,
+    )  # fmt: skip
+    overwrite = click.option(
+        "--overwrite", is_flag=True, help="Let the output replace a file of another kind."
+    )
+    return lambda command: output(overwrite(command))
 
 
-def check_output(output: Path, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work, an output that cannot be written or would replace an input."""
-    folder = output.absolute().parent
-    if not folder.is_dir():
-        raise AtomeseValueError(f"cannot write {output}: the folder {output.parent} does not exist")
-    if not os.access(output if output.is_char_device() else folder, os.W_OK):
-        raise AtomeseValueError(f"cannot write {output}: its folder is read-only")
-    if output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise AtomeseValueError(f"{output} is also an input; write to another file")
+def check_output(
+    output: Path, inputs: Iterable[Path], overwrite: bool = False, kind: str = "snapshot"
+) -> None:
+    """Refuse, before any work, an output that cannot be written or would destroy something."""
+    with naming_errors("write", output):
+        if is_written_in_place(output):
+            return
+        folder = Path(os.path.realpath(output)).parent
+        if not folder.is_dir():
+            raise AtomeseValueError(f"cannot write {output}: the folder {folder} does not exist")
+        if not os.access(folder, os.W_OK):
+            raise AtomeseValueError(f"cannot write {output}: its folder is read-only")
+        if output.exists() and any(_is_read_from(output, path) for path in inputs):
+            raise AtomeseValueError(f"{output} is also an input; write to another file")
+    check_replaceable(output, None if overwrite else kind)
+
+
+def _is_read_from(file: Path, path: Path) -> bool:
+    if path == STANDARD_INPUT:
+        return is_open_as(file, sys.stdin)
+    return path.exists() and file.samefile(path)
 
 
 def progress(steps: Iterable[T], what: str, unit: str = " lines") -> Iterable[T]:

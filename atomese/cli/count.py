@@ -36,13 +36,13 @@ _CONNECT_SECONDS = 10
 @click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
 def command(
     corpus: tuple[Path, ...], output: Path, words: bool, order: int | None, scheduler: str | None,
-    **options: Any,
+    overwrite: bool, **options: Any,
 ) -> None:  # fmt: skip
     """Count the n-grams and pairs of a corpus of any size.
 
     CORPUS is files, folders, .gz, .bz2 or .xz files, or - for standard input.
     """
-    check_output(output, corpus_files(corpus))
+    check_output(output, corpus_files(corpus), overwrite)
     if order is None:
         order = 2 if words else 7
     with nullcontext() if scheduler is None else _connect(scheduler) as client:

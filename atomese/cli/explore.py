@@ -8,8 +8,8 @@ from atomese.cli.common import PATH, check_output, corpus_options, output_option
 from atomese.display.printing import visible
 from atomese.explorer.page import DEFAULT_NODES, explore
 from atomese.spaces.space import AtomSpace
-from atomese.text.corpus import read_file
-from atomese.text.opening import corpus_files
+from atomese.support.files import is_written_in_place
+from atomese.text.corpus import files_to_read, read_file
 
 
 @click.command("explore")
@@ -25,16 +25,17 @@ from atomese.text.opening import corpus_files
 @corpus_options
 def command(
     snapshot: Path, output: Path, title: str | None, nodes: int, sample: tuple[str, ...],
-    text: tuple[Path, ...], unit: str, format: str, encoding: str,
+    text: tuple[Path, ...], unit: str, format: str, encoding: str, overwrite: bool,
 ) -> None:  # fmt: skip
     """Write one page in which anyone can browse a snapshot, with no server or network."""
-    corpus = corpus_files(text) if text else []
-    check_output(output, [snapshot, *corpus])
+    corpus = files_to_read(text, unit, format, encoding) if text else []
+    check_output(output, [snapshot, *corpus], overwrite, "page")
     space = AtomSpace.load(snapshot)
     lines = (line for path in corpus for line in read_file(path, unit, format, encoding))
     title = snapshot.name if title is None else title
     explore(space, output, title=title, nodes=nodes, text=lines if text else None, samples=sample)
-    report = f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB). " + (
+    size = "" if is_written_in_place(output) else f" ({output.stat().st_size / 1e6:.1f} MB)"
+    report = f"Wrote {output}{size}. " + (
         "It quotes the text."
         if text or space.streams
         else "The snapshot stores no text; for occurrences in context, add --text CORPUS."

@@ -14,10 +14,10 @@ from atomese.learning.words.lexicon_files import lexicon_lines
 @click.command("lexicon")
 @click.argument("model", type=PATH)
 @output_option("Write a .csv, a .tsv or a plain file instead.", "FILE", required=False)
-def command(model: Path, output: Path | None) -> None:
+def command(model: Path, output: Path | None, overwrite: bool) -> None:
     """Print a model's words and their counts, commonest first, with a tab between."""
     if output is not None:
-        check_output(output, [model])
+        check_output(output, [model], overwrite, "lexicon")
         LearnedTokenizer.load(model).save_lexicon(output)
         return
     tokenizer = LearnedTokenizer.load(model)

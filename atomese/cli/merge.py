@@ -21,9 +21,9 @@ from atomese.statistics.pruning import prune
     "--min-count", type=click.IntRange(1, 2**63 - 1), default=1, metavar="N",
     help="Then delete the n-grams and pairs seen under N times. The result takes no more counts.",
 )  # fmt: skip
-def command(snapshots: tuple[Path, ...], output: Path, min_count: int) -> None:
+def command(snapshots: tuple[Path, ...], output: Path, overwrite: bool, min_count: int) -> None:
     """Add up unpruned snapshots that were counted with the same settings."""
-    check_output(output, snapshots)
+    check_output(output, snapshots, overwrite)
     space = AtomSpace.load(snapshots[0])
     if len(snapshots) > 1:
         with _naming(snapshots[0]):

@@ -11,7 +11,8 @@ from atomese.cli.common import PATH, F, check_output, corpus_options, output_opt
 from atomese.errors import AtomeseValueError
 from atomese.learning.programs import FITNESS_NAMES, pretty, search
 from atomese.learning.programs.searching import STRATEGIES
-from atomese.text.corpus import Sentence, read_corpus
+from atomese.text.annotated import Sentence
+from atomese.text.corpus import read_corpus
 from atomese.text.opening import corpus_files
 
 _OUTPUT_HELP = "The snapshot to write.  [default: a new search.msgpack, search-2.msgpack, ...]"
@@ -38,7 +39,7 @@ def _option(name: str, kind: Any, help: str) -> Callable[[F], F]:
 @click.option("--lowercase/--keep-case", default=True, show_default=True, help="How to count.")
 def command(
     corpus: tuple[Path, ...], output: Path | None, unit: str, format: str, encoding: str,
-    **settings: Any,
+    overwrite: bool, **settings: Any,
 ) -> None:  # fmt: skip
     """Find a short program that tokenizes a corpus, print it, and save it as a model.
 
@@ -46,7 +47,7 @@ def command(
     the search and keeps the best program so far.
     """
     output = output or _unused_name()
-    check_output(output, corpus_files(corpus))
+    check_output(output, corpus_files(corpus), overwrite)
     texts = read_corpus(corpus, unit, format, encoding=encoding)
     if settings["fitness"] == "labelled":
         if not all(isinstance(text, Sentence) for text in texts):

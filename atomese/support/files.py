@@ -1,12 +1,15 @@
 """Paths, clear errors about files, and replacing a file without ever leaving half of one."""
 
+import errno
 import os
+import re
 import secrets
-import shutil
+import stat
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import IO, Any, BinaryIO, TypeAlias
 
 from atomese.errors import (
     AtomeseError,
@@ -17,6 +20,15 @@ from atomese.errors import (
 from atomese.support.checks import wrong_type
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+STANDARD_OUTPUT = Path("/dev/stdout")
+
+_MOST_LINKS = 40  # As many symbolic links as Linux follows.
+_OPENINGS = {  # How each kind of file that we write begins.
+    "snapshot": re.compile(rb"\xdd....\xb0atomese snapshot", re.DOTALL),
+    "lexicon": re.compile(rb"word[\t,]count\s"),
+    "page": re.compile(rb"<!doctype html>", re.IGNORECASE),
+}
 
 
 def as_path(path: object) -> Path:
@@ -45,24 +57,100 @@ def naming_errors(verb: str, path: object) -> Iterator[None]:
         raise ours from error
 
 
+def is_of_kind(path: Path, kind: str) -> bool:
+    """Tell from its first bytes whether a regular file is a snapshot, a lexicon or a page."""
+    with naming_errors("read", path), path.open("rb") as file:
+        return bool(_OPENINGS[kind].match(file.read(64)))
+
+
+def is_open_as(path: Path, stream: IO[Any] | None) -> bool:
+    """Tell whether a standard stream was redirected to or from this regular file."""
+    try:
+        opened = os.fstat(stream.fileno())  # type: ignore[union-attr]
+        return stat.S_ISREG(opened.st_mode) and os.path.samestat(opened, path.stat())
+    except (AttributeError, OSError, ValueError):  # The stream is closed, or has no descriptor.
+        return False
+
+
+def is_written_in_place(path: Path) -> bool:
+    """Tell whether a path is a device, a pipe or an open descriptor, which is never replaced."""
+    return _descriptor_of(path) is not None or (path.exists() and not path.is_file())
+
+
+def check_replaceable(path: Path, kind: str | None = None) -> None:
+    """Refuse a file that is read-only, or that holds something other than a `kind`."""
+    with naming_errors("write", path):
+        if is_written_in_place(path) or not path.exists():
+            return
+        if not os.access(path, os.W_OK):  # Renaming over it would need no such permission.
+            raise PermissionError(errno.EACCES, "it is read-only; write to another file")
+        if kind and path.stat().st_size and not is_of_kind(path, kind):
+            raise AtomeseValueError(
+                f"{path} exists and is not a {kind}; write to another file, or replace it "
+                "with --overwrite, or with overwrite=True in Python"
+            )
+
+
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a new file that takes the place of `path` only once it is whole and on disk."""
+def replacing(path: PathLike, kind: str | None = None) -> Iterator[BinaryIO]:
+    """Open a new file that takes the place of `path` only once it is whole and on disk.
+
+    With a `kind`, such as "snapshot", only a file of that kind or an empty one is replaced.
+    """
     named = as_path(path)
+    check_replaceable(named, kind)
     with naming_errors("write", named):
-        if named.exists() and not named.is_file():  # A device or a pipe must not be renamed over.
-            with named.open("wb") as file:
+        if is_written_in_place(named):
+            with _open_in_place(named) as file:
                 yield file
             return
         target = Path(os.path.realpath(named))
         partial = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.partial")
         try:
-            with partial.open("xb") as file:
-                if target.exists():
-                    shutil.copymode(target, partial)
+            with _named_when_whole(partial) as file:
+                if target.exists() and hasattr(os, "fchmod"):
+                    os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _named_when_whole(path: Path) -> Iterator[BinaryIO]:
+    """Create a file. Linux can give it its name last, so a killed process leaves nothing."""
+    with ExitStack() as stack:
+        try:
+            descriptors = os.open("/proc/self/fd", os.O_RDONLY)
+            stack.callback(os.close, descriptors)
+            nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+        except (AttributeError, OSError):  # Another system, or a file system without this.
+            nameless = None
+        with path.open("xb") if nameless is None else os.fdopen(nameless, "wb") as file:
+            yield file
+            if nameless is not None:
+                os.link(str(nameless), path, src_dir_fd=descriptors)
+
+
+def _open_in_place(path: Path) -> BinaryIO:
+    """Write through a descriptor itself. Opening its path again would empty a log behind it."""
+    if (descriptor := _descriptor_of(path)) is None:
+        return path.open("wb")
+    if sys.stdout is not None:
+        sys.stdout.flush()
+    return os.fdopen(descriptor, "wb", closefd=False)
+
+
+def _descriptor_of(path: Path) -> int | None:
+    """Return the number that a path such as /dev/stdout or /dev/fd/3 stands for."""
+    for _ in range(_MOST_LINKS):
+        if path == STANDARD_OUTPUT:
+            return 1
+        if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Self, TextIO
+from typing import Any, TextIO
 
 import regex
 
@@ -13,25 +13,31 @@ from atomese.display.printing import counted, preview
 from atomese.support.checks import one_of
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
-from atomese.text.conllu import annotated_sentences, surface_tokens
-from atomese.text.opening import codec_of, content_suffix, corpus_files, open_text, source_name
+from atomese.text.annotated import Sentence as Sentence
+from atomese.text.conllu import treebank_sentences
+from atomese.text.fasta import fasta_records
+from atomese.text.formats import SUFFIXES, format_of
+from atomese.text.opening import codec_of, corpus_files, open_text, source_name
+from atomese.text.ull import linked_sentences
 
 UNITS = ("line", "paragraph", "file")
-FORMATS = ("text", "conllu", "segmented")
+FORMATS = ("text", "conllu", "segmented", "ull", "fasta")
 
 CORPUS_DOCS = {
     "paths": """
         paths : str, Path or iterable of them
             Files, folders, or "-" for standard input. A folder gives the files below it in
-            order of name, without hidden ones. A .gz, .bz2 or .xz file is decompressed.""",
+            order of name, without hidden files, the system's litter and snapshots. A .gz, .bz2
+            or .xz file is decompressed.""",
     "unit": """
         unit : {"line", "paragraph", "file"}, default "line"
             What makes one text. Blank lines separate paragraphs, and the wrapped lines of a
             paragraph are joined.""",
     "format": """
-        format : {"text", "conllu", "segmented"}, default "text"
-            Plain text, a CoNLL-U treebank, or words with spaces between them, which are taken
-            out. A .conllu file is always read as a treebank.""",
+        format : {"text", "conllu", "segmented", "ull", "fasta"}, default "text"
+            Plain text, a CoNLL-U treebank, words with spaces between them, which are taken out,
+            Link Grammar linkages, or FASTA records. A treebank, linkages and records are known by
+            their suffix or their first lines, so they rarely need this.""",
     "encoding": """
         encoding : str, default "utf-8"
             The files' encoding. UTF-8 may start with a byte order mark.""",
@@ -45,35 +51,6 @@ CORPUS_DOCS = {
 _UNSPACED = regex.compile(
     r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=SA}\p{East_Asian_Width=F}]"
 )
-
-
-class Sentence(str):
-    """A text whose file also gives its tokens, as `read_corpus` returns it.
-
-    It is a str, and at the level Word it stands for its `words`.
-
-    Parameters
-    ----------
-    tokens : sequence of str
-        The tokens, with any spaces between them as tokens of their own.
-
-    Attributes
-    ----------
-    tokens : list of str
-        Those tokens, which join to the text.
-    """
-
-    tokens: list[str]  # They join to the text.
-
-    def __new__(cls, tokens: Sequence[str]) -> Self:
-        sentence = super().__new__(cls, "".join(tokens))
-        sentence.tokens = list(tokens)
-        return sentence
-
-    @property
-    def words(self) -> list[str]:
-        """The tokens that are not white space, as a list of str."""
-        return [token for token in self.tokens if not token.isspace()]
 
 
 class Corpus(list[str]):
@@ -127,7 +104,8 @@ def read_corpus(
     Returns
     -------
     Corpus
-        A list of str. The texts of a treebank or a segmented file also have `tokens` and `words`.
+        A list of str. Sentences also have `tokens` and `words`, those of linkages `edges`, and
+        those of a treebank `tags` and `heads` too. FASTA records have a `name`.
 
     Raises
     ------
@@ -153,7 +131,7 @@ def files_to_read(
     """Check the options of `read_corpus`, and list the files that it would read."""
     one_of("unit", unit, UNITS)
     codec_of(encoding)
-    return corpus_files(paths, ".conllu" if one_of("format", format, FORMATS) == "conllu" else None)
+    return corpus_files(paths, SUFFIXES.get(one_of("format", format, FORMATS)))
 
 
 def read_file(
@@ -161,18 +139,27 @@ def read_file(
 ) -> Iterator[str]:
     """Yield one file's texts as they are read, empty lines included. Check the options first."""
     with open_text(path, encoding) as file:
-        if format == "conllu" or content_suffix(path) == ".conllu":
-            sentences = annotated_sentences(file, source_name(path))
-            yield from _whole(unit, (Sentence(surface_tokens(each)) for each in sentences))
-        elif format == "segmented":
-            texts = _paragraphs(file, " ") if unit == "paragraph" else file
-            yield from _whole(unit, (Sentence(text.split()) for text in texts))
-        elif unit == "file":
-            yield file.read()
-        elif unit == "paragraph":
-            yield from _paragraphs(file)
-        else:
-            yield from (line.removesuffix("\n") for line in file)
+        yield from texts_of(file, path, unit, format_of(file, path, format))
+
+
+def texts_of(file: TextIO, path: Path, unit: str, format: str) -> Iterator[str]:
+    """Yield the texts of an open file, in the format that `format_of` gave."""
+    if format == "conllu":
+        yield from _whole(unit, treebank_sentences(file, source_name(path)))
+    elif format == "ull":
+        yield from _whole(unit, linked_sentences(file, source_name(path)))
+    elif format == "fasta":
+        records = fasta_records(file, source_name(path))
+        yield from ["\n".join(records)] if unit == "file" else records
+    elif format == "segmented":
+        texts = _paragraphs(file, " ") if unit == "paragraph" else file
+        yield from _whole(unit, (Sentence(text.split()) for text in texts))
+    elif unit == "file":
+        yield file.read()
+    elif unit == "paragraph":
+        yield from _paragraphs(file)
+    else:
+        yield from (line.removesuffix("\n") for line in file)
 
 
 def _whole(unit: str, sentences: Iterator[Sentence]) -> Iterator[Sentence]:

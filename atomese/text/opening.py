@@ -1,4 +1,4 @@
-"""Finding the files of a corpus, and opening each as text."""
+"""Finding the files of a corpus, and opening text files, compressed or not."""
 
 import bz2
 import codecs
@@ -6,20 +6,37 @@ import gzip
 import io
 import lzma
 import os
+import re
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from atomese.errors import AtomeseValueError
-from atomese.support.checks import instance, items
-from atomese.support.files import PathLike, as_path, naming_errors
+from atomese.support.checks import instance, lines_of
+from atomese.support.files import (
+    PathLike,
+    as_path,
+    is_of_kind,
+    is_open_as,
+    naming_errors,
+    replacing,
+)
 
 STANDARD_INPUT = Path("-")
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+# What file managers, archivers and editors leave in a folder.
+_LITTER = re.compile(
+    r"\..*|(eh)?thumbs\.db|desktop\.ini|\$recycle\.bin|.*:zone\.identifier|__macosx|icon\r"
+    r"|__pycache__|~\$.*|.*~|#.*#",
+    re.IGNORECASE,
+)
 
 
 def is_compressed(path: Path) -> bool:
@@ -37,31 +54,57 @@ def source_name(path: Path) -> str:
     return path.name.encode(errors="replace").decode()  # A file's name need not be text.
 
 
-def corpus_files(paths: PathLike | Iterable[PathLike], suffix: str | None = None) -> list[Path]:
-    """List files, and those below folders in order of name, without hidden ones.
+def corpus_files(
+    paths: PathLike | Iterable[PathLike], suffixes: str | tuple[str, ...] | None = None
+) -> list[Path]:
+    """List files, and the texts below folders in order of name.
 
-    With `suffix`, a folder gives only its files of that kind.
+    With `suffixes`, a folder gives only its files of those kinds.
     """
-    given = [paths] if isinstance(paths, str | os.PathLike) else items("paths", paths, "paths")
+    given = [paths] if isinstance(paths, str | os.PathLike) else lines_of("paths", paths, "paths")
     files = []
     for path in map(as_path, given):
         with naming_errors("read", path):
-            if path == STANDARD_INPUT or not path.is_dir():
-                if path != STANDARD_INPUT:
-                    path.stat()
-                files.append(path)
-            elif found := [f for f in _files_below(path) if suffix in (None, content_suffix(f))]:
-                files += found
+            if path != STANDARD_INPUT and stat.S_ISDIR(path.stat().st_mode):
+                files += _folder_files(path, suffixes or "")
             else:
-                raise AtomeseValueError(f"the folder {path} holds no {suffix or 'text'} files")
+                _refuse_own_output(path)
+                files.append(path)
     return files
 
 
-def _files_below(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    if (real := folder.resolve()) not in above:  # A link may lead back up.
-        for path in sorted(folder.iterdir()):
-            if not path.name.startswith("."):
-                yield from _files_below(path, (*above, real)) if path.is_dir() else [path]
+def _folder_files(folder: Path, suffixes: str | tuple[str, ...]) -> list[Path]:
+    if found := [path for path in _texts_below(folder) if content_suffix(path).endswith(suffixes)]:
+        return found
+    kind = suffixes if isinstance(suffixes, str) else suffixes[0]
+    raise AtomeseValueError(f"the folder {folder} holds no {kind or 'text'} files")
+
+
+def _refuse_own_output(path: Path) -> None:
+    if is_open_as(Path("/dev/stdin") if path == STANDARD_INPUT else path, sys.stdout):
+        raise AtomeseValueError(
+            f"{source_name(path)} is also where the output goes; send that to another file"
+        )
+
+
+def _texts_below(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    if (real := folder.resolve()) in above:  # A link may lead back up.
+        return
+    for path in sorted(folder.iterdir()):
+        if _LITTER.fullmatch(path.name):
+            continue
+        with naming_errors("read", path):
+            if path.is_dir():
+                yield from _texts_below(path, (*above, real))
+            elif _is_input(path):
+                yield path
+
+
+def _is_input(path: Path) -> bool:
+    """Pass over what we wrote or are writing. An empty file may be about to get our output."""
+    if not path.stat().st_size or is_open_as(path, sys.stdout) or is_open_as(path, sys.stderr):
+        return False
+    return not is_of_kind(path, "snapshot")
 
 
 def codec_of(encoding: str) -> str:
@@ -79,6 +122,8 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     codec, name = codec_of(encoding), "standard input" if path == STANDARD_INPUT else path
     with naming_errors("read", name), ExitStack() as stack:
         if path == STANDARD_INPUT:
+            if sys.stdin is None:
+                raise OSError("it is closed")
             file = io.TextIOWrapper(sys.stdin.buffer, codec)
             stack.callback(file.detach)
         else:
@@ -93,3 +138,18 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
             ) from None
         except (EOFError, lzma.LZMAError, zlib.error) as error:
             raise AtomeseValueError(f"cannot decompress {name}: {error}") from None
+
+
+@contextmanager
+def replacing_compressed(path: PathLike) -> Iterator[BinaryIO]:
+    """Like `replacing`, and compress what is written if the name ends in .gz, .bz2 or .xz."""
+    path = as_path(path)
+    opener = OPENERS.get(path.suffix.lower())
+    with replacing(path) as file, ExitStack() as stack:
+        if opener is gzip.open:  # Its header holds a name, which must not be the temporary one.
+            opener = partial(_gzip_named, path.stem)
+        yield stack.enter_context(opener(file, "wb")) if opener else file
+
+
+def _gzip_named(name: str, file: BinaryIO, mode: str) -> gzip.GzipFile:
+    return gzip.GzipFile(name, mode, fileobj=file, mtime=0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -17,9 +17,11 @@ from atomese.statistics.counting.recording import add_tokens
 from atomese.statistics.counting.tallies import BREAK
 from atomese.support.arrays import Codes
 from atomese.support.utf8 import Names, encode_text
-from atomese.text.corpus import Sentence, read_file
+from atomese.text.annotated import Sentence
+from atomese.text.corpus import texts_of
 from atomese.text.encoded import LINE_BREAKS, Encoded
-from atomese.text.opening import STANDARD_INPUT, content_suffix, open_text
+from atomese.text.formats import format_of
+from atomese.text.opening import STANDARD_INPUT, open_text
 from atomese.text.sources import in_batches
 
 BLOCK = 1 << 20
@@ -79,29 +81,30 @@ class SymbolReader:
 
     def _pieces(self, path: Path) -> Iterator[str | list[str]]:
         """Yield text, or the words that a file marks itself. LF ends each line in either."""
-        if self.unit != "line" or self.format == "conllu" or content_suffix(path) == ".conllu":
-            return self._texts(path)
-        blocks = self._blocks(path)
-        if self.level is not Token:
-            return _whole_words(blocks)
-        if self.format == "segmented":
-            return map(partial(_SPACE_IN_LINE.sub, ""), blocks)
-        return blocks
-
-    def _blocks(self, path: Path) -> Iterator[str]:
         with open_text(path, self.encoding) as file:
-            done, seekable = 0, size_of(path) is not None
-            for block in iter(partial(file.read, BLOCK), ""):
-                # The descriptor's place is in the bytes on disk, compressed or not.
-                place = os.lseek(file.fileno(), 0, os.SEEK_CUR) if seekable else done + len(block)
-                self.advance(place - done)
-                done = place
-                yield block
+            format = format_of(file, path, self.format)
+            if self.unit != "line" or format not in ("text", "segmented"):
+                yield from self._texts(texts_of(file, path, self.unit, format), path)
+            elif self.level is not Token:
+                yield from _whole_words(self._blocks(file, path))
+            elif format == "segmented":
+                yield from map(partial(_SPACE_IN_LINE.sub, ""), self._blocks(file, path))
+            else:
+                yield from self._blocks(file, path)
+
+    def _blocks(self, file: TextIO, path: Path) -> Iterator[str]:
+        done, seekable = 0, size_of(path) is not None
+        for block in iter(partial(file.read, BLOCK), ""):
+            # The descriptor's place is in the bytes on disk, compressed or not.
+            place = os.lseek(file.fileno(), 0, os.SEEK_CUR) if seekable else done + len(block)
+            self.advance(place - done)
+            done = place
+            yield block
         yield "\n"
 
-    def _texts(self, path: Path) -> Iterator[str | list[str]]:
+    def _texts(self, texts: Iterable[str], path: Path) -> Iterator[str | list[str]]:
         left = size_of(path) or 0
-        for text in read_file(path, self.unit, self.format, self.encoding):
+        for text in texts:
             self.advance(step := min(len(text), left))  # An estimate, made good at the end.
             left -= step
             if self.level is Token:
