@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -12,21 +13,21 @@ from atomese.atoms import resolve
 from atomese.atoms.access import InSpace, reading, writing
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, check_type
-from atomese.atoms.values import Key, Values, frozen, frozen_key
+from atomese.atoms.values import Key, Values, as_numbers, frozen, frozen_key, is_one_value
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview
-from atomese.display.tables import Table, Tabular
+from atomese.display.tables import Table, Tabular, selected
 from atomese.errors import (
     AtomeseAttributeError,
     AtomeseIndexError,
     AtomeseKeyError,
     AtomeseValueError,
 )
-from atomese.storage.codes import LINK, MAX_COUNT, MISSING, UNORDERED
+from atomese.storage.codes import FIRST_COMPUTED, LINK, MAX_COUNT, MISSING, UNORDERED
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
-from atomese.support.arrays import Ints, ints
-from atomese.support.checks import integer, items, wrong_type
+from atomese.support.arrays import Flags, Ints, among, distinct, group, ints
+from atomese.support.checks import flat, integer, ordered
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -43,8 +44,9 @@ class Atom(Term):
     type, name and members, but reading its count, values or incoming set raises a KeyError.
     """
 
-    __slots__ = ("_id", "_space")
+    __slots__ = ("_id", "_keepsake", "_space")
     _id: int
+    _keepsake: object  # Keeps the tokens of a removed stream for as long as this atom needs them.
     _space: AtomSpace
 
     @property
@@ -157,13 +159,9 @@ class Atom(Term):
         if position is None:
             return AtomArray(self._space, store.incoming_of(atom, codes))
         position = integer("position", position, 0, _MAX_POSITION)
-        ordered, unordered = store.link_codes(codes)
-        links = store.incoming_of(atom, ordered, position)
-        if unordered:  # These are stored in order of id, which is not that of `out`.
-            sets = AtomArray(self._space, store.incoming_of(atom, unordered))
-            there = [self in link.out[position : position + 1] for link in sets]
-            links = np.concatenate([links, sets._ids[np.array(there, np.bool_)]])
-        return AtomArray(self._space, links)
+        if store.link_codes(codes)[1]:  # Unordered links are not stored in the order of `out`.
+            return AtomArray(self._space, ints([atom])).incoming(type, position)
+        return AtomArray(self._space, store.incoming_of(atom, codes, position))
 
     def occurrences(self, width: int = 10) -> Concordance:
         """List where this token occurs in the space's streams.
@@ -199,6 +197,8 @@ new_object = object.__new__
 def atom_of(space: AtomSpace, id: int) -> Atom:
     atom = new_object(Atom)
     atom._space, atom._id = space, id
+    if id >= FIRST_COMPUTED:
+        atom._keepsake = space._store._positions.tokens
     return atom
 
 
@@ -227,20 +227,23 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
     change, but their counts and values are read afresh each time. Reading those of a removed atom
     raises a KeyError.
 
+    Comparing with a term or with another array gives a NumPy mask, as in
+    ``links[links.out[0] == Word("cat")]``. Comparing with a list of terms gives one bool.
+
     Attributes
     ----------
     space : AtomSpace
         The space that the atoms are from.
     """
 
-    __slots__ = ("_ids", "space")
+    __slots__ = ("_ids", "_keepsake", "space")
 
     def __init__(self, space: AtomSpace, ids: Ints) -> None:
         store = getattr(space, "_store", None)
         is_row = isinstance(ids, np.ndarray) and ids.ndim == 1 and ids.dtype.kind in "iu"
         if not (isinstance(store, Store) and is_row and store.knows(ids := ints(ids))):
             raise AtomeseValueError("an array of atoms takes a space, and ids that came from it")
-        self.space, self._ids = space, ids
+        self.space, self._ids, self._keepsake = space, ids, store._positions.tokens
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -250,34 +253,59 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
     @overload
     def __getitem__(self, index: slice | list[int] | np.ndarray[Any, Any]) -> AtomArray: ...
     def __getitem__(self, index: Any) -> Atom | AtomArray:
-        try:
-            found = self._ids[index]
-        except (IndexError, TypeError, ValueError, OverflowError) as error:
-            raise AtomeseIndexError(f"among {counted(len(self), 'atom')}: {error}") from None
-        if found.ndim > 1:
-            raise AtomeseIndexError("an array of atoms takes an index of one dimension")
-        return AtomArray(self.space, ints(found)) if found.ndim else atom_of(self.space, int(found))
+        if isinstance(index, np.ndarray) and index.ndim == 1 and index.dtype.kind in "biu":
+            with suppress(IndexError):  # This spares `selected` an array as long as this one.
+                return AtomArray(self.space, self._ids[index])
+        at = selected(index, len(self._ids), "atom")
+        if isinstance(at, int):
+            atom = atom_of(self.space, self._ids.item(at))
+            atom._keepsake = self._keepsake
+            return atom
+        return AtomArray(self.space, self._ids[at])
 
     def __iter__(self) -> Iterator[Atom]:
-        space = self.space
+        space, keepsake = self.space, self._keepsake
         for first in range(0, len(self._ids), 4096):
             for id in self._ids[first : first + 4096].tolist():
                 atom = new_object(Atom)
-                atom._space, atom._id = space, id
+                atom._space, atom._id, atom._keepsake = space, id, keepsake
                 yield atom
 
-    @reading
     def __contains__(self, term: object) -> bool:
-        if not isinstance(term, Term):
-            return False
-        if (atom := resolve.find(self._store, term)) != MISSING and atom in self._ids:
-            return True
-        return any(term == each for each in self[~self._store.is_alive(self._ids)])
+        return isinstance(term, Term) and bool(self._equals_term(term).any())
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, AtomArray | list | tuple):
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, Term):
+            return self._equals_term(other)
+        if isinstance(other, AtomArray):
+            return self.space._beside([other.space], lambda: self._equals_array(other))
+        if not isinstance(other, list | tuple):
             return NotImplemented
         return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+
+    def __ne__(self, other: object) -> Any:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else equal ^ True
+
+    @reading
+    def _equals_term(self, term: Term) -> Flags:
+        atom = resolve.find(self._store, term)
+        equal: Flags = self._ids_in(self._store) == atom
+        if atom == MISSING:  # Then only a removed atom can equal it.
+            equal[equal] = [each == term for each in self[equal]]
+        return equal
+
+    def _equals_array(self, other: AtomArray) -> Flags:
+        if len(self) != len(other):
+            raise AtomeseValueError(
+                f"cannot compare {counted(len(self), 'atom')} with {len(other):,} one by one; "
+                "to compare the arrays as wholes, make them lists"
+            )
+        ours = self._ids_in(self._store)
+        equal: Flags = ours == other._ids_in(self._store)
+        absent = equal & (ours == MISSING)
+        equal[absent] = [a == b for a, b in zip(self[absent], other[absent], strict=True)]
+        return equal
 
     def __repr__(self) -> str:
         size, listed = counted(len(self), "atom"), preview(map(repr, self), len(self))
@@ -289,16 +317,73 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
     def __reduce__(self) -> tuple[Any, ...]:
         return _array_of, (self.space, list(self))  # Ids do not survive a snapshot.
 
-    def _current_ids(self) -> Ints:
-        """Return the ids, all in the space, or raise. Call this under `reading`."""
-        store, ids = self._store, self._ids
-        alive = store.is_alive(ids)
-        if not alive.all():
+    def _ids_in(self, store: Store) -> Ints:
+        """Return the ids that these atoms now have in a store, or MISSING. Hold both locks."""
+        ids = self._ids
+        if store is not self._store:
+            return translate(self._store, ids, store, add=False)
+        if not (alive := store.is_alive(ids)).all():
             ids = ids.copy()
             ids[~alive] = translate(store, ids[~alive], store, add=False)
-            if ids.min() == MISSING:
-                raise AtomeseKeyError(f"{self[int(ids.argmin())]!r} was removed from the space")
         return ids
+
+    def _current_ids(self) -> Ints:
+        """Return the ids, all in the space, or raise. Call this under `reading`."""
+        ids = self._ids_in(self._store)
+        if ids is not self._ids and ids.min() == MISSING:
+            raise AtomeseKeyError(f"{self[int(ids.argmin())]!r} was removed from the space")
+        return ids
+
+    @property
+    def out(self) -> Members:
+        """The links' members by position: ``out[0]`` is the array of their first members."""
+        return Members(self)
+
+    @property
+    @reading
+    def arities(self) -> Ints:
+        """How many members each atom has, as a NumPy array; 0 for a node."""
+        return self._store.arities(self._ids)
+
+    @reading
+    def incoming(self, type: AtomType | None = None, position: int | None = None) -> AtomArray:
+        """List the links that directly hold any of these atoms.
+
+        Parameters
+        ----------
+        type : AtomType, optional
+            Keep only links of this type and its subtypes.
+        position : int, optional
+            Keep only links that have one of these atoms at this index of their `out`.
+
+        Returns
+        -------
+        AtomArray
+            The links as they are now, once each.
+        """
+        store, ids = self._store, distinct(self._current_ids())
+        codes = None if type is None else check_type(type, link=True)._family
+        if position is None:
+            return AtomArray(self.space, distinct(store.incoming(ids, codes)[1]))
+        position = integer("position", position, 0, _MAX_POSITION)
+        in_order, unordered = store.link_codes(codes)
+        sets = AtomArray(self.space, distinct(store.incoming(ids, unordered)[1]))
+        sets = sets[sets.arities > position]
+        there = sets._ids[among(sets.out[position]._ids, ids)]
+        links = np.concatenate([store.incoming(ids, in_order, position)[1], there])
+        return AtomArray(self.space, distinct(links))
+
+    @reading
+    def unique(self) -> AtomArray:
+        """Drop the repeats.
+
+        Returns
+        -------
+        AtomArray
+            Each atom once, in the order in which the atoms first appear.
+        """
+        current = self._ids_in(self._store)
+        return self[group(np.where(current == MISSING, self._ids, current)).firsts]
 
     @property
     @reading
@@ -315,7 +400,6 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         """The count of each atom, as a NumPy array. Changing the array changes no count."""
         return self._store.counts(self._current_ids())
 
-    @writing
     def increment(self, by: ArrayLike = 1) -> None:
         """Add to the counts of all the atoms. An atom that is listed twice gains twice.
 
@@ -329,10 +413,14 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         AtomeseValueError
             If a count would fall below 0 or exceed 2**63 - 1. No count is changed then.
         """
-        self._store.increment(self._current_ids(), _amounts(by, len(self)))
+        self._increment(_amounts(by, len(self)))
+
+    @writing
+    def _increment(self, amounts: int | Ints) -> None:
+        self._store.increment(self._current_ids(), amounts)
 
     @reading
-    def get_values(self, key: Key, default: Any = None) -> list[Any]:
+    def get_values(self, key: Key, default: Any = None) -> Any:
         """Read each atom's value under one key.
 
         Parameters
@@ -344,33 +432,42 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
 
         Returns
         -------
-        list
-            A value for each atom, in order.
+        numpy.ndarray or list
+            A value for each atom, in order. They come as an array if all of them are numbers, so
+            pass ``default=numpy.nan`` or 0 where some atoms have none.
         """
         key, values_of = frozen_key(key), self._store.values_of
-        return [values_of(id).get(key, default) for id in self._current_ids().tolist()]
+        found = [values_of(id).get(key, default) for id in self._current_ids().tolist()]
+        return as_numbers(found)
 
-    @writing
-    def set_values(self, key: Key, values: Iterable[object]) -> None:
-        """Give each atom its own value under one key.
+    def set_values(self, key: Key, values: object) -> None:
+        """Give all the atoms a value under one key.
 
         Parameters
         ----------
         key : str or Term
             The key to write.
-        values : iterable
-            A value for each atom, of the kinds that `Atom.values` holds.
+        values : iterable, or one value
+            A value for each atom, of the kinds that `Atom.values` holds; or one bool, number, str
+            or term for all of them.
 
         Raises
         ------
         AtomeseValueError
             If there are more or fewer values than atoms.
         """
-        key, store = frozen_key(key), self._store
-        each = [frozen(value) for value in items("values", values, "one value for each atom")]
+        if is_one_value(values):
+            each = [frozen(values)] * len(self)
+        else:
+            given: Any = values
+            each = list(map(frozen, ordered("values", given, "one value, or one for each atom")))
         if len(each) != len(self):
             raise AtomeseValueError(f"got {len(each):,} values for {counted(len(self), 'atom')}")
-        store.update_values(self._current_ids(), [key] * len(each), each)
+        self._set_values(frozen_key(key), each)
+
+    @writing
+    def _set_values(self, key: Key, values: list[Any]) -> None:
+        self._store.update_values(self._current_ids(), [key] * len(values), values)
 
     @reading
     def table(self) -> Table:
@@ -384,6 +481,63 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         return title + html.table(["atom", "count"], rows, len(self))
 
 
+class Members(InSpace, Sequence[AtomArray]):
+    """The members of an array of links, with one array for each position, as `AtomArray.out` gives.
+
+    ``out[i]`` needs every link to have a member at that index, which may be negative. Counting or
+    unpacking the positions needs all the links to have the same number of members.
+    """
+
+    __slots__ = ("_links", "space")
+
+    def __init__(self, links: AtomArray) -> None:
+        self.space, self._links = links.space, links
+
+    def __len__(self) -> int:
+        if len(arities := distinct(self._links.arities)) > 1:
+            raise AtomeseValueError(
+                f"these atoms have from {arities[0]} to {arities[-1]} members; "
+                "select some of them, as in atoms[atoms.arities == 2]"
+            )
+        return int(arities.sum())
+
+    def __iter__(self) -> Iterator[AtomArray]:
+        return (self[position] for position in range(len(self)))
+
+    @reading
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(self)[index]
+        store, links = self._store, self._links
+        position = integer("a member's index", index, -_MAX_POSITION, _MAX_POSITION)
+        arities = links.arities
+        if (short := arities < max(position + 1, -position)).any():
+            raise AtomeseIndexError(
+                f"{links[int(short.argmax())]!r} has no member at index {position}; "
+                "select the atoms that have one by their `arities`"
+            )
+        unordered = store.types(links._ids) & UNORDERED != 0
+        if position >= 0 and not unordered.any():
+            return AtomArray(self.space, store.member(links._ids, position))
+        members, bounds = store.members(links._ids)
+        in_set = np.repeat(unordered, arities)
+        owners = np.repeat(np.arange(len(links)), arities)[in_set]
+        ranks = _ranks(AtomArray(self.space, members[in_set]))
+        members[in_set] = members[in_set][np.lexsort((ranks, owners))]
+        starts = bounds[:-1] if position >= 0 else bounds[1:]
+        return AtomArray(self.space, members[starts + position])
+
+    def __repr__(self) -> str:
+        return f"<the members of {counted(len(self._links), 'atom')}, by position>"
+
+
+def _ranks(atoms: AtomArray) -> Ints:
+    """Number atoms by where they would come if the distinct ones were sorted."""
+    groups = group(atoms._ids)
+    once = list(atoms[groups.firsts])
+    return np.argsort(ints(sorted(range(len(once)), key=once.__getitem__)))[groups.ids]
+
+
 @reading
 def _array_of(space: AtomSpace, terms: list[Term]) -> AtomArray:
     return AtomArray(space, ints([resolve.require(space._store, term) for term in terms]))
@@ -393,10 +547,9 @@ def _amounts(by: Any, length: int) -> int | Ints:
     if isinstance(by, np.ndarray) and by.ndim == 1 and by.dtype.kind in "iu":
         integer("an increment", by.max(initial=0), 0)
         amounts = ints(by)
-    elif isinstance(by, Iterable) and getattr(by, "ndim", 1) == 1:
-        amounts = ints([integer("an increment", each, -MAX_COUNT) for each in by])
     elif isinstance(by, Iterable):
-        raise wrong_type("the increment", "an integer or a row of them", by)
+        each = flat("the increment", by, "an integer or a row of them")
+        amounts = ints([integer("an increment", amount, -MAX_COUNT) for amount in each])
     else:
         return integer("the increment", by, -MAX_COUNT)
     if len(amounts) != length:

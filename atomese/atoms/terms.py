@@ -6,10 +6,11 @@ Nothing here recurses, so links nest to any depth.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from atomese.display.printing import REPR_LENGTH, clip, quote
-from atomese.errors import AtomeseAttributeError, AtomeseTypeError
+from atomese.errors import AtomeseAttributeError, AtomeseTypeError, AtomeseValueError
 from atomese.support.checks import instance, wrong_type
 from atomese.support.utf8 import encode_text
 
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from atomese.atoms.types import AtomType
 
 T = TypeVar("T")
+
+MAX_TEXT = 1 << 28
+_FEW_PIECES = 1000  # A text of no more pieces is not worth measuring first.
 
 
 class Term:
@@ -98,7 +102,16 @@ class Term:
         return left.type.name < right.type.name
 
     def __str__(self) -> str:
-        return "".join(pieces(self))
+        rest = pieces(self)
+        text = "".join(islice(rest, _FEW_PIECES))
+        if piece := next(rest, ""):
+            if extent(self)[1] > MAX_TEXT:
+                raise AtomeseValueError(
+                    f"as Atomese, this {self.type} has more than {MAX_TEXT:,} characters, since a "
+                    "shared part is spelled out each time; `repr` shows how it begins"
+                )
+            text += piece + "".join(rest)
+        return text
 
     def __repr__(self) -> str:
         text = ""
@@ -200,6 +213,19 @@ def _known_hash(term: Term) -> int | None:
 def _hash_link(term: Term, members: list[int]) -> int:
     term._hash = hash((term.type._code, *members))
     return term._hash
+
+
+def extent(root: Term) -> tuple[int, int]:
+    """Return how deep a term's links nest, and about how long its Atomese is, without making it."""
+
+    def leaf(part: Term) -> tuple[int, int] | None:
+        return None if part.type.is_link else (0, len(part.type.name) + len(part.name) + 6)
+
+    def link(part: Term, members: list[tuple[int, int]]) -> tuple[int, int]:
+        depth = 1 + max((depth for depth, _ in members), default=0)
+        return depth, len(part.type.name) + 3 + sum(length for _, length in members)
+
+    return fold(root, leaf, link)
 
 
 def pieces(root: Term, quoted: Callable[[str], str] = quote) -> Iterator[str]:

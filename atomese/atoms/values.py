@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterator, MutableMapping
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,7 +11,7 @@ import numpy as np
 from atomese.atoms.access import reading, writing
 from atomese.atoms.terms import Term, detached
 from atomese.display.printing import clip, preview
-from atomese.errors import AtomeseKeyError, AtomeseValueError
+from atomese.errors import AtomeseError, AtomeseKeyError, AtomeseValueError
 from atomese.storage.store import Store
 from atomese.support.checks import integer, wrong_type
 from atomese.support.utf8 import encode_text
@@ -23,6 +23,7 @@ Key: TypeAlias = str | Term
 Value: TypeAlias = bool | int | float | str | Term | tuple["Value", ...]
 
 MAX_VALUE_DEPTH = 32
+_EXACT_IN_FLOAT = 2**53
 
 
 def frozen_key(key: object) -> Key:
@@ -57,6 +58,22 @@ def frozen(value: object, depth: int = 0) -> Value:
     raise wrong_type("a value", "a bool, number, str or atom, or a sequence of those", value)
 
 
+def is_one_value(value: object) -> bool:
+    """Tell a single value from a row of them."""
+    return isinstance(value, str | Term | Real | np.bool_) or getattr(value, "ndim", None) == 0
+
+
+def as_numbers(values: list[Any]) -> Any:
+    """Return values as an array if that keeps each one's worth exactly, and else as they are."""
+    kinds = set(map(type, values))
+    if kinds == {bool} or all(kind is int or issubclass(kind, float) for kind in kinds):
+        array = np.array(values)
+        is_mixed = int in kinds and array.dtype.kind != "i"
+        if not is_mixed or all(abs(v) <= _EXACT_IN_FLOAT for v in values if type(v) is int):
+            return array
+    return values
+
+
 def same_value(left: Value, right: Value) -> bool:
     """Compare as a merge must: 1 is not True, and NaN is NaN."""
     if isinstance(left, tuple) and isinstance(right, tuple):
@@ -80,28 +97,35 @@ class Values(MutableMapping[Key, Any]):
         return self._atom._store
 
     @reading
-    def _current(self) -> Mapping[Key, Value]:
-        return self._store.values_of(self._atom._current_id())
+    def _current(self) -> dict[Key, Value]:
+        return dict(self._store.values_of(self._atom._current_id()))
 
+    @reading
     def __getitem__(self, key: Key) -> Any:
-        current = self._current()
+        current = self._store.values_of(self._atom._current_id())
         if not isinstance(key, str | Term) or key not in current:
             raise AtomeseKeyError(f"{self._atom!r} has no value under {clip(repr(key))}")
         return current[key]
 
-    @writing
     def __setitem__(self, key: Key, value: object) -> None:
-        atom = self._atom._current_id()
-        values = {**self._store.values_of(atom), frozen_key(key): frozen(value)}
-        self._store.set_values(atom, values)
+        self._set({frozen_key(key): frozen(value)})
+
+    @writing
+    def _set(self, entries: dict[Key, Value]) -> None:
+        ids = np.full(len(entries), self._atom._current_id())
+        self._store.update_values(ids, entries, entries.values())
 
     @writing
     def __delitem__(self, key: Key) -> None:
         self[key]
-        rest = {name: value for name, value in self._current().items() if name != key}
-        self._store.set_values(self._atom._current_id(), rest)
+        self._store.delete_value(self._atom._current_id(), key)
 
     @writing
+    def clear(self) -> None:
+        """Delete all the values."""
+        if self:
+            self._store.set_values(self._atom._current_id(), {})
+
     def update(self, other: Any = (), /, **entries: object) -> None:
         """Set several values: all of them or, after an error, none.
 
@@ -114,15 +138,18 @@ class Values(MutableMapping[Key, Any]):
         """
         try:
             pairs = dict(other)
+        except AtomeseError:
+            raise
         except (TypeError, ValueError):
             raise wrong_type("the values", "a mapping, or pairs of key and value", other) from None
-        super().update(pairs, **entries)
+        self._set({frozen_key(key): frozen(value) for key, value in (pairs | entries).items()})
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._current())
 
+    @reading
     def __len__(self) -> int:
-        return len(self._current())
+        return len(self._store.values_of(self._atom._current_id()))
 
     def __repr__(self) -> str:
         current = self._current()

@@ -11,7 +11,9 @@ from atomese.atoms.atom import AtomArray
 from atomese.atoms.values import same_value
 from atomese.display.printing import counted
 from atomese.storage import frames
-from atomese.support.arrays import ints
+from atomese.storage.codes import MISSING
+from atomese.storage.translation import translate
+from atomese.support.arrays import among, ints
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -46,12 +48,20 @@ def changes_of(frame: AtomSpace, parent: AtomSpace) -> Changes:
     """Compare a frame with its parent. Call this under `reading`."""
     ours, theirs = frame._store, parent._store
     added, removed, common = frames.compare(ours, theirs)
-    valued = np.intersect1d(common, np.append(ours.valued_ids(), theirs.valued_ids())).tolist()
-    revalued = [at for at in valued if not _same_values(ours.values_of(at), theirs.values_of(at))]
+    # A stream that was removed and added again has the same atoms under other ids.
+    twins = translate(theirs, removed, ours, add=False)
+    moved = twins != MISSING
+    now, before = np.append(common, twins[moved]), np.append(common, removed[moved])
+    valued = among(now, ours.valued_ids()) | among(before, theirs.valued_ids())
+    revalued = [
+        new
+        for new, old in zip(now[valued].tolist(), before[valued].tolist(), strict=True)
+        if not _same_values(ours.values_of(new), theirs.values_of(old))
+    ]
     return Changes(
-        AtomArray(frame, added),
-        AtomArray(parent, removed),
-        AtomArray(frame, common[ours.counts(common) != theirs.counts(common)]),
+        AtomArray(frame, added[~among(added, twins)]),
+        AtomArray(parent, removed[~moved]),
+        AtomArray(frame, now[ours.counts(now) != theirs.counts(before)]),
         AtomArray(frame, ints(revalued)),
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 from weakref import WeakSet
 
 import numpy as np
@@ -30,12 +30,9 @@ from atomese.storage.translation import translate
 from atomese.streams.concordance import OCCURRENCE_DOCS
 from atomese.streams.stream import Streams
 from atomese.support.arrays import Ints, ints
-from atomese.support.checks import instance, items
+from atomese.support.checks import instance, items, ordered
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 
@@ -52,14 +49,6 @@ SPACE_DOCS = {
     "recursive": """
         recursive : bool, default False
             Whether to remove also the links that hold what is removed, at any depth.""",
-    "query": """
-        *clauses : Term, Where or Absent
-            The conditions that must all hold. A term may have `Variable`, `Glob`, `AnyOf` or
-            `Quote` in it.
-        where : callable, optional
-            A test of each row. Only the rows for which it returns true are kept.
-        limit : int, optional
-            Stop after this many rows. By default all are found.""",
 }
 
 
@@ -172,7 +161,10 @@ class AtomSpace(Shown):
         return atom
 
     def _add_any_link(self, type: AtomType, members: Iterable[Any]) -> int:
-        fast, members = self._fast_path, list(items("members", members, "a list of atoms"))
+        fast, members = (
+            self._fast_path,
+            list((items if type.is_unordered else ordered)("members", members, "a list of atoms")),
+        )
         ids = [each._id for each in members if each.__class__ is Atom and each._space is self]
         if len(ids) == len(members):
             check_shape(self._store, type, ids)
@@ -189,7 +181,6 @@ class AtomSpace(Shown):
         check_shape(store, type, ids)
         return store.add_link(type._code, ids)
 
-    @writing
     def add_nodes(self, type: AtomType, names: Iterable[str]) -> AtomArray:
         """Add a node for each name, in one step.
 
@@ -205,8 +196,12 @@ class AtomSpace(Shown):
         AtomArray
             The node for each name, in order. A repeated name gives the same node again.
         """
-        code, names = check_type(type, link=False)._code, items("names", names, "a list of str")
-        return AtomArray(self, self._store.add_nodes(code, list(names)))
+        check_type(type, link=False)
+        return self._add_nodes(type, list(items("names", names, "a list of str")))
+
+    @writing
+    def _add_nodes(self, type: AtomType, names: list[str]) -> AtomArray:
+        return AtomArray(self, self._store.add_nodes(type._code, names))
 
     def add_links(self, type: AtomType, *columns: Term | Iterable[Term]) -> AtomArray:
         """Add many links in one step. The members are given by column, not by link.
@@ -229,8 +224,9 @@ class AtomSpace(Shown):
         AtomeseValueError
             If there is no column, or the columns differ in length.
         """
-        foreign = [c.space for c in columns if isinstance(c, AtomArray)]
-        return self._beside(foreign, lambda: self._add_links(check_type(type, link=True), columns))
+        check_type(type, link=True)
+        listed = [_listed("a column", column, ordered) for column in columns]
+        return self._beside(_spaces_of(listed), lambda: self._add_links(type, listed))
 
     def _add_links(self, type: AtomType, columns: Sequence[Term | Iterable[Term]]) -> AtomArray:
         found = [self._add(c) if isinstance(c, Term) else self._add_column(c) for c in columns]
@@ -248,7 +244,7 @@ class AtomSpace(Shown):
     def _add_column(self, column: Iterable[Term]) -> Ints:
         store = self._store
         if not isinstance(column, AtomArray):
-            return ints([resolve.add(store, each) for each in items("a column", column, "atoms")])
+            return ints([resolve.add(store, each) for each in column])
         if column._store is store and store.is_alive(column._ids).all():
             return column._ids
         return translate(column._store, column._ids, store, add=True)
@@ -330,7 +326,6 @@ class AtomSpace(Shown):
         commonest_first = sorted(counts, key=lambda code: -counts[code])
         return {TYPE_OF_CODE[code]: counts[code] for code in commonest_first}
 
-    @writing
     def remove(self, atoms: Term | Iterable[Term], recursive: bool = False) -> None:
         """Remove one atom or several, with their counts and values. Their members stay.
 
@@ -347,12 +342,15 @@ class AtomSpace(Shown):
         AtomeseValueError
             If another link holds one of them and `recursive` is False.
         """
-        store, recursive = self._store, instance("recursive", recursive, bool)
+        self._remove(_listed("atoms", atoms, items), instance("recursive", recursive, bool))
+
+    @writing
+    def _remove(self, atoms: Term | Sequence[Term], recursive: bool) -> None:
+        store = self._store
         if isinstance(atoms, AtomArray) and atoms._store is store:
             ids = atoms._current_ids()
         else:
             terms = [atoms] if isinstance(atoms, Term) else atoms
-            terms = items("atoms", terms, "one or more atoms")
             ids = ints([resolve.require(store, term) for term in terms])
         holders = store.holders(ids, deep=recursive)
         if len(holders) and not recursive:
@@ -403,8 +401,9 @@ class AtomSpace(Shown):
             An independent space, in which removed atoms take no room. To try out a change, `frame`
             is cheaper.
         """
-        twin = AtomSpace()
-        restore(twin._store, flatten_store(self._store))
+        twin, flat = AtomSpace(), flatten_store(self._store)
+        flat.values = {atom: dict(entries) for atom, entries in flat.values.items()}
+        restore(twin._store, flat)
         return twin
 
     def __deepcopy__(self, memo: object) -> AtomSpace:
@@ -434,6 +433,8 @@ class AtomSpace(Shown):
     match = query_methods.match
 
     rewrite = query_methods.rewrite
+
+    saturate = query_methods.saturate
 
     def frame(self) -> Frame:
         """Start a trial version of this space, in constant time.
@@ -519,6 +520,17 @@ class AtomSpace(Shown):
         observed = list(self.settings.items())[: html.ROWS]
         notes = "".join(html.note(f"{level} counts: {how}") for level, how in observed)
         return title + (html.table(["type", "atoms"], rows, len(types)) if types else "") + notes
+
+
+def _listed(name: str, terms: Any, check: Callable[..., Iterator[Term]]) -> Term | Sequence[Term]:
+    """Run a user's iterator to its end, which must happen before the lock is taken."""
+    if isinstance(terms, Term | AtomArray):
+        return terms
+    return list(check(name, terms, 'a term such as Token("a"), or a list of terms'))
+
+
+def _spaces_of(columns: Iterable[object]) -> list[AtomSpace]:
+    return [column.space for column in columns if isinstance(column, AtomArray)]
 
 
 class Frame(AtomSpace):

@@ -272,7 +272,7 @@ class StoreReads(State):
         return ints(list(self._values))
 
     def values_of(self, atom: int) -> Mapping[Any, Any]:
-        """Return an atom's values as they are now. Later writes leave the mapping as it is."""
+        """Return an atom's values as they are now. Copy the mapping to keep it past a write."""
         return self._values.get(atom, _NO_VALUES)
 
     def find_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:

@@ -55,7 +55,9 @@ class State:
             self._alive: Flags = np.zeros(len(self._table.types), np.bool_)
             self._count_column: Ints = np.zeros(len(self._table.types), np.int64)
             self._live: Ints = np.zeros(1, np.int64)
-            self._values: dict[int, dict[Any, Any]] = {}  # The inner dicts are never changed.
+            self._values: dict[
+                int, dict[Any, Any]
+            ] = {}  # A frame copies those that it changes.
             self.metadata: dict[str, Any] = {}  # Never changed, only replaced.
             self._positions = Positions()
         else:

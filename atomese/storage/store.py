@@ -16,6 +16,7 @@ from atomese.support.kernels import kernel
 from atomese.support.utf8 import Names
 
 _COUNT_RANGE = "a count must stay between 0 and 2**63 - 1; nothing was changed"
+_Overwritten = list[tuple[dict[Any, Any], Any, Any]]  # A dict, a key, and its entry or None.
 
 
 class Store(StoreReads):
@@ -165,7 +166,7 @@ class Store(StoreReads):
             self._log.note(distinct(streams))
 
     def set_values(self, atom: int, values: dict[Any, Any]) -> None:
-        """Replace all the values of an atom in the space. The dict is kept, and never changed."""
+        """Replace all the values of an atom in the space. The store takes the dict over."""
         journal = self._begin_change()
         journal.undo.append(partial(_put, self._values, atom, self._values.get(atom)))
         _put(self._values, atom, values)
@@ -173,14 +174,37 @@ class Store(StoreReads):
 
     def update_values(self, ids: Ints, keys: Iterable[Any], values: Iterable[Any]) -> None:
         """Give each atom a value under a key, and keep its others. Of two, the later stands."""
-        atoms = ids.tolist()
-        before = {atom: self._values.get(atom) for atom in atoms}
-        after = {atom: {**old} if old else {} for atom, old in before.items()}
-        for atom, key, value in zip(atoms, keys, values, strict=True):
-            after[atom][key] = value
-        self._begin_change().undo.append(partial(_put_all, self._values, before))
-        self._values.update(after)
+        if not len(ids):
+            return
+        overwritten = self._overwritten()
+        for atom, key, value in zip(ids.tolist(), keys, values, strict=True):
+            self._own_values(atom, key, overwritten)[key] = value
         self._log.note(ids)
+
+    def delete_value(self, atom: int, key: Any) -> None:
+        """Delete one value that an atom has."""
+        if len(self.values_of(atom)) == 1:
+            self.set_values(atom, {})
+        else:
+            overwritten = self._overwritten()
+            del self._own_values(atom, key, overwritten)[key]
+            self._log.note_one(atom)
+
+    def _overwritten(self) -> _Overwritten:
+        """Start a list of the dict entries that the journal must put back."""
+        overwritten: _Overwritten = []
+        self._begin_change().undo.append(partial(_put_back, overwritten))
+        return overwritten
+
+    def _own_values(self, atom: int, key: Any, overwritten: _Overwritten) -> dict[Any, Any]:
+        """Return an atom's values, which no parent shares, ready for a change under one key."""
+        entries = self._values.get(atom)
+        if entries is None or (self._parent and entries is self._parent._values.get(atom)):
+            overwritten.append((self._values, atom, entries))
+            entries = self._values[atom] = dict(entries or ())
+        else:
+            overwritten.append((entries, key, entries.get(key)))
+        return entries
 
     def set_metadata(self, key: str, entry: Any) -> None:
         """Record how the space was made, as plain data that msgpack can hold; None deletes."""
@@ -201,9 +225,12 @@ def _put(mapping: dict[Any, Any], key: Any, entry: Any) -> None:
         mapping.pop(key, None)
 
 
-def _put_all(mapping: dict[Any, Any], entries: dict[Any, Any]) -> None:
-    for key, entry in entries.items():
-        _put(mapping, key, entry)
+def _put_back(overwritten: _Overwritten) -> None:
+    for mapping, key, entry in reversed(overwritten):
+        if entry is None:
+            mapping.pop(key, None)
+        else:
+            mapping[key] = entry
 
 
 @kernel

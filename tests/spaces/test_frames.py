@@ -82,3 +82,14 @@ def test_atoms_follow_frames_that_are_kept_in_turn():
     atom = (inner := middle.frame()).add(a)
     inner.keep(), outer.keep()
     assert atom.increment() == space[a].count == 1
+
+
+def test_a_stream_that_is_removed_and_added_again_is_no_change():
+    space = AtomSpace()
+    space.add_stream("abc", "s")[1].increment()
+    with space.frame() as frame:
+        frame.remove_stream("s")
+        stream = frame.add_stream("abc", "s")
+        assert frame.changes().recounted == [stream[1]]
+        stream[1].increment()
+        assert not any(frame.changes())

@@ -1,5 +1,7 @@
 import copy
 import pickle
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -25,6 +27,7 @@ from atomese import (
     Word,
     observe,
 )
+from atomese.atoms.access import writing
 
 a, b, c = map(Token, "abc")
 
@@ -294,3 +297,67 @@ def test_unordered_links_nest_deeply_and_share_parts():
 def test_many_names_read_back_at_once(space, odd):
     names = [*odd, *map(str, range(200)), ""]
     assert space._store.names(space.add_nodes(Token, names)._ids) == names
+
+
+def test_a_term_whose_text_would_never_end_is_refused_at_once(space):
+    term = a
+    for _ in range(40):
+        term = ListLink(term, term)
+    for each in (term, space.add(term)):
+        with refused(ValueError, "spelled out each time"):
+            str(each)
+    assert str(ListLink(*[a] * 2000)) == "(ListLink" + ' (Token "a")' * 2000 + ")"
+
+
+def test_many_values_on_one_atom_take_little_memory(space):
+    values, keys = space.add(a).values, list(map(str, range(20_000)))
+
+    @writing
+    def fill(space):
+        values.update(dict.fromkeys(keys, 1))
+        for key in keys[:1000]:
+            values[key] = 2
+            del values[key]
+
+    tracemalloc.start()
+    fill(space)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8e6 and len(values) == 19_000
+
+
+def test_no_copy_or_frame_shares_an_atoms_values(space):
+    space.add(a).values.update(k=1, j=1)
+    twin, frame = space.copy(), space.frame()
+    twin[a].values["k"] = 2
+    frame[a].values["k"] = 3
+    del frame.frame()[a].values["j"]
+    assert [dict(each[a].values) for each in (space, twin, frame)] == [
+        {"k": k, "j": 1} for k in (1, 2, 3)
+    ]
+
+
+ITERATING = {
+    "add_link": lambda space, each: space.add_link(ListLink, each([a, b])),
+    "add_nodes": lambda space, each: space.add_nodes(Token, each("ab")),
+    "add_links": lambda space, each: space.add_links(ListLink, each([a, b]), each([b, a])),
+    "remove": lambda space, each: space.remove(each([a])),
+    "increment": lambda space, each: space.atoms().increment(each([1])),
+    "set_values": lambda space, each: space.atoms().set_values("k", each([1])),
+    "update": lambda space, each: space[a].values.update(each([("k", 1)])),
+}
+
+
+@pytest.mark.parametrize("name", ITERATING)
+def test_other_threads_can_use_the_space_while_an_iterator_runs(space, name):
+    space.add(a)
+    before = content(space)
+    with ThreadPoolExecutor(1) as pool:
+
+        def each(things):
+            for thing in things:
+                assert pool.submit(content, space).result(timeout=20) == before
+                yield thing
+
+        ITERATING[name](space, each)
+    assert content(space) != before

@@ -1,0 +1,106 @@
+"""Arrays of atoms answer as a loop over their atoms would."""
+
+import numpy as np
+import pytest
+from helpers import content, refused
+from hypothesis import given
+from hypothesis import strategies as st
+
+from atomese import AtomSpace, ListLink, SetLink, Token
+
+a, b, c = map(Token, "abc")
+TERMS = st.recursive(
+    st.sampled_from([c, a, b]),
+    lambda inner: st.builds(
+        lambda kind, out: kind(*out),
+        st.sampled_from([ListLink, SetLink]),
+        st.lists(inner, min_size=1, max_size=3),
+    ),
+    max_leaves=4,
+)
+
+
+def array_of(space, terms):
+    return space.add_links(ListLink, terms).out[0]
+
+
+@given(st.lists(st.tuples(TERMS, TERMS)), TERMS, st.booleans(), st.booleans())
+def test_comparing_goes_element_by_element(pairs, term, foreign, removed):
+    space = AtomSpace()
+    lefts = array_of(space, [left for left, _ in pairs])
+    rights = array_of(AtomSpace() if foreign else space, [right for _, right in pairs])
+    if removed:
+        space.remove(space.add(a), recursive=True)
+    assert (lefts == rights).tolist() == [left == right for left, right in pairs]
+    assert (lefts != rights).tolist() == [left != right for left, right in pairs]
+    assert (lefts == term).tolist() == [left == term for left, _ in pairs]
+    assert list(lefts[term != lefts]) == [left for left, _ in pairs if left != term]
+    assert (term in lefts) == (term in list(lefts))
+    assert list(lefts.unique()) == list(dict.fromkeys(lefts))
+
+
+@given(st.lists(TERMS), st.integers(-2, 2), st.sampled_from([None, ListLink, SetLink]))
+def test_members_and_incoming_sets_agree_with_loops(terms, index, kind):
+    space = AtomSpace()
+    atoms = array_of(space, terms)
+    links = atoms[atoms.arities >= max(index + 1, -index)]
+    assert list(links.out[index]) == [link.out[index] for link in links]
+    candidates, at = space.atoms(kind), abs(index)
+    assert atoms.incoming(kind) == [k for k in candidates if set(k.out) & set(terms)]
+    assert atoms.incoming(kind, at) == [k for k in candidates if set(k.out[at:][:1]) & set(terms)]
+
+
+def test_members_that_are_not_there_are_refused():
+    atoms = array_of(AtomSpace(), [ListLink(a, b), ListLink(c)])
+    first, second = atoms[:1].out
+    assert (first, second, atoms.out[-1]) == ([a], [b], [b, c])
+    with refused(IndexError, "no member at index 1"):
+        atoms.out[1]
+    with refused(ValueError, "from 1 to 2 members"):
+        list(atoms.out)
+    with refused(ValueError, "one by one"):
+        atoms == atoms[:1]  # noqa: B015
+
+
+@pytest.mark.parametrize("index", [True, False, np.True_, np.array(True), np.array([True]), 2])
+def test_a_bool_is_no_index(index):
+    with refused(IndexError):
+        AtomSpace().add_nodes(Token, ["a", "b"])[index]
+
+
+@pytest.mark.parametrize("given", [{0: 5, 1: 7}, {5, 7}, b"ab"])
+def test_what_is_no_row_is_refused_as_values_and_increments(given):
+    atoms = AtomSpace().add_nodes(Token, ["a", "b"])
+    before = content(atoms.space)
+    for call in (atoms.increment, lambda values: atoms.set_values("k", values)):
+        with refused(TypeError):
+            call(given)
+    assert content(atoms.space) == before
+
+
+@pytest.mark.parametrize("value", [1.5, 2, True, "ab", c, np.float32(2), np.array(3)])
+def test_one_value_stands_for_all(value):
+    atoms = AtomSpace().add_nodes(Token, ["a", "b"])
+    atoms.set_values("k", value)
+    assert list(atoms.get_values("k")) == [value, value]
+
+
+@pytest.mark.parametrize(
+    ("values", "dtype"),
+    [
+        ([1.5, 2], float),
+        ([1, 2**62 + 1], np.int64),
+        ([True, False], bool),
+        ([0.5, 2**62 + 1], None),
+        ([1, True], None),
+        ([1, "1"], None),
+        ([(1, 2), (3, 4)], None),
+    ],
+)
+def test_numbers_come_back_as_an_array_that_loses_nothing(values, dtype):
+    atoms = AtomSpace().add_nodes(Token, ["a", "b"])
+    atoms.set_values("k", values)
+    found = atoms.get_values("k")
+    assert list(found) == values and getattr(found, "dtype", None) == dtype
+    assert atoms.get_values("other") == [None, None]
+    assert np.isnan(atoms.get_values("other", np.nan)).all()
