@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from atomese.atoms.numerals import number_name, number_order
 from atomese.display.printing import REPR_LENGTH, clip, quote
 from atomese.errors import AtomeseAttributeError, AtomeseTypeError, AtomeseValueError
 from atomese.support.checks import instance, wrong_type
@@ -98,8 +99,10 @@ class Term:
                 return len(lefts) < len(rights)
             left, right = pair
         if left.type is right.type:
+            if left.type._is_number:
+                return number_order(left.name) < number_order(right.name)
             return left.name < right.name
-        return left.type.name < right.type.name
+        return left.type._sort_key < right.type._sort_key
 
     def __str__(self) -> str:
         rest = pieces(self)
@@ -169,7 +172,7 @@ class TermMaker:
             return LinkTerm(self, tuple(sorted(parts)) if self.is_unordered else parts)
         if len(parts) != 1:
             raise AtomeseTypeError(f"a {self} takes one name, not {len(parts)} arguments")
-        name = parts[0]
+        name = number_name(parts[0]) if self._is_number else parts[0]
         if type(name) is not str:
             name = str.__str__(instance(f"the name of a {self}", name, str))
         if not name.isascii():

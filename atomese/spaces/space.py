@@ -11,6 +11,7 @@ import numpy as np
 from atomese.atoms import resolve
 from atomese.atoms.access import SpaceOwner, reading, writing
 from atomese.atoms.atom import Atom, AtomArray, atom_of, new_object
+from atomese.atoms.numerals import number_name
 from atomese.atoms.settings import Settings, all_settings
 from atomese.atoms.shapes import check_shape, check_shapes
 from atomese.atoms.terms import Term
@@ -197,7 +198,8 @@ class AtomSpace(Shown):
             The node for each name, in order. A repeated name gives the same node again.
         """
         check_type(type, link=False)
-        return self._add_nodes(type, list(items("names", names, "a list of str")))
+        names = items("names", names, "a list of str")
+        return self._add_nodes(type, list(map(number_name, names) if type._is_number else names))
 
     @writing
     def _add_nodes(self, type: AtomType, names: list[str]) -> AtomArray:

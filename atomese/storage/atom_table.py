@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MAX_ATOMS, MAX_WORDS
 from atomese.support.arrays import Ints, grown, ints, offsets_of, ranges
+from atomese.support.kernels import kernel
 from atomese.support.utf8 import Names, decode_padded
 
 _BLOCK = 1 << 20  # Room is made a block at a time, since most of a batch may be there already.
@@ -124,6 +125,13 @@ class AtomTable:
         lengths = self.lengths(ids)
         return self.words[ranges(self.offsets[ids], lengths)], offsets_of(lengths)
 
+    def member_rows(self, ids: Ints, code: int, arity: int) -> tuple[Ints, Ints]:
+        ids, at = ints(ids), np.empty(len(ids), np.int64)
+        at = at[: _links_like(self.size, self.types, self.offsets, ids, code, arity, at)]
+        rows = np.empty((arity, len(at)), np.int64)
+        _copy_members(self.offsets, self.words, ids, at, rows)
+        return at, rows
+
     def names(self, ids: Ints) -> list[str]:
         words, bounds = self.contents(ids)
         return decode_padded(words.tobytes(), 4 * bounds)
@@ -131,3 +139,25 @@ class AtomTable:
     def of_type(self, code: int, start: int, stop: int) -> Ints:
         """Return the ids in a range that have this exact type, removed or not."""
         return ints((self.types[start:stop] == code).nonzero()[0] + start)
+
+
+@kernel
+def _links_like(
+    size: int, types: Any, offsets: Any, ids: Ints, code: int, arity: int, at: Ints
+) -> int:
+    """Fill `at` with the indexes of the ids that have this type and arity, and say how many."""
+    found = 0
+    for i in range(len(ids)):
+        link = ids[i]
+        if link < size and types[link] == code and offsets[link + 1] - offsets[link] == arity:
+            at[found] = i
+            found += 1
+    return found
+
+
+@kernel
+def _copy_members(offsets: Any, words: Any, ids: Ints, at: Ints, rows: Ints) -> None:
+    """Give `rows` a column for each link of `ids[at]`, all of which have `len(rows)` members."""
+    for i in range(len(at)):
+        for position in range(len(rows)):
+            rows[position, i] = words[offsets[ids[at[i]]] + position]

@@ -197,6 +197,16 @@ class StoreReads(State):
             found[bounds[at] + position] = self._positions.member(ids[at], position)
         return found, bounds
 
+    def member_rows(self, ids: Ints, code: int, arity: int) -> tuple[Ints, Ints]:
+        """Return where among `ids` the links of one exact type and arity are, and their members.
+
+        The members come as a row for each position. MISSING is not allowed.
+        """
+        if not all_stored(ids):
+            at = ((self.types(ids) == code) & (self.arities(ids) == arity)).nonzero()[0]
+            return at, ints(self.members(ids[at])[0].reshape(len(at), arity).T)
+        return self._table.member_rows(ids, code, arity)
+
     def names(self, ids: Ints) -> list[str]:
         """Return the name of each node."""
         if all_stored(ids):

@@ -55,9 +55,7 @@ class State:
             self._alive: Flags = np.zeros(len(self._table.types), np.bool_)
             self._count_column: Ints = np.zeros(len(self._table.types), np.int64)
             self._live: Ints = np.zeros(1, np.int64)
-            self._values: dict[
-                int, dict[Any, Any]
-            ] = {}  # A frame copies those that it changes.
+            self._values: dict[int, dict[Any, Any]] = {}  # A frame copies those that it changes.
             self.metadata: dict[str, Any] = {}  # Never changed, only replaced.
             self._positions = Positions()
         else:
@@ -168,6 +166,7 @@ class State:
         is after very many changes, an undone write or a kept frame. Call this under `reading`.
         """
         # While it is out of the dict, an interrupt cannot leave a result half updated.
+        result: Any
         writes, seen, result = self._followers.pop(key, (None, 0, None))
         now = self._log.start()
         if writes is not None and (writes != self._writes or seen != now):
@@ -176,7 +175,7 @@ class State:
         if result is None:
             result = build()
         _remember(self._followers, key, (self._writes, now, result))
-        return result
+        return result  # type: ignore[no-any-return]
 
 
 def _remember(recent: dict[Hashable, Any], key: Hashable, entry: object) -> None:

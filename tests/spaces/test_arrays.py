@@ -6,7 +6,8 @@ from helpers import content, refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, ListLink, SetLink, Token
+from atomese import AtomSpace, ListLink, SetLink, Token, TokenLink
+from atomese.atoms.access import reading
 
 a, b, c = map(Token, "abc")
 TERMS = st.recursive(
@@ -104,3 +105,15 @@ def test_numbers_come_back_as_an_array_that_loses_nothing(values, dtype):
     assert list(found) == values and getattr(found, "dtype", None) == dtype
     assert atoms.get_values("other") == [None, None]
     assert np.isnan(atoms.get_values("other", np.nan)).all()
+
+
+@given(st.lists(TERMS), st.booleans(), st.integers(0, 3))
+def test_member_rows_agree_with_a_loop(terms, stream, arity):
+    space = AtomSpace()
+    array_of(space, terms)
+    space.add_stream("ab" * stream)
+    atoms, store = space.atoms(), space._store
+    for kind in (ListLink, TokenLink):
+        at, rows = reading(type(store).member_rows)(store, atoms._ids, kind._code, arity)
+        links = [k for k in atoms if k.type is kind and len(k.out) == arity]
+        assert atoms[at] == links and rows.T.tolist() == [[m._id for m in k.out] for k in links]

@@ -28,6 +28,7 @@ from atomese import (
     observe,
 )
 from atomese.atoms.access import writing
+from atomese.atoms.types import NumberNode
 
 a, b, c = map(Token, "abc")
 
@@ -361,3 +362,11 @@ def test_other_threads_can_use_the_space_while_an_iterator_runs(space, name):
 
         ITERATING[name](space, each)
     assert content(space) != before
+
+
+def test_numbers_are_one_atom_by_every_route_and_sort_by_size(space):
+    five = space.add(NumberNode(5))
+    assert five == space.add_node(NumberNode, "5.0") == space.add_nodes(NumberNode, [5.0])[0]
+    numbers = space.add_nodes(NumberNode, [15, "-2", 5.5, 5])
+    assert [each.name for each in sorted(numbers)] == ["-2", "5", "5.5", "15"]
+    assert sorted(map(ListLink, numbers)) == [ListLink(each) for each in sorted(numbers)]
