@@ -26,11 +26,11 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
     """Make a numba dispatcher now, cached on disk if any cache folder is writable."""
     import numba
 
-    from atomese.support.kernel_cache import KernelCache
-
     _announce_compiling()
     dispatcher = numba.njit(error_model="numpy", **options)(function)
-    with suppress(RuntimeError):
+    with suppress(Exception):  # No folder is writable, or numba's internals have changed.
+        from atomese.support.kernel_cache import KernelCache
+
         dispatcher._cache = KernelCache(function)
     return dispatcher
 
