@@ -16,7 +16,7 @@ from atomese.support.arrays import Flags, Ints
 
 T = TypeVar("T")
 
-CHUNK_ROWS = 1 << 20
+CHUNK_ROWS = 1 << 18
 
 # The costs of steps that make no rows. A user's function sees only atoms of the right shape.
 SHAPE_CHECK, TEST = -2, -1
