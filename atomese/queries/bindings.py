@@ -42,7 +42,8 @@ class Bindings:
         return Bindings(size, {slot: ids[start:stop] for slot, ids in self.columns.items()})
 
     def keep(self, wanted: Flags) -> "Bindings":
-        return self if wanted.all() else self.take(wanted.nonzero()[0])
+        rows = wanted.nonzero()[0]
+        return self if len(rows) == self.size else self.take(rows)
 
     def only(self, slots: Iterable[int]) -> "Bindings":
         return Bindings(self.size, {slot: self.columns[slot] for slot in slots})

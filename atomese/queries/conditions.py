@@ -1,11 +1,15 @@
 """Constraints on one atom: the tests of a `Where`, and being one of some others."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from operator import eq
 from typing import Any
 
 import numpy as np
 
 from atomese.atoms.access import LINK, Store
+from atomese.atoms.numerals import number_in
+from atomese.atoms.types import NumberNode
 from atomese.atoms.values import same_value
 from atomese.queries.bindings import Bindings
 from atomese.queries.patterns import Where
@@ -101,9 +105,21 @@ class Condition(Constraint):
         if where.name is not None:
             passed &= store.types(ids) & LINK == 0
             passed[passed] = _each_passing(where.name, store.names(ids[passed]))
+        if where.number is not None:
+            passed &= np.isin(store.types(ids), list(NumberNode._family))
+            numbers = map(_number_named, store.names(ids[passed]))
+            test = where.number if callable(where.number) else partial(eq, where.number)
+            passed[passed] = [number is not None and bool(test(number)) for number in numbers]
         for key, test in where.values.items():
             passed[passed] = _values_passing(store, ids[passed], key, test)
         return passed
+
+
+def _number_named(name: str) -> int | float | None:
+    """Give a whole number as an int, so that large ones stay exact. A vector is no number."""
+    if (number := number_in(name)) is None:
+        return None
+    return int(name) if name.removeprefix("-").isdigit() else float(number)
 
 
 def _once_each(numbers: Ints, test: Callable[[Ints], Flags]) -> Flags:

@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from atomese.atoms.access import MISSING
+from atomese.atoms.access import MISSING, Store
 from atomese.atoms.atom import atom_of
 from atomese.atoms.types import AtomType, LinkTypeNode, PredicateNode
 from atomese.queries.bindings import Bindings, constant, rows_by_arity
 from atomese.queries.memory import Room
 from atomese.queries.solving import SHAPE_CHECK, Constraint, Search, Step
-from atomese.support.arrays import Ints, distinct, ints, offsets_of, ranges, run_starts
+from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges, run_starts
 
-_LABELS = (LinkTypeNode._code, PredicateNode._code)
+LABEL_CODES = (LinkTypeNode._code, PredicateNode._code)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class LinkPattern(Constraint):
                 return Step(SHAPE_CHECK, lambda: self._fitting(search, table), self._draws())
             if self.globs:
                 return Step(SHAPE_CHECK, lambda: self._fitting(search, table), (_Spread(self),))
-            return Step(SHAPE_CHECK, lambda: self._take_apart(search, table))
+            return Step(SHAPE_CHECK, lambda: self.take_apart(search.store, table))
         if all(member in table for member in self.members):
             return Step(SHAPE_CHECK, lambda: self._look_up(search, table))
         return None
@@ -54,11 +54,19 @@ class LinkPattern(Constraint):
         fits = spare >= 0 if self.globs else spare == 0
         return table.keep(fits & (search.store.types(links) == self.type._code))
 
-    def _take_apart(self, search: Search, table: Bindings) -> Bindings:
-        table = self._fitting(search, table)
-        for position, member in sorted(enumerate(self.members), key=lambda m: m[1] not in table):
-            table = table.bind(member, search.store.member(table[self.slot], position))
-        return table
+    def take_apart(self, store: Store, table: Bindings) -> Bindings:
+        """Keep the rows whose link fits this ordered pattern of no glob, and ground its members."""
+        fitting, columns = store.member_rows(table[self.slot], self.type._code, len(self.members))
+        if len(fitting) < table.size:
+            table = table.take(fitting)
+        agree: Flags | None = None
+        for member, ids in zip(self.members, columns, strict=True):
+            if member in table:
+                same = ids == (constant(member) if member < 0 else table[member])
+                agree = same if agree is None else agree & same
+            else:
+                table = table.bind(member, ids)
+        return table if agree is None else table.keep(agree)
 
     @property
     def singles(self) -> list[int]:
@@ -88,7 +96,7 @@ class LinkPattern(Constraint):
         for member, position in self._places():
             if member < 0:
                 atom = constant(member)
-                if survey == (atom != MISSING and store.type_of(atom) in _LABELS):
+                if survey == (atom != MISSING and store.type_of(atom) in LABEL_CODES):
                     weigh = partial(store.incoming_sizes, ints([atom]), codes, position)
                     size = search.once((self, member, position), weigh).item()
                     if size < best:

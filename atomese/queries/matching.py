@@ -8,11 +8,13 @@ import numpy as np
 from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.atom import AtomArray
 from atomese.atoms.terms import Term
+from atomese.atoms.types import Variable
 from atomese.errors import AtomeseValueError
-from atomese.queries.bindings import Bindings, stacked, without_repeats
+from atomese.queries.bindings import Bindings, GlobRuns, constant, stacked, without_repeats
 from atomese.queries.compiling import Query
+from atomese.queries.links import LABEL_CODES, LinkPattern
 from atomese.queries.memory import Room
-from atomese.queries.patterns import Clause, checked_clauses
+from atomese.queries.patterns import AnyOf, Clause, Quote, checked_clauses, checked_test
 from atomese.queries.rows import Rows, RowTest
 from atomese.queries.solving import Search
 from atomese.queries.templates import Variables, variable_name
@@ -28,14 +30,18 @@ def match(
     limit: int | None = None,
     select: Sequence[str | Term] | None = None,
 ) -> Rows:
+    keeps_every_row = where is None and limit is None and select is None
+    is_simple = keeps_every_row and len(clauses) == 1
+    if is_simple and (rows := _around_one_node(space, clauses[0])) is not None:
+        return rows
     query, search = Query(space._store, checked_clauses(clauses)), Search(space, limit)
+    where = checked_test(where)
     variables = chosen = Variables(query.variables, query.globs, search.glob_runs)
     if select is not None:
         names = [variable_name(key, query.variables) for key in select]
         chosen = variables._replace(slots={name: query.variables[name] for name in names})
     slots = list(chosen.slots.values())
     room = Room(len(slots))
-    keeps_every_row = where is None and limit is None and select is None
     chunks = search.solve(Bindings(), query.constraints, room if keeps_every_row else None)
     # Without a choice the variables settle every part, so no grounding comes twice.
     if query.has_choices:
@@ -53,6 +59,33 @@ def match(
         if size == limit:
             break
     return Rows(space, chosen, stacked(found, slots))
+
+
+def _around_one_node(space: AtomSpace, clause: Clause) -> Rows | None:
+    """Match an ordered link of nodes and variables, or return None for any other clause.
+
+    This commonest query needs no plan, and making one would take four fifths of its time.
+    """
+    if not isinstance(clause, Term) or (kind := clause.type) in (AnyOf, Quote) or kind.is_unordered:
+        return None
+    store, slots, members, start = space._store, dict[str, int](), [], None
+    for position, part in enumerate(clause.out):
+        if (code := part.type._code) == Variable._code:
+            members.append(slots.setdefault(part.name, len(slots) + 1))
+        elif part.type.is_link or code in Variable._family:
+            return None
+        else:
+            members.append(constant(node := store.find_node(code, part.name)))
+            if code not in LABEL_CODES:  # A label has many links, so start from another node.
+                if start is not None:
+                    return None
+                start = node, position
+    if start is None or start[0] == MISSING:
+        return None
+    links = store.incoming_of(start[0], (kind._code,), start[1])
+    pattern = LinkPattern(0, kind, tuple(members), frozenset())
+    table = pattern.take_apart(store, Bindings(len(links), {0: links}))
+    return Rows(space, Variables(slots, set(), GlobRuns()), table)
 
 
 def passing(

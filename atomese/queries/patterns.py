@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
 
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, Glob, Link, check_type
+from atomese.atoms.types import AtomType, Glob, Link, check_type, library_type
 from atomese.atoms.values import Key, frozen, frozen_key
 from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseValueError
+from atomese.support import checks
 from atomese.support.arrays import Ints
 from atomese.support.checks import instance, integer, items, wrong_type
 
-AnyOf = Link.subtype("AnyOfLink", "In a query, matches whatever one of its members matches.")
-Quote = Link.subtype("QuoteLink", "In a query, matches its member as it stands, variables and all.")
+AnyOf = library_type(Link, "AnyOfLink", "In a query, matches whatever one of its members matches.")
+Quote = library_type(
+    Link, "QuoteLink", "In a query, matches its member as it stands, variables and all."
+)
 
 Clause: TypeAlias = "Term | Where | Absent | Either"
 T = TypeVar("T")
@@ -36,6 +40,8 @@ class Where:
         Whether the subtypes of `type` pass too.
     name : str or callable, optional
         A name to equal, or a function of the name. A link has no name, and fails.
+    number : number or callable, optional
+        A number to equal, or a function of the number. Only a `NumberNode` of one number passes.
     count : int or callable, optional
         A count to equal, or a function of the count.
     min_count : int, default 0
@@ -60,6 +66,7 @@ class Where:
         type: AtomType | Iterable[AtomType] | None = None,
         subtypes: bool = True,
         name: str | Callable[[str], object] | None = None,
+        number: float | Callable[[Any], object] | None = None,
         count: int | Callable[[int], object] | None = None,
         min_count: int = 0,
         values: Mapping[Any, object] | None = None,
@@ -76,6 +83,7 @@ class Where:
         self.types = None if kinds is None else [*map(check_type, items("type", kinds, "a type"))]
         self.subtypes = instance("subtypes", subtypes, bool)
         self.name, self.min_count = name, integer("min_count", min_count, 0)
+        self.number = number if number is None or callable(number) else _exact(number)
         self.count, self.length = _number_test("count", count), _number_test("length", length)
         self.values: dict[Key, Any] = {
             frozen_key(key): test if callable(test) else frozen(test)
@@ -91,6 +99,11 @@ class Where:
 
     def __repr__(self) -> str:
         return f"Where({self.pattern!r}, …)"
+
+
+def _exact(number: float) -> int | float:
+    checked = checks.number("number", number)
+    return int(number) if isinstance(number, Integral) else checked
 
 
 def _number_test(name: str, test: Any) -> Any:

@@ -62,13 +62,12 @@ def match(
     (3, ['a', 'b'])
     """
     import atomese.queries.matching as matching
-    import atomese.queries.patterns as patterns
 
     if isinstance(select, Term | str):
         select = [select]
     elif select is not None:
         select = list(items("select", select, "a variable or a list of them"))
-    return matching.match(self, clauses, patterns.checked_test(where), _checked(limit), select)
+    return matching.match(self, clauses, where, _checked(limit), select)
 
 
 @fill_docstring(QUERY_DOCS)
@@ -111,11 +110,11 @@ def rewrite(
     <1 atom: (ListLink (Token "b") (Token "a"))>
     """
     from atomese.queries.matching import rewrite
-    from atomese.queries.patterns import checked_templates, checked_test
+    from atomese.queries.patterns import checked_templates
 
     add, remove = checked_templates("add", add), checked_templates("remove", remove)
     recursive = instance("recursive", recursive, bool)
-    return rewrite(self, clauses, add, remove, recursive, checked_test(where), _checked(limit))
+    return rewrite(self, clauses, add, remove, recursive, where, _checked(limit))
 
 
 def saturate(self: AtomSpace, *rules: Rule, limit: int = 20_000_000) -> AtomArray:

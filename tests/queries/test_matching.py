@@ -24,6 +24,7 @@ from atomese import (
     Where,
     Word,
 )
+from atomese.atoms.types import NumberNode
 from atomese.queries import memory
 from atomese.storage.store import Store
 
@@ -217,6 +218,17 @@ def test_a_huge_result_is_refused_and_a_limit_stops_early(monkeypatch):
         space.match(x, y, z)
 
 
+def sizes_taken_apart(monkeypatch):
+    sizes, member_rows = [], Store.member_rows
+
+    def spy(store, ids, *shape):
+        sizes.append(len(ids))
+        return member_rows(store, ids, *shape)
+
+    monkeypatch.setattr(Store, "member_rows", spy)
+    return sizes
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_joins_go_around_a_hub(monkeypatch, order):
     space, label = AtomSpace(), LinkTypeNode("t")
@@ -224,10 +236,7 @@ def test_joins_go_around_a_hub(monkeypatch, order):
     space.add_links(EvaluationLink, label, a, spokes)
     space.add_links(EvaluationLink, label, spokes[:3], b)
     space.add_stream("a" * 5000 + "b", name="s")
-    sizes, member = [], Store.member
-    monkeypatch.setattr(
-        Store, "member", lambda self, ids, at: sizes.append(len(ids)) or member(self, ids, at)
-    )
+    sizes = sizes_taken_apart(monkeypatch)
     stored = [EvaluationLink(label, a, x), EvaluationLink(label, x, b)]
     computed = [TokenLink(x, a), EvaluationLink(LinkTypeNode("s"), x, y), TokenLink(y, b)]
     assert (len(space.match(*stored[::order])), len(space.match(*computed[::order]))) == (3, 1)
@@ -239,10 +248,7 @@ def test_each_row_of_a_cycle_goes_around_its_own_hub(monkeypatch):
     spokes = space.add_nodes(Token, map(str, range(1000)))
     space.add_links(ListLink, a, spokes)
     space.add_links(ListLink, spokes, a)
-    sizes, member = [], Store.member
-    monkeypatch.setattr(
-        Store, "member", lambda self, ids, at: sizes.append(len(ids)) or member(self, ids, at)
-    )
+    sizes = sizes_taken_apart(monkeypatch)
     assert len(space.match(ListLink(x, y), ListLink(y, z), ListLink(z, x))) == 3
     assert sum(sizes) < 20_000
 
@@ -254,3 +260,16 @@ def test_rows_hold_their_cells_and_refuse_a_bare_bool():
     assert rows[0] in rows and Token("b") in rows and Token("c") not in rows
     with pytest.raises(AtomeseError, match="no index"):
         rows[True]
+
+
+def test_numbers_compare_and_sort_as_numbers():
+    space, large = AtomSpace(), 2**53 + 1
+    for number in (15, 5, 2.5, -1, large, large - 1, "1 2 3"):
+        space.add(ListLink(a, NumberNode(number)))
+    space.add(ListLink(a, Token("7")))
+
+    def found(test):
+        return [n.name for n in sorted(space.match(ListLink(a, x), Where(x, number=test))["x"])]
+
+    assert found(lambda n: 2 < n < 100) == ["2.5", "5", "15"]
+    assert found(5.0) == ["5"] and found(large) == [str(large)]
