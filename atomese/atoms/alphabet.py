@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, Token, check_level
+from atomese.atoms.types import AtomType, Token, check_level, library_type
 from atomese.display.printing import clip
 from atomese.errors import AtomeseTypeError, AtomeseValueError
 from atomese.support.arrays import Codes, Ints, group, grown, ints, numbered, offsets_of
@@ -24,8 +24,8 @@ from atomese.support.checks import flat, instance, wrong_type
 from atomese.support.kernels import kernel
 from atomese.support.utf8 import encode_text
 
-IntegerToken = Token.subtype("IntegerToken", "IntegerToken(name): an int, named in decimal.")
-ByteToken = Token.subtype("ByteToken", "ByteToken(name): one byte, named in decimal.")
+IntegerToken = library_type(Token, "IntegerToken", "IntegerToken(name): an int, named in decimal.")
+ByteToken = library_type(Token, "ByteToken", "ByteToken(name): one byte, named in decimal.")
 
 Symbol: TypeAlias = str | int
 

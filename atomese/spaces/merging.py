@@ -16,7 +16,7 @@ from atomese.storage.store import Store
 from atomese.storage.translation import translate
 from atomese.streams import chains, editing
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Flags, Ints, distinct
+from atomese.support.arrays import Flags, Ints, distinct, ints
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -84,11 +84,11 @@ def _shared_streams(space: "AtomSpace", other: "AtomSpace", streams: Ints) -> Fl
     shared: Flags = np.isin(twins, chains.all_streams(space._store)) & (twins != MISSING)
     for twin, node in zip(twins[shared].tolist(), streams[shared].tolist(), strict=True):
         ours, theirs = Stream(space, twin), Stream(other, node)
-        same = ours.level is theirs.level and ours.tokens() == theirs.tokens()
-        if same and not (
-            chains.is_compact(space._store, twin) and chains.is_compact(other._store, node)
-        ):
-            same = ours.instances().names == theirs.instances().names
+        same = ours.level is theirs.level and ours._names() == theirs._names()
+        if same:  # The first instance of a compact stream tells the names of all.
+            both = chains.is_compact(space._store, twin) and chains.is_compact(other._store, node)
+            told = slice(1 if both else None)
+            same = ours[told].instances().names == theirs[told].instances().names
         if not same:
             raise AtomeseValueError(
                 f"cannot merge: the stream {quote(ours.name)} has other content in each space"
@@ -107,5 +107,7 @@ def _atoms_to_copy(source: Store, whole: Ints) -> Ints:
 
 def _copy_streams(target: Store, source: Store, streams: Ints) -> None:
     tokens, bounds = compact.tokens_of(source, streams)
-    tokens = translate(source, tokens, target, add=True)
-    editing.start_streams(target, source.names(streams), tokens, bounds)
+    copies = translate(source, ints(tokens), target, add=True)
+    instances = compact.instances_at(source, streams, np.arange(len(streams)), 0)
+    firsts = compact.places(source, instances)[1]
+    editing.start_streams(target, source.names(streams), copies, bounds, firsts)

@@ -53,7 +53,7 @@ SPACE_DOCS = {
 }
 
 
-@fill_docstring(SPACE_DOCS | OCCURRENCE_DOCS)
+@fill_docstring(SPACE_DOCS | OCCURRENCE_DOCS | stream_methods.STREAM_DOCS)
 class AtomSpace(Shown):
     """A set of unique atoms, with their counts, values and incoming sets.
 
@@ -368,6 +368,8 @@ class AtomSpace(Shown):
     add_stream = stream_methods.add_stream
 
     add_streams = stream_methods.add_streams
+
+    add_events = stream_methods.add_events
 
     stream = stream_methods.stream
 

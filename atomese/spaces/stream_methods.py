@@ -2,31 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from operator import length_hint
+from typing import TYPE_CHECKING, Any
 
-from atomese.atoms.access import reading, writing
-from atomese.atoms.atom import AtomArray
-from atomese.atoms.types import AtomType, Token, check_level
+import numpy as np
+
+from atomese.atoms.access import MISSING, reading, writing
+from atomese.atoms.alphabet import Symbol, encode, level_for, level_for_lines
+from atomese.atoms.atom import Atom, AtomArray, atom_of
+from atomese.atoms.types import AtomType, Token, Word, check_level
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
-from atomese.streams import editing, timestamps
-from atomese.streams.clocks import Time
+from atomese.storage import compact
+from atomese.streams import chains, editing, linked, naming, timestamps
+from atomese.streams.clocks import Time, Timing, to_ticks
 from atomese.streams.concordance import Concordance, Sought, in_space
-from atomese.streams.stream import Stream
-from atomese.support.checks import items, lines_of
+from atomese.streams.stream import Stream, StreamList, streams_at
+from atomese.support.arrays import Codes, Ints, distinct, ints, numbered, offsets_of
+from atomese.support.checks import flat, instance, lines_of, ordered, refuse_file_names, wrong_type
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
 
+STREAM_DOCS = {
+    "inferred_level": """
+        level : AtomType, optional
+            The type of the symbols: `Token` for characters, `Word`, or a subtype of `Token`. By
+            default it is `Token`, but integers and bytes have levels of their own.""",
+}
 
-@writing
+_LONG = 2000  # From this many positions on, it is quicker not to list the atoms that are removed.
+
+
 def add_stream(
     self: AtomSpace,
-    symbols: Iterable[str],
+    symbols: Iterable[Symbol],
     name: str | None = None,
     *,
-    level: AtomType = Token,
+    level: AtomType | None = None,
     times: Iterable[Time] | None = None,
 ) -> Stream:
     """Store a text, or a sequence of other symbols, position by position.
@@ -36,11 +52,11 @@ def add_stream(
 
     Parameters
     ----------
-    symbols : str or iterable of str
-        A text at the level `Token`, and a list of symbols at any other level.
+    symbols : str, bytes, or iterable of str or int
+        A text at the level `Token`, and a list or an array of symbols at any other level.
     name : str, optional
         The stream's name. By default a random name is made up.
-    %(level)s
+    %(inferred_level)s
     times : iterable of numbers or datetimes, optional
         A time for each symbol, never decreasing. By default a symbol's time is its position.
 
@@ -54,49 +70,161 @@ def add_stream(
     AtomeseValueError
         If the name is in use, or the times do not fit the symbols.
     """
-    stream = self.add_streams([symbols], None if name is None else [name], level=level)[0]
-    if times is not None:
-        stream.set_times(times)
+    if isinstance(symbols, os.PathLike):
+        raise wrong_type("symbols", "one text (`add_streams` reads the lines of a file)", symbols)
+    names, timings = None if name is None else [name], None if times is None else [times]
+    stream: Stream = add_streams(self, [symbols], names, level=level, times=timings)[0]
     return stream
 
 
-@writing
 def add_streams(
     self: AtomSpace,
-    lines: Iterable[Iterable[str]],
+    lines: Iterable[Iterable[Symbol]] | os.PathLike[str],
     names: Iterable[str] | None = None,
     *,
-    level: AtomType = Token,
-) -> list[Stream]:
+    level: AtomType | None = None,
+    times: Iterable[Iterable[Time]] | None = None,
+    source: str | None = None,
+) -> StreamList:
     """Store many streams at once, which is far quicker than `add_stream` for each.
 
     Parameters
     ----------
-    lines : iterable of str, or of lists of str
-        The symbols of each stream.
+    lines : iterable of str, bytes, lists or arrays; or Path
+        The symbols of each stream, or a file or a folder whose lines to store.
     names : iterable of str, optional
         An unused name for each stream. By default random names are made up.
-    %(level)s
+    %(inferred_level)s
+    times : iterable of sequences of numbers or datetimes, optional
+        For each stream, the time of each of its symbols.
+    source : str, optional
+        Where the lines came from. With each line's number, from 1, it becomes `Stream.origin`. It
+        is kept in the made-up names, so it cannot go with `names`.
 
     Returns
     -------
     list of Stream
         The new streams, in order.
     """
-    store, rows = self._store, list(lines_of("lines", lines, "a list of lines"))
-    if names is None:
-        names = editing.fresh_names(len(rows))
-    else:
-        names = list(items("names", names, "a list of str"))
+    if names is not None or times is not None:
+        lines = _in_order(lines)
+    rows = _listed_lines(lines, level)
+    level = level_for_lines(rows, level)
+    if names is not None and source is not None:
+        raise AtomeseValueError("pass names or a source, not both: a source is kept in the names")
+    listed = None if names is None else list(flat("names", names, "a list of str"))
+    timings = None
+    if times is not None:
+        timings = list(map(to_ticks, ordered("times", times, "a list of times for each stream")))
+    for what, given in (("names", listed), ("lists of times", timings)):
+        if given is not None and len(given) != len(rows):
+            raise AtomeseValueError(f"got {len(given):,} {what} for {counted(len(rows), 'stream')}")
+    if source is not None:
+        source = instance("source", source, str)
+        listed = naming.origin_names((source, line) for line in range(1, len(rows) + 1))
+    compact.check_room(self._store, sum(map(length_hint, rows)))  # Before the costly encoding.
+    return _store_streams(self, listed, level, *encode(rows, level), timings)
+
+
+def _in_order(lines: Any) -> Any:
+    """Refuse a set of lines, which cannot be paired with anything."""
+    return ordered("lines", lines, "a list") if isinstance(lines, set | frozenset) else lines
+
+
+def _listed_lines(lines: Any, level: AtomType | None) -> list[Any]:
+    """Run through a user's lines, and read any files among them."""
+    is_path = isinstance(lines, os.PathLike)
+    rows = [lines] if is_path else list(lines_of("lines", lines, "a list of lines"))
+    if rows and isinstance(rows[0], os.PathLike):
+        from atomese.text.sources import Source
+
+        return list(Source(rows, level).lines())
+    if not hasattr(lines, "sources"):  # The lines of a corpus are text, whatever they look like.
+        refuse_file_names(rows[:2])
+    if set(map(type, rows)) <= {str, list}:
+        return rows
+    return [list(row) if isinstance(row, Iterator) else row for row in rows]
+
+
+def add_events(
+    self: AtomSpace,
+    ids: Iterable[object],
+    symbols: Iterable[Symbol],
+    times: Iterable[Time] | None = None,
+    *,
+    level: AtomType | None = None,
+) -> StreamList:
+    """Store a table of events as a stream for each id, such as each user or each sensor.
+
+    The arguments are columns of one length, as in
+    ``space.add_events(table["user"], table["action"], table["time"])``.
+
+    Parameters
+    ----------
+    ids : iterable
+        Which stream each event belongs to. A stream is named by its id, as a str.
+    symbols : iterable of str or int
+        What happened.
+    times : iterable of numbers or datetimes, optional
+        When it happened. Each stream is sorted by time, and events of one time keep their order.
+        By default the events keep their order, and a time is a position.
+    level : AtomType, optional
+        The type of the symbols. By default it is `Word`, but integers have a level of their own.
+
+    Returns
+    -------
+    list of Stream
+        The new streams, in the order in which their ids first appear.
+
+    Raises
+    ------
+    AtomeseValueError
+        If the columns differ in length, an id or a time is missing, or a name is in use.
+    """
+    names, owners = numbered(map(naming.name_of_id, flat("ids", ids, "a column")))
+    each = flat("symbols", symbols, "a column")
+    column = symbols if hasattr(symbols, "dtype") else list(each)
+    level = level_for(column, level, Word)
+    alphabet, codes, _ = encode([column], level)
+    timing = None if times is None else to_ticks(times)
+    lengths = [len(owners), len(codes), *([len(timing[1])] if timing else [])]
+    if len(set(lengths)) > 1:
+        raise AtomeseValueError(f"the columns must be of one length, not of {lengths}")
+    order = np.arange(len(codes))
+    if timing:  # Python compares ints and floats exactly, where NumPy would round.
+        order = ints(sorted(range(len(codes)), key=timing[1].__getitem__))
+    order = order[owners[order].argsort(kind="stable")]
+    bounds, timings = offsets_of(np.bincount(owners)), None
+    if timing:
+        ticks = list(map(timing[1].__getitem__, order.tolist()))
+        timings = [(timing[0], ticks[start:stop]) for start, stop in pairwise(bounds.tolist())]
+    return _store_streams(self, names, level, alphabet, codes[order], bounds, timings)
+
+
+@writing
+def _store_streams(
+    space: AtomSpace,
+    names: list[str] | None,
+    level: AtomType,
+    alphabet: list[str],
+    codes: Codes,
+    bounds: Ints,
+    timings: list[Timing] | None,
+) -> StreamList:
+    store = space._store
+    if names is not None:
         editing.check_names_free(store, names)
-    if len(names) != len(rows):
-        raise AtomeseValueError(f"got {len(names):,} names for {counted(len(rows), 'stream')}")
-    tokens, bounds = editing.add_tokens(store, rows, check_level(level))
-    nodes = editing.start_streams(store, names, tokens, bounds)
-    timestamps.forget(store, nodes.tolist())  # A name may outlive its stream and its times.
+    tokens = editing.add_tokens(store, level, alphabet, codes)
+    nodes = editing.start_streams(
+        store, names or naming.fresh_names(len(bounds) - 1), tokens, bounds
+    )
+    if names is not None:
+        timestamps.forget(store, nodes.tolist())  # A name may outlive its stream and its times.
     for node in nodes[bounds[1:] == bounds[:-1]].tolist():
         editing.mark_empty(store, node, level)
-    return [Stream(self, node) for node in nodes.tolist()]
+    for node, timing in zip(nodes.tolist(), timings or (), strict=False):
+        timestamps.set_times(store, node, timing)
+    return StreamList(streams_at(space, nodes.tolist()))
 
 
 @reading
@@ -142,8 +270,16 @@ def remove_stream(self: AtomSpace, name: str, recursive: bool = False) -> None:
     AtomeseValueError
         If another link holds one of the stream's atoms and `recursive` is False.
     """
-    own = editing.own_atoms(self._store, self.streams[name]._node)
-    self.remove(AtomArray(self, own), recursive)
+    store, node = self._store, self.streams[name]._node
+    instance("recursive", recursive, bool)
+    if chains.is_compact(store, node) and chains.chain_of(store, node).length >= _LONG:
+        holders = AtomArray(self, distinct(compact.holders_of_row(store, node)))
+        if recursive or not holders:
+            self.remove(holders, recursive)
+            compact.remove_row(store, node)
+            store.remove(ints([node]))
+            return
+    self.remove(AtomArray(self, editing.own_atoms(store, node)), recursive)
 
 
 def occurrences(
@@ -167,3 +303,30 @@ def occurrences(
         If no stream of this level is stored. `observe` counts but keeps no positions.
     """
     return in_space(self, token, check_level(level), width)
+
+
+@reading
+def token_of(atom: Atom) -> Atom:
+    """Return the token of a TokenInstance, for `Atom.token`."""
+    if (token := linked.token_of(atom._store, atom._current_id())) == MISSING:
+        raise AtomeseValueError(f"no TokenLink gives one token to {atom!r}; add one")
+    return atom_of(atom.space, token)
+
+
+@reading
+def stream_of(atom: Atom) -> Stream:
+    """Return the stream of a TokenInstance, for `Atom.stream`."""
+    store, own = atom._store, ints([atom._current_id()])
+    nodes = chains.named_streams(store, own)
+    if not len(nodes):
+        nodes = distinct(chains.stepped_streams(store, own))
+    if len(nodes) != 1:
+        raise AtomeseValueError(f"{atom!r} is in {counted(len(nodes), 'stream')}, not in one")
+    return streams_at(atom.space, nodes.tolist())[0]
+
+
+@reading
+def time_of(atom: Atom) -> Any:
+    """Return the time of a TokenInstance in its stream, for `Atom.time`."""
+    stream = stream_of(atom)
+    return stream.times[stream.index(atom)]

@@ -1,68 +1,119 @@
 """Streams that are held as a row of token ids, whose atoms are computed. A stream is its node's id.
 
-The functions take and give atom ids and indexes into a stream, so no caller sees a position.
+The functions take and give atom ids and indexes into a stream, so no caller sees a position. An
+index is the number in an instance's name, which stays when the instances before it are removed.
 """
 
 from collections import defaultdict
-from functools import partial
+from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from atomese.storage.codes import EVALUATION_LINK, FIRST_COMPUTED, TOKEN_INSTANCE
+from atomese.storage import row_changes
+from atomese.storage.codes import FIRST_COMPUTED, MISSING, TOKEN_INSTANCE
 from atomese.storage.positions import INSTANCE, atom_ids, parse_instance_name, split_ids
+from atomese.storage.segments import Row
 from atomese.storage.store import Store
-from atomese.support.arrays import Flags, Ints, ints
+from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, offsets_of, ranges
+
+
+class RowChain:
+    """A stream that is just its row, read by places from its first instance.
+
+    It is valid until an atom is added or removed.
+    """
+
+    __slots__ = ("_first", "_row", "_store", "_stream", "dropped", "length", "origin")
+
+    def __init__(self, store: Store, stream: int, row: Row) -> None:
+        self._store, self._stream, self._row = store, stream, row
+        self.dropped, self.length, self.origin = row.low, row.high - row.low, row.origin
+        is_one_run = len(row.segments) == 1
+        self._first = self._store._positions.segments.at(row, row.low) if is_one_run else MISSING
+
+    def instance(self, at: int) -> int:
+        if self._first != MISSING:
+            return FIRST_COMPUTED + 3 * (self._first + at)
+        return FIRST_COMPUTED + 3 * self._store._positions.segments.at(self._row, self.dropped + at)
+
+    def token(self, at: int) -> int:
+        return self._store._positions.token_at((self.instance(at) - FIRST_COMPUTED) // 3)
+
+    def _runs(self, start: int, stop: int) -> tuple[Ints, Ints]:
+        stop = min(stop, self.length)
+        if self._first != MISSING:
+            return ints([self._first + start]), ints([max(stop - start, 0)])
+        return self._store._positions.segments.between(
+            self._row, self.dropped + start, self.dropped + stop
+        )
+
+    def instances(self, start: int, stop: int) -> Ints:
+        return atom_ids(ranges(*self._runs(start, stop)), INSTANCE)
+
+    def tokens(self, start: int, stop: int) -> NDArray[Any]:
+        return self._store._positions.tokens.read(*self._runs(start, stop))
+
+    def index(self, atom: int) -> int:
+        """Return where an instance is, or MISSING."""
+        position, role = divmod(atom - FIRST_COMPUTED, 3)
+        if position < 0 or role != INSTANCE or not self._store._positions.alive.item(3 * position):
+            return MISSING
+        stream, index = self._store._positions.segments.place_of(position)
+        return index - self.dropped if stream == self._stream else MISSING
+
+
+def row_of(store: Store, stream: int) -> Row | None:
+    """Return a stream's row, which it has while one of its computed instances is in the space."""
+    return store._positions.row(stream)
 
 
 def streams(store: Store) -> Ints:
-    """Return the streams that have a row, removed or not."""
-    return ints(list(store._positions.chains))
+    """Return the streams that have a row, even if their node was removed."""
+    return ints([*store._positions.plain, *store._positions.edited])
 
 
-def edited_streams(store: Store) -> Ints:
-    """Return the streams that may have lost an atom of their row."""
-    return ints(list(store._positions.edited))
-
-
-def length(store: Store, stream: int) -> int:
-    """Return the length of a stream's row; 0 if it has none."""
-    return store._positions.length(stream)
+def broken_streams(store: Store) -> Ints:
+    """Return the streams whose row has lost an atom between its first instance and its last."""
+    return ints([stream for stream, row in store._positions.edited.items() if not row.is_whole])
 
 
 def have_rows(store: Store, nodes: Ints) -> Flags:
-    return np.fromiter(map(store._positions.chains.__contains__, nodes.tolist()), np.bool_)
+    return store._positions.have_rows(nodes)
 
 
-def is_whole(store: Store, stream: int) -> bool:
-    """Tell whether a stream has a row, with all its atoms, and no step that is stored beside it."""
-    positions = store._positions
-    if stream not in positions.chains or not store.holds(stream):
-        return False
-    if stream in positions.edited:
-        flags = positions.alive[: 3 * positions.size].reshape(-1, 3)[positions.of_stream(stream)]
-        if np.count_nonzero(flags) < flags.size - 1:  # No step leads to the first instance.
-            return False
-    return not len(store._stored_incoming_of(stream, (EVALUATION_LINK,), 0))
+def growth(store: Store, stream: int) -> Hashable:
+    """Return a value that changes whenever a stream's row gains positions, or is gone."""
+    row = row_of(store, stream)
+    return row and (row.segments[-1], store._positions.segments.stops.item(row.segments[-1]))
 
 
-def instance_at(store: Store, stream: int, index: int) -> int:
-    return FIRST_COMPUTED + 3 * store._positions.at(stream, index)
+def instances_of(store: Store, stream: int) -> Ints:
+    """Return the instances of a stream's row that are in the space."""
+    nodes = ints([stream])
+    instances = atom_ids(store._positions.of_streams(nodes[have_rows(store, nodes)])[0], INSTANCE)
+    return instances[store.is_alive(instances)]
 
 
-def token_at(store: Store, stream: int, index: int) -> int:
-    return store._positions.tokens.item(store._positions.at(stream, index))
-
-
-def part(store: Store, stream: int, start: int, stop: int) -> tuple[Ints, Ints]:
-    """Return the instances, removed or not, and the tokens of a range of a stream's row."""
-    positions = store._positions.between(stream, start, stop)
-    return atom_ids(positions, INSTANCE), ints(store._positions.tokens[positions])
-
-
-def tokens_of(store: Store, nodes: Ints) -> tuple[Ints, Ints]:
+def tokens_of(store: Store, nodes: Ints) -> tuple[Codes, Ints]:
     """Return the tokens of whole rows end to end, and the bounds of each stream's."""
-    positions, bounds = store._positions.of_streams(nodes)
-    return ints(store._positions.tokens[positions]), bounds
+    starts, lengths, bounds = store._positions.runs(nodes)
+    return store._positions.tokens.read(starts, lengths), offsets_of(lengths)[bounds]
+
+
+def instances_at(store: Store, nodes: Ints, which: Ints, offsets: Ints | int) -> Ints:
+    """Return the instance at each offset from the first of the whole row `nodes[which]`."""
+    starts, lengths, bounds = store._positions.runs(nodes)
+    before = offsets_of(lengths)
+    at = before[bounds[which]] + offsets
+    runs = before.searchsorted(at, "right") - 1
+    return atom_ids(starts[runs] + at - before[runs], INSTANCE)
+
+
+def tokens_at(store: Store, instances: Ints) -> Ints:
+    """Return the token that each computed instance is named after."""
+    return store._positions.tokens_at(split_ids(instances)[0])
 
 
 def are_computed(ids: Ints) -> Flags:
@@ -72,18 +123,69 @@ def are_computed(ids: Ints) -> Flags:
 
 def places(store: Store, ids: Ints) -> tuple[Ints, Ints]:
     """Return the stream of each computed atom, and its index there."""
-    return store._positions.places(split_ids(ids)[0])
+    return store._positions.segments.places(split_ids(ids)[0])
+
+
+def keepsake(store: Store) -> object:
+    """Return what a result must hold for its computed atoms to keep their names after removal."""
+    return store._positions.tokens
 
 
 def check_room(store: Store, more: int) -> None:
-    store._positions.check_room(more)
+    store._positions.segments.check_room(more)
 
 
-def extend(store: Store, nodes: Ints, indexes: Ints, lengths: Ints, tokens: Ints) -> None:
-    """Give each stream `length` of the tokens, from its index on. Index 0 starts a row afresh."""
-    journal, positions = store._begin_change(), store._writable_positions()
-    journal.undo.append(partial(positions.truncate, positions.size, positions.segment_count))
-    store._live[0] += positions.extend(nodes, indexes, lengths, np.asarray(tokens, np.uint32))
+def add_rows(store: Store, nodes: Ints, indexes: Ints, lengths: Ints, tokens: NDArray[Any]) -> None:
+    """Give streams that have no row runs of the tokens, each of a length and from an index on."""
+    undo, positions = store._begin_change().undo, store._writable_positions()
+    store._live[0] += row_changes.add_rows(positions, undo, nodes, indexes, lengths, tokens)
+    store._log.note(nodes)
+
+
+def append(store: Store, stream: int, tokens: NDArray[Any]) -> None:
+    """Add tokens after the last instance of a stream's row."""
+    undo, positions = store._begin_change().undo, store._writable_positions()
+    row = positions.row(stream)
+    assert row is not None, "the stream has no row"
+    store._live[0] += row_changes.append(positions, undo, stream, row, tokens)
+    store._log.note_one(stream)
+
+
+def holders_of_row(store: Store, stream: int) -> Ints:
+    """Return the stored links that hold a stream's node or an atom of its row."""
+    first, stop = _id_range(store, stream)
+    keys = [each.keys_between(first, stop) for each in store._maps(None, None)]
+    held = _in_row(store, stream, distinct(np.concatenate([ints([]), *keys])))
+    links = store.incoming(held)[1]
+    return np.append(store._stored_incoming_of(stream, None, None), links[~are_computed(links)])
+
+
+def remove_row(store: Store, stream: int) -> None:
+    """Remove a whole row that no stored link holds, without listing its atoms."""
+    counted = _in_row(store, stream, store._positions.counts.nonzero() + FIRST_COMPUTED)
+    store.increment(counted, -store.counts(counted))
+    for atom in _in_row(store, stream, store.valued_ids()).tolist():
+        store.set_values(atom, {})
+    undo, positions = store._begin_change().undo, store._writable_positions()
+    row = positions.row(stream)
+    assert row is not None, "the stream has no row"
+    row_changes.drop(positions, undo, stream, row)
+    store._live[0] -= row.atoms
+    store._log.note_one(stream)
+    store._expire(removal=True)
+    store._free_positions()
+
+
+def _id_range(store: Store, stream: int) -> tuple[int, int]:
+    starts, lengths, _ = store._positions.runs(ints([stream]))
+    stop = starts.item(-1) + lengths.item(-1)
+    return FIRST_COMPUTED + 3 * starts.item(0), FIRST_COMPUTED + 3 * stop
+
+
+def _in_row(store: Store, stream: int, ids: Ints) -> Ints:
+    ids = ids[are_computed(ids)]
+    ids = ids[store.is_alive(ids)]
+    return ints(ids[places(store, ids)[0] == stream])
 
 
 class _Claims:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,12 @@ from atomese.storage.codes import (
     FIRST_COMPUTED,
     LINK,
     LINK_TYPE_NODE,
+    MISSING,
     TOKEN_INSTANCE,
     TOKEN_LINK,
     UNORDERED,
 )
-from atomese.storage.positions import STEP, atom_ids, split_ids
+from atomese.storage.positions import LABEL, STEP, Positions, atom_ids, split_ids
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
 from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of
@@ -53,21 +54,17 @@ class FlatColumns:
 def flatten_store(store: Store) -> FlatColumns:
     """Use the result under the same lock: its counts may be the store's own."""
     table, positions = store._table, store._positions
-    size, segments, span = table.size, positions.segment_count, 3 * positions.size
-    streams, lengths = positions.streams[:segments], np.diff(positions.starts[: segments + 1])
-    kept_segments = _segments_in_use(store)
-    kept_positions = np.repeat(kept_segments, lengths)
-    tokens = positions.tokens[: positions.size][kept_positions]
+    size, runs = table.size, _KeptRuns.of(positions)
+    streams, indexes = positions.segments.places(runs.starts)
+    tokens = positions.tokens.read(runs.starts, runs.lengths).view(np.uint32)
     kept = store._alive[:size].copy()
-    kept[tokens] = kept[streams[kept_segments]] = True  # They spell the names of instances.
+    kept[tokens] = kept[streams] = True  # They spell the names of instances.
 
     types, sizes = table.types[:size], np.diff(table.offsets[: size + 1])
     contents, counts = table.words[: table.offsets[size]], store._count_column[:size]
-    counted = positions.counts[:span].nonzero()[0] + FIRST_COMPUTED
-    computed = _absent(store)
-    computed = computed[kept_positions[split_ids(computed)[0]]]
-    absent = np.concatenate([(kept & ~store._alive[:size]).nonzero()[0], computed])
-    renumber = _Renumbering(kept, kept_positions)
+    counted = positions.counts.nonzero() + FIRST_COMPUTED
+    absent = np.concatenate([(kept & ~store._alive[:size]).nonzero()[0], runs.absent])
+    renumber = _Renumbering(kept, runs, positions.size)
     if renumber.moves:
         contents = contents[np.repeat(kept, sizes)]
         types, sizes, counts = types[kept], sizes[kept], counts[kept]
@@ -75,8 +72,7 @@ def flatten_store(store: Store) -> FlatColumns:
         contents[members] = renumber(contents[members])
     columns = (
         types, sizes, contents, counts,
-        renumber(streams[kept_segments]), positions.indexes[:segments][kept_segments],
-        lengths[kept_segments], renumber(tokens),
+        renumber(streams), indexes, runs.lengths, renumber(tokens),
         renumber(counted), store.counts(counted), renumber(absent),
     )  # fmt: skip
     valued = renumber(ints(list(store._values))).tolist()
@@ -87,41 +83,47 @@ def flatten_store(store: Store) -> FlatColumns:
     )
 
 
-def _segments_in_use(store: Store) -> Flags:
-    """Tell which segments belong to a stream that still has an instance."""
-    positions = store._positions
-    count, doubtful = positions.segment_count, positions.edited | positions.restarted
-    in_use = ~np.isin(positions.streams[:count], ints(list(doubtful)))
-    for stream in doubtful & positions.chains.keys():
-        in_use[positions.chains[stream]] = positions.alive[3 * positions.of_stream(stream)].any()
-    return in_use
+class _KeptRuns(NamedTuple):
+    """The positions whose instance is in the space, as runs in order, and their removed links."""
 
+    starts: Ints
+    lengths: Ints
+    absent: Ints
 
-def _absent(store: Store) -> Ints:
-    """Return the computed atoms that were removed."""
-    positions = store._positions
-    if not positions.edited:
-        return np.empty(0, np.int64)
-    ids = (~positions.alive[: 3 * positions.size]).nonzero()[0] + FIRST_COMPUTED
-    at, roles = split_ids(ids)
-    return ints(ids[(roles != STEP) | (positions.previous(at) >= 0)])
+    @classmethod
+    def of(cls, positions: Positions) -> "_KeptRuns":
+        segments, rows = positions.segments, positions.edited.items()
+        whole = [*positions.plain, *(stream for stream, row in rows if row.is_whole)]
+        starts, lengths, _ = positions.runs(ints(whole))
+        at = positions.of_streams(ints([stream for stream, row in rows if not row.is_whole]))[0]
+        at = at[positions.alive[3 * at]]
+        previous = segments.previous(at)
+        is_led_to = (previous != MISSING) & positions.alive[3 * previous.clip(0)]
+        links = np.concatenate([atom_ids(at, LABEL), atom_ids(at[is_led_to], STEP)])
+        firsts = (~is_led_to | (previous != at - 1)).nonzero()[0]
+        starts = np.append(starts, at[firsts])
+        lengths = np.append(lengths, np.diff(firsts, append=len(at)))
+        order = starts.argsort(kind="stable")
+        return cls(starts[order], lengths[order], links[~positions.alive[links - FIRST_COMPUTED]])
 
 
 class _Renumbering:
     """Closes the holes among ids. It keeps their order, and so that of unordered links."""
 
-    def __init__(self, atoms: Flags, positions: Flags) -> None:
-        self.moves = not (atoms.all() and positions.all())
+    def __init__(self, atoms: Flags, runs: _KeptRuns, positions: int) -> None:
+        self._starts, self._moved_starts = runs.starts, offsets_of(runs.lengths)
+        self.moves = not (atoms.all() and self._moved_starts[-1] == positions)
         if self.moves:
-            self._atoms, self._positions = offsets_of(atoms), offsets_of(positions)
+            self._atoms = offsets_of(atoms).astype(np.uint32)
 
     def __call__(self, ids: NDArray[Any]) -> NDArray[Any]:
         if not self.moves:
             return ids
-        moved, computed = ints(ids).copy(), ids >= FIRST_COMPUTED
-        at, roles = split_ids(moved[computed])
+        moved, computed = ids.astype(np.uint32), ids >= FIRST_COMPUTED
+        at, roles = split_ids(ints(ids[computed]))
+        runs = self._starts.searchsorted(at, "right") - 1
         moved[~computed] = self._atoms[ids[~computed]]
-        moved[computed] = atom_ids(self._positions[at], roles)
+        moved[computed] = atom_ids(self._moved_starts[runs] + at - self._starts[runs], roles)
         return moved
 
 
@@ -155,15 +157,17 @@ def restore(store: Store, flat: FlatColumns) -> None:
         _require(store.is_alive(ints(ids)), f"{what} is not in the space")
         return ints(ids)
 
+    valued = atoms(list(flat.values), "an atom with values")
+    store._values = {atom: dict(values) for atom, values in flat.values.items()}
+    store.metadata = flat.metadata
     absent = atoms(columns["absent"], "an absent atom")
     if len(absent):
         _require(not len(store.holders(absent)), "a link holds an absent atom")
-        store.remove(absent)
+        store.remove(absent)  # This drops their times too, which the first release saved.
+        atoms(valued, "an atom with values")
     counted = atoms(columns["counted_ids"], "a counted atom")
     _require(len(counted) == len(columns["counted_counts"]), "the counted columns differ in length")
     store.increment(counted, columns["counted_counts"])
-    atoms(list(flat.values), "an atom with values")
-    store._values, store.metadata = dict(flat.values), flat.metadata
     _require(all(_free_of_twins(store)), "a stream's atom is also stored")
 
 
@@ -180,10 +184,10 @@ def _restore_streams(store: Store, columns: dict[str, NDArray[Any]]) -> None:
     _require(types[tokens] & LINK == 0, "a stream's token is a link")
     order = np.argsort(streams, kind="stable")
     follows = np.append(False, np.diff(streams[order]) == 0)[: len(order)]
-    expected = np.where(follows, np.roll((indexes + lengths)[order], 1), 0)
-    _require(indexes[order] == expected, "a stream's segments do not follow each other")
+    earliest = np.where(follows, np.roll((indexes + lengths)[order], 1), 0)
+    _require(indexes[order] >= earliest, "a stream's segments do not follow each other")
     if len(streams):
-        compact.extend(store, streams, indexes, lengths, tokens)
+        compact.add_rows(store, streams, indexes, lengths, tokens)
 
 
 def _check_contents(store: Store, first: int, last: int) -> None:

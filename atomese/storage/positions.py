@@ -1,35 +1,37 @@
-"""Streams as one array of token ids, from which their atoms are computed.
+"""Streams as one column of token ids, from which their atoms are computed.
 
 Position `p` stands for three atoms, with ids from `FIRST_COMPUTED + 3 * p`: its TokenInstance, its
-TokenLink, and the EvaluationLink from the position before. A stream is a chain of segments of the
-array, so that any stream can grow. Positions are never moved or reused.
+TokenLink, and the EvaluationLink from the position before. A stream's positions are its row. This
+module reads them, and `row_changes` changes them.
 """
 
 import copy
 import re
-from bisect import bisect_right
+import weakref
+from itertools import repeat
 
 import numpy as np
-from numpy.typing import NDArray
 
-from atomese.errors import AtomeseValueError
+from atomese.errors import AtomeseKeyError
 from atomese.storage.codes import (
     EVALUATION_LINK,
     FIRST_COMPUTED,
-    MAX_POSITIONS,
     MISSING,
     TOKEN_INSTANCE,
     TOKEN_LINK,
 )
-from atomese.support.arrays import Flags, Ints, grown, ints, offsets_of, ranges
+from atomese.storage.paged import PAGE, PAGE_BITS, Paged
+from atomese.storage.segments import Row, Segments
+from atomese.support.arrays import Codes, Flags, Ints, ints, offsets_of, ranges
 from atomese.support.multimap import Multimap
 
 INSTANCE, LABEL, STEP = range(3)  # The roles of a position's atoms.
 ROLE_TYPES = np.array([TOKEN_INSTANCE, TOKEN_LINK, EVALUATION_LINK], np.uint16)
 ROLE_ARITIES = np.array([0, 2, 3])
 
-_SEGMENT_COLUMNS = ("streams", "indexes", "before", "after")
 _PLACE = re.compile(r"((?:[^%]|%25|%40)*):(0|[1-9][0-9]{0,9})")
+_PAGES_AT_ONCE = 1 << 10
+_FEWEST_TO_FREE = 16 * PAGE  # Atoms, which are 38 kB.
 
 
 def instance_name(token: str, stream: str, index: int) -> str:
@@ -54,153 +56,133 @@ def split_ids(ids: Ints) -> tuple[Ints, Ints]:
 
 
 class Positions:
+    """The tokens, flags and counts of all positions, and the row of each stream.
+
+    A stream has a row while one of its computed instances is in the space. The tokens of removed
+    positions are freed in time. A removed atom still has its name then, because each handle on one
+    keeps alive the `tokens` of its day, which later columns know weakly.
+    """
+
     def __init__(self) -> None:
-        self.tokens: NDArray[np.uint32] = np.zeros(0, np.uint32)
-        self.alive: Flags = np.zeros(0, np.bool_)
-        self.counts: Ints = np.zeros(0, np.int64)  # Empty until an atom here is counted.
-        self.segment_count = 0
-        self.starts: Ints = np.zeros(1, np.int64)  # per segment, and then the number of positions
-        self.streams: Ints = np.zeros(0, np.int64)  # its stream's LinkTypeNode
-        self.indexes: Ints = np.zeros(0, np.int64)  # where in that stream it starts
-        self.before: Ints = np.zeros(0, np.int64)  # the position that leads to its first
-        self.after: Ints = np.zeros(0, np.int64)  # the position that follows its last
-        self.chains: dict[int, list[int]] = {}  # each stream's segments
-        self.edited: set[int] = set()  # streams that have had an atom removed
-        self.restarted: set[int] = set()  # streams whose name an earlier, removed one had
-        self._by_token = Multimap()
+        self.tokens = Paged(np.int32, MISSING)
+        self.alive, self.counts = Paged(np.bool_), Paged(np.int64)  # Three entries to a position.
+        self.segments = Segments()
+        self.plain: dict[int, int] = {}  # The only segment of each row that is as it was added.
+        self.edited: dict[int, Row] = {}  # All other rows.
+        self.removed = 0  # About how many atoms were removed since pages were last freed.
+        self._earlier_tokens: list[weakref.ref[Paged]] = []
+        self._by_token: Multimap | None = None
+        self._written: list[tuple[int, int]] = []  # Ranges for `_by_token` to catch up with.
 
     @property
     def size(self) -> int:
-        return self.starts.item(self.segment_count)
-
-    @property
-    def counted(self) -> bool:
-        return len(self.counts) > 0
+        return self.segments.size
 
     def copy(self) -> "Positions":
-        twin = copy.copy(self)
-        for column in ("tokens", "alive", "counts", "starts", *_SEGMENT_COLUMNS):
-            setattr(twin, column, getattr(self, column).copy())
-        twin.chains = {stream: list(chain) for stream, chain in self.chains.items()}
-        twin.edited, twin._by_token = set(self.edited), copy.copy(self._by_token)
-        twin.restarted = set(self.restarted)
+        return self._with(self.tokens.fork(), self.alive.fork(), self.counts.fork())
+
+    def are_worth_freeing(self) -> bool:
+        """Tell whether a third of the atoms that take memory were removed, and enough to matter."""
+        enough = self.removed >= max(_FEWEST_TO_FREE, self.segments.count)
+        return enough and self.removed >= PAGE * self.tokens.page_count
+
+    def without_empty_pages(self) -> "Positions":
+        """Return a copy that has forgotten each page of positions whose atoms were all removed."""
+        flagged = (pages := self.alive.pages())[self.alive.any_in(pages)]
+        twin = self._with(
+            self.tokens.only(flagged // 3), self.alive.only(flagged), self.counts.only(flagged)
+        )
+        twin.removed = 0
+        twin.drop_token_index()
         return twin
 
-    def check_room(self, more: int) -> None:
-        if self.size + more > MAX_POSITIONS:
-            raise AtomeseValueError(f"a space holds at most {MAX_POSITIONS:,} stream positions")
+    def _with(self, tokens: Paged, alive: Paged, counts: Paged) -> "Positions":
+        twin = copy.copy(self)
+        twin.tokens, twin.alive, twin.counts = tokens, alive, counts
+        twin.segments = self.segments.copy()
+        twin.plain, twin.edited = self.plain.copy(), self.edited.copy()
+        earlier = [each for each in self._earlier_tokens if each() is not None]
+        twin._earlier_tokens = [*earlier, weakref.ref(self.tokens)]
+        twin._by_token, twin._written = copy.copy(self._by_token), self._written.copy()
+        return twin
 
-    def extend(
-        self, streams: Ints, indexes: Ints, lengths: Ints, tokens: NDArray[np.uint32]
-    ) -> int:
-        """Add non-empty segments, and return how many atoms that makes.
+    def row(self, stream: int) -> Row | None:
+        segment = self.plain.get(stream)
+        return self.edited.get(stream) if segment is None else self.segments.row_of(segment)
 
-        A segment at index 0 starts its stream afresh; any other continues it.
-        """
-        size, count = self.size, self.segment_count
-        end = size + len(tokens)
-        self.check_room(len(tokens))
-        self.tokens = grown(self.tokens, end, size)
-        self.alive = grown(self.alive, 3 * end, 3 * size)
-        if self.counted:
-            self.counts = grown(self.counts, 3 * end, 3 * size)
-        starts = size + offsets_of(lengths)
-        firsts = starts[:-1][indexes == 0]
-        self.tokens[size:end] = tokens
-        self.alive[3 * size : 3 * end] = True
-        self.alive[3 * firsts + STEP] = False
-        if len(streams) == 1 and indexes[0] and self.chains[streams.item()][-1] == count - 1:
-            self.starts[count] = end
-        else:
-            self._add_segments(streams, indexes, starts)
-            afresh = self.edited.intersection(streams[indexes == 0].tolist() if self.edited else ())
-            self.restarted |= afresh
-            self.edited -= afresh
-        return 3 * len(tokens) - len(firsts)
-
-    def _add_segments(self, streams: Ints, indexes: Ints, starts: Ints) -> None:
-        first, last = self.segment_count, self.segment_count + len(streams)
-        self.starts = grown(self.starts, last + 1, first + 1)
-        for column in _SEGMENT_COLUMNS:
-            setattr(self, column, grown(getattr(self, column), last, first))
-        self.starts[first : last + 1] = starts
-        self.streams[first:last], self.indexes[first:last] = streams, indexes
-        self.segment_count = last
-        self._chain_from(first)
-
-    def _chain_from(self, first: int) -> None:
-        new = slice(first, self.segment_count)
-        self.before[new] = self.after[new] = MISSING
-        places = zip(self.streams[new].tolist(), self.indexes[new].tolist(), strict=True)
-        for segment, (stream, index) in enumerate(places, first):
-            if index == 0:
-                self.chains[stream] = [segment]
-            else:
-                last = self.chains[stream][-1]
-                self.before[segment] = self.starts[last + 1] - 1
-                self.after[last] = self.starts[segment]
-                self.chains[stream].append(segment)
-
-    def truncate(self, size: int, segment_count: int) -> None:
-        """Undo every `extend` since there were this many positions and segments."""
-        if self.counted:
-            self.counts[3 * size :] = 0
-        self.segment_count, self.starts[segment_count] = segment_count, size
-        self.edited |= self.restarted
-        self.chains, self._by_token = {}, Multimap()
-        self._chain_from(0)
-
-    def length(self, stream: int) -> int:
-        if stream not in self.chains:
-            return 0
-        last = self.chains[stream][-1]
-        return self.indexes.item(last) + self.starts.item(last + 1) - self.starts.item(last)
+    def have_rows(self, streams: Ints) -> Flags:
+        listed = streams.tolist()
+        found = np.fromiter(map(self.plain.__contains__, listed), np.bool_, len(listed))
+        if self.edited:
+            found |= np.fromiter(map(self.edited.__contains__, listed), np.bool_, len(listed))
+        return found
 
     def at(self, stream: int, index: int) -> int:
-        """Return the position at an index of a stream, or MISSING."""
-        if index >= self.length(stream):
-            return MISSING
-        chain = self.chains[stream]
-        segment = chain[bisect_right(chain, index, key=self.indexes.item) - 1]
-        return self.starts.item(segment) + index - self.indexes.item(segment)
+        """Return the position at an index of a stream, or MISSING, also if it was forgotten."""
+        position = MISSING if (row := self.row(stream)) is None else self.segments.at(row, index)
+        return MISSING if position < 0 or self.tokens.item(position) < 0 else position
 
-    def between(self, stream: int, start: int, stop: int) -> Ints:
-        """Return the positions of a range of a stream's indexes."""
-        chain = self.chains.get(stream, [])
-        first = max(bisect_right(chain, start, key=self.indexes.item) - 1, 0)
-        segments = ints(chain[first : bisect_right(chain, stop, key=self.indexes.item)])
-        shift = self.starts[segments] - self.indexes[segments]
-        starts = np.maximum(self.starts[segments], start + shift)
-        stops = np.minimum(self.starts[segments + 1], stop + shift)
-        return ranges(starts, np.maximum(stops - starts, 0))
+    def runs(self, streams: Ints) -> tuple[Ints, Ints, Ints]:
+        """Return the starts and lengths of the runs in these rows, and the bounds of each row's.
 
-    def of_stream(self, stream: int) -> Ints:
-        return self.between(stream, 0, self.length(stream))
+        A row is taken from its first instance in the space to its last, with any holes.
+        """
+        segments = self.segments
+        sole = np.fromiter(map(self.plain.get, streams.tolist(), repeat(MISSING)), np.int64)
+        edited = {}
+        for i in (sole == MISSING).nonzero()[0].tolist():
+            row = self.edited[streams.item(i)]
+            edited[i] = segments.between(row, row.low, row.high)
+        counts = np.ones(len(streams), np.int64)
+        counts[list(edited)] = [len(starts) for starts, _ in edited.values()]
+        bounds, each = offsets_of(counts), np.repeat(sole, counts)
+        starts, lengths = segments.starts[each], segments.stops[each] - segments.starts[each]
+        for i, runs in edited.items():
+            starts[bounds[i] : bounds[i + 1]], lengths[bounds[i] : bounds[i + 1]] = runs
+        return starts, lengths, bounds
 
     def of_streams(self, streams: Ints) -> tuple[Ints, Ints]:
-        """Return the positions of whole streams end to end, and the bounds of each stream's."""
-        chains = [self.chains[stream] for stream in streams.tolist()]
-        segments = ints([segment for chain in chains for segment in chain])
-        lengths = self.starts[segments + 1] - self.starts[segments]
-        bounds = offsets_of(lengths)[offsets_of(list(map(len, chains)))]
-        return ranges(self.starts[segments], lengths), bounds
+        """Return the positions of whole rows end to end, and the bounds of each row's."""
+        starts, lengths, bounds = self.runs(streams)
+        return ranges(starts, lengths), offsets_of(lengths)[bounds]
 
-    def segment_of(self, positions: Ints) -> Ints:
-        return self.starts[: self.segment_count].searchsorted(positions, "right") - 1
+    def tokens_at(self, positions: Ints) -> Ints:
+        """Return the token at each position, even if it was removed."""
+        tokens = ints(self.tokens[positions])
+        if len(tokens) and tokens.min() == MISSING:
+            for earlier in self._earlier_tokens:
+                if (column := earlier()) is not None:
+                    tokens = np.where(tokens == MISSING, column[positions], tokens)
+            if tokens.min() == MISSING:
+                raise AtomeseKeyError(
+                    "this part of a stream was removed, and its tokens were freed"
+                )
+        return tokens
 
-    def places(self, positions: Ints) -> tuple[Ints, Ints]:
-        """Return the stream of each position, and its index there."""
-        segments = self.segment_of(positions)
-        return self.streams[segments], self.indexes[segments] + positions - self.starts[segments]
+    def token_at(self, position: int) -> int:
+        token: int = self.tokens.item(position)
+        return self.tokens_at(ints([position])).item() if token == MISSING else token
 
-    def previous(self, positions: Ints) -> Ints:
-        segments = self.segment_of(positions)
-        return np.where(positions == self.starts[segments], self.before[segments], positions - 1)
+    def ids(self, roles: Flags) -> Ints:
+        """Return the atoms in the space that have one of the flagged roles."""
+        at = self.alive.nonzero() if roles.any() else ints([])
+        return (at if roles.all() else at[roles[at % 3]]) + FIRST_COMPUTED
 
-    def next(self, positions: Ints) -> Ints:
-        segments = self.segment_of(positions)
-        at_end = positions + 1 == self.starts[segments + 1]
-        return np.where(at_end, self.after[segments], positions + 1)
+    def role_counts(self) -> Ints:
+        """Count the atoms in the space that have each role."""
+        counts, pages = np.zeros(3, np.int64), self.tokens.pages()
+        for first in range(0, len(pages), _PAGES_AT_ONCE):
+            starts = 3 * PAGE * pages[first : first + _PAGES_AT_ONCE]
+            flags = self.alive.read(starts, np.full_like(starts, 3 * PAGE))
+            counts += [np.count_nonzero(flags[role::3]) for role in range(3)]
+        return counts
+
+    def held_tokens(self) -> Codes:
+        """Return the token of each TokenLink that is in the space."""
+        starts = self.tokens.pages() << PAGE_BITS
+        lengths = np.full_like(starts, PAGE)
+        labelled = self.alive.read(3 * starts, 3 * lengths)[LABEL::3]
+        return self.tokens.read(starts, lengths).compress(labelled)
 
     def member(self, ids: Ints, place: int) -> Ints:
         """Return one member of each computed atom, or MISSING where it has none there."""
@@ -209,13 +191,20 @@ class Positions:
         labels, steps = roles == LABEL, roles == STEP
         if place == 0:
             found[labels] = ids[labels] - LABEL
-            found[steps] = self.streams[self.segment_of(positions[steps])]
+            found[steps] = self.segments.streams[self.segments.of(positions[steps])]
         elif place == 1:
-            found[labels] = self.tokens[positions[labels]]
-            found[steps] = atom_ids(self.previous(positions[steps]), INSTANCE)
+            found[labels] = self.tokens_at(positions[labels])
+            found[steps] = atom_ids(self.segments.previous(positions[steps]), INSTANCE)
         elif place == 2:
             found[steps] = ids[steps] - STEP
         return found
+
+    def members_of(self, atom: int) -> list[int]:
+        position, role = divmod(atom - FIRST_COMPUTED, 3)
+        if role == STEP:
+            previous = FIRST_COMPUTED + 3 * self.segments.previous_of(position)
+            return [self.segments.place_of(position)[0], previous, atom - STEP]
+        return [atom - LABEL, self.token_at(position)] if role == LABEL else []
 
     def find_links(self, code: int, rows: Ints) -> Ints:
         """Return the computed link that each row of members spells, or MISSING."""
@@ -232,9 +221,10 @@ class Positions:
         return found
 
     def _streams_among(self, ids: Ints) -> Ints:
-        if len(ids) > max(self.segment_count, 100):
-            return np.isin(ids, self.streams[: self.segment_count]).nonzero()[0]
-        return ints([i for i, each in enumerate(ids.tolist()) if each in self.chains])
+        at = np.arange(len(ids))
+        if len(ids) > max(self.segments.count, 100):
+            at = np.isin(ids, self.segments.streams[: self.segments.count]).nonzero()[0]
+        return ints(at[self.have_rows(ids[at])])
 
     def _instances_among(self, ids: Ints) -> Ints:
         at = (ids >= FIRST_COMPUTED).nonzero()[0]
@@ -255,8 +245,23 @@ class Positions:
         if (code, place) == (EVALUATION_LINK, 2):
             return rows, ids[rows] + STEP
         if (code, place) == (EVALUATION_LINK, 1):
-            return rows, atom_ids(self.next(split_ids(ids[rows])[0]), STEP)
+            return rows, atom_ids(self.segments.next(split_ids(ids[rows])[0]), STEP)
         return rows[:0], rows[:0]
+
+    def incoming_of(self, atom: int, places: list[tuple[int, int]]) -> list[int]:
+        """Return the computed links in the space that hold one computed atom, in order of id."""
+        position, role = divmod(atom - FIRST_COMPUTED, 3)
+        if role != INSTANCE:
+            return []
+        links, holds = [], self.alive.item
+        if (TOKEN_LINK, 0) in places and holds(3 * position + LABEL):
+            links.append(atom + LABEL)
+        if (EVALUATION_LINK, 2) in places and holds(3 * position + STEP):
+            links.append(atom + STEP)
+        following = self.segments.next_of(position)
+        if (EVALUATION_LINK, 1) in places and following >= 0 and holds(3 * following + STEP):
+            links.append(FIRST_COMPUTED + 3 * following + STEP)
+        return links
 
     def incoming_sizes(self, ids: Ints, code: int, place: int) -> Ints:
         """Bound the sizes of `incoming` from above, without listing a hub's links."""
@@ -264,11 +269,30 @@ class Positions:
             return self._token_index().sizes(ids)
         if (code, place) == (EVALUATION_LINK, 0):
             named, sizes = self._streams_among(ids), np.zeros(len(ids), np.int64)
-            sizes[named] = [self.length(stream) for stream in ids[named].tolist()]
+            _, lengths, bounds = self.runs(ids[named])
+            sizes[named] = np.diff(offsets_of(lengths)[bounds])
             return sizes
         return np.bincount(self.incoming(ids, code, place)[0], minlength=len(ids))
 
+    def note_written(self, start: int, stop: int) -> None:
+        """Tell the index of tokens about new positions, or drop an index that nobody reads."""
+        if len(self._written) > PAGE + self.size // 64:
+            self.drop_token_index()
+        if self._by_token is not None:
+            self._written.append((start, stop))
+
+    def drop_token_index(self) -> None:
+        self._by_token = None
+        self._written = []
+
     def _token_index(self) -> Multimap:
-        return self._by_token.catch_up(
-            self.size, lambda start, stop: (ints(self.tokens[start:stop]), np.arange(start, stop))
-        )
+        def scan(first: int, last: int) -> tuple[Ints, Ints]:
+            starts, stops = ints(self._written[first:last]).T
+            tokens = ints(self.tokens.read(starts, stops - starts))
+            return tokens[tokens >= 0], ranges(starts, stops - starts)[tokens >= 0]
+
+        if self._by_token is None:
+            starts = (self.tokens.pages() << PAGE_BITS).tolist()
+            self._written = [(start, start + PAGE) for start in starts]
+            self._by_token = Multimap()
+        return self._by_token.catch_up(len(self._written), scan)

@@ -22,6 +22,7 @@ from atomese.storage.codes import (
     UNORDERED,
 )
 from atomese.storage.incoming import TAIL, IncomingIndex
+from atomese.storage.paged import Paged
 from atomese.storage.positions import (
     ROLE_ARITIES,
     ROLE_TYPES,
@@ -75,17 +76,17 @@ class StoreReads(State):
     def ids(self, codes: Collection[int] | None = None) -> Ints:
         """Return the atoms of these exact types, or all atoms, in order of id."""
         size = self._table.size
-        stored, computed = self._alive[:size], self._positions.alive[: 3 * self._positions.size]
+        stored, roles = self._alive[:size], np.ones(3, np.bool_)
         if codes is not None:
             wanted = np.zeros(1 << 16, np.bool_)
             wanted[list(codes)] = True
             types = self._table.types[:size]
             stored = stored & (types == next(iter(codes)) if len(codes) == 1 else wanted[types])
             roles = wanted[ROLE_TYPES]
-            computed = (computed.reshape(-1, 3) & roles).ravel() if roles.any() else computed[:0]
+        computed = self._positions.ids(roles)
         if not len(computed):
             return stored.nonzero()[0]
-        return np.concatenate([stored.nonzero()[0], computed.nonzero()[0] + FIRST_COMPUTED])
+        return np.concatenate([stored.nonzero()[0], computed])
 
     def stored_ids(self, code: int) -> Ints:
         """Return the atoms of one exact type, less those that streams compute."""
@@ -117,8 +118,7 @@ class StoreReads(State):
             block = slice(first, first + (1 << 20))
             found = np.bincount(types[block][alive[block]])
             counts[: len(found)] += found
-        flags = self._positions.alive[: 3 * self._positions.size]
-        counts[ROLE_TYPES] += [np.count_nonzero(flags[role::3]) for role in range(3)]
+        counts[ROLE_TYPES] += self._positions.role_counts()
         return {code: counts.item(code) for code in counts.nonzero()[0].tolist()}
 
     @property
@@ -132,7 +132,7 @@ class StoreReads(State):
             return ids
         return np.where(ids < FIRST_COMPUTED, ids, ids - FIRST_COMPUTED + self._table.size)
 
-    def _gather(self, ids: Ints, stored: NDArray[Any], computed: NDArray[Any]) -> NDArray[Any]:
+    def _gather(self, ids: Ints, stored: NDArray[Any], computed: Paged) -> NDArray[Any]:
         if all_stored(ids):
             return stored.take(ids)
         found, high = np.zeros(len(ids), stored.dtype), ids >= FIRST_COMPUTED
@@ -146,8 +146,6 @@ class StoreReads(State):
 
     def counts(self, ids: Ints) -> Ints:
         """Return each atom's count; 0 for MISSING."""
-        if not self._positions.counted and not all_stored(ids):
-            ids = np.where(ids < FIRST_COMPUTED, ids, MISSING)
         return self._gather(ids, self._count_column, self._positions.counts)
 
     def types(self, ids: Ints) -> NDArray[np.uint16]:
@@ -214,8 +212,8 @@ class StoreReads(State):
         assert ids.min() >= 0, "MISSING has no name"
         computed = ids >= FIRST_COMPUTED
         positions = split_ids(ids[computed])[0]
-        streams, indexes = self._positions.places(positions)
-        tokens = self.repeated_names(ints(self._positions.tokens[positions]))
+        streams, indexes = self._positions.segments.places(positions)
+        tokens = self.repeated_names(self._positions.tokens_at(positions))
         instances = map(instance_name, tokens, self.repeated_names(streams), indexes.tolist())
         stored = iter(self._table.names(ids[~computed]))
         return [next(instances if flag else stored) for flag in computed.tolist()]
@@ -249,9 +247,9 @@ class StoreReads(State):
         if atom < FIRST_COMPUTED:
             return self._table.payload(atom).tobytes().rstrip(b"\xff").decode()
         with self.lock:
-            position: Any = (atom - FIRST_COMPUTED) // 3
-            stream, index = map(int, self._positions.places(position))
-            token = self._positions.tokens.item(position)
+            position = (atom - FIRST_COMPUTED) // 3
+            stream, index = self._positions.segments.place_of(position)
+            token = self._positions.token_at(position)
             return instance_name(self.name_of(token), self.name_of(stream), index)
 
     def members_of(self, atom: int) -> list[int]:
@@ -260,14 +258,13 @@ class StoreReads(State):
             members: list[int] = self._table.payload(atom).tolist()
             return members
         with self.lock:
-            arity = ROLE_ARITIES.item((atom - FIRST_COMPUTED) % 3)
-            return [self._positions.member(ints([atom]), i).item() for i in range(arity)]
+            return self._positions.members_of(atom)
 
     def holds(self, atom: int) -> bool:
         """Tell whether one atom is in the space; False for MISSING."""
         if atom < FIRST_COMPUTED:
             return atom >= 0 and self._alive.item(atom)
-        return self._positions.alive.item(atom - FIRST_COMPUTED)
+        return bool(self._positions.alive.item(atom - FIRST_COMPUTED))
 
     def count_of(self, atom: int) -> int:
         """Return an atom's count, or MISSING if it was removed. This takes the lock itself."""
@@ -320,7 +317,7 @@ class StoreReads(State):
 
     def _node_ids(self, code: int, names: Sequence[str] | Names, add: bool) -> Ints:
         packed = names if isinstance(names, Names) else Names.of(names)
-        if code != TOKEN_INSTANCE or not self._positions.chains:
+        if code != TOKEN_INSTANCE or not self._positions.size:
             return self._table.intern_names(code, packed, add)
         assert not isinstance(names, Names), "instances are looked up by str"
         ids = ints([self._computed_instance(name) for name in names])
@@ -340,10 +337,10 @@ class StoreReads(State):
         return ids
 
     def _computed_instance(self, name: str) -> int:
-        if self._positions.chains and (parsed := parse_instance_name(name)):
+        if self._positions.size and (parsed := parse_instance_name(name)):
             token, stream, index = parsed
             position = self._positions.at(self._node_id(LINK_TYPE_NODE, stream, add=False), index)
-            if position != MISSING and self.name_of(self._positions.tokens.item(position)) == token:
+            if position != MISSING and self.name_of(self._positions.token_at(position)) == token:
                 return FIRST_COMPUTED + 3 * position
         return MISSING
 
@@ -374,7 +371,11 @@ class StoreReads(State):
         if position is not None and position >= TAIL:
             return self.incoming(ints([atom]), codes, position)[1]
         links = self._stored_incoming_of(atom, codes, position)
-        if (places := self._places(codes, position)) and not (code := self.type_of(atom)) & LINK:
+        places = self._places(codes, position)
+        if atom >= FIRST_COMPUTED:
+            own = ints(self._positions.incoming_of(atom, places))
+            return np.concatenate([links, own]) if len(links) else own
+        if places and not (code := self.type_of(atom)) & LINK:
             fitting = _PLACES_OF_TYPE.get(code, [(TOKEN_LINK, 1)])
             parts = [
                 self._positions.incoming(ints([atom]), *at)[1] for at in places if at in fitting
@@ -417,8 +418,10 @@ class StoreReads(State):
         return IncomingIndex.of(self._table).maps(self._table, codes, position)
 
     def _places(self, codes: Collection[int] | None, position: int | None) -> list[tuple[int, int]]:
-        if not self._positions.segment_count:
+        if not self._positions.size:
             return []
+        if codes is None and position is None:
+            return _COMPUTED_PLACES
         return [
             (code, place)
             for code, place in _COMPUTED_PLACES

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.errors import AtomeseValueError
+from atomese.storage import row_changes, tick_blocks
 from atomese.storage.codes import FIRST_COMPUTED, MAX_ATOMS, MAX_COUNT, MAX_WORDS
-from atomese.storage.positions import split_ids
 from atomese.storage.reads import StoreReads, all_stored, are_few
 from atomese.support.arrays import Flags, Ints, distinct, ints
 from atomese.support.kernels import kernel
@@ -65,44 +65,43 @@ class Store(StoreReads):
         self._settle()
         hidden = ids[~self.is_alive(ids)]
         if len(hidden):
-            for column, at in self._writable("alive", hidden):
-                revealed = _switch_on(column, at)
-                self._live[0] += revealed
+            stored, computed = _parted(hidden)
+            self._live[0] += _switch_on(self._writable("_alive", stored), stored)
+            if len(computed):
+                self._switch(computed := distinct(computed), True)
+                self._live[0] += len(computed)
             self._log.note(hidden)
         return ids
 
-    def _writable(self, name: str, ids: Ints) -> list[tuple[NDArray[Any], Ints]]:
-        """Note in the journal what a column holds for these atoms, and return where to write."""
+    def _writable(self, column: str, ids: Ints) -> NDArray[Any]:
+        """Note in the journal what a column holds for these stored atoms, and return it."""
         journal = self._begin_change()
-        stored, computed = ids, ids[:0]
-        if not all_stored(ids):
-            assert ids.min() >= 0, "MISSING cannot be written to"
-            stored, computed = ids[ids < FIRST_COMPUTED], ids[ids >= FIRST_COMPUTED]
-        own_name = "_count_column" if name == "counts" else "_alive"
-        older = stored[stored < journal.first_new]
-        targets: list[tuple[Any, str, Ints, Ints]] = [(self, own_name, stored, older)]
-        if len(computed):
-            positions, at = self._writable_positions(), computed - FIRST_COMPUTED
-            if name == "counts" and not positions.counted:
-                positions.counts = np.zeros(len(positions.alive), np.int64)
-            targets.append((positions, name, at, at))
-        for owner, column, at, noted in targets:
-            assert at.max(initial=0) < len(getattr(owner, column)), "no such atom"
-            before = getattr(owner, column)[noted]
-            journal.undo.append(partial(_restore, owner, column, noted, before))
-        return [(getattr(owner, column), ints(at)) for owner, column, at, _ in targets]
+        values: NDArray[Any] = getattr(self, column)
+        assert ids.max(initial=0) < len(values), "no such atom"
+        older = ids[ids < journal.first_new]
+        journal.undo.append(partial(_restore, self, column, older, values[older]))
+        return values
+
+    def _switch(self, computed: Ints, alive: bool) -> None:
+        undo = self._begin_change().undo
+        self._log.note(row_changes.switch(self._writable_positions(), undo, computed, alive))
 
     def increment(self, ids: Ints, amounts: int | Ints) -> None:
         """Add to the counts of atoms in the space, once for each time an atom is listed."""
         if not len(ids):
             return
         each = np.full(len(ids), amounts, np.int64)
-        targets = self._writable("counts", ids)
-        stored = ids < FIRST_COMPUTED
-        shares = [each] if len(targets) == 1 else [each[stored], each[~stored]]
-        for (column, at), share in zip(targets, shares, strict=True):
-            if not _add_counts(column, at, share):
-                raise AtomeseValueError(_COUNT_RANGE)
+        stored, computed = _parted(ids)
+        share = each[ids < FIRST_COMPUTED] if len(computed) else each
+        fits = _add_counts(self._writable("_count_column", stored), stored, share)
+        if fits and len(computed):
+            column, at = self._writable_positions().counts, distinct(computed) - FIRST_COMPUTED
+            self._begin_change().undo.append(partial(column.__setitem__, at, column[at]))
+            counts, places = column[at], at.searchsorted(computed - FIRST_COMPUTED)
+            fits = _add_counts(counts, places, each[ids >= FIRST_COMPUTED])
+            column[at] = counts
+        if not fits:
+            raise AtomeseValueError(_COUNT_RANGE)
         self._log.note(ids, each)
 
     def increment_one(self, atom: int, amount: int) -> int:
@@ -141,7 +140,7 @@ class Store(StoreReads):
         for first in range(0, self._table.size, 1 << 21):
             atoms = np.arange(first, min(first + (1 << 21), self._table.size))
             held[self.dense(self.members(atoms[self.is_alive(atoms)])[0])] = True
-        held[self._positions.tokens[: self._positions.size]] = True
+        held[self._positions.held_tokens()] = True
         return held[ids]
 
     def remove(self, ids: Ints) -> None:
@@ -155,15 +154,23 @@ class Store(StoreReads):
         valued = self.valued_ids()[np.isin(self.valued_ids(), ids)] if few_values else ids
         for atom in filter(self.values_of, valued.tolist()):
             self.set_values(atom, {})
-        for column, at in self._writable("alive", ids):
-            column[at] = False
+        if self._values:
+            tick_blocks.erase(self, ids)
+        stored, computed = _parted(ids)
+        self._writable("_alive", stored)[stored] = False
         self._live[0] -= len(ids)
         self._log.note(ids)
         self._expire(removal=True)
-        if not all_stored(ids):
-            streams = self._positions.places(split_ids(ids[ids >= FIRST_COMPUTED])[0])[0]
-            self._positions.edited.update(distinct(streams).tolist())
-            self._log.note(distinct(streams))
+        if len(computed):
+            self._switch(computed, False)
+            self._free_positions()
+
+    def _free_positions(self) -> None:
+        """Give back the memory of removed positions, once that is worth a pass over the rest."""
+        if (positions := self._positions).are_worth_freeing():
+            self._begin_change().undo.append(partial(setattr, self, "_positions", positions))
+            self._positions = positions.without_empty_pages()
+            self._log.forget()  # Or a follower might ask for a token that is gone.
 
     def set_values(self, atom: int, values: dict[Any, Any]) -> None:
         """Replace all the values of an atom in the space. The store takes the dict over."""
@@ -212,6 +219,14 @@ class Store(StoreReads):
         metadata = dict(self.metadata)
         _put(metadata, key, entry)
         self.metadata = metadata
+
+
+def _parted(ids: Ints) -> tuple[Ints, Ints]:
+    """Return the stored atoms and the computed ones."""
+    if all_stored(ids):
+        return ints(ids), ids[:0]
+    assert ids.min() >= 0, "MISSING cannot be written to"
+    return ids[ids < FIRST_COMPUTED], ids[ids >= FIRST_COMPUTED]
 
 
 def _restore(owner: object, column: str, at: int | Ints, before: Any) -> None:

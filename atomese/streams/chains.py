@@ -1,79 +1,136 @@
-"""Reading streams from the graph, whether their atoms are computed, stored or a mix of both."""
+"""Reading streams from the graph, whether their atoms are computed, stored or a mix of both.
 
-from typing import NamedTuple
+A stream is its LinkTypeNode's id. An index counts from the first instance that it has now.
+"""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from atomese.atoms.types import Token, TokenInstance
-from atomese.display.printing import clip, quote
-from atomese.errors import AtomeseValueError
+from atomese.atoms.types import LEVEL_OF_KEY, TYPE_OF_CODE, AtomType, Token
+from atomese.display.printing import quote
+from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.storage import compact
-from atomese.storage.codes import EVALUATION_LINK, LINK_TYPE_NODE, MISSING, TOKEN_LINK
+from atomese.storage.codes import (
+    EVALUATION_LINK,
+    LINK_TYPE_NODE,
+    MISSING,
+    TOKEN_INSTANCE,
+    TOKEN_LINK,
+)
+from atomese.storage.compact import RowChain
+from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
-from atomese.support.arrays import Flags, Ints, distinct, ints
+from atomese.streams.linked import LinkedChain, claimed_by, steps_among
+from atomese.support.arrays import Codes, Flags, Ints, alike, among, distinct, ints, offsets_of
+from atomese.support.multimap import Multimap
 
 # A stream with no token has only its LinkTypeNode, where this value marks it and names its level.
 EMPTY_STREAM_KEY = "stream-level"
 
+Chain: TypeAlias = RowChain | LinkedChain
 
-class Chain(NamedTuple):
-    """A stream's instances and their tokens, in order."""
+_FEW = 64  # Up to this many streams are looked at one by one, at no cost for the others.
+
+
+class Part(NamedTuple):
+    """Some instances of a stream and their tokens, in order."""
 
     instances: Ints
     tokens: Ints
 
 
-def _stored_instances(store: Store, stream: int) -> Ints:
-    by_stream = compact.claims(store)
-    ids = ints(list(by_stream.get(store.name_of(stream), ()) if by_stream else ()))
-    return ids[store.is_alive(ids)] if len(ids) else ids
+def _stored_steps(store: Store) -> Multimap:
+    """Map the first member of each stored step, removed or not, to that step."""
+
+    def entries(links: Ints) -> tuple[Ints, Ints]:
+        if not len(links):
+            return links, links
+        steps = steps_among(store, links)[0]
+        return store.member(steps, 0), steps
+
+    return store.index("stored steps", EVALUATION_LINK, entries)
 
 
-def named_instances(store: Store, stream: int) -> Ints:
-    """Return the instances in the space whose names place them in this stream."""
-    computed = compact.part(store, stream, 0, compact.length(store, stream))[0]
-    return np.concatenate([_stored_instances(store, stream), computed[store.is_alive(computed)]])
+def _has_stored_atoms(store: Store, stream: int) -> bool:
+    """Tell whether a step or an instance of the stream is stored. The newest are tried first."""
+    for steps in reversed(_stored_steps(store).of_key(stream)):
+        if store.holds(steps.item(-1)) or store.is_alive(ints(steps)).any():
+            return True
+    return any(map(store.holds, claimed_by(store, stream)))
+
+
+def _row_chain(store: Store, stream: int) -> RowChain | None:
+    row = compact.row_of(store, stream)
+    if row and row.is_whole and store.holds(stream) and not _has_stored_atoms(store, stream):
+        return RowChain(store, stream, row)
+    return None
 
 
 def is_compact(store: Store, stream: int) -> bool:
-    """Tell whether a stream is just its row of positions: nothing removed, and nothing stored."""
-    return compact.is_whole(store, stream) and not len(_stored_instances(store, stream))
-
-
-def _steps(store: Store, links: Ints) -> tuple[Ints, Ints, Ints]:
-    """Keep the EvaluationLinks that lead from one instance to another, with both instances."""
-    links, kinds = links[store.arities(links) == 3], list(TokenInstance._family)
-    for position in (1, 2):
-        links = links[np.isin(store.types(store.member(links, position)), kinds)]
-    return links, store.member(links, 1), store.member(links, 2)
-
-
-def steps_of(store: Store, stream: int) -> tuple[Ints, Ints, Ints]:
-    return _steps(store, store.incoming_of(stream, (EVALUATION_LINK,), 0))
+    """Tell whether a stream is just its row: with no atom missing inside it, and none stored."""
+    return _row_chain(store, stream) is not None
 
 
 def is_stream(store: Store, stream: int) -> bool:
-    return store.holds(stream) and bool(
-        is_compact(store, stream)
+    return store.holds(stream) and (
+        compact.row_of(store, stream) is not None
         or EMPTY_STREAM_KEY in store.values_of(stream)
-        or len(named_instances(store, stream))
-        or len(steps_of(store, stream)[0])
+        or _has_stored_atoms(store, stream)
     )
+
+
+def chain_of(store: Store, stream: int) -> Chain:
+    """Return a stream's instances and tokens, which hold until an atom is added or removed."""
+    if chain := _row_chain(store, stream):
+        return chain
+    if not is_stream(store, stream):
+        name = quote(store.name_of(stream))
+        raise AtomeseKeyError(f"the stream {name} was removed from the space")
+    return store.following(
+        ("chain", stream), lambda: LinkedChain(store, stream), lambda old, ids, _: old.after(ids)
+    )
+
+
+def level_of(store: Store, stream: int, chain: Chain) -> AtomType:
+    """Return the type of a stream's first token, or the level that an empty one is marked with."""
+    if chain.length:
+        return TYPE_OF_CODE[store.type_of(chain.token(0))]
+    return LEVEL_OF_KEY.get(store.values_of(stream).get(EMPTY_STREAM_KEY, ""), Token)
+
+
+def read_part(store: Store, stream: int, start: int, stop: int) -> Part:
+    """Return a range of a stream's instances and tokens, or as much of it as there is."""
+    chain = chain_of(store, stream)
+    return Part(chain.instances(start, stop), ints(chain.tokens(start, stop)))
+
+
+def index_of(store: Store, stream: int, instance: int) -> int:
+    """Return where an instance is in a stream now, or MISSING, also if the stream was removed."""
+    return chain_of(store, stream).index(instance) if is_stream(store, stream) else MISSING
+
+
+def span(store: Store, stream: int) -> tuple[Hashable, int, int]:
+    """Return a stream's origin, how many instances it has lost in front, and that plus its length.
+
+    While the origin is equal, the stream has only grown at the end and lost its first instances.
+    """
+    chain = chain_of(store, stream)
+    return chain.origin, chain.dropped, chain.dropped + chain.length
 
 
 def irregular_streams(store: Store) -> Ints:
     """Return the LinkTypeNodes that may be streams and are not known to be compact."""
 
-    def entries(links: Ints) -> tuple[Ints, Ints]:
-        steps = _steps(store, links)[0]
-        return store.member(steps, 0), steps
-
     def collect() -> Ints:
-        index = store.index("stored steps", EVALUATION_LINK, entries)
-        links = np.concatenate([ints([]), *index.values()])
+        links = np.concatenate([ints([]), *_stored_steps(store).values()])
         labels = store.member(links[store.is_alive(links)], 0)
         named = store.find_nodes(LINK_TYPE_NODE, list(compact.claims(store)))
-        found = distinct(np.concatenate([labels, named, compact.edited_streams(store)]))
+        found = distinct(np.concatenate([labels, named, compact.broken_streams(store)]))
         found = found[store.is_alive(found)]
         return ints(found[store.types(found) == LINK_TYPE_NODE])
 
@@ -82,83 +139,111 @@ def irregular_streams(store: Store) -> Ints:
 
 def surely_compact(store: Store, streams: Ints) -> Flags:
     """Tell at once which of many streams are compact. It may miss one that was edited back."""
+    if len(streams) <= _FEW:
+        return np.array([is_compact(store, each) for each in streams.tolist()], np.bool_)
     chained = compact.have_rows(store, streams)
-    return chained & store.is_alive(streams) & ~np.isin(streams, irregular_streams(store))
+    return chained & store.is_alive(streams) & ~among(streams, irregular_streams(store))
+
+
+def tokens_of(store: Store, streams: Ints) -> tuple[NDArray[np.uint32], Ints]:
+    """Return the tokens of whole streams end to end, and the bounds of each stream's."""
+    is_row = surely_compact(store, streams)
+    tokens, bounds = compact.tokens_of(store, streams[is_row])
+    if len(others := (~is_row).nonzero()[0]):
+        parts: list[Codes] = []
+        lengths = np.zeros(len(streams), np.int64)
+        lengths[is_row] = np.diff(bounds)
+        cuts = [0, *lengths.cumsum()[others].tolist()]
+        for at, (start, stop) in zip(others.tolist(), pairwise(cuts), strict=True):
+            chain = chain_of(store, streams.item(at))
+            parts += tokens[start:stop], chain.tokens(0, chain.length)
+            lengths[at] = chain.length
+        tokens, bounds = np.concatenate([*parts, tokens[cuts[-1] :]]), offsets_of(lengths)
+    return tokens.view(np.uint32), bounds
+
+
+def level_codes(store: Store, streams: Ints) -> Ints:
+    """Return the code of each stream's level, or MISSING for a stream with a gap, fork or cycle."""
+    is_row, codes = surely_compact(store, streams), np.full(len(streams), MISSING)
+    rows = streams[is_row]
+    firsts = compact.instances_at(store, rows, np.arange(len(rows)), 0)
+    codes[is_row] = store.types(compact.tokens_at(store, firsts))
+    for at in (~is_row).nonzero()[0].tolist():
+        with suppress(AtomeseValueError):
+            codes[at] = level_of(store, streams.item(at), chain_of(store, streams.item(at)))._code
+    return codes
+
+
+def instances_at(store: Store, streams: Ints, indexes: Ints) -> Ints:
+    """Return the instance at each index of each stream. A stream may repeat."""
+    once, found = distinct(streams), np.empty(len(streams), np.int64)
+    rows = once[surely_compact(store, once)]
+    is_row = among(streams, rows)
+    which = rows.searchsorted(streams[is_row])
+    found[is_row] = compact.instances_at(store, rows, which, indexes[is_row])
+    others = (~is_row).nonzero()[0]
+    for own in alike(streams[others]):
+        chain = chain_of(store, streams.item(others[own[0]]))
+        found[others[own]] = list(map(chain.instance, indexes[others[own]].tolist()))
+    return found
+
+
+def touched(store: Store, ids: Ints) -> Ints:
+    """Return the LinkTypeNodes whose streams may differ after `Store.following` listed these."""
+    ids = distinct(ids)
+    types, is_stored = store.types(ids), ~compact.are_computed(ids)
+    found = [ids[types == LINK_TYPE_NODE]]  # With a computed atom, its stream is listed too.
+    if len(links := ids[(types == EVALUATION_LINK) & is_stored]):
+        found.append(store.member(steps_among(store, links)[0], 0))
+    if len(instances := ids[(types == TOKEN_INSTANCE) & is_stored]):
+        found.append(named_streams(store, instances))
+    if len(labels := ids[types == TOKEN_LINK]):
+        instances = store.member(labels, 0)
+        found += named_streams(store, instances), stepped_streams(store, instances)
+    nodes = distinct(np.concatenate(found))
+    return ints(nodes[store.types(nodes) == LINK_TYPE_NODE])
+
+
+def named_streams(store: Store, instances: Ints) -> Ints:
+    """Return the LinkTypeNodes that the names of some instances refer to."""
+    instances = instances[instances != MISSING]
+    instances = instances[store.types(instances) == TOKEN_INSTANCE]
+    computed = compact.are_computed(instances)
+    parsed = filter(None, map(parse_instance_name, store.names(instances[~computed])))
+    nodes = store.find_nodes(LINK_TYPE_NODE, list({stream for _, stream, _ in parsed}))
+    nodes = np.append(compact.places(store, instances[computed])[0], nodes)
+    return nodes[store.is_alive(nodes)]
+
+
+def stepped_streams(store: Store, instances: Ints) -> Ints:
+    """Return the LinkTypeNodes under which a step leads to or from some instances."""
+    steps = steps_among(store, store.incoming(instances, (EVALUATION_LINK,))[1])[0]
+    nodes = store.member(steps, 0)
+    return ints(nodes[store.types(nodes) == LINK_TYPE_NODE])
 
 
 def all_streams(store: Store) -> Ints:
-    """Return the LinkTypeNode of every stream, oldest first."""
+    """Return the LinkTypeNode of every stream, oldest first. Do not change the array."""
 
     def collect() -> Ints:
-        doubtful = irregular_streams(store)
-        valued = store.valued_ids().tolist()
-        empty = ints([atom for atom in valued if EMPTY_STREAM_KEY in store.values_of(atom)])
-        chained = compact.streams(store)
+        valued = store.valued_ids()
+        valued = valued[store.types(valued) == LINK_TYPE_NODE].tolist()
+        rows = compact.streams(store)
         found = [
-            chained[store.is_alive(chained) & ~np.isin(chained, doubtful)],
-            empty[store.types(empty) == LINK_TYPE_NODE],
-            ints([stream for stream in doubtful.tolist() if is_stream(store, stream)]),
+            rows[store.is_alive(rows)],
+            ints([node for node in valued if EMPTY_STREAM_KEY in store.values_of(node)]),
+            ints([node for node in irregular_streams(store).tolist() if is_stream(store, node)]),
         ]
         return distinct(np.concatenate(found))
 
-    return store.cached("streams", collect)
+    def update(streams: Ints, ids: Ints, _: Ints) -> Ints | None:
+        if len(nodes := touched(store, ids)) > _FEW:
+            return None
+        for node in nodes.tolist():
+            at = int(streams.searchsorted(node))
+            was_stream = at < len(streams) and streams[at] == node
+            if is_stream(store, node) != was_stream:
+                streams = np.delete(streams, at) if was_stream else np.insert(streams, at, node)
+        return streams
 
-
-def read_part(store: Store, stream: int, start: int, stop: int) -> Chain:
-    """Return a range of a stream's instances and tokens, or as much of it as there is."""
-    if is_compact(store, stream):
-        return Chain(*compact.part(store, stream, start, stop))
-    return Chain(*(ids[start:stop] for ids in read_chain(store, stream)))
-
-
-def read_chain(store: Store, stream: int) -> Chain:
-    """Follow a stream's links from its first instance to its last, or say why that fails."""
-    return store.cached(("chain", stream), lambda: _read_chain(store, stream), counts=False)
-
-
-def _read_chain(store: Store, stream: int) -> Chain:
-    def fault(what: str, instance: int) -> AtomeseValueError:
-        where = clip(quote(store.name_of(int(instance))), 80)
-        return AtomeseValueError(f"the stream {quote(store.name_of(stream))} has {what} {where}")
-
-    _, lefts, rights = steps_of(store, stream)
-    instances = distinct(np.concatenate([lefts, rights, named_instances(store, stream)]))
-    sources, targets = instances.searchsorted(lefts), instances.searchsorted(rights)
-    for ends, side in ((sources, "after"), (targets, "before")):
-        if len(ends) and (degrees := np.bincount(ends)).max() > 1:
-            raise fault(f"a fork: several instances come {side}", instances[degrees.argmax()])
-    following, unreached = np.full(len(instances), MISSING), np.ones(len(instances), np.bool_)
-    following[sources], unreached[targets] = targets, False
-    firsts = unreached.nonzero()[0]
-    if len(firsts) > 1:
-        gap = f"a gap: it is in {len(firsts):,} parts, and nothing leads to"
-        raise fault(gap, instances[firsts[1]])
-    order, steps, at = [], following.tolist(), firsts.item() if len(firsts) else MISSING
-    while at != MISSING:
-        order.append(at)
-        at = steps[at]
-    if len(order) < len(instances):
-        raise fault("a cycle through", np.delete(instances, ints(order))[0])
-    instances = instances[ints(order)]
-    tokens = _tokens_of(store, instances)
-    if len(tokens) and tokens.min() == MISSING:
-        raise fault("a gap: no TokenLink gives one token to", instances[tokens.argmin()])
-    return Chain(instances, tokens)
-
-
-def _tokens_of(store: Store, instances: Ints) -> Ints:
-    """Return each instance's token. Of several, it is the one that the instance is named after."""
-    rows, links = store.incoming(instances, (TOKEN_LINK,), 0)
-    tokens = store.member(links, 1)
-    usable = (tokens != MISSING).nonzero()[0]
-    usable = usable[np.isin(store.types(tokens[usable]), list(Token._family))]
-    rows, links, tokens = rows[usable], links[usable], tokens[usable]
-    found, several = np.full(len(instances), MISSING), np.bincount(rows)[rows] > 1
-    found[rows[~several]] = tokens[~several]
-    # The last to be written wins: a computed link, or else the oldest.
-    computed = compact.are_computed(links)
-    for at in sorted(several.nonzero()[0], key=lambda at: (computed[at], -links[at])):
-        spelled = store.name_of(instances.item(rows[at])).rpartition("@")[0]
-        if spelled == store.name_of(tokens.item(at)):
-            found[rows[at]] = tokens[at]
-    return found
+    return store.following("streams", collect, update)

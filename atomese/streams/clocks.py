@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from atomese.errors import AtomeseValueError
-from atomese.support.checks import integer, items, optional_module, wrong_type
+from atomese.support.checks import flat, integer, optional_module, wrong_type
 
 Time: TypeAlias = float | date | np.datetime64 | np.number[Any]
 Duration: TypeAlias = float | timedelta | np.timedelta64
@@ -107,6 +107,9 @@ class Clock(NamedTuple):
         return f"datetime64[{_NUMPY_UNITS[self.unit]}]" if self.unit in _NUMPY_UNITS else None
 
 
+Timing: TypeAlias = tuple[Clock, list[Tick]]
+
+
 def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool | np.timedelta64)
 
@@ -166,9 +169,22 @@ def clock_of(time: object) -> Clock:
     return _read(time)[0]
 
 
-def to_ticks(times: Iterable[Any], clock: Clock | None = None) -> tuple[Clock, list[Tick]]:
+def listed_times(times: Iterable[Any]) -> Any:
+    """Run through a user's times, which needs no lock. An array or a column stays as it is."""
+    if _is_array(times):
+        return times
+    return list(flat("times", times, "a sequence of numbers or datetimes"))
+
+
+def _is_array(times: object) -> bool:
+    return getattr(times, "ndim", 0) == 1 and isinstance(getattr(times, "dtype", None), np.dtype)
+
+
+def to_ticks(times: Iterable[Any], clock: Clock | None = None) -> Timing:
     """Convert times that are to be stored, on a given clock or else the finest that they need."""
-    if getattr(times, "ndim", 0) == 1 and isinstance(getattr(times, "dtype", None), np.dtype):
+    if _is_array(times):
+        if np.ma.is_masked(times):
+            raise AtomeseValueError("a time cannot be masked; drop the events that have no time")
         times = np.asarray(times)
         if times.dtype.kind == "M":
             own, ticks = _read_array(times)
@@ -176,7 +192,7 @@ def to_ticks(times: Iterable[Any], clock: Clock | None = None) -> tuple[Clock, l
                 return own, ticks
         elif times.dtype.kind in "iuf":
             times = times.tolist()
-    listed = list(items("times", times, "a sequence of numbers or datetimes"))
+    listed = list(listed_times(times))
     kinds = set(map(type, listed))
     plain = listed and kinds <= {int, float} and clock in (None, _NUMBER)
     if plain and -(2**63) <= min(listed) <= max(listed) < 2**63 and isfinite(sum(listed)):

@@ -20,7 +20,7 @@ from atomese.errors import AtomeseIndexError, AtomeseValueError
 from atomese.storage import compact
 from atomese.storage.codes import EVALUATION_LINK, MISSING, TOKEN_LINK
 from atomese.storage.store import Store
-from atomese.streams import chains
+from atomese.streams import chains, linked
 from atomese.support.arrays import Ints, among, distinct, ints
 from atomese.support.checks import integer, wrong_type
 
@@ -203,7 +203,7 @@ def _places(store: Store, token: Term) -> Ints:
         steps = store.incoming(store.member(links, 0), (EVALUATION_LINK,))[1]
         near = np.isin(irregular, np.concatenate([streams, store.member(steps, 0)]))
         for node, is_near in zip(irregular.tolist(), near.tolist(), strict=True):
-            if is_near or not len(chains.steps_of(store, node)[0]):
-                found = (chains.read_chain(store, node).tokens == atom).nonzero()[0]
+            if is_near or not len(linked.steps_of(store, node)[0]):
+                found = (chains.read_part(store, node, 0, 2**32).tokens == atom).nonzero()[0]
                 places.append(node << 32 | found)
     return distinct(np.concatenate(places))

@@ -1,13 +1,11 @@
 """Making, lengthening and removing streams. Call these under `writing`."""
 
 import re
-import secrets
-from operator import length_hint
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from atomese.atoms.alphabet import encode
 from atomese.atoms.types import AtomType
 from atomese.display.printing import quote
 from atomese.errors import AtomeseValueError
@@ -21,22 +19,18 @@ from atomese.storage.codes import (
 )
 from atomese.storage.positions import instance_name, parse_instance_name
 from atomese.storage.store import Store
-from atomese.streams import chains
-from atomese.support.arrays import Ints, distinct, ints, ranges
+from atomese.streams import chains, linked
+from atomese.support.arrays import Codes, Ints, distinct, ints, ranges
 
 NEAREST_NEIGHBOR = "nearest-neighbor"
 
 _RESERVED = re.compile(rf"{NEAREST_NEIGHBOR}|window-[0-9]+")
+_BLOCK = 1 << 16
 
 
 def pair_label(window: int | None) -> str:
     """Name the LinkTypeNode under which pairs are counted."""
     return NEAREST_NEIGHBOR if window is None else f"window-{window}"
-
-
-def fresh_names(count: int) -> list[str]:
-    stem = "stream-" + secrets.token_hex(8)
-    return [stem] if count == 1 else [f"{stem}-{i}" for i in range(count)]
 
 
 def check_names_free(store: Store, names: list[str]) -> None:
@@ -51,28 +45,35 @@ def check_names_free(store: Store, names: list[str]) -> None:
         seen.add(name)
 
 
-def add_tokens(store: Store, lines: list[Any], level: AtomType) -> tuple[Ints, Ints]:
-    """Add the lines' symbols, and return the token at each position and the bounds of each line."""
-    compact.check_room(store, sum(map(length_hint, lines)))  # Before the costly encoding.
-    alphabet, codes, bounds = encode(lines, level)
-    return store.add_nodes(level._code, alphabet)[codes], bounds
+def add_tokens(store: Store, level: AtomType, alphabet: list[str], codes: Codes) -> Codes:
+    """Add the symbols of an encoded text, and turn its codes into their ids, in place."""
+    ids = store.add_nodes(level._code, alphabet).astype(np.int32)
+    for first in range(0, len(codes), _BLOCK):  # `take` widens its indexes to eight bytes each.
+        codes[first : first + _BLOCK] = ids.take(codes[first : first + _BLOCK])
+    return codes
 
 
-def start_streams(store: Store, names: list[str], tokens: Ints, bounds: Ints) -> Ints:
-    """Give positions to streams that have none, and return their LinkTypeNodes."""
+def start_streams(
+    store: Store, names: list[str], tokens: NDArray[Any], bounds: Ints, firsts: Ints | int = 0
+) -> Ints:
+    """Give positions to streams that have none, from these indexes on. Return their nodes."""
     streams, lengths = store.add_nodes(LINK_TYPE_NODE, names), np.diff(bounds)
-    claimed, reused = compact.claims(store), compact.have_rows(store, streams).tolist()
+    doubtful, firsts = compact.have_rows(store, streams), np.full(len(names), firsts)
+    if claimed := compact.claims(store):
+        doubtful |= np.fromiter(map(claimed.__contains__, names), np.bool_, len(names))
     as_rows = lengths > 0
-    for i, (name, stream) in enumerate(zip(names, streams.tolist(), strict=True)):
+    for i in doubtful.nonzero()[0].tolist():
         # An instance that is there already keeps its id, so the rest are stored beside it.
-        if (name in claimed or reused[i]) and len(chains.named_instances(store, stream)):
+        if len(linked.named_instances(store, stream := streams.item(i))):
             as_rows[i] = False
-            _store_positions(store, stream, MISSING, 0, tokens[bounds[i] : bounds[i + 1]])
+            own = ints(tokens[bounds[i] : bounds[i + 1]])
+            _store_positions(store, stream, MISSING, firsts.item(i), own)
             _check_length(store, stream, lengths[i])
     if as_rows.any():
-        kept = tokens if as_rows.all() else tokens[ranges(bounds[:-1][as_rows], lengths[as_rows])]
-        firsts = np.zeros_like(streams[as_rows])
-        compact.extend(store, streams[as_rows], firsts, lengths[as_rows], kept)
+        lengths = lengths[as_rows]
+        if lengths.sum() < len(tokens):
+            tokens = tokens[ranges(bounds[:-1][as_rows], lengths)]
+        compact.add_rows(store, streams[as_rows], firsts[as_rows], lengths, tokens)
     return streams
 
 
@@ -80,21 +81,20 @@ def mark_empty(store: Store, stream: int, level: AtomType | None) -> None:
     """Mark a stream as empty at a level, or with None as no longer empty."""
     values = dict(store.values_of(stream))
     values.pop(chains.EMPTY_STREAM_KEY, None)
-    store.set_values(stream, values | ({chains.EMPTY_STREAM_KEY: level.name} if level else {}))
+    store.set_values(stream, values | ({chains.EMPTY_STREAM_KEY: level._key} if level else {}))
 
 
-def append(store: Store, stream: int, tokens: Ints) -> None:
+def append(store: Store, stream: int, tokens: Codes) -> None:
     if not len(tokens):
         return
-    if chains.is_compact(store, stream):
-        length = compact.length(store, stream)
-        segment = ints([stream]), ints([length]), ints([len(tokens)])
-        compact.extend(store, *segment, tokens)
-    elif len(instances := chains.read_chain(store, stream).instances):
-        parsed = parse_instance_name(store.name_of(instances.item(-1)))
-        index = max(len(instances), parsed[2] + 1 if parsed else 0)
-        _store_positions(store, stream, instances.item(-1), index, tokens)
-        _check_length(store, stream, len(instances) + len(tokens))
+    chain = chains.chain_of(store, stream)
+    if isinstance(chain, compact.RowChain):
+        compact.append(store, stream, tokens)
+    elif length := chain.length:
+        parsed = parse_instance_name(store.name_of(last := chain.instance(length - 1)))
+        index = max(length, parsed[2] + 1 if parsed else 0)
+        _store_positions(store, stream, last, index, ints(tokens))
+        _check_length(store, stream, length + len(tokens))
     else:
         mark_empty(store, stream, None)
         start_streams(store, [store.name_of(stream)], tokens, ints([0, len(tokens)]))
@@ -112,7 +112,7 @@ def _store_positions(store: Store, stream: int, last: int, index: int, tokens: I
 
 def _check_length(store: Store, stream: int, length: int) -> None:
     try:
-        whole = len(chains.read_chain(store, stream).instances) == length
+        whole = chains.chain_of(store, stream).length == length
     except AtomeseValueError:
         whole = False
     if not whole:
@@ -124,7 +124,7 @@ def _check_length(store: Store, stream: int, length: int) -> None:
 
 def own_atoms(store: Store, stream: int) -> Ints:
     """Return a stream's name, instances and links, even if it has a gap. Its tokens are shared."""
-    steps, lefts, rights = chains.steps_of(store, stream)
-    instances = distinct(np.concatenate([lefts, rights, chains.named_instances(store, stream)]))
+    steps, lefts, rights = linked.steps_of(store, stream)
+    instances = distinct(np.concatenate([lefts, rights, linked.named_instances(store, stream)]))
     labels = store.incoming(instances, (TOKEN_LINK,), 0)[1]
     return np.concatenate([[stream], steps, instances, labels])

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, ValuesView
 from itertools import pairwise
+from operator import length_hint
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from atomese.atoms import resolve
 from atomese.atoms.access import InSpace, reading, writing
+from atomese.atoms.alphabet import (
+    Symbol,
+    encode,
+    is_integer,
+    is_numeric,
+    is_one_symbol,
+    symbols_named,
+)
 from atomese.atoms.atom import Atom, AtomArray, atom_of
 from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_CODE, TYPE_OF_NAME, AtomType, Token
+from atomese.atoms.types import AtomType, Token
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview, quote
 from atomese.display.tables import Table, Tabular, selected
@@ -20,10 +30,10 @@ from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseKeyError, Ato
 from atomese.storage import compact
 from atomese.storage.codes import EVALUATION_LINK, LINK_TYPE_NODE, MISSING, TOKEN_LINK
 from atomese.storage.store import Store
-from atomese.streams import chains, editing, timestamps
-from atomese.streams.clocks import Time
+from atomese.streams import chains, editing, naming, timestamps
+from atomese.streams.clocks import Time, listed_times, to_ticks
 from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_stream
-from atomese.support.arrays import Ints, ints
+from atomese.support.arrays import Codes, Ints, ints
 from atomese.support.checks import instance, integer
 from atomese.support.docstrings import fill_docstring
 
@@ -36,7 +46,8 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
     """A live view of one stream's TokenInstance atoms, in order.
 
     Streams come from `AtomSpace.add_stream` and `AtomSpace.stream`. Indexing, iteration and `in`
-    deal in instances, not in strings: `tokens` gives the strings. A slice is a view too.
+    deal in instances, not in symbols: `tokens` gives the symbols. A slice is a view too. It stays
+    on its instances when others are removed, and refuses to be read once it has lost one.
 
     Attributes
     ----------
@@ -50,48 +61,67 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
     ((TokenInstance "b@s:1"), (TokenInstance "r@s:2"), ['c', 'a', 'd'])
     """
 
-    __slots__ = ("_chain", "_node", "_version", "_window", "space")
+    __slots__ = ("_ends", "_node", "_read", "_window", "space")
 
-    def __init__(self, space: AtomSpace, node: int, window: range | None = None) -> None:
+    _window: range | None  # The indexes that a slice had when it was taken.
+    _ends: tuple[int, ...]  # A slice's first and last instance, if it has any.
+    _read: tuple[object, chains.Chain, range] | None  # What was last read, and the version then.
+
+    def __init__(self, space: AtomSpace, node: int) -> None:
         is_id = isinstance(getattr(space, "_store", None), Store) and type(node) is int
         known = is_id and 0 <= node < 2**32 and space._store.knows(ints([node]))
-        is_label = known and space._store.type_of(node) == LINK_TYPE_NODE
-        if not is_label or not isinstance(window, range | None):
+        if not known or space._store.type_of(node) != LINK_TYPE_NODE:
             raise AtomeseValueError("streams come from a space: use add_stream, or stream(name)")
-        self.space, self._node, self._window = space, node, window
-        self._chain: chains.Chain | None = None  # None while the stream is compact.
-        self._version: object = None
+        self.space, self._node, self._window, self._ends, self._read = space, node, None, (), None
 
     @property
     def name(self) -> str:
         """The name of the stream's LinkTypeNode."""
         return self._store.name_of(self._node)
 
-    def _indexes(self) -> range:
-        """Return the part of the whole stream that this covers. Call this under `reading`."""
-        store, node = self._store, self._node
-        if self._version != (store, store.structure_version):
-            if chains.is_compact(store, node):
-                self._chain = None
-            elif chains.is_stream(store, node):
-                self._chain = chains.read_chain(store, node)
-            else:
-                raise AtomeseKeyError(f"the stream {quote(self.name)} was removed from the space")
-            self._version = store, store.structure_version
-        length = compact.length(store, node) if self._chain is None else len(self._chain.tokens)
-        if self._window and max(self._window[0], self._window[-1]) >= length:
-            raise AtomeseIndexError(f"the stream {quote(self.name)} no longer reaches this slice")
-        return range(length) if self._window is None else self._window
+    @property
+    def origin(self) -> tuple[str, int] | None:
+        """The source and the line that the stream came from, or None if they were not recorded."""
+        return naming.origin_of(self.name)
 
-    def _part(self, indexes: range) -> chains.Chain:
-        if not indexes:
-            return chains.Chain(ints([]), ints([]))
+    def _current(self) -> tuple[object, chains.Chain, range]:
+        store, read = self.space._store, self._read
+        if read is None or read[0] != (store, store.structure_version):
+            chain = chains.chain_of(store, self._node)
+            read = self._read = (store, store.structure_version), chain, self._covered(chain)
+        return read
+
+    def _covered(self, chain: chains.Chain) -> range:
+        window = self._window
+        if not window:
+            return range(chain.length) if window is None else window
+        first, last = map(chain.index, self._ends)
+        if MISSING in (first, last) or last - first != window[-1] - window[0]:
+            raise AtomeseIndexError(
+                f"the stream {quote(self.name)} has lost part of this slice; take the slice again"
+            )
+        return range(first, first + len(window) * window.step, window.step)
+
+    def _chain(self) -> chains.Chain:
+        """Return the whole stream's instances and tokens. Call this under `reading`."""
+        return self._current()[1]
+
+    def _indexes(self) -> range:
+        """Return the part of the whole stream that this covers now. Call this under `reading`."""
+        return self._current()[2]
+
+    def _ids(self, read: Callable[[int, int], NDArray[Any]]) -> Ints:
+        """Return the part of the chain's instances, or of its tokens, that this covers."""
+        if not (indexes := self._indexes()):
+            return ints([])
         low, high = sorted((indexes[0], indexes[-1]))
-        if self._chain is None:
-            whole = compact.part(self._store, self._node, low, high + 1)
-        else:
-            whole = self._chain.instances[low : high + 1], self._chain.tokens[low : high + 1]
-        return chains.Chain(*(ints(ids[:: indexes.step]) for ids in whole))
+        return ints(read(low, high + 1)[:: indexes.step])
+
+    def _slice(self, window: range) -> Stream:
+        [part], chain = streams_at(self.space, [self._node]), self._chain()
+        part._window = window
+        part._ends = (chain.instance(window[0]), chain.instance(window[-1])) if window else ()
+        return part
 
     @reading
     def __len__(self) -> int:
@@ -103,16 +133,14 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
     def __getitem__(self, index: slice) -> Stream: ...
     @reading
     def __getitem__(self, index: int | slice) -> Atom | Stream:
-        indexes = self._indexes()
+        _, chain, indexes = self._current()
         try:
+            if type(index) is bool:
+                raise TypeError("True or False is no index")
             at = indexes[index]
         except (IndexError, TypeError, ValueError) as error:
             raise AtomeseIndexError(f"among {counted(len(indexes), 'token')}: {error}") from None
-        if isinstance(at, range):
-            return Stream(self.space, self._node, at)
-        if self._chain is not None:
-            return atom_of(self.space, self._chain.instances.item(at))
-        return atom_of(self.space, compact.instance_at(self._store, self._node, at))
+        return self._slice(at) if isinstance(at, range) else atom_of(self.space, chain.instance(at))
 
     def __iter__(self) -> Iterator[Atom]:
         return iter(self.instances())
@@ -126,7 +154,7 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         AtomArray
             The TokenInstance at each position. No two are the same.
         """
-        return AtomArray(self.space, self._part(self._indexes()).instances)
+        return AtomArray(self.space, self._ids(self._chain().instances))
 
     @reading
     def token_atoms(self) -> AtomArray:
@@ -137,37 +165,36 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         AtomArray
             The token at each position. A token that recurs is the same atom each time.
         """
-        return AtomArray(self.space, self._part(self._indexes()).tokens)
+        return AtomArray(self.space, self._ids(self._chain().tokens))
 
     @reading
-    def tokens(self) -> list[str]:
-        """List the stream's tokens as strings.
+    def tokens(self) -> list[Any]:
+        """List the stream's symbols.
 
         Returns
         -------
-        list of str
-            The name of the token at each position.
+        list of str, or of int
+            The symbol at each position. Those of a stream of integers or of bytes are ints.
         """
-        return self._store.repeated_names(self.token_atoms()._ids)
+        return symbols_named(self._names(), self.level)
+
+    @reading
+    def _names(self) -> list[str]:
+        """Return the name of the token at each position."""
+        return self._store.repeated_names(self._ids(self._chain().tokens))
 
     @property
     @reading
     def level(self) -> AtomType:
         """The type of the stream's first token."""
-        whole = Stream(self.space, self._node) if self._window is not None else self
-        if not whole._indexes():
-            marked = self._store.values_of(self._node).get(chains.EMPTY_STREAM_KEY)
-            return TYPE_OF_NAME.get(marked, Token)  # type: ignore[arg-type]
-        if whole._chain is not None:
-            return TYPE_OF_CODE[self._store.type_of(whole._chain.tokens.item(0))]
-        return TYPE_OF_CODE[self._store.type_of(compact.token_at(self._store, self._node, 0))]
+        return chains.level_of(self._store, self._node, self._chain())
 
-    def append(self, symbols: str | Iterable[str], time: Time | None = None) -> None:
+    def append(self, symbols: Symbol | Iterable[Symbol], time: Time | None = None) -> None:
         """Add one symbol, or some text, to the end of the stream. Nothing is counted.
 
         Parameters
         ----------
-        symbols : str or iterable of str
+        symbols : str, int, or iterable of them
             A str is one symbol, except at the level `Token`, where each character is one.
         time : number or datetime, optional
             The time of the one new symbol. It is required if the stream has times.
@@ -177,16 +204,15 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         AtomeseValueError
             If this is a slice, or the time is missing or earlier than the last.
         """
-        one = isinstance(symbols, str) and self.level is not Token
-        self.extend([symbols] if one else symbols, None if time is None else [time])  # type: ignore[list-item]
+        run: Any = [symbols] if is_one_symbol(symbols, self.level) else symbols
+        self.extend(run, None if time is None else [time])
 
-    @writing
-    def extend(self, symbols: Iterable[str], times: Iterable[Time] | None = None) -> None:
+    def extend(self, symbols: Iterable[Symbol], times: Iterable[Time] | None = None) -> None:
         """Add symbols to the end of the stream, in amortised constant time each.
 
         Parameters
         ----------
-        symbols : str or iterable of str
+        symbols : str, bytes, or iterable of str or int
             A text at the level `Token`, and a list of symbols at any other level.
         times : iterable of numbers or datetimes, optional
             A time for each new symbol. They are required if the stream has times.
@@ -198,15 +224,21 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         """
         if self._window is not None:
             raise AtomeseValueError("a slice cannot grow; append to the whole stream")
-        tokens, _ = editing.add_tokens(self._store, [symbols], self.level)
-        timestamps.append(self, tokens, times)
+        level = self.level
+        compact.check_room(self._store, length_hint(symbols))  # Before the costly encoding.
+        alphabet, codes, _ = encode([symbols], level)
+        self._extend(level, alphabet, codes, None if times is None else listed_times(times))
+
+    @writing
+    def _extend(self, level: AtomType, alphabet: list[str], codes: Codes, times: Any) -> None:
+        tokens = editing.add_tokens(self._store, level, alphabet, codes)
+        timestamps.append(self._store, self._node, tokens, times)
 
     @property
     def times(self) -> timestamps.Times:
         """The time of each instance, which is its position unless the stream was given times."""
         return timestamps.Times(self)
 
-    @writing
     def set_times(self, times: Iterable[Time] | None) -> None:
         """Replace the times of the whole stream.
 
@@ -222,7 +254,8 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         """
         if self._window is not None:
             raise AtomeseValueError("a slice cannot take times; set those of the whole stream")
-        timestamps.set_times(self, times)
+        timing = None if times is None else to_ticks(times)
+        writing(timestamps.set_times)(self._store, self._node, timing)
 
     @reading
     def between(self, start: Time | None = None, stop: Time | None = None) -> Stream:
@@ -283,22 +316,11 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         AtomeseValueError
             If the instance is not there.
         """
-        indexes, atom, at = self._indexes(), resolve.find(self._store, instance), MISSING
-        if self._chain is not None:
-            at = self._index_of(self._chain).get(atom, MISSING)
-        elif compact.are_computed(found := ints([atom])).all() and not instance.type.is_link:
-            stream, index = compact.places(self._store, found)
-            at = index.item() if stream == self._node else MISSING
+        indexes, at = self._indexes(), self._chain().index(resolve.find(self._store, instance))
         limits = (i if i is None else integer("a limit", i, -(2**63)) for i in (start, stop))
         if at not in indexes[slice(*limits)]:
             raise AtomeseValueError(f"{instance!r} is not an instance of {self!r}")
         return indexes.index(at)
-
-    def _index_of(self, chain: chains.Chain) -> dict[int, int]:
-        def build() -> dict[int, int]:
-            return {atom: i for i, atom in enumerate(chain.instances.tolist())}
-
-        return self._store.cached(("indexes", self._node), build, counts=False)
 
     def __contains__(self, instance: object) -> bool:
         len(self)  # A broken stream is an error, not an absence.
@@ -365,7 +387,7 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         AtomArray
             For each instance in order, its TokenLink and the EvaluationLink that leads to it.
         """
-        store, (instances, tokens) = self._store, self._part(self._indexes())
+        store, instances, tokens = self._store, self.instances()._ids, self.token_atoms()._ids
         labels = store.find_links(TOKEN_LINK, np.stack([instances, tokens], axis=1))
         rows = np.column_stack([np.full_like(tokens, self._node), np.roll(instances, 1), instances])
         links = np.stack([labels, store.find_links(EVALUATION_LINK, rows)], axis=1).ravel()
@@ -387,52 +409,68 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         times = {"time": list(self.times)} if self.times._stored else {}
         return Table({"position": ints(self._indexes()), "token": self.tokens(), **times})
 
+    @reading
     def __reduce__(self) -> tuple[Any, ...]:
-        return _stream_of, (self.space, self.name, self._window)  # Ids do not survive a snapshot.
+        window = None if self._window is None else self._indexes()
+        return _stream_of, (self.space, self.name, window)  # Ids do not survive a snapshot.
 
     def _key(self) -> tuple[Any, ...]:
-        return id(self._store), self._node, self._window
+        return self._node, self._ends, None if self._window is None else len(self._window)
 
     def __eq__(self, other: object) -> bool:
-        return self._key() == other._key() if isinstance(other, Stream) else NotImplemented
+        if not isinstance(other, Stream):
+            return NotImplemented
+        return self._store is other._store and self._key() == other._key()
 
     def __hash__(self) -> int:
-        return hash((self._node, self._window))
+        return hash(self._key())
 
     def __repr__(self) -> str:
         name = clip(quote(self.name), 60)
         try:
-            length, level, first = len(self), self.level, self[:61].tokens()
+            length, level, first = len(self), self.level, self[:61]._names()
         except AtomeseError as error:
             return f"<Stream {name}: {clip(str(error), 200)}>"
-        text = preview(map(quote, first), length, 8)
+        text = preview(first if is_numeric(level) else map(quote, first), length, 8)
         if level is Token:
             text = clip(quote("".join(first)), 62)
         return f"<Stream {name} of {counted(length, level.name)}{': ' if text else ''}{text}>"
 
     def _html(self) -> str:
         title = f"Stream {clip(quote(self.name), 60)} of {counted(len(self), self.level.name)}"
-        return html.title(title) + html.chips(self[: html.TOKENS].tokens(), len(self))
+        return html.title(title) + html.chips(self[: html.TOKENS]._names(), len(self))
+
+
+def streams_at(space: AtomSpace, nodes: Iterable[int]) -> list[Stream]:
+    """Return the whole stream of each LinkTypeNode, without the checks of `Stream`."""
+    streams = []
+    for node in nodes:
+        streams.append(stream := object.__new__(Stream))
+        stream.space, stream._node, stream._ends = space, node, ()
+        stream._window = stream._read = None
+    return streams
 
 
 @reading
 def tokens_of_many(
     space: AtomSpace, streams: list[Stream], level: AtomType
 ) -> list[list[str]] | None:
-    """Return each stream's `tokens()` in one step, if all are whole, compact and of this level."""
+    """Return each stream's `_names()` in one step, if all are whole, compact and of this level."""
     store, nodes = space._store, ints([stream._node for stream in streams])
     whole = all(stream.space is space and stream._window is None for stream in streams)
     if not whole or not chains.surely_compact(store, nodes).all():
         return None
-    tokens, bounds = compact.tokens_of(store, nodes)
+    narrow, bounds = compact.tokens_of(store, nodes)
+    tokens = ints(narrow)
     if (store.types(tokens) != level._code).any():
         return None
     names = store.repeated_names(tokens)
     return [names[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
+@reading
 def _stream_of(space: AtomSpace, name: str, window: range | None) -> Stream:
-    return Stream(space, space.streams[name]._node, window)
+    return space.streams[name] if window is None else space.streams[name]._slice(window)
 
 
 class StreamList(Tabular, list[Stream]):
@@ -493,11 +531,11 @@ class Streams(InSpace, Tabular, Mapping[str, Stream]):
     def __getitem__(self, name: str | int | slice) -> Stream | StreamList:
         if isinstance(name, slice):
             nodes = self._nodes()[selected(name, len(self), "stream")]
-            return StreamList(Stream(self.space, node) for node in nodes.tolist())
-        if type(name) is int:
-            if not -len(self) <= name < len(self):
-                raise AtomeseIndexError(f"there is no stream {name}; the space has {self!r}")
-            return Stream(self.space, self._nodes().item(name))
+            return StreamList(streams_at(self.space, nodes.tolist()))
+        if is_integer(name):
+            if not -len(self) <= (at := int(name)) < len(self):
+                raise AtomeseIndexError(f"there is no stream {at}; the space has {self!r}")
+            return Stream(self.space, self._nodes().item(at))
         name = instance("a stream's name", name, str)
         if (node := self._find(name)) == MISSING:
             raise AtomeseKeyError(f"no stream is named {clip(quote(name))}; the space has {self!r}")
@@ -514,7 +552,7 @@ class Streams(InSpace, Tabular, Mapping[str, Stream]):
 
     def values(self) -> ValuesView[Stream]:
         """Return the streams as they are now, without looking each up by its name."""
-        return {node: Stream(self.space, node) for node in self._nodes().tolist()}.values()
+        return dict(enumerate(self[:])).values()
 
     @reading
     def table(self) -> Table:

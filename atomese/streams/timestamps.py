@@ -1,16 +1,15 @@
 """The times of a stream's instances, kept as values in the graph.
 
-The stream's LinkTypeNode holds its clock, and its ticks in blocks: a dict of values on every
-instance would cost eight times as much. A tick is found by the index in its instance's name, so
-removing instances leaves the times of the rest right. A stream that was already edited or built by
-hand when it got its times has no such indexes to trust, and keeps a tick on each instance.
+The stream's LinkTypeNode holds its clock, and the ticks of a compact stream in blocks. An instance
+that was added to an edited or hand-built stream has no index to trust, and holds its own tick.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, count, islice, takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from operator import le
 from typing import TYPE_CHECKING, Any, overload
 
@@ -20,18 +19,18 @@ from numpy.typing import NDArray
 from atomese.atoms.access import reading
 from atomese.display.printing import counted, preview, quote
 from atomese.errors import AtomeseValueError
-from atomese.storage import compact
+from atomese.storage import tick_blocks
+from atomese.storage.compact import RowChain
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
 from atomese.streams import chains, editing
-from atomese.streams.clocks import NANOSECONDS, Clock, Tick, Time, to_ticks
-from atomese.support.arrays import Ints
+from atomese.streams.clocks import NANOSECONDS, Clock, Tick, Time, Timing, to_ticks
+from atomese.support.arrays import Codes
 
 if TYPE_CHECKING:
     from atomese.streams.stream import Stream
 
-CLOCK_KEY, BLOCK_KEY, TICK_KEY = "clock", "times:", "time"
-BLOCK = 1024
+CLOCK_KEY, TICK_KEY = "clock", "time"
 
 
 def stored_clock(store: Store, node: int) -> Clock | None:
@@ -49,54 +48,34 @@ def _fault(store: Store, node: int, what: str) -> AtomeseValueError:
     return AtomeseValueError(f"the stream {name} has {what}; give it new times with set_times")
 
 
-def _named_index(store: Store, node: int, name: str) -> int | None:
-    parsed = parse_instance_name(name)
-    return parsed[2] if parsed and parsed[1] == store.name_of(node) else None
-
-
-def _all_ticks(store: Store, node: int) -> list[Tick]:
-    """Return the tick of every instance, checked."""
-
-    def read() -> list[Tick]:
-        blocks: Iterator[Any] = takewhile(
-            lambda block: type(block) is tuple,
-            (store.values_of(node).get(f"{BLOCK_KEY}{i}") for i in count()),
-        )
-        ticks: list[Tick] = list(chain.from_iterable(blocks))
-        if ticks and chains.is_compact(store, node):
-            length = compact.length(store, node)
-            ticks = ticks[:length] + [None] * (length - len(ticks))
-        else:
-            instances, by_index = chains.read_chain(store, node).instances, dict(enumerate(ticks))
-            if ticks:
-                indexes = (_named_index(store, node, name) for name in store.names(instances))
-                ticks = [None if index is None else by_index.get(index) for index in indexes]
-            else:
-                ticks = [store.values_of(each).get(TICK_KEY) for each in instances.tolist()]
-        if not set(map(type, ticks)) <= {int, float}:
-            raise _fault(store, node, "instances with times and instances without")
-        if not all(map(le, ticks, islice(ticks, 1, None))):
-            raise _fault(store, node, "times that are out of order")
-        return ticks
-
-    return store.cached(("ticks", node), read)
-
-
-def _tick_reader(store: Store, node: int) -> Callable[[int], Tick]:
-    """Map an index of the whole stream to its tick. Blocks are read in place, at no set-up cost."""
-    if stored_clock(store, node) is None:
-        return int
+def _read_ticks(store: Store, node: int, chain: chains.Chain, start: int, stop: int) -> list[Tick]:
+    """Return the ticks of a range of a stream's instances, at a cost that follows its length."""
     values = store.values_of(node)
-    if f"{BLOCK_KEY}0" not in values or not chains.is_compact(store, node):
-        return _all_ticks(store, node).__getitem__
+    if isinstance(chain, RowChain):
+        ticks = tick_blocks.read(values, chain.dropped + start, chain.dropped + stop)
+        if set(map(type, ticks)) <= {int, float}:
+            return ticks
+    instances, own, ticks = chain.instances(start, stop), store.name_of(node), []
+    for instance, name in zip(instances.tolist(), store.names(instances), strict=True):
+        parsed, tick = parse_instance_name(name), tick_blocks.NO_TICK
+        if parsed and parsed[1] == own:
+            [tick] = tick_blocks.read(values, parsed[2], parsed[2] + 1)
+        if tick is tick_blocks.NO_TICK:
+            tick = store.values_of(instance).get(TICK_KEY)
+        if type(tick) not in (int, float):
+            raise _fault(store, node, "instances with times and instances without")
+        ticks.append(tick)
+    return ticks
 
-    def read(index: int) -> Tick:
-        block, at = values.get(f"{BLOCK_KEY}{index // BLOCK}"), index % BLOCK
-        if type(block) is tuple and at < len(block) and type(block[at]) in (int, float):
-            return block[at]
-        return _all_ticks(store, node)[index]
 
-    return read
+def _tick_at(store: Store, node: int, chain: chains.Chain, index: int) -> Tick:
+    return _read_ticks(store, node, chain, index, index + 1)[0]
+
+
+def _in_order(store: Store, node: int, ticks: list[Tick]) -> list[Tick]:
+    if not all(map(le, ticks, islice(ticks, 1, None))):
+        raise _fault(store, node, "times that are out of order")
+    return ticks
 
 
 def forward_indexes(stream: Stream) -> range:
@@ -147,26 +126,41 @@ class Times(Sequence[Any]):
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return Times(self.stream[index])
-        self.stream[index]  # Refuses a bad index.
-        tick = _tick_reader(self._store, self.stream._node)(self.stream._indexes()[index])
-        return self._clock.time(tick)
+        stream = self.stream
+        stream[index]  # Refuses a bad index.
+        at = self._indexes()[index]
+        if not self._stored:
+            return at
+        return self._clock.time(_tick_at(self._store, stream._node, stream._chain(), at))
+
+    def _indexes(self) -> range:
+        """Return the stream's indexes, or refuse a slice whose times have changed."""
+        indexes, window = self.stream._indexes(), self.stream._window
+        if window is not None and indexes != window and not self._stored:
+            raise AtomeseValueError(
+                f"the times of the stream {quote(self.stream.name)} are its positions, which have "
+                "moved since this slice was taken; take it again, or give the stream times"
+            )
+        return indexes
+
+    def _listed(self) -> Sequence[Tick]:
+        store, node, indexes = self._store, self.stream._node, self._indexes()
+        if not self._stored or not indexes:
+            return indexes
+        low, high = sorted((indexes[0], indexes[-1]))
+        ticks = _read_ticks(store, node, self.stream._chain(), low, high + 1)
+        return _in_order(store, node, ticks)[:: indexes.step]
 
     @reading
     def __iter__(self) -> Iterator[Any]:
-        indexes = self.stream._indexes()
-        if not self._stored:
-            return iter(indexes)
-        ticks = _all_ticks(self._store, self.stream._node)
-        return map(self._clock.time, map(ticks.__getitem__, indexes))
+        return map(self._clock.time, self._listed())
 
     @reading
     def _ticks(self) -> NDArray[Any]:
         """Return the times as numbers, in the clock's unit: int64 if all are whole."""
-        store, node, indexes = self._store, self.stream._node, self.stream._indexes()
-        at = np.arange(indexes.start, indexes.stop, indexes.step)
-        if not self._stored or not indexes:
-            return at
-        return store.cached(("tick array", node), lambda: np.array(_all_ticks(store, node)))[at]
+        if isinstance(ticks := self._listed(), range):
+            return np.arange(ticks.start, ticks.stop, ticks.step)
+        return np.array(ticks)
 
     @reading
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
@@ -176,11 +170,16 @@ class Times(Sequence[Any]):
     @reading
     def _count_before(self, moment: Time, *, inclusive: bool = False) -> int:
         """Count the instances that are earlier than a moment, in logarithmic time."""
-        indexes, search = forward_indexes(self.stream), bisect_right if inclusive else bisect_left
-        if not indexes:
+        store, stream, search = self._store, self.stream, bisect_right if inclusive else bisect_left
+        if not forward_indexes(stream):
             return 0
-        reader = _tick_reader(self._store, self.stream._node)
-        return search(indexes, self._clock.tick(moment), key=reader)
+        indexes, tick, chain = self._indexes(), self._clock.tick(moment), stream._chain()
+        if not self._stored:
+            return search(indexes, tick)
+        if isinstance(chain, RowChain):
+            return search(indexes, tick, key=partial(_tick_at, store, stream._node, chain))
+        # Times that were written by hand may be out of order, so all are checked.
+        return search(store.cached(("ticks", stream._node, indexes), self._listed), tick)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Times | list | tuple | range):
@@ -192,10 +191,7 @@ class Times(Sequence[Any]):
         return f"<{counted(len(self), 'time')}{': ' if first else ''}{first}>"
 
 
-def _checked(
-    times: Iterable[Time], length: int, clock: Clock | None, last: Tick | None
-) -> tuple[Clock, list[Tick]]:
-    clock, ticks = to_ticks(times, clock)
+def _check(clock: Clock, ticks: list[Tick], length: int, last: Tick | None = None) -> None:
     if len(ticks) != length:
         raise AtomeseValueError(f"got {counted(len(ticks), 'time')} for {counted(length, 'token')}")
     path = ticks if last is None else [last, *ticks]
@@ -205,64 +201,59 @@ def _checked(
             f"times cannot go back, and {clock.time(path[at + 1])} follows {clock.time(path[at])}; "
             "sort the events, or pass them through an EventBuffer"
         )
-    return clock, ticks
-
-
-def _write_blocks(store: Store, node: int, start: int, ticks: list[Tick]) -> None:
-    """Keep the ticks before index `start`, and put these after them."""
-    values, first = dict(store.values_of(node)), start // BLOCK
-    ticks = [*values.get(f"{BLOCK_KEY}{first}", ())[: start % BLOCK], *ticks]
-    for number in count(first):
-        if values.pop(f"{BLOCK_KEY}{number}", None) is None:
-            break
-    for number, at in enumerate(range(0, len(ticks), BLOCK), first):
-        values[f"{BLOCK_KEY}{number}"] = tuple(ticks[at : at + BLOCK])
-    store.set_values(node, values)
 
 
 def forget(store: Store, nodes: Iterable[int]) -> None:
     """Take the clock and the blocks off these LinkTypeNodes."""
     for node in filter(store.values_of, nodes):
-        values = store.values_of(node).items()
-        kept = {k: v for k, v in values if k != CLOCK_KEY and not str(k).startswith(BLOCK_KEY)}
+        kept = {
+            key: value
+            for key, value in store.values_of(node).items()
+            if key != CLOCK_KEY and not str(key).startswith(tick_blocks.BLOCK_KEY)
+        }
         store.set_values(node, kept)
 
 
-def set_times(stream: Stream, times: Iterable[Time] | None) -> None:
-    """Replace all of a whole stream's times. Call this under `writing`."""
-    store, node, length = stream._store, stream._node, len(stream)
-    clock, ticks = (None, []) if times is None else _checked(times, length, None, None)
+def _write(store: Store, node: int, start: int, ticks: list[Tick]) -> None:
+    """Give ticks to a stream's instances from an index on."""
+    chain = chains.chain_of(store, node)
+    if isinstance(chain, RowChain):
+        tick_blocks.write(store, node, chain.dropped + start, ticks)
+        return
+    instances = chain.instances(start, chain.length)
+    tick_blocks.erase(store, instances)  # A tick in a block would hide an instance's own.
+    store.update_values(instances, [TICK_KEY] * len(ticks), ticks)
+
+
+def set_times(store: Store, node: int, timing: Timing | None) -> None:
+    """Replace all of a stream's times. Call this under `writing`."""
+    if timing is not None:
+        _check(*timing, chains.chain_of(store, node).length)
     forget(store, [node])
-    if clock is not None and ticks:
-        store.set_values(node, {**store.values_of(node), CLOCK_KEY: tuple(clock)})
-        if chains.is_compact(store, node):
-            _write_blocks(store, node, 0, ticks)
-        else:
-            store.update_values(stream.instances()._ids, [TICK_KEY] * length, ticks)
+    if timing is not None and timing[1]:
+        store.set_values(node, {**store.values_of(node), CLOCK_KEY: tuple(timing[0])})
+        _write(store, node, 0, timing[1])
 
 
-def append(stream: Stream, tokens: Ints, times: Iterable[Time] | None) -> None:
-    """Lengthen a whole stream, with times if and only if it has them. Call this under `writing`."""
-    store, node, clock = stream._store, stream._node, stored_clock(stream._store, stream._node)
+def append(store: Store, node: int, tokens: Codes, times: Iterable[Time] | None) -> None:
+    """Lengthen a stream, with times if and only if it has them. Call this under `writing`."""
+    chain, clock = chains.chain_of(store, node), stored_clock(store, node)
+    length = chain.length
     if times is None:
         if clock is not None and len(tokens):
             raise AtomeseValueError(
-                f"the stream {quote(stream.name)} has times, so each new token needs one: "
+                f"the stream {quote(store.name_of(node))} has times, so each new token needs one: "
                 "call append(symbol, time) or extend(symbols, times)"
             )
         editing.append(store, node, tokens)
-    elif not (length := len(stream)):
+    elif not length:
         editing.append(store, node, tokens)
-        set_times(stream, times)
+        set_times(store, node, to_ticks(times))
     elif clock is None:
         raise _fault(store, node, "no times for the tokens that it holds")
     else:
-        _, ticks = _checked(times, len(tokens), clock, _tick_reader(store, node)(length - 1))
+        ticks = to_ticks(times, clock)[1]
+        _check(clock, ticks, len(tokens), _tick_at(store, node, chain, length - 1))
         editing.append(store, node, tokens)
-        if ticks and f"{BLOCK_KEY}0" in store.values_of(node):
-            start = length
-            if not chains.is_compact(store, node):
-                start = _named_index(store, node, stream[length].name) or 0
-            _write_blocks(store, node, start, ticks)
-        elif ticks:
-            store.update_values(stream[length:].instances()._ids, [TICK_KEY] * len(ticks), ticks)
+        if ticks:
+            _write(store, node, length, ticks)

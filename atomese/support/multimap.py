@@ -73,6 +73,12 @@ class Multimap:
                 found.append(values[bounds.item(at) : bounds.item(at + 1)])
         return found
 
+    def keys_between(self, start: int, stop: int) -> Ints:
+        """Return the keys in a range. One may repeat."""
+        runs = (run.keys for run in self._state[1])
+        parts = [k[bisect_left(k.data, start) : bisect_left(k.data, stop)] for k in runs]
+        return np.concatenate([ints([]), *parts])
+
     def get(self, keys: Ints) -> tuple[Ints, Ints]:
         """Return each value of each key, beside that key's index. MISSING has no values."""
         wanted = keys.astype(np.uint32)

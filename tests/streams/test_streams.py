@@ -59,7 +59,7 @@ def test_removing_an_interior_atom_leaves_a_gap_that_adding_it_back_closes():
     assert stream.tokens() == list("abc")
 
 
-@given(st.lists(st.tuples(st.booleans(), st.text("ab\n", max_size=3))), st.slices(12))
+@given(st.lists(st.tuples(st.integers(0, 1), st.text("ab\n", max_size=3))), st.slices(12))
 def test_interleaved_appends_and_slices_match_lists(appends, part):
     space = AtomSpace()
     streams, texts = space.add_streams(["", ""]), ["", ""]

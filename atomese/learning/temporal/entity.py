@@ -16,7 +16,7 @@ from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.atom import Atom, AtomArray
 from atomese.atoms.settings import MAX_WINDOW
 from atomese.atoms.terms import Term
-from atomese.atoms.types import Link, MemberLink, TokenInstance
+from atomese.atoms.types import Link, MemberLink, TokenInstance, library_type
 from atomese.display.printing import clip, counted, preview, quote
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseKeyError, AtomeseValueError
@@ -31,7 +31,9 @@ from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, ints, offsets_of, ranges
 from atomese.support.checks import instance, integer, items, one_of
 
-EntityLink = Link.subtype("EntityLink", "An entity: a stream's name, a token, its first instance.")
+EntityLink = library_type(
+    Link, "EntityLink", "An entity: a stream's name, a token, its first instance."
+)
 
 
 @dataclass(unsafe_hash=True, repr=False)

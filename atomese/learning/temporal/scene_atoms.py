@@ -10,7 +10,7 @@ import numpy as np
 
 from atomese.atoms.access import reading, writing
 from atomese.atoms.atom import Atom, AtomArray
-from atomese.atoms.types import Link, MemberLink, Word
+from atomese.atoms.types import Link, MemberLink, Word, library_type
 from atomese.display.printing import counted, preview, quote
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseValueError
@@ -24,7 +24,9 @@ from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.checks import integer
 from atomese.text.stops import is_punctuation
 
-SceneLink = Link.subtype("SceneLink", "A scene: a stream's name, its first and its last instance.")
+SceneLink = library_type(
+    Link, "SceneLink", "A scene: a stream's name, its first and its last instance."
+)
 
 KEYNESS = "keyness"
 
@@ -52,7 +54,13 @@ class Scene(NamedTuple):
     @property
     def stream(self) -> Stream:
         """The slice of the stream that the scene covers, which any statistic accepts."""
-        return self.atom.space.stream(self.atom.out[0].name)[self.start : self.stop]
+        name, first, last = self.atom.out
+        stream = self.atom.space.stream(name.name)
+        if first not in stream or last not in stream:
+            raise AtomeseValueError(
+                f"{stream!r} has lost part of this scene; call add_scenes again"
+            )
+        return stream[stream.index(first) : stream.index(last) + 1]
 
     def __repr__(self) -> str:
         tokens = preview(map(quote, self.tokens), len(self.tokens))

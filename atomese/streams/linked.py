@@ -1,0 +1,214 @@
+"""Streams that were built or edited by hand: walked once, and then kept up with each change."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atomese.atoms.types import Token, TokenInstance
+from atomese.display.printing import clip, quote
+from atomese.errors import AtomeseValueError
+from atomese.storage import compact
+from atomese.storage.codes import EVALUATION_LINK, FIRST_COMPUTED, MISSING, TOKEN_LINK
+from atomese.storage.positions import parse_instance_name
+from atomese.storage.store import Store
+from atomese.support.arrays import Ints, distinct, ints
+
+
+def steps_among(store: Store, links: Ints) -> tuple[Ints, Ints, Ints]:
+    """Keep the EvaluationLinks that lead from one instance to another, with both instances."""
+    links, kinds = links[store.arities(links) == 3], list(TokenInstance._family)
+    for position in (1, 2):
+        links = links[np.isin(store.types(store.member(links, position)), kinds)]
+    return links, store.member(links, 1), store.member(links, 2)
+
+
+def steps_of(store: Store, stream: int) -> tuple[Ints, Ints, Ints]:
+    return steps_among(store, store.incoming_of(stream, (EVALUATION_LINK,), 0))
+
+
+def claimed_by(store: Store, stream: int) -> set[int]:
+    """Return the stored instances, removed or not, whose names place them in a stream."""
+    by_stream = compact.claims(store)
+    return by_stream.get(store.name_of(stream), set()) if by_stream else set()
+
+
+def named_instances(store: Store, stream: int) -> Ints:
+    """Return the instances in the space whose names place them in this stream."""
+    stored = ints(list(claimed_by(store, stream)))
+    return np.concatenate([stored[store.is_alive(stored)], compact.instances_of(store, stream)])
+
+
+class LinkedChain:
+    """A stream's instances and their tokens, in the order of its links.
+
+    It has the methods of `compact.RowChain`. Instances are numbered from the first that it ever
+    had, so that losing the first ones renumbers nothing.
+    """
+
+    def __init__(self, store: Store, stream: int) -> None:
+        instances, tokens = _walk(store, stream)
+        self._store, self._stream, self._growth = store, stream, compact.growth(store, stream)
+        self._instances: list[int] = instances.tolist()
+        self._tokens: list[int] = tokens.tolist()
+        self._numbers = {atom: number for number, atom in enumerate(self._instances)}
+        self._unused = 0  # How many entries at the front of the lists were dropped.
+        self.dropped = 0
+        self.origin: Hashable = object()
+
+    @property
+    def length(self) -> int:
+        return len(self._numbers)
+
+    def instance(self, at: int) -> int:
+        return self._instances[self._unused + at]
+
+    def token(self, at: int) -> int:
+        return self._tokens[self._unused + at]
+
+    def instances(self, start: int, stop: int) -> Ints:
+        return ints(self._instances[self._unused + start : self._unused + stop])
+
+    def tokens(self, start: int, stop: int) -> NDArray[Any]:
+        return np.array(self._tokens[self._unused + start : self._unused + stop], np.int32)
+
+    def index(self, atom: int) -> int:
+        """Return where an instance is, or MISSING."""
+        return self._numbers[atom] - self.dropped if atom in self._numbers else MISSING
+
+    def after(self, ids: Ints) -> "LinkedChain | None":
+        """Follow changes to these atoms, or return None if the stream must be walked again.
+
+        Gains at the end and losses at either end are followed. Then each changed atom must agree
+        with the chain; the others did before, and still do.
+        """
+        store = self._store
+        if self.length < 2 or self._growth != compact.growth(store, self._stream):
+            return None
+        steps, instances = self._concerning(ids)
+        instances += self._trim()
+        if self.length < 2:  # Whether a lone instance is the stream's depends on its name.
+            return None
+        following = {left: right for link, left, right in steps if store.holds(link)}
+        while (last := following.get(self._instances[-1])) is not None:
+            if last in self._numbers:
+                return None
+            self._numbers[last] = self.dropped + self.length
+            self._instances.append(last)
+            self._tokens.append(MISSING)
+            instances.append(last)
+        for link, left, right in steps:
+            if store.holds(link) != (0 <= self.index(left) == self.index(right) - 1):
+                return None
+        return self if all(map(self._settle, set(instances))) else None
+
+    def _concerning(self, ids: Ints) -> tuple[list[tuple[int, int, int]], list[int]]:
+        """Return the stream's steps among some atoms, and the instances there or in labels."""
+        store, kinds = self._store, TokenInstance._family
+        steps, instances = [], []
+        for atom, code in zip(ids.tolist(), store.types(ids).tolist(), strict=True):
+            if code in kinds:
+                instances.append(atom)
+            elif code == TOKEN_LINK:
+                instances += store.members_of(atom)[:1]
+            elif code == EVALUATION_LINK:
+                match store.members_of(atom):
+                    case [self._stream, left, right]:
+                        if store.type_of(left) in kinds and store.type_of(right) in kinds:
+                            steps.append((atom, left, right))
+        return steps, instances
+
+    def _trim(self) -> list[int]:
+        """Drop and return the instances at either end that no step joins to the rest any more."""
+
+        def is_joined(at: int) -> bool:
+            members = self._stream, self.instance(at), self.instance(at + 1)
+            return self._store.find_link(EVALUATION_LINK, members) != MISSING
+
+        gone = []
+        while self.length > 1 and not is_joined(0):
+            gone.append(self.instance(0))
+            del self._numbers[gone[-1]]
+            self._unused, self.dropped = self._unused + 1, self.dropped + 1
+        while self.length > 1 and not is_joined(self.length - 2):
+            gone.append(self._instances.pop())
+            del self._numbers[gone[-1]], self._tokens[-1]
+            self.origin = object()
+        if self._unused > self.length:
+            del self._instances[: self._unused], self._tokens[: self._unused]
+            self._unused = 0
+        return gone
+
+    def _settle(self, instance: int) -> bool:
+        """Read an instance's token again, and tell whether the instance agrees with the chain."""
+        store = self._store
+        if (at := self.index(instance)) == MISSING:
+            if not store.holds(instance) or store.type_of(instance) != TokenInstance._code:
+                return True
+            parsed = parse_instance_name(store.name_of(instance))
+            return not parsed or parsed[1] != store.name_of(self._stream)
+        token = token_of(store, instance)
+        if self.token(at) not in (token, MISSING):
+            self.origin = object()
+        self._tokens[self._unused + at] = token
+        return token != MISSING
+
+
+def _walk(store: Store, stream: int) -> tuple[Ints, Ints]:
+    """Follow a stream's links from its first instance to its last, or say why that fails."""
+
+    def fault(what: str, instance: int) -> AtomeseValueError:
+        where = clip(quote(store.name_of(int(instance))), 80)
+        return AtomeseValueError(f"the stream {quote(store.name_of(stream))} has {what} {where}")
+
+    _, lefts, rights = steps_of(store, stream)
+    instances = distinct(np.concatenate([lefts, rights, named_instances(store, stream)]))
+    sources, targets = instances.searchsorted(lefts), instances.searchsorted(rights)
+    for ends, side in ((sources, "after"), (targets, "before")):
+        if len(ends) and (degrees := np.bincount(ends)).max() > 1:
+            raise fault(f"a fork: several instances come {side}", instances[degrees.argmax()])
+    following, unreached = np.full(len(instances), MISSING), np.ones(len(instances), np.bool_)
+    following[sources], unreached[targets] = targets, False
+    firsts = unreached.nonzero()[0]
+    if len(firsts) > 1:
+        gap = f"a gap: it is in {len(firsts):,} parts, and nothing leads to"
+        raise fault(gap, instances[firsts[1]])
+    order, steps, at = [], following.tolist(), firsts.item() if len(firsts) else MISSING
+    while at != MISSING:
+        order.append(at)
+        at = steps[at]
+    if len(order) < len(instances):
+        raise fault("a cycle through", np.delete(instances, ints(order))[0])
+    instances = instances[ints(order)]
+    tokens = _tokens_of(store, instances)
+    if len(tokens) and tokens.min() == MISSING:
+        raise fault("a gap: no TokenLink gives one token to", instances[tokens.argmin()])
+    return instances, tokens
+
+
+def _tokens_of(store: Store, instances: Ints) -> Ints:
+    """Return `token_of` each instance."""
+    rows, links = store.incoming(instances, (TOKEN_LINK,), 0)
+    tokens, found = store.member(links, 1), np.full(len(instances), MISSING)
+    usable = (tokens != MISSING).nonzero()[0]
+    usable = usable[np.isin(store.types(tokens[usable]), list(Token._family))]
+    found[rows[usable]] = tokens[usable]
+    for row in (np.bincount(rows[usable]) > 1).nonzero()[0].tolist():
+        found[row] = token_of(store, instances.item(row))
+    return found
+
+
+def token_of(store: Store, instance: int) -> int:
+    """Return an instance's token, or MISSING. Of several, it is the one that it is named after."""
+    links = store.incoming_of(instance, (TOKEN_LINK,), 0)
+    labels = {link: token for link in links.tolist() for token in store.members_of(link)[1:2]}
+    tokens = {link: each for link, each in labels.items() if store.type_of(each) in Token._family}
+    if len(tokens) == 1:
+        return tokens.popitem()[1]
+    spelled = store.name_of(instance).rpartition("@")[0]
+    # Tokens of two levels may share a name. Then the computed link wins, or else the oldest.
+    for link in sorted(tokens, key=lambda link: (link < FIRST_COMPUTED, link)):
+        if store.name_of(tokens[link]) == spelled:
+            return tokens[link]
+    return MISSING
