@@ -18,7 +18,7 @@ import numpy as np
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token, check_level, library_type
 from atomese.display.printing import clip
-from atomese.errors import AtomeseTypeError, AtomeseValueError
+from atomese.errors import AtomeseError, AtomeseTypeError, AtomeseValueError
 from atomese.support.arrays import Codes, Ints, group, grown, ints, numbered, offsets_of
 from atomese.support.checks import flat, instance, wrong_type
 from atomese.support.kernels import kernel
@@ -67,13 +67,24 @@ def level_for_lines(
     lines: Iterable[Any], level: AtomType | None = None, default: AtomType = Token
 ) -> AtomType:
     """Like `level_for`, by the first of some lines that is not an empty list."""
-    telling = (line for line in lines if not isinstance(line, list | tuple) or line)
-    return level_for(next(telling, None), level, default)
+    for line in lines:
+        if not isinstance(line, list | tuple) or line:
+            return level_for(line, level, default)
+    return level_for(None, level, default)
 
 
 def is_one_symbol(value: object, level: AtomType) -> bool:
     """Tell a single symbol from a run of them. At the level Token a str is always a run."""
     return level is not Token and (isinstance(value, str) or is_integer(value))
+
+
+def may_be_symbol(value: object, level: AtomType) -> bool:
+    """Tell whether `symbol_name` takes a value. `in` is False, and no error, for anything else."""
+    try:
+        symbol_name(value, level)
+    except AtomeseError:
+        return False
+    return True
 
 
 def symbol_name(token: object, level: AtomType) -> str:

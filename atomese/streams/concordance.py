@@ -198,7 +198,11 @@ def _places(store: Store, token: Term) -> Ints:
     streams, indexes = compact.places(store, links[compact.are_computed(links)])
     irregular = chains.irregular_streams(store)
     regular = ~np.isin(streams, irregular) & store.is_alive(streams)
-    places = [streams[regular] << 32 | indexes[regular]]
+    rows = distinct(streams[regular])
+    firsts = compact.places(store, compact.instances_at(store, rows, np.arange(len(rows)), 0))[1]
+    streams, indexes = streams[regular], indexes[regular]
+    places = [streams << 32 | indexes - firsts[rows.searchsorted(streams)]]
+    streams = compact.places(store, links[compact.are_computed(links)])[0]
     if len(irregular) and len(links):
         steps = store.incoming(store.member(links, 0), (EVALUATION_LINK,))[1]
         near = np.isin(irregular, np.concatenate([streams, store.member(steps, 0)]))

@@ -8,7 +8,7 @@ import pytest
 from helpers import content, refused
 
 from atomese import AtomSpace, ListLink, SequenceLink, Token, freedom, observe, pair_counts, prune
-from atomese.storage import atom_table, positions
+from atomese.storage import atom_table, segments
 
 
 def prepared():
@@ -125,7 +125,7 @@ def test_the_limits_refuse_and_leave_the_space_whole(monkeypatch):
     space = prepared()
     before = content(space)
     monkeypatch.setattr(atom_table, "MAX_ATOMS", 100)
-    monkeypatch.setattr(positions, "MAX_POSITIONS", 10)
+    monkeypatch.setattr(segments, "MAX_POSITIONS", 10)
     with refused(ValueError, "at most 100 atoms"):
         space.add_nodes(Token, map(str, range(100)))
     with refused(ValueError, "at most 10 stream positions"):

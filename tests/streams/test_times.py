@@ -144,7 +144,7 @@ def test_a_moment_may_be_finer_than_the_clock():
         (lambda s: s.set_times([NOON, NOON, NOON, pd.NaT]), "NaT"),
         (lambda s: s.set_times(np.array([1, 2, 3, "NaT"], "datetime64[s]")), "NaT"),
         (lambda s: s.set_times(np.array([1, 2, 3, 2**60], "datetime64[s]")), "years"),
-        (lambda s: s.set_times(np.zeros((4, 1))), "a number or a datetime"),
+        (lambda s: s.set_times(np.zeros((4, 1))), "rows or columns"),
         (lambda s: s.set_times(5), "a sequence"),
         (lambda s: s[:2].set_times([1, 2]), "whole stream"),
         (lambda s: s[::-1].at(20), "backward"),

@@ -9,14 +9,13 @@ from typing import Any, Self
 from sortedcontainers import SortedKeyList
 
 from atomese.atoms.access import reading
-from atomese.atoms.alphabet import symbols_of
+from atomese.atoms.alphabet import Symbol, encode, is_integer
 from atomese.display.printing import clip, counted, quote
 from atomese.errors import AtomeseValueError
-from atomese.learning.temporal.events import OverStream
+from atomese.learning.temporal.events import OverStream, shown
 from atomese.streams.clocks import NANOSECONDS, Clock, Duration, Tick, Time, clock_of, to_ticks
 from atomese.streams.stream import Stream
 from atomese.support.checks import instance, items, wrong_type
-from atomese.support.utf8 import encode_text
 
 
 class EventBuffer(OverStream):
@@ -47,12 +46,12 @@ class EventBuffer(OverStream):
         self._waiting = SortedKeyList(key=itemgetter(0))  # Of (rank, symbol, time).
         self._clock: Clock | None = None
 
-    def add(self, symbol: str, time: Time) -> None:
+    def add(self, symbol: Symbol, time: Time) -> None:
         """Take one event.
 
         Parameters
         ----------
-        symbol : str
+        symbol : str or int
             What happened.
         time : number, date or datetime
             When it happened.
@@ -64,13 +63,12 @@ class EventBuffer(OverStream):
         """
         self.update([(symbol, time)])
 
-    @reading
-    def update(self, events: Iterable[tuple[str, Time]]) -> None:
+    def update(self, events: Iterable[tuple[Symbol, Time]]) -> None:
         """Take several events: all of them, or none.
 
         Parameters
         ----------
-        events : iterable of (str, time)
+        events : iterable of (symbol, time)
             The symbols and their times, in any order.
 
         Raises
@@ -78,12 +76,14 @@ class EventBuffer(OverStream):
         AtomeseValueError
             If an event is earlier than the last one in the stream.
         """
-        checked = list(map(_checked, items("events", events, "(symbol, time) pairs")))
-        if not checked:
-            return
+        if checked := list(map(_checked, items("events", events, "(symbol, time) pairs"))):
+            self._take(checked)
+
+    @reading
+    def _take(self, checked: list[tuple[Any, Any]]) -> None:
         symbols, times = map(list, zip(*checked, strict=True))
         stream, stored = self.stream, self.stream.times
-        encode_text("".join(symbols_of(symbols, stream.level)))
+        encode([symbols], stream.level)  # Refuses a symbol that the stream would not take.
         clock, ticks = to_ticks(times, stored._clock if len(stream) else None)
         (self._clock or clock).check_comparable(clock)
         delay = None if self.delay is None else _rank(clock, clock.span("delay", self.delay))
@@ -92,7 +92,7 @@ class EventBuffer(OverStream):
         if len(stream) and min(ticks) < clock.tick(stored[-1]):
             first = ticks.index(min(ticks))
             raise AtomeseValueError(
-                f"{clip(quote(symbols[first]), 60)} at {times[first]} comes too late: the stream "
+                f"{shown(symbols[first])} at {times[first]} comes too late: the stream "
                 f"has reached {stored[-1]}; use a longer delay, or flush later"
             )
         self._clock = clock
@@ -149,8 +149,8 @@ def _rank(clock: Clock, tick: Tick) -> Tick:
     return tick * NANOSECONDS[clock.unit]
 
 
-def _checked(event: tuple[str, Time]) -> tuple[Any, Any]:
+def _checked(event: tuple[Symbol, Time]) -> tuple[Any, Any]:
     match event:
-        case (str(symbol), time):
+        case (symbol, time) if isinstance(symbol, str) or is_integer(symbol):
             return symbol, time
-    raise wrong_type("an event", "a (symbol, time) pair, with a str first", event)
+    raise wrong_type("an event", "a (symbol, time) pair, with a str or an int first", event)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.access import reading
-from atomese.atoms.alphabet import symbol_name
+from atomese.atoms.alphabet import Symbol, may_be_symbol, symbol_name, symbols_named
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
 from atomese.display.printing import clip, counted, preview, quote
-from atomese.display.tables import Table, Tabular
+from atomese.display.tables import Table, Tabular, selected
 from atomese.learning.temporal.events import (
     Events,
     OverStream,
@@ -22,16 +22,16 @@ from atomese.learning.temporal.events import (
     events_of,
     on_stream,
 )
-from atomese.streams.clocks import Duration, Time, to_ticks
+from atomese.streams.clocks import Duration, Time, listed_times, to_ticks
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats
-from atomese.support.checks import instance, integer, items
+from atomese.support.checks import flat, instance, integer
 from atomese.support.kernels import kernel
 
 HORIZON = 64  # Half-lives, past which an occurrence is lost in rounding beside the latest one.
 
 
-class Neighbourhood(Tabular, Mapping[str, float]):
+class Neighbourhood(Tabular, Mapping[Any, float]):
     """A mapping from the tokens that are active at one moment to their activations.
 
     `Activation.at` makes it. The strongest tokens come first, so ``neighbourhood[:5]`` keeps the
@@ -48,18 +48,18 @@ class Neighbourhood(Tabular, Mapping[str, float]):
         # Kept apart, so that moments still compare when all activation has faded to nothing.
         self._direction, self._scale = direction, scale
 
-    def __getitem__(self, token: str | Term | slice) -> Any:
+    def __getitem__(self, token: Symbol | Term | slice) -> Any:
         if isinstance(token, slice):
-            kept = {name: self._direction[name] for name in self.table()[token]["token"]}
+            kept = dict(list(self._direction.items())[selected(token, len(self), "token")])
             return Neighbourhood(self.level, kept, self._scale)
         return self._direction.get(symbol_name(token, self.level), 0.0) * self._scale
 
-    def get(self, token: str | Term, default: Any = None) -> Any:
+    def get(self, token: Symbol | Term, default: Any = None) -> Any:
         """Look up a token's activation.
 
         Parameters
         ----------
-        token : str or Term
+        token : str, int or Term
             The token.
         default : object, optional
             What to return if the token is not active.
@@ -72,11 +72,11 @@ class Neighbourhood(Tabular, Mapping[str, float]):
         return self[token] if token in self else default  # noqa: SIM401
 
     def __contains__(self, token: object) -> bool:
-        named = isinstance(token, str) or (isinstance(token, Term) and token.type is self.level)
-        return named and symbol_name(token, self.level) in self._direction
+        level = self.level
+        return may_be_symbol(token, level) and symbol_name(token, level) in self._direction
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._direction)
+    def __iter__(self) -> Iterator[Any]:
+        return iter(symbols_named(self._direction, self.level))
 
     def __len__(self) -> int:
         return len(self._direction)
@@ -96,12 +96,12 @@ class Neighbourhood(Tabular, Mapping[str, float]):
         """
         return cosine(self._direction, instance("other", other, Neighbourhood)._direction)
 
-    def vector(self, tokens: Iterable[str | Term]) -> Floats:
+    def vector(self, tokens: Iterable[Symbol | Term]) -> Floats:
         """Lay the activations out as an array.
 
         Parameters
         ----------
-        tokens : iterable of str or Term
+        tokens : iterable of str, int or Term
             The tokens in the order wanted, such as `Activation.tokens`.
 
         Returns
@@ -109,7 +109,8 @@ class Neighbourhood(Tabular, Mapping[str, float]):
         ndarray
             The activation of each token, which is 0 if it is not active.
         """
-        return np.array([self[each] for each in items("tokens", tokens, "a list of str")], float)
+        listed = tokens if isinstance(tokens, Neighbourhood) else flat("tokens", tokens, "a list")
+        return np.array([self[each] for each in listed], float)
 
     def table(self) -> Table:
         """Return a `Table` with the columns "token" and "activation", strongest first."""
@@ -145,9 +146,10 @@ class Activation(OverStream):
 
     @property
     @reading
-    def tokens(self) -> list[str]:
+    def tokens(self) -> list[Any]:
         """The stream's distinct tokens, in order of first appearance."""
-        return list(events_of(self.stream).text.alphabet)
+        text = events_of(self.stream).text
+        return symbols_named(text.alphabet.copy(), text.level)
 
     @reading
     def at(self, moment: Time) -> Neighbourhood:
@@ -226,13 +228,12 @@ class Activation(OverStream):
         levels[events.by_symbol] = self._levels(events, half_life) - 1
         return levels
 
-    @reading
-    def of(self, token: str | Term, moments: Iterable[Time] | None = None) -> Floats:
+    def of(self, token: Symbol | Term, moments: Iterable[Time] | None = None) -> Floats:
         """Follow one token's activation through time. `ignore` does not apply here.
 
         Parameters
         ----------
-        token : str or Term
+        token : str, int or Term
             The token. One that never occurs has 0 throughout.
         moments : iterable of number, date or datetime, optional
             When to measure. By default it is at the time of each instance of the stream.
@@ -242,6 +243,10 @@ class Activation(OverStream):
         ndarray
             The activation at each moment.
         """
+        return self._of(token, None if moments is None else listed_times(moments))
+
+    @reading
+    def _of(self, token: Symbol | Term, moments: Any) -> Floats:
         events, half_life = self._read()
         ticks = events.ticks
         if moments is not None:

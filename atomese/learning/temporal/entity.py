@@ -12,16 +12,16 @@ import numpy as np
 
 from atomese.atoms import resolve
 from atomese.atoms.access import MISSING, reading, writing
-from atomese.atoms.alphabet import symbol_name
+from atomese.atoms.alphabet import Symbol, may_be_symbol, symbol_name, symbol_named, symbols_named
 from atomese.atoms.atom import Atom, AtomArray
 from atomese.atoms.settings import MAX_WINDOW
 from atomese.atoms.terms import Term
 from atomese.atoms.types import Link, MemberLink, TokenInstance, library_type
-from atomese.display.printing import clip, counted, preview, quote
+from atomese.display.printing import counted, preview
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.memberships import memberships, remove_replaced
-from atomese.learning.temporal.events import OverStream, cosine, events_of, on_stream
+from atomese.learning.temporal.events import OverStream, cosine, events_of, on_stream, shown
 from atomese.learning.temporal.stream_links import instance_index, links_over, positions_in, whole
 from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import pointwise_mi
@@ -55,9 +55,10 @@ class Entity(OverStream):
     atom: Atom
 
     @property
-    def token(self) -> str:
-        """The name of the token."""
-        return self.atom.out[1].name
+    def token(self) -> Any:
+        """The token's symbol: its name, or an int in a stream of integers or of bytes."""
+        token = self.atom.out[1]
+        return symbol_named(token.name, token.type)
 
     @property
     @reading
@@ -100,7 +101,7 @@ class Entity(OverStream):
         stops = np.minimum(at + after + 1, lines.searchsorted(lines[at], "right"))
         near = np.concatenate([ranges(starts, at - starts), ranges(at + 1, stops - at - 1)])
         names = map(events.text.alphabet.__getitem__, events.text.codes[kept[near]].tolist())
-        return NeighbourCounts(dict(Counter(names).most_common()))
+        return NeighbourCounts(dict(Counter(symbols_named(names, events.text.level)).most_common()))
 
     def successors(self) -> NeighbourCounts:
         """Count the tokens that come just after the entity's instances.
@@ -158,7 +159,7 @@ class Entity(OverStream):
     def _weights(self, window: int) -> dict[str, float]:
         events, counts = events_of(self.stream), self.contexts(window)
         joint = ints(list(counts.values()))
-        overall = events.counts[ints([events.code_of[name] for name in counts])]
+        overall = events.counts[ints([events.code_of[str(name)] for name in counts])]
         mi = pointwise_mi(joint, joint.sum(), overall, len(events.lines[0]))
         return dict(zip(counts, (joint * np.maximum(mi, 0)).tolist(), strict=True))
 
@@ -183,7 +184,7 @@ class Entity(OverStream):
         return cosine(self._weights(window), instance("other", other, Entity)._weights(window))
 
     def __repr__(self) -> str:
-        token = clip(quote(self.token), 60)
+        token = shown(self.token)
         try:
             size = counted(self.count, "instance")
             return f"<Entity {token}: {size}, {self.start} to {self.end}>"
@@ -217,15 +218,17 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
         return Entities(self.stream, found)
 
     def __contains__(self, item: object) -> bool:
-        return item in self._tokens() if isinstance(item, str) else super().__contains__(item)
+        if may_be_symbol(item, level := self.stream.level):
+            return symbol_name(item, level) in self._tokens()
+        return super().__contains__(item)
 
     @reading
-    def of(self, token: str | Term) -> Entities:
+    def of(self, token: Symbol | Term) -> Entities:
         """Pick the entities of one token.
 
         Parameters
         ----------
-        token : str or Term
+        token : str, int or Term
             The token.
 
         Returns
@@ -247,7 +250,7 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
             The stream's symbols, with "John#2" for each instance of the second entity of "John".
             Only the entities in this sequence are numbered.
         """
-        labels, seen, names = np.array(self.stream.tokens(), object), Counter[str](), []
+        labels, seen, names = np.array(self.stream._names(), object), Counter[str](), []
         for token in self._tokens():
             seen[token] += 1
             names.append(f"{token}#{seen[token]}")
@@ -267,7 +270,8 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
         np.minimum.at(first, rows, positions)
         np.maximum.at(last, rows, positions)
         counts = np.bincount(rows, minlength=len(self))
-        return Table({"token": self._tokens(), "count": counts, "first": first, "last": last})
+        tokens = symbols_named(self._tokens(), self.stream.level)
+        return Table({"token": tokens, "count": counts, "first": first, "last": last})
 
     def __repr__(self) -> str:
         first = preview(map(repr, self), len(self), 3)
@@ -282,9 +286,8 @@ def _members(stream: Stream, entities: Ints) -> tuple[Ints, Ints]:
 
 
 @on_stream
-@writing
 def add_entities(
-    stream: Stream, absence: Duration, tokens: Iterable[str | Term] | None = None
+    stream: Stream, absence: Duration, tokens: Iterable[Symbol | Term] | None = None
 ) -> Entities:
     """Start a new entity wherever a token returns after a long absence, and store them all.
 
@@ -298,7 +301,7 @@ def add_entities(
         A whole stream, not a slice.
     absence : number or timedelta
         The longest gap within one entity, in the stream's time: positions, unless it has times.
-    tokens : iterable of str or Term, optional
+    tokens : iterable of str, int or Term, optional
         The tokens to cover. By default they are all but line breaks and separators between words.
 
     Returns
@@ -313,11 +316,18 @@ def add_entities(
     >>> first, first.successors()
     (<Entity "Jo": 2 instances, 0 to 3>, {'ran': 1, 'sat': 1})
     """
+    if tokens is None:
+        return _add_entities(stream, absence, None)
+    level, listed = stream.level, items("tokens", tokens, "a list")
+    return _add_entities(stream, absence, {symbol_name(each, level) for each in listed})
+
+
+@writing
+def _add_entities(stream: Stream, absence: Duration, names: set[str] | None) -> Entities:
     stream = whole(stream, "entities")
     store, events, old = stream._store, events_of(stream), links_over(stream, EntityLink)
     wanted, order = events.countable, events.by_symbol
-    if tokens is not None:
-        names = {symbol_name(each, stream.level) for each in items("tokens", tokens, "a list")}
+    if names is not None:
         wanted = events.text.where(names.__contains__)
         old = old[np.isin(store.member(old, 1), store.find_nodes(stream.level._code, list(names)))]
     if not len(order):

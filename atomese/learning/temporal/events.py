@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from atomese.atoms.access import Store
 from atomese.atoms.types import Word
+from atomese.display.printing import clip, quote
 from atomese.errors import AtomeseValueError
 from atomese.streams.clocks import Clock, Duration, Tick
 from atomese.streams.stream import Stream
@@ -119,7 +120,12 @@ def events_of(stream: Stream) -> Events:
     return stream._store.cached(("events", stream._node, indexes), read)
 
 
-def cosine(first: Mapping[str, float], second: Mapping[str, float]) -> float:
+def shown(symbol: str | int) -> str:
+    """Write a symbol for a repr."""
+    return clip(quote(symbol) if isinstance(symbol, str) else str(symbol), 60)
+
+
+def cosine(first: Mapping[Any, float], second: Mapping[Any, float]) -> float:
     """Return the cosine of two sparse vectors, which is 0 if either is empty."""
     left, right = hypot(*first.values()), hypot(*second.values())
     if not left or not right:

@@ -9,19 +9,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atomese.atoms.access import reading, writing
+from atomese.atoms.alphabet import symbol_named
 from atomese.atoms.atom import Atom, AtomArray
 from atomese.atoms.types import Link, MemberLink, Word, library_type
-from atomese.display.printing import counted, preview, quote
+from atomese.display.printing import counted, preview
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseValueError
 from atomese.learning.memberships import memberships, remove_replaced
-from atomese.learning.temporal.events import Events, events_of, on_stream
+from atomese.learning.temporal.events import Events, events_of, on_stream, shown
 from atomese.learning.temporal.scene_finding import checked_cuts, scenes
 from atomese.learning.temporal.stream_links import links_over, positions_in, whole
 from atomese.statistics.formulas import pointwise_mi
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, Ints, ints
-from atomese.support.checks import integer
+from atomese.support.checks import integer, items
 from atomese.text.stops import is_punctuation
 
 SceneLink = library_type(
@@ -41,15 +42,15 @@ class Scene(NamedTuple):
     atom : Atom
         The scene's SceneLink.
     start, stop : int
-        The scene's first position, and the position after its last.
-    tokens : dict of str to float
+        The scene's first position, and the position after its last, when the scene was read.
+    tokens : dict of symbol to float
         The characteristic tokens with their keyness, highest first.
     """
 
     atom: Atom
     start: int
     stop: int
-    tokens: dict[str, float]
+    tokens: dict[Any, float]
 
     @property
     def stream(self) -> Stream:
@@ -63,7 +64,7 @@ class Scene(NamedTuple):
         return stream[stream.index(first) : stream.index(last) + 1]
 
     def __repr__(self) -> str:
-        tokens = preview(map(quote, self.tokens), len(self.tokens))
+        tokens = preview(map(shown, self.tokens), len(self.tokens))
         return f"<Scene {self.start:,} to {self.stop:,}{': ' if tokens else ''}{tokens}>"
 
 
@@ -85,7 +86,6 @@ class Scenes(Tabular, list[Scene]):
 
 
 @on_stream
-@writing
 def add_scenes(stream: Stream, starts: Iterable[int] | None = None, *, tokens: int = 8) -> Scenes:
     """Store a stream's scenes, in place of any that were stored before.
 
@@ -114,7 +114,13 @@ def add_scenes(stream: Stream, starts: Iterable[int] | None = None, *, tokens: i
     >>> add_scenes(AtomSpace().add_stream(words.split(), level=Word), tokens=2)
     [<Scene 0 to 160: "breaks", "sails">, <Scene 160 to 320: "bleats", "cow">]
     """
-    stream, most = whole(stream, "scenes"), integer("tokens", tokens, 0)
+    listed = None if starts is None else list(items("starts", starts, "a list of positions"))
+    return _add_scenes(stream, listed, integer("tokens", tokens, 0))
+
+
+@writing
+def _add_scenes(stream: Stream, starts: list[int] | None, most: int) -> Scenes:
+    stream = whole(stream, "scenes")
     store, events, size = stream._store, events_of(stream), len(stream)
     cuts = checked_cuts("starts", scenes(stream) if starts is None else starts, size)
     bounds = ints(sorted({0, *cuts, size}))
@@ -184,13 +190,14 @@ def stored_scenes(stream: Stream) -> Scenes:
         return Scenes()
     if not len(links):
         raise AtomeseValueError(f"no scenes are stored over {stream!r}; call add_scenes first")
-    rows, members = memberships(store, links, [stream.level._code])
+    level = stream.level
+    rows, members = memberships(store, links, [level._code])
     names = store.repeated_names(store.member(members, 0))
     keyness = AtomArray(space, members).get_values(KEYNESS, 0.0)
-    tokens: list[dict[str, float]] = [{} for _ in links]
+    tokens: list[dict[Any, float]] = [{} for _ in links]
     entries = zip(rows.tolist(), names, keyness, strict=True)
     for row, name, score in sorted(entries, key=lambda each: (-each[2], each[1])):
-        tokens[row][name] = score
+        tokens[row][symbol_named(name, level)] = score
     firsts, lasts = (positions_in(stream, store.member(links, at)).tolist() for at in (1, 2))
     stops = [last + 1 for last in lasts]
     found = Scenes(map(Scene, AtomArray(space, links), firsts, stops, tokens))

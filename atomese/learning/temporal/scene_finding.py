@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from atomese.atoms.alphabet import level_for_lines
 from atomese.atoms.types import AtomType, Word
 from atomese.learning.temporal.change_points import find_changes
-from atomese.streams.stream import Stream
+from atomese.streams.stream import Stream, Streams
 from atomese.support.arrays import ints
 from atomese.support.checks import integer, items, lines_of, number
 from atomese.text.encoded import Encoded
@@ -22,7 +24,7 @@ BLOCK = 16  # The most positions that are taken as one unit, in a stream with no
 
 
 def scenes(
-    sentences: Iterable[Sequence[str]] | Stream,
+    sentences: Iterable[Sequence[Any]] | Stream | Streams,
     *,
     length: float | None = None,
     level: AtomType | None = None,
@@ -56,11 +58,13 @@ def scenes(
     ([40], [])
     """
     length = None if length is None else number("length", length, 1, 1e12)
+    if isinstance(sentences, Streams):
+        sentences = sentences[:]
     if isinstance(sentences, Stream):
         return _in_stream(_folded(Source(sentences, level).encoded()), length)
     rows = list(lines_of("sentences", sentences, "a list of sentences, or a Stream"))
     if level is None and not (rows and isinstance(rows[0], Stream)):
-        level = Word
+        level = level_for_lines(rows, None, Word)
     return _in_units(_folded(Source(rows, level).encoded()), length, sentences=True)
 
 

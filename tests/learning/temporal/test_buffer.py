@@ -41,7 +41,7 @@ def test_datetimes_with_a_delay_and_a_partial_flush():
         (("late", 4), ValueError, "too late"),
         (("x", datetime(2020, 1, 1)), ValueError, "cannot be compared"),
         (("x", float("nan")), ValueError, "NaN"),
-        ((7, "x"), TypeError, "str first"),
+        ((7, "x"), TypeError, "a str"),
         (("\ud800", 7), ValueError, None),
         ("ab", TypeError, "pair"),
     ],
