@@ -91,6 +91,7 @@ class AtomType(TermMaker):
         TYPE_OF_CODE[self._code] = TYPE_OF_NAME[name] = self
         _NAMESAKES.setdefault(name, []).insert(0, self)
         self._place_below(parent)
+        super().__init__()
 
     def _place_below(self, parent: AtomType | None) -> None:
         """Set all that follows from the parent. A guessed type may later move further down."""

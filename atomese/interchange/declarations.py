@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from atomese.atoms import settings
 from atomese.atoms.access import Store
 from atomese.atoms.terms import Term, flatten
@@ -26,6 +28,7 @@ from atomese.atoms.types import (
 )
 from atomese.errors import AtomeseValueError
 from atomese.streams.chains import EMPTY_STREAM_KEY
+from atomese.support.arrays import Ints
 from atomese.support.checks import instance
 
 MAX_NEW_TYPES = 2000
@@ -93,17 +96,23 @@ def recorded_levels(
     return [LEVEL_OF_KEY[key] for key in keys if isinstance(key, str) and key in LEVEL_OF_KEY]
 
 
-def labels_for(store: Store) -> TypeLabels:
-    """Label every type that a space's content needs."""
-    values = list(map(store.values_of, store.valued_ids().tolist()))
-    used = {*recorded_levels(store.metadata, values), *map(TYPE_OF_CODE.get, store.type_counts())}
+def valued_among(store: Store, ids: Ints) -> list[int]:
+    valued = store.valued_ids()
+    return list(valued[np.isin(valued, ids)].tolist())
+
+
+def labels_for(store: Store, ids: Ints, metadata: dict[str, Any]) -> TypeLabels:
+    """Label every type that these atoms, their values and the metadata need."""
+    values = list(map(store.values_of, valued_among(store, ids)))
+    codes = np.bincount(store.types(ids)).nonzero()[0].tolist()
+    used = {*recorded_levels(metadata, values), *(TYPE_OF_CODE[code] for code in codes)}
     terms: set[Term] = set()
     for entries in values:
         for key, value in entries.items():
             if type(key) is not str or type(value) is not float:
                 terms.update(terms_in((key, value)))
     used.update(kind for term in terms for kind, _ in flatten(term))
-    return TypeLabels(sorted(filter(None, used), key=lambda kind: kind._sort_key))
+    return TypeLabels(sorted(used, key=lambda kind: kind._sort_key))
 
 
 def _may_be_old_sequence(label: str, parent: str) -> bool:

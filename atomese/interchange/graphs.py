@@ -1,70 +1,39 @@
-"""A whole space as a networkx graph, and back."""
+"""Spaces as networkx graphs, and graphs and edge lists as spaces."""
 
 from __future__ import annotations
 
-import copy
-import reprlib
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
+import sys
+from collections.abc import Hashable
 from typing import Any
 
-from atomese.atoms.access import LINK, Store, reading
-from atomese.atoms.types import TYPE_OF_CODE
-from atomese.atoms.values import frozen, frozen_key
-from atomese.errors import AtomeseError, AtomeseValueError
-from atomese.interchange.declarations import TypeLabels, labels_for
-from atomese.interchange.pending_atoms import PendingAtoms
-from atomese.spaces.owners import SpaceLike, space_of
+from atomese.atoms.types import AtomType, ConceptNode, check_type
+from atomese.errors import AtomeseValueError
+from atomese.interchange.plain_graphs import add_graph, graph_of_frame, graph_of_networkx
+from atomese.interchange.selection import EXPORT_DOCS, Exportable, Selection
 from atomese.spaces.space import AtomSpace
-from atomese.support.checks import instance, integer, wrong_type
+from atomese.support.checks import instance, wrong_type
 from atomese.support.cycle_collector import collector_paused
-from atomese.support.utf8 import encode_text
+from atomese.support.docstrings import fill_docstring
 
 
-def numbered_atoms(
-    store: Store, types: TypeLabels
-) -> Iterator[tuple[int, dict[str, Any], list[int] | None]]:
-    """Yield each atom's number from 0, its attributes, and a link's members by number."""
-    ids = store.ids()
-    codes, (members, bounds) = store.types(ids), store.members(ids)
-    names, numbers = iter(store.names(ids[codes & LINK == 0])), ids.searchsorted(members).tolist()
-    columns = ids.tolist(), codes.tolist(), store.counts(ids).tolist(), pairwise(bounds.tolist())
-    for number, (atom, code, count, (start, stop)) in enumerate(zip(*columns, strict=True)):
-        attributes = {"type": types.labels[TYPE_OF_CODE[code]], "count": count}
-        if not code & LINK:
-            attributes["name"] = next(names)
-        if store.values_of(atom):
-            attributes["values"] = dict(store.values_of(atom))
-        yield number, attributes, numbers[start:stop] if code & LINK else None
-
-
-def space_attributes(store: Store, types: TypeLabels) -> dict[str, Any]:
-    attributes = {
-        "types": types.pairs(),
-        "type_details": types.details,
-        "metadata": copy.deepcopy(store.metadata),
-    }
-    return {key: entry for key, entry in attributes.items() if entry}
-
-
-@reading
+@fill_docstring(EXPORT_DOCS)
 @collector_paused()
-def to_networkx(space: SpaceLike) -> Any:
-    """Return a whole space as a networkx graph, from which `from_networkx` restores it.
+def to_networkx(space: Exportable) -> Any:
+    """Return a space as a networkx graph, from which `from_networkx` restores it.
 
-    Links are vertices too. For a graph of tokens with weighted edges, use `to_digraph`.
+    Links are vertices too. For a graph of names with weighted edges, use `to_digraph`. Every
+    attribute is a number or a str, so networkx can write the graph as GraphML or GEXF.
 
     Parameters
     ----------
-    space : AtomSpace or Tokenizer
-        The space to export, or a tokenizer whose space it is.
+    %(exported)s
 
     Returns
     -------
     networkx.MultiDiGraph
         A vertex for each atom, numbered in the order of ``iter(space)``, and an edge from each
-        link to each of its members. A vertex has a `type` and a `count`, and may have a `name`
-        and `values`. An edge has a `position`.
+        link to each of its members. A vertex has a `type` and a `count`, and a node has a `name`.
+        A value such as "mi" is the attribute ``"values.mi"``. An edge has a `position`.
 
     Examples
     --------
@@ -74,126 +43,84 @@ def to_networkx(space: SpaceLike) -> Any:
     >>> graph.nodes[0], list(graph.edges(data="position"))
     ({'type': 'Token', 'count': 0, 'name': 'a'}, [(1, 0, 0), (1, 0, 1)])
     """
-    import networkx as nx
+    from atomese.interchange.atom_graphs import graph_of_atoms  # It imports networkx.
 
-    store = space_of(space)._store
-    types = labels_for(store)
-    graph, atoms = (
-        nx.MultiDiGraph(**space_attributes(store, types)),
-        list(numbered_atoms(store, types)),
-    )
-    graph.add_nodes_from((number, attributes) for number, attributes, _ in atoms)
-    for link, _, members in atoms:
-        for position, member in enumerate(members or ()):
-            graph.add_edge(link, member, position, position=position)
-    return graph
+    return graph_of_atoms(Selection(space))
 
 
 @collector_paused()
-def from_networkx(graph: Any) -> AtomSpace:
-    """Build a space from a directed graph that is laid out as `to_networkx` lays one out.
+def from_networkx(
+    graph: Any,
+    *,
+    node_type: AtomType = ConceptNode,
+    link_type: AtomType | None = None,
+    relation: str | None = None,
+    source: Hashable | None = None,
+    target: Hashable | None = None,
+) -> AtomSpace:
+    """Build a space from any networkx graph, or from a DataFrame with a row for each edge.
+
+    Each vertex becomes a node named ``str(vertex)``, each edge a link with a count of 1, and their
+    attributes become values. Parallel edges become one link that counts them, and each of its
+    values is a tuple with an item for each edge. A graph that is laid out as by `to_networkx`
+    gives back the atoms that it spells instead.
 
     Parameters
     ----------
-    graph : networkx.DiGraph or networkx.MultiDiGraph
-        Each vertex needs a `type`, each node a `name`, and each edge a `position`. Any hashable
-        may name a vertex.
+    graph : networkx.Graph or pandas.DataFrame
+        A graph of any class, or a list of directed edges whose other columns are attributes.
+    node_type : AtomType, default ConceptNode
+        The type of the nodes.
+    link_type : AtomType, optional
+        The type of the links. The default is `ListLink` for directed edges, `SetLink` for
+        undirected ones, and `EvaluationLink` if `relation` is given.
+    relation : str, optional
+        The attribute or column that names each edge's relation. The link then starts with a
+        `PredicateNode` of that name, and the ends follow; undirected ones follow in a `SetLink`.
+    source, target : str, optional
+        The columns of a DataFrame that hold the ends. By default they are those named "source"
+        and "target", or the only two.
 
     Returns
     -------
     AtomSpace
-        A new space with an atom for each vertex.
+        A new space.
 
     Raises
     ------
     AtomeseError
-        If the graph has a cycle, an attribute is missing or wrong, or two vertices spell the same
-        atom.
+        If two vertices would be the same atom, an edge lacks an end or its relation, or a graph
+        in the layout of `to_networkx` has a cycle or a wrong attribute.
 
     Examples
     --------
-    >>> graph = to_networkx(from_sexpr('(List (Concept "a"))'))
-    >>> graph.nodes[0]["name"] = "b"
-    >>> from_networkx(graph).atoms(ListLink)
-    <1 atom: (ListLink (ConceptNode "b"))>
+    >>> import networkx as nx
+    >>> club = from_networkx(nx.karate_club_graph())
+    >>> club.type_counts(), club[ConceptNode("0")].values
+    ({SetLink: 78, ConceptNode: 34}, {'club': 'Mr. Hi'})
+    >>> from_networkx(nx.DiGraph([("cat", "fish", {"verb": "eats"})]), relation="verb").atoms(Link)
+    <1 atom: (EvaluationLink (PredicateNode "eats") (ConceptNode "cat") (ConceptNode "fish"))>
     """
     import networkx as nx
 
-    if not isinstance(graph, nx.DiGraph):
-        raise wrong_type("graph", "a directed networkx graph, as from to_networkx", graph)
-    vertices = list(graph)
-    pending = PendingAtoms(
-        lambda at, why: AtomeseValueError(f"vertex {reprlib.repr(vertices[at])}: {why}")
-    )
-    _read_attributes(graph.graph, pending)
-    if not nx.is_directed_acyclic_graph(graph):
-        raise AtomeseValueError("the graph has a cycle, and no link can hold itself")
-    origins = {vertex: at for at, vertex in enumerate(vertices)}
-    parts: dict[Any, int] = {}
-    spelled: dict[tuple[Any, ...], int] = {}
-    for rank, layer in enumerate(nx.topological_generations(graph.reverse(copy=False))):
-        for vertex in layer:
-            origin = origins[vertex]
-            try:
-                attributes = graph.nodes[vertex]
-                members = [parts[member] for member in _members(graph, vertex)]
-                key = _content(attributes, members, pending)
-                if (twin := spelled.setdefault(key, origin)) != origin:
-                    other = reprlib.repr(vertices[twin])
-                    raise AtomeseValueError(f"it is the same atom as {other}")
-                if isinstance(key[1], str):
-                    part = pending.atoms.node(*key)
-                else:
-                    part = pending.atoms.link(key[0], members, rank, origin)
-                count = integer("count", attributes.get("count", 0), 0)
-                pending.annotate(part, count, _values(attributes.get("values", {})))
-                parts[vertex] = part
-            except AtomeseError as error:
-                raise pending.fault(origin, str(error)) from None
-    return pending.build()
+    from atomese.interchange.atom_graphs import is_graph_of_atoms, space_of_atoms
 
-
-def _read_attributes(attributes: dict[str, Any], pending: PendingAtoms) -> None:
-    types = attributes.get("types", ())
-    for pair in types if isinstance(types, list | tuple) else [None]:
-        if not isinstance(pair, list | tuple) or len(pair) != 2:
-            raise wrong_type("the graph's `types`", "pairs of a name and a parent's name", types)
-        pending.types.add(pair[0], pair[1], attributes.get("type_details", {}).get(pair[0]))
-    metadata = instance("the graph's metadata", attributes.get("metadata", {}), dict)
-    for key, entry in metadata.items():
-        pending.set_metadata(key, entry)
-
-
-def _members(graph: Any, vertex: Any) -> list[Any]:
-    edges = [
-        (edge.get("position"), member)
-        for member, between in graph.succ[vertex].items()
-        for edge in (between.values() if graph.is_multigraph() else [between])
-    ]
-    members = {integer("an edge's position", position, 0): member for position, member in edges}
-    if len(members) != len(edges) or max(members, default=-1) >= len(edges):
-        raise AtomeseValueError("its edges' positions must run from 0, with no gap or repeat")
-    return [members[position] for position in range(len(edges))]
-
-
-def _content(
-    attributes: dict[str, Any], members: list[int], pending: PendingAtoms
-) -> tuple[str, Any]:
-    type = attributes.get("type")
-    if not isinstance(type, str) or not pending.types.find(type):
-        raise AtomeseValueError(
-            f"its `type` must name a declared atom type, and is {reprlib.repr(type)}"
-        )
-    kind = pending.types.nearest(type)
-    if kind.is_link:
-        return type, tuple(sorted(members) if kind.is_unordered else members)
-    if members:
-        raise AtomeseValueError(f"a {type} is a node, so no edge can leave it")
-    encode_text(name := instance("its `name`", attributes.get("name"), str))
-    return type, name
-
-
-def _values(values: object) -> dict[Any, Any]:
-    if not isinstance(values, Mapping):
-        raise wrong_type("its `values`", "a dict", values)
-    return {frozen_key(key): frozen(value) for key, value in values.items()}
+    check_type(node_type, link=False)
+    if link_type is not None:
+        check_type(link_type, link=True)
+    if relation is not None:
+        instance("relation", relation, str)
+    if "pandas" in sys.modules and isinstance(graph, sys.modules["pandas"].DataFrame):
+        plain = graph_of_frame(graph, source, target)
+    elif not isinstance(graph, nx.Graph):
+        raise wrong_type("graph", "a networkx graph, or a DataFrame of edges", graph)
+    elif source is not None or target is not None:
+        raise AtomeseValueError("source and target name columns of a DataFrame; leave them out")
+    elif not is_graph_of_atoms(graph):
+        plain = graph_of_networkx(graph)
+    elif (node_type, link_type, relation) != (ConceptNode, None, None):
+        raise AtomeseValueError("this graph names its own atom types, so it takes no options")
+    else:
+        return space_of_atoms(graph)
+    add_graph(space := AtomSpace(), plain, node_type, link_type, relation)
+    return space

@@ -3,36 +3,33 @@
 from __future__ import annotations
 
 import json
-import math
 from collections import defaultdict
 from typing import Any
 
 from atomese.atoms.access import reading
-from atomese.atoms.terms import Term
+from atomese.interchange.attributes import as_json, numbered_atoms, space_attributes
 from atomese.interchange.declarations import labels_for
-from atomese.interchange.graphs import numbered_atoms, space_attributes
-from atomese.interchange.sexpr_writer import term_text
-from atomese.spaces.owners import SpaceLike, space_of
+from atomese.interchange.selection import EXPORT_DOCS, Exportable, Selection
 from atomese.support.cycle_collector import collector_paused
-from atomese.support.files import PathLike, replacing
+from atomese.support.docstrings import fill_docstring
+from atomese.support.files import PathLike
+from atomese.text.opening import replacing_compressed
 
 
-@reading
-@collector_paused()
-def to_hif(space: SpaceLike) -> dict[str, Any]:
+@fill_docstring(EXPORT_DOCS)
+def to_hif(space: Exportable) -> dict[str, Any]:
     """Return a space in the Hypergraph Interchange Format, which xgi and HyperNetX read.
 
     A link is an edge, and also a node if another link holds it.
 
     Parameters
     ----------
-    space : AtomSpace or Tokenizer
-        The space to export, or a tokenizer whose space it is.
+    %(exported)s
 
     Returns
     -------
     dict
-        Plain data, ready for `json.dump`. Ids and `attrs` are those of `to_networkx`, and each
+        Plain data, ready for `json.dump`. Atoms are numbered as by `to_networkx`, and each
         incidence lists the member's `positions` in its link.
 
     Examples
@@ -42,13 +39,19 @@ def to_hif(space: SpaceLike) -> dict[str, Any]:
     >>> to_hif(space)["incidences"]
     [{'edge': 1, 'node': 0, 'attrs': {'positions': [0, 1]}}]
     """
-    store = space_of(space)._store
-    types = labels_for(store)
-    atoms, edges, incidences = list(numbered_atoms(store, types)), [], []
+    return _hif(Selection(space))
+
+
+@reading
+@collector_paused()
+def _hif(selection: Selection) -> dict[str, Any]:
+    store, ids = selection._store, selection.ids()
+    types = labels_for(store, ids, selection.metadata)
+    atoms, edges, incidences = list(numbered_atoms(store, ids, types)), [], []
     held = {member for _, _, members in atoms for member in members or ()}
     for number, attributes, members in atoms:
         if "values" in attributes:
-            attributes["values"] = _plain(tuple(attributes["values"].items()))
+            attributes["values"] = as_json(tuple(attributes["values"].items()), types)
         if members is not None:
             edges.append({"edge": number, "attrs": attributes})
             places = defaultdict(list)
@@ -60,7 +63,7 @@ def to_hif(space: SpaceLike) -> dict[str, Any]:
             ]
     return {
         "network-type": "undirected",
-        "metadata": _plain(space_attributes(store, types)),
+        "metadata": space_attributes(selection.metadata, types),
         "nodes": [
             {"node": number, "attrs": dict(attributes)}
             for number, attributes, members in atoms
@@ -71,15 +74,16 @@ def to_hif(space: SpaceLike) -> dict[str, Any]:
     }
 
 
-def write_hif(space: SpaceLike, path: PathLike) -> None:
+@fill_docstring(EXPORT_DOCS)
+def write_hif(space: Exportable, path: PathLike) -> None:
     """Write a space as a JSON file in the Hypergraph Interchange Format; see `to_hif`.
 
     Parameters
     ----------
-    space : AtomSpace or Tokenizer
-        The space to export, or a tokenizer whose space it is.
+    %(exported)s
     path : str or path-like
-        The file to write. An older file is replaced only on success.
+        The file to write. A name that ends in .gz, .bz2 or .xz is compressed. An older file is
+        replaced only on success.
 
     Examples
     --------
@@ -88,17 +92,5 @@ def write_hif(space: SpaceLike, path: PathLike) -> None:
     >>> len(json.loads(pathlib.Path("space.json").read_text())["edges"])
     1
     """
-    with replacing(path) as file:
+    with replacing_compressed(path) as file:
         file.write(json.dumps(to_hif(space), allow_nan=False).encode())
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    if isinstance(value, Term):
-        return {"atom": term_text(value, {})}
-    if isinstance(value, float) and not math.isfinite(value):
-        return {"float": repr(value)}
-    return value

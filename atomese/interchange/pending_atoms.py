@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,23 +27,54 @@ class Parts:
 
     def __init__(self) -> None:
         self.nodes: dict[tuple[str, str], int] = {}
+        self.node_keys: list[tuple[str, str]] = []
         self.link_types: list[str] = []
         self.members: list[int] = []
-        # Three numbers a link: its arity, a rank above its members', and where in the input it is.
-        self.facts: list[int] = []
+        self.bounds = [0]  # Where each link's members start, and where the last one's end.
+        self.facts: list[int] = []  # For each link, a rank above its members' and its origin.
 
     def node(self, type: str, name: str) -> int:
-        return self.nodes.setdefault((type, name), ~len(self.nodes))
+        if (part := self.nodes.get(key := (type, name))) is None:
+            part = self.nodes[key] = ~len(self.nodes)
+            self.node_keys.append(key)
+        return part
 
     def link(self, type: str, members: list[int], rank: int, origin: int) -> int:
         self.link_types.append(type)
         self.members += members
-        self.facts += len(members), rank, origin
+        self.bounds.append(len(self.members))
+        self.facts += rank, origin
         return len(self.link_types) - 1
 
+    def members_of(self, link: int) -> list[int]:
+        return self.members[self.bounds[link] : self.bounds[link + 1]]
+
+    def rank_of(self, link: int) -> int:
+        return self.facts[2 * link]
+
     def links(self) -> Iterator[tuple[str, list[int]]]:
-        bounds = pairwise(offsets_of(self.facts[::3]).tolist())
-        return zip(self.link_types, (self.members[a:b] for a, b in bounds), strict=True)
+        return ((type, self.members_of(link)) for link, type in enumerate(self.link_types))
+
+    def copy(self, part: int, source: "Parts", copies: dict[int, int]) -> int:
+        """Take over a part of `source`. `copies` maps the parts that were already taken over."""
+        stack = [part]
+        while stack:
+            if (top := stack.pop()) in copies:
+                continue
+            if top < 0:
+                copies[top] = self.node(*source.node_keys[~top])
+            elif missing := [each for each in source.members_of(top) if each not in copies]:
+                stack += [top, *missing]
+            else:
+                members = [copies[each] for each in source.members_of(top)]
+                copies[top] = self.link(source.link_types[top], members, 0, 0)
+        return copies[part]
+
+    def cut_back(self, nodes: int, links: int) -> None:
+        while len(self.nodes) > nodes:
+            self.nodes.popitem()
+        del self.node_keys[nodes:], self.link_types[links:], self.facts[2 * links :]
+        del self.members[self.bounds[links] :], self.bounds[links + 1 :]
 
     def terms(self, types: dict[str, AtomType]) -> list[Term]:
         """Return a list in which each part's number gives its term. Members must come first."""
@@ -76,6 +106,20 @@ class PendingAtoms:
             self.counted += part, count
         for key, value in values.items():
             self.valued += part, key, value
+
+    def mark(self) -> tuple[int, int, int, int]:
+        """Note how much has been gathered, for `cut_back`."""
+        return (
+            len(self.atoms.nodes),
+            len(self.atoms.link_types),
+            len(self.counted),
+            len(self.valued),
+        )
+
+    def cut_back(self, mark: tuple[int, int, int, int]) -> None:
+        nodes, links, counted, valued = mark
+        self.atoms.cut_back(nodes, links)
+        del self.counted[counted:], self.valued[valued:]
 
     def set_metadata(self, key: str, entry: Any) -> None:
         entry = _plain(entry, 0)
@@ -161,8 +205,9 @@ def _add_atoms(store: Store, pending: PendingAtoms) -> Ints:
 
     names, types = numbered(atoms.link_types)
     kinds = list(map(pending.types.nearest, names))
-    arities, ranks, origins = ints(atoms.facts).reshape(-1, 3).T
-    members, bounds = ints(atoms.members), offsets_of(arities)
+    ranks, origins = ints(atoms.facts).reshape(-1, 2).T
+    members, bounds = ints(atoms.members), ints(atoms.bounds)
+    arities = np.diff(bounds)
     for batch in alike(ranks, types, arities):
         kind = kinds[types[batch[0]]]
         rows = ids[members[bounds[batch, None] + np.arange(arities[batch[0]])]]
@@ -187,7 +232,7 @@ def _check_shapes(
 
 def _add_streams(store: Store, pending: PendingAtoms, instances: dict[str, int], ids: Ints) -> None:
     """Make compact the streams whose every atom is pending, just as `add_stream` makes it."""
-    atoms, nodes = pending.atoms, list(pending.atoms.nodes)
+    atoms, nodes = pending.atoms, pending.atoms.node_keys
     labels, steps = {}, set()
     for type, members in atoms.links():
         if type == "TokenLink" and len(members) == 2 and members[1] < 0:

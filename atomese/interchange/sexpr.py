@@ -2,33 +2,59 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import cast
 
 from atomese.atoms.access import reading
+from atomese.display.printing import counted, preview
 from atomese.errors import AtomeseOSError, AtomeseValueError
-from atomese.interchange.sexpr_reader import SexprReader
+from atomese.interchange.scheme_forms import SchemeReader
+from atomese.interchange.selection import EXPORT_DOCS, Exportable, Selection
+from atomese.interchange.sexpr_reader import STRING
 from atomese.interchange.sexpr_writer import chunks_of
-from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.support.checks import instance
 from atomese.support.cycle_collector import collector_paused
-from atomese.support.files import PathLike, as_path, replacing
-from atomese.text.opening import OPENERS, open_text
+from atomese.support.docstrings import fill_docstring
+from atomese.support.files import PathLike, as_path
+from atomese.text.opening import open_text, replacing_compressed
+
+_SHOWN_SKIPS = 100
+_ENDS_LINES_WITH_CRLF = re.compile(rf'(?:[^";\r\n]++|{STRING}|;[^\r\n]*+)*+\r\n', re.DOTALL)
+
+_READING_DOCS = {
+    "into_and_skip_code": """
+        into : AtomSpace, optional
+            A space to merge the atoms into, so that counts add. By default a new space is made.
+        skip_code : bool, default False
+            Whether to skip each top-level form that holds Scheme code, rather than refuse the
+            text. A warning then lists their lines.
+        """
+}
 
 
+@fill_docstring(_READING_DOCS)
 def read_sexpr(
-    path: PathLike, *, into: AtomSpace | None = None, encoding: str = "utf-8"
+    path: PathLike,
+    *,
+    into: AtomSpace | None = None,
+    skip_code: bool = False,
+    encoding: str = "utf-8",
 ) -> AtomSpace:
     """Read a file of Atomese, OpenCog's s-expression format.
 
-    Unknown types are declared as they are met, and no Scheme is evaluated.
+    Unknown types are guessed from their names. No Scheme is evaluated, but the usual preamble is
+    passed over, and `(define name ATOM)` is understood.
 
     Parameters
     ----------
     path : str or path-like
         The file, which may be compressed as .gz, .bz2 or .xz.
-    into : AtomSpace, optional
-        A space to merge the atoms into, so that counts add. By default a new space is made.
+    %(into_and_skip_code)s
     encoding : str, default "utf-8"
         The encoding of the file.
 
@@ -53,23 +79,26 @@ def read_sexpr(
     """
     try:
         with open_text(as_path(path), encoding) as file:
+            cast(io.TextIOWrapper, file).reconfigure(newline="")  # A name may hold a raw CR.
             text = file.read()
     except AtomeseOSError as error:
         if isinstance(path, str) and path.lstrip().startswith(("(", ";")):
             raise AtomeseValueError("read_sexpr takes a path; for text use from_sexpr") from error
         raise
-    return _read(text, str(path), into)
+    if _ENDS_LINES_WITH_CRLF.match(text):  # Then so do the lines of a name that has several.
+        text = text.replace("\r\n", "\n")
+    return _read(text, str(path), into, skip_code)
 
 
-def from_sexpr(text: str, *, into: AtomSpace | None = None) -> AtomSpace:
+@fill_docstring(_READING_DOCS)
+def from_sexpr(text: str, *, into: AtomSpace | None = None, skip_code: bool = False) -> AtomSpace:
     """Read Atomese from a string, as `read_sexpr` reads a file.
 
     Parameters
     ----------
     text : str
         Any number of atoms, with their counts and values.
-    into : AtomSpace, optional
-        A space to merge the atoms into, so that counts add. By default a new space is made.
+    %(into_and_skip_code)s
 
     Returns
     -------
@@ -86,29 +115,43 @@ def from_sexpr(text: str, *, into: AtomSpace | None = None) -> AtomSpace:
     >>> from_sexpr('(List (Concept "a" (stv 0.9 1)))')[ConceptNode("a")].values
     {'stv': (0.9, 1.0)}
     """
-    return _read(instance("the text", text, str).removeprefix("\ufeff"), "the text", into)
+    return _read(
+        instance("the text", text, str).removeprefix("\ufeff"), "the text", into, skip_code
+    )
 
 
-@collector_paused()
-def _read(text: str, source: str, into: AtomSpace | None) -> AtomSpace:
-    reader = SexprReader(text, source)
+def _read(text: str, source: str, into: AtomSpace | None, skip_code: bool) -> AtomSpace:
+    reader = SchemeReader(text, source, skip_code=instance("skip_code", skip_code, bool))
+    if into is not None:
+        reader.pending.types.preferred.update(instance("into", into, AtomSpace).type_counts())
+    with collector_paused():
+        space = reader.read()
+    if skipped := reader.skipped:
+        lines = preview(map(str, _lines_skipped(reader)), len(skipped), _SHOWN_SKIPS)
+        message = f"{source}: skipped {counted(len(skipped), 'form')} of Scheme, at line {lines}"
+        warnings.warn(message, stacklevel=3)
     if into is None:
-        return reader.read()
-    reader.pending.types.preferred.update(instance("into", into, AtomSpace).type_counts())
-    into.merge(reader.read())
+        return space
+    into.merge(space)
     return into
 
 
-@reading
-def write_sexpr(space: SpaceLike, path: PathLike) -> None:
+def _lines_skipped(reader: SchemeReader) -> Iterator[int]:
+    line = 1
+    for previous, start in pairwise([0, *reader.skipped]):
+        line += reader.line_breaks(previous, start)
+        yield line
+
+
+@fill_docstring(EXPORT_DOCS)
+def write_sexpr(space: Exportable, path: PathLike) -> None:
     """Write a space as Atomese that OpenCog can load, and that `read_sexpr` reads back whole.
 
     To keep a space for this library alone, `space.save` is smaller and much quicker.
 
     Parameters
     ----------
-    space : AtomSpace or Tokenizer
-        The space to export, or a tokenizer whose space it is.
+    %(exported)s
     path : str or path-like
         The file to write. A name that ends in .gz, .bz2 or .xz is compressed. An older file is
         replaced only on success.
@@ -124,21 +167,23 @@ def write_sexpr(space: SpaceLike, path: PathLike) -> None:
     >>> len(read_sexpr("atoms.scm.gz"))
     2
     """
-    store = space_of(space)._store
-    compress = OPENERS.get(as_path(path).suffix.lower())
-    with replacing(path) as file, compress(file, "wb") if compress else nullcontext(file) as out:
-        for chunk in chunks_of(store):
-            out.write(chunk.encode())
+    _write(Selection(space), path)
 
 
 @reading
-def to_sexpr(space: SpaceLike) -> str:
+def _write(selection: Selection, path: PathLike) -> None:
+    with replacing_compressed(path) as out:
+        for chunk in chunks_of(selection):
+            out.write(chunk.encode())
+
+
+@fill_docstring(EXPORT_DOCS)
+def to_sexpr(space: Exportable) -> str:
     """Return a space as Atomese text, as `write_sexpr` would write it.
 
     Parameters
     ----------
-    space : AtomSpace or Tokenizer
-        The space to export, or a tokenizer whose space it is.
+    %(exported)s
 
     Returns
     -------
@@ -151,4 +196,9 @@ def to_sexpr(space: SpaceLike) -> str:
     >>> to_sexpr(from_sexpr('(List (Concept "a"))'))
     '(ListLink (ConceptNode "a"))\\n'
     """
-    return "".join(chunks_of(space_of(space)._store))
+    return _text(Selection(space))
+
+
+@reading
+def _text(selection: Selection) -> str:
+    return "".join(chunks_of(selection))

@@ -3,6 +3,8 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from atomese.atoms.access import MAX_COUNT
@@ -13,26 +15,26 @@ from atomese.display.printing import clip, visible
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
 from atomese.interchange.pending_atoms import Loose, Parts, PendingAtoms
-from atomese.interchange.sexpr_syntax import MAX_DEPTH, Misread, shown, unquoted
+from atomese.interchange.sexpr_syntax import MAX_DEPTH, Code, Misread, shown, unquoted
 from atomese.spaces.space import AtomSpace
 
 _WORD = r'[^\s()";]++'
-_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
-_SMALL = rf'\(\s*+{_WORD}|{_STRING}|{_WORD}|[()"]|\Z'
-_FLAT = rf'(?:[^()";]++|{_STRING})'
+STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_SMALL = rf'\(\s*+{_WORD}|{STRING}|{_WORD}|[()"]|\Z'
+_FLAT = rf'(?:[^()";]++|{STRING})'
 _NESTED = rf"(?:{_FLAT}|\((?:{_FLAT}|\({_FLAT}*+\))*+\))*+"
 _ANNOTATIONS = ("alist", *syntax.TRUTH_ARITIES)
 _STARTS = {word[:2] for word in _ANNOTATIONS}
 
 # A whole node or a whole shallow annotation is one token, so that a repeat costs one look-up.
 _TOKEN = re.compile(
-    rf"\s*+(\)|\((?:{'|'.join(_ANNOTATIONS)}) {_NESTED}\)|\(\s*+{_WORD}\s*+{_STRING}\s*+\)"
+    rf"\s*+(\)|\((?:{'|'.join(_ANNOTATIONS)}) {_NESTED}\)|\(\s*+{_WORD}\s*+{STRING}\s*+\)"
     rf"|;[^\r\n]*+|{_SMALL})",
     re.DOTALL,
 )
 _SMALL_TOKEN = re.compile(rf"(?:\s++|;[^\r\n]*+)*+({_SMALL})", re.DOTALL)
-_HEAD = re.compile(rf"\(\s*+({_WORD})\s*+({_STRING})?", re.DOTALL)
-_NUMERIC_ENTRY = re.compile(rf" ?\(cons (\({_WORD} {_STRING}\)) ?\(FloatValue ([-+.0-9e ]++)\)\)")
+_HEAD = re.compile(rf"\(\s*+({_WORD})\s*+({STRING})?", re.DOTALL)
+_NUMERIC_ENTRY = re.compile(rf" ?\(cons (\({_WORD} {STRING}\)) ?\(FloatValue ([-+.0-9e ]++)\)\)")
 _NUMERIC_TRUTH = re.compile(r"\((stv|ctv) ([-+.0-9e ]++)\)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BOOLEANS = {"0": False, "1": True, "#f": False, "#t": True}
@@ -54,36 +56,62 @@ class _Extras:
 
 
 class SexprReader:
-    def __init__(self, text: str, source: str) -> None:
-        self.text, self.source, self.pending = text, source, PendingAtoms(self._fault)
+    """Reads atoms with their counts and values. `SchemeReader` reads what lies around them."""
+
+    def __init__(self, text: str, source: str, pending: PendingAtoms | None = None) -> None:
+        self.text, self.source, self.pending = text, source, pending or PendingAtoms(self._fault)
         self.at = self.start = 0  # The end and the start of the last token that `_next` read.
         self._known_nodes: dict[Parts, dict[str, int]] = defaultdict(dict)
         self._heads: dict[str, str] = {}
         self._types: tuple[dict[str, str], dict[str, str]] = {}, {}  # for nodes, and for links
         self._annotations: dict[str, _Annotation] = {}
         self._count_label, self._str_keys = syntax.COUNT_LABEL, dict[str | None, str]()
-        self._label_of: dict[int, str] = {}
         self._keys: dict[str, object] = {}
         self._number_types: set[str] = set()
+        self._defined: dict[str, int] = {}  # The part that each Scheme name stands for.
+        self._loose_copies: dict[int, int] = {}
+        self._top_rank = 0  # The rank of the outermost link of the form that is being read.
 
     def read(self) -> AtomSpace:
+        with self._placing_faults():
+            self._read_all()
+        return self.pending.build()
+
+    def _read_all(self) -> None:
+        raise NotImplementedError
+
+    def read_loose(self) -> Loose:
+        """Read the text as one atom that is a key or a value."""
+        with self._placing_faults():
+            part = self._atoms(self.pending.loose, single=True)
+            if token := self._next():
+                raise unexpected(token, self.start, "one atom only")
+        return Loose(part)
+
+    @contextmanager
+    def _placing_faults(self) -> Iterator[None]:
         try:
             if not self.text.isascii() and (stray := _SURROGATE.search(self.text)):
                 raise Misread(stray.start(), "a lone surrogate is not text")
-            self._atoms(self.pending.atoms, single=False)
+            yield
+        except Code as error:
+            why = f"{error.message}. Scheme is not evaluated; skip_code=True skips such forms"
+            raise self._fault(error.at, why) from None
         except Misread as error:
             raise self._fault(error.at, error.message) from None
-        return self.pending.build()
+
+    def line_breaks(self, start: int, stop: int) -> int:
+        feeds, returns, both = (self.text.count(end, start, stop) for end in ("\n", "\r", "\r\n"))
+        return feeds + returns - both
 
     def _fault(self, at: int, message: str) -> AtomeseError:
-        text = self.text
-        line = 1 + text.count("\n", 0, at) + text.count("\r", 0, at) - text.count("\r\n", 0, at)
-        column = at - max(text.rfind("\n", 0, at), text.rfind("\r", 0, at))
+        line = 1 + self.line_breaks(0, at)
+        column = at - max(self.text.rfind("\n", 0, at), self.text.rfind("\r", 0, at))
         why = visible(clip(message))
         return AtomeseValueError(f"{self.source}, line {line}, column {column}: {why}")
 
     def _atoms(self, parts: Parts, single: bool) -> int:
-        """Read every form up to the end, or with `single` just one atom, and return its number."""
+        """Read atoms until something else comes, or with `single` read one and give its part."""
         known, heads, link_types = self._known_nodes[parts], self._heads, self._types[True]
         annotations = self._annotations if parts is self.pending.atoms else {}
         stack: list[tuple[str, int, list[int], _Extras | None]] = []
@@ -104,7 +132,7 @@ class SexprReader:
                     word, start, outer, outer_extras = stack.pop()
                     if extras is None or extras.name is None:
                         kind = link_types.get(word) or self._type(word, True, start)
-                        part = parts.link(kind, members, -len(stack), start)
+                        part = parts.link(kind, members, self._top_rank - len(stack), start)
                     elif members:
                         raise Misread(start, f"{shown(word)} has both a name and members")
                     else:
@@ -125,8 +153,9 @@ class SexprReader:
                     if word in _ANNOTATIONS and stack and parts is self.pending.atoms:
                         extras = extras or _Extras()
                         extras.annotations.append(self._annotation(start, token))
-                    elif word == "cog-set-value!" and not stack and not single:
-                        self._set_value(start)
+                    elif not stack and not single and not self._is_type(word):
+                        self.at = start
+                        return 0
                     elif head[2]:
                         name = unquoted(head[2], start + head.start(2))
                         known[token] = self._node(parts, self._checked(word, start), name, start)
@@ -138,19 +167,21 @@ class SexprReader:
                     if self.at != match.end():
                         break  # Go on from where the parser got to.
                 elif token[:1] == ";":
-                    if token.startswith(syntax.NOTE):
-                        self._note(token, match.start(1))
+                    self._comment(token, match.start(1))
                 elif not token and stack:
                     raise Misread(stack[-1][1], "this `(` is never closed")
-                elif not token and not single:
+                elif not stack and not single:
+                    self.at = match.start(1)
                     return 0
+                elif token in self._defined:
+                    members.append(self._recall(token, parts, len(stack)))
                 elif stack and not members and (extras is None or extras.name is None):
                     extras = extras or _Extras()
                     extras.name, self.at = self._name(stack[-1][0], match.start(1))
                     if self.at != match.end():
                         break
                 else:
-                    raise _unexpected(token, match.start(1), "an atom")
+                    raise unexpected(token, match.start(1), "an atom")
                 if single and not stack and members:
                     self.at = match.end()
                     return members[0]
@@ -158,10 +189,27 @@ class SexprReader:
     def _checked(self, word: str, start: int) -> str:
         if word in syntax.KEYWORDS:
             raise Misread(start, f"{shown(word)} is out of place: an atom belongs here")
-        is_known = word in self.pending.types or types_named(word)
-        if not (is_known or word[0].isupper() or word.endswith(("Node", "Link"))):
-            raise Misread(start, f"{shown(word)} is no atom type, and Scheme is not evaluated")
+        if not self._is_type(word):
+            raise Code(start, f"{shown(word)} is no atom type")
         return word
+
+    def _is_type(self, word: str) -> bool:
+        is_known = word in self.pending.types or bool(types_named(word))
+        return is_known or word[:1].isupper() or word.endswith(("Node", "Link"))
+
+    def _recall(self, name: str, parts: Parts, depth: int) -> int:
+        """Return the part for a defined name, which is met inside `depth` open links."""
+        part, atoms = self._defined[name], self.pending.atoms
+        if parts is not atoms:
+            return parts.copy(part, atoms, self._loose_copies)
+        if part >= 0:
+            self._top_rank = max(self._top_rank, atoms.rank_of(part) + depth)
+        return part
+
+    def _forget_since(self, mark: tuple[int, int, int, int]) -> None:
+        """Drop what a form gave before it turned out to be code."""
+        self.pending.cut_back(mark)
+        self._known_nodes[self.pending.atoms].clear()
 
     def _type(self, word: str, is_link: bool, start: int) -> str:
         try:
@@ -176,10 +224,7 @@ class SexprReader:
         kind = self._types[False].get(word) or self._type(word, False, start)
         if kind in self._number_types:
             name = number_name(name)
-        part = parts.node(kind, name)
-        if kind == "PredicateNode" and parts is self.pending.loose:
-            self._label_of[part] = name
-        return part
+        return parts.node(kind, name)
 
     def _name(self, word: str, start: int) -> tuple[str, int]:
         """Read a string, a NumberNode's bare numbers or a TypeNode's symbol, and find its end."""
@@ -194,7 +239,7 @@ class SexprReader:
             numbers.append(token)
             end, token = self.at, self._next()
         if not numbers:
-            raise _unexpected(token, start, "a name in double quotes or an atom")
+            raise unexpected(token, start, "a name in double quotes or an atom")
         return " ".join(numbers), end
 
     def _next(self) -> str:
@@ -207,7 +252,7 @@ class SexprReader:
 
     def _close(self) -> None:
         if (token := self._next()) != ")":
-            raise _unexpected(token, self.start, "`)`")
+            raise unexpected(token, self.start, "`)`")
 
     def _annotation(self, start: int, token: str) -> _Annotation:
         self.at, entries = start, {}
@@ -215,7 +260,7 @@ class SexprReader:
         if word == "alist":
             while (pair := self._next()) != ")":
                 if pair != "(cons":
-                    raise _unexpected(pair, self.start, "`(cons KEY VALUE)`")
+                    raise unexpected(pair, self.start, "`(cons KEY VALUE)`")
                 entries.update(self._entry())
         else:
             entries[word] = self._items(word, 0)
@@ -248,16 +293,15 @@ class SexprReader:
             self._annotations[token] = annotation
         return annotation
 
-    def _set_value(self, start: int) -> None:
-        self.at = start
-        self._next()
-        part, entries = self._atoms(self.pending.atoms, single=True), self._entry()
+    def _set_value(self, part: int) -> None:
+        entries = self._entry()
         self.pending.annotate(part, entries.pop(_COUNT, None), entries)
 
     def _entry(self) -> dict[Any, Any]:
         """Read a key, a value and the parenthesis after them."""
         start, part = self.at, self._atoms(self.pending.loose, single=True)
-        label = self._label_of.get(part)
+        kind, name = self.pending.loose.node_keys[~part] if part < 0 else (None, None)
+        label = name if kind == "PredicateNode" else None
         key = _COUNT if label == self._count_label else self._str_keys.get(label, Loose(part))
         if part < 0:
             self._keys[self.text[start : self.at].strip()] = key
@@ -272,10 +316,10 @@ class SexprReader:
 
     def _value(self, token: str, depth: int) -> Any:
         word, start = token[1:], self.start
-        if token[:1] != "(":
-            raise _unexpected(token, start, "a value, such as `(FloatValue 1)`")
-        if word not in syntax.VALUE_FORMS:
-            if word.endswith("Value") and not self.pending.types.find(word):
+        if token[:1] != "(" and token not in self._defined:
+            raise unexpected(token, start, "a value, such as `(FloatValue 1)`")
+        if token in self._defined or word not in syntax.VALUE_FORMS:
+            if token[0] == "(" and word.endswith("Value") and not self.pending.types.find(word):
                 raise Misread(start, f"{shown(word)} is not a kind of value that can be kept")
             self.at = start
             return Loose(self._atoms(self.pending.loose, single=True))
@@ -304,12 +348,14 @@ class SexprReader:
             ) is not None:
                 items.append(number)
             else:
-                raise _unexpected(token, self.start, f"an item of this {word}, or `)`")
+                raise unexpected(token, self.start, f"an item of this {word}, or `)`")
         if len(items) != syntax.TRUTH_ARITIES.get(word, len(items)):
             raise Misread(start, f"`{word}` takes {syntax.TRUTH_ARITIES[word]} numbers")
         return tuple(items)
 
-    def _note(self, comment: str, start: int) -> None:
+    def _comment(self, comment: str, start: int) -> None:
+        if not comment.startswith(syntax.NOTE):
+            return
         try:
             match json.loads(comment.removeprefix(syntax.NOTE)):
                 case ["type", str(label), parent, *details] if len(details) <= 1:
@@ -328,7 +374,8 @@ class SexprReader:
         self._keys.clear()
 
 
-def _unexpected(token: str, at: int, wanted: str) -> Misread:
+def unexpected(token: str, at: int, wanted: str) -> Misread:
     if token == '"':
         return Misread(at, "this string is never closed")
-    return Misread(at, f"expected {wanted}, and found {shown(token)}")
+    kind = Misread if token[:1] in ')"' else Code  # Any name or call may be Scheme's.
+    return kind(at, f"expected {wanted}, and found {shown(token)}")

@@ -9,42 +9,42 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.access import LINK, Store
-from atomese.atoms.terms import Term, flatten
+from atomese.atoms.terms import MAX_TEXT, Term, extent, flatten
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, PredicateNode
 from atomese.errors import AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
-from atomese.interchange.declarations import labels_for
+from atomese.interchange.declarations import labels_for, valued_among
+from atomese.interchange.selection import Selection
 from atomese.interchange.sexpr_syntax import MAX_DEPTH, number_text, quoted
 from atomese.streams import chains
 from atomese.support.arrays import Ints, distinct, ints
 
-MAX_ATOM_TEXT = 1 << 28
 _BATCH = 1 << 15
 
 
 def _check_extent(depth: int, length: float) -> None:
-    if depth > MAX_DEPTH or length > MAX_ATOM_TEXT:
+    if depth > MAX_DEPTH or length > MAX_TEXT:
         raise AtomeseValueError(
             f"as text an atom nests at most {MAX_DEPTH:,} deep and takes at most "
-            f"{MAX_ATOM_TEXT:,} characters; `space.save` has no such limit"
+            f"{MAX_TEXT:,} characters; `space.save` has no such limit"
         )
 
 
-def chunks_of(store: Store) -> Iterator[str]:
+def chunks_of(selection: Selection) -> Iterator[str]:
     """Yield the notes, and then a line for each atom that carries something or is in no link."""
-    types = labels_for(store)
+    store, ids = selection._store, selection.ids()
+    types = labels_for(store, ids, selection.metadata)
     if clash := syntax.KEYWORDS.intersection(types.labels.values()):
         raise AtomeseValueError(f"the type {min(clash)} is named like a form of Atomese; rename it")
-    annotations = _Annotations(store, types.labels)
+    annotations = _Annotations(store, ids, types.labels)
     notes: list[list[Any]] = []
     for label, parent in types.pairs():
         notes.append(["type", label, parent])
         if label in types.details:
             notes[-1].append(types.details[label])
     notes += annotations.notes
-    notes += [["metadata", *each] for each in store.metadata.items()]
+    notes += [["metadata", *each] for each in selection.metadata.items()]
     yield "".join(f"{syntax.NOTE}{json.dumps(note)}\n" for note in notes)
-    ids = store.ids()
     batches = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
     implied = np.zeros(store.dense_size, np.bool_)
     for batch in batches:
@@ -72,7 +72,7 @@ def _texts(
     for above, members, bounds in reversed(layers):
         at, codes = layer.searchsorted(members), store.types(above)
         length = ints(list(map(len, texts)))[at].sum()
-        if length > MAX_ATOM_TEXT and len(ids) > 1:
+        if length > MAX_TEXT and len(ids) > 1:
             for half in np.array_split(ids, 2):
                 yield from _texts(store, half, labels)
             return
@@ -93,11 +93,12 @@ def _texts(
 class _Annotations:
     """Writes counts and str keys under PredicateNodes, with notes that say which is which."""
 
-    def __init__(self, store: Store, type_labels: dict[AtomType, str]) -> None:
+    def __init__(self, store: Store, ids: Ints, type_labels: dict[AtomType, str]) -> None:
         self.values_of = store.values_of
+        type_labels = {PredicateNode: PredicateNode.name, **type_labels}
         self._term_text = lru_cache(1024)(partial(term_text, labels=type_labels))
         keys = dict.fromkeys(
-            key for values in map(store.values_of, store.valued_ids().tolist()) for key in values
+            key for values in map(store.values_of, valued_among(store, ids)) for key in values
         )
         taken = {key.name for key in keys if isinstance(key, Term) and key.type is PredicateNode}
 
@@ -109,7 +110,7 @@ class _Annotations:
 
         counts = free(syntax.COUNT_LABEL)
         labels = {key: free(key) for key in keys if isinstance(key, str)}
-        self.notes = [["count", counts]] * (counts != syntax.COUNT_LABEL)
+        self.notes = [] if counts == syntax.COUNT_LABEL else [["count", counts]]
         self.notes += [["key", label, key] for key, label in labels.items()]
         self.count_key = self._term_text(PredicateNode(counts))
         self.keys = {
@@ -144,22 +145,15 @@ class _Annotations:
 
 def term_text(term: Term, labels: dict[AtomType, str]) -> str:
     """Spell a term, once its extent is known to be within the limits."""
-    parts, depths, lengths = flatten(term), list[int](), list[int]()
-    for kind, content in parts:
-        if isinstance(content, str):
-            depths.append(0)
-            lengths.append(len(kind.name) + len(content) + 6)
-        else:
-            depths.append(1 + max((depths[at] for at in content), default=0))
-            lengths.append(len(kind.name) + 3 + sum(lengths[at] for at in content))
-    _check_extent(depths[-1], lengths[-1])
+    _check_extent(*extent(term))
+    parts = flatten(term)
     pieces, stack = [], list[int | None]([len(parts) - 1])
     while stack:
         if (at := stack.pop()) is None:
             pieces.append(")")
             continue
         kind, content = parts[at]
-        pieces.append(f" ({labels.get(kind, kind.name)}")
+        pieces.append(f" ({labels[kind]}")
         if isinstance(content, str):
             pieces.append(f" {quoted(content)})")
         else:

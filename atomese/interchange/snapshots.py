@@ -29,11 +29,17 @@ _TYPE_CODES = 1 << 16  # A type's code has two bytes.
 
 
 @reading
-def save(space: AtomSpace, path: PathLike, metadata: dict[str, Any] | None = None) -> None:
+def save(
+    space: AtomSpace,
+    path: PathLike,
+    metadata: dict[str, Any] | None = None,
+    *,
+    overwrite: bool = False,
+) -> None:
     """Write a snapshot, with `metadata` beside the space's own."""
     flat = flatten_store(space._store)
     flat.metadata = flat.metadata | (metadata or {})
-    with replacing(path) as file:
+    with replacing(path, None if overwrite else "snapshot") as file:
         _write(flat, file)
 
 

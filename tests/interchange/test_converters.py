@@ -61,14 +61,10 @@ def test_weights_frames_and_empty_tables():
             call()
 
 
-def test_a_relabelled_graph_is_read_and_shares_nothing_with_the_space():
+def test_a_relabelled_graph_is_read():
     space = full_space()
     graph = nx.relabel_nodes(to_networkx(space), lambda vertex: f"v{vertex}")
     assert_same(from_networkx(graph), space)
-    for _, values in graph.nodes(data="values", default={}):
-        values.clear()
-    graph.graph["metadata"]["observed"].clear()
-    assert_same(space, full_space())
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Text and networkx keep everything."""
 
+import json
 import pickle
 import subprocess
 import sys
@@ -83,7 +84,7 @@ def test_types_arrive_in_a_fresh_process_in_the_c_locale(tmp_path):
     space.add(ListLink(*map(Token, ["ねこ", "قط", "🐈"])))
     write_sexpr(space, tmp_path / "in.scm")
     graph = to_networkx(space)
-    graph.graph["types"].append(("GBag", "UnorderedLink"))
+    graph.graph["types"] = [*json.loads(graph.graph["atomese"])["types"], ("GBag", "UnorderedLink")]
     graph.add_node("bag", type="GBag")
     (tmp_path / "graph").write_bytes(pickle.dumps(graph))
     script = """if True:

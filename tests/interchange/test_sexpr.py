@@ -122,7 +122,7 @@ def test_the_last_value_or_count_of_an_atom_stands():
         ('(List (Token "x")', 1, "never closed"),
         ('(Token "x"))', 12, "found `\\)`"),
         ('(Token "x)', 8, "string is never closed"),
-        ('(define x (Token "x"))', 1, "not evaluated"),
+        ("(define (f x) x)", 1, "not evaluated"),
         ('(List (system "ls"))', 7, "not evaluated"),
         ("(Token x)", 8, "double quotes"),
         ('(Token "x" "y")', 12, "expected an atom"),
@@ -139,7 +139,7 @@ def test_the_last_value_or_count_of_an_atom_stands():
         ('(List (alist (cons (Predicate "*-Count-*") (FloatValue nan))))', 44, "whole number"),
         ("(cog-set-value! (List) (List) " + "(LinkValue " * 99, 383, "nest at most 32"),
         ("(List " * 100_000, 1 + 6 * MAX_DEPTH, "nest at most 2,000"),
-        ("\x1b[0m", 1, r"`\\x1b\[0m`"),
+        ("\x1b[2J", 1, r"`\\x1b\[2J`"),
         (';@atomese ["type", "Word", "Node"]', 1, "already declared under Token"),
         (';@atomese ["metadata", "observed", {"Token": {"order": 0}}]', 1, "order"),
         (';@atomese ["metadata", "observed", {"Link": {"order": 1}}]', 1, "no level"),
@@ -188,7 +188,7 @@ def test_what_is_written_up_to_the_depth_limit_is_read(tmp_path):
 
 
 def test_shared_parts_cannot_make_endless_text(monkeypatch):
-    monkeypatch.setattr(sexpr_writer, "MAX_ATOM_TEXT", 1000)
+    monkeypatch.setattr(sexpr_writer, "MAX_TEXT", 1000)
     space, term = AtomSpace(), A
     space.add_links(ListLink, [Token(str(i) * 50) for i in range(100)])
     assert content(from_sexpr(to_sexpr(space))) == content(space)

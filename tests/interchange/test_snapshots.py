@@ -117,7 +117,7 @@ def test_large_columns_are_split_into_chunks(monkeypatch):
     "failure", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()]
 )
 def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch, failure):
-    (path := tmp_path / "space").write_bytes(b"old")
+    (path := tmp_path / "space").write_bytes(old := to_bytes(AtomSpace()))
 
     def fail(descriptor):
         raise failure
@@ -125,7 +125,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch, failure):
     monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(type(failure)):
         sample().save(path)
-    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == b"old"
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == old
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX links and modes")

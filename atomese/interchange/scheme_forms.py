@@ -1,0 +1,110 @@
+"""The Scheme that surrounds the atoms in real Atomese files. It is read, and never evaluated."""
+
+import re
+
+from atomese.interchange import sexpr_syntax as syntax
+from atomese.interchange.sexpr_reader import STRING, SexprReader, unexpected
+from atomese.interchange.sexpr_syntax import Code, Misread
+
+# Forms that make no atom and change none.
+_HARMLESS = ("(use-modules", "(setlocale", "(cog-set-af-boundary!", "(cog-set-af-size!")
+_DEFINITIONS = ("(define", "(define-public")
+_SETTERS = ("(cog-set-tv!", "(cog-set-av!")
+
+_COMMENT = r";[^\r\n]*+|#\|.*?(?:\|#|\Z)"
+_COLOUR = r"\x1b\[[0-9;]*+m"
+# Comments, a script's header, and what the cogserver's shell leaves in a saved session.
+_NOISE = re.compile(
+    rf"{_COMMENT}|#![/ ].*?!#|{_COLOUR}|(?:opencog|guile)(?:{_COLOUR})?> "
+    r"|Entering scheme shell;[^\r\n]*+",
+    re.DOTALL,
+)
+_BLANK = re.compile(r"\s*+")
+_PIECE = re.compile(rf"""{_COMMENT}|{STRING}|#\\.|#?['`,]@?|#(?=\()|[^\s()";]++|\S""", re.DOTALL)
+_PREFIXES = (";", "#|", "'", "`", ",", "#'", "#`", "#,")
+
+
+class SchemeReader(SexprReader):
+    """Reads the forms at the top level of a text, and leaves the atoms in them to its base."""
+
+    def __init__(self, text: str, source: str, *, skip_code: bool = False) -> None:
+        super().__init__(text, source)
+        self._skip_code = skip_code
+        self.skipped: list[int] = []  # Where each form starts that was skipped as code.
+
+    def _read_all(self) -> None:
+        open_lists: list[int] = []
+        while True:
+            if not self._skip_code:
+                self._atoms(self.pending.atoms, single=False)  # As far as there are only atoms.
+            blank = _BLANK.match(self.text, self.at)
+            self.at = start = blank.end() if blank else self.at
+            if noise := _NOISE.match(self.text, start):
+                self._comment(noise[0], start)
+                self.at = noise.end()
+            elif self.text.startswith("#;", start):
+                self.at = self._end_of_form(start + 2)
+            elif (token := self._next()) in ("(", "(list"):
+                open_lists.append(start)
+            elif token == ")" and open_lists:
+                open_lists.pop()
+            elif token:
+                (self._form_unless_code if self._skip_code else self._form)(token, start)
+            elif open_lists:
+                raise Misread(open_lists[-1], "this `(` is never closed")
+            else:
+                return
+
+    def _form(self, token: str, start: int) -> None:
+        """Read one form, whose first token has been read."""
+        atoms, self._top_rank = self.pending.atoms, 0
+        if token in _HARMLESS:
+            self.at = self._end_of_form(start)
+        elif token in _DEFINITIONS:
+            self._define(start)
+        elif token == "(cog-set-value!":
+            self._set_value(self._atoms(atoms, single=True))
+        elif token in _SETTERS:
+            part, form = self._atoms(atoms, single=True), self._next()
+            if (key := syntax.TRUTH_FORMS.get(form[1:])) is None:
+                raise unexpected(form, self.start, "`(stv …)`, `(ctv …)` or `(av …)`")
+            self.pending.annotate(part, None, {key: self._items(key, 0)})
+            self._close()
+        else:
+            self.at = start
+            self._atoms(atoms, single=True)
+
+    def _define(self, start: int) -> None:
+        name, after_name, value = self._next(), self.at, self._next()
+        is_atom = value in self._defined or (
+            value[:1] == "(" and value[1:] not in syntax.KEYWORDS and self._is_type(value[1:])
+        )
+        if name[:1] in '()"' or not is_atom:
+            raise Code(start, "this `define` does not name an atom")
+        self.at = after_name
+        part = self._atoms(self.pending.atoms, single=True)
+        self._close()
+        self._defined[name] = part
+
+    def _form_unless_code(self, token: str, start: int) -> None:
+        after_token, mark = self.at, self.pending.mark()
+        try:
+            self._form(token, start)
+        except Code:
+            self._forget_since(mark)
+            if token in (*_DEFINITIONS, "(set!"):  # The name no longer means its atom.
+                self.at = after_token
+                self._defined.pop(self._next().lstrip("("), None)
+            self.skipped.append(start)
+            self.at = self._end_of_form(start)
+
+    def _end_of_form(self, start: int) -> int:
+        """Find where any Scheme form ends, with the quotation mark that may precede it."""
+        depth = 0
+        for piece in _PIECE.finditer(self.text, start):
+            depth += (piece[0] == "(") - (piece[0] == ")")
+            if piece[0] == '"' or depth < 0:
+                raise unexpected(piece[0], piece.start(), "a form")
+            if not depth and piece[0] != "#" and not piece[0].startswith(_PREFIXES):
+                return piece.end()
+        raise Misread(start, "this form is never closed")
