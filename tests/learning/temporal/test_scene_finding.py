@@ -154,7 +154,7 @@ def test_refusals():
     for call, kind, message in [
         (lambda: scenes("a text"), TypeError, "list of sentences"),
         (lambda: scenes(["a text"]), TypeError, "split it"),
-        (lambda: scenes([[1]]), TypeError, "str"),
+        (lambda: scenes([[1.5]]), TypeError, "str"),
         (lambda: scenes([["a"]], length=0), ValueError, "length"),
         (lambda: add_scenes(other, [4]), ValueError, "at most 3"),
         (lambda: add_scenes(other[1:]), ValueError, "slice"),
