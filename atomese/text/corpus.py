@@ -48,7 +48,7 @@ CORPUS_DOCS = {
             If a file is not in the encoding or the format that was named.""",
 }
 
-_UNSPACED = regex.compile(
+UNSPACED = regex.compile(
     r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=SA}\p{East_Asian_Width=F}]"
 )
 
@@ -174,6 +174,6 @@ def _paragraphs(file: TextIO, joint: str = "") -> Iterator[str]:
         if filled:
             parts = [next(lines)]
             for line in lines:
-                unspaced = _UNSPACED.match(line) and _UNSPACED.match(parts[-1][-1])
+                unspaced = UNSPACED.match(line) and UNSPACED.match(parts[-1][-1])
                 parts += [joint if unspaced else " ", line]
             yield "".join(parts)
