@@ -3,13 +3,18 @@
 import re
 
 from atomese.interchange import sexpr_syntax as syntax
-from atomese.interchange.sexpr_reader import STRING, SexprReader, unexpected
+from atomese.interchange.sexpr_reader import STRING, Annotation, SexprReader, unexpected
 from atomese.interchange.sexpr_syntax import Code, Misread
 
 # Forms that make no atom and change none.
 _HARMLESS = ("(use-modules", "(setlocale", "(cog-set-af-boundary!", "(cog-set-af-size!")
 _DEFINITIONS = ("(define", "(define-public")
 _SETTERS = ("(cog-set-tv!", "(cog-set-av!")
+_TRUTH_KEYS = {
+    "(stv": "stv", "(cog-new-stv": "stv", "(SimpleTruthValue": "stv",
+    "(ctv": "ctv", "(cog-new-ctv": "ctv", "(CountTruthValue": "ctv",
+    "(av": "av", "(cog-new-av": "av",
+}  # fmt: skip
 
 _COMMENT = r";[^\r\n]*+|#\|.*?(?:\|#|\Z)"
 _COLOUR = r"\x1b\[[0-9;]*+m"
@@ -65,26 +70,34 @@ class SchemeReader(SexprReader):
         elif token == "(cog-set-value!":
             self._set_value(self._atoms(atoms, single=True))
         elif token in _SETTERS:
-            part, form = self._atoms(atoms, single=True), self._next()
-            if (key := syntax.TRUTH_FORMS.get(form[1:])) is None:
-                raise unexpected(form, self.start, "`(stv …)`, `(ctv …)` or `(av …)`")
-            self.pending.annotate(part, None, {key: self._items(key, 0)})
+            self.pending.annotate(self._atoms(atoms, single=True), *self._truth(self._next()))
             self._close()
         else:
             self.at = start
             self._atoms(atoms, single=True)
 
+    def _truth(self, token: str) -> Annotation:
+        """Read a truth value or an attention value, whose first token has been read."""
+        if token in self._defined_truths:
+            return self._defined_truths[token]
+        if token not in _TRUTH_KEYS:
+            raise unexpected(token, self.start, "`(stv …)`, `(ctv …)` or `(av …)`")
+        return None, {_TRUTH_KEYS[token]: self._items(_TRUTH_KEYS[token], 0)}
+
     def _define(self, start: int) -> None:
         name, after_name, value = self._next(), self.at, self._next()
-        is_atom = value in self._defined or (
-            value[:1] == "(" and value[1:] not in syntax.KEYWORDS and self._is_type(value[1:])
-        )
-        if name[:1] in '()"' or not is_atom:
+        is_name = name[:1] not in '()"'
+        is_atom = value[:1] == "(" and value[1:] not in syntax.KEYWORDS and self._is_type(value[1:])
+        if is_name and (value in _TRUTH_KEYS or value in self._defined_truths):
+            self._defined_truths[name] = self._truth(value)
+            self._defined.pop(name, None)
+        elif is_name and (is_atom or value in self._defined):
+            self.at = after_name
+            self._defined[name] = self._atoms(self.pending.atoms, single=True)
+            self._defined_truths.pop(name, None)
+        else:
             raise Code(start, "this `define` does not name an atom")
-        self.at = after_name
-        part = self._atoms(self.pending.atoms, single=True)
         self._close()
-        self._defined[name] = part
 
     def _form_unless_code(self, token: str, start: int) -> None:
         after_token, mark = self.at, self.pending.mark()
@@ -94,7 +107,8 @@ class SchemeReader(SexprReader):
             self._forget_since(mark)
             if token in (*_DEFINITIONS, "(set!"):  # The name no longer means its atom.
                 self.at = after_token
-                self._defined.pop(self._next().lstrip("("), None)
+                self._defined.pop(name := self._next().lstrip("("), None)
+                self._defined_truths.pop(name, None)
             self.skipped.append(start)
             self.at = self._end_of_form(start)
 

@@ -36,7 +36,7 @@ class Selection(InSpace):
     def __init__(self, source: Any) -> None:
         self._chosen: AtomArray | list[Atom] | None = None
         if isinstance(source, AtomArray):
-            self.space, self._chosen = source._space, source
+            self.space, self._chosen = source.space, source
         elif isinstance(source, AtomSpace | Stream) or not isinstance(source, Iterable | Atom):
             self.space = space_of(source)
         else:

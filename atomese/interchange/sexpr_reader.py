@@ -42,7 +42,7 @@ _COUNT = object()
 _REMEMBERED_ANNOTATIONS = 10_000
 
 
-_Annotation: TypeAlias = tuple[int | None, dict[Any, Any]]  # A count, and values.
+Annotation: TypeAlias = tuple[int | None, dict[Any, Any]]  # A count, and values.
 
 
 class _Extras:
@@ -52,7 +52,7 @@ class _Extras:
 
     def __init__(self) -> None:
         self.name: str | None = None
-        self.annotations: list[_Annotation] = []
+        self.annotations: list[Annotation] = []
 
 
 class SexprReader:
@@ -64,11 +64,12 @@ class SexprReader:
         self._known_nodes: dict[Parts, dict[str, int]] = defaultdict(dict)
         self._heads: dict[str, str] = {}
         self._types: tuple[dict[str, str], dict[str, str]] = {}, {}  # for nodes, and for links
-        self._annotations: dict[str, _Annotation] = {}
+        self._annotations: dict[str, Annotation] = {}
         self._count_label, self._str_keys = syntax.COUNT_LABEL, dict[str | None, str]()
         self._keys: dict[str, object] = {}
         self._number_types: set[str] = set()
         self._defined: dict[str, int] = {}  # The part that each Scheme name stands for.
+        self._defined_truths: dict[str, Annotation] = {}
         self._loose_copies: dict[int, int] = {}
         self._top_rank = 0  # The rank of the outermost link of the form that is being read.
 
@@ -173,6 +174,9 @@ class SexprReader:
                 elif not stack and not single:
                     self.at = match.start(1)
                     return 0
+                elif token in self._defined_truths and stack and parts is self.pending.atoms:
+                    extras = extras or _Extras()
+                    extras.annotations.append(self._defined_truths[token])
                 elif token in self._defined:
                     members.append(self._recall(token, parts, len(stack)))
                 elif stack and not members and (extras is None or extras.name is None):
@@ -254,7 +258,7 @@ class SexprReader:
         if (token := self._next()) != ")":
             raise unexpected(token, self.start, "`)`")
 
-    def _annotation(self, start: int, token: str) -> _Annotation:
+    def _annotation(self, start: int, token: str) -> Annotation:
         self.at, entries = start, {}
         word = self._next()[1:]
         if word == "alist":
@@ -267,7 +271,7 @@ class SexprReader:
         annotation = entries.pop(_COUNT, None), entries
         return self._remembered(token, annotation) if self.at == start + len(token) else annotation
 
-    def _numeric(self, token: str, parts: Parts) -> _Annotation | None:
+    def _numeric(self, token: str, parts: Parts) -> Annotation | None:
         """Read the commonest annotations in one go, and return None for any other or a fault."""
         entries: dict[Any, Any] = {}
         try:
@@ -288,7 +292,7 @@ class SexprReader:
             return self._remembered(token, (count, entries))
         return None
 
-    def _remembered(self, token: str, annotation: _Annotation) -> _Annotation:
+    def _remembered(self, token: str, annotation: Annotation) -> Annotation:
         if len(self._annotations) < _REMEMBERED_ANNOTATIONS:
             self._annotations[token] = annotation
         return annotation

@@ -14,10 +14,6 @@ NOTE = ";@atomese "  # Starts a comment that holds JSON: what OpenCog's text has
 COUNT_LABEL = "*-Count-*"
 
 TRUTH_ARITIES = {"stv": 2, "ctv": 3, "av": 3}
-TRUTH_FORMS = {
-    "stv": "stv", "ctv": "ctv", "av": "av", "cog-new-stv": "stv", "cog-new-ctv": "ctv",
-    "cog-new-av": "av", "SimpleTruthValue": "stv", "CountTruthValue": "ctv",
-}  # fmt: skip
 NUMBER_VALUES = ("FloatValue", "Float32Value", "SimpleTruthValue", "CountTruthValue")
 VALUE_FORMS = {*NUMBER_VALUES, *TRUTH_ARITIES, "StringValue", "BoolValue", "LinkValue", "VoidValue"}
 KEYWORDS = {*VALUE_FORMS, "alist", "cons"}
