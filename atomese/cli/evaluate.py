@@ -6,9 +6,11 @@ from pathlib import Path
 import click
 
 from atomese.cli.common import PATH, encoding_option, format_option
-from atomese.learning.evaluation import evaluate
+from atomese.display.printing import visible
+from atomese.learning.evaluation import commonest_errors, evaluate
 from atomese.learning.tokenizer import Tokenizer
 from atomese.text.corpus import read_corpus
+from atomese.text.formats import SUFFIXES
 from atomese.text.opening import content_suffix, corpus_files
 
 
@@ -21,24 +23,36 @@ from atomese.text.opening import content_suffix, corpus_files
     "--spaces/--no-spaces", default=None,
     help="Whether the model sees spaces. By default it does if it learned from spaced text.",
 )  # fmt: skip
+@click.option(
+    "--errors", type=click.IntRange(0), default=0, metavar="N", help="List the N commonest errors."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 def command(
     model: Path, gold: tuple[Path, ...], format: str, encoding: str, spaces: bool | None,
-    as_json: bool,
+    errors: int, as_json: bool,
 ) -> None:  # fmt: skip
     """Score a model against GOLD: words between spaces, a sentence a line, or CoNLL-U."""
     files = [file for path in gold for file in _gold_files(path)]
     sentences = read_corpus(files, format=format, encoding=encoding)
-    scores = evaluate(Tokenizer.load(model), sentences, spaces=spaces)
+    tokenizer = Tokenizer.load(model)
+    scores = evaluate(tokenizer, sentences, spaces=spaces)
+    table = commonest_errors(tokenizer, sentences, spaces=spaces, limit=errors) if errors else None
     if as_json:
-        click.echo(json.dumps({name: score._asdict() for name, score in scores.items()}))
+        record: dict[str, object] = {name: score._asdict() for name, score in scores.items()}
+        if table is not None:
+            record["errors"] = [dict(zip(table.columns, row, strict=True)) for row in table]
+        click.echo(json.dumps(record))
         return
     click.echo(f"{'':18}{'precision':>10}{'recall':>8}{'F1':>8}")
     for name, (precision, recall, f1) in scores.items():
         click.echo(f"{name:18}{precision:10.3f}{recall:8.3f}{f1:8.3f}")
+    if table:
+        click.echo(f"\n{'count':>7}  {'kind':9}found -> wanted")
+        for found, wanted, kind, count in table:
+            click.echo(visible(f"{count:7,}  {kind:9}{found} -> {wanted}"))
 
 
 def _gold_files(path: Path) -> list[Path]:
     """List the files at a path. A treebank's folder also holds a licence, which is no gold."""
     files = corpus_files(path)
-    return [file for file in files if content_suffix(file) == ".conllu"] or files
+    return [file for file in files if content_suffix(file) in SUFFIXES["conllu"]] or files

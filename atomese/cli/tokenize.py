@@ -2,19 +2,22 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from atomese.atoms.types import Token
 from atomese.cli.common import PATH, corpus_options, progress
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.tokenizer import Tokenizer, token_offsets
-from atomese.support.files import naming_errors
-from atomese.text.corpus import read_file
-from atomese.text.opening import STANDARD_INPUT, corpus_files
+from atomese.learning.words import LearnedTokenizer
+from atomese.text.arriving import arriving_lines, arriving_sentences, unwrapped
+from atomese.text.corpus import files_to_read, texts_of
+from atomese.text.formats import format_of
+from atomese.text.opening import STANDARD_INPUT, open_text
 from atomese.text.sources import in_batches
 
 _BATCH_CHARACTERS = 1 << 20
@@ -25,31 +28,69 @@ _BATCH_CHARACTERS = 1 << 20
 @click.argument("files", type=PATH, nargs=-1, metavar="[FILE]...")
 @corpus_options
 @click.option(
+    "--sentences", is_flag=True,
+    help="Print a sentence a line. One may run over wrapped lines, unless --unit line is given.",
+)  # fmt: skip
+@click.option(
     "--json", "--jsonl", "as_json", is_flag=True,
     help="Print JSON Lines with every token, spaces too, and its offsets.",
 )  # fmt: skip
 def command(
-    model: Path, files: tuple[Path, ...], unit: str, format: str, encoding: str, as_json: bool
-) -> None:
+    model: Path, files: tuple[Path, ...], unit: str, format: str, encoding: str, sentences: bool,
+    as_json: bool,
+) -> None:  # fmt: skip
     """Print each line of FILE, or of standard input, as words between spaces."""
-    paths = corpus_files(files or STANDARD_INPUT, ".conllu" if format == "conllu" else None)
+    paths = files_to_read(files or STANDARD_INPUT, unit, format, encoding)
     tokenizer = Tokenizer.load(model)
     if tokenizer.level is not Token:
         raise AtomeseValueError(f"{model} cuts sequences of {tokenizer.level}s, not text")
-    texts: Iterable[str] = (t for path in paths for t in read_file(path, unit, format, encoding))
-    on_screen, typed = sys.stdout.isatty(), STANDARD_INPUT in paths and sys.stdin.isatty()
-    if not on_screen:
-        texts = progress(texts, "tokenizing")
-    for batch in in_batches(texts, 1 if typed else _BATCH_CHARACTERS):
-        lines = []
-        for tokens in tokenizer.tokenize_batch(batch):
-            if as_json:
-                record = {"tokens": tokens, "offsets": token_offsets(tokens)}
-                line = json.dumps(record, ensure_ascii=False)
-                line = line if line.isprintable() else json.dumps(record)
-            else:
-                line = " ".join(" ".join(tokens).split())
-            lines.append((visible(line) if on_screen else line) + "\n")
-        with naming_errors("write", "standard output"):
-            sys.stdout.writelines(lines)
-            sys.stdout.flush()
+    splitter = _splitter(tokenizer, model) if sentences else None
+    on_screen = sys.stdout.isatty()
+    batches = (each for path in paths for each in _batches(path, unit, format, encoding, splitter))
+    for batch in batches if on_screen else progress(batches, "tokenizing", " batches"):
+        texts = map(unwrapped, batch) if sentences and not as_json else batch
+        lines = map(_json_line if as_json else _plain_line, tokenizer.tokenize_batch(texts))
+        sys.stdout.writelines((visible(line) if on_screen else line) + "\n" for line in lines)
+        sys.stdout.flush()
+
+
+def _splitter(tokenizer: Tokenizer, model: Path) -> LearnedTokenizer:
+    if not isinstance(tokenizer, LearnedTokenizer):
+        raise AtomeseValueError(
+            f"{model} holds a {type(tokenizer).__name__}, which finds no sentences; "
+            "make a model with `atomese learn --method words`"
+        )
+    return tokenizer
+
+
+def _batches(
+    path: Path, unit: str, format: str, encoding: str, splitter: LearnedTokenizer | None
+) -> Iterator[list[str]]:
+    """Yield a file's texts or sentences, as many at once as can be had without waiting."""
+    unit_given = click.get_current_context().get_parameter_source("unit") != ParameterSource.DEFAULT
+    with open_text(path, encoding) as file:
+        format = format_of(file, path, format)
+        if (format, unit) != ("text", "line"):
+            size = _BATCH_CHARACTERS if file.seekable() else 1
+            batches = in_batches(texts_of(file, path, unit, format), size)
+        elif splitter and not unit_given:
+            yield from arriving_sentences(file, splitter.sentences)
+            return
+        else:
+            batches = (lines.removesuffix("\n").split("\n") for lines in arriving_lines(file))
+        for batch in batches:
+            if splitter:
+                batch = [
+                    each for text in batch for each in splitter.sentences(text) if each.strip()
+                ]
+            yield batch
+
+
+def _plain_line(tokens: list[str]) -> str:
+    return " ".join(" ".join(tokens).split())
+
+
+def _json_line(tokens: list[str]) -> str:
+    record = {"tokens": tokens, "offsets": token_offsets(tokens)}
+    line = json.dumps(record, ensure_ascii=False)
+    return line if line.isprintable() else json.dumps(record)

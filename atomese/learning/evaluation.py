@@ -1,70 +1,214 @@
-"""Scoring a tokenizer on sentences whose words are known."""
+"""Scoring a tokenizer on sentences whose words are known, and listing its errors."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple, TypeAlias
 
 from atomese.atoms.types import Token
+from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.scoring import Score, boundary_score, span_score
 from atomese.learning.tokenizer import Tokenizer
-from atomese.support.checks import instance, items, wrong_type
+from atomese.support.arrays import ints
+from atomese.support.checks import flat, instance, integer, lines_of, wrong_type
+from atomese.support.docstrings import fill_docstring
+from atomese.text.corpus import UNSPACED
+
+_EVALUATION_DOCS = {
+    "tokenizer_gold_and_spaces": """
+        tokenizer : Tokenizer or callable
+            A tokenizer of text, or any function from a str to its tokens, such as `str.split`. The
+            function may leave out white space, but must keep every other character.
+        gold : iterable of list of str
+            The right tokens of each sentence, or sentences from `read_corpus`.
+        spaces : bool, optional
+            Whether the tokenizer is given the spaces. If so and `gold` has none, one is put between
+            each two words. By default a tokenizer that learned from unspaced text is given none,
+            and no space is put into a script that is written without, such as Chinese.
+    """,
+    "refusals": """
+        AtomeseValueError
+            If the tokenizer is at another level or changes the text, or `gold` has no tokens.
+    """,
+}
+
+Cutting: TypeAlias = Tokenizer | Callable[[str], Iterable[str]]
 
 
+class _Comparison(NamedTuple):
+    """The tokens of each sentence as they were found and as they are wanted, and their words."""
+
+    found: list[list[str]]
+    wanted: list[list[str]]
+    found_words: list[list[str]]
+    wanted_words: list[list[str]]
+    spaces: bool
+
+
+@fill_docstring(_EVALUATION_DOCS)
 def evaluate(
-    tokenizer: Tokenizer, gold: Iterable[Sequence[str]], *, spaces: bool | None = None
+    tokenizer: Cutting, gold: Iterable[Sequence[str]], *, spaces: bool | None = None
 ) -> dict[str, Score]:
     """Tokenize the text of sentences whose words are known, and score the result.
 
     Parameters
     ----------
-    tokenizer : Tokenizer
-        A tokenizer of text, which is to say at the level Token.
-    gold : iterable of list of str
-        The right tokens of each sentence, or sentences from `read_corpus`.
-    spaces : bool, optional
-        Whether the tokenizer is given the spaces. By default it is if it learned from spaced text.
-        If they are kept and `gold` has none, one is put between each two words.
+    %(tokenizer_gold_and_spaces)s
 
     Returns
     -------
     dict of str to Score
         "words" is the `span_score` and "boundaries" the `boundary_score`, both with the spaces left
-        out. If spaces are kept, "words and spaces" is the `span_score` that counts them as tokens.
+        out. If the tokenizer was given the spaces and kept them, "words and spaces" is the
+        `span_score` that counts them as tokens.
 
     Raises
     ------
-    AtomeseValueError
-        If the tokenizer is at another level, or `gold` has no tokens.
+    %(refusals)s
 
     Examples
     --------
     >>> evaluate(learn(["A cat sat."]), [["The", " ", "dog", " ", "sat."]])["words"].recall
     0.666...
+    >>> evaluate(list, [["我", "喜欢", "猫"]])["words"].precision
+    0.5
     """
+    found, wanted, found_words, wanted_words, spaces = _compared(tokenizer, gold, spaces)
+    scores = {
+        "words": span_score(found_words, wanted_words),
+        "boundaries": boundary_score(found_words, wanted_words),
+    }
+    if spaces and all("".join(a) == "".join(b) for a, b in zip(found, wanted, strict=True)):
+        scores["words and spaces"] = span_score(found, wanted)
+    return scores
+
+
+@fill_docstring(_EVALUATION_DOCS)
+def commonest_errors(
+    tokenizer: Cutting,
+    gold: Iterable[Sequence[str]],
+    *,
+    spaces: bool | None = None,
+    limit: int | None = 20,
+) -> Table:
+    """List the stretches that a tokenizer most often cuts otherwise than the reference does.
+
+    Parameters
+    ----------
+    %(tokenizer_gold_and_spaces)s
+    limit : int or None, default 20
+        The most rows to give; None for all.
+
+    Returns
+    -------
+    Table
+        The columns `found` and `wanted`, each with a space at every cut; `kind`; and `count`. The
+        kind is "joined" if several words were taken for one, "split" if one was taken for several,
+        and otherwise "crossed".
+
+    Raises
+    ------
+    %(refusals)s
+
+    Examples
+    --------
+    >>> list(commonest_errors(str.split, [["I", " ", "do", "n't"], ["Do", " ", "go"]]))
+    [("don't", "do n't", 'joined', 1)]
+    """
+    limit = None if limit is None else integer("limit", limit, 0)
+    compared = _compared(tokenizer, gold, spaces)
+    lines = zip(compared.found_words, compared.wanted_words, strict=True)
+    rows = Counter(error for pair in lines for error in _errors(*pair)).most_common(limit)
+    return Table(
+        {
+            "found": [" ".join(found) for (found, _), _ in rows],
+            "wanted": [" ".join(wanted) for (_, wanted), _ in rows],
+            "kind": [_kind(*error) for error, _ in rows],
+            "count": ints([count for _, count in rows]),
+        }
+    )
+
+
+def _errors(found: list[str], wanted: list[str]) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """Yield the tokens of both sides between each two cuts that they share, where they differ."""
+    ours, theirs = (
+        {end: i for i, end in enumerate(accumulate(map(len, tokens), initial=0))}
+        for tokens in (found, wanted)
+    )
+    for start, stop in pairwise(end for end in ours if end in theirs):
+        sides = tuple(found[ours[start] : ours[stop]]), tuple(wanted[theirs[start] : theirs[stop]])
+        if sides[0] != sides[1]:
+            yield sides
+
+
+def _kind(found: Sequence[str], wanted: Sequence[str]) -> str:
+    if len(found) == 1:
+        return "joined"
+    return "split" if len(wanted) == 1 else "crossed"
+
+
+def _compared(
+    tokenizer: Cutting, gold: Iterable[Sequence[str]], spaces: bool | None
+) -> _Comparison:
+    separator = _separator(tokenizer)
+    joint = separator or " "
+    wanted = [
+        _tokens("a sentence", getattr(line, "tokens", line))
+        for line in lines_of("gold", gold, "a list of sentences")
+    ]
+    wanted_words = [_words(tokens, joint) for tokens in wanted]
+    if not any(wanted_words):
+        raise AtomeseValueError("the reference has no tokens to score against")
+    given = separator is not None if spaces is None else instance("spaces", spaces, bool)
+    if not given:
+        wanted = wanted_words
+    elif not any(token.isspace() or token == joint for line in wanted for token in line):
+        wanted = [
+            line if not spaces and _is_unspaced(line) else _spaced(line, joint) for line in wanted
+        ]
+    texts = list(map("".join, wanted))
+    if isinstance(tokenizer, Tokenizer):
+        found = tokenizer.tokenize_batch(texts)
+    else:
+        found = [_tokens("the function's result", tokenizer(text)) for text in texts]
+    found_words = [_words(tokens, joint) for tokens in found]
+    for number, (ours, theirs) in enumerate(zip(found_words, wanted_words, strict=True)):
+        if "".join(ours) != "".join(theirs):
+            raise AtomeseValueError(
+                f"the tokens do not spell sentence {number + 1}: {texts[number][:60]!r} "
+                f"became {' '.join(ours)[:60]!r}; only white space may be left out or changed"
+            )
+    return _Comparison(found, wanted, found_words, wanted_words, given)
+
+
+def _separator(tokenizer: Cutting) -> str | None:
+    """Check a tokenizer, and tell what it expects between words."""
     if not isinstance(tokenizer, Tokenizer):
-        raise wrong_type("tokenizer", "a Tokenizer", tokenizer)
+        if not callable(tokenizer):
+            raise wrong_type(
+                "tokenizer", "a Tokenizer, or a function from text to tokens", tokenizer
+            )
+        owner = getattr(tokenizer, "__self__", None)  # As of `tokenizer.words`.
+        return _separator(owner) if isinstance(owner, Tokenizer) else " "
     if tokenizer.level is not Token:
         raise AtomeseValueError(f"this tokenizer cuts sequences of {tokenizer.level}s, not text")
-    separator = getattr(tokenizer, "separator", " " if Token(" ") in tokenizer.space else None)
-    spaces = separator is not None if spaces is None else instance("spaces", spaces, bool)
-    lines = [
-        [instance("a token", token, str) for token in items("a sentence", tokens, "a token list")]
-        for line in items("gold", gold, "a list of sentences")
-        for tokens in [getattr(line, "tokens", line)]
-    ]
-    joint = separator or " "
+    return getattr(tokenizer, "separator", " " if Token(" ") in tokenizer.space else None)
 
-    def bare(sentences: list[list[str]]) -> list[list[str]]:
-        stripped = (("".join(t.replace(joint, " ").split()) for t in each) for each in sentences)
-        return [list(filter(None, each)) for each in stripped]
 
-    words = bare(lines)
-    if not spaces:
-        lines = words
-    elif not any(token.isspace() or token == joint for line in lines for token in line):
-        lines = [[token for word in line for token in (word, joint)][:-1] for line in lines]
-    found = tokenizer.tokenize_batch(map("".join, lines))
-    unspaced = bare(found)
-    scores = {"words": span_score(unspaced, words), "boundaries": boundary_score(unspaced, words)}
-    return scores | ({"words and spaces": span_score(found, lines)} if spaces else {})
+def _tokens(name: str, tokens: Iterable[str]) -> list[str]:
+    return [instance("a token", token, str) for token in flat(name, tokens, "a list of tokens")]
+
+
+def _words(tokens: list[str], joint: str) -> list[str]:
+    return list(filter(None, ("".join(token.replace(joint, " ").split()) for token in tokens)))
+
+
+def _is_unspaced(words: list[str]) -> bool:
+    return 4 * sum(bool(UNSPACED.search(word)) for word in words) > len(words)
+
+
+def _spaced(words: list[str], joint: str) -> list[str]:
+    return [token for word in words for token in (word, joint)][:-1]

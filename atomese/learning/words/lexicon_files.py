@@ -6,18 +6,26 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.words.model_atoms import word_name
-from atomese.support.files import PathLike, as_path, replacing
-from atomese.text.opening import content_suffix, is_compressed, open_text
+from atomese.support.files import PathLike, as_path
+from atomese.text.corpus import UNSPACED
+from atomese.text.opening import content_suffix, open_text, replacing_compressed
 
 HEADER = ("word", "count")
 
 _DELIMITERS = {".csv": ",;\t", ".tsv": "\t"}
 _FORMULA = re.compile(r"'*[=+\-@]")  # A spreadsheet would run this, unless a quote comes first.
+_COUNT_AFTER = re.compile(
+    r"(?P<word>.*?[^\s,;])(?:\s++|(?<!\d)[,;]\s*+)\d+(?:\.\d+)?(?:[\s,;]++[A-Za-z]+)?"
+)
+_COUNT_BEFORE = re.compile(r"\d+\s++(?P<word>\S+)")
+_NOTES = re.compile(r"(?P<word>\S+)(?:\s++\d+)?(?:\s++[a-z]{1,4})?")
+_SURE_LINES = 5  # Fewer could all be entries such as `Route 66`.
 
 
 def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
@@ -27,7 +35,8 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
     ----------
     path : str or Path
         A `.csv` or `.tsv` table, or a plain list with one word a line and tabs between columns. The
-        words are in the column headed `word`, or else in the first.
+        words are in the column headed `word`, or else in the first. A plain list may also have a
+        count and a tag after spaces, as jieba's dictionaries do, or a count first, as from `uniq`.
     encoding : str, default "utf-8"
         The file's encoding.
 
@@ -39,7 +48,7 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
     Raises
     ------
     AtomeseValueError
-        If a table is not well formed.
+        If a table is not well formed, or the numbers of a short list could be counts or words.
 
     Examples
     --------
@@ -57,14 +66,49 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
             raise AtomeseValueError(f"{file} is not a well-formed table: {error}") from None
         rows = [[c.removeprefix("'") if _FORMULA.match(c) else c for c in row] for row in rows]
     else:
-        rows = [line.strip().split("\t") for line in lines]
+        rows = _plain_rows([line.strip() for line in lines], file)
     first = column = 0
     for number, row in enumerate(rows[:10]):  # A title may stand above the header.
         cells = [cell.strip().lower() for cell in row]
         if "word" in cells and ("count" in cells or (delimiters and not number and _heads(cells))):
             first, column = number + 1, cells.index("word")
             break
+    else:
+        column = int(_is_numbered(rows))
     return [word for row in rows[first:] if (word := "".join(row[column : column + 1]).strip())]
+
+
+def _plain_rows(lines: list[str], file: Path) -> list[list[str]]:
+    """Part lines at tabs. A space is within a word, unless most lines have a count after one."""
+    if any("\t" in line for line in lines):
+        return [line.split("\t") for line in lines]
+    for pattern in (_COUNT_AFTER, _COUNT_BEFORE):
+        counted = [found for line in lines if (found := pattern.fullmatch(line))]
+        if 2 * len(counted) <= len(lines):
+            continue
+        if len(counted) < _SURE_LINES and not any(UNSPACED.search(m["word"]) for m in counted):
+            raise AtomeseValueError(
+                f"in {file}, {counted[0][0][:40]!r} could be one entry, or a word and its count; "
+                "put a tab before a count, or save the entries as a .csv file"
+            )
+        lines = [found["word"] if (found := pattern.fullmatch(line)) else line for line in lines]
+        if lines[0].lower().replace(",", " ").replace(";", " ").split()[:2] == list(HEADER):
+            del lines[0]
+        break
+    return [[_without_notes(line)] for line in lines]
+
+
+def _without_notes(line: str) -> str:
+    """A script without spaces has none within a word, so a count or a tag follows one."""
+    found = _NOTES.fullmatch(line)
+    return found["word"] if found and UNSPACED.search(found["word"]) else line
+
+
+def _is_numbered(rows: list[list[str]]) -> bool:
+    """Tell whether the first column holds ranks or counts, and the second the words."""
+    return all(row[0].strip().isdigit() for row in rows) and any(
+        any(map(str.isalpha, "".join(row[1:2]))) for row in rows
+    )
 
 
 def _heads(cells: list[str]) -> bool:
@@ -79,9 +123,7 @@ def lexicon_lines(lexicon: Table, level: AtomType) -> Iterator[str]:
 
 def write_lexicon(lexicon: Table, level: AtomType, path: PathLike) -> None:
     """Write the form that the path's suffix names, in UTF-8."""
-    if is_compressed(file := as_path(path)):
-        raise AtomeseValueError(f"cannot write {file}: a lexicon is written uncompressed")
-    text = io.StringIO()
+    file, text = as_path(path), io.StringIO()
     if delimiters := _DELIMITERS.get(content_suffix(file)):
         writer = csv.writer(text, delimiter=delimiters[0], lineterminator="\n")
         writer.writerow(HEADER)
@@ -90,5 +132,5 @@ def write_lexicon(lexicon: Table, level: AtomType, path: PathLike) -> None:
             writer.writerow(("'" + name if _FORMULA.match(name) else name, count))
     else:
         text.writelines(line + "\n" for line in lexicon_lines(lexicon, level))
-    with replacing(file) as opened:
+    with replacing_compressed(file) as opened:
         opened.write(text.getvalue().encode())

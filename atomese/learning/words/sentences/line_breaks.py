@@ -32,11 +32,13 @@ def _deliberate_breaks(text: str, start: int, stop: int) -> Iterator[int]:
     if len(starts) == 1:
         return
     lines = [text[a:b].rstrip() for a, b in pairwise([*starts, stop])]
-    width = max((_columns(line) for line in lines if _first_unit(line) != line), default=0)
+    wrappable = [line for line in lines if _first_unit(line) != line]
+    widths = {size: max(map(size, wrappable), default=0) for size in (len, _columns)}
     is_list = sum(bool(_BULLET.match(line)) for line in lines) >= max(2, len(lines) / 3)
     for at, (line, following) in zip(starts[1:], pairwise(lines), strict=True):
-        spare = width - _columns(line) - _columns(_first_unit(following))
-        is_unwrapped = width > _WIDEST_WRAP or spare >= _SPARE_COLUMNS
+        unit = _first_unit(following)
+        spare = min(width - size(line + unit) for size, width in widths.items())
+        is_unwrapped = widths[_columns] > _WIDEST_WRAP or spare >= _SPARE_COLUMNS
         goes_on = following[:1].islower() or line.endswith(",")
         if following and ((is_unwrapped and not goes_on) or (is_list and _BULLET.match(following))):
             yield at

@@ -28,8 +28,8 @@ from atomese.learning.words.sentences.usage import (
 _DOTTED = re.compile(r"(?<!\S)\S*\.")
 
 # The log-odds that a word of 1, 2, ... letters before a period is an abbreviation.
-_BY_LENGTH = (0.5, -2.0, -4.0, -5.5, -7.0, -8.0, -9.0)
-_FOR_A_CAPITAL, _FOR_ALL_CAPITALS = 0.5, -2.0
+_BY_LENGTH = (0.5, -2.7, -4.3, -5.5, -7.0, -8.0, -9.0)
+_FOR_A_CAPITAL, _FOR_ALL_CAPITALS = 1.2, -2.0
 _FOR_AN_ODD_ENDING = 2.0  # No word without a period ends in its last two letters, as with `Blvd`.
 _INITIAL = 4.0  # For `K.` and `e.g.`, whatever their counts.
 
@@ -48,7 +48,7 @@ _WEIGHT_OF_CORPUS_PRIOR, _WEIGHT_OF_WORD_PRIOR = 50, 2
 
 
 class Periods:
-    """The evidence about periods in a corpus's usage, and in the Words that end in one."""
+    """The evidence about periods in a corpus's usage, and the known `abbreviations`."""
 
     def __init__(self, usage: Usage, abbreviations: set[str]) -> None:
         self._usage, self._abbreviations = usage, abbreviations
@@ -120,6 +120,8 @@ class Periods:
 
     def _abbreviation_odds(self, word: str, uses: Counter[Use]) -> float:
         """Return the log-odds that a word is an abbreviation, given one more period after it."""
+        if spelling(word) in self._abbreviations:
+            return _INITIAL
         if any(map(str.isdigit, word)):
             return _BY_LENGTH[3]
         length = max(map(len, unicodedata.normalize("NFD", word).split(".")))
@@ -131,8 +133,6 @@ class Periods:
         if not has_case and length > 2:  # No sequel could tell it from a sentence's last word.
             return _BY_LENGTH[-1]
         periods, bare = _periods(uses) + 1, uses[Use.BARE]
-        if not uses.total() and spelling(word) in self._abbreviations:
-            return _INITIAL
         odds = _BY_LENGTH[min(length, len(_BY_LENGTH)) - 1] + _FOR_A_CAPITAL * word.istitle()
         odds += _FOR_ALL_CAPITALS * word.isupper()
         if len(self._endings) > 100 and spelling(word)[-2:] not in self._endings:

@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
-from atomese.atoms.access import Store
+import regex
+
 from atomese.atoms.types import AtomType, Token, Word
-from atomese.learning.words.model_atoms import word_name
+from atomese.learning.words.model_atoms import FORCED, read_corrections, word_name, words_of
 from atomese.learning.words.sentences.line_breaks import block_ends
 from atomese.learning.words.sentences.periods import Periods
 from atomese.learning.words.sentences.terminals import bare_ends, terminal_ends
 from atomese.learning.words.sentences.unmarked import LineEdges
-from atomese.learning.words.sentences.usage import read_usage, spelling
+from atomese.learning.words.sentences.usage import TERMINALS, Use, read_usage, spelling
 from atomese.spaces.space import AtomSpace
+
+_FULL_STOP = regex.compile(rf"[{TERMINALS}]\W{{0,4}}(?:\Z|\s\p{{Lu}})|[。！？]")
 
 
 def split_sentences(
@@ -30,10 +33,10 @@ def split_sentences(
         names = [token[0] if token[0].isspace() else word_name(token, level) for token in tokens]
         bounds = [0, *edges.starts(names, None), len(tokens)]
         return [tuple(chain(*tokens[a:b])) for a, b in pairwise(bounds) if a < b]
-    periods = store.cached("periods", lambda: _read_periods(store))
+    periods = store.cached("periods", lambda: _read_periods(space))
     spaced = text.replace(separator, " ") if separator and not separator.isspace() else text
     ends = set(_marked_ends(spaced, periods))
-    if edges.is_unmarked:
+    if edges.is_unmarked and not _FULL_STOP.search(text):
         tokens = tokenize(text)
         offsets = list(accumulate(map(len, tokens), initial=0))
         ends.update(offsets[i] for i in edges.starts(tokens, separator))
@@ -48,6 +51,16 @@ def _marked_ends(text: str, periods: Periods) -> Iterator[int]:
         yield stop
 
 
-def _read_periods(store: Store) -> Periods:
-    names = store.names(store.ids([Word._code]))
-    return Periods(read_usage(store), {spelling(name) for name in names if name.endswith(".")})
+def _read_periods(space: AtomSpace) -> Periods:
+    """Read the usage. A Word without any, as in an old snapshot, is judged by its name."""
+    store = space._store
+    usage, words = read_usage(store), store.ids([Word._code])
+    unused = [
+        (name, count)
+        for name, count in zip(store.names(words), store.counts(words).tolist(), strict=True)
+        if count and spelling(name) not in usage
+    ]
+    for name, count in unused:
+        usage[spelling(name)][Use.BARE] += count
+    known = [name for name, _ in unused] + words_of(read_corrections(space, FORCED, Token))
+    return Periods(usage, {spelling(name) for name in known if name.endswith(".")})

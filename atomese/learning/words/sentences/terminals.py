@@ -6,6 +6,7 @@ import regex
 
 from atomese.learning.words.sentences.periods import Periods
 from atomese.learning.words.sentences.usage import TERMINALS, first_word, last_word
+from atomese.text.corpus import UNSPACED
 
 _REACH = 60  # How far from a mark a word is sought, which keeps the time linear.
 _CARELESS = 0.07  # With this share of small letters after periods, a small letter proves nothing.
@@ -14,12 +15,13 @@ _ENTITY = r"&(?:\#39|\#34|quot);"
 _NOTE = r"\[[^\[\]\n]{1,20}\]|[⁰¹²³⁴-⁹†‡]"
 _ENDING = regex.compile(
     rf"""
-    (?P<marks> [{TERMINALS}]++ (?: \s[.…](?!\w) )*+ )
+    (?P<marks> [{TERMINALS}]++ (?: \s++[.…](?!\w) )*+ )
     (?P<trail> (?:
         [\p{{Pe}}\p{{M}}\u200d-\u200f] | [’”»›] | {_NOTE} | [{TERMINALS}]
         | (?: [\p{{Quotation_Mark}}*_--\p{{Ps}}] | {_ENTITY} )++ (?! \w )
-        | \s [\p{{Pe}}\p{{Pf}}]++ (?! \w )                 # French sets a space before these.
-        | \s? (?: [:;=]-?[()DP] | \p{{Extended_Pictographic}} [\p{{So}}\p{{Sk}}\p{{M}}\u200d]*+ )
+        | (?<= [。！？] ) \s++ [\p{{Pe}}’”]                 # Unspaced text wraps anywhere.
+        | \s++ [\p{{Pe}}\p{{Pf}}]++ (?! \w )               # French sets a space before these.
+        | \s*+ (?: [:;=]-?[()DP] | \p{{Extended_Pictographic}} [\p{{So}}\p{{Sk}}\p{{M}}\u200d]*+ )
           (?! \S )
     )*+ )
     (?P<gap> \s++ | (?: --++ | — ) (?: ["'”’]*+ \s++ )? | )
@@ -30,7 +32,6 @@ _CONTINUATION = regex.compile(r"[\"'`]*[\p{Terminal_Punctuation}\p{Pe}](?![.\d])
 _BRACKETED = regex.compile(
     r"\([^()]{1,150}\)|\[[^\[\]]{1,150}\]|（[^（）]{1,80}）|《[^《》]{1,80}》"
 )
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]")
 _LOOSE_QUOTE = regex.compile(r'"\s+')
 _BARE_OPENING = regex.compile(r"\w\w\s++\K\p{Lu}\p{Ll}++(?=[,']?\w*+\s++\p{Ll})")
 _WORD = regex.compile(r"[\p{L}\p{N}]")
@@ -77,21 +78,19 @@ def _ends_sentence(text: str, ending: regex.Match[str], periods: Periods) -> boo
     following = first_word(after)
     if _CONTINUATION.match(after):
         return False
-    is_ellipsis = marks.endswith(("..", ". .", "…"))
+    is_ellipsis = set(marks) <= set(".… \r\n") and marks != "."
     if not gap:
         if is_ellipsis:
             return False
         if marks in (".", "．"):  # As in `report.pdf` and `3.5`.
-            return bool(_UNSPACED.match(before[-1:]) and _UNSPACED.match(following))
-        return not marks.isascii() or bool(
-            _UNSPACED.match(following) or _UNSPACED.match(before[-1:])
-        )
+            return bool(UNSPACED.match(before[-1:]) and UNSPACED.match(following))
+        return not marks.isascii() or bool(UNSPACED.match(following) or UNSPACED.match(before[-1:]))
     if not gap.isspace() and not following[:1].isupper():
         return False
     if marks == "..":  # An abbreviation's period, and the sentence's.
         return not following[:1].islower()
     if is_ellipsis:
-        return following[:1].isupper() and periods.opening_share(following) > 0.5
+        return following[:1].isupper() and (len(following) > 1 or periods.only_opens(following))
     if following[:1].islower() and (trail or marks != "." or not after[0].isalpha()):
         return not trail and after[0].isalpha() and periods.small_openings > _CARELESS
     if marks == ".":

@@ -10,9 +10,10 @@ from atomese.atoms.types import Word
 from atomese.learning.words.sentences.usage import TERMINALS, spelling
 from atomese.statistics.count_links import pair_links
 from atomese.support.arrays import Floats, Ints
+from atomese.text.stops import LONGEST_SENTENCE
 
 _TERMINAL = regex.compile(f"[{TERMINALS}]+")
-_LEAST_LINES, _LINES_PER_TERMINAL = 20, 5
+_LEAST_LINES = 20
 
 # What a space adds to the log-odds of a boundary, in text with a separator and in text without.
 _USUAL_SPACE, _RARE_SPACE = 0.5, 3.0
@@ -32,7 +33,9 @@ class LineEdges:
 
         closed, opened = unpaired(lefts), unpaired(rights)
         terminals = sum(n for name, n in zip(names, counts, strict=True) if _TERMINAL.match(name))
-        self.is_unmarked = bool(closed.sum() >= max(_LEAST_LINES, _LINES_PER_TERMINAL * terminals))
+        self.is_unmarked = bool(
+            closed.sum() >= _LEAST_LINES and counts.sum() > LONGEST_SENTENCE * terminals
+        )
         # The usual rate starts from that of long sentences, which a tiny corpus hardly moves.
         usual = min((closed.sum() + 1) / (counts.sum() + 100), 0.5)
         self._usual = float(np.log(usual / (1 - usual)))

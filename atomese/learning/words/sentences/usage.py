@@ -25,7 +25,7 @@ _LIKELY_NAME, _LIKELY_OPENER = 0.4, 0.7  # Bounds on `opening_share`; an unknown
 _TERMINAL = regex.compile(f"[{TERMINALS}]")
 _CHUNK = regex.compile(r"(\W*+)((?:\W*+\w++)*+)(\W*+)")  # Marks, a word, and marks.
 _LAST_WORD = regex.compile(r"(?r)\w+(?:[.'’]\w+)*")
-_FIRST_WORD = regex.compile(r"\p{Lu}\.|\w+")  # An initial keeps its period.
+_FIRST_WORD = regex.compile(r"\p{Lu}\.|[^\W_]+")  # An initial keeps its period.
 
 
 class Use(StrEnum):
@@ -57,7 +57,7 @@ def spelling(word: str) -> str:
 def last_word(text: str) -> str:
     """Return the word at the very end of a text, with its inner periods, or an empty string."""
     found = _LAST_WORD.match(text)
-    return found[0] if found else ""
+    return found[0].strip("_") if found else ""
 
 
 def first_word(text: str) -> str:
