@@ -8,17 +8,18 @@ from typing import Any, Self
 import numpy as np
 
 from atomese.atoms.access import reading
-from atomese.atoms.settings import MAX_ORDER
-from atomese.atoms.types import AtomType, type_named
+from atomese.atoms.types import AtomType, level_of_key
 from atomese.errors import AtomeseValueError
 from atomese.learning.tokenizer import Tokenizer
+from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
 from atomese.statistics import profile_steps
 from atomese.statistics.count_links import DIRECTIONS, Direction
+from atomese.statistics.count_sources import CountSource, default_level, is_streams, lasting
 from atomese.statistics.formulas import check_prune
-from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, default_level
-from atomese.statistics.profiles import Profiler
-from atomese.streams.stream import Stream
+from atomese.statistics.level_counts import LevelCounts
+from atomese.statistics.profiler import Profiler
+from atomese.statistics.readers import Counts, counts_of
 from atomese.support.arrays import Flags, Floats, Ints
 from atomese.support.checks import integer, items, number, one_of
 from atomese.text.encoded import Encoded
@@ -39,9 +40,9 @@ class FreedomTokenizer(Tokenizer):
 
     Parameters
     ----------
-    space : AtomSpace, Tokenizer or Stream
-        A space observed to the order ``max(n) + 1``, a tokenizer that has one, or a stream to read
-        directly. A tokenizer over a stream cannot be saved.
+    space : AtomSpace, Tokenizer, Streams, list of Stream or Stream
+        A space observed to the order ``max(n) + 1``, or a tokenizer that has one. Or streams, which
+        take contexts of any length. A tokenizer over streams cannot be saved.
     metric : {"peak", "freedom", "derivative", "variance"}, default "peak"
         What is measured: the freedom's rise plus the fall after it, the freedom itself, its rise,
         or how far it lies above the line's mean.
@@ -52,12 +53,12 @@ class FreedomTokenizer(Tokenizer):
     prune : float, default 0.0
         Ignore the transitions that are rarer than this share of their context's commonest.
     level : AtomType, optional
-        The type of the symbols. The default is Token, or a stream's own level. For a tokenizer it
+        The type of the symbols. The default is Token, or the streams' own level. For a tokenizer it
         is Word if its space has counts of Words, and otherwise the tokenizer's level.
 
     Attributes
     ----------
-    source : AtomSpace or Stream
+    source : AtomSpace or streams
         Where the counts are read. The other settings are attributes too.
 
     Raises
@@ -85,11 +86,12 @@ class FreedomTokenizer(Tokenizer):
         *,
         level: AtomType | None = None,
     ) -> None:
-        self.source, self.level = counts_in(space), default_level(space, level)
-        self.space = self.source.space if isinstance(self.source, Stream) else self.source
+        self.source = source = lasting(space)
+        self.level = default_level(space if isinstance(space, SpaceOwner) else source, level)
+        self.space = source if isinstance(source, AtomSpace) else source.space
         self.metric = one_of("metric", metric, METRICS)
         lengths = items("n", n, "a length or a list of them") if isinstance(n, Iterable) else [n]
-        self.n = tuple(integer("n", length, 1, MAX_ORDER - 1) for length in lengths)
+        self.n = tuple(integer("n", length, 1, 2**20) for length in lengths)
         if not self.n:
             raise AtomeseValueError("n must list at least one context length")
         self.threshold = number("threshold", threshold)
@@ -98,15 +100,16 @@ class FreedomTokenizer(Tokenizer):
 
     @reading
     def _check_space(self) -> None:
-        self._level_counts().transitions(np.zeros(0, np.int64), "forward")
+        if isinstance(counts := self._counts(), LevelCounts):
+            counts.transitions(np.zeros(0, np.int64), "forward")
 
-    def _level_counts(self) -> LevelCounts:
-        return LevelCounts(self.source, self.level, max(self.n) + 1)
+    def _counts(self) -> Counts:
+        return counts_of(self.source, self.level, max(self.n) + 1)
 
     @reading
     def _scores(self, text: Encoded) -> Floats:
         """Return the higher of the two directions' scores for the gap after each position."""
-        profiler, bounds = Profiler(self._level_counts(), text), text.bounds
+        profiler, bounds = Profiler(self._counts(), text), text.bounds
         gaps = []
         for direction in DIRECTIONS:
             total = np.zeros(len(text))
@@ -126,16 +129,16 @@ class FreedomTokenizer(Tokenizer):
         return np.append(True, cuts | counted.line_ends()).take(kept.cumsum())
 
     def _settings(self) -> dict[str, Any]:
-        if isinstance(self.source, Stream):
+        if is_streams(self.source):
             raise AtomeseValueError(
-                "a tokenizer over a stream has no counts to save; observe the stream into a space"
+                "a tokenizer over streams has no counts to save; observe the streams into a space"
             )
         plain = {name: getattr(self, name) for name in ("metric", "n", "threshold", "prune")}
-        return plain | {"level": self.level.name}
+        return plain | {"level": self.level._key}
 
     @classmethod
     def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
-        return cls(space, level=type_named(settings.pop("level")), **settings)
+        return cls(space, level=level_of_key(settings.pop("level")), **settings)
 
     def __repr__(self) -> str:
         return (

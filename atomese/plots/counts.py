@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from atomese.atoms.access import reading
+from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.cross_stream_pairs import CrossPairs
 from atomese.plots.canvas import COLOURS, GREY, PLOT_DOCS, Axes, axes_for
 from atomese.plots.labels import legend, literal, token_label
-from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
+from atomese.statistics.count_sources import CountSource, is_streams, reading_counts
+from atomese.statistics.level_counts import LevelCounts
 from atomese.statistics.pairs import PairTable, pair_counts
-from atomese.statistics.sequence_names import sequence_type
+from atomese.statistics.readers import Contexts, counts_of
 from atomese.support.arrays import Floats, Ints, run_starts
-from atomese.support.checks import instance, integer, items, number
+from atomese.support.checks import instance, integer, number, ordered
 from atomese.support.docstrings import fill_docstring
 
 MAX_HEATMAP_TOKENS = 100
@@ -38,7 +39,7 @@ def mi_heatmap(
 
     Parameters
     ----------
-    space : AtomSpace, Stream, Tokenizer or PairTable
+    space : AtomSpace, Tokenizer, streams or PairTable
         Where the pairs were counted, or a table of them, as from `pair_counts`.
     tokens : int or iterable of str, default 24
         How many of the commonest tokens to show, or the tokens themselves; at most 100.
@@ -64,7 +65,7 @@ def mi_heatmap(
     image = ax.imshow(np.ma.masked_invalid(grid), "RdBu_r", vmin=-reach, vmax=reach)
     rows, columns = np.nonzero(~np.isfinite(grid))
     ax.scatter(columns, rows, 3, GREY, linewidths=0)
-    down, across = ([token_label(name, 14) for name in names] for names in (lefts, rights))
+    down, across = ([token_label(str(name), 14) for name in names] for names in (lefts, rights))
     upright = max(map(len, across)) == 1
     ax.set_xticks(range(len(across)), across, rotation=0 if upright else 90, **literal(across))
     ax.set_yticks(range(len(down)), down, **literal(down))
@@ -80,7 +81,8 @@ def _axis_tokens(pairs: PairTable, tokens: int | Iterable[str]) -> tuple[list[st
     """Choose the rows and the columns. Each of two streams has its own commonest tokens."""
     if isinstance(tokens, Iterable):
         as_list = list(tokens) if pairs.level is Token else tokens
-        lefts = rights = [instance("a token", t, str) for t in items("tokens", as_list, "a list")]
+        names = [symbol_name(each, pairs.level) for each in ordered("tokens", as_list, "a list")]
+        lefts = rights = names
     elif not len(pairs):
         raise AtomeseValueError(f"there is nothing to plot in {pairs.summary()}")
     else:
@@ -114,7 +116,7 @@ def rank_frequency(
 
     Parameters
     ----------
-    space : AtomSpace, Stream, Tokenizer or mapping
+    space : AtomSpace, Tokenizer, streams or mapping
         Where the n-grams were counted, or any mapping from things to their counts.
     n : int, default 1
         The length of the n-grams.
@@ -129,11 +131,10 @@ def rank_frequency(
     >>> ax = plots.rank_frequency({"the": 9, "cat": 2, "sat": 1})
     >>> ax.figure.savefig("ranks.png")
     """
-    if isinstance(space, Mapping):
+    if isinstance(space, Mapping) and not is_streams(space):
         names: list[Any] = list(space)
         counts = np.array([number("a count", count, 0) for count in space.values()])
     else:
-        level = default_level(space, level)
         names, counts = _ngram_counts(space, integer("n", n, 1), level)
     if not len(order := _ranked(counts)):
         raise AtomeseValueError("nothing has a count, so there is nothing to rank")
@@ -160,14 +161,11 @@ def rank_frequency(
     return ax
 
 
-@reading
-def _ngram_counts(space: CountSource, n: int, level: AtomType) -> tuple[list[str], Floats]:
-    counted = LevelCounts(space, level, n)
-    store = counted.store
-    nodes = store.ids([sequence_type(level, n)._code])
-    names = counted.symbols(nodes, n)
-    ours = [i for i, name in enumerate(names) if len(name) == n or (n == 1 and level is not Token)]
-    counts = store.counts(nodes[ours]).astype(np.float64)
-    if not counts.any():
-        raise counted.lacks(f"counts of length {n}")
-    return [names[i] for i in ours], counts
+@reading_counts
+def _ngram_counts(space: CountSource, n: int, level: AtomType | None) -> tuple[list[Any], Floats]:
+    reader = counts_of(space, level, n)
+    found: Contexts
+    found, spelled = reader.contexts(n, 1)
+    if not spelled and isinstance(reader, LevelCounts):
+        raise reader.lacks(f"counts of length {n}")
+    return spelled, reader.counts(found).astype(np.float64)

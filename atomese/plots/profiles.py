@@ -17,7 +17,7 @@ from atomese.plots.canvas import BLUE, GREY, ORANGE, PLOT_DOCS, Axes, axes_for
 from atomese.plots.labels import legend, literal, token_label
 from atomese.plots.learned import beyond_pairs, spelled_out
 from atomese.statistics import profiles
-from atomese.statistics.level_counts import CountSource, counts_in, default_level
+from atomese.statistics.count_sources import CountSource, counts_in, default_level
 from atomese.support.checks import integer, wrong_type
 from atomese.support.docstrings import fill_docstring
 from atomese.text.sources import Source
@@ -43,7 +43,7 @@ def profile(
 
     Parameters
     ----------
-    space : AtomSpace, Stream or Tokenizer
+    space : AtomSpace, Tokenizer or streams
         Where the transitions were counted.
     text : str or sequence of str
         The sentence, of 2 to 300 symbols.
@@ -55,7 +55,7 @@ def profile(
         Whose cuts to mark. By default it is `space` if that is a tokenizer, and otherwise
         ``FreedomTokenizer(space, n=n)``.
     level : AtomType, optional
-        The kind of symbol. By default it is a stream's or a tokenizer's own, or else `Token`.
+        The kind of symbol. By default it is the streams' or a tokenizer's own, or else `Token`.
         With a tokenizer, `Word` gives the profile of the words that it cuts the text into.
     %(ax_and_result)s
 
@@ -75,7 +75,8 @@ def profile(
             spans = list(pairwise(range(len(text) + 1)))
         elif isinstance(own, LearnedTokenizer) and level is Token and level not in observed:
             space, estimator = spelled_out(own, integer("n", n, 1, MAX_ORDER - 1)), own
-    space, level = counts_in(space), default_level(space, level)
+    source = counts_in(space)  # An iterator of streams can be read only once.
+    space, level = source, default_level(space if isinstance(space, Tokenizer) else source, level)
     symbols = next(Source.of_one(text, level).lines())
     if not 2 <= len(symbols) <= MAX_SYMBOLS:
         raise AtomeseValueError(

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from atomese.atoms.types import AtomType, Token
+from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.statistics.count_links import DIRECTIONS
+from atomese.statistics.count_sources import CountSource
 from atomese.statistics.docs import statistic
 from atomese.statistics.formulas import check_prune, measure_of
-from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
-from atomese.statistics.sequence_names import sequence_type
+from atomese.statistics.ranking import places_in_order
+from atomese.statistics.readers import Contexts, counts_of
 from atomese.support.checks import integer
 
 _MEASURES = ("freedom", "branching_entropy", "entropy", "weighted_entropy")
@@ -56,19 +57,18 @@ def contexts(
     >>> table["context"], table["forward_freedom"]
     (['a', 'b', 'r'], array([3, 1, 1]))
     """
-    level, n, prune = default_level(space, level), integer("n", n, 1, 2**20), check_prune(prune)
-    observed = LevelCounts(space, level, n + 1)
-    store = observed.store
-    nodes = store.ids([sequence_type(level, n)._code])
-    nodes = nodes[store.counts(nodes) >= integer("min_count", min_count, 0)]
-    names = observed.symbols(nodes, n)
-    counts = store.counts(nodes).tolist()
-    rows = [i for i, name in enumerate(names) if len(name) == n or (n == 1 and level is not Token)]
-    rows.sort(key=names.__getitem__)
-    rows.sort(key=counts.__getitem__, reverse=True)
-    nodes = nodes[np.array(rows, np.int64)]
-    columns: dict[str, Any] = {"context": [names[i] for i in rows], "count": store.counts(nodes)}
-    sides = {side: observed.transitions(nodes, side, prune)[0] for side in DIRECTIONS}
+    n, prune = integer("n", n, 1, 2**20), check_prune(prune)
+    reader = counts_of(space, level, n + 1)
+    found: Contexts
+    found, spelled = reader.contexts(n, integer("min_count", min_count, 0))
+    counts = reader.counts(found)
+    rows = np.lexsort((places_in_order(spelled), -counts))
+    found = reader.pick(found, rows)
+    columns: dict[str, Any] = {
+        "context": [spelled[i] for i in rows.tolist()],
+        "count": counts[rows],
+    }
+    sides = {side: reader.transitions(found, side, prune)[0] for side in DIRECTIONS}
     for measure, side in product(_MEASURES, DIRECTIONS):
         values = measure_of(sides[side], measure)
         columns[f"{side}_{measure}"] = values.astype(np.int64) if measure == "freedom" else values

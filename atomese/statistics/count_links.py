@@ -13,6 +13,8 @@ from atomese.support.multimap import Multimap
 Direction: TypeAlias = Literal["forward", "backward"]
 DIRECTIONS: tuple[Direction, Direction] = ("forward", "backward")
 
+_NO_LINKS = np.zeros(0, np.uint32)
+
 
 def splits_among(store: Store, level: AtomType, links: Ints, single: int = MISSING) -> Splits:
     """Keep the SequenceLinks whose tokens are of this level, and whose head is their join."""
@@ -37,16 +39,20 @@ def transition_index(store: Store, level: AtomType, direction: Direction) -> Mul
     return store.index(("transitions", level, direction), SequenceLink._code, entries)
 
 
+def tokens_beside(
+    store: Store, level: AtomType, context: int, direction: Direction
+) -> tuple[Ints, Ints]:
+    """Return the token and the count of each transition of one context. MISSING has none."""
+    parts = transition_index(store, level, direction).of_key(context)
+    links = parts[0] if len(parts) == 1 else np.concatenate([_NO_LINKS, *parts])
+    return store.parts_and_counts(links, direction == "forward")
+
+
 def transitions_from(
     store: Store, level: AtomType, contexts: Ints, direction: Direction
 ) -> tuple[Ints, Ints]:
     """Return each context's transitions, beside that context's index. MISSING has none."""
-    index = transition_index(store, level, direction)
-    if len(contexts) == 1:
-        links = np.concatenate([contexts[:0], *index.of_key(contexts.item())], dtype=np.int64)
-        rows = np.zeros(len(links), np.int64)
-    else:
-        rows, links = index.get(contexts)
+    rows, links = transition_index(store, level, direction).get(contexts)
     alive = store.is_alive(links)
     return rows[alive], links[alive]
 
@@ -69,6 +75,11 @@ def pair_links(store: Store, level: AtomType, window: int | None) -> tuple[Ints,
     """Return the links of a level's pairs, and their left and right tokens."""
     label = store.find_node(LinkTypeNode._code, pair_label(window))
     links = ints([]) if label == MISSING else store.stored_ids(EvaluationLink._code)
+    return pairs_among(store, level, label, links)
+
+
+def pairs_among(store: Store, level: AtomType, label: int, links: Ints) -> tuple[Ints, Ints, Ints]:
+    """Keep the EvaluationLinks that pair two tokens of a level under a label, as `pair_links`."""
     links = links[store.member(links, 0) == label]
     links = links[store.arities(links) == 3]
     lefts, rights = store.member(links, 1), store.member(links, 2)

@@ -1,20 +1,20 @@
 """What the public statistics share: their parameters' descriptions, and their decorator."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-from atomese.atoms.access import reading
+from atomese.statistics.count_sources import reading_counts
 from atomese.support.docstrings import fill_docstring
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 STATISTIC_DOCS = {
     "space": """
-        space : AtomSpace, Tokenizer or Stream
-            A space into which text was observed, a tokenizer that has one, or a stream to read
-            directly.""",
+        space : AtomSpace, Tokenizer, Streams, list of Stream or Stream
+            A space into which text was observed, or a tokenizer that has one. Or streams, which
+            need no observing and take contexts of any length: `space.streams`, a list, or one.""",
     "context": """
-        context : str, sequence of str or Token
+        context : str, int, bytes, sequence or Token
             The symbols to look beside: a str of characters at the level Token, and one symbol or
             a tuple of them at any other level.""",
     "direction": """
@@ -23,8 +23,9 @@ STATISTIC_DOCS = {
     "level": """
         level : AtomType, optional
             The type of the symbols, such as Token or Word. The default is Token for a space, and
-            its own level for a stream. For a tokenizer it is Word if its space has observed
-            words, and otherwise the tokenizer's level.""",
+            their own level for streams, or Token if they have several. Ints and bytes bring their
+            own level. For a tokenizer it is Word if its space has observed words, and otherwise
+            the tokenizer's level.""",
     "length": """
         length : int, default 1
             How many symbols to take beside the context, as one sequence.""",
@@ -34,7 +35,8 @@ STATISTIC_DOCS = {
             context's commonest. Nothing is deleted.""",
     "n": """
         n : int, default 1
-            The number of symbols in a context. It must be less than the order observed.""",
+            The number of symbols in a context. In a space it must be below the order observed.
+            Streams have no such limit.""",
     "text": """
         text : str, list of str or Stream
             One text, which need not have been observed: a str at the level Token, and a list of
@@ -43,7 +45,12 @@ STATISTIC_DOCS = {
         measure : str, default "freedom"
             "freedom", "power_sum", "norm", "entropy", "weighted_entropy" or "branching_entropy"
             applies the function of that name to the context. "probability" or "mi" scores the
-            step that the text takes across the gap.""",
+            step that the text takes across the gap. "blended_branching", "ending" and "cohesion"
+            are the clues of `learn`, and blend the contexts of 1 to `n` symbols.""",
+    "leave_out": """
+        leave_out : bool, default False
+            For "ending" and "cohesion", whether the text is among what was counted and each
+            position's own occurrence should be left out of the counts.""",
     "p": """
         p : float, default 1.0
             The exponent of the measures "power_sum" and "norm".""",
@@ -53,10 +60,10 @@ STATISTIC_DOCS = {
             value whose contexts do not fit in its line is NaN.""",
     "unobserved": """
         AtomeseValueError
-            If the level has no transitions, or was observed with too low an order. A context
-            that was merely never seen is no error.""",
+            If the level has no transitions or no streams, or was observed with too low an order.
+            A context that was merely never seen is no error.""",
     "pair": """
-        left, right : str or Token
+        left, right : str, int or Token
             The first and the second token of the pair.""",
     "order": """
         order : int, default 7
@@ -74,4 +81,4 @@ STATISTIC_DOCS = {
 
 def statistic(function: Function) -> Function:
     """Run a public statistic under `reading`, and fill in its docstring."""
-    return cast(Function, reading(fill_docstring(STATISTIC_DOCS)(function)))
+    return reading_counts(fill_docstring(STATISTIC_DOCS)(function))

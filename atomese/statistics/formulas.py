@@ -1,5 +1,6 @@
 """Each measure of a context's transitions, for many contexts at once."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -22,6 +23,10 @@ class TransitionCounts(NamedTuple):
     rows: Ints
     counts: Ints
     size: int
+
+    @classmethod
+    def of_one(cls, counts: Ints) -> "TransitionCounts":
+        return cls(np.zeros(len(counts), np.int64), counts, 1)
 
     def sums(self, terms: ArrayLike | None = None) -> Floats:
         return sums_by(self.rows, terms, self.size)
@@ -80,6 +85,10 @@ def measure_of(seen: TransitionCounts, measure: str, p: float = 1.0) -> Floats:
     return MEASURES[one_of("measure", measure, MEASURES)](seen, number("p", p, -np.inf, np.inf))
 
 
+def measure_of_one(counts: Ints, measure: str, p: float = 1.0) -> float:
+    return measure_of(TransitionCounts.of_one(counts), measure, p).item()
+
+
 def check_prune(prune: object) -> float:
     return number("prune", prune, 0, 1)
 
@@ -95,3 +104,10 @@ def pointwise_mi(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: Arr
     """Return log2 [N(x,y) N(*,*) / (N(x,*) N(*,y))], which is -inf for a pair never counted."""
     ratio = share(np.multiply(joint, total, dtype=float), np.multiply(left, right, dtype=float))
     return np.asarray(np.log2(np.where(np.equal(joint, 0), 0.0, ratio)))
+
+
+def single_mi(joint: int, left: float, right: float, total: float) -> float:
+    """Return `pointwise_mi` for one pair, without NumPy's set-up where the answer is finite."""
+    if joint and left and right and total:
+        return math.log2(float(joint) * total / (float(left) * right))
+    return pointwise_mi(float(joint), float(left), float(right), float(total)).item()

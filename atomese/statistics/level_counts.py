@@ -1,100 +1,100 @@
-"""The counts that a statistic reads: a space's own, or those derived from one stream."""
+"""One level's counts, read from the atoms that `observe` writes."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from atomese.atoms.access import MISSING, reading
-from atomese.atoms.settings import MAX_ORDER, Settings, settings_of
-from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_NAME, AtomType, Token, check_level
+from atomese.atoms.access import MISSING, writing
+from atomese.atoms.alphabet import symbols_named
+from atomese.atoms.settings import MAX_ORDER, Settings, record, settings_of
+from atomese.atoms.types import AtomType, ListLink, SequenceLink, Token
 from atomese.errors import AtomeseValueError
-from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
-from atomese.statistics import count_links
-from atomese.statistics.count_links import DIRECTIONS, Direction
-from atomese.statistics.formulas import TransitionCounts, sums_by
-from atomese.statistics.levels import usual_level
-from atomese.statistics.observing import observe
-from atomese.statistics.sequence_names import sequence_name, sequence_symbols, sequence_type
-from atomese.streams.stream import Stream
-from atomese.support.arrays import Floats, Ints, distinct
-from atomese.support.checks import integer, one_of, wrong_type
-from atomese.text.encoded import lower
-from atomese.text.sources import level_of
+from atomese.statistics import count_links, followed_sums
+from atomese.statistics.count_links import Direction
+from atomese.statistics.count_sources import (
+    CountSource,
+    StreamSource,
+    counts_in,
+    default_level,
+    selected_streams,
+    streams_text,
+)
+from atomese.statistics.formulas import TransitionCounts
+from atomese.statistics.neighbours import Neighbours
+from atomese.statistics.ngrams import Ngrams
+from atomese.statistics.observing import count_text
+from atomese.statistics.sequence_names import (
+    as_given,
+    sequence_name,
+    sequence_symbols,
+    sequence_type,
+)
+from atomese.support.arrays import Floats, Ints, distinct, ints
+from atomese.support.checks import integer
+from atomese.text.encoded import Encoded, lower
 
-CountSource: TypeAlias = AtomSpace | SpaceOwner | Stream
-
-
-def counts_in(source: CountSource) -> AtomSpace | Stream:
-    """Return a space or a stream as it is, or the one that a tokenizer reads."""
-    if isinstance(source, AtomSpace | Stream):
-        return source
-    if isinstance(source, SpaceOwner):
-        return getattr(source, "source", source.space)
-    raise wrong_type("space", "an AtomSpace, a Stream or a tokenizer", source)
-
-
-def default_level(
-    space: CountSource, level: AtomType | None, default: AtomType | None = None
-) -> AtomType:
-    """Apply the rule for `level=`: a stream's own, the one given, `default`, or the usual one."""
-    if isinstance(source := counts_in(space), Stream):
-        return level_of(source, level)
-    return (default or usual_level(space)) if level is None else check_level(level)
+__all__ = ["CountSource", "LevelCounts", "default_level"]
 
 
-def level_for(space: CountSource, context: object, level: AtomType | None) -> AtomType:
-    """Like `default_level`, where a context given as a token brings its own level."""
-    if level is None and isinstance(context, Term) and context.type.is_a(Token):
-        kind = context.type
-        level = kind if kind.is_level else TYPE_OF_NAME.get(kind.name.removesuffix("Sequence"))
-    return default_level(space, level)
+@writing
+def _count(space: AtomSpace, text: Encoded, how: Settings) -> None:
+    count_text(space._store, text, how)
+    record(space._store, text.level, how)
 
 
-@reading
-def _observed(stream: Stream, order: int, window: int | None) -> AtomSpace:
-    """Count a stream into a scratch space. The last one is kept until an atom comes or goes."""
-    last: dict[Any, Any] = stream._store.cached("stream counts", dict, counts=False)
-    enough = last.get("stream") == stream and last["order"] >= order
-    if not enough or window not in (None, last["window"]):
+def _observed(streams: StreamSource, level: AtomType, order: int, window: int | None) -> AtomSpace:
+    """Count streams into a scratch space. The last one is kept until they change."""
+    last: dict[str, Any] = streams._store.cached("stream counts", dict, counts=False)
+    source = selected_streams(streams).version, level
+    if (
+        last.get("source") != source
+        or last["order"] < order
+        or window not in (None, last["window"])
+    ):
         last.clear()
-        observe(scratch := AtomSpace(), stream, order, window=window)
-        last.update(stream=stream, order=order, window=window, space=scratch)
+        _count(scratch := AtomSpace(), streams_text(streams, level), Settings(order, window))
+        last.update(source=source, order=order, window=window, space=scratch)
     space: AtomSpace = last["space"]
     return space
 
 
 class LevelCounts:
-    """One level's counts, known to reach n-grams of `order`. Make and use it under `reading`."""
+    """One level's counts, known to reach n-grams of `order`. Make and use it under `reading`.
+
+    Contexts and tokens are node ids. `StreamCounts` answers the same questions from the index of
+    streams. Given streams, this class observes them into a scratch space, for the learners that
+    need atoms to work on.
+    """
 
     def __init__(
         self, space: CountSource, level: AtomType, order: int, window: int | None = None
     ) -> None:
-        space = counts_in(space)
-        self.level, self.derived = level, isinstance(space, Stream)
-        if isinstance(space, Stream):
-            space = _observed(space, integer("the n-gram length", order, 1, MAX_ORDER), window)
-        self.space: AtomSpace = space
-        self.store = space._store
-        self.settings: Settings | None = settings_of(self.store, level)
-        if self.settings and order > self.settings.order:
+        source = counts_in(space)
+        self.level, self.derived = level, not isinstance(source, AtomSpace)
+        if not isinstance(source, AtomSpace):
+            order = integer("the n-gram length", order, 1, MAX_ORDER)
+            source = _observed(source, level, order, window)
+        self.space, self.store = source, source._store
+        self.settings = settings = settings_of(self.store, level)
+        self.lowercase = settings is not None and settings.lowercase
+        self.pruned = settings is not None and settings.min_count > 1
+        if settings is not None and order > settings.order:
+            advice = f"observe a new space with order={order} or more, or " * (order <= MAX_ORDER)
             raise AtomeseValueError(
                 f"this needs {level} n-grams of length {order}, and the space was observed with "
-                f"order={self.settings.order}; observe a new space with order={order} or more"
+                f"order={settings.order}; {advice}ask streams, which take contexts of any length"
             )
-
-    @property
-    def lowercase(self) -> bool:
-        return bool(self.settings and self.settings.lowercase)
 
     def lacks(self, what: str) -> AtomeseValueError:
         advice = "observe a text at that level first"
         if others := [level for level in self.space.settings if level is not self.level]:
             advice = f"pass level={others[0]}, or {advice}"
         if self.space.streams:
-            advice += ", or pass a stream in place of the space"
+            advice += ", or pass `space.streams` in place of the space"
         return AtomeseValueError(
             f"the space has no {self.level} {what}: it holds {self.space.summary()}; {advice}"
         )
@@ -107,36 +107,105 @@ class LevelCounts:
         name = sequence_name(self.cased(symbols), self.level)
         return self.store.find_node(sequence_type(self.level, len(symbols))._code, name)
 
+    def knows(self, symbols: Sequence[str]) -> bool:
+        return self.find(symbols) != MISSING
+
     def symbols(self, nodes: Ints, length: int) -> list[Any]:
-        """Name sequences of one length as users do: a str, or a tuple of several longer symbols."""
-        names = self.store.names(nodes)
-        return names if length == 1 else [sequence_symbols(name, self.level) for name in names]
+        """Spell sequences of one length as users do."""
+        names, level = self.store.names(nodes), self.level
+        if length == 1 or level is Token:
+            return symbols_named(names, level)
+        return [as_given(sequence_symbols(name, level), level) for name in names]
+
+    def neighbours(self, symbols: Sequence[str], direction: Direction, length: int) -> Neighbours:
+        """Count the sequences of one length that are next to one context."""
+        store, level, node = self.store, self.level, self.find(symbols)
+        if length > 1:
+            return self._longer_neighbours(node, len(symbols), direction, length)
+        tokens, counts = count_links.tokens_beside(store, level, node, direction)
+        if not len(counts):
+            self._require_transitions(direction)
+        return Neighbours(counts, lambda: self.symbols(tokens, 1))
+
+    def _longer_neighbours(
+        self, node: int, size: int, direction: Direction, length: int
+    ) -> Neighbours:
+        """Follow transitions step by step, and add the longer splits that were made by hand."""
+        store, forward = self.store, direction == "forward"
+        links = self.transitions(ints([node]), direction)[1]
+        for _ in range(length - 1):
+            if not len(links):
+                break
+            links = self.transitions(store.member(links, 0), direction)[1]
+        lists = store.incoming(ints([node]), [ListLink._code], int(not forward))[1]
+        holders = store.incoming(lists, [SequenceLink._code], 1)[1]
+        splits = count_links.splits_among(store, self.level, holders)
+        direct = splits.heads[splits.left_lengths + splits.right_lengths == size + length]
+        heads = distinct(np.concatenate([store.member(links, 0), direct]))
+        beyond = slice(size, None) if forward else slice(length)
+
+        def names() -> list[Any]:
+            return [whole[beyond] for whole in self.symbols(heads, size + length)]
+
+        return Neighbours(store.counts(heads), names)
+
+    def contexts(self, n: int, min_count: int = 0) -> tuple[Ints, list[Any]]:
+        """Return every sequence of `n` symbols, and each as users spell it."""
+        nodes = self.store.ids([sequence_type(self.level, n)._code])
+        nodes = nodes[self.store.counts(nodes) >= min_count]
+        spelled = self.symbols(nodes, n)
+        if n == 1 and self.level is not Token:
+            return nodes, spelled
+        ours = [i for i, symbols in enumerate(spelled) if len(symbols) == n]
+        return nodes[ints(ours)], [spelled[i] for i in ours]
+
+    def find_all(self, grams: Ngrams, n: int) -> Ints:
+        """Return each distinct n-gram of a text as a context, which is MISSING if it is unseen."""
+        return self.store.find_nodes(sequence_type(self.level, n)._code, grams.names(n))
+
+    def pick(self, contexts: Ints, which: Ints) -> Ints:
+        return contexts[which]
+
+    def counts(self, contexts: Ints) -> Ints:
+        return self.store.counts(contexts)
 
     def transitions(
         self, contexts: Ints, direction: Direction, prune: float = 0.0
     ) -> tuple[TransitionCounts, Ints]:
         """Return the counts of each context's transitions, and their links."""
-        store, direction = self.store, one_of("direction", direction, DIRECTIONS)
-        rows, links = count_links.transitions_from(store, self.level, contexts, direction)
-        known = len(links) or self.derived
-        if not known and not count_links.has_transitions(store, self.level, direction):
-            raise self.lacks("transitions")
-        transitions = TransitionCounts(rows, store.counts(links), len(contexts))
+        rows, links = count_links.transitions_from(self.store, self.level, contexts, direction)
+        if not len(links):
+            self._require_transitions(direction)
+        transitions = TransitionCounts(rows, self.store.counts(links), len(contexts))
         kept = transitions.above(prune) if prune else slice(None)
         return transitions.pick(kept), links[kept]
 
-    def marginals(self, symbols: Ints, n: int, direction: Direction) -> tuple[Floats, float]:
-        """Return how often each symbol is next to any context of length `n`, and the total."""
+    def _require_transitions(self, direction: Direction) -> None:
+        if not self.derived and not count_links.has_transitions(self.store, self.level, direction):
+            raise self.lacks("transitions")
 
-        def add_up() -> tuple[Ints, Floats]:
-            splits, forward = count_links.all_splits(self.store, self.level), direction == "forward"
-            lengths = (n, 1) if forward else (1, n)
-            ours = (splits.left_lengths == lengths[0]) & (splits.right_lengths == lengths[1])
-            others = (splits.rights if forward else splits.lefts)[ours]
-            known = distinct(np.append(others, MISSING))
-            counts = self.store.counts(splits.links[ours])
-            return known, sums_by(known.searchsorted(others), counts, len(known))
+    def tokens_of(self, steps: Ints, direction: Direction) -> Ints:
+        """Return the token that each of `transitions` adds to its context."""
+        return count_links.part_of(self.store, steps, direction == "forward")
 
-        known, sums = self.store.cached(("marginals", self.level, n, direction), add_up)
-        at = np.minimum(known.searchsorted(symbols), len(known) - 1)
-        return np.where(known[at] == symbols, sums[at], 0.0), float(sums.sum())
+    def numbers(self, names: Sequence[str]) -> Ints:
+        """Return the token of each name, or MISSING."""
+        return self.store.find_nodes(self.level._code, list(names))
+
+    def names(self, tokens: Ints) -> list[str]:
+        return self.store.repeated_names(tokens)
+
+    def marginals(self, tokens: Ints, n: int, direction: Direction) -> tuple[Floats, float]:
+        """Return how often each token is next to any context of length `n`, and the total."""
+        sums = followed_sums.transition_sums(self.store, self.level, n, direction)
+        own = [sums.of_token.get(token, 0) for token in tokens.tolist()]
+        return np.array(own, np.float64), float(sums.total)
+
+    def marginal(self, name: str, n: int) -> tuple[float, float]:
+        """Return the forward `marginals` of one token, by its name."""
+        sums = followed_sums.transition_sums(self.store, self.level, n, "forward")
+        return sums.of_token.get(self.find([name]), 0), sums.total
+
+    def total(self, length: int) -> float:
+        """Count all the occurrences of sequences of one length, which is 2 or more."""
+        return float(followed_sums.sequence_total(self.store, self.level, length))

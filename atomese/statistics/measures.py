@@ -1,19 +1,19 @@
-"""Statistics of one context, read from a space or derived from a stream."""
+"""Statistics of one context, read from a space or from streams."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from atomese.atoms.alphabet import refuse_unsplit
-from atomese.atoms.types import AtomType
-from atomese.statistics.count_links import Direction, all_splits
+from atomese.atoms.types import AtomType, Token
+from atomese.statistics.count_links import Direction
+from atomese.statistics.count_sources import CountSource
 from atomese.statistics.docs import statistic
-from atomese.statistics.formulas import pointwise_mi
-from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, level_for
-from atomese.statistics.neighbours import NeighbourCounts, neighbours_of, stream_text
+from atomese.statistics.formulas import measure_of_one, single_mi
+from atomese.statistics.neighbours import NeighbourCounts
+from atomese.statistics.one_context import answer, as_counts, as_ranked, level_for_context
+from atomese.statistics.readers import counts_of
 from atomese.statistics.sequence_names import Context, context_symbols
-from atomese.streams.stream import Stream
-from atomese.support.arrays import distinct
 
 
 @statistic
@@ -51,7 +51,8 @@ def successors(
     >>> successors(space, "th"), successors(space, "t", length=2)
     ({'e': 3, 'y': 1}, {'he': 3, 'hy': 1})
     """
-    return neighbours_of(space, context, "forward", level, length, prune).mapping()
+    ranked = answer(as_ranked, space, context, "forward", level, length, prune)
+    return NeighbourCounts._of(ranked.counts)
 
 
 @statistic
@@ -89,7 +90,8 @@ def predecessors(
     >>> predecessors(space, "e"), predecessors(space, "e", length=2)
     ({'h': 3}, {'th': 3})
     """
-    return neighbours_of(space, context, "backward", level, length, prune).mapping()
+    ranked = answer(as_ranked, space, context, "backward", level, length, prune)
+    return NeighbourCounts._of(ranked.counts)
 
 
 @statistic
@@ -132,7 +134,7 @@ def freedom(
     >>> freedom(space, "th"), freedom(space, "h", direction="backward")
     (2, 1)
     """
-    return len(neighbours_of(space, context, direction, level, length, prune).counts)
+    return len(answer(as_counts, space, context, direction, level, length, prune))
 
 
 @statistic
@@ -178,7 +180,8 @@ def power_sum(
     >>> power_sum(space, "th"), power_sum(space, "th", p=2)
     (4.0, 10.0)
     """
-    return neighbours_of(space, context, direction, level, length, prune).measure("power_sum", p)
+    counts = answer(as_counts, space, context, direction, level, length, prune)
+    return measure_of_one(counts, "power_sum", p)
 
 
 @statistic
@@ -221,7 +224,8 @@ def norm(
     >>> round(norm(space, "th"), 2), norm(space, "th", p=float("inf"))
     (3.16, 3.0)
     """
-    return neighbours_of(space, context, direction, level, length, prune).measure("norm", p)
+    counts = answer(as_counts, space, context, direction, level, length, prune)
+    return measure_of_one(counts, "norm", p)
 
 
 @statistic
@@ -264,7 +268,8 @@ def entropy(
     >>> round(entropy(space, "th"), 2)  # log2(3) + log2(1)
     1.58
     """
-    return neighbours_of(space, context, direction, level, length, prune).measure("entropy")
+    counts = answer(as_counts, space, context, direction, level, length, prune)
+    return measure_of_one(counts, "entropy")
 
 
 @statistic
@@ -307,8 +312,8 @@ def weighted_entropy(
     >>> round(weighted_entropy(space, "th"), 2)  # 3 log2(3) + 1 log2(1)
     4.75
     """
-    neighbours = neighbours_of(space, context, direction, level, length, prune)
-    return neighbours.measure("weighted_entropy")
+    counts = answer(as_counts, space, context, direction, level, length, prune)
+    return measure_of_one(counts, "weighted_entropy")
 
 
 @statistic
@@ -346,8 +351,8 @@ def branching_entropy(
     >>> branching_entropy(AtomSpace().add_stream("abac"), "a")
     1.0
     """
-    neighbours = neighbours_of(space, context, direction, level, length, prune)
-    return neighbours.measure("branching_entropy")
+    counts = answer(as_counts, space, context, direction, level, length, prune)
+    return measure_of_one(counts, "branching_entropy")
 
 
 def _joint_and_marginal(
@@ -355,13 +360,12 @@ def _joint_and_marginal(
     prune: float = 0.0,
 ) -> tuple[int, int]:  # fmt: skip
     """Count `other` beside a context, and all the sequences of its length that are there."""
-    space, symbols = counts_in(space), context_symbols(other, level)
-    counts = neighbours_of(space, context, direction, level, len(symbols), prune).mapping()
-    cased = symbols if isinstance(space, Stream) else LevelCounts(space, level, 1).cased(symbols)
-    key = "".join(cased) if isinstance(symbols, str) or len(symbols) == 1 else tuple(cased)
-    if key not in counts and level(str(key)) not in getattr(space, "space", space):
+    symbols = context_symbols(other, level)
+    ranked = answer(as_ranked, space, context, direction, level, len(symbols), prune)
+    joint = ranked.count(symbols)
+    if not joint and level is not Token and not counts_of(space, level, 1).knows(symbols[:1]):
         refuse_unsplit(other, level)
-    return counts[key], counts.total()
+    return joint, ranked.total
 
 
 @statistic
@@ -401,7 +405,7 @@ def probability(
     >>> probability(AtomSpace().add_stream("abacab"), "a", "b")
     0.666...
     """
-    level = level_for(space, context, level)
+    level = level_for_context(space, context, level)
     joint, total = _joint_and_marginal(space, context, neighbour, direction, level, prune)
     return joint / total if total else np.nan
 
@@ -437,26 +441,11 @@ def mutual_information(
     >>> mutual_information(AtomSpace().add_stream("abcab"), "b", "c")
     2.0
     """
-    level, space = level_for(space, left, level), counts_in(space)
+    level = level_for_context(space, left, level)
     lefts, rights = context_symbols(left, level), context_symbols(right, level)
     joint, before = _joint_and_marginal(space, left, right, "forward", level)
-    if isinstance(space, Stream) or len(rights) > 1:
-        after = _joint_and_marginal(space, right, left, "backward", level)[1]
-        total = _sequence_total(space, level, len(lefts) + len(rights))
-        return pointwise_mi(float(joint), float(before), float(after), total).item()
-    observed = LevelCounts(space, level, len(lefts) + 1)
-    sums, total = observed.marginals(np.array([observed.find(rights)]), len(lefts), "forward")
-    return pointwise_mi(float(joint), float(before), sums, total).item()
-
-
-def _sequence_total(space: CountSource, level: AtomType, length: int) -> float:
-    """Count all the occurrences of sequences of one length."""
-    if isinstance(space, Stream):
-        return float(np.maximum(np.diff(stream_text(space).bounds) - length + 1, 0).sum())
-
-    def add_up() -> float:
-        splits = all_splits(space._store, level)
-        heads = distinct(splits.heads[splits.left_lengths + splits.right_lengths == length])
-        return float(space._store.counts(heads).sum(dtype=np.float64))
-
-    return space._store.cached(("sequence total", level, length), add_up)
+    reader = counts_of(space, level, len(lefts) + len(rights))
+    if len(rights) == 1:
+        return single_mi(joint, before, *reader.marginal(rights[0], len(lefts)))
+    after = _joint_and_marginal(space, right, left, "backward", level)[1]
+    return single_mi(joint, before, after, reader.total(len(lefts) + len(rights)))

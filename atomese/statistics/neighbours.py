@@ -1,27 +1,20 @@
-"""What follows or precedes one context, in a space or in a stream."""
+"""What follows or precedes one context."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
 from itertools import compress
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from atomese.atoms.access import MISSING
-from atomese.atoms.alphabet import refuse_unsplit
-from atomese.atoms.types import AtomType, ListLink, SequenceLink, Token
 from atomese.display.printing import preview
 from atomese.display.tables import Table, Tabular
-from atomese.statistics.count_links import DIRECTIONS, Direction, part_of, splits_among
-from atomese.statistics.formulas import TransitionCounts, check_prune, measure_of
-from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, level_for
-from atomese.statistics.sequence_names import Context, Symbols, context_symbols
-from atomese.streams.stream import Stream
-from atomese.support.arrays import Ints, distinct, group, ints
-from atomese.support.checks import integer, one_of
-from atomese.text.encoded import Encoded, encode_stream
+from atomese.statistics.count_sources import streams_text as stream_text
+from atomese.statistics.formulas import TransitionCounts
+from atomese.support.arrays import Ints, ints
+
+__all__ = ["NeighbourCounts", "Neighbours", "stream_text"]
 
 
 class NeighbourCounts(Tabular, Counter[Any]):
@@ -36,6 +29,13 @@ class NeighbourCounts(Tabular, Counter[Any]):
     >>> after["b"], after["z"], after[:1], after.total()
     (2, 0, {'b': 2}, 3)
     """
+
+    @classmethod
+    def _of(cls, counts: dict[Any, int]) -> NeighbourCounts:
+        """Copy counts, in a third of the time that Counter's constructor takes."""
+        copy = cls.__new__(cls)
+        dict.update(copy, counts)
+        return copy
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, slice):
@@ -58,91 +58,17 @@ class NeighbourCounts(Tabular, Counter[Any]):
 
 
 class Neighbours(NamedTuple):
+    """The counts of what is next to one context."""
+
     counts: Ints
-    names: Callable[[], list[Any]]  # Most statistics never need them.
+    symbols: Callable[[], list[Any]]  # Most statistics never need them.
 
-    def transitions(self) -> TransitionCounts:
-        return TransitionCounts(np.zeros(len(self.counts), np.int64), self.counts, 1)
+    def above(self, prune: float) -> Neighbours:
+        kept = TransitionCounts.of_one(self.counts).above(prune)
+        return Neighbours(self.counts[kept], lambda: list(compress(self.symbols(), kept)))
 
-    def measure(self, measure: str, p: float = 1.0) -> float:
-        return measure_of(self.transitions(), measure, p).item()
-
-    def mapping(self) -> NeighbourCounts:
-        entries = zip(self.names(), self.counts.tolist(), strict=True)
-        return NeighbourCounts(dict(sorted(entries, key=lambda entry: (-entry[1], entry[0]))))
-
-
-def neighbours_of(
-    space: CountSource, context: Context, direction: Direction, level: AtomType | None,
-    length: int = 1, prune: float = 0.0,
-) -> Neighbours:  # fmt: skip
-    """Count the sequences of `length` symbols next to a context. Call this under `reading`."""
-    level, length = level_for(space, context, level), integer("length", length, 1, 2**31)
-    space, symbols, prune = counts_in(space), context_symbols(context, level), check_prune(prune)
-    forward = one_of("direction", direction, DIRECTIONS) == "forward"
-    if isinstance(space, Stream):
-        text = stream_text(space)
-        known, found = symbols[0] in text.alphabet, _in_text(text, symbols, forward, length)
-    else:
-        observed = LevelCounts(space, level, len(symbols) + length)
-        node = observed.find(symbols)
-        known, found = node != MISSING, _in_space(observed, node, len(symbols), direction, length)
-    if not known:
-        refuse_unsplit(context, level)
-    if not prune:
-        return found
-    kept = found.transitions().above(prune)
-    return Neighbours(found.counts[kept], lambda: list(compress(found.names(), kept)))
-
-
-def stream_text(stream: Stream) -> Encoded:
-    last: dict[Stream, Encoded] = stream._store.cached("stream text", dict, counts=False)
-    if stream not in last:
-        last.clear()
-        last[stream] = encode_stream(stream).countable()
-    return last[stream]
-
-
-def _in_space(
-    observed: LevelCounts, node: int, size: int, direction: Direction, length: int
-) -> Neighbours:
-    store, forward = observed.store, direction == "forward"
-    transitions, links = observed.transitions(ints([node]), direction)
-    if length == 1:
-        return Neighbours(transitions.counts, lambda: store.names(part_of(store, links, forward)))
-    for _ in range(length - 1):
-        if len(links):
-            links = observed.transitions(store.member(links, 0), direction)[1]
-    lists = store.incoming(ints([node]), [ListLink._code], int(not forward))[1]
-    holders = store.incoming(lists, [SequenceLink._code], 1)[1]
-    splits = splits_among(store, observed.level, holders)
-    direct = splits.heads[splits.left_lengths + splits.right_lengths == size + length]
-    heads = distinct(np.concatenate([store.member(links, 0), direct]))
-    beyond = slice(size, None) if forward else slice(length)
-
-    def names() -> list[Any]:
-        return [whole[beyond] for whole in observed.symbols(heads, size + length)]
-
-    return Neighbours(store.counts(heads), names)
-
-
-def _in_text(text: Encoded, symbols: Symbols, forward: bool, length: int) -> Neighbours:
-    """Search a text for the context, which is cheaper than counting all its n-grams."""
-    codes, numbers = text.codes, {symbol: code for code, symbol in enumerate(text.alphabet)}
-    own, other = (0, len(symbols)) if forward else (length, 0)
-    starts = (codes == numbers.get(symbols[0], -1)).nonzero()[0] - own
-    starts = starts[starts >= 0]
-    line_ends = text.bounds[text.bounds.searchsorted(starts, "right")]
-    starts = starts[starts + len(symbols) + length <= line_ends]
-    for offset, symbol in enumerate(symbols[1:], own + 1):
-        starts = starts[codes[starts + offset] == numbers.get(symbol, -1)]
-    groups = group(np.zeros_like(starts))
-    for offset in range(other, other + length if len(starts) else other):
-        groups = group(ints(groups.ids) * len(numbers) + codes[starts + offset])
-    join = "".join if text.level is Token or length == 1 else tuple
-
-    def names() -> list[Any]:
-        firsts = (starts[groups.firsts] + other).tolist()
-        return [join(text.alphabet[code] for code in codes[i : i + length]) for i in firsts]
-
-    return Neighbours(groups.counts, names)
+    def ranked(self) -> dict[Any, int]:
+        """Return each neighbour's count, commonest first and then in order."""
+        entries = sorted(zip(self.symbols(), self.counts.tolist(), strict=True))
+        entries.sort(key=itemgetter(1), reverse=True)
+        return dict(entries)

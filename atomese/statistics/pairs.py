@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from atomese.atoms.access import MISSING, Store, reading
-from atomese.atoms.alphabet import symbol_name, symbols_of
+from atomese.atoms.alphabet import Symbol, symbol_name, symbols_of
 from atomese.atoms.settings import MAX_WINDOW, METADATA_KEY
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, Token
@@ -19,81 +16,31 @@ from atomese.display import html
 from atomese.display.printing import counted, preview
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseValueError
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_links import pair_links
+from atomese.statistics.count_sources import (
+    CountSource,
+    StreamSource,
+    default_level,
+    is_streams,
+    lasting,
+)
 from atomese.statistics.docs import statistic
-from atomese.statistics.formulas import pointwise_mi, share, sums_by
-from atomese.statistics.level_counts import CountSource, LevelCounts, counts_in, default_level
+from atomese.statistics.followed_sums import pair_sums
+from atomese.statistics.formulas import single_mi
+from atomese.statistics.level_counts import LevelCounts
+from atomese.statistics.pair_arrays import PairArrays, pair_arrays
+from atomese.statistics.ranking import places_in_order
+from atomese.statistics.stream_counts import StreamCounts
+from atomese.statistics.stream_pairs import StreamPairs
 from atomese.streams.editing import pair_label
-from atomese.support.arrays import Floats, Ints
+from atomese.streams.index.stream_index import StreamIndex
+from atomese.support.arrays import ints
 from atomese.support.checks import integer, wrong_type
 
-Pair = tuple[str, str]
+__all__ = ["PairArrays", "PairTable", "pair_counts"]
 
-
-def _shared(column: NDArray[Any]) -> NDArray[Any]:
-    """Make a column read-only, since every later reader gets the same one."""
-    column.flags.writeable = False
-    return column
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class PairArrays:
-    """A pair table at one moment, as read-only arrays with one entry for each pair.
-
-    Attributes
-    ----------
-    labels : list of str
-        The name of each token that is in some pair.
-    tokens : ndarray of int
-        A number that identifies each label's token, ascending.
-    lefts, rights : ndarray of int
-        Each pair's first and second token, as indexes into `labels`.
-    counts : ndarray of int
-        Each pair's count.
-    """
-
-    labels: list[str]
-    tokens: Ints
-    lefts: Ints
-    rights: Ints
-    counts: Ints
-
-    @cached_property
-    def left_sums(self) -> Floats:
-        """For each label, the sum of the counts of the pairs that it starts."""
-        return _shared(sums_by(self.lefts, self.counts, len(self.labels)))
-
-    @cached_property
-    def right_sums(self) -> Floats:
-        """For each label, the sum of the counts of the pairs that it ends."""
-        return _shared(sums_by(self.rights, self.counts, len(self.labels)))
-
-    @cached_property
-    def total(self) -> float:
-        """The sum of all the counts."""
-        return float(self.left_sums.sum())
-
-    @cached_property
-    def mi(self) -> Floats:
-        """Each pair's mutual information in bits."""
-        sums = self.left_sums[self.lefts], self.right_sums[self.rights]
-        return _shared(pointwise_mi(self.counts, *sums, self.total))
-
-    def names(self, indexes: Ints) -> list[str]:
-        """Look up the names of some tokens.
-
-        Parameters
-        ----------
-        indexes : ndarray of int
-            Indexes into `labels`, such as `lefts` or `rights`.
-
-        Returns
-        -------
-        list of str
-            The label at each index.
-        """
-        names: list[str] = np.array(self.labels, object)[indexes].tolist()
-        return names
+Pair = tuple[Any, Any]  # Two symbols: ints at a numeric level, and otherwise str.
 
 
 class PairTable(Tabular, Mapping[Pair, int]):
@@ -104,7 +51,7 @@ class PairTable(Tabular, Mapping[Pair, int]):
 
     Attributes
     ----------
-    space : AtomSpace or Stream
+    space : AtomSpace or streams
         Where the counts are read.
     level : AtomType
         The type of the tokens.
@@ -112,7 +59,9 @@ class PairTable(Tabular, Mapping[Pair, int]):
         How far apart a pair's tokens may lie, or None for neighbours.
     """
 
-    def __init__(self, space: CountSource, level: AtomType, window: int | None) -> None:
+    def __init__(
+        self, space: AtomSpace | StreamSource, level: AtomType, window: int | None
+    ) -> None:
         self.space, self.level, self.window = space, level, window
 
     @property
@@ -136,20 +85,19 @@ class PairTable(Tabular, Mapping[Pair, int]):
 
         def build() -> PairArrays:
             links, lefts, rights = pair_links(store, self.level, self.window)
-            used = np.zeros(max(lefts.max(initial=0), rights.max(initial=0)) + 1, np.bool_)
-            used[lefts] = used[rights] = True
-            tokens, numbers = used.nonzero()[0], used.cumsum() - 1
-            columns = tokens, numbers[lefts], numbers[rights], store.counts(links)
-            return PairArrays(store.names(tokens), *map(_shared, columns))
+            return pair_arrays(store, self.level, lefts, rights, store.counts(links))
 
         return store.cached(("pairs", self.level, self.window), build)
+
+    def _names(self, pair: Any) -> list[str]:
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise wrong_type("a pair", "two tokens, as in table['t', 'h']", pair)
+        return [symbol_name(token, self.level) for token in pair]
 
     @reading
     def _find(self, pair: Any) -> tuple[int, int, int, int]:
         """Return the ids of a pair's two tokens and of its link, and its count."""
-        if not isinstance(pair, tuple) or len(pair) != 2:
-            raise wrong_type("a pair", "two tokens, as in table['t', 'h']", pair)
-        source, names = self._level_counts(), (symbol_name(token, self.level) for token in pair)
+        source, names = self._level_counts(), self._names(pair)
         store, spelled = source.store, self.level is Token
         tokens = [source.find(name if spelled and name else [name]) for name in names]
         label = store.find_node(LinkTypeNode._code, pair_label(self.window))
@@ -159,7 +107,13 @@ class PairTable(Tabular, Mapping[Pair, int]):
                 symbols_of([name] if isinstance(name, str) else [], Token)
         return tokens[0], tokens[1], link, 0 if link == MISSING else store.count_of(link)
 
-    def __getitem__(self, pair: tuple[str | Term, str | Term] | slice) -> Any:
+    def _margins(self, left: int, right: int) -> tuple[float, float]:
+        """Count the pairs that the left token of a pair starts, and those its right one ends."""
+        arrays = self.arrays()
+        row, column = arrays.tokens.searchsorted([left, right])
+        return arrays.left_sums.item(row), arrays.right_sums.item(column)
+
+    def __getitem__(self, pair: tuple[Symbol | Term, Symbol | Term] | slice) -> Any:
         return self.table()[pair] if isinstance(pair, slice) else self._find(pair)[3]
 
     def __contains__(self, pair: object) -> bool:
@@ -214,7 +168,7 @@ class PairTable(Tabular, Mapping[Pair, int]):
         return sum(self.arrays().counts.tolist())
 
     @statistic
-    def probability(self, left: str | Term, right: str | Term) -> float:
+    def probability(self, left: Symbol | Term, right: Symbol | Term) -> float:
         """Give a pair's share of all the counts.
 
         Parameters
@@ -226,10 +180,11 @@ class PairTable(Tabular, Mapping[Pair, int]):
         float
             The joint probability, not the chance of `right` given `left`; NaN in an empty table.
         """
-        return share(float(self[left, right]), self.arrays().total).item()
+        count, total = self[left, right], self.total()
+        return count / total if total else np.nan
 
     @statistic
-    def mi(self, left: str | Term, right: str | Term) -> float:
+    def mi(self, left: Symbol | Term, right: Symbol | Term) -> float:
         """Give a pair's pointwise mutual information, with the table's own sums as marginals.
 
         Parameters
@@ -241,16 +196,11 @@ class PairTable(Tabular, Mapping[Pair, int]):
         float
             The information in bits; -inf for an unseen pair.
         """
-        *tokens, _, count = self._find((left, right))
-        if not count:
-            return -np.inf
-        arrays = self.arrays()
-        row, column = arrays.tokens.searchsorted(tokens)
-        sums = arrays.left_sums[row], arrays.right_sums[column]
-        return pointwise_mi(float(count), *sums, arrays.total).item()
+        first, second, _, count = self._find((left, right))
+        return single_mi(count, *self._margins(first, second), self.total()) if count else -np.inf
 
     def table(self, limit: int | None = None) -> Table:
-        """Tabulate the pairs, commonest first.
+        """Tabulate the pairs, commonest first and then in the order of their symbols.
 
         Parameters
         ----------
@@ -263,8 +213,12 @@ class PairTable(Tabular, Mapping[Pair, int]):
             The columns "left", "right", "count" and "mi".
         """
         arrays = self.arrays()
-        order = np.argsort(-arrays.counts, kind="stable")
-        order = order if limit is None else order[: integer("limit", limit, 0)]
+        size = len(arrays.counts)
+        limit = size if limit is None else min(integer("limit", limit, 0), size)
+        least = np.partition(arrays.counts, size - limit)[size - limit] if limit else np.inf
+        rows, places = (arrays.counts >= least).nonzero()[0], places_in_order(arrays.labels)
+        ties = places[arrays.lefts[rows]] << 32 | places[arrays.rights[rows]]
+        order = rows[np.lexsort((ties, -arrays.counts[rows]))[:limit]]
         lefts, rights = arrays.names(arrays.lefts[order]), arrays.names(arrays.rights[order])
         return Table(
             {"left": lefts, "right": rights, "count": arrays.counts[order], "mi": arrays.mi[order]}
@@ -297,6 +251,58 @@ class PairTable(Tabular, Mapping[Pair, int]):
     def _html(self) -> str:
         rows = html.table(["left", "right", "count", "MI"], self.table(html.ROWS), len(self))
         return html.title(self.summary()) + rows
+
+
+class _ObservedPairs(PairTable):
+    """The pairs of a space, whose sums follow its writes."""
+
+    def _margins(self, left: int, right: int) -> tuple[float, float]:
+        starting = pair_sums(self._store, self.level, self.window, right=False)
+        ending = pair_sums(self._store, self.level, self.window, right=True)
+        return starting.of_token[left], ending.of_token[right]
+
+    @reading
+    def total(self) -> int:
+        """Return the sum of all the counts."""
+        return pair_sums(self._store, self.level, self.window, right=False).total
+
+
+class _IndexedPairs(PairTable):
+    """The pairs of streams. Their tokens are numbered as in the index, and they have no links."""
+
+    space: StreamSource
+
+    def _index(self) -> StreamIndex:
+        return StreamCounts(self.space, self.level, (self.window or 1) + 1).index
+
+    def _pairs(self) -> StreamPairs:
+        return StreamPairs(self._index(), self.window or 1)
+
+    @reading
+    def arrays(self) -> PairArrays:
+        """Return the whole table as NumPy arrays, as it is now."""
+        index = self._index()
+
+        def build() -> PairArrays:
+            (lefts, rights, counts), tokens = self._pairs().columns(), ints(index.alphabet.tokens)
+            return pair_arrays(self._store, self.level, tokens[lefts], tokens[rights], counts)
+
+        # Every edit replaces the last run.
+        return index.counted_runs()[-1].derived(("pair arrays", self.window), build)
+
+    @reading
+    def _find(self, pair: Any) -> tuple[int, int, int, int]:
+        left, right = self._index().alphabet.pattern(self._names(pair)).tolist()
+        count = self._pairs().count(left, right)
+        return left, right, 0 if count else MISSING, count
+
+    def _margins(self, left: int, right: int) -> tuple[float, float]:
+        return self._pairs().margins(left, right)
+
+    @reading
+    def total(self) -> int:
+        """Return the sum of all the counts."""
+        return self._pairs().total()
 
 
 @statistic
@@ -333,11 +339,13 @@ def pair_counts(
     """
     window = None if window is None else integer("window", window, 1, MAX_WINDOW)
     level = default_level(space, level)
-    table = PairTable(counts_in(space), level, window)
+    if is_streams(counts := lasting(space)):
+        return _IndexedPairs(counts, level, window)
+    table = _ObservedPairs(counts, level, window)
     source = table._level_counts()
     how = source.settings
     # Observed counts are real even if there are none; elsewhere an empty table is a silent zero.
-    if (how is not None and window in (None, how.window)) or len(table):
+    if (how is not None and window in (None, how.window)) or table.total() or len(table):
         return table
     if how is None:
         raise source.lacks(f"{pair_label(window)} pairs")

@@ -1,4 +1,6 @@
-"""Choosing the few atoms worth showing. Call these under `reading`."""
+"""Putting results in order, and choosing the few atoms worth showing, under `reading`."""
+
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,13 @@ def prominence(store: Store, ids: Ints) -> Floats:
     rows, holders = store.incoming(ids[uncounted])
     weights[uncounted] = np.bincount(rows, store.counts(holders), len(uncounted))
     return weights
+
+
+def places_in_order(symbols: list[Any]) -> Ints:
+    """Return the place that each symbol or sequence would have if they were sorted."""
+    places = np.empty(len(symbols), np.int64)
+    places[sorted(range(len(symbols)), key=symbols.__getitem__)] = np.arange(len(symbols))
+    return places
 
 
 def heaviest(rows: Ints, weights: Floats | Ints, limit: int) -> Ints:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from atomese.atoms.alphabet import symbols_of
+from atomese.atoms.alphabet import run_named, run_of, symbol_named
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseValueError
@@ -21,7 +21,7 @@ from atomese.support.utf8 import Names
 from atomese.text.encoded import Encoded
 
 Symbols: TypeAlias = str | tuple[str, ...]
-Context: TypeAlias = str | Sequence[str] | Term
+Context: TypeAlias = str | int | bytes | Sequence[str] | Sequence[int] | Term
 
 _SYMBOL = re.compile(r"((?:[^ \\]|\\.)*+) ", re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
@@ -51,22 +51,27 @@ def sequence_symbols(name: str, level: AtomType) -> Symbols:
 
 
 def context_symbols(context: Context, level: AtomType) -> Symbols:
-    """Return a context as a str at the level Token, and as a tuple of symbols elsewhere."""
+    """Return a context as a str at the level Token, and as a tuple of names elsewhere."""
     symbols: Symbols
-    if isinstance(context, Term):
+    if type(context) is str and level is Token:
+        symbols = context
+    elif isinstance(context, Term):
         if context.type not in (level, level.sequence):
             raise wrong_type("the context", f"a token of the level {level}", context)
         is_sequence = context.type is level.sequence
         symbols = sequence_symbols(context.name, level) if is_sequence else (context.name,)
     elif level is Token:
-        symbols = "".join(symbols_of(context, level))
-    elif isinstance(context, str):
-        symbols = (context,)
+        symbols = "".join(run_of(context, level))
     else:
-        symbols = tuple(instance("a symbol", each, str) for each in symbols_of(context, level))
+        symbols = tuple(instance("a symbol", each, str) for each in run_of(context, level))
     if not symbols:
         raise AtomeseValueError("a context has at least one symbol")
     return symbols
+
+
+def as_given(names: Sequence[str], level: AtomType) -> Any:
+    """Spell a sequence as results do: one symbol alone, and several as a str, bytes or a tuple."""
+    return symbol_named(names[0], level) if len(names) == 1 else run_named(names, level)
 
 
 class SequenceNames:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
+from atomese.atoms.alphabet import symbols_named
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
-from atomese.statistics.count_links import DIRECTIONS, Direction, all_splits, part_of
+from atomese.statistics.count_links import DIRECTIONS, Direction
+from atomese.statistics.count_sources import CountSource
 from atomese.statistics.docs import statistic
-from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
-from atomese.support.arrays import distinct
+from atomese.statistics.ranking import places_in_order
+from atomese.statistics.readers import Contexts, counts_of
+from atomese.support.arrays import group
 from atomese.support.checks import integer, one_of
 
 
@@ -46,20 +47,21 @@ def transition_counts(
     >>> list(transition_counts(AtomSpace().add_stream("ababac"), n=2))
     [('ab', 'a', 2), ('ba', 'b', 1), ('ba', 'c', 1)]
     """
-    level, n = default_level(space, level), integer("n", n, 1, 2**20)
-    forward = one_of("direction", direction, DIRECTIONS) == "forward"
-    observed = LevelCounts(space, level, n + 1)
-    store, splits = observed.store, all_splits(observed.store, level)
-    ours = (splits.left_lengths if forward else splits.right_lengths) == n
-    contexts = distinct((splits.lefts if forward else splits.rights)[ours])
-    links = observed.transitions(contexts, direction)[1]
-    links = links[np.lexsort((links, -store.counts(links)))]
-
-    def side(right: bool, length: int) -> list[Any]:
-        nodes = part_of(store, links, right)
-        once = distinct(nodes)
-        symbols = observed.symbols(once, length)
-        return [symbols[at] for at in once.searchsorted(nodes).tolist()]
-
-    context_names, token_names = side(not forward, n), side(forward, 1)
-    return Table({"context": context_names, "token": token_names, "count": store.counts(links)})
+    n, direction = integer("n", n, 1, 2**20), one_of("direction", direction, DIRECTIONS)
+    reader = counts_of(space, level, n + 1)
+    found: Contexts
+    found, contexts = reader.contexts(n)
+    (rows, counts, _), steps = reader.transitions(found, direction)
+    numbers = reader.tokens_of(steps, direction)
+    tokens = group(numbers)
+    symbols = symbols_named(reader.names(numbers[tokens.firsts]), reader.level)
+    order = np.lexsort(
+        (places_in_order(symbols)[tokens.ids], places_in_order(contexts)[rows], -counts)
+    )
+    return Table(
+        {
+            "context": [contexts[row] for row in rows[order].tolist()],
+            "token": [symbols[token] for token in tokens.ids[order].tolist()],
+            "count": counts[order],
+        }
+    )

@@ -30,7 +30,7 @@ from atomese.storage.positions import (
     parse_instance_name,
     split_ids,
 )
-from atomese.storage.splits import Splits, true_splits
+from atomese.storage.splits import Splits, parts_and_counts, true_splits
 from atomese.storage.state import State
 from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges, run_starts
 from atomese.support.multimap import Multimap
@@ -109,6 +109,13 @@ class StoreReads(State):
     ) -> Splits:
         """Keep the SequenceLinks whose head is the join of their parts. See `true_splits`."""
         return true_splits(self._table, links, list_code, symbol, sequence, single)
+
+    def parts_and_counts(self, links: NDArray[np.uint32], side: int) -> tuple[Ints, Ints]:
+        """Of some links that `splits` kept, return one part and the count of each that is alive."""
+        table, rows = self._table, np.empty((2, len(links)), np.int64)
+        columns = table.offsets, table.words, self._alive, self._count_column
+        found = parts_and_counts(*columns, links, side, rows)
+        return rows[0, :found], rows[1, :found]
 
     def type_counts(self) -> dict[int, int]:
         """Return how many atoms there are of each type code that has any."""

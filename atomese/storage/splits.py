@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atomese.storage.atom_table import AtomTable
-from atomese.support.arrays import Ints, ints
+from atomese.support.arrays import Flags, Ints, ints
 from atomese.support.kernels import kernel
 from atomese.support.utf8 import CONTINUATION, PADDING, TOP_BITS
 
@@ -93,5 +93,19 @@ def _true_splits(
         fits = fits and (single < 0 or rows[_LENGTH + single, found] == 1)
         if fits and (at == end or text[at] == PADDING):
             rows[_LINK, found], rows[_HEAD, found] = link, head
+            found += 1
+    return found
+
+
+@kernel
+def parts_and_counts(
+    offsets: Any, words: Any, alive: Flags, counts: Ints, links: Any, side: int, rows: Ints
+) -> int:
+    """Write one part of each true split that is alive, above its count, and say how many."""
+    found = 0
+    for link in links:
+        if alive[link]:
+            pair = words[offsets[link] + 1]
+            rows[0, found], rows[1, found] = words[offsets[pair] + side], counts[link]
             found += 1
     return found

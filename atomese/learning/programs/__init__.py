@@ -1,5 +1,6 @@
 """Tokenizers as short typed programs, and the search that finds them. See docs/search.md."""
 
+from atomese.atoms.types import NumberNode
 from atomese.learning.programs.deme import Scored
 from atomese.learning.programs.fitness import Segmentation
 from atomese.learning.programs.gaps import Gaps, GapSide
@@ -8,7 +9,6 @@ from atomese.learning.programs.language import (
     BothWaysNode,
     ForwardNode,
     Kind,
-    NumberNode,
     SymbolNode,
     UnicodeNode,
     check_program,

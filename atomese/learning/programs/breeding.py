@@ -7,14 +7,13 @@ from random import Random
 import numpy as np
 
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType
+from atomese.atoms.types import AtomType, NumberNode
 from atomese.learning.programs import primitives as links
 from atomese.learning.programs.language import (
     CONTEXT_TYPES,
     PRIMITIVES,
     BothWaysNode,
     Kind,
-    NumberNode,
     SymbolNode,
     UnicodeNode,
     kind_of,

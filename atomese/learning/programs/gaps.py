@@ -12,7 +12,7 @@ from atomese.atoms.access import MISSING, reading
 from atomese.spaces.owners import SpaceLike, SpaceOwner, space_of
 from atomese.statistics.count_links import Direction
 from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.profiles import Profiler
+from atomese.statistics.profiler import Profiler
 from atomese.support.arrays import Flags, Floats, Ints
 from atomese.text.encoded import Encoded
 
@@ -37,6 +37,8 @@ class GapSide(NamedTuple):
 
 class _RememberingProfiler(Profiler):
     """Measures each n-gram of the space once, and looks it up until the next write."""
+
+    counted: LevelCounts
 
     def _of_contexts(
         self, measure: str, nodes: Ints, direction: Direction, p: float, prune: float

@@ -13,12 +13,12 @@ import regex
 
 from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.terms import Term, fold
-from atomese.atoms.types import AtomType, Link, Node, check_type
+from atomese.atoms.types import AtomType, Link, Node, NumberNode, check_type, library_type
 from atomese.display.printing import clip
 from atomese.errors import AtomeseTypeError, AtomeseValueError
 from atomese.learning.programs.gaps import GapSide
 from atomese.statistics.count_links import DIRECTIONS, Direction
-from atomese.support.checks import instance, items, number, wrong_type
+from atomese.support.checks import instance, items, number, ordered, wrong_type
 
 MAX_ATOMS = 10_000
 MAX_DEPTH = 100
@@ -119,13 +119,13 @@ def primitive(
     ... def RootLink(gaps, signal):
     ...     return signal**0.5
     """
-    kinds = tuple(instance("an input", kind, Kind) for kind in items("inputs", inputs, "a list"))
+    kinds = tuple(instance("an input", kind, Kind) for kind in ordered("inputs", inputs, "a list"))
     numbers = tuple(number("a constant", each) for each in items("constants", constants, "a list"))
     if instance("output", output, Kind) is Kind.NUMBER or not numbers:
         raise AtomeseValueError("a primitive cannot return a number, nor have no constants")
     if variadic and set(kinds) != {output}:
         raise AtomeseValueError("a variadic primitive returns the one kind of value that it takes")
-    link = Link.subtype(name) if isinstance(name, str) else check_type(name, link=True)
+    link = library_type(Link, name) if isinstance(name, str) else check_type(name, link=True)
 
     def register(function: Callable[..., Any]) -> AtomType:
         if not callable(function):
@@ -145,7 +145,7 @@ def is_built_in(kind: AtomType) -> bool:
 
 
 def _constant(name: str, output: Kind, parse: Callable[[str], Any], doc: str) -> AtomType:
-    PRIMITIVES[node := Node.subtype(name, doc)] = Primitive((), output, parse)
+    PRIMITIVES[node := library_type(Node, name, doc)] = Primitive((), output, parse)
     return node
 
 
@@ -171,7 +171,7 @@ def _unicode_class(name: str) -> Callable[[str], object]:
     raise ValueError("name a Unicode property or script, such as Digit or Han")
 
 
-NumberNode = _constant("NumberNode", Kind.NUMBER, _number, "A number, as its name.")
+PRIMITIVES[NumberNode] = Primitive((), Kind.NUMBER, _number)
 ForwardNode = _context("ForwardNode", "So many symbols before a gap.", "forward")
 BackwardNode = _context("BackwardNode", "So many symbols after a gap.", "backward")
 BothWaysNode = _context("BothWaysNode", "So many symbols on each side.", *DIRECTIONS)
@@ -184,7 +184,7 @@ CONTEXT_TYPES = (ForwardNode, BackwardNode, BothWaysNode)
 def numeral(value: float, digits: int = 17) -> Term:
     """Make the NumberNode for a value, rounded to so many significant digits."""
     rounded = float(f"{min(max(value, -1e300), 1e300):.{digits}g}") + 0.0  # Zero has no sign.
-    return NumberNode(repr(rounded).removesuffix(".0"))
+    return NumberNode(rounded)
 
 
 def kind_of(term: Term) -> Kind:

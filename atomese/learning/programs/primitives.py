@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from atomese.atoms.types import AtomType, UnorderedLink
+from atomese.atoms.types import AtomType, UnorderedLink, library_type
 from atomese.errors import AtomeseValueError
 from atomese.learning.programs.gaps import Gaps, GapSide
 from atomese.learning.programs.language import Kind, primitive
@@ -169,8 +169,10 @@ MaxLink = _operator("MaxLink", SIGNAL, np.fmax, "The largest that is not NaN.")
 MinLink = _operator("MinLink", SIGNAL, np.fmin, "The smallest that is not NaN.")
 MinusLink = _operator("MinusLink", SIGNAL, np.subtract, "The first less the second.")
 DivideLink = _operator("DivideLink", SIGNAL, share, "The first over the second.")
-AndLink = _operator(UnorderedLink.subtype("AndLink"), CUTS, np.logical_and, "All of them cut.")
-OrLink = _operator(UnorderedLink.subtype("OrLink"), CUTS, np.logical_or, "Any of them cuts.")
+AndLink = _operator(
+    library_type(UnorderedLink, "AndLink"), CUTS, np.logical_and, "All of them cut."
+)
+OrLink = _operator(library_type(UnorderedLink, "OrLink"), CUTS, np.logical_or, "Any of them cuts.")
 
 
 @primitive("LogLink", [SIGNAL], SIGNAL)

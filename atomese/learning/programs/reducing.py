@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterable
 
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType
+from atomese.atoms.types import AtomType, NumberNode
 from atomese.learning.programs import primitives as links
-from atomese.learning.programs.language import PRIMITIVES, NumberNode, check_program, numeral
+from atomese.learning.programs.language import PRIMITIVES, check_program, numeral
 
 _IDEMPOTENT = (links.AndLink, links.OrLink, links.MaxLink, links.MinLink)
 _LINEAR = (

@@ -10,7 +10,7 @@ import numpy as np
 
 from atomese.atoms.access import writing
 from atomese.atoms.terms import Term, detached
-from atomese.atoms.types import AtomType, ConceptNode, Link, type_named
+from atomese.atoms.types import AtomType, ConceptNode, Link, level_of_key, library_type
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.programs import primitives as links
 from atomese.learning.programs.gaps import Gaps
@@ -19,13 +19,13 @@ from atomese.learning.programs.running import Interpreter
 from atomese.learning.tokenizer import Tokenizer
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.level_counts import default_level
+from atomese.statistics.count_sources import default_level
 from atomese.support.arrays import Flags, distinct
 from atomese.support.checks import instance
 from atomese.text.encoded import Encoded
 
-ProgramLink = Link.subtype(
-    "ProgramLink", "ProgramLink(ConceptNode name, program): a stored program."
+ProgramLink = library_type(
+    Link, "ProgramLink", "ProgramLink(ConceptNode name, program): a stored program."
 )
 
 _CHUNK_SYMBOLS = 1 << 18
@@ -93,13 +93,13 @@ class ProgramTokenizer(Tokenizer):
         return np.concatenate([Interpreter(gaps).cuts(self.program) for gaps in chunks])
 
     def _settings(self) -> dict[str, Any]:
-        return {"program": self._store_program(), "level": self.level.name}
+        return {"program": self._store_program(), "level": self.level._key}
 
     @classmethod
     def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
         name = space[ConceptNode(settings["program"])]
         [link] = name.incoming(ProgramLink, position=0)
-        return cls(space, link.out[1], level=type_named(settings["level"]))
+        return cls(space, link.out[1], level=level_of_key(settings["level"]))
 
     def __repr__(self) -> str:
         return f"<ProgramTokenizer: {self.program!r}>"

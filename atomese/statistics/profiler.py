@@ -1,0 +1,132 @@
+"""Measuring the context at every position of a text. Use this under `reading`."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from atomese.errors import AtomeseValueError
+from atomese.statistics import profile_steps
+from atomese.statistics.blended import (
+    BLENDED_MEASURES,
+    Evidence,
+    blend,
+    line_edges,
+    shannon_entropy,
+)
+from atomese.statistics.count_links import Direction
+from atomese.statistics.formulas import TransitionCounts, measure_of, pointwise_mi, share
+from atomese.statistics.ngrams import Ngrams
+from atomese.statistics.readers import Contexts, Counts
+from atomese.support.arrays import Codes, Floats, Ints, group, ints
+from atomese.text.encoded import Encoded
+
+# These score the transition that a gap takes, and the others all the transitions that it could.
+GAP_MEASURES = ("probability", "mi")
+
+
+class Profiler:
+    """Reads measures for a text without line breaks or empty lines."""
+
+    def __init__(self, counted: Counts, text: Encoded) -> None:
+        self.counted = counted
+        self.grams = Ngrams(text.lowercased() if counted.lowercase else text)
+        self._nodes: dict[int, Contexts] = {}
+
+    def nodes(self, n: int) -> Contexts:
+        """Return the text's distinct n-grams as contexts: in a space, their nodes or MISSING."""
+        if n not in self._nodes:
+            self._nodes[n] = self.counted.find_all(self.grams, n)
+        return self._nodes[n]
+
+    def values(
+        self, measure: str, n: int, direction: Direction, *, p: float = 1.0, prune: float = 0.0,
+        clipped: bool = False, leave_out: bool = False,
+    ) -> Floats:  # fmt: skip
+        """Measure the `n` symbols that end (forward) or start (backward) at each position.
+
+        Where a line has too few, the value is NaN, or with `clipped` that of the ones it has.
+        """
+        bounds, forward = self.grams.text.bounds, direction == "forward"
+        if measure in BLENDED_MEASURES:
+            return self._blended(measure, n, direction, prune, leave_out)
+        if measure in GAP_MEASURES:
+            values = self._spread(self._of_transitions(measure, n, direction, prune), n + 1)
+            return profile_steps.shift(values, bounds, 1 - n if forward else -1)
+        values = self._spread(self._of_contexts(measure, self.nodes(n), direction, p, prune), n)
+        if forward and n > 1:
+            values = profile_steps.shift(values, bounds, 1 - n)
+        lengths = np.diff(bounds)
+        for size in range(1, min(n, lengths.max(initial=0) + 1) if clipped else 1):
+            starts = (bounds[:-1] if forward else bounds[1:] - size)[lengths >= size]
+            grams = ints(self.grams.layer(size).ids[starts])
+            contexts = group(grams)
+            nodes = self.counted.pick(self.nodes(size), grams[contexts.firsts])
+            found = self._of_contexts(measure, nodes, direction, p, prune)
+            values[starts + (size - 1) * forward] = found[contexts.ids]
+        return values
+
+    def _spread(self, per_gram: Floats, n: int) -> Floats:
+        # An id of -1 takes the NaN.
+        return np.append(per_gram, np.nan).take(self.grams.layer(n).ids)
+
+    def _of_contexts(
+        self, measure: str, nodes: Contexts, direction: Direction, p: float, prune: float
+    ) -> Floats:
+        return measure_of(self.counted.transitions(nodes, direction, prune)[0], measure, p)
+
+    def _of_transitions(
+        self, measure: str, n: int, direction: Direction, prune: float, which: Ints | None = None
+    ) -> Floats:
+        """Measure the distinct (n + 1)-grams, or those at the indexes `which`."""
+        text, forward = self.grams.text, direction == "forward"
+        starts = self.grams.layer(n + 1).firsts[slice(None) if which is None else which]
+        grams = ints(self.grams.layer(n).ids[starts + (not forward)])
+        contexts, codes = group(grams), text.codes[starts + n * forward]
+        nodes = self.counted.pick(self.nodes(n), grams[contexts.firsts])
+        transitions, joint = self._steps(nodes, ints(contexts.ids), codes, direction, prune)
+        totals = transitions.sums(transitions.counts)[contexts.ids]
+        if measure == "probability":
+            return share(joint, totals)
+        sums, total = self.counted.marginals(self.counted.numbers(text.alphabet), n, direction)
+        return pointwise_mi(joint, totals, sums[codes], total)
+
+    def _steps(
+        self, nodes: Contexts, rows: Ints, codes: Codes, direction: Direction, prune: float = 0.0
+    ) -> tuple[TransitionCounts, Ints]:
+        """Return the contexts' transitions, and the count of each row's to the text's symbol."""
+        transitions, steps = self.counted.transitions(nodes, direction, prune)
+        known = transitions.rows << 32 | self.counted.tokens_of(steps, direction)
+        wanted = rows << 32 | self.counted.numbers(self.grams.text.alphabet)[codes]
+        keys = group(np.concatenate([known, wanted]))  # A MISSING token's is negative.
+        counts = np.zeros(len(keys.counts) + 1, np.int64)
+        counts[keys.ids[: len(known)]] = transitions.counts
+        return transitions, counts[keys.ids[len(known) :]]
+
+    def _blended(
+        self, measure: str, longest: int, direction: Direction, prune: float, leave_out: bool
+    ) -> Floats:
+        counted, text = self.counted, self.grams.text
+        if prune or counted.pruned:
+            raise AtomeseValueError(
+                f"{measure!r} would take pruned transitions for the ends of lines; "
+                "use counts that are not pruned, or streams"
+            )
+        symbols: Contexts = counted.contexts(1)[0]
+        counts = counted.counts(symbols)
+        followed = counted.transitions(symbols, direction)[0].counts.sum(dtype=np.float64)
+        if not (size := counts.sum(dtype=np.float64)):
+            return np.full(len(text), np.nan)
+        chances = np.maximum(counted.counts(self.nodes(1)), 1)[self.grams.layer(1).ids] / size
+        ahead = np.roll(chances, -1 if direction == "forward" else 1)
+        lengths = range(1, min(longest, np.diff(text.bounds).max(initial=0)) + 1)
+        layers = (self._evidence(n, direction) for n in lengths)
+        bits, end_rate = shannon_entropy(counts), max(size - followed, 1) / size
+        return blend(layers, line_edges(text, direction), ahead, bits, end_rate, leave_out)[measure]
+
+    def _evidence(self, n: int, direction: Direction) -> Evidence:
+        text, grams, forward = self.grams.text, self.grams.layer(n).ids, direction == "forward"
+        starts = (grams >= 0).nonzero()[0]
+        at, rows = starts + (n - 1) * forward, ints(grams[starts])
+        codes = text.codes.take(at + (1 if forward else -1), mode="clip")
+        transitions, steps = self._steps(self.nodes(n), rows, codes, direction)
+        return Evidence(at, rows, steps, self.counted.counts(self.nodes(n)), transitions)

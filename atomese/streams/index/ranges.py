@@ -1,0 +1,91 @@
+"""Kernels that search sorted suffixes. The occurrences of a sequence are one range of them.
+
+A text ends in END, and no pattern holds one, so every comparison stops inside the text.
+"""
+
+import numpy as np
+
+from atomese.streams.index.alphabet import FIRST_SYMBOL
+from atomese.streams.index.suffixes import SymbolArray
+from atomese.support.arrays import Codes, Ints
+from atomese.support.kernels import kernel
+
+ROW, PLACE, SYMBOL, COUNT = range(4)  # The columns of what `extensions` returns.
+
+
+@kernel
+def bound(text: SymbolArray, order: Codes, pattern: Codes, low: int, past: bool) -> int:
+    """Find, from `low` on, the first suffix that starts with the pattern, or the first past those.
+
+    Every suffix between two others shares with the pattern what they both do, so that is skipped.
+    """
+    high, shared_low, shared_high = len(order), 0, 0
+    while low < high:
+        middle = (low + high) >> 1
+        start, same = order[middle], min(shared_low, shared_high)
+        while same < len(pattern) and text[start + same] == pattern[same]:
+            same += 1
+        if past if same == len(pattern) else text[start + same] < pattern[same]:
+            low, shared_low = middle + 1, same
+        else:
+            high, shared_high = middle, same
+    return low
+
+
+@kernel
+def _agree(text: SymbolArray, one: int, other: int, length: int) -> bool:
+    same = 0
+    while same < length and text[one + same] == text[other + same]:
+        same += 1
+    return same == length
+
+
+@kernel
+def _group_end(
+    text: SymbolArray, order: Codes, first: int, high: int, depth: int, width: int
+) -> int:
+    """Find the first suffix that differs from `first` in the `width` symbols after `depth`.
+
+    The steps double and then halve, so a group costs the logarithm of its size.
+    """
+    own, last, step = order[first] + depth, first, 1
+    while last + step < high and _agree(text, own, order[last + step] + depth, width):
+        last += step
+        step *= 2
+    while step > 1:
+        step //= 2
+        if last + step < high and _agree(text, own, order[last + step] + depth, width):
+            last += step
+    return last + 1
+
+
+@kernel
+def extensions(
+    text: SymbolArray, order: Codes, sums: Codes, patterns: Codes, starts: Ints, size: int,
+    length: int, most: int,
+) -> Ints:  # fmt: skip
+    """List the distinct sequences of `length` symbols that follow each pattern within a line.
+
+    Pattern `i` is the `size` symbols from `starts[i]`. Each row of the result has its pattern's
+    index, one place where the sequence starts, its first symbol and its count. The count is taken
+    from `sums`, the suffixes' running weights, unless that is empty. This stops at `most` rows.
+    """
+    rows, found = np.empty((32, 4), np.int64), 0
+    for i in range(len(starts)):
+        pattern = patterns[starts[i] : starts[i] + size]
+        first = bound(text, order, pattern, 0, False)
+        high = bound(text, order, pattern, first, True)
+        while first < high and found < most:
+            place, width = order[first] + size, 0
+            while width < length and text[place + width] >= FIRST_SYMBOL:
+                width += 1
+            stop = _group_end(text, order, first, high, size, min(width + 1, length))
+            count = sums[stop] - sums[first] if len(sums) else stop - first
+            if width == length and count:
+                if found == len(rows):
+                    rows = np.concatenate((rows, rows))
+                rows[found, ROW], rows[found, PLACE] = i, place
+                rows[found, SYMBOL], rows[found, COUNT] = text[place], count
+                found += 1
+            first = stop
+    return rows[:found]

@@ -1,0 +1,127 @@
+"""The indexes of the streams that a caller named, which follow writes. Use under `reading`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from atomese.atoms.types import TYPE_OF_CODE, AtomType
+from atomese.storage.codes import MISSING
+from atomese.storage.store import Store
+from atomese.streams import chains
+from atomese.streams.index.members import ListedMembers, Members
+from atomese.streams.index.stream_index import StreamIndex
+from atomese.support.arrays import Ints, ints
+
+if TYPE_CHECKING:
+    from atomese.streams.stream import Stream
+
+_KEPT_SELECTIONS = 6
+_MANY_STREAMS = 50  # Listing them all costs as much as looking at one in this many, one by one.
+
+
+class Selection:
+    """Some streams, their levels, and an index for each level that was asked about.
+
+    This holds no store, since the store holds it.
+    """
+
+    def __init__(self, store: Store, members: Members) -> None:
+        self.members = members
+        self.stale: set[int] = set()  # The streams that may have changed.
+        self.version = object()  # Replaced whenever one may have.
+        self._indexes: dict[int, StreamIndex] = {}
+        self._list(store)
+
+    def _list(self, store: Store) -> None:
+        self._levels = self.members.levels(store)
+        self._tally = Counter(self._levels.values())
+
+    def catch_up(self, store: Store) -> None:
+        self.version = object()
+        for index in self._indexes.values():
+            index.stale |= self.stale
+        if len(self.stale) > 1 + len(self._levels) // _MANY_STREAMS:
+            self._list(store)
+        else:
+            for key in self.stale:
+                self._relevel(key, self.members.level(store, key))
+        self._indexes = {code: each for code, each in self._indexes.items() if self._tally[code]}
+        self.stale.clear()
+
+    def _relevel(self, key: int, code: int | None) -> None:
+        if key in self._levels:
+            self._tally[self._levels.pop(key)] -= 1
+        if code is not None:
+            self._levels[key] = code
+            self._tally[code] += 1
+
+    def size(self) -> int:
+        return sum(map(len, self._indexes.values()))
+
+    def levels(self) -> list[AtomType]:
+        return [TYPE_OF_CODE[code] for code, n in self._tally.items() if n and code != MISSING]
+
+    def has(self, level: AtomType) -> bool:
+        return bool(self._tally.get(level._code))
+
+    def keys(self, code: int) -> Ints:
+        """Return the streams of one level, or with MISSING those that cannot be read."""
+        if not self._tally.get(code):
+            return ints([])
+        return ints(sorted(key for key, own in self._levels.items() if own == code))
+
+    def refuse_unreadable(self, store: Store) -> None:
+        """Raise the error of a stream that is broken, or that was listed and is gone."""
+        for key in self.keys(MISSING).tolist() if self._tally.get(MISSING) else ():
+            if self.members.streams is None:
+                chains.chain_of(store, key)
+            else:
+                len(self.members.streams[key])
+
+    def index(self, store: Store, level: AtomType, longest: int) -> StreamIndex:
+        """Return a level's index, exact for sequences of up to `longest` symbols."""
+        # While it is out of the dict, an interrupt cannot leave an index half updated.
+        index = self._indexes.pop(level._code, None)
+        if index is None or not index.catch_up(store, longest, self._levels):
+            index = None  # Frees the old one before the new one is built.
+            index = StreamIndex(store, level, self.members, self.keys(level._code))
+        self._indexes[level._code] = index
+        return index
+
+    def places(self, store: Store, tokens: list[int]) -> tuple[Ints, Ints]:
+        """Return the node and the index in its whole stream of each occurrence of some tokens."""
+        parts = [(ints([]), ints([]))]
+        # A stream that was built by hand may hold tokens of other levels than its own.
+        for level in self.levels() if MISSING not in tokens else ():
+            parts.append(self.index(store, level, len(tokens)).places(tokens))
+        keys, indexes = map(np.concatenate, zip(*parts, strict=True))
+        order = np.argsort(keys, kind="stable")
+        return self.members.in_whole_streams(keys[order], indexes[order])
+
+
+def selection_of(store: Store, streams: list[Stream] | None) -> Selection:
+    """Return the selection of some streams, or with None of all that the space has."""
+
+    def note(kept: list[Selection], ids: Ints, _: Ints) -> list[Selection]:
+        if nodes := chains.touched(store, ids).tolist():
+            for each in kept:
+                each.stale.update(each.members.keys_of(nodes))
+        return kept
+
+    kept: list[Selection] = store.following("stream selections", list, note)
+    for at, selection in enumerate(kept):
+        if selection.members.streams == streams:
+            if selection.stale:
+                del kept[at]  # So that an interrupt cannot leave it half updated.
+                selection.catch_up(store)
+                kept.insert(at, selection)
+            return selection
+    if len(kept) >= _KEPT_SELECTIONS:
+        kept.remove(min(reversed(kept), key=Selection.size))  # The quickest to build again.
+    kept.insert(
+        0, Selection(store, Members() if streams is None else ListedMembers(store, streams))
+    )
+    return kept[0]

@@ -1,0 +1,204 @@
+"""The index of one level of some streams. Call its methods under `reading`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from atomese.atoms.types import TYPE_OF_CODE, AtomType
+from atomese.display.printing import clip, quote
+from atomese.errors import AtomeseValueError
+from atomese.storage.store import Store
+from atomese.streams.index.alphabet import Alphabet
+from atomese.streams.index.edits import Edit, StreamCopy
+from atomese.streams.index.members import Members, Span
+from atomese.streams.index.ranges import COUNT, PLACE, ROW, SYMBOL, extensions
+from atomese.streams.index.runs import Piece, Run, summed_rows
+from atomese.streams.index.suffixes import SymbolArray, narrowest
+from atomese.support.arrays import Codes, Ints, ints
+
+MOST_SYMBOLS = 1 << 28  # In one answer. As Python objects they would take several gigabytes.
+
+_LEAST_REACH = 32
+_LONG_STREAM = 1024  # Comparing a shorter one whole costs less than noting where it stood.
+_EDIT_COST = 2000  # Following one stream's edit takes as long as sorting this many symbols.
+_LEAST_EDITS = 256  # The edits may hold this many symbols, or half as many as the first run.
+_SMALL_RUN = 256
+_RUN_RATIO = 4
+_ONE_PATTERN = ints([0])
+
+
+class Patterns(NamedTuple):
+    """Sequences to look for: each is the `size` symbols from one of `starts`."""
+
+    symbols: Codes
+    starts: Ints
+    size: int
+
+    @classmethod
+    def of_one(cls, symbols: Codes) -> Patterns:
+        return cls(symbols, _ONE_PATTERN, len(symbols))
+
+    def mirrored(self) -> Patterns:
+        starts = len(self.symbols) - self.size - self.starts
+        return Patterns(self.symbols[::-1].copy(), starts, self.size)
+
+
+class Extensions(NamedTuple):
+    """The distinct sequences beside some patterns, one to a row of `symbols`."""
+
+    patterns: Ints  # The index of each one's pattern, ascending.
+    symbols: SymbolArray
+    counts: Ints
+
+
+class StreamIndex:
+    """A count is the sum of those in a few runs.
+
+    The first run holds the streams as they were when it was built. The others hold the pieces of
+    later edits, and each is several times smaller than the one before it.
+    """
+
+    def __init__(self, store: Store, level: AtomType, members: Members, keys: Ints) -> None:
+        self.alphabet, self.reach, self._members = Alphabet(level), _LEAST_REACH, members
+        self.stale: set[int] = set()  # The streams that may have changed.
+        tokens, bounds = members.tokens(store, keys)
+        self._runs = [Run.of_streams(keys, tokens, bounds, self.alphabet.table(store, tokens))]
+        self._copies: dict[int, StreamCopy] = {}
+        long = keys[np.diff(bounds) > _LONG_STREAM].tolist()
+        self._spans: dict[int, Span | None] = {key: members.span(store, key) for key in long}
+
+    def __len__(self) -> int:
+        return len(self._runs[0])
+
+    def catch_up(self, store: Store, longest: int, levels: dict[int, int]) -> bool:
+        """Become exact for sequences up to `longest`, or return False if a rebuild is cheaper.
+
+        `levels` has the level's code for each stream that is still there.
+        """
+        is_too_long = longest > self.reach + 1
+        if not self.stale and not (is_too_long and self._copies):
+            return True
+        if is_too_long:
+            self.reach, self._runs = 2 * longest, self._runs[:1]
+            context = self.reach, self.alphabet.separators
+            self._add([p for copy in self._copies.values() for p in copy.all_pieces(*context)])
+        if (len(self.stale) - 1) * _EDIT_COST > len(self):
+            return False
+        pieces = []
+        for key in self.stale:
+            copy = self._copies.get(key) or StreamCopy(key, self._runs[0].stream(key))
+            if levels.get(key) == self.alphabet.level._code:
+                edit = self._edit(store, copy)
+            else:
+                edit = Edit(0, 0, copy.symbols[:0])
+                self._spans.pop(key, None)
+            pieces += copy.apply(edit, self.reach, self.alphabet.separators)
+            self._copies[key] = copy
+        self.stale.clear()
+        self._add(pieces)
+        return sum(map(len, self._runs[1:])) <= max(len(self) // 2, _LEAST_EDITS)
+
+    def _edit(self, store: Store, copy: StreamCopy) -> Edit:
+        """Find how a stream has changed, reading only its new end if its span allows that."""
+        old, new = self._spans.get(copy.key), self._members.span(store, copy.key)
+        self._spans[copy.key] = new
+        if old and new and old.row == new.row and old.start <= new.start <= old.stop:
+            kept = min(old.stop, new.stop) - new.start
+            return Edit(new.start - old.start, kept, self._read(store, copy.key, kept))
+        return Edit.between(copy.symbols, self._read(store, copy.key, 0))
+
+    def _read(self, store: Store, key: int, start: int) -> SymbolArray:
+        tokens, alphabet = self._members.tokens_from(store, key, start).tolist(), self.alphabet
+        alphabet.learn(store, dict.fromkeys(tokens))
+        symbols = map(alphabet.of_token.__getitem__, tokens)
+        return np.fromiter(symbols, narrowest(len(alphabet.names) - 1), len(tokens))
+
+    def _add(self, pieces: list[Piece]) -> None:
+        if not pieces:
+            return
+        run, runs = Run.of(pieces, len(self.alphabet.names) - 1), self._runs
+        while len(runs) > 1 and len(runs[-1]) <= max(_RUN_RATIO * len(run), _SMALL_RUN):
+            run = runs.pop().joined(run)
+        runs.append(run)
+
+    def counted_runs(self) -> list[Run]:
+        """Return the runs as statistics see them, which is without separators."""
+        separators = self.alphabet.separators
+        return [run.without(separators) for run in self._runs] if separators else self._runs
+
+    def refuse_strays(self, store: Store) -> None:
+        """Refuse streams, built by hand, whose tokens are not all single symbols of the level."""
+        level = self.alphabet.level
+        for token in (self.alphabet.tokens[symbol] for symbol in self.alphabet.strays):
+            if len(keys := self.places([token])[0]):
+                stream = clip(quote(store.name_of(self._members.node(keys.item(0)))), 60)
+                if (other := TYPE_OF_CODE[store.type_of(token)]) is not level:
+                    fault = f"mixes the levels {level} and {other}"
+                else:
+                    fault = f"holds {clip(quote(store.name_of(token)), 40)}, and a Token is one "
+                    fault += "character; for longer symbols use Word, or a level of your own"
+                raise AtomeseValueError(f"the stream {stream} {fault}")
+
+    def beside(self, names: Sequence[str], forward: bool) -> dict[str, int]:
+        """Count each symbol that follows or precedes one sequence. This spares NumPy's set-up."""
+        pattern = self.alphabet.pattern(names if forward else reversed(names))
+        found: dict[str, int] = {}
+        runs, name_of = self.counted_runs(), self.alphabet.names
+        for run in runs:
+            sorted_text = run.sorted(forward)
+            rows = extensions(*sorted_text, pattern, _ONE_PATTERN, len(names), 1, MOST_SYMBOLS)
+            for row in rows.tolist():
+                name = name_of[row[SYMBOL]]
+                found[name] = found.get(name, 0) + row[COUNT]
+        return found if len(runs) == 1 else {name: n for name, n in found.items() if n}
+
+    def extensions(self, patterns: Patterns, forward: bool, length: int) -> Extensions:
+        """Count the sequences of one length that follow or precede each pattern within a line.
+
+        With a length of 0 this counts the patterns, and with one empty pattern all the n-grams.
+        """
+        patterns = patterns if forward else patterns.mirrored()
+        parts = [_extensions(run, patterns, forward, length) for run in self.counted_runs()]
+        if len(parts) == 1:
+            return parts[0]
+        rows, symbols, counts = map(np.concatenate, zip(*parts, strict=True))
+        firsts, counts = summed_rows([rows, *symbols.T], counts)
+        return Extensions(rows[firsts], symbols[firsts], counts)
+
+    def total(self, length: int) -> int:
+        """Count all the sequences of one length that lie within a line."""
+        return sum(run.total(length) for run in self.counted_runs())
+
+    def places(self, tokens: Iterable[int]) -> tuple[Ints, Ints]:
+        """Return the stream and the index at which each occurrence of a run of tokens starts."""
+        symbols: list[Any] = list(map(self.alphabet.of_token.get, tokens))
+        if None in symbols:
+            return ints([]), ints([])
+        parts = [run.places(np.array(symbols, np.int32)) for run in self._runs]
+        keys, offsets, signs = map(np.concatenate, zip(*parts, strict=True))
+        if len(parts) > 1:
+            firsts = summed_rows([keys, offsets], signs)[0]
+            keys, offsets = keys[firsts], offsets[firsts]
+        for key, copy in self._copies.items():
+            if copy.offset:
+                offsets[keys.searchsorted(key) : keys.searchsorted(key, "right")] -= copy.offset
+        return keys, offsets
+
+
+def _extensions(run: Run, patterns: Patterns, forward: bool, length: int) -> Extensions:
+    sorted_text, most = run.sorted(forward), MOST_SYMBOLS // max(length, 1)
+    rows = extensions(*sorted_text, *patterns, length, most)
+    if len(rows) == most:
+        raise AtomeseValueError(
+            f"the answer would hold over {MOST_SYMBOLS:,} symbols; "
+            "ask about shorter sequences, or fewer streams"
+        )
+    symbols = np.empty((0, length), sorted_text.text.dtype)
+    if len(rows):
+        symbols = np.lib.stride_tricks.sliding_window_view(sorted_text.text, length)[rows[:, PLACE]]
+    return Extensions(
+        ints(rows[:, ROW]), symbols if forward else symbols[:, ::-1], ints(rows[:, COUNT])
+    )
