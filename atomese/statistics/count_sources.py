@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from typing import Any, TypeAlias, TypeGuard, TypeVar, cast
 
@@ -68,12 +68,24 @@ def lasting(source: CountSource) -> AtomSpace | StreamSource:
     return ListedStreams(list(source.streams)) if isinstance(source, ListedStreams) else source
 
 
+def _drained(argument: Any) -> Any:
+    return list(argument) if isinstance(argument, Iterator) else argument
+
+
 def reading_counts(function: Function) -> Function:
-    """Like `reading`, where the first argument may also be a list or an iterator of streams."""
+    """Like `reading`, where the first argument may also be a list or an iterator of streams.
+
+    Any other argument that is an iterator is read before the lock is taken, since it may wait on
+    a thread that needs the space.
+    """
     locked = reading(function)
 
     @wraps(function)
     def listed(space: Any = None, *arguments: Any, **keywords: Any) -> Any:
+        for each in (*arguments, *keywords.values()) if keywords else arguments:
+            if type(each) is not str and isinstance(each, Iterator):
+                named = dict(zip(keywords, map(_drained, keywords.values()), strict=True))
+                return listed(space, *map(_drained, arguments), **named)
         source = space if hasattr(space, "_store") else ListedStreams(space)
         return locked(source, *arguments, **keywords)
 

@@ -52,7 +52,9 @@ def test_the_clues_of_learn_are_profiles_that_leave_the_position_out(lines, dire
     own, streams = own_profiles(Encoded.of(lines), 4)[direction], AtomSpace().add_streams(lines)
     first = own[measure][: len(lines[0])]
     found = profile(streams, lines[0], measure, n=4, direction=direction, leave_out=True)
-    np.testing.assert_allclose(found, first[:-1] if direction == "forward" else first[1:], atol=1e-9)
+    np.testing.assert_allclose(
+        found, first[:-1] if direction == "forward" else first[1:], atol=1e-9
+    )
 
 
 def test_options_that_would_mislead_are_refused():

@@ -1,5 +1,7 @@
 """Totals and kept answers must equal those of a space that has just been copied."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from helpers import refused
@@ -58,3 +60,15 @@ def test_kept_answers_are_private_bounded_and_never_excuse_a_bad_argument(monkey
             am.successors(space, "a", **options)
     assert [am.freedom(space, each) for each in "abcdefghij"] == [1] * 9 + [0]
     assert len(space._store.cached("neighbours", dict)) in range(1, 6)
+
+
+def test_an_iterator_is_read_before_the_space_is_locked():
+    observe(space := AtomSpace(), "abac", order=2)
+
+    def from_another_thread(text):
+        pool = ThreadPoolExecutor(1)
+        yield pool.submit(am.freedom, space, "a").result(timeout=30) and text[0]
+        yield from text[1:]
+
+    assert am.freedom(space, from_another_thread("a")) == 2
+    assert am.profile(space, text=from_another_thread("ab")).tolist() == [2]

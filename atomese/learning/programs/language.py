@@ -18,7 +18,7 @@ from atomese.display.printing import clip
 from atomese.errors import AtomeseTypeError, AtomeseValueError
 from atomese.learning.programs.gaps import GapSide
 from atomese.statistics.count_links import DIRECTIONS, Direction
-from atomese.support.checks import instance, items, number, ordered, wrong_type
+from atomese.support.checks import instance, number, ordered, wrong_type
 
 MAX_ATOMS = 10_000
 MAX_DEPTH = 100
@@ -120,7 +120,9 @@ def primitive(
     ...     return signal**0.5
     """
     kinds = tuple(instance("an input", kind, Kind) for kind in ordered("inputs", inputs, "a list"))
-    numbers = tuple(number("a constant", each) for each in items("constants", constants, "a list"))
+    numbers = tuple(
+        number("a constant", each) for each in ordered("constants", constants, "a list")
+    )
     if instance("output", output, Kind) is Kind.NUMBER or not numbers:
         raise AtomeseValueError("a primitive cannot return a number, nor have no constants")
     if variadic and set(kinds) != {output}:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
@@ -93,7 +94,7 @@ class CorpusSample:
         known, cuts = {}, []
         for _, line, start, symbols in self._tried:
             if line not in known:
-                whole = list(chain.from_iterable(reference[line]))
+                whole = list(symbols_of(list(chain.from_iterable(reference[line])), self.level))
                 ends = np.zeros(len(whole) + 1, np.bool_)
                 ends[list(accumulate(map(len, reference[line])))] = True
                 known[line] = whole, ends[1:]

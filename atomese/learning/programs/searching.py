@@ -30,7 +30,7 @@ from atomese.learning.scoring import token_lines
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words.tokenizer import learn
 from atomese.spaces.space import AtomSpace
-from atomese.support.checks import instance, integer, items, number, one_of, wrong_type
+from atomese.support.checks import instance, integer, items, number, one_of, ordered, wrong_type
 from atomese.text.sources import Source, TextSource
 
 FITNESS_NAMES = ("agreement", *measures.INTRINSIC, "cross-split", "labelled")
@@ -190,7 +190,7 @@ def _allowed(primitives: Iterable[AtomType] | None) -> list[AtomType]:
 
 def _starts(start: Iterable[Term], max_atoms: int) -> list[Term]:
     programs = []
-    for program in [start] if isinstance(start, Term) else items("start", start, "programs"):
+    for program in [start] if isinstance(start, Term) else ordered("start", start, "programs"):
         check_program(program)
         programs.append(reduce_program(program))
         if (atoms := size_of(programs[-1])) > max_atoms:

@@ -77,7 +77,7 @@ class ProgramTokenizer(Tokenizer):
     def _install(self) -> None:
         """Store the program, unless the space lacks what it reads or a primitive refuses it."""
         self._store_program()
-        self._cuts(Encoded.of([["a", "b"]], self.level))
+        self._cuts(Encoded.of([["0", "1"]], self.level))
 
     def _store_program(self) -> str:
         name = "program-" + sha256(str(self.program).encode()).hexdigest()[:12]
