@@ -2,7 +2,7 @@
 
 import multiprocessing
 from collections import Counter
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 import pytest
@@ -35,7 +35,8 @@ def test_suffixes_are_sorted_and_compared(text):
     plain, order = text.tolist(), sort_suffixes(text)
     assert order.tolist() == sorted(range(len(plain)), key=lambda start: plain[start:])
     lines = [plain[start : plain.index(END, start)] for start in order]
-    shared = [len(commonprefix(lines[max(i - 1, 0) : i + 1])) for i in range(len(lines))]
+    pairs = zip([[], *lines], lines, strict=False)
+    shared = [sum(takewhile(bool, map(int.__eq__, *pair))) for pair in pairs]
     assert common_prefixes(text, order).tolist() == shared
 
 
