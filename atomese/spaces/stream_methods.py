@@ -23,6 +23,7 @@ from atomese.streams.concordance import Concordance, Sought, in_space
 from atomese.streams.stream import Stream, StreamList, streams_at
 from atomese.support.arrays import Codes, Ints, distinct, ints, numbered, offsets_of
 from atomese.support.checks import flat, instance, lines_of, ordered, refuse_file_names, wrong_type
+from atomese.support.cycle_collector import collector_paused
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -33,8 +34,6 @@ STREAM_DOCS = {
             The type of the symbols: `Token` for characters, `Word`, or a subtype of `Token`. By
             default it is `Token`, but integers and bytes have levels of their own.""",
 }
-
-_LONG = 2000  # From this many positions on, it is quicker not to list the atoms that are removed.
 
 
 def add_stream(
@@ -224,7 +223,8 @@ def _store_streams(
         editing.mark_empty(store, node, level)
     for node, timing in zip(nodes.tolist(), timings or (), strict=False):
         timestamps.set_times(store, node, timing)
-    return StreamList(streams_at(space, nodes.tolist()))
+    with collector_paused():
+        return StreamList(streams_at(space, nodes.tolist()))
 
 
 @reading
@@ -272,10 +272,11 @@ def remove_stream(self: AtomSpace, name: str, recursive: bool = False) -> None:
     """
     store, node = self._store, self.streams[name]._node
     instance("recursive", recursive, bool)
-    if chains.is_compact(store, node) and chains.chain_of(store, node).length >= _LONG:
+    if chains.is_compact(store, node):  # Its atoms need not be listed, unless one is refused.
         holders = AtomArray(self, distinct(compact.holders_of_row(store, node)))
         if recursive or not holders:
-            self.remove(holders, recursive)
+            if holders:
+                self.remove(holders, recursive)
             compact.remove_row(store, node)
             store.remove(ints([node]))
             return

@@ -156,15 +156,18 @@ def holders_of_row(store: Store, stream: int) -> Ints:
     first, stop = _id_range(store, stream)
     keys = [each.keys_between(first, stop) for each in store._maps(None, None)]
     held = _in_row(store, stream, distinct(np.concatenate([ints([]), *keys])))
-    links = store.incoming(held)[1]
+    links = store.incoming(held)[1] if len(held) else held
     return np.append(store._stored_incoming_of(stream, None, None), links[~are_computed(links)])
 
 
 def remove_row(store: Store, stream: int) -> None:
     """Remove a whole row that no stored link holds, without listing its atoms."""
-    counted = _in_row(store, stream, store._positions.counts.nonzero() + FIRST_COMPUTED)
+    first, stop = _id_range(store, stream)
+    near = store._positions.counts.nonzero(first - FIRST_COMPUTED, stop - FIRST_COMPUTED)
+    counted = _in_row(store, stream, near + FIRST_COMPUTED)
     store.increment(counted, -store.counts(counted))
-    for atom in _in_row(store, stream, store.valued_ids()).tolist():
+    fewer = range(first, stop) if stop - first < len(store._values) else store._values
+    for atom in _in_row(store, stream, ints(list(filter(store.values_of, fewer)))).tolist():
         store.set_values(atom, {})
     undo, positions = store._begin_change().undo, store._writable_positions()
     row = positions.row(stream)
@@ -183,7 +186,8 @@ def _id_range(store: Store, stream: int) -> tuple[int, int]:
 
 
 def _in_row(store: Store, stream: int, ids: Ints) -> Ints:
-    ids = ids[are_computed(ids)]
+    if not len(ids := ids[are_computed(ids)]):
+        return ids
     ids = ids[store.is_alive(ids)]
     return ints(ids[places(store, ids)[0] == stream])
 

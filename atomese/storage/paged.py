@@ -53,7 +53,11 @@ class Paged:
 
     def write(self, start: int, stop: int, values: Any) -> None:
         """Set a range to one value, or to an array of its length."""
-        each = np.broadcast_to(values, stop - start)
+        page, offset = divmod(start, PAGE)
+        pool, _, table, first_own = self._layout
+        if offset + stop - start <= PAGE and page < len(table) and table.item(page) >= first_own:
+            pool[table.item(page), offset : offset + stop - start] = values  # Most appends.
+            return
         head = min(start + -start % PAGE, stop)
         tail = max(stop - stop % PAGE, head)
         for first, last in ((start, head), (head, tail), (tail, stop)):
@@ -61,7 +65,9 @@ class Paged:
                 pages, width = np.arange(first, last, PAGE) >> PAGE_BITS, min(last - first, PAGE)
                 self._own(pages, keep=width < PAGE)
                 pool, _, table, _ = self._layout
-                part = each[first - start : last - start].reshape(-1, width)
+                part = values
+                if np.ndim(values):
+                    part = values[first - start : last - start].reshape(-1, width)
                 pool[table[pages], first % PAGE : first % PAGE + width] = part
 
     def pages(self) -> Ints:
@@ -78,10 +84,11 @@ class Paged:
         pool, _, table, _ = self._layout
         return np.asarray(pool[table.take(pages, mode="clip")].any(axis=1))
 
-    def nonzero(self) -> Ints:
-        """Return the indexes that hold anything but zero, in a column whose blank is zero."""
+    def nonzero(self, start: int = 0, stop: int = 2**62) -> Ints:
+        """Return the indexes that are not zero, on the pages of a range. The blank must be zero."""
         pool, _, table, _ = self._layout
-        pages = self.pages()
+        pages = table[start >> PAGE_BITS : (stop >> PAGE_BITS) + 1].nonzero()[0]
+        pages += start >> PAGE_BITS
         at = np.flatnonzero(pool[table[pages]])
         return ints(pages[at >> PAGE_BITS] << PAGE_BITS | at & PAGE - 1)
 

@@ -232,7 +232,7 @@ class Positions:
 
     def incoming(self, ids: Ints, code: int, place: int) -> tuple[Ints, Ints]:
         """Return the computed links, removed or not, that hold each atom at one place."""
-        if (code, place) == (TOKEN_LINK, 1):
+        if (code, place) == (TOKEN_LINK, 1) and (ids < FIRST_COMPUTED).any():
             rows, positions = self._token_index().get(ids)
             return rows, atom_ids(positions, LABEL)
         if (code, place) == (EVALUATION_LINK, 0):

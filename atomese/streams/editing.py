@@ -84,10 +84,9 @@ def mark_empty(store: Store, stream: int, level: AtomType | None) -> None:
     store.set_values(stream, values | ({chains.EMPTY_STREAM_KEY: level._key} if level else {}))
 
 
-def append(store: Store, stream: int, tokens: Codes) -> None:
+def append(store: Store, stream: int, chain: chains.Chain, tokens: Codes) -> None:
     if not len(tokens):
         return
-    chain = chains.chain_of(store, stream)
     if isinstance(chain, compact.RowChain):
         compact.append(store, stream, tokens)
     elif length := chain.length:

@@ -20,7 +20,7 @@ from atomese.atoms.alphabet import (
     is_one_symbol,
     symbols_named,
 )
-from atomese.atoms.atom import Atom, AtomArray, atom_of
+from atomese.atoms.atom import Atom, AtomArray, atom_of, new_object
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
 from atomese.display import html
@@ -445,7 +445,7 @@ def streams_at(space: AtomSpace, nodes: Iterable[int]) -> list[Stream]:
     """Return the whole stream of each LinkTypeNode, without the checks of `Stream`."""
     streams = []
     for node in nodes:
-        streams.append(stream := object.__new__(Stream))
+        streams.append(stream := new_object(Stream))
         stream.space, stream._node, stream._ends = space, node, ()
         stream._window = stream._read = None
     return streams

@@ -245,15 +245,15 @@ def append(store: Store, node: int, tokens: Codes, times: Iterable[Time] | None)
                 f"the stream {quote(store.name_of(node))} has times, so each new token needs one: "
                 "call append(symbol, time) or extend(symbols, times)"
             )
-        editing.append(store, node, tokens)
+        editing.append(store, node, chain, tokens)
     elif not length:
-        editing.append(store, node, tokens)
+        editing.append(store, node, chain, tokens)
         set_times(store, node, to_ticks(times))
     elif clock is None:
         raise _fault(store, node, "no times for the tokens that it holds")
     else:
         ticks = to_ticks(times, clock)[1]
         _check(clock, ticks, len(tokens), _tick_at(store, node, chain, length - 1))
-        editing.append(store, node, tokens)
+        editing.append(store, node, chain, tokens)
         if ticks:
             _write(store, node, length, ticks)
