@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from operator import length_hint
 from typing import TYPE_CHECKING, Any
 
@@ -90,7 +90,8 @@ def add_streams(
     Parameters
     ----------
     lines : iterable of str, bytes, lists or arrays; or Path
-        The symbols of each stream, or a file or a folder whose lines to store.
+        The symbols of each stream, or files or folders. Of those, each line that is not empty is
+        stored, with its file and its number as `Stream.origin`.
     names : iterable of str, optional
         An unused name for each stream. By default random names are made up.
     %(inferred_level)s
@@ -105,12 +106,12 @@ def add_streams(
     list of Stream
         The new streams, in order.
     """
-    if names is not None or times is not None:
-        lines = _in_order(lines)
-    rows = _listed_lines(lines, level)
-    level = level_for_lines(rows, level)
     if names is not None and source is not None:
         raise AtomeseValueError("pass names or a source, not both: a source is kept in the names")
+    if isinstance(lines, set | frozenset) and (names is not None or times is not None):
+        ordered("lines", lines, "a list of lines")
+    rows, origins = _listed_lines(lines)
+    level = level_for_lines(rows, level)
     listed = None if names is None else list(flat("names", names, "a list of str"))
     timings = None
     if times is not None:
@@ -119,30 +120,27 @@ def add_streams(
         if given is not None and len(given) != len(rows):
             raise AtomeseValueError(f"got {len(given):,} {what} for {counted(len(rows), 'stream')}")
     if source is not None:
-        source = instance("source", source, str)
-        listed = naming.origin_names((source, line) for line in range(1, len(rows) + 1))
+        origins = list(zip(repeat(instance("source", source, str)), range(1, len(rows) + 1)))
+    if listed is None and origins:
+        listed = naming.origin_names(origins)
     compact.check_room(self._store, sum(map(length_hint, rows)))  # Before the costly encoding.
     return _store_streams(self, listed, level, *encode(rows, level), timings)
 
 
-def _in_order(lines: Any) -> Any:
-    """Refuse a set of lines, which cannot be paired with anything."""
-    return ordered("lines", lines, "a list") if isinstance(lines, set | frozenset) else lines
-
-
-def _listed_lines(lines: Any, level: AtomType | None) -> list[Any]:
-    """Run through a user's lines, and read any files among them."""
+def _listed_lines(lines: Any) -> tuple[list[Any], list[tuple[str, int]]]:
+    """Run through a user's lines. If they are files, read those, and say where each line was."""
     is_path = isinstance(lines, os.PathLike)
     rows = [lines] if is_path else list(lines_of("lines", lines, "a list of lines"))
     if rows and isinstance(rows[0], os.PathLike):
-        from atomese.text.sources import Source
+        from atomese.text.sources import texts_by_origin
 
-        return list(Source(rows, level).lines())
+        found = texts_by_origin(rows)
+        return [text for _, text in found], [origin for origin, _ in found]
     if not hasattr(lines, "sources"):  # The lines of a corpus are text, whatever they look like.
         refuse_file_names(rows[:2])
-    if set(map(type, rows)) <= {str, list}:
-        return rows
-    return [list(row) if isinstance(row, Iterator) else row for row in rows]
+    if not set(map(type, rows)) <= {str, list}:
+        rows = [list(row) if isinstance(row, Iterator) else row for row in rows]
+    return rows, []
 
 
 def add_events(

@@ -33,6 +33,16 @@ def _is_one_line(source: object) -> bool:
     return getattr(source, "ndim", 1) == 1 and is_numeric(level_for(source))
 
 
+def texts_by_origin(paths: Iterable[os.PathLike[str]]) -> list[tuple[tuple[str, int], str]]:
+    """Return each text of some files that is not empty, after its file's name and its number."""
+    return [
+        ((source_name(path), number), text)
+        for path in corpus_files(paths)
+        for number, text in enumerate(read_file(path), 1)
+        if text
+    ]
+
+
 def in_batches(
     texts: Iterable[Any], symbols: int, cost: Callable[[Any], int] = len
 ) -> Iterator[list[Any]]:

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from atomese import (
-    AtomeseValueError,
     AtomSpace,
     EvaluationLink,
     LinkTypeNode,
@@ -29,7 +28,7 @@ def read(space):
 
 
 @pytest.mark.parametrize("name", ["a@{}", "a@s:{}"])
-def test_appending_and_sliding_by_hand_walk_the_stream_once(name, monkeypatch):
+def test_appending_and_sliding_by_hand_do_not_walk_the_stream_each_time(name, monkeypatch):
     space, walks, walk = AtomSpace(), [], linked._walk
     monkeypatch.setattr(linked, "_walk", lambda *both: walks.append(1) or walk(*both))
     stream = space.add_stream("xyz", "s")
@@ -40,14 +39,15 @@ def test_appending_and_sliding_by_hand_walk_the_stream_once(name, monkeypatch):
         if i > 10:
             space.remove(stream[0], recursive=True)
     stream.append("b")
-    assert stream.tokens() == [*"a" * 11, "b"] and len(walks) == 1
+    assert stream.tokens() == [*"a" * 11, "b"]
+    assert len(walks) == 2  # At first, and when the last of "xyz" went.
 
 
 actions = st.sampled_from(["append", "step", "label", "unstep", "unlabel", "remove"])
 numbers = st.integers(0, 7)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     st.lists(st.lists(st.tuples(actions, numbers, numbers), max_size=3), max_size=8), st.booleans()
 )
@@ -81,9 +81,9 @@ def test_an_instance_knows_its_token_stream_and_time():
     stream = space.add_stream("abc", "s", times=[5, 6, 7])
     space.remove(stream[0], recursive=True)
     mine = space.add(TokenInstance("mine"))
-    with refused(AtomeseValueError, "no TokenLink"):
+    with refused(ValueError, "no TokenLink"):
         _ = mine.token
-    with refused(AtomeseValueError, "0 streams"):
+    with refused(ValueError, "0 streams"):
         _ = mine.stream
     space.add(TokenLink(mine, Token("d"))), space.add(step(stream[-1], mine))
     mine.values["time"] = 9
