@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.atoms.access import MISSING, reading
-from atomese.atoms.alphabet import symbol_name
+from atomese.atoms.alphabet import symbol_name, symbol_named, symbols_named
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.events import Events, events_of, on_stream
@@ -24,7 +24,7 @@ MAX_PAIRS = 100_000_000
 
 Window = Duration | tuple[Duration, Duration]
 # The table, each label's number, and each pair's key, ascending.
-Tabulated = tuple[PairArrays, dict[str, int], Ints]
+Tabulated = tuple[PairArrays, dict[Any, int], Ints]
 
 
 class CrossPairs(PairTable):
@@ -58,8 +58,10 @@ class CrossPairs(PairTable):
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise wrong_type("a pair", "a token of each stream, as in table['rain', 'wet']", pair)
         arrays, numbers, keys = self._tabulated()
-        left = numbers.get(symbol_name(pair[0], self.left.level), MISSING)
-        right = numbers.get(symbol_name(pair[1], self.right.level), MISSING)
+        left, right = (
+            numbers.get(symbol_named(symbol_name(token, level), level), MISSING)
+            for token, level in zip(pair, (self.left.level, self.right.level), strict=True)
+        )
         row = int(keys.searchsorted(key := left * len(numbers) + right))
         if MISSING in (left, right) or row == len(keys) or keys[row] != key:
             return left, right, MISSING, 0
@@ -145,9 +147,10 @@ def _reach(left: Events, right: Events, lag: Tick, *, after: bool) -> Ints:
 
 def _tabulate(left: Stream, right: Stream, lags: tuple[Tick, Tick]) -> Tabulated:
     ours, theirs = events_of(left), events_of(right)
-    labels = list(dict.fromkeys(ours.text.alphabet + theirs.text.alphabet))
+    lefts, rights = (symbols_named(each.text.alphabet, each.text.level) for each in (ours, theirs))
+    labels = list(dict.fromkeys(lefts + rights))
     numbers = {label: number for number, label in enumerate(labels)}
-    symbols = ints([numbers[label] for label in theirs.text.alphabet])[theirs.text.codes]
+    symbols = ints([numbers[label] for label in rights])[theirs.text.codes]
     sources, seen = ours.by_symbol[ours.countable[ours.by_symbol]], offsets_of(theirs.countable)
     starts = seen[_reach(ours, theirs, lags[0], after=False)[sources]]
     stops = np.maximum(seen[_reach(ours, theirs, lags[1], after=True)[sources]], starts)
