@@ -91,14 +91,14 @@ class Source:
         self.level = level_for_lines(ahead, level, default)
 
     @classmethod
-    def of_one(cls, text: Any, level: AtomType) -> "Source":
+    def of_one(cls, text: Any, level: AtomType | None) -> "Source":
         """Take a single text. A Path is refused, since it stands for many."""
         if isinstance(text, os.PathLike):
             raise wrong_type("the text", "one text (`read_corpus` gives those of a file)", text)
         return cls([text], level, literal=True)
 
     @classmethod
-    def of_each(cls, texts: Iterable[Any], level: AtomType) -> "Source":
+    def of_each(cls, texts: Iterable[Any], level: AtomType | None) -> "Source":
         """Take texts that each get an answer, in order, as `of_one` would take each."""
         return cls(ordered("lines", texts, "a list of texts"), level, literal=True)
 

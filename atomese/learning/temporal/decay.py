@@ -50,7 +50,8 @@ class Neighbourhood(Tabular, Mapping[Any, float]):
 
     def __getitem__(self, token: Symbol | Term | slice) -> Any:
         if isinstance(token, slice):
-            kept = dict(list(self._direction.items())[selected(token, len(self), "token")])
+            selected(token, len(self), "token")  # Refuses a bad slice.
+            kept = dict(list(self._direction.items())[token])
             return Neighbourhood(self.level, kept, self._scale)
         return self._direction.get(symbol_name(token, self.level), 0.0) * self._scale
 
