@@ -118,7 +118,7 @@ def refuse_file_names(texts: Sequence[object]) -> None:
         way = f"Path().glob({found!r})" if "*" in found else f"Path({found!r})"
         raise AtomeseValueError(
             f"{found!r} names a file or a folder, but a str is taken as the text itself; pass "
-            f"{way} to read it, or list({found!r}) in a list for these very characters"
+            f"{way} to read it, or [list({found!r})] to use the name as text"
         )
 
 

@@ -150,7 +150,7 @@ def texts_of(file: TextIO, path: Path, unit: str, format: str) -> Iterator[str]:
         yield from _whole(unit, linked_sentences(file, source_name(path)))
     elif format == "fasta":
         records = fasta_records(file, source_name(path))
-        yield from ["\n".join(records)] if unit == "file" else records
+        yield from ["\n".join(filter(None, records))] if unit == "file" else records
     elif format == "segmented":
         texts = _paragraphs(file, " ") if unit == "paragraph" else file
         yield from _whole(unit, (Sentence(text.split()) for text in texts))

@@ -68,7 +68,7 @@ def corpus_files(
             if path != STANDARD_INPUT and stat.S_ISDIR(path.stat().st_mode):
                 files += _folder_files(path, suffixes or "")
             else:
-                _refuse_own_output(path)
+                _refuse_our_output(path)
                 files.append(path)
     return files
 
@@ -80,7 +80,9 @@ def _folder_files(folder: Path, suffixes: str | tuple[str, ...]) -> list[Path]:
     raise AtomeseValueError(f"the folder {folder} holds no {kind or 'text'} files")
 
 
-def _refuse_own_output(path: Path) -> None:
+def _refuse_our_output(path: Path) -> None:
+    if path != STANDARD_INPUT and path.is_file() and is_of_kind(path, "snapshot"):
+        raise AtomeseValueError(f"{path} is a snapshot, not a text; leave it out of the corpus")
     if is_open_as(Path("/dev/stdin") if path == STANDARD_INPUT else path, sys.stdout):
         raise AtomeseValueError(
             f"{source_name(path)} is also where the output goes; send that to another file"

@@ -30,7 +30,8 @@ def level_of(stream: Stream, level: AtomType | None) -> AtomType:
 
 
 def _is_one_line(source: object) -> bool:
-    return getattr(source, "ndim", 1) == 1 and is_numeric(level_for(source))
+    is_row = isinstance(source, Iterable) and getattr(source, "ndim", 1) == 1
+    return is_row and is_numeric(level_for(source))
 
 
 def texts_by_origin(paths: Iterable[os.PathLike[str]]) -> list[tuple[tuple[str, int], str]]:

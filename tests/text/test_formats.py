@@ -1,0 +1,145 @@
+"""Treebanks, linkages and FASTA records give their texts, and never their annotations."""
+
+import io
+import pickle
+import sys
+import tarfile
+
+import pytest
+from helpers import content, refused
+
+from atomese import AtomSpace, observe, observe_files, read_corpus
+
+
+def table(text):
+    return text.replace("|", "\t")
+
+
+TREEBANK = table("""\
+1|I|_|PRON|_|_|4|nsubj|_|_
+2-3|don't|_|_|_|_|_|_|_|_
+2|do|_|AUX|_|_|4|aux|_|_
+3|n't|_|PART|_|_|4|advmod|_|_
+4|go|_|VERB|_|_|0|root|_|SpaceAfter=No
+4.1|ghost|_|_|_|_|_|_|_|_
+5|!|_|_|.|_|4|punct|_|_
+""")
+PLUS = table("""\
+# global.columns = FORM ID LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE
+#|1|_|SYM|_|_|2|_|_|SpacesAfter=\\s\\t|*
+one|2|_|NUM|_|_|0|_|_|SpacesAfter=\\u00A0|1:VID
+more|3|_|ADJ|_|_|2|_|_|SpacesAfter=\\n\\n|1
+""")
+LINKAGES = """\
+[and] a doggie
+0 ###LEFT-WALL### 3 doggie
+2 a 3 doggie
+
+1 in 2 out
+
+[x] runs
+2 runs 1 [x] 0.5
+"""
+RECORDS = ">one of two\nACGTACGTACGT\nacgtNN\n\n; a comment\n>empty\n>two\nGG CC\n"
+SAMPLES = {
+    "a.conllu": (TREEBANK, ["I don't go!"]),
+    "a.conllup": (PLUS, ["# \tone\xa0more"]),
+    "a.ull": (LINKAGES, ["and a doggie", "1 in 2 out", "[x] runs"]),
+    "a.fa": (RECORDS, ["ACGTACGTACGTacgtNN", "GGCC"]),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, text, **options):
+        (tmp_path / name).write_text(text, encoding="utf-8", newline="")
+        return read_corpus(tmp_path / name, **options)
+
+    return read
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_format_is_known_however_it_arrives(read, tmp_path, monkeypatch, name):
+    text, texts = SAMPLES[name]
+    as_on_windows = "\ufeff\r\n" + text.replace("\n", " \r\n")
+    assert read(name, text) == read("a.txt", text) == read("b.txt", as_on_windows) == texts
+    assert read(name, text, unit="file")[0].split("\n")[: len(texts)] == texts
+    piped = io.TextIOWrapper(io.BufferedReader(io.BytesIO(text.encode())))
+    monkeypatch.setattr(sys, "stdin", piped)
+    assert read_corpus("-") == texts
+    observe(space := AtomSpace(), texts, order=2)
+    assert content(observe_files(tmp_path / "a.txt", 2)) == content(space)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("train.fa", "سلام دنیا"), ("mail", "> you wrote\nyes"), ("notes", "# one\n1\ttwo\tthree")],
+)
+def test_plain_text_stays_plain(read, name, text):
+    assert read(name, text) == text.splitlines()
+
+
+def test_a_treebank_keeps_its_tags_and_heads(read):
+    (sentence,) = pickle.loads(pickle.dumps(read("a.conllu", TREEBANK)))
+    assert sentence.words == ["I", "don't", "go", "!"] and sentence.heads == [2, 2, None, 2]
+    assert sentence.tags == ["PRON", "AUX", "VERB", "."] and sentence.roots == [2]
+    assert sentence.edges == [(0, 2), (1, 2), (2, 3)]
+    assert sentence.syntactic.words == ["I", "do", "n't", "go", "!"]
+    assert sentence.syntactic.heads == [3, 3, 3, None, 3]
+
+
+def test_a_written_token_takes_the_head_of_its_highest_word(read):
+    (sentence,) = read("a.conllu", TREEBANK.replace("4\taux", "3\taux"))
+    assert sentence.heads == [2, 2, None, 2] and sentence.tags[1] == "PART"
+
+
+def test_a_treebank_without_trees_has_no_heads(read):
+    (sentence,) = read("a.conllup", table("# global.columns = FORM UPOS\nHi|INTJ\nyou|PRON\n"))
+    assert sentence == "Hi you" and sentence.tags == ["INTJ", "PRON"]
+    assert sentence.heads is None and not sentence.edges
+
+
+def test_linkages_keep_their_links_and_records_their_names(read):
+    links = [(each.edges, each.roots) for each in read("a.ull", LINKAGES)]
+    assert links == [([(1, 2)], [2]), ([], []), ([(0, 1)], [])]
+    names = [(each.name, each.description) for each in read("a.fasta", RECORDS)]
+    assert names == [("one", "of two"), ("two", "")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.ull", LINKAGES.replace("2 a 3", "2 a 4"), "line 3: a link"),
+        ("a.ull", LINKAGES.replace("\n\n", "\n"), "line 4: a link"),
+        ("a.fasta", "ACGT\n" + RECORDS, "line 1: a FASTA record"),
+        ("a.fasta", RECORDS.replace("NN", "NN>joined"), "line 3: a FASTA record"),
+        ("a.conllup", PLUS.replace("\t*", ""), "line 2: .* 10 more fields"),
+        ("a.conllup", PLUS.replace("FORM", "WORD"), "no FORM column"),
+    ],
+)
+def test_a_faulty_line_is_named(read, name, text, cause):
+    with refused(ValueError, cause):
+        read(name, text)
+
+
+@pytest.mark.parametrize("text", ["the cat sat on the mat", "кошка сидела на коврике"])
+def test_bytes_that_only_happen_to_decode_are_refused(tmp_path, text):
+    (path := tmp_path / "wide.txt").write_text(text, encoding="utf-16-le")
+    with refused(ValueError, "wide.txt .* utf-16-le"):
+        read_corpus(path)
+    assert read_corpus(path, encoding="utf-16-le") == [text]
+    with tarfile.open(tmp_path / "books.tar.gz", "w:gz") as archive:
+        archive.add(path, "wide.txt")
+    with refused(ValueError, "archive"):
+        read_corpus(tmp_path / "books.tar.gz")
+
+
+def test_a_folder_gives_neither_litter_nor_snapshots(tmp_path):
+    (tmp_path / "__MACOSX").mkdir()
+    for name in ("a.txt", "Thumbs.db", "Desktop.ini", "a.txt~", "~$a.docx", "__MACOSX/a.txt"):
+        (tmp_path / name).write_text(name)
+    AtomSpace().save(tmp_path / "model")
+    assert read_corpus(tmp_path) == ["a.txt"]
+    assert read_corpus(tmp_path / "a.txt~") == ["a.txt~"]
+    with refused(ValueError, "model is a snapshot"):
+        read_corpus(tmp_path / "model")
