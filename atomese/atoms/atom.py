@@ -24,6 +24,8 @@ from atomese.errors import (
     AtomeseValueError,
 )
 from atomese.storage.codes import FIRST_COMPUTED, LINK, MAX_COUNT, MISSING, UNORDERED
+from atomese.storage.gate import COUNT, DECLINED, INCREMENT
+from atomese.storage.packing import pack_id
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
 from atomese.support.arrays import Flags, Ints, among, distinct, group, ints
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from atomese.streams.concordance import Concordance
 
 _MAX_POSITION = 2**32
+_FLAGS = LINK | UNORDERED
 
 
 class Atom(Term):
@@ -60,6 +63,10 @@ class Atom(Term):
         return self._space._store
 
     @property
+    def _packed(self) -> bytes:  # type: ignore[override]
+        return self._space._store._fast_path.atom_tag + pack_id(self._id)
+
+    @property
     def type(self) -> AtomType:
         """The exact type."""
         return TYPE_OF_CODE[self._space._store.type_of(self._id)]
@@ -67,21 +74,27 @@ class Atom(Term):
     @property
     def name(self) -> str:
         """A node's name. For a link this raises an AttributeError."""
-        store = self._space._store
-        return super().name if store.type_of(self._id) & LINK else store.name_of(self._id)
+        store, id = self._space._store, self._id
+        holder = store._table if id < store._lasting else store
+        return super().name if holder.type_of(id) & LINK else holder.name_of(id)
 
     @property
     def out(self) -> tuple[Atom, ...]:
         """A link's members as a tuple, sorted if the link is unordered; `()` for a node."""
-        space, kind = self._space, self.type
-        if not kind.is_link:
-            return ()
+        space, id = self._space, self._id
         store = space._store
-        ids = store.members_of(self._id)
-        if kind.is_unordered and sum(store.type_of(id) & LINK for id in ids) > 1:
-            return tuple([atom_of(space, member) for member in _in_order(space, self._id)])
-        members = [atom_of(space, member) for member in ids]
-        return tuple(sorted(members) if kind.is_unordered else members)
+        holder = store._table if id < store._lasting else store
+        if (flags := holder.type_of(id) & _FLAGS) != LINK:
+            return _sorted_members(space, id) if flags else ()
+        members = []
+        for member in holder.members_of(id):
+            atom = new_object(Atom)  # This is `atom_of`, without the cost of a call.
+            atom._space = space
+            atom._id = member
+            if member >= FIRST_COMPUTED:
+                atom._keepsake = store._positions.tokens
+            members.append(atom)
+        return tuple(members)
 
     def _current_id(self) -> int:
         """Return the id in `store`, or raise if the atom was removed. Call this under `reading`."""
@@ -91,7 +104,12 @@ class Atom(Term):
     @property
     def count(self) -> int:
         """How often this atom was counted: an exact int from 0 to 2**63 - 1. It can be set."""
-        count = self._space._store.count_of(self._id)
+        store = self._space._store
+        fast = store._fast_path
+        if (count := fast.on_atom(fast.bundle, COUNT, self._id, 0)) != DECLINED:
+            return count
+        store._open_fast_path(to_writes=False)
+        count = store.count_of(self._id)
         return self._space[self].count if count == MISSING else count
 
     @count.setter
@@ -117,14 +135,14 @@ class Atom(Term):
         AtomeseValueError
             If the count would fall below 0 or exceed 2**63 - 1.
         """
-        fast = self._space._fast_path
-        if by.__class__ is int and 0 <= by <= MAX_COUNT:
-            count = fast.increment(fast.columns, self._id, by)
-            if count >= 0:
-                return count
-        count = self._increment(integer("the increment", by, -MAX_COUNT))
-        fast.open(self._store)
-        return count
+        store = self._space._store
+        fast = store._fast_path
+        if type(by) is not int or not -MAX_COUNT <= by <= MAX_COUNT:
+            by = integer("the increment", by, -MAX_COUNT)
+        count = fast.on_atom(fast.bundle, INCREMENT, self._id, by)
+        if count == DECLINED and store._open_fast_path(to_writes=True):
+            count = fast.on_atom(fast.bundle, INCREMENT, self._id, by)
+        return self._increment(by) if count == DECLINED else count
 
     @writing
     def _increment(self, by: int) -> int:
@@ -133,7 +151,9 @@ class Atom(Term):
     @property
     def values(self) -> Values:
         """A mapping from strings or atoms to bools, numbers, strings, atoms and tuples of them."""
-        return Values(self)
+        values = new_object(Values)
+        values._atom = self
+        return values
 
     @reading
     def incoming(self, type: AtomType | None = None, position: int | None = None) -> AtomArray:
@@ -157,7 +177,7 @@ class Atom(Term):
         atom = self._current_id()
         codes = None if type is None else check_type(type, link=True)._family
         if position is None:
-            return AtomArray(self._space, store.incoming_of(atom, codes))
+            return array_of(self._space, store.incoming_of(atom, codes))
         position = integer("position", position, 0, _MAX_POSITION)
         if store.link_codes(codes)[1]:  # Unordered links are not stored in the order of `out`.
             return AtomArray(self._space, ints([atom])).incoming(type, position)
@@ -186,7 +206,7 @@ class Atom(Term):
             if self._id == other._id:
                 return True
             with store.lock:
-                if store.holds(self._id) and store.holds(other._id):
+                if not store.closed and store.holds(self._id) and store.holds(other._id):
                     return False
         return None
 
@@ -200,6 +220,14 @@ def atom_of(space: AtomSpace, id: int) -> Atom:
     if id >= FIRST_COMPUTED:
         atom._keepsake = space._store._positions.tokens
     return atom
+
+
+def _sorted_members(space: AtomSpace, link: int) -> tuple[Atom, ...]:
+    store = space._store
+    ids = store.members_of(link)
+    if sum(store.type_of(id) & LINK for id in ids) > 1:
+        return tuple([atom_of(space, member) for member in _in_order(space, link)])
+    return tuple(sorted([atom_of(space, member) for member in ids]))
 
 
 def _in_order(space: AtomSpace, link: int) -> list[int]:
@@ -255,20 +283,27 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
     def __getitem__(self, index: Any) -> Atom | AtomArray:
         if isinstance(index, np.ndarray) and index.ndim == 1 and index.dtype.kind in "biu":
             with suppress(IndexError):  # This spares `selected` an array as long as this one.
-                return AtomArray(self.space, self._ids[index])
+                return self._with(self._ids[index])
         at = selected(index, len(self._ids), "atom")
         if isinstance(at, int):
             atom = atom_of(self.space, self._ids.item(at))
             atom._keepsake = self._keepsake
             return atom
-        return AtomArray(self.space, self._ids[at])
+        return self._with(ints(self._ids[at]))
+
+    def _with(self, ids: Ints) -> AtomArray:
+        atoms = array_of(self.space, ids)
+        atoms._keepsake = self._keepsake
+        return atoms
 
     def __iter__(self) -> Iterator[Atom]:
         space, keepsake = self.space, self._keepsake
         for first in range(0, len(self._ids), 4096):
             for id in self._ids[first : first + 4096].tolist():
                 atom = new_object(Atom)
-                atom._space, atom._id, atom._keepsake = space, id, keepsake
+                atom._space = space
+                atom._id = id
+                atom._keepsake = keepsake
                 yield atom
 
     def __contains__(self, term: object) -> bool:
@@ -315,7 +350,7 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         return "\n".join([f"<{size}>", *lines])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _array_of, (self.space, list(self))  # Ids do not survive a snapshot.
+        return _array_of_terms, (self.space, list(self))  # Ids do not survive a snapshot.
 
     def _ids_in(self, store: Store) -> Ints:
         """Return the ids that these atoms now have in a store, or MISSING. Hold both locks."""
@@ -481,6 +516,13 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         return title + html.table(["atom", "count"], rows, len(self))
 
 
+def array_of(space: AtomSpace, ids: Ints) -> AtomArray:
+    """Make an array without checking the ids, which have just come from the space's store."""
+    atoms = new_object(AtomArray)
+    atoms.space, atoms._ids, atoms._keepsake = space, ids, space._store._positions.tokens
+    return atoms
+
+
 class Members(InSpace, Sequence[AtomArray]):
     """The members of an array of links, with one array for each position, as `AtomArray.out` gives.
 
@@ -539,7 +581,7 @@ def _ranks(atoms: AtomArray) -> Ints:
 
 
 @reading
-def _array_of(space: AtomSpace, terms: list[Term]) -> AtomArray:
+def _array_of_terms(space: AtomSpace, terms: list[Term]) -> AtomArray:
     return AtomArray(space, ints([resolve.require(space._store, term) for term in terms]))
 
 

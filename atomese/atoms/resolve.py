@@ -34,8 +34,12 @@ def find(store: Store, term: Term) -> int:
 
 def require(store: Store, term: Term) -> int:
     if (atom := find(store, term)) == MISSING:
-        raise AtomeseKeyError(f"{term!r} is not in the space: it was removed, or never added")
+        raise not_there(term)
     return atom
+
+
+def not_there(term: Term) -> AtomeseKeyError:
+    return AtomeseKeyError(f"{term!r} is not in the space: it was removed, or never added")
 
 
 def add(store: Store, term: Term) -> int:

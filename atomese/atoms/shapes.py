@@ -1,10 +1,12 @@
 """The shapes that SequenceLinks and TokenLinks must have. A variable fits anywhere in them."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from atomese.atoms.terms import Term
 from atomese.atoms.types import (
     TYPE_OF_CODE,
     AtomType,
@@ -21,27 +23,43 @@ from atomese.errors import AtomeseTypeError
 from atomese.storage.store import Store
 from atomese.support.arrays import Ints, group, ints
 
-_Fits = Callable[[Store, int], bool]
+
+class _Parts(Protocol):
+    """What the checks ask of a store about its ids, or of `_Terms` about terms."""
+
+    def type_of(self, part: Any, /) -> int: ...
+    def members_of(self, part: Any, /) -> Sequence[Any]: ...
+
+
+class _Terms:
+    def type_of(self, term: Term) -> int:
+        return term.type._code
+
+    def members_of(self, term: Term) -> Sequence[Term]:
+        return term.out
+
+
+_Fits = Callable[[_Parts, Any], bool]
 
 
 def _of_type(kind: AtomType) -> _Fits:
-    def fits(store: Store, atom: int) -> bool:
+    def fits(store: _Parts, atom: Any) -> bool:
         return (code := store.type_of(atom)) in kind._family or code in Variable._family
 
     return fits
 
 
-def _has_glob(store: Store, members: list[int]) -> bool:
+def _has_glob(store: _Parts, members: Sequence[Any]) -> bool:
     return any(store.type_of(member) in Glob._family for member in members)
 
 
-def _is_pair(store: Store, atom: int) -> bool:
+def _is_pair(store: _Parts, atom: Any) -> bool:
     if (code := store.type_of(atom)) not in ListLink._family:
         return code in Variable._family
     return len(members := store.members_of(atom)) == 2 or _has_glob(store, members)
 
 
-def _is_split(store: Store, atom: int) -> bool:
+def _is_split(store: _Parts, atom: Any) -> bool:
     if store.type_of(atom) not in ChoiceLink._family:
         return _is_pair(store, atom)
     choices = store.members_of(atom)
@@ -52,6 +70,12 @@ class _Shape(NamedTuple):
     members: tuple[_Fits, _Fits]
     description: str
 
+    def fits(self, store: _Parts, members: Sequence[Any]) -> bool:
+        first, second = self.members
+        if len(members) == 2 and first(store, members[0]) and second(store, members[1]):
+            return True
+        return _has_glob(store, members)
+
 
 _SHAPES = {
     SequenceLink: _Shape(
@@ -59,6 +83,8 @@ _SHAPES = {
     ),
     TokenLink: _Shape((_of_type(TokenInstance), _of_type(Token)), "a TokenInstance and a token"),
 }
+for _kind, _shape in _SHAPES.items():
+    _kind._is_well_shaped = partial(_shape.fits, _Terms())
 
 
 def _shape_of(kind: AtomType) -> _Shape | None:
@@ -69,12 +95,7 @@ def _shape_of(kind: AtomType) -> _Shape | None:
 
 
 def check_shape(store: Store, kind: AtomType, members: list[int]) -> None:
-    if kind._quick_link or (shape := _shape_of(kind)) is None:
-        return
-    first, second = shape.members
-    if len(members) == 2 and first(store, members[0]) and second(store, members[1]):
-        return
-    if not _has_glob(store, members):
+    if kind._has_rules and (shape := _shape_of(kind)) and not shape.fits(store, members):
         given = ", ".join(_describe(store, member) for member in members[:4]) or "nothing"
         raise AtomeseTypeError(f"a {kind} holds {shape.description}; this one holds {given}")
 
@@ -86,7 +107,7 @@ def _describe(store: Store, atom: int) -> str:
 
 def check_shapes(store: Store, kind: AtomType, rows: Ints) -> None:
     """Check one row for each combination of members' types and arities, and every doubtful one."""
-    if kind._quick_link or _shape_of(kind) is None or not len(rows):
+    if _shape_of(kind) is None or not len(rows):
         return
     keys, doubtful = np.zeros(len(rows), np.int64), np.full(len(rows), rows.shape[1] != 2)
     for column in map(ints, rows.T[:2]):

@@ -5,13 +5,14 @@ Nothing here recurses, so links nest to any depth.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from atomese.atoms.numerals import number_name, number_order
 from atomese.display.printing import REPR_LENGTH, clip, quote
 from atomese.errors import AtomeseAttributeError, AtomeseTypeError, AtomeseValueError
+from atomese.storage import packing
 from atomese.support.checks import instance, wrong_type
 from atomese.support.utf8 import encode_text
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MAX_TEXT = 1 << 28
+_KEY_DEPTH, _KEY_ARITY = 3, 8  # A term that is deeper or wider than this is compared part by part.
 _FEW_PIECES = 1000  # A text of no more pieces is not worth measuring first.
 
 
@@ -33,8 +35,10 @@ class Term:
     shortens a long term, while `str` gives all of it.
     """
 
-    __slots__ = ("_hash",)
+    __slots__ = ("_hash", "_order")
     _hash: int
+    _order: tuple[Any, ...]
+    _packed: bytes
 
     def __init__(self, *arguments: object) -> None:
         raise AtomeseTypeError('call a type to make a term, as in Token("a"); a space makes atoms')
@@ -89,8 +93,23 @@ class Term:
 
     def __lt__(self, other: Term) -> bool:
         """Order terms by type name, and then by name or by members."""
-        if not isinstance(other, Term):
-            return NotImplemented
+        try:
+            ours, theirs = self._order, other._order
+        except AttributeError:
+            if not isinstance(other, Term):
+                return NotImplemented
+            ours, theirs = self._sort_key(), other._sort_key()
+        return ours < theirs if ours and theirs else self._precedes(other)
+
+    def __le__(self, other: Term) -> bool:
+        return not other < self if isinstance(other, Term) else NotImplemented
+
+    def _sort_key(self) -> tuple[Any, ...]:
+        if (key := getattr(self, "_order", None)) is None:
+            key = self._order = _short_key(self, _KEY_DEPTH)
+        return key
+
+    def _precedes(self, other: Term) -> bool:
         left, right = self, other
         while left.type is right.type and left.type.is_link:
             lefts, rights = left.out, right.out
@@ -99,10 +118,8 @@ class Term:
                 return len(lefts) < len(rights)
             left, right = pair
         if left.type is right.type:
-            if left.type._is_number:
-                return number_order(left.name) < number_order(right.name)
-            return left.name < right.name
-        return left.type._sort_key < right.type._sort_key
+            return _short_key(left, 0) < _short_key(right, 0)
+        return (left.type.name, left.type._code) < (right.type.name, right.type._code)
 
     def __str__(self) -> str:
         rest = pieces(self)
@@ -129,11 +146,11 @@ class Term:
 
 
 class NodeTerm(Term):
-    __slots__ = ("_name", "_type")
+    __slots__ = ("_name", "_packed", "_type")
+    __init__ = object.__init__  # type: ignore[assignment]
     _space: ClassVar[None] = None
-
-    def __init__(self, type: AtomType, name: str) -> None:
-        self._type, self._name = type, name
+    _name: str
+    _type: AtomType
 
     @property
     def type(self) -> AtomType:
@@ -145,11 +162,11 @@ class NodeTerm(Term):
 
 
 class LinkTerm(Term):
-    __slots__ = ("_out", "_type")
+    __slots__ = ("_out", "_packed", "_type")
+    __init__ = object.__init__  # type: ignore[assignment]
     _space: ClassVar[None] = None
-
-    def __init__(self, type: AtomType, out: tuple[Term, ...]) -> None:
-        self._type, self._out = type, out
+    _out: tuple[Term, ...]
+    _type: AtomType
 
     @property
     def type(self) -> AtomType:
@@ -161,23 +178,92 @@ class LinkTerm(Term):
 
 
 class TermMaker:
-    """The part of `AtomType` that makes terms."""
+    """The part of `AtomType` that makes terms, and packs them as `storage.packing` describes."""
+
+    # `shapes` gives a test to each type whose links need one. A link that fails stays unpacked.
+    _is_well_shaped: Callable[[Sequence[Term]], bool] | None = None
+
+    def __init__(self: Any) -> None:
+        # A type has plain tags if its terms need no respelling, sorting or checking.
+        is_plain = not (self._has_rules or self.is_unordered)
+        self._node_tag = packing.node_tag(self._code) if is_plain and not self.is_link else None
+        self._link_tags = packing.link_tags(self._code) if is_plain and self.is_link else None
 
     def __call__(self: Any, *parts: Any) -> Term:
         """Make a term: a node from its name, or a link from its members."""
-        if self.is_link:
-            for part in parts:
-                if not isinstance(part, Term):
-                    raise wrong_type(f"a member of a {self}", "a term or an atom", part)
-            return LinkTerm(self, tuple(sorted(parts)) if self.is_unordered else parts)
-        if len(parts) != 1:
-            raise AtomeseTypeError(f"a {self} takes one name, not {len(parts)} arguments")
-        name = number_name(parts[0]) if self._is_number else parts[0]
-        if type(name) is not str:
-            name = str.__str__(instance(f"the name of a {self}", name, str))
-        if not name.isascii():
-            encode_text(name)
-        return NodeTerm(self, name)
+        term: Any
+        try:
+            if self._node_tag:
+                (name,) = parts
+                if type(name) is str:
+                    term = NodeTerm()
+                    term._type = self
+                    term._name = name
+                    term._packed = self._node_tag + name.encode()
+                    return term  # type: ignore[no-any-return]
+            elif self._link_tags:
+                packed = b""
+                for part in parts[: packing.MAX_ARITY]:
+                    packed += part._packed
+                packed += self._link_tags[len(parts)]
+                if len(packed) <= packing.MAX_BYTES:
+                    term = LinkTerm()
+                    term._type = self
+                    term._out = parts
+                    term._packed = packed
+                    return term  # type: ignore[no-any-return]
+        except (AttributeError, IndexError, TypeError, ValueError):
+            pass
+        return _link_term(self, parts) if self.is_link else _node_term(self, parts)
+
+
+def _node_term(kind: AtomType, parts: tuple[Any, ...]) -> Term:
+    if len(parts) != 1:
+        raise AtomeseTypeError(f"a {kind} takes one name, not {len(parts)} arguments")
+    name = number_name(parts[0]) if kind._is_number else parts[0]
+    term = NodeTerm()
+    term._type, term._name = kind, str.__str__(instance(f"the name of a {kind}", name, str))
+    term._packed = packing.node_tag(kind._code) + encode_text(term._name)
+    return term
+
+
+def _link_term(kind: AtomType, parts: tuple[Any, ...]) -> Term:
+    for part in parts:
+        if not isinstance(part, Term):
+            raise wrong_type(f"a member of a {kind}", "a term or an atom", part)
+    term = LinkTerm()
+    term._type, term._out = kind, tuple(sorted(parts)) if kind.is_unordered else parts
+    term._packed = packing.UNPACKED
+    if len(parts) <= packing.MAX_ARITY and (not kind._has_rules or _passes(kind, parts)):
+        packed = b""
+        for part in term._out:
+            packed += part._packed
+        packed += packing.link_tags(kind._code)[len(parts)]
+        if len(packed) <= packing.MAX_BYTES:
+            term._packed = packed
+    return term
+
+
+def _passes(kind: AtomType, parts: Sequence[Term]) -> bool:
+    for each in kind._lineage:
+        if each._is_well_shaped:
+            return each._is_well_shaped(parts)
+    return False
+
+
+def _short_key(term: Term, depth: int) -> tuple[Any, ...]:
+    """Return a tuple that sorts as the term does, or `()` if the term is too large for that."""
+    kind = term.type
+    if not kind.is_link:
+        return kind.name, kind._code, number_order(term.name) if kind._is_number else term.name
+    if not depth or len(members := term.out) > _KEY_ARITY:
+        return ()
+    key: tuple[Any, ...] = kind.name, kind._code
+    for member in members:
+        if not (part := _short_key(member, depth - 1)):
+            return ()
+        key += (part,)
+    return key
 
 
 def fold(root: Term, leaf: Callable[[Term], T | None], link: Callable[[Term, list[T]], T]) -> T:

@@ -39,7 +39,7 @@ def _plain_text(text: str) -> str:
 
 def frozen(value: object, depth: int = 0) -> Value:
     """Return a value in the immutable form in which it is kept and saved."""
-    if type(value) is float:
+    if type(value) is float or (type(value) is int and abs(value) < 2**63):
         return value
     if isinstance(value, bool | np.bool_):
         return bool(value)
@@ -89,6 +89,8 @@ class Values(MutableMapping[Key, Any]):
     back as a term of no space.
     """
 
+    __slots__ = ("_atom",)
+
     def __init__(self, atom: Atom) -> None:
         self._atom = atom
 
@@ -100,18 +102,38 @@ class Values(MutableMapping[Key, Any]):
     def _current(self) -> dict[Key, Value]:
         return dict(self._store.values_of(self._atom._current_id()))
 
-    @reading
     def __getitem__(self, key: Key) -> Any:
+        if type(key) is str:
+            atom = self._atom
+            if (value := atom._space._store._fast_path.value(atom._id, key)) is not None:
+                return value
+        return self._get(key)
+
+    @reading
+    def _get(self, key: Key) -> Any:
+        self._store._open_fast_path(to_writes=False)
         current = self._store.values_of(self._atom._current_id())
         if not isinstance(key, str | Term) or key not in current:
             raise AtomeseKeyError(f"{self._atom!r} has no value under {clip(repr(key))}")
         return current[key]
 
     def __setitem__(self, key: Key, value: object) -> None:
-        self._set({frozen_key(key): frozen(value)})
+        if type(value) is not float:
+            value = frozen(value)
+        if type(key) is not str or not key.isascii():
+            key = frozen_key(key)
+        if type(key) is str:
+            atom = self._atom
+            store = atom._space._store
+            if store._fast_path.set_value(atom._id, key, value) or (
+                store._open_fast_path(to_writes=True)
+                and store._fast_path.set_value(atom._id, key, value)
+            ):
+                return
+        self._set({key: value})
 
     @writing
-    def _set(self, entries: dict[Key, Value]) -> None:
+    def _set(self, entries: dict[Key, Any]) -> None:
         ids = np.full(len(entries), self._atom._current_id())
         self._store.update_values(ids, entries, entries.values())
 

@@ -9,11 +9,11 @@ from weakref import WeakSet
 import numpy as np
 
 from atomese.atoms import resolve
-from atomese.atoms.access import SpaceOwner, reading, writing
+from atomese.atoms.access import MISSING, SpaceOwner, reading, writing
 from atomese.atoms.atom import Atom, AtomArray, atom_of, new_object
 from atomese.atoms.numerals import number_name
 from atomese.atoms.settings import Settings, all_settings
-from atomese.atoms.shapes import check_shape, check_shapes
+from atomese.atoms.shapes import check_shapes
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, check_type
 from atomese.display import html
@@ -23,9 +23,8 @@ from atomese.errors import AtomeseValueError
 from atomese.spaces import merging, query_methods, stream_methods
 from atomese.spaces.changes import Changes, changes_of
 from atomese.storage import frames
-from atomese.storage.fast_path import FastPath
 from atomese.storage.flat_columns import flatten_store, restore
-from atomese.storage.reads import pack_members
+from atomese.storage.gate import ADD, DECLINED, FIND
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
 from atomese.streams.concordance import OCCURRENCE_DOCS
@@ -38,6 +37,7 @@ from atomese.support.files import PathLike
 T = TypeVar("T")
 
 _encode = str.encode
+_find_under_lock = reading(resolve.find)
 
 
 SPACE_DOCS = {
@@ -69,11 +69,10 @@ class AtomSpace(Shown):
     (5, 3, True)
     """
 
-    __slots__ = ("__weakref__", "_fast_path", "_store")
+    __slots__ = ("__weakref__", "_store")
 
     def __init__(self) -> None:
         self._store = Store()  # The interface over arrays of ids that the library's layers use.
-        self._fast_path = FastPath()
 
     def add(self, term: Term) -> Atom:
         """Add a term and all that it holds, or find it if it is already there.
@@ -95,7 +94,21 @@ class AtomSpace(Shown):
         AtomeseTypeError
             If a SequenceLink or a TokenLink has members of the wrong shape.
         """
-        return atom_of(self, self._add(term))
+        fast = self._store._fast_path
+        try:
+            id = fast.on_term(fast.bundle, ADD, term._packed)
+        except (AttributeError, TypeError):
+            id = DECLINED
+        if id == DECLINED:
+            return atom_of(self, self._add_after_all(term))
+        atom = new_object(Atom)  # This is `atom_of`, without the cost of a call.
+        atom._space = self
+        atom._id = id
+        return atom
+
+    def _add_after_all(self, term: Term) -> int:
+        id = self._store.resolve_packed(ADD, term._packed) if isinstance(term, Term) else DECLINED
+        return self._add(term) if id == DECLINED else id
 
     @writing
     def _add(self, term: Term) -> int:
@@ -116,14 +129,13 @@ class AtomSpace(Shown):
         Atom
             The node.
         """
-        fast = self._fast_path
+        fast = self._store._fast_path
         try:
-            id = fast.add(fast.columns, type._code, _encode(name)) if type._quick_node else -1
+            id = fast.on_term(fast.bundle, ADD, type._node_tag + _encode(name))
         except (AttributeError, TypeError, UnicodeError):
-            id = -1
-        if id < 0:
-            id = self._add(check_type(type, link=False)(name))
-            fast.open(self._store)
+            id = DECLINED
+        if id == DECLINED:
+            return self.add(check_type(type, link=False)(name))
         atom = new_object(Atom)
         atom._space = self
         atom._id = id
@@ -144,43 +156,25 @@ class AtomSpace(Shown):
         Atom
             The link.
         """
-        fast, id = self._fast_path, -1
+        fast, id = self._store._fast_path, DECLINED
         try:
-            if type._quick_link:
-                match members:
+            if type._link_tags:
+                match members:  # Packing the ids would add a quarter to such a call.
                     case [a, b, c] if a._space is b._space is c._space is self:
-                        id = fast.link(fast.columns, type._code, a._id, b._id, c._id)
+                        id = fast.on_members(fast.bundle, type._code, a._id, b._id, c._id)
                     case [a, b] if a._space is b._space is self:
-                        id = fast.link(fast.columns, type._code, a._id, b._id, -1)
+                        id = fast.on_members(fast.bundle, type._code, a._id, b._id, MISSING)
         except AttributeError:
             pass
-        if id < 0:
-            id = self._add_any_link(check_type(type, link=True), members)
+        if id == DECLINED:
+            check = items if check_type(type, link=True).is_unordered else ordered
+            term = type(*check("members", members, "a list of atoms"))
+            self._store._open_fast_path(to_writes=True)
+            return self.add(term)
         atom = new_object(Atom)
         atom._space = self
         atom._id = id
         return atom
-
-    def _add_any_link(self, type: AtomType, members: Iterable[Any]) -> int:
-        fast, members = (
-            self._fast_path,
-            list((items if type.is_unordered else ordered)("members", members, "a list of atoms")),
-        )
-        ids = [each._id for each in members if each.__class__ is Atom and each._space is self]
-        if len(ids) == len(members):
-            check_shape(self._store, type, ids)
-            if (id := fast.add(fast.columns, type._code, pack_members(type._code, ids))) >= 0:
-                return id
-        id = self._add_link(type, members)
-        fast.open(self._store)
-        return id
-
-    @writing
-    def _add_link(self, type: AtomType, members: Iterable[Term]) -> int:
-        store = self._store
-        ids = [resolve.add(store, each) for each in members]
-        check_shape(store, type, ids)
-        return store.add_link(type._code, ids)
 
     def add_nodes(self, type: AtomType, names: Iterable[str]) -> AtomArray:
         """Add a node for each name, in one step.
@@ -262,15 +256,25 @@ class AtomSpace(Shown):
 
         return holding(self, spaces)
 
-    @reading
-    def __contains__(self, term: object) -> bool:
-        return isinstance(term, Term) and resolve.find(self._store, term) >= 0
+    def __contains__(self, term: Any) -> bool:
+        fast = self._store._fast_path
+        try:
+            id = fast.on_term(fast.bundle, FIND, term._packed)
+        except (AttributeError, TypeError):
+            id = DECLINED
+        if id == DECLINED:
+            return isinstance(term, Term) and self._find(term) >= 0
+        return id >= 0
 
-    @reading
+    def _find(self, term: Term) -> int:
+        id = self._store.resolve_packed(FIND, term._packed) if isinstance(term, Term) else DECLINED
+        return _find_under_lock(self._store, term) if id == DECLINED else id
+
     def __getitem__(self, term: Term) -> Atom:
-        return atom_of(self, resolve.require(self._store, term))
+        if (id := self._find(term)) == MISSING:
+            raise resolve.not_there(term)
+        return atom_of(self, id)
 
-    @reading
     def get(self, term: Term) -> Atom | None:
         """Look up a term without adding it.
 
@@ -283,7 +287,7 @@ class AtomSpace(Shown):
         Atom or None
             The term's atom, or None if it is not in the space.
         """
-        id = resolve.find(self._store, term)
+        id = self._find(term)
         return atom_of(self, id) if id >= 0 else None
 
     @reading
@@ -344,7 +348,13 @@ class AtomSpace(Shown):
         AtomeseValueError
             If another link holds one of them and `recursive` is False.
         """
-        self._remove(_listed("atoms", atoms, items), instance("recursive", recursive, bool))
+        if recursive is not False:
+            instance("recursive", recursive, bool)
+        if isinstance(atoms, Term):
+            is_ours = type(atoms) is Atom and atoms._space is self
+            if self._store.remove_quickly(atoms._id if is_ours else self._find(atoms)):  # type: ignore[attr-defined]
+                return
+        self._remove(_listed("atoms", atoms, items), recursive)
 
     @writing
     def _remove(self, atoms: Term | Sequence[Term], recursive: bool) -> None:
@@ -565,7 +575,6 @@ class Frame(AtomSpace):
     def __init__(self, parent: AtomSpace) -> None:
         self.parent = instance("parent", parent, AtomSpace)
         self._store = reading(Store)(parent._store)
-        self._fast_path = FastPath()
         self._kept: WeakSet[Frame] = WeakSet()  # Kept children, which go where this frame goes.
 
     def _check_open(self) -> None:

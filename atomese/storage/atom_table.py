@@ -1,40 +1,51 @@
-"""The structure of every stored atom: append-only, and shared by a space and its frames."""
+"""The structure of every stored atom: shared by a space and its frames."""
 
 import secrets
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
 
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MAX_ATOMS, MAX_WORDS
+from atomese.storage.fast_path import FastPath
+from atomese.storage.packing import MAX_BYTES
+from atomese.storage.structure import Structure
 from atomese.support.arrays import Ints, grown, ints, offsets_of, ranges
 from atomese.support.kernels import kernel
 from atomese.support.utf8 import Names, decode_padded
 
 _BLOCK = 1 << 20  # Room is made a block at a time, since most of a batch may be there already.
 _MAX_LOAD = 0.75
+# After a cut, columns shrink if they are this many times too long, and longer than a small table's.
+_SPARSE, _SMALL = 4, 1 << 16
 
 
-class AtomTable:
-    """Gives each distinct type and content an id, for good. It does not know what is removed."""
+class AtomTable(Structure):
+    """Gives each distinct type and content an id. It does not know what is removed."""
 
     def __init__(self) -> None:
         from atomese.storage import hashing
 
+        super().__init__(
+            np.zeros(64, np.uint16), np.zeros(65, np.uint32), np.zeros(1024, np.uint32)
+        )
         self.kernels = hashing
-        self.header = np.zeros(3, np.int64)
+        self.header = np.zeros(4, np.int64)
         self.header[hashing.SEED] = secrets.randbits(62)
-        self.types: NDArray[np.uint16] = np.zeros(64, np.uint16)
-        self.offsets: NDArray[np.uint32] = np.zeros(65, np.uint32)
-        self.words: NDArray[np.uint32] = np.zeros(256, np.uint32)
         self.slots: NDArray[np.uint32] = np.zeros(128, np.uint32)
         self.room = 64  # How many atoms fit before anything must grow.
         self.lock = threading.RLock()
-        self.fast_room = memoryview(np.zeros(1, np.int64).data)  # 0 shuts the open `FastPath`.
         self.derived: dict[Hashable, Any] = {}  # Indexes of structure, caught up when read.
+        self.open_path = FastPath()  # The only one whose gate may be open.
+        self._ever_held = np.zeros(0, np.bool_)  # Filled in by `single_calls`, as far as SURVEYED.
+        # The rest is kept by `sharing`.
+        self.writer: Callable[[], Any] = lambda: None
+        self.ended: WeakSet[Any] = WeakSet()  # The ended frames that a cut could still affect.
+        self.lasting = MAX_ATOMS  # The next cut is not expected to go below this.
 
     @property
     def size(self) -> int:
@@ -43,6 +54,14 @@ class AtomTable:
     @property
     def arrays(self) -> tuple[NDArray[Any], ...]:
         return self.header, self.types, self.offsets, self.words, self.slots
+
+    def arrays_for_single_calls(self) -> tuple[NDArray[Any], ...]:
+        """Return the table's part of `Columns`, with room in which to spell out a packed term."""
+        self.reserve(0, MAX_BYTES)
+        if len(self._ever_held) != len(self.types):
+            self.header[self.kernels.SURVEYED] = 0
+            self._ever_held = np.zeros(len(self.types), np.bool_)
+        return *self.arrays, self._ever_held
 
     def reserve(self, atoms: int, words: int) -> None:
         """Make room for more. Each step leaves a whole table, wherever Ctrl-C falls."""
@@ -53,13 +72,42 @@ class AtomTable:
                 f"a space holds at most {MAX_ATOMS:,} atoms and 16 GiB of names and members"
             )
         if used + words >= len(self.words):
-            self.words = grown(self.words, used + words + 1, used)[:MAX_WORDS]
+            self.open_path.release()
+            longer = grown(self.words, used + words + 1, used)[:MAX_WORDS]
+            self._set_columns(self.types, self.offsets, longer)
         if size + atoms > self.room:
-            self.types = grown(self.types, size + atoms, size)
-            self.offsets = grown(self.offsets, len(self.types) + 1, size + 1)
+            self.open_path.release()
+            types = grown(self.types, size + atoms, size)
+            self._set_columns(types, grown(self.offsets, len(types) + 1, size + 1), self.words)
             if size + atoms > _MAX_LOAD * len(self.slots):
                 self._reindex(int(max(1.5 * (size + atoms), 2.4 * size)))
             self.room = min(len(self.types), int(_MAX_LOAD * len(self.slots)), MAX_ATOMS)
+
+    def copy_from(self, first: int) -> Structure:
+        """Copy the atoms from one id on."""
+        offsets = self.offsets[first : self.size + 1]
+        words = self.words[offsets[0] : offsets[-1]]
+        return Structure(self.types[first : self.size].copy(), offsets - offsets[0], words.copy())
+
+    def cut_back(self, size: int) -> None:
+        """Forget the atoms from one id on, and give their memory back if it is most of it."""
+        if size >= self.size:
+            return
+        self.open_path.shut()
+        for key, index in list(self.derived.items()):
+            if hasattr(index, "cut_back"):
+                index.cut_back(size)
+            elif index.seen > size:
+                del self.derived[key]
+        self.kernels.cut_back(*self.arrays, size)
+        used = self.offsets.item(size)
+        if len(self.types) + len(self.words) > _SPARSE * (size + used) + _SMALL:
+            self.open_path.release()
+            self.room = size  # So the next atom makes `reserve` look at the new columns.
+            self._reindex(2 * size + 128)
+            columns = self.types[:size], self.offsets[: size + 1], self.words[: used + 1]
+            self._set_columns(*map(np.copy, columns))
+            self._ever_held = np.zeros(0, np.bool_)
 
     def _reindex(self, slot_count: int) -> None:
         """Intern every atom again, onto itself, under a new index."""
@@ -83,6 +131,7 @@ class AtomTable:
         for first in range(0, len(ids), _BLOCK):
             last = min(first + _BLOCK, len(ids))
             if add:
+                self.open_path.shut()
                 self.reserve(last - first, int(bounds[last] - bounds[first]))
             self.kernels.intern_many(
                 *self.arrays, types[first:last], words, bounds[first : last + 1], add,
@@ -112,10 +161,6 @@ class AtomTable:
             self.header, self.types, self.offsets, self.words, self.slots, code, payload, add
         )
         return atom
-
-    def payload(self, atom: int) -> NDArray[np.uint32]:
-        start, stop = self.offsets.item(atom), self.offsets.item(atom + 1)
-        return self.words[start:stop]
 
     def lengths(self, ids: Ints) -> Ints:
         return ints(self.offsets[ids + 1] - self.offsets[ids])

@@ -14,17 +14,17 @@ class ChangeLog:
     The ring has one row until something follows the store, so that other stores pay nothing.
     """
 
-    __slots__ = ("ring", "total")
+    __slots__ = ("changes", "ring", "total")
 
     def __init__(self) -> None:
         self.ring: Ints = np.zeros((1, 2), np.int64)
         self.total: Ints = np.zeros(1, np.int64)  # An array, since kernels add to it too.
+        self.changes = self.total.data  # The same, and quicker to read.
 
-    def start(self) -> int:
-        """Keep changes from now on, and return the number that the next one will have."""
+    def start(self) -> None:
+        """Keep changes from now on. That may replace the ring."""
         if len(self.ring) < CAPACITY:
             self.ring = np.zeros((CAPACITY, 2), np.int64)
-        return self.total.item()
 
     def note(self, ids: Ints, count_changes: int | Ints = 0) -> None:
         first, size = self.total.item(), len(self.ring)

@@ -1,51 +1,137 @@
-"""Single writes without the lock or a journal, at the cost of one kernel call.
+"""Single calls without the lock or a journal, at the cost of one kernel call.
 
-Such a call holds the GIL, so it is whole. It declines while the path is shut, and every locked read
-or write shuts it. Only a finished single write opens it again, so whatever a write entails (a new
-version, closed frames, a frame's own columns) has been done by then.
+Such a call holds the GIL, so it is whole. The kernels decline while their gate is shut, and when
+anything is unusual; the caller then takes the lock, and the locked path raises any error. A locked
+read shuts the gate to writes, and a locked write shuts it altogether. It stays so until a call that
+was declined has `State._open_fast_path` open it again.
+
+Values lie in dicts, where no kernel reaches. The methods that handle them rely on CPython switching
+threads, and raising KeyboardInterrupt, only at a Python call, after a C call, or at a loop's end.
 """
 
+import warnings
 from collections.abc import Callable
+from functools import cache
+from itertools import count
 from typing import Any
 
 import numpy as np
 
-from atomese.storage.codes import MISSING
-from atomese.storage.state import State
+from atomese.storage import packing
+from atomese.storage.codes import FIRST_COMPUTED
+from atomese.storage.gate import (
+    DECLINED,
+    HAS_ROWS,
+    INCREMENT,
+    READS,
+    REMOVE,
+    ROOM,
+    SERIAL,
+    Columns,
+    shut_gate,
+)
+
+_serials = count()
+_SHUT = shut_gate()
+_Values = dict[int, dict[Any, Any]]
 
 
 def _decline(*arguments: Any) -> int:
-    return MISSING
+    return DECLINED
+
+
+@cache
+def _entry_points() -> tuple[Any, Any, Any, Any, Any] | None:
+    """Return a bundle that stays shut, the kernel that makes bundles, and those that take one."""
+    try:
+        from atomese.storage import single_calls
+
+        return single_calls.entry_points()
+    except Exception as error:  # Another version of numba may fail in any way.
+        warnings.warn(f"single calls will be slow with this numba: {error!r}", stacklevel=1)
+        return None
 
 
 class FastPath:
-    __slots__ = ("_arrays", "_room", "add", "columns", "increment", "link")
+    """One store's way to the kernels. Each takes `bundle` first; see `single_calls`."""
+
+    __slots__ = (
+        "_alive", "_bound", "_inherited", "_serial", "_values",
+        "atom_tag", "bundle", "gate", "on_atom", "on_members", "on_term",
+    )  # fmt: skip
 
     def __init__(self) -> None:
-        self.columns: Any = None
-        self.add: Callable[[Any, int, bytes], int] = _decline
-        self.link: Callable[[Any, int, int, int, int], int] = _decline
-        self.increment: Callable[[Any, int, int], int] = _decline
-        self._arrays: list[int] = []
-        self._room = memoryview(b"")
+        self._serial = next(_serials)
+        self.atom_tag = packing.atom_tag(self._serial)
+        self.on_term: Callable[[Any, int, bytes], int] = _decline
+        self.on_members: Callable[[Any, int, int, int, int], int] = _decline
+        self.on_atom: Callable[[Any, int, int, int], int] = _decline
+        self.bundle: Any = None
+        self.gate = self._alive = _SHUT
+        self._bound: list[int] = []
+        self._values: _Values = {}
+        self._inherited: _Values = {}
 
-    def open(self, state: State) -> None:
-        table = state._table
-        with state.lock:
-            table.fast_room[0] = 0
-            is_shared = state._frames or not state._owns_columns
-            if is_shared or state.closed or state._journal is not None:
-                return
-            state._settle()
-            arrays = (*table.arrays, state._alive, state._count_column, state._live)
-            arrays += state._log.ring, state._log.total
-            # The bundle keeps its arrays alive, so equal ids mean the same arrays.
-            if (identities := list(map(id, arrays))) != self._arrays:
-                room = np.zeros(1, np.int64)
-                self.columns = table.kernels.bundle(room, *arrays)
-                calls = table.kernels.fast_calls(self.columns._numba_type_)
-                self.add, self.link, self.increment = calls
-                self._room, self._arrays = room.data, identities
-            state._expire()
-            table.fast_room = self._room
-            self._room[0] = table.room
+    def shut(self) -> None:
+        self.gate[ROOM] = self.gate[READS] = 0
+
+    def release(self) -> None:
+        """Shut the gate, and let go of arrays that are about to be replaced."""
+        self.shut()
+        if self.bundle is not None and (entry_points := _entry_points()):
+            self._bound, self._alive, self._values, self._inherited = [], _SHUT, {}, {}
+            self.bundle = entry_points[0]
+
+    def open_to_reads(
+        self, arrays: tuple[Any, ...], values: _Values, inherited: _Values, has_rows: bool
+    ) -> None:
+        """Take a store's `Columns` but the first two, its values, and those of its parent."""
+        if (entry_points := _entry_points()) is None:
+            return
+        # The bundle keeps its arrays alive, so equal ids mean the same arrays.
+        if (identities := list(map(id, arrays))) != self._bound:
+            # Another thread may be about to pass the old bundle, so that one's gate stays shut.
+            self._bound, gate = [], shut_gate()
+            columns = Columns(gate.obj, np.empty(packing.MAX_PARTS, np.int64), *arrays)
+            self.bundle = entry_points[1](columns)
+            self.on_term, self.on_members, self.on_atom = entry_points[2:]
+            self.gate, self._alive, self._bound = gate, columns.alive.data, identities
+        self._values, self._inherited = values, inherited
+        self.gate[SERIAL], self.gate[HAS_ROWS] = self._serial, has_rows
+        self.gate[READS] = True
+
+    def value(self, atom: int, key: str) -> Any:
+        """Return an atom's value; None if it has no such value, or if the gate is shut."""
+        try:
+            return self._values[atom][key] if self.gate[READS] else None
+        except KeyError:
+            return None
+
+    def set_value(self, atom: int, key: str, value: object) -> bool:
+        """Set an atom's value, or decline with False."""
+        entries = {key: value}  # Made first, since making it may run the cycle collector.
+        if not (self.gate[ROOM] and atom < FIRST_COMPUTED and self._alive[atom]):
+            return False
+        values = self._values
+        if atom not in values:
+            values[atom] = entries
+        elif atom in self._inherited and self._inherited[atom] is values[atom]:
+            return False
+        else:
+            values[atom][key] = value
+        self.on_atom(self.bundle, INCREMENT, atom, 0)  # This enters the change in the log.
+        return True
+
+    def remove(self, atom: int) -> bool:
+        """Remove an atom with its values, or decline with False. Hold the lock."""
+        gate = self.gate
+        if not (room := gate[ROOM]):
+            return False
+        try:
+            self.on_atom(self.bundle, REMOVE, atom, 0)
+        finally:
+            removed = not gate[ROOM]  # The kernel shuts the gate once it has done its half.
+            if removed and atom in self._values:
+                del self._values[atom]
+            gate[READS], gate[ROOM] = True, room
+        return removed

@@ -11,25 +11,26 @@ from atomese.support.arrays import Ints
 def discard(frame: Store) -> None:
     """End a frame, and those made from it."""
     with frame.lock:
-        frame._table.fast_room[0] = 0
-        frame.closed = frame.closed or "it was discarded"
-        frame._close_frames("its parent frame has ended")
-        if frame._parent is not None:
-            frame._parent._frames.discard(frame)
+        if not frame.closed:
+            frame._table.open_path.shut()
+            frame._end_frames("its parent frame has ended")
+            frame._end("it was discarded")
+        (frame._root or frame)._trim_table()
 
 
 @writing
 def adopt(parent: Store, frame: Store) -> None:
     """Make a frame's content its parent's own."""
-    journal, before = parent._begin_change(), Store(parent)
-    parent._frames.discard(before)
-    journal.undo.append(partial(parent._share, before))
+    content, has_written = frame._content(), frame._owns_columns
+    parent._last_reach = frame._reach()  # Or the frame's atoms would be cut off as it ends.
+    journal = parent._begin_change()
+    journal.undo.append(partial(parent._share, parent._content()))
     journal.undo.append(partial(setattr, parent, "_owns_positions", parent._owns_positions))
     parent._log.forget()
     parent._expire(removal=True)
     parent._owns_positions |= frame._owns_positions
-    if frame._owns_columns:
-        parent._share(frame)
+    if has_written:
+        parent._share(content)
 
 
 def compare(frame: Store, parent: Store) -> tuple[Ints, Ints, Ints]:

@@ -10,29 +10,31 @@ from typing import Any
 
 import numpy as np
 from numba import types as numba_types
-from numba.experimental import structref
+from numba.core import options
 
-from atomese.storage.change_log import ATOM, COUNT_CHANGE
-from atomese.storage.codes import LINK, MAX_COUNT, MISSING
+from atomese.storage.codes import MISSING
 from atomese.support.arrays import GOLDEN_MULTIPLIER, LOW_31, LOW_32
 from atomese.support.kernels import jit
 from atomese.support.utf8 import PADDING
 
-SIZE, SEED, SINK = range(3)  # The fields of a table's header.
+SIZE, SEED, SINK, SURVEYED = range(4)  # The fields of a table's header.
 _BATCH = 128
 _FINAL_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64  # From the finaliser of SplitMix64, as an int64.
 
 
-def _helper(function: Any) -> Any:
-    # Helpers allocate nothing, and counting references to their arrays took 60% of a probe.
-    return jit(function, forceinline=True, _nrt=False)
+def helper(function: Any) -> Any:
+    """Compile a function that is inlined in its callers, and allocates nothing."""
+    if hasattr(getattr(options, "DefaultOptions", None), "_nrt"):
+        # Counting the references to arrays took 60% of a probe.
+        return jit(function, forceinline=True, _nrt=False)
+    return jit(function, forceinline=True)
 
 
 def _bulk(function: Any) -> Any:
     return jit(function, nogil=True)
 
 
-@_helper
+@helper
 def _hash(seed: int, code: int, source: Any, start: int, stop: int) -> int:
     mixed = seed + code
     for i in range(start, stop):
@@ -41,12 +43,12 @@ def _hash(seed: int, code: int, source: Any, start: int, stop: int) -> int:
     return mixed * _FINAL_MULTIPLIER
 
 
-@_helper
+@helper
 def _home(mixed: int, slot_count: int) -> int:
     return (((mixed >> 33) & LOW_31) * slot_count) >> 31
 
 
-@_helper
+@helper
 def _id_mask(slot_count: int) -> int:
     mask = slot_count
     for shift in (1, 2, 4, 8, 16):
@@ -54,7 +56,7 @@ def _id_mask(slot_count: int) -> int:
     return mask & LOW_32
 
 
-@_helper
+@helper
 def _intern(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any,
     code: int, source: Any, start: int, stop: int, mixed: int, add: bool,
@@ -85,8 +87,8 @@ def _intern(
     return found
 
 
-@_helper
-def _pack(text: Any, start: int, stop: int, words: Any, at: int) -> int:
+@helper
+def pack_name(text: Any, start: int, stop: int, words: Any, at: int) -> int:
     """Copy bytes into `words` from `at`, padded, and return where they end."""
     for first in range(start, stop, 4):
         word = np.int64(0)
@@ -100,7 +102,7 @@ def _pack(text: Any, start: int, stop: int, words: Any, at: int) -> int:
 @_bulk
 def pack_many(text: Any, starts: Any, stops: Any, words: Any, bounds: Any) -> None:
     for i in range(len(starts)):
-        bounds[i + 1] = _pack(text, starts[i], stops[i], words, bounds[i])
+        bounds[i + 1] = pack_name(text, starts[i], stops[i], words, bounds[i])
 
 
 @_bulk
@@ -125,8 +127,8 @@ def intern_many(
             )  # fmt: skip
 
 
-@_helper
-def _intern_free(
+@helper
+def intern_free(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any, code: int, stop: int, add: bool
 ) -> int:
     """Intern what was written into the free words up to `stop`, where it stays if it is new."""
@@ -136,146 +138,35 @@ def _intern_free(
     return atom
 
 
-@_helper
+@helper
 def _intern_one(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any,
     code: int, payload: bytes, add: bool,
 ) -> int:  # fmt: skip
-    stop = _pack(payload, 0, len(payload), words, np.int64(offsets[header[SIZE]]))
-    atom: int = _intern_free(header, types, offsets, words, slots, code, stop, add)
+    stop = pack_name(payload, 0, len(payload), words, np.int64(offsets[header[SIZE]]))
+    atom: int = intern_free(header, types, offsets, words, slots, code, stop, add)
     return atom
 
 
-@structref.register
-class _ColumnsType(numba_types.StructRef):  # type: ignore[misc]
-    pass
-
-
-class Columns(structref.StructRefProxy):  # type: ignore[misc]
-    """A store's arrays as one argument, which halves the cost of calling a kernel."""
-
-
-_FIELDS = ["room", "header", "types", "offsets", "words", "slots", "alive", "counts", "live"]
-_FIELDS += ["ring", "total"]
-structref.define_proxy(Columns, _ColumnsType, _FIELDS)
-
-
-@jit
-def bundle(
-    room: Any, header: Any, types: Any, offsets: Any, words: Any, slots: Any,
-    alive: Any, counts: Any, live: Any, ring: Any, total: Any,
-) -> Any:  # fmt: skip
-    return Columns(room, header, types, offsets, words, slots, alive, counts, live, ring, total)
-
-
-@_helper
-def _note(ring: Any, total: Any, atom: int, count_change: int) -> None:
-    row = total[0] & (len(ring) - 1)
-    ring[row, ATOM], ring[row, COUNT_CHANGE] = atom, count_change
-    total[0] += 1
-
-
-@_helper
-def _free_words(room: Any, header: Any, offsets: Any, words: Any, length: int) -> int:
-    """Return where a new atom's words go, or MISSING if the fast path is shut or they may not fit.
-
-    `room[0]` is how many atoms fit; it is 0 while the path is shut. The GIL is held throughout.
-    """
-    size = header[SIZE]
-    fits = size < room[0] and offsets[size] + length < len(words)
-    start: int = offsets[size] + 0 if fits else MISSING
-    return start
-
-
-@_helper
-def _stage_bytes(room: Any, header: Any, offsets: Any, words: Any, payload: Any) -> int:
-    start = _free_words(room, header, offsets, words, len(payload))
-    stop: int = MISSING if start == MISSING else _pack(payload, 0, len(payload), words, start)
-    return stop
-
-
-@_helper
-def _stage_ids(room: Any, header: Any, offsets: Any, words: Any, a: int, b: int, c: int) -> int:
-    start: int = _free_words(room, header, offsets, words, 3)
-    if start == MISSING:
-        return MISSING
-    words[start], words[start + 1], words[start + 2] = a, b, c
-    return start + 2 + (c != MISSING)
-
-
-@_helper
-def _add_staged(
-    header: Any, types: Any, offsets: Any, words: Any, slots: Any, alive: Any, live: Any,
-    ring: Any, total: Any, code: int, stop: int,
-) -> int:  # fmt: skip
-    """Add and reveal the atom in the free words, or return MISSING where that needs the lock."""
-    if stop == MISSING:
-        return MISSING
-    size = header[SIZE]
-    for i in range(offsets[size] if code & LINK else stop, stop):
-        if words[i] >= size or not alive[words[i]]:
-            return MISSING
-    atom: int = _intern_free(header, types, offsets, words, slots, code, stop, True)
-    if not alive[atom]:
-        alive[atom] = True
-        live[0] += 1
-        _note(ring, total, atom, 0)
-    return atom
-
-
-# These only unpack the bundle. With no branch in them, numba drops its reference counting.
-@jit
-def _add_one(s: Any, code: int, payload: bytes) -> Any:
-    stop = _stage_bytes(s.room, s.header, s.offsets, s.words, payload)
-    return _add_staged(
-        s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, s.ring, s.total, code, stop
-    )
-
-
-@jit
-def _add_short_link(s: Any, code: int, a: int, b: int, c: int) -> Any:
-    """`c` is MISSING for a link of two. Packing the ids in Python would add a quarter to a call."""
-    stop = _stage_ids(s.room, s.header, s.offsets, s.words, a, b, c)
-    return _add_staged(
-        s.header, s.types, s.offsets, s.words, s.slots, s.alive, s.live, s.ring, s.total, code, stop
-    )
-
-
-@_helper
-def _add_to_count(
-    room: Any, alive: Any, counts: Any, ring: Any, total: Any, atom: int, amount: int
-) -> int:
-    """Return the new count, or MISSING where that needs the lock or an error."""
-    if not (0 <= atom < room[0] and alive[atom] and 0 <= amount <= MAX_COUNT - counts[atom]):
-        return MISSING
-    counts[atom] += amount
-    _note(ring, total, atom, amount)
-    count: int = counts[atom]
-    return count
-
-
-@jit
-def _increment_one(s: Any, atom: int, amount: int) -> Any:
-    return _add_to_count(s.room, s.alive, s.counts, s.ring, s.total, atom, amount)
-
-
-_BYTES = numba_types.Bytes(numba_types.uint8, 1, "C", readonly=True)
-_INT = numba_types.int64
+@_bulk
+def cut_back(header: Any, types: Any, offsets: Any, words: Any, slots: Any, size: int) -> None:
+    """Forget the atoms from `size` on. No older atom's search passes their slots, which empty."""
+    mask = _id_mask(len(slots))
+    for atom in range(size, header[SIZE]):
+        mixed = _hash(header[SEED], types[atom], words, offsets[atom], offsets[atom + 1])
+        slot = _home(mixed, len(slots))
+        while slots[slot] & mask != atom + 1:
+            slot = slot + 1 if slot + 1 < len(slots) else 0
+        slots[slot] = 0
+    header[SIZE], header[SURVEYED] = size, min(header[SURVEYED], size)
 
 
 # A compiled entry point skips numba's dispatch, which costs three times the rest of a call. It
-# also skips the check of argument types, so only storage calls these, with its own arrays.
+# also skips the check of argument types, so only the table calls this, with its own arrays.
 @cache
 def intern_one() -> Any:
-    header, types, words = _INT[::1], numba_types.uint16[::1], numba_types.uint32[::1]
-    signature = header, types, words, words, words, _INT, _BYTES, numba_types.boolean
-    return _intern_one.compile(signature)
-
-
-@cache
-def fast_calls(columns_type: Any) -> tuple[Any, Any, Any]:
-    return (
-        _add_one.compile((columns_type, _INT, _BYTES)),
-        _add_short_link.compile((columns_type, _INT, _INT, _INT, _INT)),
-        _increment_one.compile((columns_type, _INT, _INT)),
-    )
+    integer, words = numba_types.int64, numba_types.uint32[::1]
+    payload = numba_types.Bytes(numba_types.uint8, 1, "C", readonly=True)
+    columns = integer[::1], numba_types.uint16[::1], words, words, words
+    compiled = _intern_one.compile((*columns, integer, payload, numba_types.boolean))
+    return compiled if callable(compiled) else _intern_one

@@ -26,6 +26,11 @@ class IncomingIndex:
         index: IncomingIndex | None = table.derived.get(IncomingIndex)
         return index or table.derived.setdefault(IncomingIndex, IncomingIndex())
 
+    def cut_back(self, size: int) -> None:
+        self._seen, self._ready = min(self._seen, size), {}
+        for each in self._maps.values():
+            each.cut_back(size)
+
     def maps(
         self, table: AtomTable, codes: Collection[int] | None, position: int | None
     ) -> list[Multimap]:
@@ -77,4 +82,4 @@ class IncomingIndex:
 
         if (code, place) not in self._maps:
             self._maps[code, place] = Multimap()
-        return self._maps[code, place].catch_up(size, scan)
+        return self._maps[code, place].catch_up(size, scan, table.lasting)

@@ -11,6 +11,7 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
+from atomese.storage import packing
 from atomese.storage.codes import (
     EVALUATION_LINK,
     FIRST_COMPUTED,
@@ -21,6 +22,7 @@ from atomese.storage.codes import (
     TOKEN_LINK,
     UNORDERED,
 )
+from atomese.storage.gate import ADD, DECLINED, FIND
 from atomese.storage.incoming import TAIL, IncomingIndex
 from atomese.storage.paged import Paged
 from atomese.storage.positions import (
@@ -32,6 +34,7 @@ from atomese.storage.positions import (
 )
 from atomese.storage.splits import Splits, parts_and_counts, true_splits
 from atomese.storage.state import State
+from atomese.storage.structure import Structure
 from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges, run_starts
 from atomese.support.multimap import Multimap
 from atomese.support.utf8 import Names, encode_text
@@ -102,7 +105,9 @@ class StoreReads(State):
         """
         table = self._table
         index: Multimap = table.derived.get(key) or table.derived.setdefault(key, Multimap())
-        return index.catch_up(table.size, lambda *span: entries(table.of_type(code, *span)))
+        return index.catch_up(
+            table.size, lambda *span: entries(table.of_type(code, *span)), table.lasting
+        )
 
     def splits(
         self, links: Ints, list_code: int, symbol: int, sequence: int, single: int
@@ -245,14 +250,18 @@ class StoreReads(State):
 
     def type_of(self, atom: int) -> int:
         """Return one atom's type code, even if it was removed."""
+        if atom < self._lasting:
+            return self._table.type_of(atom)
         if atom < FIRST_COMPUTED:
-            return self._table.types.item(atom)
+            return self._read_structure(Structure.type_of, atom)
         return ROLE_TYPES.item((atom - FIRST_COMPUTED) % 3)
 
     def name_of(self, atom: int) -> str:
         """Return one node's name, even if it was removed."""
+        if atom < self._lasting:
+            return self._table.name_of(atom)
         if atom < FIRST_COMPUTED:
-            return self._table.payload(atom).tobytes().rstrip(b"\xff").decode()
+            return self._read_structure(Structure.name_of, atom)
         with self.lock:
             position = (atom - FIRST_COMPUTED) // 3
             stream, index = self._positions.segments.place_of(position)
@@ -261,9 +270,10 @@ class StoreReads(State):
 
     def members_of(self, atom: int) -> list[int]:
         """Return one link's members, even if it was removed."""
+        if atom < self._lasting:
+            return self._table.members_of(atom)
         if atom < FIRST_COMPUTED:
-            members: list[int] = self._table.payload(atom).tolist()
-            return members
+            return self._read_structure(Structure.members_of, atom)
         with self.lock:
             return self._positions.members_of(atom)
 
@@ -299,8 +309,20 @@ class StoreReads(State):
         """Return the link of each row of members, or MISSING, also for a row that has one."""
         return self._only_alive(self._link_ids(code, rows, add=False))
 
+    def resolve_packed(self, operation: int, packed: bytes) -> int:
+        """FIND or ADD a term by the fast path, opening it if need be. This may be DECLINED."""
+        fast = self._fast_path
+        atom = fast.on_term(fast.bundle, operation, packed)
+        if atom == DECLINED and self._open_fast_path(to_writes=operation == ADD):
+            return fast.on_term(fast.bundle, operation, packed)
+        return atom
+
     def find_node(self, code: int, name: str) -> int:
         """Return the node of one name, or MISSING."""
+        if self._journal is None:
+            packed = packing.node_tag(code) + encode_text(name)
+            if (atom := self.resolve_packed(FIND, packed)) != DECLINED:
+                return atom
         atom = self._node_id(code, name, add=False)
         return atom if self.holds(atom) else MISSING
 

@@ -1,17 +1,17 @@
 """What a space holds at this moment, and how changes to it are made whole or undone."""
 
-import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import partial, wraps
+from functools import wraps
 from typing import Any, ParamSpec, Self, TypeVar
 
 import numpy as np
 
 from atomese.errors import AtomeseValueError
-from atomese.storage.atom_table import AtomTable
 from atomese.storage.change_log import ChangeLog
+from atomese.storage.gate import READS, ROOM
 from atomese.storage.positions import Positions
+from atomese.storage.sharing import Sharer
 from atomese.support.arrays import Flags, Ints, grown
 from atomese.support.checks import wrong_type
 
@@ -34,16 +34,14 @@ class Journal:
     failed: bool = False
 
 
-class State:
+class State(Sharer):
     """Which of a table's atoms are there, with their counts and values, and the streams.
 
     A frame is a state over the same table. It shares its parent's columns until its first write.
     """
 
     def __init__(self, parent: Self | None = None) -> None:
-        self._parent = parent
-        self._frames: weakref.WeakSet[State] = weakref.WeakSet()
-        self.closed = ""  # Why this frame can no longer be used.
+        super().__init__(parent)
         self._journal: Journal | None = None
         self._owns_columns = self._owns_positions = parent is None
         self._writes = self._removals = 0
@@ -51,7 +49,6 @@ class State:
         self._followers: dict[Hashable, tuple[int, int, Any]] = {}
         self._log = ChangeLog()
         if parent is None:
-            self._table = AtomTable()
             self._alive: Flags = np.zeros(len(self._table.types), np.bool_)
             self._count_column: Ints = np.zeros(len(self._table.types), np.int64)
             self._live: Ints = np.zeros(1, np.int64)
@@ -59,20 +56,35 @@ class State:
             self.metadata: dict[str, Any] = {}  # Never changed, only replaced.
             self._positions = Positions()
         else:
-            self._table = parent._table
-            self._share(parent)
-            parent._frames.add(self)
-        self.lock = self._table.lock
+            self._share(parent._content())
 
     @property
     def _store(self) -> Self:
         """Lets `reading` and `writing` treat a store like anything that has one."""
         return self
 
-    def _share(self, other: "State") -> None:
-        self._alive, self._count_column, self._live = other._alive, other._count_column, other._live
-        self._values, self.metadata = other._values, other.metadata
-        self._positions = other._positions
+    def _content(self) -> tuple[Any, ...]:
+        columns = self._alive, self._count_column, self._live
+        return *columns, self._values, self.metadata, self._positions
+
+    def _share(self, content: tuple[Any, ...]) -> None:
+        self._alive, self._count_column, self._live = content[:3]
+        self._values, self.metadata, self._positions = content[3:]
+
+    def _drop_content(self) -> None:
+        self._alive, self._count_column = np.zeros(0, np.bool_), np.zeros(0, np.int64)
+        self._values, self._cache, self._followers, self._log = {}, {}, {}, ChangeLog()
+
+    def _hide_from(self, first: int) -> None:
+        if self._owns_columns:
+            new = slice(first, self._table.size)
+            self._alive[new], self._count_column[new] = False, 0
+
+    def _rejoin_parent(self) -> None:
+        assert self._parent is not None
+        if not self._owns_columns:
+            self._share(self._parent._content())  # Its columns may have moved as they grew.
+        self._parent._frames.add(self)
 
     def _settle(self) -> None:
         """Refuse a closed frame, and finish whatever an interrupt or a frame left to do."""
@@ -89,15 +101,36 @@ class State:
         """Get ready to change something; every change asks for its journal here."""
         journal = self._journal
         assert journal is not None, "a write outside @writing"
-        if self._frames:
-            journal.undo.append(partial(_reopen, self._open_frames()))
-            self._close_frames("its parent was written to")
         if not self._owns_columns:
-            self._alive, self._count_column = self._alive.copy(), self._count_column.copy()
+            self._alive, self._count_column = (
+                _used_part(column, self._reach()) for column in (self._alive, self._count_column)
+            )
             self._live, self._values = self._live.copy(), self._values.copy()
             self._owns_columns = True
+        if not self._may_append():
+            self._take_table(journal.undo)
         self._expire()
         return journal
+
+    def _open_fast_path(self, *, to_writes: bool) -> bool:
+        """Open the gate if that is safe now, and tell whether it is open as far as was asked."""
+        table, fast = self._table, self._fast_path
+        if to_writes and self.lock._is_owned():  # type: ignore[attr-defined]
+            return False  # The call around this one counts on nobody else writing.
+        with self.lock:
+            if not fast.gate[READS]:
+                if self.closed or self._journal is not None:
+                    return False
+                table.open_path.shut()
+                table.open_path = fast
+                self._settle()
+                arrays = *table.arrays_for_single_calls(), self._alive, self._count_column
+                arrays += self._live, self._log.ring, self._log.total
+                inherited = {} if self._parent is None else self._parent._values
+                fast.open_to_reads(arrays, self._values, inherited, self._positions.size > 0)
+            if to_writes and fast.gate[READS] and self._may_append():
+                fast.gate[ROOM] = table.room
+            return bool(fast.gate[ROOM if to_writes else READS])
 
     def _expire(self, *, removal: bool = False) -> None:
         """Outdate what is cached."""
@@ -116,24 +149,11 @@ class State:
             journal.undo[-1]()
             journal.undo.pop()
         if self._owns_columns and self._writes != journal.writes:
-            new = slice(journal.first_new, self._table.size)
-            self._alive[new], self._count_column[new], self._live[0] = False, 0, journal.live
+            self._hide_from(journal.first_new)
+            self._live[0] = journal.live
             self._log.forget()
             self._expire(removal=True)
         self._journal = journal.outer
-
-    def _open_frames(self) -> list["State"]:
-        """List the frames below this state, each after its parent."""
-        found = list(self._frames)
-        for frame in found:
-            found.extend(frame._frames)
-        return found
-
-    def _close_frames(self, reason: str) -> None:
-        for frame in self._open_frames():
-            frame.closed = reason if frame._parent is self else "its parent frame has ended"
-            frame._frames.clear()
-        self._frames.clear()
 
     @property
     def structure_version(self) -> tuple[int, int]:
@@ -145,7 +165,7 @@ class State:
 
         With `counts=False` it outlives writes that only change counts, values or metadata.
         """
-        version = self._writes if counts else self.structure_version
+        version = (self._writes, self._log.changes[0]) if counts else self.structure_version
         entry = self._cache.pop(key, None)
         if entry is None or entry[0] != version:
             entry = None  # Frees the old result before the new one is built.
@@ -168,7 +188,10 @@ class State:
         # While it is out of the dict, an interrupt cannot leave a result half updated.
         result: Any
         writes, seen, result = self._followers.pop(key, (None, 0, None))
-        now = self._log.start()
+        if writes is None:
+            self._fast_path.shut()
+            self._log.start()
+        now = self._log.changes[0]
         if writes is not None and (writes != self._writes or seen != now):
             changes = self._log.since(seen)
             result = None if changes is None else update(result, *changes)
@@ -184,14 +207,11 @@ def _remember(recent: dict[Hashable, Any], key: Hashable, entry: object) -> None
         del recent[next(iter(recent))]
 
 
-def _reopen(frames: list[State]) -> None:
-    """A write that was undone ends no frame."""
-    for frame in frames:
-        assert frame._parent is not None
-        if not frame._owns_columns:
-            frame._share(frame._parent)  # The parent's columns may have moved as they grew.
-        frame._parent._frames.add(frame)
-        frame.closed = ""
+def _used_part(column: Any, used: int) -> Any:
+    """Copy a column without touching the pages of its spare room."""
+    copy = np.zeros(len(column), column.dtype)
+    copy[:used] = column[:used]
+    return copy
 
 
 def _state_of(function: Callable[..., Any], arguments: Any, keywords: Any) -> State:
@@ -208,10 +228,16 @@ def reading(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def locked(*arguments: P.args, **keywords: P.kwargs) -> T:
-        state = _state_of(function, arguments, keywords)
+        try:
+            state = arguments[0]._store  # type: ignore[attr-defined]
+            fast = state._fast_path
+        except (AttributeError, IndexError):
+            state = _state_of(function, arguments, keywords)
+            fast = state._fast_path
         with state.lock:
-            state._table.fast_room[0] = 0
-            state._settle()
+            state._table.open_path.gate[ROOM] = 0
+            if not fast.gate[READS]:  # An open gate shows that there is nothing to settle.
+                state._settle()
             return function(*arguments, **keywords)
 
     return locked
@@ -228,7 +254,7 @@ def writing(function: Callable[P, T]) -> Callable[P, T]:
     def atomic(*arguments: P.args, **keywords: P.kwargs) -> T:
         state = _state_of(function, arguments, keywords)
         with state.lock:
-            state._table.fast_room[0] = 0
+            state._table.open_path.shut()
             state._settle()
             outer = state._journal
             undo = [] if outer is None else outer.undo

@@ -1,8 +1,8 @@
 """`Store`: the writes, on top of the reads in `reads`. Call these under `writing`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 from atomese.errors import AtomeseValueError
 from atomese.storage import row_changes, tick_blocks
 from atomese.storage.codes import FIRST_COMPUTED, MAX_ATOMS, MAX_COUNT, MAX_WORDS
+from atomese.storage.gate import ROOM
 from atomese.storage.reads import StoreReads, all_stored, are_few
 from atomese.support.arrays import Flags, Ints, distinct, ints
 from atomese.support.kernels import kernel
 from atomese.support.utf8 import Names
+
+T = TypeVar("T")
 
 _COUNT_RANGE = "a count must stay between 0 and 2**63 - 1; nothing was changed"
 _Overwritten = list[tuple[dict[Any, Any], Any, Any]]  # A dict, a key, and its entry or None.
@@ -34,20 +37,29 @@ class Store(StoreReads):
         """Return the node of each name, adding those that are not there."""
         if are_few(names):
             return ints([self.add_node(code, name) for name in names])
-        return self._reveal(self._node_ids(code, names, add=True))
+        return self._reveal(self._interned(self._node_ids, code, names))
 
     def add_links(self, code: int, rows: Ints) -> Ints:
         """Add a link for each row of members, which are in the space. Shapes are not checked."""
         assert self.is_alive(rows.ravel("K")).all(), "a member is not in the space"
-        return self._reveal(self._link_ids(code, rows, add=True))
+        return self._reveal(self._interned(self._link_ids, code, rows))
 
     def add_node(self, code: int, name: str) -> int:
         """Return the node of one name, adding it if it is not there."""
-        return self._reveal_one(self._node_id(code, name, add=True))
+        return self._reveal_one(self._interned(self._node_id, code, name))
 
     def add_link(self, code: int, members: Sequence[int]) -> int:
         """Return the link of these members, adding it if need be. Its shape is not checked."""
-        return self._reveal_one(self._link_id(code, members, add=True))
+        return self._reveal_one(self._interned(self._link_id, code, members))
+
+    def _interned(self, intern: Callable[[int, Any, bool], T], code: int, content: Any) -> T:
+        """Intern some atoms. Unless all are in the space, become the table's writer first."""
+        if not self._may_append():
+            found = intern(code, content, False)
+            if self.is_alive(ints(found)).all():
+                return found
+            self._begin_change()
+        return intern(code, content, True)
 
     def _reveal_one(self, atom: int) -> int:
         if len(self._count_column) <= atom < FIRST_COMPUTED:
@@ -117,6 +129,15 @@ class Store(StoreReads):
             self._count_column[atom] = count
             self._log.note_one(atom, amount)
         return count
+
+    def remove_quickly(self, atom: int) -> bool:
+        """Remove one atom by the fast path, or decline with False. This takes the lock itself."""
+        fast = self._fast_path
+        if not fast.gate[ROOM]:
+            self._open_fast_path(to_writes=True)
+        with self.lock:
+            self._removals += 1
+            return fast.remove(atom)
 
     def holders(self, ids: Ints, deep: bool = True) -> Ints:
         """Return the other atoms that hold any of these, directly or at any depth."""

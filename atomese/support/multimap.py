@@ -1,5 +1,6 @@
-"""An append-only map from an id to many ids, at four bytes an entry and eight a key."""
+"""A growing map from an id to many ids, at four bytes an entry and eight a key."""
 
+import sys
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 
 from atomese.support.arrays import Ints, ints, ranges, run_starts
 
-_SCAN_BLOCK = 1 << 20
+_SCAN_BLOCK = 1 << 15  # The scratch arrays of so few entries stay in the cache, and are reused.
+_HIGH = int(sys.byteorder == "little")  # Which half of an entry, in memory, is its key.
+_Scan = Callable[[int, int], tuple[Ints, Ints]]
 
 
 class _Run(NamedTuple):
@@ -18,12 +21,15 @@ class _Run(NamedTuple):
     values: NDArray[np.uint32]
 
     @classmethod
-    def of(cls, entries: NDArray[np.uint64]) -> "_Run":
+    def of(cls, parts: list[NDArray[np.uint64]]) -> "_Run":
+        """Sort the entries of some arrays into a run. This empties the list, to free them early."""
+        entries = np.concatenate(parts)
+        parts.clear()
         entries.sort()
-        keys = (entries >> np.uint64(32)).astype(np.uint32)
+        halves = entries.view(np.uint32)
+        keys, values = halves[_HIGH::2], halves[1 - _HIGH :: 2]
         starts = run_starts(keys)
-        bounds = np.append(starts, len(keys)).astype(np.uint32)
-        return cls(keys[starts], bounds, entries.astype(np.uint32))
+        return cls(keys[starts], np.append(starts, len(keys)).astype(np.uint32), values.copy())
 
     def entries(self) -> NDArray[np.uint64]:
         return _entries(ints(np.repeat(self.keys, np.diff(self.bounds))), ints(self.values))
@@ -43,22 +49,40 @@ class Multimap:
     """Sorted runs, each under half the size of the one before, so that catching up is cheap."""
 
     def __init__(self) -> None:
-        self._state: tuple[int, tuple[_Run, ...]] = (0, ())  # Replaced whole, for Ctrl-C.
+        # How far the scans have got, the runs, and the range that was scanned for each.
+        self._state: tuple[int, tuple[_Run, ...], tuple[range, ...]] = 0, (), ()
 
-    def catch_up(self, size: int, scan: Callable[[int, int], tuple[Ints, Ints]]) -> "Multimap":
-        """Add the keys and values that `scan(start, stop)` finds past the last `size`."""
-        seen, runs = self._state
-        if seen < size:
-            blocks = range(seen, size, _SCAN_BLOCK)
-            parts = [_entries(*scan(start, min(start + _SCAN_BLOCK, size))) for start in blocks]
-            if count := sum(map(len, parts)):
-                while runs and len(runs[-1].values) <= max(2 * count, 256):
-                    count += len(runs[-1].values)
-                    parts.append(runs[-1].entries())
-                    runs = runs[:-1]
-                runs += (_Run.of(np.concatenate(parts)),)
-            self._state = size, runs
+    def catch_up(self, size: int, scan: _Scan, lasting: int = 0) -> "Multimap":
+        """Add the keys and values that `scan(start, stop)` finds past the last `size`.
+
+        What it finds from `lasting` on is kept apart, so that `cut_back` to there loses no more.
+        """
+        if self._state[0] < lasting < size:
+            self._extend(lasting, scan, 0)
+        if self._state[0] < size:
+            self._extend(size, scan, lasting if lasting < size else 0)
         return self
+
+    def _extend(self, size: int, scan: _Scan, merge_from: int) -> None:
+        first, runs, spans = self._state
+        blocks = range(first, size, _SCAN_BLOCK)
+        parts = [_entries(*scan(start, min(start + _SCAN_BLOCK, size))) for start in blocks]
+        if count := sum(map(len, parts)):
+            while runs and spans[-1].start >= merge_from:
+                if len(runs[-1].values) > max(2 * count, 256):
+                    break
+                count += len(runs[-1].values)
+                parts.append(runs[-1].entries())
+                first, runs, spans = spans[-1].start, runs[:-1], spans[:-1]
+            runs, spans = (*runs, _Run.of(parts)), (*spans, range(first, size))
+        self._state = size, runs, spans  # Replaced whole, for Ctrl-C.
+
+    def cut_back(self, size: int) -> None:
+        """Forget what was scanned from `size` on."""
+        seen, runs, spans = self._state
+        while spans and spans[-1].stop > size:
+            seen, runs, spans = spans[-1].start, runs[:-1], spans[:-1]
+        self._state = min(seen, size), runs, spans
 
     def values(self) -> list[NDArray[np.uint32]]:
         """Return every value, in a few arrays."""

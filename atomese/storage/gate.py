@@ -1,0 +1,36 @@
+"""What `FastPath` and its kernels share. A gate is a few integers that say what they may do."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+READS = 0  # Whether the kernels' arrays are the store's, and no write is in progress.
+ROOM = 1  # How many atoms the table has room for; 0 while the kernels may not write.
+HAS_ROWS = 2  # Whether some atoms are computed from streams, of which the kernels know nothing.
+SERIAL = 3  # The store's number, by which its atoms are known in a packed term.
+
+FIND, ADD = range(2)  # The operations on a term.
+COUNT, INCREMENT, REMOVE = range(3)  # The operations on an atom.
+DECLINED = -2
+
+
+def shut_gate() -> memoryview:
+    return np.zeros(4, np.int64).data
+
+
+class Columns(NamedTuple):
+    """The arrays of a table, of a store over it, and of that store's change log."""
+
+    gate: Any
+    stack: Any
+    header: Any
+    types: Any
+    offsets: Any
+    words: Any
+    slots: Any
+    ever_held: Any
+    alive: Any
+    counts: Any
+    live: Any
+    ring: Any
+    total: Any

@@ -1,0 +1,234 @@
+"""The kernels behind `FastPath`. Each holds the GIL, and does all of its work or declines."""
+
+from typing import Any
+
+import numpy as np
+from numba import typeof
+from numba.types import int64
+
+from atomese.storage import packing
+from atomese.storage.change_log import ATOM, COUNT_CHANGE
+from atomese.storage.codes import LINK, MAX_COUNT, MISSING, TOKEN_INSTANCE, UNORDERED
+from atomese.storage.gate import (
+    ADD,
+    COUNT,
+    DECLINED,
+    HAS_ROWS,
+    INCREMENT,
+    READS,
+    ROOM,
+    SERIAL,
+    Columns,
+    shut_gate,
+)
+from atomese.storage.hashing import SIZE, SURVEYED, helper, intern_free, pack_name
+from atomese.storage.packing import CODE_BYTES, ID_BYTES, OPAQUE, SERIAL_BYTES
+from atomese.support.cheap_arguments import BORROWED_BYTES, Bundle, BundleType
+from atomese.support.kernels import jit
+
+_NODE_PART, _LINK_PART, _ATOM_PART = packing.NODE, packing.LINK, packing.ATOM
+_COLON = ord(":")
+
+
+@helper
+def _note(c: Columns, atom: int, count_change: int) -> None:
+    row = c.total[0] & (len(c.ring) - 1)
+    c.ring[row, ATOM], c.ring[row, COUNT_CHANGE] = atom, count_change
+    c.total[0] += 1
+
+
+@helper
+def _is_there(c: Columns, atom: int) -> bool:
+    return 0 <= atom < c.header[SIZE] and c.alive[atom]  # type: ignore[no-any-return]
+
+
+@helper
+def _free(c: Columns) -> int:
+    """Return where the table's free words start. An atom is spelled out there to be looked up."""
+    return np.int64(c.offsets[c.header[SIZE]])  # type: ignore[return-value]
+
+
+@helper
+def _resolve(c: Columns, code: int, stop: int, add: bool) -> int:
+    """Return the atom that the free words up to `stop` spell. Unless `add`, it may be MISSING."""
+    atom: int = intern_free(c.header, c.types, c.offsets, c.words, c.slots, code, stop, add)
+    if atom == MISSING or c.alive[atom]:
+        return atom
+    if not add:
+        return MISSING
+    c.alive[atom] = True
+    c.live[0] += 1
+    _note(c, atom, 0)
+    return atom
+
+
+@helper
+def _resolve_link(c: Columns, code: int, first: int, arity: int, add: bool) -> int:
+    """Like `_resolve`, for the link of the atoms on the stack from `first` on."""
+    start = _free(c)
+    for i in range(arity):
+        member, at = c.stack[first + i], start + i
+        if member == MISSING:
+            return MISSING
+        while code & UNORDERED and at > start and c.words[at - 1] > member:
+            c.words[at] = c.words[at - 1]
+            at -= 1
+        c.words[at] = member
+    return _resolve(c, code, start + arity, add)  # type: ignore[no-any-return]
+
+
+@helper
+def _number(packed: bytes, at: int, size: int) -> int:
+    number = 0
+    for i in range(size):
+        number |= np.int64(packed[at + i]) << (8 * i)  # type: ignore[assignment]
+    return number
+
+
+@helper
+def _walk(c: Columns, packed: bytes, add: bool) -> int:
+    """Resolve the parts of a packed term in turn. The stack holds those that await their link.
+
+    A walk that does not decline without `add` will not decline with it.
+    """
+    at = depth = 0
+    while at < len(packed):
+        part, at = packed[at], at + 1
+        if part == _NODE_PART:
+            code, start = _number(packed, at, CODE_BYTES), at + CODE_BYTES
+            at, may_be_computed = start, code == TOKEN_INSTANCE and c.gate[HAS_ROWS]
+            while at < len(packed) and packed[at] < OPAQUE:
+                if may_be_computed and packed[at] == _COLON:
+                    return DECLINED
+                at += 1
+            atom = _resolve(c, code, pack_name(packed, start, at, c.words, _free(c)), add)
+        elif part == _LINK_PART:
+            arity = np.int64(packed[at + CODE_BYTES])
+            depth -= arity  # type: ignore[assignment]
+            atom = _resolve_link(c, _number(packed, at, CODE_BYTES), depth, arity, add)
+            at += CODE_BYTES + 1
+        elif part == _ATOM_PART and _number(packed, at, SERIAL_BYTES) == c.gate[SERIAL]:
+            atom = _number(packed, at + SERIAL_BYTES, ID_BYTES)
+            at += SERIAL_BYTES + ID_BYTES
+            if not _is_there(c, atom):
+                return DECLINED
+        else:
+            return DECLINED
+        c.stack[depth] = atom
+        depth += 1
+    return c.stack[0]  # type: ignore[no-any-return]
+
+
+@helper
+def _on_term(c: Columns, operation: int, packed: bytes) -> int:
+    """FIND or ADD a term. Nothing is added until a first walk has shown that all of it can be."""
+    most = len(packed) // (1 + CODE_BYTES)  # It has no more parts than this.
+    if not (c.gate[READS] and 0 < most <= len(c.stack) and _free(c) + len(packed) < len(c.words)):
+        return DECLINED
+    atom, add = MISSING, False
+    while True:  # A loop, so that `_walk` is compiled in once.
+        atom = _walk(c, packed, add)
+        if atom != MISSING or operation != ADD or add:
+            return atom
+        if c.header[SIZE] + most > c.gate[ROOM]:
+            return DECLINED
+        add = True
+
+
+@helper
+def _on_members(c: Columns, code: int, first: int, second: int, third: int) -> int:
+    """Add a link of three atoms, or of two if `third` is MISSING."""
+    arity = 2 if third == MISSING else 3
+    if not c.gate[ROOM] or c.header[SIZE] >= c.gate[ROOM] or _free(c) + arity >= len(c.words):
+        return DECLINED
+    c.stack[0], c.stack[1], c.stack[2] = first, second, third
+    for i in range(arity):
+        if not _is_there(c, c.stack[i]):
+            return DECLINED
+    return _resolve_link(c, code, 0, arity, True)  # type: ignore[no-any-return]
+
+
+@helper
+def _was_ever_held(c: Columns, atom: int) -> bool:
+    """Tell whether any link in the table holds an atom, once the newest links are surveyed."""
+    size = c.header[SIZE]
+    for link in range(c.header[SURVEYED], size):
+        if c.types[link] & LINK:
+            for at in range(c.offsets[link], c.offsets[link + 1]):
+                if c.words[at] < size:
+                    c.ever_held[c.words[at]] = True
+    c.header[SURVEYED] = size
+    return c.ever_held[atom]  # type: ignore[no-any-return]
+
+
+@helper
+def _remove(c: Columns, atom: int) -> int:
+    """Remove an atom that nothing can hold, and shut the gate until its values are gone too."""
+    code = c.types[atom]
+    if code == TOKEN_INSTANCE or (c.gate[HAS_ROWS] and not code & LINK) or _was_ever_held(c, atom):
+        return DECLINED
+    _note(c, atom, -c.counts[atom])
+    c.alive[atom], c.counts[atom] = False, 0
+    c.live[0] -= 1
+    c.gate[ROOM] = c.gate[READS] = 0
+    return 0
+
+
+@helper
+def _on_atom(c: Columns, operation: int, atom: int, amount: int) -> int:
+    """COUNT, INCREMENT or REMOVE an atom of the space, and return its count."""
+    if not (c.gate[READS if operation == COUNT else ROOM] and _is_there(c, atom)):
+        return DECLINED
+    if operation == INCREMENT:
+        if not -c.counts[atom] <= amount <= MAX_COUNT - c.counts[atom]:
+            return DECLINED
+        c.counts[atom] += amount
+        _note(c, atom, amount)
+    elif operation != COUNT:
+        return _remove(c, atom)  # type: ignore[no-any-return]
+    return c.counts[atom]  # type: ignore[no-any-return]
+
+
+# These only unpack the bundle. With no branch in them, numba drops its reference counting.
+@jit
+def on_term(bundle: Any, operation: int, packed: bytes) -> Any:
+    return _on_term(bundle.content, operation, packed)
+
+
+@jit
+def on_members(bundle: Any, code: int, first: int, second: int, third: int) -> Any:
+    return _on_members(bundle.content, code, first, second, third)
+
+
+@jit
+def on_atom(bundle: Any, operation: int, atom: int, amount: int) -> Any:
+    return _on_atom(bundle.content, operation, atom, amount)
+
+
+@jit
+def bundled(columns: Columns) -> Any:
+    return Bundle(columns)  # type: ignore[call-arg]
+
+
+def entry_points() -> tuple[Any, Any, Any, Any, Any]:
+    """Return a bundle that stays shut, and `bundled`, `on_term`, `on_members` and `on_atom`.
+
+    Compiled entry points skip numba's dispatch, which costs three times the rest of a call. They
+    also skip its check of an array's or a bundle's type, so only `FastPath` holds them.
+    """
+    ints, words, flags = (np.zeros(1, dtype) for dtype in (np.int64, np.uint32, np.bool_))
+    columns = Columns(
+        gate=shut_gate().obj, stack=ints, header=ints, types=np.zeros(1, np.uint16), offsets=words,
+        words=words, slots=words, ever_held=flags, alive=flags, counts=ints, live=ints,
+        ring=np.zeros((1, 2), np.int64), total=ints,
+    )  # fmt: skip
+    content = typeof(columns)
+    bundle = BundleType([("content", content)])
+    make_bundle = bundled.compile((content,))
+    return (
+        make_bundle(columns),
+        make_bundle,
+        on_term.compile((bundle, int64, BORROWED_BYTES)),
+        on_members.compile((bundle, int64, int64, int64, int64)),
+        on_atom.compile((bundle, int64, int64, int64)),
+    )
