@@ -23,7 +23,6 @@ TYPE_NAME = re.compile(r"[^\W\d]\w{0,199}")
 MAX_TYPE_DEPTH = 100
 
 TYPE_OF_CODE: dict[int, AtomType] = {}
-TYPE_OF_NAME: dict[str, AtomType] = {}
 CORE_TYPES: dict[str, AtomType] = {}
 LEVEL_OF_KEY: dict[str, AtomType] = {}  # By `_key`, which is how a space's records name a level.
 _NAMESAKES: dict[str, list[AtomType]] = {}  # The latest to be declared comes first.
@@ -88,7 +87,7 @@ class AtomType(TermMaker):
         self._family = frozenset([self._code])  # The codes of this type and all below it.
         self._level = level  # The level that this type is, or whose sequences it names.
         self._sequence = self
-        TYPE_OF_CODE[self._code] = TYPE_OF_NAME[name] = self
+        TYPE_OF_CODE[self._code] = self
         _NAMESAKES.setdefault(name, []).insert(0, self)
         self._place_below(parent)
         super().__init__()

@@ -133,10 +133,12 @@ def space_of_atoms(graph: Any) -> AtomSpace:
 
 
 def _parsed(name: str, text: object, kind: type[Any]) -> Any:
+    text = instance(name, text, str)
     try:
-        return instance(name, json.loads(instance(name, text, str)), kind)
-    except (json.JSONDecodeError, RecursionError) as error:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError) as error:
         raise AtomeseValueError(f"{name} is not JSON: {error}") from None
+    return instance(name, parsed, kind)
 
 
 def _read_header(graph: Any, pending: PendingAtoms) -> None:

@@ -18,6 +18,7 @@ from atomese.atoms.types import (
     CORE_TYPES,
     LEVEL_OF_KEY,
     MAX_TYPE_DEPTH,
+    TYPE_NAME,
     TYPE_OF_CODE,
     AtomType,
     Origin,
@@ -242,7 +243,10 @@ class Declarations:
                         f"there are settings for {unknown.pop()!r:.50}, which is no level"
                     )
             elif isinstance(entry, dict) and "level" in entry:
-                result[name] = entry | {"level": self.level_key(entry["level"])}
+                key = self.level_key(entry["level"])
+                if isinstance(key, str) and key not in LEVEL_OF_KEY and TYPE_NAME.fullmatch(key):
+                    type_below(Token, key, Origin.SAVED)  # Release 0.1 listed no unused level.
+                result[name] = entry | {"level": key}
             else:
                 result[name] = entry
         return result

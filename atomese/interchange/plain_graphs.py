@@ -2,7 +2,7 @@
 
 import reprlib
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -23,7 +23,7 @@ Attributes = Mapping[Any, Any]
 
 class PlainGraph(NamedTuple):
     vertices: Mapping[Hashable, Attributes]
-    edges: list[tuple[Hashable, Hashable, Attributes]]
+    edges: Sequence[tuple[Hashable, Hashable, Attributes]]
     is_directed: bool
 
 

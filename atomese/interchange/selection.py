@@ -37,7 +37,9 @@ class Selection(InSpace):
         self._chosen: AtomArray | list[Atom] | None = None
         if isinstance(source, AtomArray):
             self.space, self._chosen = source.space, source
-        elif isinstance(source, AtomSpace | Stream) or not isinstance(source, Iterable | Atom):
+        elif isinstance(source, Stream):  # Its instances alone would not spell it.
+            raise wrong_type("space", _WANTED, source)
+        elif isinstance(source, AtomSpace) or not isinstance(source, Iterable | Atom):
             self.space = space_of(source)
         else:
             atoms = [source] if isinstance(source, Atom) else list(items("space", source, _WANTED))

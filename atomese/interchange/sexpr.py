@@ -24,7 +24,7 @@ from atomese.support.files import PathLike, as_path
 from atomese.text.opening import open_text, replacing_compressed
 
 _SHOWN_SKIPS = 100
-_ENDS_LINES_WITH_CRLF = re.compile(rf'(?:[^";\r\n]++|{STRING}|;[^\r\n]*+)*+\r\n', re.DOTALL)
+_UP_TO_FIRST_LINE_END = re.compile(rf'(?:[^";\r\n]++|{STRING}|;[^\r\n]*+)*+(\r\n?|\n)', re.DOTALL)
 
 _READING_DOCS = {
     "into_and_skip_code": """
@@ -85,8 +85,8 @@ def read_sexpr(
         if isinstance(path, str) and path.lstrip().startswith(("(", ";")):
             raise AtomeseValueError("read_sexpr takes a path; for text use from_sexpr") from error
         raise
-    if _ENDS_LINES_WITH_CRLF.match(text):  # Then so do the lines of a name that has several.
-        text = text.replace("\r\n", "\n")
+    if first := _UP_TO_FIRST_LINE_END.match(text):  # A name of several lines has the same ends.
+        text = text.replace(first[1], "\n")
     return _read(text, str(path), into, skip_code)
 
 

@@ -98,6 +98,7 @@ def test_irregular_type_names():
         (b'(Concept "a\rb")\r\n', "a\rb"),
         (b'(Concept "a\r\nb")\n', "a\r\nb"),
         (b'; all lines end so\r\n(Concept "a\r\nb")\r\n', "a\nb"),
+        (b'; all lines end so\r(Concept "a\rb")\r', "a\nb"),
     ],
 )
 def test_a_raw_carriage_return_is_kept_unless_it_ends_every_line(tmp_path, data, name):
