@@ -116,13 +116,17 @@ def streams_level(selection: Selection, level: AtomType | None) -> AtomType:
     raise AtomeseValueError(f"the streams {fault}; pass {choices}")
 
 
-@reading_counts
+@reading
+def _level_of_streams(source: StreamSource, level: AtomType | None) -> AtomType:
+    return streams_level(selected_streams(source), level)
+
+
 def default_level(
     space: CountSource, level: AtomType | None, default: AtomType | None = None
 ) -> AtomType:
     """Apply the rule for `level=`: the one given, the streams' own, `default`, or the usual one."""
     if is_streams(source := counts_in(space)):
-        return streams_level(selected_streams(source), level)
+        return _level_of_streams(source, level)
     if level is not None:
         return check_level(level)
     usual = default or usual_level(space)
@@ -133,10 +137,8 @@ def default_level(
 
 def context_level(space: CountSource, context: object, level: AtomType | None) -> AtomType | None:
     """Return the level asked for, or the one that a token, ints or bytes bring. Else None."""
-    if level is not None:
+    if level is not None or type(context) is str:
         return level
-    if type(context) is str:
-        return Token if type(space) is AtomSpace else None
     if isinstance(context, Term):
         return context.type._level
     if not is_numeric(own := level_for(context)):

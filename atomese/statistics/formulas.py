@@ -85,10 +85,6 @@ def measure_of(seen: TransitionCounts, measure: str, p: float = 1.0) -> Floats:
     return MEASURES[one_of("measure", measure, MEASURES)](seen, number("p", p, -np.inf, np.inf))
 
 
-def measure_of_one(counts: Ints, measure: str, p: float = 1.0) -> float:
-    return measure_of(TransitionCounts.of_one(counts), measure, p).item()
-
-
 def check_prune(prune: object) -> float:
     return number("prune", prune, 0, 1)
 

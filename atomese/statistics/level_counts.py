@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
+from weakref import ref
 
 import numpy as np
 
-from atomese.atoms.access import MISSING, writing
+from atomese.atoms.access import MISSING, Store, writing
 from atomese.atoms.alphabet import symbols_named
 from atomese.atoms.settings import MAX_ORDER, Settings, record, settings_of
 from atomese.atoms.types import AtomType, ListLink, SequenceLink, Token
@@ -60,6 +62,18 @@ def _observed(streams: StreamSource, level: AtomType, order: int, window: int | 
         last.update(source=source, order=order, window=window, space=scratch)
     space: AtomSpace = last["space"]
     return space
+
+
+def _spell(weak_store: ref[Store], level: AtomType, tokens: Ints) -> list[Any]:
+    """Return the symbols of a few tokens. Each is decoded once, since no write renames an id."""
+    store, ids = weak_store(), tokens.tolist()
+    assert store is not None
+    known: dict[int, Any] = store.following("symbols", dict, lambda known, *_: known)
+    try:
+        return list(map(known.__getitem__, ids))
+    except KeyError:
+        known.update(zip(ids, symbols_named(store.names(tokens), level), strict=True))
+        return list(map(known.__getitem__, ids))
 
 
 class LevelCounts:
@@ -125,7 +139,8 @@ class LevelCounts:
         tokens, counts = count_links.tokens_beside(store, level, node, direction)
         if not len(counts):
             self._require_transitions(direction)
-        return Neighbours(counts, lambda: self.symbols(tokens, 1))
+        # The store may keep this, and would never be freed promptly if it were held in turn.
+        return Neighbours(counts, partial(_spell, ref(store), level, tokens), level, self.lowercase)
 
     def _longer_neighbours(
         self, node: int, size: int, direction: Direction, length: int
@@ -144,10 +159,10 @@ class LevelCounts:
         heads = distinct(np.concatenate([store.member(links, 0), direct]))
         beyond = slice(size, None) if forward else slice(length)
 
-        def names() -> list[Any]:
+        def spell() -> list[Any]:
             return [whole[beyond] for whole in self.symbols(heads, size + length)]
 
-        return Neighbours(store.counts(heads), names)
+        return Neighbours(store.counts(heads), spell, self.level, self.lowercase)
 
     def contexts(self, n: int, min_count: int = 0) -> tuple[Ints, list[Any]]:
         """Return every sequence of `n` symbols, and each as users spell it."""

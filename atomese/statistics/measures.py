@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.types import AtomType, Token
 from atomese.statistics.count_links import Direction
 from atomese.statistics.count_sources import CountSource
 from atomese.statistics.docs import statistic
-from atomese.statistics.formulas import measure_of_one, single_mi
+from atomese.statistics.formulas import single_mi
 from atomese.statistics.neighbours import NeighbourCounts
-from atomese.statistics.one_context import answer, as_counts, as_ranked, level_for_context
+from atomese.statistics.one_context import level_for_context, neighbours_of, refuse_if_unsplit
 from atomese.statistics.readers import counts_of
 from atomese.statistics.sequence_names import Context, context_symbols
 
@@ -51,8 +50,7 @@ def successors(
     >>> successors(space, "th"), successors(space, "t", length=2)
     ({'e': 3, 'y': 1}, {'he': 3, 'hy': 1})
     """
-    ranked = answer(as_ranked, space, context, "forward", level, length, prune)
-    return NeighbourCounts._of(ranked.counts)
+    return neighbours_of(space, context, "forward", level, length, prune).mapping()
 
 
 @statistic
@@ -90,8 +88,7 @@ def predecessors(
     >>> predecessors(space, "e"), predecessors(space, "e", length=2)
     ({'h': 3}, {'th': 3})
     """
-    ranked = answer(as_ranked, space, context, "backward", level, length, prune)
-    return NeighbourCounts._of(ranked.counts)
+    return neighbours_of(space, context, "backward", level, length, prune).mapping()
 
 
 @statistic
@@ -134,7 +131,7 @@ def freedom(
     >>> freedom(space, "th"), freedom(space, "h", direction="backward")
     (2, 1)
     """
-    return len(answer(as_counts, space, context, direction, level, length, prune))
+    return len(neighbours_of(space, context, direction, level, length, prune).counts)
 
 
 @statistic
@@ -180,8 +177,8 @@ def power_sum(
     >>> power_sum(space, "th"), power_sum(space, "th", p=2)
     (4.0, 10.0)
     """
-    counts = answer(as_counts, space, context, direction, level, length, prune)
-    return measure_of_one(counts, "power_sum", p)
+    neighbours = neighbours_of(space, context, direction, level, length, prune)
+    return neighbours.measure("power_sum", p)
 
 
 @statistic
@@ -224,8 +221,8 @@ def norm(
     >>> round(norm(space, "th"), 2), norm(space, "th", p=float("inf"))
     (3.16, 3.0)
     """
-    counts = answer(as_counts, space, context, direction, level, length, prune)
-    return measure_of_one(counts, "norm", p)
+    neighbours = neighbours_of(space, context, direction, level, length, prune)
+    return neighbours.measure("norm", p)
 
 
 @statistic
@@ -268,8 +265,8 @@ def entropy(
     >>> round(entropy(space, "th"), 2)  # log2(3) + log2(1)
     1.58
     """
-    counts = answer(as_counts, space, context, direction, level, length, prune)
-    return measure_of_one(counts, "entropy")
+    neighbours = neighbours_of(space, context, direction, level, length, prune)
+    return neighbours.measure("entropy")
 
 
 @statistic
@@ -312,8 +309,8 @@ def weighted_entropy(
     >>> round(weighted_entropy(space, "th"), 2)  # 3 log2(3) + 1 log2(1)
     4.75
     """
-    counts = answer(as_counts, space, context, direction, level, length, prune)
-    return measure_of_one(counts, "weighted_entropy")
+    neighbours = neighbours_of(space, context, direction, level, length, prune)
+    return neighbours.measure("weighted_entropy")
 
 
 @statistic
@@ -351,21 +348,21 @@ def branching_entropy(
     >>> branching_entropy(AtomSpace().add_stream("abac"), "a")
     1.0
     """
-    counts = answer(as_counts, space, context, direction, level, length, prune)
-    return measure_of_one(counts, "branching_entropy")
+    neighbours = neighbours_of(space, context, direction, level, length, prune)
+    return neighbours.measure("branching_entropy")
 
 
 def _joint_and_marginal(
     space: CountSource, context: Context, other: Context, direction: Direction, level: AtomType,
     prune: float = 0.0,
-) -> tuple[int, int]:  # fmt: skip
+) -> tuple[int, float]:  # fmt: skip
     """Count `other` beside a context, and all the sequences of its length that are there."""
     symbols = context_symbols(other, level)
-    ranked = answer(as_ranked, space, context, direction, level, len(symbols), prune)
-    joint = ranked.count(symbols)
-    if not joint and level is not Token and not counts_of(space, level, 1).knows(symbols[:1]):
-        refuse_unsplit(other, level)
-    return joint, ranked.total
+    neighbours = neighbours_of(space, context, direction, level, len(symbols), prune)
+    joint = neighbours.count(symbols)
+    if not joint and level is not Token:
+        refuse_if_unsplit(space, other, level)
+    return joint, neighbours.total()
 
 
 @statistic

@@ -6,8 +6,7 @@ are kept until its next write.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Hashable
 
 from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.types import AtomType, Token
@@ -16,81 +15,59 @@ from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.count_sources import CountSource, context_level, default_level
 from atomese.statistics.formulas import check_prune
 from atomese.statistics.neighbours import Neighbours
-from atomese.statistics.readers import Counts, counts_of
-from atomese.statistics.sequence_names import Context, as_given, context_symbols
-from atomese.support.arrays import Ints
+from atomese.statistics.readers import counts_of
+from atomese.statistics.sequence_names import Context, Symbols, context_symbols
 from atomese.support.checks import integer, one_of
-from atomese.text.encoded import lower
-
-T = TypeVar("T")
 
 _KEPT_COUNTS = 200_000  # In all the kept answers, which then take some tens of megabytes.
-_ANSWER_COST = 4  # An answer itself takes as much room as this many counts.
+_ANSWER_COST = 10  # An answer itself takes as much room as this many counts.
 
 
-class Ranked(NamedTuple):
-    """A context's neighbours, commonest first. It is shared, so never change it."""
-
-    counts: dict[Any, int]
-    total: int
-    level: AtomType
-    lowercase: bool
-
-    def count(self, symbols: Sequence[str]) -> int:
-        if self.lowercase:
-            symbols = [lower(symbol, self.level) for symbol in symbols]
-        return self.counts.get(as_given(symbols, self.level), 0)
-
-
-class _Answers(dict[Hashable, Any]):
+class _Answers(dict[Hashable, Neighbours]):
     size = 0
+
+    def keep(self, key: Hashable, answer: Neighbours) -> None:
+        if self.size > _KEPT_COUNTS:
+            self.clear()
+            self.size = 0
+        self[key] = answer
+        self.size += _ANSWER_COST + len(answer.counts)
 
 
 def level_for_context(space: CountSource, context: Context, level: AtomType | None) -> AtomType:
-    level = context_level(space, context, level)
-    return level if level is Token else default_level(space, level)
+    if type(space) is AtomSpace and type(context) is str and (level is None or level is Token):
+        return Token  # The commonest call, which is spared the rest.
+    return default_level(space, context_level(space, context, level))
 
 
-def answer(
-    finish: Callable[[Counts, Neighbours], T], space: CountSource, context: Context,
-    direction: Direction, level: AtomType | None, length: int, prune: float,
-) -> T:  # fmt: skip
-    """Count the sequences of `length` symbols next to a context, and pass them to `finish`."""
-    kept, key = None, (finish, context, direction, level, length, prune)
-    # Arguments of other types may be unhashable, or be wrong although they equal right ones.
-    if (
-        type(space) is AtomSpace
-        and type(context) is type(direction) is str
-        and type(length) is int
-        and type(prune) is float
-        and (level is None or type(level) is AtomType)
-    ):
-        kept = space._store.cached("neighbours", _Answers)
-        known: T | None = kept.get(key)
-        if known is not None:
-            return known
+def neighbours_of(
+    space: CountSource, context: Context, direction: Direction, level: AtomType | None,
+    length: int = 1, prune: float = 0.0,
+) -> Neighbours:  # fmt: skip
+    """Count the sequences of `length` symbols next to a context."""
     level = level_for_context(space, context, level)
-    symbols, length = context_symbols(context, level), integer("length", length, 1, 2**31)
+    symbols = context_symbols(context, level)
+    if type(space) is AtomSpace and type(length) is int and length == 1 and type(direction) is str:
+        kept = space._store.cached("neighbours", _Answers)
+        if (found := kept.get(key := (symbols, direction, level))) is None:
+            kept.keep(key, found := _read(space, symbols, direction, level, 1))
+    else:
+        found = _read(space, symbols, direction, level, integer("length", length, 1, 2**31))
+    if level is not Token and not len(found.counts):
+        refuse_if_unsplit(space, context, level)
+    if type(prune) is float and not prune:
+        return found
+    return found.above(check_prune(prune))
+
+
+def _read(
+    space: CountSource, symbols: Symbols, direction: Direction, level: AtomType, length: int
+) -> Neighbours:
     reader = counts_of(space, level, len(symbols) + length)
-    found = reader.neighbours(symbols, one_of("direction", direction, DIRECTIONS), length)
-    if level is not Token and not len(found.counts) and not reader.knows(symbols):
+    return reader.neighbours(symbols, one_of("direction", direction, DIRECTIONS), length)
+
+
+def refuse_if_unsplit(space: CountSource, context: Context, level: AtomType) -> None:
+    """Refuse a str of several words that is not itself the name of a word."""
+    if isinstance(context, str) and not counts_of(space, level, 1).knows([context]):
         refuse_unsplit(context, level)
-    if (type(prune) is not float or prune) and check_prune(prune):
-        found = found.above(prune)
-    result = finish(reader, found)
-    if kept is not None:
-        if kept.size > _KEPT_COUNTS:
-            kept.clear()
-            kept.size = 0
-        kept[key] = result
-        kept.size += _ANSWER_COST + length * len(found.counts)
-    return result
-
-
-def as_counts(reader: Counts, found: Neighbours) -> Ints:
-    return found.counts
-
-
-def as_ranked(reader: Counts, found: Neighbours) -> Ranked:
-    counts = found.ranked()
-    return Ranked(counts, sum(counts.values()), reader.level, reader.lowercase)

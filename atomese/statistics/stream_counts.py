@@ -47,10 +47,11 @@ class StreamCounts:
     def neighbours(self, symbols: Sequence[str], direction: Direction, length: int) -> Neighbours:
         if length == 1:
             found = self.index.beside(symbols, direction == "forward")
-            return Neighbours(ints([*found.values()]), lambda: symbols_named(found, self.level))
+            counts = np.fromiter(found.values(), np.int64, len(found))
+            return Neighbours(counts, lambda: symbols_named(found, self.level), self.level, False)
         context = Patterns.of_one(self._alphabet.pattern(symbols))
         _, rows, counts = self.index.extensions(context, direction == "forward", length)
-        return Neighbours(counts, lambda: self._spelled(rows))
+        return Neighbours(counts, lambda: self._spelled(rows), self.level, False)
 
     def _spelled(self, rows: Any) -> list[Any]:
         names = np.array(self._alphabet.names, object)[rows].tolist()
