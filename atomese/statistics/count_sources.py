@@ -21,6 +21,7 @@ from atomese.streams.index.selection import Selection, selection_of
 from atomese.streams.stream import Stream, Streams
 from atomese.support.arrays import group
 from atomese.support.checks import wrong_type
+from atomese.support.iterators import drained
 from atomese.text.encoded import Encoded
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -68,15 +69,10 @@ def lasting(source: CountSource) -> AtomSpace | StreamSource:
     return ListedStreams(list(source.streams)) if isinstance(source, ListedStreams) else source
 
 
-def _drained(argument: Any) -> Any:
-    return list(argument) if isinstance(argument, Iterator) else argument
-
-
 def reading_counts(function: Function) -> Function:
     """Like `reading`, where the first argument may also be a list or an iterator of streams.
 
-    Any other argument that is an iterator is read before the lock is taken, since it may wait on
-    a thread that needs the space.
+    Any other argument that is an iterator is read before the lock is taken.
     """
     locked = reading(function)
 
@@ -84,8 +80,8 @@ def reading_counts(function: Function) -> Function:
     def listed(space: Any = None, *arguments: Any, **keywords: Any) -> Any:
         for each in (*arguments, *keywords.values()) if keywords else arguments:
             if type(each) is not str and isinstance(each, Iterator):
-                named = dict(zip(keywords, map(_drained, keywords.values()), strict=True))
-                return listed(space, *map(_drained, arguments), **named)
+                named = dict(zip(keywords, map(drained, keywords.values()), strict=True))
+                return listed(space, *map(drained, arguments), **named)
         source = space if hasattr(space, "_store") else ListedStreams(space)
         return locked(source, *arguments, **keywords)
 
@@ -126,6 +122,8 @@ def default_level(
 ) -> AtomType:
     """Apply the rule for `level=`: the one given, the streams' own, `default`, or the usual one."""
     if is_streams(source := counts_in(space)):
+        if level is None and isinstance(space, SpaceOwner):
+            level = getattr(space, "level", None)
         return _level_of_streams(source, level)
     if level is not None:
         return check_level(level)

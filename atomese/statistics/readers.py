@@ -19,5 +19,7 @@ def counts_of(space: CountSource, level: AtomType | None, order: int) -> Counts:
     if type(space) is AtomSpace and type(level) is AtomType:
         return LevelCounts(space, check_level(level), order)
     if is_streams(source := counts_in(space)):
-        return StreamCounts(source, level, order)
+        return StreamCounts(
+            source, level if source is space else default_level(space, level), order
+        )
     return LevelCounts(source, default_level(space, level), order)

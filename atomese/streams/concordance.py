@@ -27,6 +27,7 @@ from atomese.streams import chains, editing
 from atomese.streams.index.selection import Selection, selection_of
 from atomese.support.arrays import Ints, among, ints
 from atomese.support.checks import integer, wrong_type
+from atomese.support.iterators import drained
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -43,6 +44,10 @@ OCCURRENCE_DOCS = {
             level a str or an int is one symbol, and a tuple is a run of symbols.
         width : int, default 10
             How many tokens of context to give on each side.""",
+    "sought_level": """
+        level : AtomType, optional
+            The type of the symbols. The default is the streams' own. If they have several, it is
+            Token, or the level of the ints or bytes that are sought.""",
 }
 
 
@@ -190,37 +195,48 @@ def _find(space: AtomSpace, selection: Selection, terms: list[Term], width: int)
     return Concordance(nodes, instances, tokens, width)
 
 
-@reading
+def _level(selection: Selection, token: Sought, level: AtomType | None) -> AtomType:
+    """Return the level asked for, or the streams' one level, or else the one that suits a token."""
+    levels = selection.levels()
+    return levels[0] if level is None and len(levels) == 1 else level_for(token, level)
+
+
 def in_streams(
+    streams: list[Stream], token: Sought, level: AtomType | None, width: int
+) -> Concordance:
+    """Find a token in some streams of one space."""
+    if not streams:
+        raise AtomeseValueError("the list of streams is empty, so there is nowhere to look")
+    return _in_listed(streams[0].space, streams, drained(token), level, width)
+
+
+def in_space(space: AtomSpace, token: Sought, level: AtomType | None, width: int) -> Concordance:
+    """Find a token in all the streams of a space."""
+    return _in_all(space, drained(token), level, width)
+
+
+@reading
+def _in_listed(
     space: AtomSpace, streams: list[Stream], token: Sought, level: AtomType | None, width: int
 ) -> Concordance:
-    """Find a token in some streams of a space, by default at the level of the first."""
     selection = selection_of(space._store, streams)
     selection.refuse_unreadable(space._store)
-    terms = _wanted(token, level := level or (streams[0].level if streams else level_for(token)))
+    terms = _wanted(token, level := _level(selection, token, level))
     sliced = (each for each in streams if each._window is not None)
     if len(terms) > 1 and any(each._indexes().step != 1 for each in sliced):
         raise AtomeseValueError("a slice with a step has no runs of tokens to look for")
     found = _find(space, selection, terms, width)
-    if not len(found) and streams and not selection.has(terms[0].type):
+    if not len(found) and not selection.has(terms[0].type):
         raise AtomeseValueError(f"{streams[0]!r} is not at the level {terms[0].type}")
     if terms[0] not in space:
         refuse_unsplit(token, level)
     return found
 
 
-def in_stream(stream: Stream, token: Sought, width: int) -> Concordance:
-    return in_streams(stream.space, [stream], token, None, width)
-
-
 @reading
-def in_space(space: AtomSpace, token: Sought, level: AtomType | None, width: int) -> Concordance:
-    """Find a token in all the streams, by default at the level that it or the streams have."""
+def _in_all(space: AtomSpace, token: Sought, level: AtomType | None, width: int) -> Concordance:
     store, selection = space._store, selection_of(space._store, None)
-    if level is None:
-        levels, level = selection.levels(), level_for(token)
-        level = levels[0] if len(levels) == 1 else level
-    terms = _wanted(token, level)
+    terms = _wanted(token, _level(selection, token, level))
     first, level = resolve.find(store, terms[0]), terms[0].type
     for node in selection.keys(MISSING).tolist():  # Only a broken stream with the token matters.
         labels = store.incoming_of(first, (TOKEN_LINK,), 1) if first != MISSING else ints([])

@@ -32,7 +32,7 @@ from atomese.storage.codes import EVALUATION_LINK, LINK_TYPE_NODE, MISSING, TOKE
 from atomese.storage.store import Store
 from atomese.streams import chains, editing, naming, timestamps
 from atomese.streams.clocks import Time, listed_times, to_ticks
-from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_stream
+from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_space, in_streams
 from atomese.support.arrays import Codes, Ints, ints
 from atomese.support.checks import instance, integer
 from atomese.support.docstrings import fill_docstring
@@ -376,7 +376,7 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
             Each occurrence in its context. For a slice, the positions and the contexts are still
             those of the whole stream.
         """
-        return in_stream(self, token, width)
+        return in_streams([self], token, None, width)
 
     @reading
     def atoms(self) -> AtomArray:
@@ -473,6 +473,7 @@ def _stream_of(space: AtomSpace, name: str, window: range | None) -> Stream:
     return space.streams[name] if window is None else space.streams[name]._slice(window)
 
 
+@fill_docstring(OCCURRENCE_DOCS)
 class StreamList(Tabular, list[Stream]):
     """A list of streams, as a slice of `AtomSpace.streams` gives. `in` takes a stream or a name."""
 
@@ -483,6 +484,23 @@ class StreamList(Tabular, list[Stream]):
 
     def __contains__(self, item: object) -> bool:
         return any(item in (stream, stream.name) for stream in self)
+
+    def occurrences(
+        self, token: Sought, width: int = 10, *, level: AtomType | None = None
+    ) -> Concordance:
+        """List where a token, or a run of tokens, occurs in these streams.
+
+        Parameters
+        ----------
+        %(sought)s
+        %(sought_level)s
+
+        Returns
+        -------
+        Concordance
+            Each occurrence in its context, by stream and then by position.
+        """
+        return in_streams(self, token, level, width)
 
     def table(self) -> Table:
         """Return a row for each stream: its `name`, the name of its `level`, and its `length`."""
@@ -498,6 +516,7 @@ def _listing(names: Iterable[str], length: int) -> str:
     return f"<{counted(length, 'stream')}{': ' if listed else ''}{listed}>"
 
 
+@fill_docstring(OCCURRENCE_DOCS)
 class Streams(InSpace, Tabular, Mapping[str, Stream]):
     """A live mapping of a space's streams by name, oldest first.
 
@@ -553,6 +572,23 @@ class Streams(InSpace, Tabular, Mapping[str, Stream]):
     def values(self) -> ValuesView[Stream]:
         """Return the streams as they are now, without looking each up by its name."""
         return dict(enumerate(self[:])).values()
+
+    def occurrences(
+        self, token: Sought, width: int = 10, *, level: AtomType | None = None
+    ) -> Concordance:
+        """List where a token, or a run of tokens, occurs in these streams.
+
+        Parameters
+        ----------
+        %(sought)s
+        %(sought_level)s
+
+        Returns
+        -------
+        Concordance
+            Each occurrence in its context, by stream and then by position.
+        """
+        return in_space(self.space, token, level, width)
 
     @reading
     def table(self) -> Table:

@@ -33,6 +33,15 @@ def test_integers_and_bytes_come_back_as_they_went_in():
     assert data.occurrences(b"bc")[0][2:5] == (b"a", b"bc", b"")
 
 
+def test_all_streams_and_lists_of_them_can_be_searched():
+    space = AtomSpace()
+    streams = space.add_streams([["to", "be"], ["be", "to", "be"]], ["a", "b"], level=Word)
+    assert [each[:2] for each in space.streams.occurrences(("to", "be"))] == [("a", 0), ("b", 1)]
+    assert [each[:2] for each in streams[::-1].occurrences("be")] == [("b", 0), ("b", 2), ("a", 1)]
+    with refused(ValueError, "empty"):
+        streams[:0].occurrences("be")
+
+
 def test_separators_and_line_breaks_can_be_looked_for():
     space = AtomSpace()
     space.add_stream("a\nb\na\nb")

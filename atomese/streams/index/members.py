@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ class Members:
     def node(self, key: int) -> int:
         return key
 
-    def keys_of(self, nodes: list[int]) -> Iterable[int]:
+    def keys_of(self, nodes: list[int]) -> list[int]:
         return nodes
 
     def levels(self, store: Store) -> dict[int, int]:
@@ -82,7 +82,7 @@ class ListedMembers(Members):
     def node(self, key: int) -> int:
         return self.streams[key]._node
 
-    def keys_of(self, nodes: list[int]) -> Iterable[int]:
+    def keys_of(self, nodes: list[int]) -> list[int]:
         return [key for node in nodes for key in self._keys.get(node, ())]
 
     def levels(self, store: Store) -> dict[int, int]:

@@ -109,6 +109,9 @@ def selection_of(store: Store, streams: list[Stream] | None) -> Selection:
         if nodes := chains.touched(store, ids).tolist():
             for each in kept:
                 each.stale.update(each.members.keys_of(nodes))
+            # A list with a removed stream can only be refused, so its memory is given back.
+            gone = [node for node in nodes if not store.holds(node)]
+            return [s for s in kept if s.members.streams is None or not s.members.keys_of(gone)]
         return kept
 
     kept: list[Selection] = store.following("stream selections", list, note)

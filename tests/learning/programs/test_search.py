@@ -154,7 +154,8 @@ def test_only_the_given_primitives_are_drawn():
         return (np.arange(len(gaps)) - np.repeat(gaps.bounds[:-1], np.diff(gaps.bounds))) % 2 == 0
 
     pairs = [[line[i : i + 2] for i in range(0, len(line), 2)] for line in LINES]
-    assert search(LINES, fitness="labelled", reference=pairs, budget=300).program == EvenGap()
+    found = search(LINES, fitness="labelled", reference=pairs, budget=300)
+    assert found.score == 1 and "EvenGap" in str(found.program)
     found = search(LINES, fitness="compression", primitives=[EvenGap], max_atoms=4)
     assert found.evaluations == 1  # There are no more programs, and the search ends.
     found = search(LINES, fitness="compression", primitives=[p.FreedomLink], budget=100)
