@@ -1,4 +1,4 @@
-"""Reading a user's iterator before a lock is taken, since it may wait on a thread that needs it."""
+"""Reading a user's iterator before a lock is taken, as it may wait on a thread that needs it."""
 
 from collections.abc import Iterator
 from typing import Any

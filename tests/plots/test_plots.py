@@ -42,6 +42,7 @@ def ax():
 def texts(ax):
     """Draw, with warnings as errors, and return all the text."""
     with warnings.catch_warnings(action="error"):
+        warnings.simplefilter("ignore", DeprecationWarning)  # An old matplotlib's, not ours.
         ax.figure.savefig(io.BytesIO(), format="png", dpi=20)
     return [each.get_text() for each in (*ax.texts, *ax.get_xticklabels(), ax.title)]
 

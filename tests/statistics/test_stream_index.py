@@ -220,6 +220,7 @@ def test_an_answer_too_large_to_hold_is_refused(monkeypatch):
     monkeypatch.setattr(stream_index, "MOST_SYMBOLS", 20)
     with refused(ValueError, "shorter sequences"):
         am.contexts(AtomSpace().add_stream("abcdefghijkl"), n=5)
+    assert freedom(AtomSpace().add_stream("ab"), "a", length=2**31) == 0
 
 
 def test_kolonins_tokenizer_cuts_alike_over_streams():

@@ -160,6 +160,9 @@ class StreamIndex:
 
         With a length of 0 this counts the patterns, and with one empty pattern all the n-grams.
         """
+        if length > _LEAST_REACH and not self.total(patterns.size + length):
+            # No line is that long, which the search would find out only at the end of each.
+            return Extensions(ints([]), np.empty((0, length), np.uint8), ints([]))
         patterns = patterns if forward else patterns.mirrored()
         parts = [_extensions(run, patterns, forward, length) for run in self.counted_runs()]
         if len(parts) == 1:
@@ -189,7 +192,7 @@ class StreamIndex:
 
 
 def _extensions(run: Run, patterns: Patterns, forward: bool, length: int) -> Extensions:
-    sorted_text, most = run.sorted(forward), MOST_SYMBOLS // max(length, 1)
+    sorted_text, most = run.sorted(forward), MOST_SYMBOLS // max(length, 1) + 1
     rows = extensions(*sorted_text, *patterns, length, most)
     if len(rows) == most:
         raise AtomeseValueError(
