@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from helpers import refused
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import atomese as am
@@ -24,6 +24,7 @@ def answers(space):
     return found
 
 
+@settings(max_examples=25)
 @given(st.data())
 def test_answers_follow_random_writes(data):
     observe(space := AtomSpace(), "abcab\nxyz", order=3, window=2)

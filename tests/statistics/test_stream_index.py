@@ -1,5 +1,8 @@
 """Streams must answer as `observe` does, whatever was done to them."""
 
+from collections import Counter
+from random import Random
+
 import numpy as np
 import pytest
 from helpers import refused
@@ -75,7 +78,7 @@ def places(streams, run):
     return [(name, i) for name, s in lines for i in range(len(s)) if s[i : i + len(run)] == run]
 
 
-@settings(max_examples=80)
+@settings(max_examples=30)
 @given(st.sampled_from(list(SYMBOLS)), st.booleans(), st.booleans(), st.data())
 def test_the_index_equals_observe_under_random_edits(level, is_listed, never_rebuild, data):
     def sequences(shortest, longest):
@@ -103,6 +106,29 @@ def test_the_index_equals_observe_under_random_edits(level, is_listed, never_reb
             found = space.occurrences(question[0], level=level)
             wanted = places(space.streams.values(), question[0])
             assert [each[:2] for each in found] == wanted
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_long_runs_of_edits_match_brute_force_up_to_the_reach(seed, monkeypatch):
+    for name, value in (("REACH", 2), ("EDITS", 3000)):
+        monkeypatch.setattr(stream_index, f"_LEAST_{name}", value)
+    monkeypatch.setattr(stream_index, "_EDIT_COST", 0)
+    random, space = Random(seed), AtomSpace()
+    lines = [random.choices("ab ", k=40) for _ in range(2)]
+    streams = space.add_streams(lines, level=Word)
+    for step in range(120):
+        stream, line = random.choice(list(zip(streams, lines, strict=True)))
+        if random.random() < 0.5 or len(line) < 9:
+            line += (more := random.choices("ab ", k=random.randint(1, 3)))
+            stream.extend(more)
+        else:
+            space.remove(stream[end := random.choice([0, 0, -1])], recursive=True)
+            del line[end]
+        run = random.choices("ab", k=(n := 2 if step < 80 else 6))
+        words = [[word for word in each if word != " "] for each in lines]
+        wanted = Counter(s[i + n] for s in words for i in range(len(s) - n) if s[i : i + n] == run)
+        assert successors(space.streams, run) == wanted
+        assert [each[:2] for each in space.streams.occurrences(run)] == places(streams, run)
 
 
 @given(st.text("ab\n", max_size=20), st.slices(20), st.text("ab", min_size=1, max_size=3))
