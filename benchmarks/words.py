@@ -27,7 +27,9 @@ import numpy as np
 
 import atomese
 from atomese.learning.scoring import score_counts
-from atomese.learning.words.cutting.unicode_rules import Rules
+from atomese.learning.words.cutting.cutter import Cutter
+from atomese.learning.words.cutting.scanner import OPEN
+from atomese.learning.words.cutting.unicode_rules import CASED
 from atomese.learning.words.model_atoms import words_of
 from atomese.learning.words.word_counts import spans_of
 from atomese.text.encoded import Encoded
@@ -138,17 +140,16 @@ def row(gold, learner, score, peers, plain=False):
     options |= {"punctuation": False} if plain else {}
     half = learner(lines[::2], **options)
     cells = [ours(learner(lines, **options), gold), ours(half, gold[::2]), ours(half, gold[1::2])]
-    rules = Rules(None, not plain, not plain)
-    text, wanted = rules.folded(Encoded.of(lines)), cuts_of(t for s in gold for t in s)
-    layout = rules.layout(text)
-    pieces = words_of(spans_of(text, *layout.pieces()))
+    text, wanted = half._rules.folded(Encoded.of(lines)), cuts_of(t for s in gold for t in s)
+    scan = Cutter.of(atomese.AtomSpace(), half._rules, atomese.Token).scan(text)
+    pieces, in_piece = words_of(spans_of(text, *scan.pieces())), scan.kinds <= CASED
 
     def placed(cuts):
-        whole = layout.cuts.copy()
-        whole[~layout.fixed] |= cuts & ~layout.joined[~layout.fixed]
+        whole = scan.cuts.copy()
+        whole[in_piece] |= cuts & (scan.gaps[in_piece] == OPEN)
         return score(whole, wanted, text.line_ends())
 
-    given = pieces, text, ~layout.fixed, learner is atomese.learn_morphemes
+    given = pieces, text, in_piece, learner is atomese.learn_morphemes
     return cells + [max(map(placed, peer(*given))) for _, peer in peers]
 
 

@@ -4,30 +4,31 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from itertools import accumulate, pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from atomese.atoms.access import reading
+from atomese.atoms.alphabet import is_numeric, run_named
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.display import html
 from atomese.display.cut_text import CutText
 from atomese.display.html import Shown
 from atomese.errors import AtomeseValueError
 from atomese.interchange import snapshots
+from atomese.learning.token_lists import split_encoded, split_lines, split_text
 from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Codes, Flags
-from atomese.support.checks import items
+from atomese.support.arrays import Flags
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
-from atomese.support.kernels import kernel
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded
-from atomese.text.sources import Source
+from atomese.text.sources import Source, in_batches
 
 TOKENIZER_DOCS = {
     "text": """
@@ -50,8 +51,8 @@ class Tokenizer(SpaceOwner, Shown, ABC):
     """Cuts text into tokens that join back to it, by what it reads in `space`.
 
     At the level Token, text and tokens are strings. At any other, a text is a list of symbols and
-    each token a tuple of them. A line break is a token of its own. No cut falls before a combining
-    mark or inside an emoji sequence.
+    each token a tuple of them. A line break is a token of its own. No cut falls inside a Unicode
+    grapheme cluster, or before a combining mark.
 
     This is the base class. `learn`, `search` and `FreedomTokenizer` make tokenizers, and
     `Tokenizer.load` restores them. Whatever reads a space also takes a tokenizer in its place.
@@ -100,6 +101,10 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         whole[:-1] &= ~(text.where("\r".__eq__)[:-1] & text.where("\n".__eq__)[1:])
         return whole | text.line_ends()
 
+    def _text_ends(self, text: str) -> Flags:
+        """Tell after which characters of a text a token ends."""
+        return self._token_ends(Encoded.of([text]))
+
     @fill_docstring(TOKENIZER_DOCS)
     def tokenize(self, text: str | Sequence[str] | Stream) -> list[Any]:
         """Cut one text into tokens.
@@ -118,7 +123,11 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         >>> learn(["The cat sat.", "A dog ran."]).tokenize("The dog sat.")
         ['The', ' ', 'dog', ' ', 'sat', '.']
         """
-        return self._tokens(Source.of_one(text, self.level).encoded())[0]
+        if self.level is not Token:
+            return self._tokens(Source.of_one(text, self.level).encoded())[0]
+        if type(text) is not str:
+            (text,) = Source.of_one(text, Token).lines()
+        return split_text(text, self._text_ends(text))
 
     @fill_docstring(TOKENIZER_DOCS)
     def words(self, text: str | Sequence[str] | Stream) -> list[Any]:
@@ -158,11 +167,13 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         list of list
             The tokens of each text, as `tokenize` gives them.
         """
-        source = Source(items("lines", lines, "a list of texts"), self.level)
-        found = []
-        for text in source.batches(_BATCH_SYMBOLS):
+        source, found = Source.of_each(lines, self.level), []
+        for batch in in_batches(source.lines(), _BATCH_SYMBOLS):
             with collector_paused():
-                found += self._tokens(text)
+                if self.level is Token:
+                    found += split_lines(batch, self._text_ends)
+                else:
+                    found += self._tokens(Encoded.of(batch, self.level))
         return found
 
     @fill_docstring(TOKENIZER_DOCS)
@@ -195,26 +206,29 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         """
         return token_offsets(self.tokenize(text))
 
-    def _tokens(self, text: Encoded) -> list[list[Any]]:
-        cuts = self._token_ends(text)
-        ends = cuts.nonzero()[0] + 1
-        tokens: list[Any]
-        if text.level is Token:
-            tokens = _split_text(text, cuts, len(ends))
-        else:
-            symbols = tuple(np.array(text.alphabet, object)[text.codes].tolist())
-            tokens = [symbols[start:end] for start, end in pairwise([0, *ends.tolist()])]
-        return [tokens[a:b] for a, b in pairwise(ends.searchsorted(text.bounds, "right").tolist())]
+    def _named_tokens(self, text: Encoded) -> list[list[Any]]:
+        return split_encoded(text, self._token_ends(text))
 
-    def save(self, path: PathLike) -> None:
+    def _tokens(self, text: Encoded) -> list[list[Any]]:
+        """Cut lines at a level other than Token, and give the symbols back as users gave them."""
+        lines = self._named_tokens(text)
+        if not is_numeric(self.level):
+            return lines
+        given = cache(partial(run_named, level=self.level))
+        return [list(map(given, tokens)) for tokens in lines]
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the space as a snapshot that also records this tokenizer.
 
         Parameters
         ----------
         path : str or Path
             The file to write or replace. `Tokenizer.load` and `AtomSpace.load` both open it.
+        overwrite : bool, default False
+            Whether to replace a file that is not a snapshot.
         """
-        snapshots.save(self.space, path, {METADATA_KEY: {"kind": self._kind, **self._settings()}})
+        record = {"kind": self._kind, **self._settings()}
+        snapshots.save(self.space, path, {METADATA_KEY: record}, overwrite=overwrite)
 
     @staticmethod
     @fill_docstring(TOKENIZER_DOCS)
@@ -265,21 +279,3 @@ def saved_tokenizer(space: AtomSpace, name: object = "the snapshot") -> Tokenize
 
 def token_offsets(tokens: Iterable[Sequence[str]]) -> list[tuple[int, int]]:
     return list(pairwise(accumulate(map(len, tokens), initial=0)))
-
-
-def _split_text(text: Encoded, cuts: Flags, count: int) -> list[str]:
-    """Mark each cut with a character that the text lacks, so that `str.split` makes the tokens."""
-    points = list(map(ord, text.alphabet))
-    mark = min({*range(len(points) + 1)} - set(points))
-    delimited = np.empty(len(text) + count + 1, np.int32)
-    _mark_cuts(np.array(points, np.int32), text.codes, cuts, mark, delimited)
-    return str(delimited[:-1].data, "utf-32-le", "surrogatepass").split(chr(mark))[:-1]
-
-
-@kernel
-def _mark_cuts(points: Codes, codes: Codes, cuts: Flags, mark: int, delimited: Codes) -> None:
-    """Write a mark after every symbol and keep it only at a cut, which needs no branch."""
-    at = 0
-    for i in range(len(codes)):
-        delimited[at], delimited[at + 1] = points[codes[i]], mark
-        at += 1 + cuts[i]

@@ -1,5 +1,7 @@
 """Lines of symbols as arrays: the form in which statistics and learners take text."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,10 +17,27 @@ from atomese.support.arrays import Codes, Flags, Ints, group, ints, numbered, ru
 
 LINE_BREAKS = frozenset(("\n", "\r", "\r\n"))
 
+_DOTLESS_SHARE = 0.05  # A rarer dotless spelling is a stray, such as ı beside the English I.
+
+
+def compose(text: str) -> str:
+    """Return the one spelling, NFC, that all canonically equal texts share."""
+    return unicodedata.normalize("NFC", text)
+
 
 def lower(symbol: str, level: AtomType) -> str:
-    """Lowercase one symbol. A character stays one character, so that positions are kept."""
-    return symbol.lower()[0] if level is Token else symbol.lower()
+    """Lowercase one symbol. A character stays one character, and any other symbol is composed.
+
+    A word that has İ or ı tells the dotted letter from the dotless, so its I becomes ı.
+    """
+    if symbol.isascii():
+        return symbol.lower()
+    if level is Token:
+        return symbol.lower()[0]
+    symbol = compose(symbol)
+    if "İ" in symbol or "ı" in symbol:
+        symbol = symbol.replace("İ", "i").replace("I", "ı")
+    return compose(symbol.lower())
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,7 +76,35 @@ class Encoded:
         return replace(self, alphabet=alphabet, codes=codes.astype(np.int32)[self.codes])
 
     def lowercased(self) -> "Encoded":
-        return self.renamed(lambda symbol: lower(symbol, self.level))
+        """Lowercase each symbol in its place, with what the text around it says of its spelling."""
+        if self.level is Token:
+            return self._with_final_sigmas().renamed(lambda symbol: lower(symbol, Token))
+        dotless = self._dotless_spellings()
+        return self.renamed(lambda symbol: dotless.get(symbol) or lower(symbol, self.level))
+
+    def _with_final_sigmas(self) -> "Encoded":
+        """Make ς of each Σ that ends a word."""
+        if "Σ" not in self.alphabet:
+            return self
+        cased, ends = self.where(lambda each: each.lower() != each.upper()), self.line_ends()
+        final = self.where("Σ".__eq__) & np.roll(cased & ~ends, 1) & (ends | ~np.roll(cased, -1))
+        codes = np.where(final, np.int32(len(self.alphabet)), self.codes)
+        return replace(self, alphabet=[*self.alphabet, "ς"], codes=codes)
+
+    def _dotless_spellings(self) -> dict[str, str]:
+        """Spell a word's I as ı if the text often has the word so, as with IRMAK and ırmak."""
+        if "ı" not in "".join(self.alphabet):
+            return {}
+        names, counts = [lower(symbol, self.level) for symbol in self.alphabet], Counter[str]()
+        for name, count in zip(names, np.bincount(self.codes).tolist(), strict=False):
+            counts[name] += count
+        spellings = {}
+        for symbol, name in zip(self.alphabet, names, strict=True):
+            if "I" in symbol:
+                dotless = lower(compose(symbol).replace("I", "ı"), self.level)
+                if counts[dotless] > _DOTLESS_SHARE * counts[name]:
+                    spellings[symbol] = dotless
+        return spellings
 
     def select(self, kept: Flags, breaks: Flags | None = None) -> "Encoded":
         """Keep some positions, end a line at each of `breaks`, and drop the empty lines."""

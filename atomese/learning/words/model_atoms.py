@@ -1,22 +1,31 @@
 """The learned model as atoms: Words with counts, their pairs, and the user's corrections."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from atomese.atoms.access import Store
 from atomese.atoms.settings import Settings
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Token, Word
-from atomese.learning.words.word_counts import WordCounts, token_spans
+from atomese.atoms.types import (
+    AtomType,
+    ConceptNode,
+    EvaluationLink,
+    LinkTypeNode,
+    MemberLink,
+    Token,
+    Word,
+)
+from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_links import pair_links
 from atomese.statistics.observing import count_text
-from atomese.statistics.sequence_names import SequenceNames, sequence_name, sequence_symbols
-from atomese.support.arrays import Flags, group, ints
-from atomese.text.encoded import Encoded
+from atomese.statistics.sequence_names import sequence_name, sequence_symbols
+from atomese.streams.editing import pair_label
+from atomese.support.arrays import Ints, distinct
+from atomese.text.encoded import Encoded, compose
 
 FORCED, FORBIDDEN = ConceptNode("forced word"), ConceptNode("forbidden word")
 
@@ -44,7 +53,8 @@ def read_counts(space: AtomSpace, level: AtomType) -> WordCounts:
     atoms = store.ids([Word._code])
     links, lefts, rights = pair_links(store, Word, None)
     seen = store.counts(links) > 0
-    words = Encoded.of(words_named(store.names(atoms), level), level)
+    names = store.names(atoms)
+    words = Encoded.of(map(compose, names) if level is Token else words_named(names, level), level)
     counts = WordCounts(
         words,
         store.counts(atoms).astype(np.float64),
@@ -55,16 +65,27 @@ def read_counts(space: AtomSpace, level: AtomType) -> WordCounts:
     return counts.taken((counts.counts > 0) & (np.diff(words.bounds) > 0))
 
 
-def add_counts(space: AtomSpace, text: Encoded, cuts: Flags, separators: Flags) -> None:
-    """Observe a text's tokens as Words, to order 2, without those that are separators."""
-    starts, stops = token_spans(cuts)
-    starts, stops = starts[~separators[starts]], stops[~separators[starts]]
-    nodes = space._store.add_nodes(Word._code, SequenceNames(text).names(starts, stops - starts))
-    found = group(nodes)
-    names = space._store.names(nodes[found.firsts])
-    bounds = ints(starts.searchsorted(text.bounds))
-    words = replace(text, level=Word, alphabet=names, codes=found.ids, bounds=bounds)
-    count_text(space._store, words, Settings(2))
+def add_counts(space: AtomSpace, words: Encoded, lowercase: bool) -> None:
+    """Observe lines of Words to order 2. White space is in no pair."""
+    count_text(space._store, words, Settings(2, lowercase=lowercase))
+
+
+def touches_model(store: Store, ids: Ints, count_changes: Ints, kinds: list[AtomType]) -> bool:
+    """Tell whether changes reach a Word's count, a pair's, a correction, or an atom of `kinds`."""
+    types, counted = store.types(ids), count_changes != 0
+    if np.isin(types, [kind._code for kind in kinds]).any() or (types[counted] == Word._code).any():
+        return True
+    pairs, members = ids[counted & (types == EvaluationLink._code)], ids[types == MemberLink._code]
+    pairs, members = pairs[store.arities(pairs) == 3], members[store.arities(members) == 2]
+    pairs = pairs[store.types(store.member(pairs, 1)) == Word._code]
+    return _has_member(store, pairs, 0, LinkTypeNode, {pair_label(None)}) or _has_member(
+        store, members, 1, ConceptNode, {FORCED.name, FORBIDDEN.name}
+    )
+
+
+def _has_member(store: Store, links: Ints, position: int, kind: AtomType, names: set[str]) -> bool:
+    nodes = distinct(store.member(links, position))
+    return not names.isdisjoint(store.names(nodes[store.types(nodes) == kind._code]))
 
 
 def read_corrections(space: AtomSpace, kind: Term, level: AtomType) -> Encoded:

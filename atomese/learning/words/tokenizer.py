@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
 
 from atomese.atoms import settings
 from atomese.atoms.access import reading, writing
+from atomese.atoms.alphabet import run_named
 from atomese.atoms.settings import Settings
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, MemberLink, Token, Word, check_level, type_named
+from atomese.atoms.types import AtomType, MemberLink, Token, Word, check_level, level_of_key
 from atomese.display.printing import counted
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
@@ -20,21 +21,22 @@ from atomese.learning.tokenizer import METADATA_KEY, TOKENIZER_DOCS, Tokenizer
 from atomese.learning.words import model_atoms
 from atomese.learning.words.cutting.corrections import Words, given_words
 from atomese.learning.words.cutting.cutter import Cutter
-from atomese.learning.words.cutting.unicode_rules import Rules
+from atomese.learning.words.cutting.unicode_rules import SPACED, Rules
+from atomese.learning.words.examples import ExampleLink, Examples, checked_examples, store_examples
 from atomese.learning.words.lexicon_files import HEADER, write_lexicon
 from atomese.learning.words.model_atoms import FORBIDDEN, FORCED
-from atomese.learning.words.training.corpus_pass import sample_of, trained
+from atomese.learning.words.saved_rules import read_rules
+from atomese.learning.words.sentences import count_usage, split_sentences
+from atomese.learning.words.training.corpus_pass import cut_words, sample_of, trained, with_spacing
 from atomese.learning.words.training.discovery import WEIGHTS
-from atomese.learning.words.training.spacing import find_separator, has_foreign_words
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.sequence_names import Symbols
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Flags
+from atomese.support.arrays import Flags, Ints
 from atomese.support.checks import instance, integer, one_of
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
-from atomese.text.encoded import LINE_BREAKS, Encoded
-from atomese.text.sources import Source, TextSource
+from atomese.text.encoded import Encoded, compose
+from atomese.text.sources import Source, TextSource, in_batches
 
 _LEARN_DOCS = TOKENIZER_DOCS | {
     "lines": """
@@ -53,6 +55,11 @@ _LEARN_DOCS = TOKENIZER_DOCS | {
             settings for case, spacing and punctuation apply only to Token.
         force, forbid : str, iterable of str or Path, default ()
             Words that are always, or never, to be tokens; see `LearnedTokenizer.force`.
+    """,
+    "examples": """
+        examples : iterable of list of str or Path, optional
+            A few lines cut into words as you want them, or a file of such lines with spaces between
+            the words. The tokenizer follows their convention, and keeps them in its space.
     """,
     "seed": """
         seed : int, default 0
@@ -110,11 +117,25 @@ class LearnedTokenizer(Tokenizer):
         return self._rules.lowercase
 
     def _cutter(self) -> Cutter:
-        how = self._rules, self.level
-        return self._store.cached(("cutter", *how), lambda: Cutter.of(self.space, *how))
+        key = "cutter", self._rules, self.level
+        return self._store.following(key, self._build_cutter, self._kept_cutter)
+
+    def _build_cutter(self) -> Cutter:
+        return Cutter.of(self.space, self._rules, self.level).taught(self.space)
+
+    def _kept_cutter(self, cutter: Cutter, ids: Ints, count_changes: Ints) -> Cutter | None:
+        stale = model_atoms.touches_model(self._store, ids, count_changes, [ExampleLink])
+        return None if stale else cutter
+
+    @reading
+    def _text_ends(self, text: str) -> Flags:
+        return self._cutter().text_cuts(text)
 
     def _cuts(self, text: Encoded) -> Flags:
-        return self._cutter().cuts(self._rules.folded(text))
+        if self.level is not Token:
+            return self._cutter().cuts(text)
+        cuts = self._text_ends("\n".join(model_atoms.words_of(text)))
+        return np.delete(cuts, text.bounds[1:-1] + np.arange(len(text.bounds) - 2))
 
     def _without_separators(self, tokens: list[Any]) -> list[Any]:
         words = super()._without_separators(tokens)
@@ -123,10 +144,11 @@ class LearnedTokenizer(Tokenizer):
         spellings = separator + separator.swapcase() * self.lowercase
         return [word for word in words if word.strip(spellings)]
 
-    @reading
     @fill_docstring(_LEARN_DOCS)
     def sentences(self, text: str | Sequence[str] | Stream) -> list[Any]:
-        """Cut running text into sentences, which join back to it. A line break always ends one.
+        """Cut running text into sentences, which join back to it.
+
+        A blank line always ends a sentence, and a line break that only wraps one does not.
 
         Parameters
         ----------
@@ -142,45 +164,69 @@ class LearnedTokenizer(Tokenizer):
         >>> learn(["It rains. We stay in."]).sentences("Pi is 3.14 or so. Is it? Yes.")
         ['Pi is 3.14 or so. ', 'Is it? ', 'Yes.']
         """
-        tokens, cutter = self.tokenize(text), self._cutter()
-        folded = self._rules.folded(Encoded.of(tokens, self.level))
-        apart = cutter.separators(folded) | folded.where(LINE_BREAKS.__contains__)
-        spaces = apart[folded.bounds[:-1]].tolist()
-        return cutter.sentence_edges.split(tokens, model_atoms.words_of(folded), spaces)
+        (line,) = Source.of_one(text, self.level).lines()
+        return [self._as_given(sentence) for sentence in self._sentences(line)]
+
+    @reading
+    def _sentences(self, line: Any) -> list[Any]:
+        def named_tokens(symbols: Any) -> list[Any]:
+            return self._named_tokens(Encoded.of([symbols], self.level))[0]
+
+        tokenize = self.tokenize if self.level is Token else named_tokens
+        return split_sentences(self.space, line, self.level, tokenize, self.separator)
+
+    def _as_given(self, names: Any) -> Any:
+        return names if self.level is Token else run_named(names, self.level)
 
     @fill_docstring(_LEARN_DOCS)
-    def update(self, lines: TextSource, *, seed: int = 0) -> None:
+    def update(self, lines: TextSource = (), *, examples: Examples = (), seed: int = 0) -> None:
         """Learn from more text and add its counts. The settings and the corrections stay.
 
         The old text is not kept, so a stand-in for it is drawn from the pair counts. The result is
-        therefore not exactly that of learning from both texts at once.
+        therefore not exactly that of learning from both texts at once. A new script gets its own
+        decision on spacing, and so does a known one of which this text has more than was learned.
 
         Parameters
         ----------
         %(lines)s
+        %(examples)s
         %(seed)s
         """
-        source = Source(lines, self.level)
-        self._absorb(list(source.lines()), source.names, integer("seed", seed, 0))
+        source, seed = Source(lines, self.level), integer("seed", seed, 0)
+        taught = checked_examples(examples, self.level)
+        self._absorb(list(source.lines()), source.names, taught, seed)
 
     @writing
-    def _absorb(self, lines: list[Any], names: Iterable[str], seed: int) -> None:
+    def _absorb(
+        self, lines: list[Any], names: Iterable[str], examples: list[list[str]], seed: int
+    ) -> None:
         how = Settings(2, lowercase=self.lowercase, sources=tuple(names))
         settings.record(self._store, Word, settings.combined(self._store, Word, how))
-        cutter = trained(self._cutter(), sample_of(lines, seed), WEIGHTS[self._units], seed)
-        for batch in Source(lines, self.level).batches(_COUNTED_AT_ONCE):
-            text = self._rules.folded(batch.unbroken()[0])
-            model_atoms.add_counts(self.space, text, cutter.cuts(text), cutter.separators(text))
-        record = {"kind": self._kind, **self._settings(), **asdict(cutter.rules)}
+        if self.level is Token:
+            lines = list(map(compose, lines))
+        sample = sample_of(lines, seed)
+        known = with_spacing(self._cutter(), sample, self._units)
+        rules, is_text = known.rules, self.level is Token
+        fold = rules.spelled if is_text else str
+        store_examples(
+            self.space, examples, fold, sample, lambda each: is_text and rules.kind(each) == SPACED
+        )
+        cutter = trained(known, sample, self._units, seed).taught(self.space)
+        for batch in in_batches(lines, _COUNTED_AT_ONCE):
+            model_atoms.add_counts(self.space, cut_words(cutter, batch), self.lowercase)
+        if is_text:
+            count_usage(self.space, lines)
+        record = {"kind": self._kind, **self._settings(), **asdict(rules)}
         self._store.set_metadata(METADATA_KEY, record)  # So that `space.save` keeps the tokenizer.
-        self._rules = cutter.rules
+        self._rules = rules
 
     @fill_docstring(_LEARN_DOCS)
     def force(self, words: Words) -> None:
         """Always make a token of these words.
 
-        Where two overlap, the leftmost wins, and then the longest. Text with a separator is still
-        never cut between two letters. A word that was forbidden no longer is.
+        Where two overlap, the leftmost wins, and then the longest. A spaced word is cut only for a
+        forced word that begins or ends it and holds one of its marks, as `n't` does in `don't`. A
+        word that was forbidden no longer is.
 
         Parameters
         ----------
@@ -211,10 +257,12 @@ class LearnedTokenizer(Tokenizer):
         """
         self._correct(words, None)
 
-    @writing
     def _correct(self, words: Words, kind: Term | None) -> None:
-        given = model_atoms.words_of(self._rules.folded(given_words(words, self.level)))
-        names = [model_atoms.word_name(word, self.level) for word in given]
+        given = map(self._rules.spelled, model_atoms.words_of(given_words(words, self.level)))
+        self._store_corrections([model_atoms.word_name(word, self.level) for word in given], kind)
+
+    @writing
+    def _store_corrections(self, names: list[str], kind: Term | None) -> None:
         for other in {FORCED, FORBIDDEN} - {kind}:
             if other in self.space:
                 links = (self.space.get(MemberLink(Word(name), other)) for name in names)
@@ -224,15 +272,15 @@ class LearnedTokenizer(Tokenizer):
 
     @property
     @reading
-    def forced(self) -> list[Symbols]:
+    def forced(self) -> list[Any]:
         """The forced words, sorted."""
-        return sorted(self._cutter().forced)
+        return list(map(self._as_given, self._cutter().forced))
 
     @property
     @reading
-    def forbidden(self) -> list[Symbols]:
+    def forbidden(self) -> list[Any]:
         """The forbidden words, sorted."""
-        return list(self._cutter().forbidden)
+        return list(map(self._as_given, self._cutter().forbidden))
 
     @reading
     def lexicon(self) -> Table:
@@ -258,7 +306,8 @@ class LearnedTokenizer(Tokenizer):
             for word, count in zip(words, atoms.counts.tolist(), strict=True)
             if (count or word in forced) and word not in forbidden
         )
-        columns = [word for _, word in rows], np.array([-count for count, _ in rows], np.int64)
+        counts = np.array([-count for count, _ in rows], np.int64)
+        columns = [self._as_given(word) for _, word in rows], counts
         return Table(dict(zip(HEADER, columns, strict=True)))
 
     def save_lexicon(self, path: PathLike) -> None:
@@ -299,12 +348,12 @@ class LearnedTokenizer(Tokenizer):
         return tokenizer
 
     def _settings(self) -> dict[str, Any]:
-        return asdict(self._rules) | {"level": self.level.name, "units": self._units}
+        return asdict(self._rules) | {"level": self.level._key, "units": self._units}
 
     @classmethod
     def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
-        level, units = type_named(settings.pop("level")), settings.pop("units")
-        return cls(space, Rules(**settings), level, units)
+        level, units = level_of_key(settings.pop("level")), settings.pop("units")
+        return cls(space, read_rules(settings, space, level), level, units)
 
     def __repr__(self) -> str:
         size = counted(len(self.lexicon()), self._units.removesuffix("s"))
@@ -318,6 +367,7 @@ class LearnedTokenizer(Tokenizer):
 def learn(
     lines: TextSource,
     *,
+    examples: Examples = (),
     separator: str | None = "auto",
     lowercase: bool = True,
     punctuation: bool = True,
@@ -334,8 +384,10 @@ def learn(
     Parameters
     ----------
     %(lines)s
+    %(examples)s
     separator : str or None, default "auto"
-        The character between words, None if there is none, or "auto" to tell from the text.
+        The character between words, None if there is none, or "auto" to tell from the text,
+        for each script by itself.
     %(lowercase)s
     punctuation : bool, default True
         With False, marks and digits are letters like any other, as in a phonetic code.
@@ -361,14 +413,15 @@ def learn(
     (['The', 'lazy', 'fox', 'jumps', '!'], None)
     """
     detect = isinstance(separator, str) and separator == "auto"
-    rules = Rules(None if detect else separator, lowercase, punctuation)
-    return _learn(Source(lines, level), "words", rules, detect, force, forbid, seed)
+    rules = Rules(None if detect else separator, lowercase, punctuation, detect=detect)
+    return _learn(Source(lines, level), "words", rules, examples, force, forbid, seed)
 
 
 @fill_docstring(_LEARN_DOCS)
 def learn_morphemes(
     words: TextSource,
     *,
+    examples: Examples = (),
     lowercase: bool = True,
     level: AtomType | None = None,
     force: Words = (),
@@ -377,12 +430,13 @@ def learn_morphemes(
 ) -> LearnedTokenizer:
     """Find the stems and affixes of a list of words, or of spaced text, and return a tokenizer.
 
-    How often a word is repeated does not sway its cut.
+    The commonest words of running text, such as `the` and `she`, are left whole.
 
     Parameters
     ----------
     words : iterable of str, str, Path or Stream
         The words, or lines of spaced text. A str is the text itself, and a file is a Path.
+    %(examples)s
     %(lowercase)s
     %(level_and_corrections)s
     %(seed)s
@@ -400,28 +454,24 @@ def learn_morphemes(
     ['talk', 'ing']
     """
     rules = Rules(None, lowercase, punctuation=True)
-    return _learn(Source(words, level), "morphemes", rules, False, force, forbid, seed)
+    return _learn(Source(words, level), "morphemes", rules, examples, force, forbid, seed)
 
 
 def _learn(
-    source: Source, units: str, rules: Rules, detect: bool, force: Words, forbid: Words, seed: int
-) -> LearnedTokenizer:
+    source: Source, units: str, rules: Rules, examples: Examples, force: Words, forbid: Words,
+    seed: int,
+) -> LearnedTokenizer:  # fmt: skip
     level, seed, lines = source.level, integer("seed", seed, 0), list(source.lines())
-    sample = rules.folded(Encoded.of(sample_of(lines, seed), level).unbroken()[0])
-    if all(symbol.isspace() for symbol in sample.alphabet):
+    first = next((each for line in lines for each in line if not str(each).isspace()), None)
+    if first is None:
         raise AtomeseValueError("there is no text to learn from")
     if level is not Token:
         if rules.separator is not None:
             raise AtomeseValueError(f"only text has a separator, and these are {level}s")
         rules = Rules()
-    elif units == "words":
-        if detect:
-            rules = replace(rules, separator=find_separator(sample, rules))
-        foreign = rules.punctuation and has_foreign_words(sample, rules)
-        rules = replace(rules, foreign_words=foreign)
     tokenizer = LearnedTokenizer(AtomSpace(), rules, level, units)
     tokenizer.forbid(forbid)
     tokenizer.force(force)
-    tokenizer._absorb(lines, source.names, seed)
-    tokenizer.tokenize(sample.alphabet[:1])  # Derives the tables, so that the first use is quick.
+    tokenizer._absorb(lines, source.names, checked_examples(examples, level), seed)
+    tokenizer.tokenize([first])  # Derives the tables, so that the first use is quick.
     return tokenizer

@@ -19,7 +19,7 @@ from atomese import (
     pair_counts,
     span_score,
 )
-from atomese.learning.words.cutting import decoder
+from atomese.learning.words.cutting import cutter, decoder
 from atomese.learning.words.training import corpus_pass
 
 AWKWARD = ["a▁b  c\n\u00a0d", "İß", "", "\r\n", "a\0b\u200bc\x83", "\u0301", "1,5.%", "&amp;&", "'"]
@@ -125,7 +125,8 @@ def test_edits_to_the_graph_take_effect(toy):
 
 def test_a_long_text_is_sampled_by_the_seed_and_counted_whole(english, monkeypatch):
     monkeypatch.setattr(corpus_pass, "SAMPLE_SYMBOLS", 8000)
-    monkeypatch.setattr(decoder, "_THREAD_SYMBOLS", 100)
+    monkeypatch.setattr(decoder, "THREAD_SYMBOLS", 100)
+    monkeypatch.setattr(cutter, "THREAD_SYMBOLS", 100)
     lines, lexicons = joined(english[:300]), []
     for seed, cores in ((1, 1), (1, 5), (2, 1)):
         monkeypatch.setattr(

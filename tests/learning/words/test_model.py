@@ -9,10 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from atomese import Token
 from atomese.learning.words.cutting import lattice
 from atomese.learning.words.cutting.decoder import Decoder
 from atomese.learning.words.cutting.lattice import ORDER
-from atomese.learning.words.cutting.trie import Trie
+from atomese.learning.words.cutting.listed_words import FORCED_WORD, ListedWords, keep_listed
+from atomese.learning.words.cutting.scanner import CUT
+from atomese.learning.words.cutting.trie import Trie, step
 from atomese.learning.words.cutting.unknown_words import spelling_scores
 from atomese.learning.words.model_atoms import words_of
 from atomese.learning.words.word_counts import Fingerprints, count_words
@@ -46,26 +49,33 @@ def test_words_and_pairs_are_counted(sentences):
     )
 
 
+def numbers(trie, text):
+    return np.array(list(map(trie.number, text)), np.int32)
+
+
 @given(SENTENCES)
-def test_the_trie_finds_the_leftmost_longest_words(sentences):
+def test_the_leftmost_longest_listed_words_are_found(sentences):
     words, text = [MANY * 40, *sentences[0]], "".join(chain(*sentences[::-1])) + "?"
-    wanted, at = [], 0
+    wanted, at = {len(text)}, 0
     while at < len(text):
         length = max((len(word) for word in words if text.startswith(word, at)), default=0)
-        wanted += [(at, at + length)] * bool(length)
+        wanted |= {at, at + length} if length else set()
         at += length or 1
-    encoded = Encoded.of([text])
-    found = Trie(Encoded.of(words)).find(encoded, np.ones(len(text), bool), encoded.line_ends())
-    assert list(zip(*found, strict=True)) == wanted
+    listed = ListedWords(dict.fromkeys(words, FORCED_WORD), Token)
+    kinds, gaps = np.zeros((2, len(text)), np.uint8)
+    gaps[-1] = CUT
+    symbols = numbers(listed.trie, text)
+    keep_listed(listed.trie.nodes, listed.roles, FORCED_WORD, symbols, kinds, gaps)
+    assert set((gaps == CUT).nonzero()[0] + 1) == wanted - {0}
 
 
 @given(SENTENCES)
 def test_the_automaton_lists_every_word_that_ends_a_prefix(sentences):
     decoder = Decoder(counts_of([[MANY * 40], *sentences]))
-    (nodes, outputs, _, rows, _), words = decoder._tables, set(chain(*sentences))
+    (nodes, outputs, _, rows, _), words = decoder.tables, set(chain(*sentences))
     text, node = "".join(chain(*sentences)), 0
-    for end, symbol in enumerate(decoder._trie.symbols(Encoded.of([text])).tolist(), 1):
-        node = lattice._step(nodes, node, symbol)
+    for end, symbol in enumerate(numbers(decoder.trie, text).tolist(), 1):
+        node = step(nodes, node, symbol)
         word, lengths = outputs[node, 0], []
         while word:
             lengths.append(rows[word, lattice.LENGTH])
@@ -83,7 +93,7 @@ def test_spelling_is_a_distribution_over_all_strings():
     def probability(word, context):
         node, score = 0, 0
         for i, symbol in enumerate((*context, *word), -len(context)):
-            node = lattice._step(trie.nodes, node, symbol)
+            node = step(trie.nodes, node, symbol)
             place = outputs[node, 1], min(i, ORDER - 1)
             score += reading[place] if i >= 0 else 0
         return math.exp(score + ending[place])

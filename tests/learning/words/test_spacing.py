@@ -67,7 +67,8 @@ def novel():
     pick, names = random.Random(0), [a + b for a in "BCDFGHJK" for b in ("ell", "ord", "ain")]
     sentences = [
         f"{pick.choice(['The', 'A'])} {pick.choice(['man', 'cat'])} saw Mr. {pick.choice(names)} "
-        f"{pick.choice(['go', 'run', 'sit'])}{pick.choice(['.', ' there.', ' to us.', '!'])} "
+        f"{pick.choice(['go', 'run', 'sit'])}"
+        f"{pick.choice(['.', ' there.', ' there now.', ' to us.', '!'])} "
         for _ in range(300)
     ]
     return learn("".join(sentences))
@@ -75,21 +76,3 @@ def novel():
 
 def test_abbreviations_keep_their_period(novel):
     assert shown(novel.tokenize("MR. X is there.")) == "MR.| |X| |is| |there|."
-
-
-def test_sentences(novel):
-    wanted = ["The cat saw Mr. Bell go. ", '"Run!" said he. ', "(It is 3.5.) ", "No end\n", "A man"]
-    assert novel.sentences("".join(wanted)) == wanted
-    assert learn("ねこがすき。").sentences("「すき。」ねこ！？が") == [
-        "「すき。」",
-        "ねこ！？",
-        "が",
-    ]
-
-
-def test_sentences_without_marks_are_found_from_line_edges(invented):
-    tokenizer = learn(" ".join(["well", *words, "indeed"]) for words in invented())
-    assert tokenizer.sentences("well a cat indeed well a dog") == [
-        "well a cat indeed ",
-        "well a dog",
-    ]

@@ -7,15 +7,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from atomese.atoms.alphabet import symbols_of
-from atomese.atoms.types import AtomType, Token
+from atomese.atoms.alphabet import is_one_symbol, symbols_of
+from atomese.atoms.types import AtomType
 from atomese.errors import AtomeseValueError
-from atomese.learning.words.cutting.trie import Trie
+from atomese.learning.words.cutting.compiled_pass import LISTED_SYMBOL, Scan
+from atomese.learning.words.cutting.listed_words import ListedWords, find_forbidden
+from atomese.learning.words.cutting.pair_table import Rows
+from atomese.learning.words.cutting.unicode_rules import BREAK, FORCED, SPACE
 from atomese.learning.words.lexicon_files import read_lexicon
-from atomese.learning.words.model_atoms import words_named, words_of
-from atomese.learning.words.word_counts import spans_of
+from atomese.learning.words.model_atoms import words_named
 from atomese.statistics.sequence_names import Symbols
-from atomese.support.arrays import Flags
+from atomese.support.arrays import Codes, Flags
 from atomese.support.checks import items
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import LINE_BREAKS, Encoded
@@ -32,7 +34,7 @@ def given_words(words: Words, level: AtomType) -> Encoded:
     if isinstance(words, os.PathLike):
         words = words_named(read_lexicon(words), level)
     elif isinstance(words, str) or (
-        level is not Token and isinstance(words, tuple) and words and isinstance(words[0], str)
+        isinstance(words, tuple | bytes) and words and is_one_symbol(words[0], level)
     ):
         words = [words]
     listed = items("words", words, "a word, a list of words or a Path")
@@ -42,33 +44,41 @@ def given_words(words: Words, level: AtomType) -> Encoded:
     return encoded
 
 
-def avoid(
-    forbidden: Trie, counts: Mapping[Symbols, float], text: Encoded, cuts: Flags, apart: Flags
-) -> None:
+def avoid_forbidden(
+    listed: ListedWords, counts: Mapping[Symbols, float], codes: Codes, rows: Rows, scan: Scan,
+    in_line: Flags,
+) -> None:  # fmt: skip
     """Split each forbidden token into its likeliest parts, or else join it to a neighbour.
 
-    Positions that are `apart`, such as spaces and forced words, take in no neighbour.
+    Spaces and forced words take in no neighbour. `in_line` is clear at the ends of encoded lines.
     """
-    joined, ends = joined_to_next(text), text.line_ends()
+    symbols, cuts = rows[:, LISTED_SYMBOL].take(codes), scan.cuts
+
+    def forbidden_tokens() -> list[tuple[int, int, Symbols]]:
+        found = np.zeros(len(codes), np.int32)
+        find_forbidden(listed.trie.nodes, listed.roles, symbols, cuts, found)
+        lasts = found.nonzero()[0]
+        words = zip(lasts.tolist(), map(listed.word_at.__getitem__, found[lasts]), strict=True)
+        return [(last + 1 - len(word), last + 1, word) for last, word in words]
+
+    def takes_in(neighbour: int, gap: int) -> bool:
+        in_text = 0 <= neighbour < len(codes)
+        return in_text and in_line[gap] and scan.kinds[neighbour] not in (SPACE, BREAK, FORCED)
 
     @cache
-    def best_split(word: Symbols, inner: bytes) -> int:
-        gaps = [gap for gap in range(1, len(word)) if not inner[gap - 1]]
-        return max(
-            gaps, key=lambda i: counts.get(word[:i], 0.1) * counts.get(word[i:], 0.1), default=0
-        )
+    def best_split(word: Symbols) -> int:
+        gaps = (~joined_to_next(Encoded.of([word], listed.level))[:-1]).nonzero()[0] + 1
+        likelihood = {i: counts.get(word[:i], 0.1) * counts.get(word[i:], 0.1) for i in gaps}
+        return int(max(likelihood, key=likelihood.__getitem__, default=0))
 
-    changed = True
-    while changed:
-        changed, (starts, stops) = False, forbidden.find(text, cuts, cuts)
-        words = words_of(spans_of(text, starts, stops))
-        for start, stop, word in zip(starts.tolist(), stops.tolist(), words, strict=True):
-            if gap := best_split(word, joined[start:stop].tobytes()):
-                cuts[start + gap - 1] = changed = True
-    while True:
-        starts, stops = forbidden.find(text, cuts, cuts)
-        leftward = ~(ends | apart)[starts - 1]
-        rightward = ~leftward & ~(ends | np.roll(apart, -1))[stops - 1]
-        if not (leftward | rightward).any():
-            return
-        cuts[starts[leftward] - 1] = cuts[stops[rightward] - 1] = False
+    tokens = forbidden_tokens()
+    while splits := [start + best_split(word) - 1 for start, _, word in tokens if best_split(word)]:
+        cuts[splits] = True
+        tokens = forbidden_tokens()
+    while joins := [
+        start - 1 if takes_in(start - 1, start - 1) else stop - 1
+        for start, stop, _ in tokens
+        if takes_in(start - 1, start - 1) or takes_in(stop, stop - 1)
+    ]:
+        cuts[joins] = False
+        tokens = forbidden_tokens()

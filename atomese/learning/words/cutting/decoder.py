@@ -1,10 +1,10 @@
 """Cutting unspaced text by a bigram model of words, derived from their counts alone."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from atomese.learning.words.cutting import lattice
 from atomese.learning.words.cutting.lattice import (
     ALONE,
     BACKOFF,
@@ -12,24 +12,27 @@ from atomese.learning.words.cutting.lattice import (
     CLOSING,
     EDGE,
     LENGTH,
+    LONGEST_WORD,
     NEW,
     ORDER,
-    SYMBOL,
+    Tables,
+    best_cuts,
     fixed_point,
+    link_suffixes,
 )
-from atomese.learning.words.cutting.trie import Trie
+from atomese.learning.words.cutting.pair_table import Rows, hash_table
+from atomese.learning.words.cutting.trie import SYMBOL, Trie
 from atomese.learning.words.cutting.unknown_words import spelling_scores
 from atomese.learning.words.word_counts import WordCounts
 from atomese.statistics.counting.local import available_cores
-from atomese.support.arrays import Codes, Flags, Floats, Ints
+from atomese.support.arrays import Codes, Flags, Floats, Ints, distinct
 from atomese.text.encoded import Encoded
 
 _WORD_DISCOUNT, _PAIR_DISCOUNT = 0.5, 0.75
 _LENGTH_WEIGHT = 0.5
 _NOVELTY = 1.5
 _MOST_PAIRS = 1 << 12  # Rarer pairs add cache misses, and nothing to the quality.
-_THREAD_SYMBOLS = 1 << 16
-_NOTHING = np.zeros(0, np.int32)
+THREAD_SYMBOLS = 1 << 16
 
 
 class Decoder:
@@ -40,44 +43,42 @@ class Decoder:
         # search. On new text, they would cut too many unknown words apart.
         discount, symbol_weight = (1.0, 1.25) if learning else (0.6, 0.0)
         counts = counts.taken(np.argsort(-counts.counts, kind="stable"))  # Common ones share cache.
-        self._trie = trie = Trie(counts.words, ORDER)
+        self.trie = trie = Trie(counts.words, ORDER)
         shapes, shape_reading, shape_ending = _shape_scores(counts, trie, symbol_weight)
         words, pairs, novelty = _bigram_tables(counts, shapes)
         outputs = np.zeros((len(trie.parents), 2), np.int32)
         ends, commonest = np.unique(trie.ends, return_index=True)  # "The" may be there with "the".
-        outputs[ends, 0] = commonest + NEW + 1
-        lattice.link_suffixes(trie.nodes, trie.parents, trie.gram_count, outputs, words)
+        outputs[ends, LONGEST_WORD] = commonest + NEW + 1
+        link_suffixes(trie.nodes, trie.parents, trie.gram_count, outputs, words)
         reading, ending = spelling_scores(counts.words, trie, discount)
         scores = np.hstack([reading + shape_reading, ending + shape_ending + novelty])
         spelling = fixed_point(scores).clip(-32767, 32767).astype(np.int16)
-        self._tables = trie.nodes, outputs, spelling, words, pairs
+        self.tables = Tables(trie.nodes, outputs, spelling, words, pairs)
 
-    def cuts(
-        self, text: Encoded, starts: Ints, stops: Ints, joined: Flags,
-        bonus: Codes = _NOTHING, held: Codes = _NOTHING,
-    ) -> Flags:  # fmt: skip
-        """Cut the pieces between `starts` and `stops`, but never after a `joined` position.
+    def recut(self, pieces: Encoded, joined: Flags, bonus: Codes, held: Codes) -> Flags:
+        """Cut the pieces that are being learned from. `best_cuts` explains the other arrays."""
+        numbers = np.array(list(map(self.trie.number, pieces.alphabet)), np.int32)
+        symbols, cuts = numbers[pieces.codes], np.zeros(len(pieces), np.bool_)
 
-        While learning, `bonus` and `held` cover the whole text: see `lattice.best_cuts`.
-        """
-        tables, symbols = self._tables, self._trie.symbols(text)
-        cuts = np.zeros(len(text), np.bool_)
+        def cut(start: int, stop: int) -> None:
+            bounds = pieces.bounds[slice(*pieces.bounds.searchsorted([start, stop + 1]))]
+            best_cuts(self.tables, symbols, bounds[:-1], bounds[1:], joined, bonus, held, cuts)
 
-        def cut(starts: Ints, stops: Ints) -> None:
-            paths = np.zeros(((stops - starts).max(initial=0) + 1, 10), np.int64)
-            lattice.best_cuts(*tables, symbols, starts, stops, joined, bonus, held, paths, cuts)
-
-        threads = min(available_cores(), len(text) // _THREAD_SYMBOLS)
-        if threads < 2:
-            cut(starts, stops)
-        else:  # Pieces are independent, so the number of threads changes nothing.
-            with ThreadPoolExecutor(threads) as pool:
-                shares = np.array_split(starts, 4 * threads), np.array_split(stops, 4 * threads)
-                list(pool.map(cut, *shares))
+        in_threads(cut, pieces.bounds)
         return cuts
 
 
-def _bigram_tables(counts: WordCounts, shapes: Floats) -> tuple[lattice.Rows, lattice.Rows, float]:
+def in_threads(work: Callable[[int, int], None], bounds: Ints) -> None:
+    """Run `work(start, stop)` over shares of whole lines, so that threads change no result."""
+    size = int(bounds[-1])
+    if (threads := min(available_cores(), size // THREAD_SYMBOLS)) < 2:
+        return work(0, size)
+    edges = distinct(bounds[bounds.searchsorted(np.linspace(0, size, 4 * threads + 1))]).tolist()
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(work, edges[:-1], edges[1:]))
+
+
+def _bigram_tables(counts: WordCounts, shapes: Floats) -> tuple[Rows, Rows, float]:
     """Return the rows of the words, the hash table of the pairs, and the score of being unknown."""
     size = len(counts.counts) + NEW + 1
     opening, closing = (
@@ -115,7 +116,7 @@ def _bigram_tables(counts: WordCounts, shapes: Floats) -> tuple[lattice.Rows, la
     np.maximum.at(ceilings, rights, scores[:, 0])
     words[:, CEILING] = ceilings
     novelty = np.log(_NOVELTY * (_WORD_DISCOUNT * len(counts.counts) + 1) / total)
-    return words, lattice.hash_table(len(lefts), lefts, rights, *scores.T), novelty
+    return words, hash_table(len(lefts), lefts, rights, *scores.T), novelty
 
 
 def _shape_scores(counts: WordCounts, trie: Trie, weight: float) -> tuple[Floats, Floats, Floats]:

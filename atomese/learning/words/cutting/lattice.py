@@ -1,37 +1,47 @@
-"""The compiled loops: a trie of words, and the best path through the words of a text.
+"""The kernels that find the likeliest path through the words of a piece of text.
 
-A hash table's rows are two keys and two values. Cache misses take most of the time, so the trie
-is searched in a compact form instead: its nodes are numbered level by level, children together.
 Scores are natural logarithms in fixed point, so a path's score is exact on any machine.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from atomese.learning.words.cutting.pair_table import KEY, SECOND_VALUE, VALUE, Rows, slot_of, wide
+from atomese.learning.words.cutting.trie import FALLBACK, SYMBOL, step
 from atomese.support.arrays import Codes, Flags, Ints
 from atomese.support.kernels import kernel
 
-Rows: TypeAlias = NDArray[np.int32]
-
 UNIT = 256  # One nat.
-COMMON = 31  # How many symbols have a bit in a node's mask.
 ORDER = 4  # The longest n-gram of the spelling model.
 EDGE, NEW = 0, 1  # The two words that every model has: a piece's edge, and any unknown word.
+NEVER = -(1 << 60)
+BEAM = 5 * UNIT  # A second path that is this much worse than the best is dropped.
 
-# The columns of the trie's nodes, and of the words. Some are followed by their held-out version.
-MASK, CHILDREN, FALLBACK, SYMBOL = range(4)
-LENGTH, SHORTER, BACKOFF, CLOSING, CEILING, ALONE = range(6)
-# The columns of a hash table, of a trie that is being built, and of the automaton's outputs.
-KEY, SUBKEY, VALUE = range(3)
-PARENT, LAST_SYMBOL, DEPTH = range(3)
+# The columns of `Tables.outputs`.
 LONGEST_WORD, LONGEST_GRAM = range(2)
+# The columns of `Tables.words`: a word's length, the longest word that ends it, the scores of
+# backing off and of closing a piece after it, the best score of any pair that it ends, and its
+# score after backing off. One more column has that score without one of the word's occurrences.
+LENGTH, SHORTER, BACKOFF, CLOSING, CEILING, ALONE = range(6)
 
-_wide: Any = np.int64  # One integer type for all arguments compiles each kernel once.
-_NEVER = -(1 << 60)
-_BEAM = 5 * UNIT
-_GOLDEN = -7046029254386353131  # 2**64 over the golden ratio, signed: Fibonacci hashing.
+# A path to a gap is its score, its last word, that word's start, and which path led there.
+Path: TypeAlias = tuple[int, int, int, int]
+SCORE, WORD, START, PREVIOUS = range(4)
+# A row of `paths` is a gap. It has the BEST and the SECOND path, then the score and the path with
+# which a word backs off from the gap, and then the automaton's outputs there.
+BEST, SECOND, BACKED_SCORE, BACKED_PATH, FOUND_WORD, FOUND_GRAM, _COLUMNS = 0, 4, 8, 9, 10, 11, 12
+
+
+class Tables(NamedTuple):
+    """A decoder's model."""
+
+    nodes: Rows  # The trie of the words and of their n-grams.
+    outputs: Rows  # For each node, the longest word and the longest n-gram that end it.
+    spelling: NDArray[np.int16]  # For each n-gram, ORDER scores of reading and ORDER of ending.
+    words: Rows
+    pairs: Rows  # The score of each listed pair, with and without one of its occurrences.
 
 
 def fixed_point(nats: Any) -> Codes:
@@ -39,102 +49,16 @@ def fixed_point(nats: Any) -> Codes:
     return np.asarray(np.clip(np.rint(nats * UNIT), -(1 << 30), 1 << 30), np.int32)
 
 
-def hash_table(room: int, *columns: NDArray[Any]) -> Rows:
-    """Make a table that holds these distinct rows, and is at most half full with `room` rows."""
-    table = np.full((4 << (room // 2).bit_length(), 4), -1, np.int32)
-    rows = np.zeros((len(columns[0]), 4), np.int32)
-    for at, column in enumerate(columns):
-        rows[:, at] = column
-    _fill(table, rows)
-    return table
-
-
-@kernel
-def _slot(table: Rows, first: int, second: int) -> int:
-    """Return the row that has these keys, or else the empty row where they belong."""
-    mask = len(table) - 1
-    slot = (((first << 32) + second) * _GOLDEN >> 33) & mask
-    while table[slot, KEY] >= 0 and (table[slot, KEY] != first or table[slot, SUBKEY] != second):
-        slot = (slot + 1) & mask
-    return slot
-
-
-@kernel
-def _fill(table: Rows, rows: Rows) -> None:
-    """Copy each row to the slot of its keys. The table has an empty row for each."""
-    for i in range(len(rows)):
-        slot = _slot(table, _wide(rows[i, KEY]), _wide(rows[i, SUBKEY]))
-        for column in range(table.shape[1]):
-            table[slot, column] = rows[i, column]
-
-
-@kernel
-def insert_words(
-    edges: Rows, origins: Rows, used: int, symbols: Codes, bounds: Ints, found: Codes
-) -> int:
-    """Add words to a trie of hashed edges, note each one's node in `found`, and count the nodes.
-
-    A row of `origins` is a node's parent, symbol and depth. Both tables have room enough.
-    """
-    for word in range(len(found)):
-        node = _wide(0)
-        for i in range(bounds[word], bounds[word + 1]):
-            slot = _slot(edges, node, _wide(symbols[i]))
-            if edges[slot, KEY] < 0:
-                edges[slot, KEY] = origins[used, PARENT] = node
-                edges[slot, SUBKEY] = origins[used, LAST_SYMBOL] = symbols[i]
-                edges[slot, VALUE], origins[used, DEPTH] = used, origins[node, DEPTH] + 1
-                used += 1
-            node = _wide(edges[slot, VALUE])
-        found[word] = node
-    return used
-
-
-@kernel
-def breadth_first(children: Ints, bounds: Ints, order: Ints) -> None:
-    """List a tree's nodes level by level, after the root, which is 0."""
-    listed = 1
-    for node in order:
-        for i in range(bounds[node], bounds[node + 1]):
-            order[listed] = children[i]
-            listed += 1
-
-
-@kernel
-def _step(nodes: Rows, node: int, symbol: int) -> int:
-    """Read a symbol, and return the node of the longest suffix that is in the trie.
-
-    A node's mask lists its children by common symbols. The others are found by bisection.
-    """
-    child = 0
-    while node and not child:
-        mask, low = _wide(nodes[node, MASK]), _wide(nodes[node, CHILDREN])
-        if symbol >= COMMON:
-            size = nodes[node + 1, CHILDREN] - low
-            while size > 1:
-                low += (size >> 1) * (nodes[low + (size >> 1), SYMBOL] <= symbol)
-                size -= size >> 1
-            child = low * ((size > 0) & (nodes[low, SYMBOL] == symbol))
-        elif (mask >> symbol) & 1:
-            bits = mask & ((1 << symbol) - 1)  # The earlier children, counted by bit halving.
-            bits -= (bits >> 1) & 0x55555555
-            bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333)
-            child = low + ((((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24) & 63)
-        node = _wide(nodes[node, FALLBACK])
-    single = (symbol + 1) * (symbol + 1 < nodes[1, CHILDREN])
-    return int(child if child else single)
-
-
 @kernel
 def link_suffixes(nodes: Rows, parents: Codes, grams: int, outputs: Rows, words: Rows) -> None:
     """Make the trie an Aho-Corasick automaton, in which each node lists the words that end it.
 
-    A row of `outputs` is the longest of those words, and the longest of the first `grams` nodes.
+    The first `grams` nodes are the n-grams. `outputs` already has the word that each node is.
     """
     for node in range(1, len(parents)):
-        suffix = _wide(0)
+        suffix = wide(0)
         if parents[node]:
-            suffix = _step(nodes, _wide(nodes[parents[node], FALLBACK]), _wide(nodes[node, SYMBOL]))
+            suffix = step(nodes, wide(nodes[parents[node], FALLBACK]), wide(nodes[node, SYMBOL]))
         nodes[node, FALLBACK] = suffix
         outputs[node, LONGEST_GRAM] = node if node < grams else outputs[suffix, LONGEST_GRAM]
         if outputs[node, LONGEST_WORD]:
@@ -144,102 +68,124 @@ def link_suffixes(nodes: Rows, parents: Codes, grams: int, outputs: Rows, words:
 
 
 @kernel
-def longest_matches(
-    nodes: Rows, is_word: Flags, symbols: Codes, allowed: Flags, stops: Flags, lengths: Codes
-) -> None:
-    """Note where the leftmost longest words start. Each lies between `allowed` gaps and stops."""
-    start = 0
-    while start < len(symbols):
-        node = _wide(0)
-        for i in range(start, len(symbols) if start == 0 or allowed[start - 1] else start):
-            child = _step(nodes, node, _wide(symbols[i]))
-            node = child if nodes[node, CHILDREN] <= child < nodes[node + 1, CHILDREN] else 0
-            if is_word[node] and allowed[i]:
-                lengths[start] = i + 1 - start
-            if node == 0 or stops[i]:
-                break
-        start += max(lengths[start], 1)
+def _read_piece(model: Tables, symbols: Codes, first: int, size: int, paths: Ints) -> None:
+    """Note the longest word and n-gram that end at each gap of a piece."""
+    node = wide(0)
+    for end in range(1, size + 1):
+        node = step(model.nodes, node, wide(symbols[first + end - 1]))
+        word, gram = model.outputs[node, LONGEST_WORD], model.outputs[node, LONGEST_GRAM]
+        paths[end, FOUND_WORD], paths[end, FOUND_GRAM] = word, gram
+        # The sum is never used. Touching these rows now overlaps their cache misses.
+        paths[end, BACKED_PATH] = model.words[word, LENGTH] + model.spelling[gram, 0]
+
+
+@kernel
+def _spell_on(spelling: NDArray[np.int16], paths: Ints, end: int, unknown: Ints) -> Path:
+    """Add a symbol to the unfinished unknown words, and return the best path that ends one here.
+
+    `unknown[k]` has the best such word of k + 1 symbols, and its last row that of ORDER or more.
+    """
+    longest = ORDER - 1
+    for k in range(longest, 0, -1):
+        if k < longest or unknown[k - 1, SCORE] > unknown[k, SCORE]:
+            unknown[k, SCORE], unknown[k, START] = unknown[k - 1, SCORE], unknown[k - 1, START]
+    unknown[0, SCORE], unknown[0, START] = paths[end - 1, BACKED_SCORE], end - 1
+    gram, best, start = paths[end, FOUND_GRAM], NEVER, 0
+    for k in range(ORDER):
+        unknown[k, SCORE] += spelling[gram, k]
+        score = unknown[k, SCORE] + spelling[gram, ORDER + k]
+        if score > best:
+            best, start = score, unknown[k, START]
+    return best, wide(NEW), start, paths[start, BACKED_PATH]
+
+
+@kernel
+def _path_by(
+    words: Rows, pairs: Rows, paths: Ints, word: int, start: int, held: int, least: int
+) -> Path:
+    """Return the best path that ends in a known word, by backing off or through a pair.
+
+    A pair is looked up only if it could score more than `least`. If this very occurrence is in the
+    word's count, `held` is the length of the word that it was counted after, and otherwise -1.
+    """
+    score = paths[start, BACKED_SCORE] + words[word, ALONE + (held >= 0)]
+    previous = paths[start, BACKED_PATH]
+    for before in (BEST, SECOND):
+        if paths[start, before + SCORE] + words[word, CEILING] > max(score, least):
+            slot = slot_of(pairs, paths[start, before + WORD], word)
+            if pairs[slot, KEY] >= 0:
+                own_pair = held == start - paths[start, before + START]
+                pair = pairs[slot, SECOND_VALUE if own_pair else VALUE]
+                if paths[start, before + SCORE] + pair > score:
+                    score, previous = paths[start, before + SCORE] + pair, before
+    return score, word, start, previous
+
+
+@kernel
+def _keep(words: Rows, paths: Ints, end: int, best: Path, second: Path, earned: int) -> None:
+    """Write a gap's two paths, with what a cut there has `earned`, and the better to back off."""
+    for field in (WORD, START, PREVIOUS):
+        paths[end, BEST + field], paths[end, SECOND + field] = best[field], second[field]
+    in_beam = second[SCORE] > best[SCORE] - BEAM
+    paths[end, BEST + SCORE] = best[SCORE] + earned
+    paths[end, SECOND + SCORE] = second[SCORE] + earned if in_beam else NEVER
+    by_best = best[SCORE] + words[best[WORD], BACKOFF]
+    by_second = second[SCORE] + words[second[WORD], BACKOFF]
+    paths[end, BACKED_SCORE] = max(by_best, by_second) + earned
+    paths[end, BACKED_PATH] = SECOND if by_second > by_best else BEST
+
+
+@kernel
+def _find_paths(
+    model: Tables, first: int, size: int, joined: Flags, bonus: Codes, held: Codes,
+    paths: Ints, unknown: Ints,
+) -> None:  # fmt: skip
+    """Fill in the two best paths to each gap of a piece that has been read."""
+    words, zero, learning = model.words, wide(0), len(held) > 0
+    nowhere = wide(NEVER), wide(NEW), zero, zero
+    _keep(words, paths, zero, (zero, wide(EDGE), zero, zero), nowhere, zero)
+    unknown[:, SCORE], unknown[:, START] = NEVER, 0
+    for end in range(1, size + 1):
+        at, closes = first + end - 1, end == size
+        score, word, start, previous = _spell_on(model.spelling, paths, end, unknown)
+        if joined[at] and not closes:
+            _keep(words, paths, end, nowhere, nowhere, zero)
+            continue
+        best, second = (score + closes * words[NEW, CLOSING], word, start, previous), nowhere
+        word = paths[end, FOUND_WORD]
+        while word:
+            start, closing, after = end - words[word, LENGTH], closes * words[word, CLOSING], -1
+            if learning and held[at] == end - start:
+                after = held[first + start - 1] if start else 0
+            least = max(second[SCORE], best[SCORE] - BEAM) - closing
+            score, _, _, previous = _path_by(words, model.pairs, paths, word, start, after, least)
+            if score + closing > best[SCORE]:
+                best, second = (score + closing, word, start, previous), best
+            elif score + closing > second[SCORE]:
+                second = score + closing, word, start, previous
+            word = wide(words[word, SHORTER])
+        _keep(words, paths, end, best, second, wide(bonus[at]) if learning else zero)
 
 
 @kernel
 def best_cuts(
-    nodes: Rows, outputs: Rows, spelling: NDArray[np.int16], words: Rows, pairs: Rows,
-    symbols: Codes, starts: Ints, stops: Ints, joined: Flags, bonus: Codes, held: Codes,
-    paths: Ints, cuts: Flags,
+    model: Tables, symbols: Codes, starts: Ints, stops: Ints, joined: Flags,
+    bonus: Codes, held: Codes, cuts: Flags,
 ) -> None:  # fmt: skip
-    """Cut each piece along its likeliest path, keeping the two best paths to each gap.
+    """Cut each piece along its likeliest path, but never after a `joined` position.
 
-    A row of `paths` is twice a score, its last word, that word's start and the path before it, and
-    then the best score and path with which to back off. While learning, a cut earns its `bonus`,
-    and the word of length `held[i]` that now ends at `i` is scored without its own count.
+    Only the two best paths to each gap go on. `bonus` and `held` are empty, except while learning.
+    Then a cut earns its `bonus`, and the word of length `held[i]` that now ends at position i is
+    scored without its own occurrence.
     """
-    spelled, since = np.empty(ORDER, np.int64), np.empty(ORDER, np.int64)  # Unknown words so far.
-    learning = len(held) > 0
+    longest = 0
     for piece in range(len(starts)):
-        first, size, node = starts[piece], stops[piece] - starts[piece], _wide(0)
-        paths[0, 0], paths[0, 1], paths[0, 2], paths[0, 4] = 0, EDGE, -1, _NEVER
-        paths[0, 8], paths[0, 9] = words[EDGE, BACKOFF], 0
-        for k in range(ORDER):
-            spelled[k], since[k] = _NEVER, 0
-        for end in range(1, size + 1):  # Touching the rows now overlaps their cache misses.
-            node = _step(nodes, node, _wide(symbols[first + end - 1]))
-            word, row = _wide(outputs[node, 0]), _wide(outputs[node, 1])
-            paths[end, 0], paths[end, 1] = word, row
-            paths[end, 2] = words[word, LENGTH] + spelling[row, 0]
-        for end in range(1, size + 1):
-            at = first + end - 1
-            word, row, last = paths[end, 0], paths[end, 1], ORDER - 1
-            if spelled[last - 1] > spelled[last]:
-                spelled[last], since[last] = spelled[last - 1], since[last - 1]
-            for k in range(last - 1, 0, -1):
-                spelled[k], since[k] = spelled[k - 1], since[k - 1]
-            spelled[0], since[0] = paths[end - 1, 8], end - 1
-            best, best_start = _NEVER, 0
-            for k in range(ORDER):
-                spelled[k] += spelling[row, k]
-                if spelled[k] + spelling[row, ORDER + k] > best:
-                    best, best_start = spelled[k] + spelling[row, ORDER + k], since[k]
-            if joined[at] and end < size:
-                paths[end, 0] = paths[end, 4] = paths[end, 8] = _NEVER
-                continue
-
-            best += words[NEW, CLOSING] if end == size else 0
-            best_word, best_path = NEW, paths[best_start, 9]
-            second, second_word, second_start, second_path = _NEVER, NEW, 0, 0
-            while word:
-                start = end - words[word, LENGTH]
-                own = _wide(learning and held[at] == end - start)
-                closing = words[word, CLOSING] if end == size else 0
-                score, path = paths[start, 8] + words[word, ALONE + own], paths[start, 9]
-                for before in (0, 4):
-                    reach = paths[start, before] + words[word, CEILING]
-                    if reach > score and reach + closing > max(second, best - _BEAM):
-                        slot = _slot(pairs, paths[start, before + 1], word)
-                        if pairs[slot, 0] >= 0:
-                            length = start - paths[start, before + 2]
-                            both = own and (start == 0 or held[first + start - 1] == length)
-                            paired = paths[start, before] + pairs[slot, 3 if both else 2]
-                            if paired > score:
-                                score, path = paired, before
-                score += closing
-                if score > best:
-                    second, second_word = best, best_word
-                    second_start, second_path = best_start, best_path
-                    best, best_word, best_start, best_path = score, word, start, path
-                elif score > second:
-                    second, second_word, second_start, second_path = score, word, start, path
-                word = _wide(words[word, SHORTER])
-
-            earned = bonus[at] if learning else 0
-            paths[end, 0], paths[end, 1] = best + earned, best_word
-            paths[end, 2], paths[end, 3] = best_start, best_path
-            paths[end, 4] = second + earned if second > best - _BEAM else _NEVER
-            paths[end, 5], paths[end, 6], paths[end, 7] = second_word, second_start, second_path
-            best += words[best_word, BACKOFF]
-            second += words[second_word, BACKOFF]
-            paths[end, 8], paths[end, 9] = max(best, second) + earned, 4 if second > best else 0
-
-        end, path = size, 0
+        longest = max(longest, stops[piece] - starts[piece])
+    paths, unknown = np.empty((longest + 1, _COLUMNS), np.int64), np.empty((ORDER, 4), np.int64)
+    for piece in range(len(starts)):
+        first, end, path = starts[piece], stops[piece] - starts[piece], BEST
+        _read_piece(model, symbols, first, end, paths)
+        _find_paths(model, first, end, joined, bonus, held, paths, unknown)
         while end > 0:
             cuts[first + end - 1] = True
-            end, path = paths[end, path + 2], paths[end, path + 3]
+            end, path = paths[end, path + START], paths[end, path + PREVIOUS]

@@ -1,11 +1,29 @@
-"""A trie of words, and finding its words in a text."""
+"""A trie of words, and the kernels that build it and walk it.
+
+Cache misses take most of the time, so the trie is compact: its nodes are numbered level by level,
+with the children of each node together and in order.
+"""
 
 import numpy as np
 
-from atomese.learning.words.cutting import lattice
-from atomese.learning.words.cutting.lattice import CHILDREN, COMMON, MASK, SYMBOL
-from atomese.support.arrays import Codes, Flags, Ints, group, ints, offsets_of
+from atomese.learning.words.cutting.pair_table import (
+    KEY,
+    SUBKEY,
+    VALUE,
+    Rows,
+    hash_table,
+    slot_of,
+    wide,
+)
+from atomese.support.arrays import Codes, Ints, group, ints, offsets_of
+from atomese.support.kernels import kernel
 from atomese.text.encoded import Encoded
+
+COMMON = 31  # How many symbols have a bit in a node's mask.
+
+# The columns of the nodes, and of a trie that is being built.
+MASK, CHILDREN, FALLBACK, SYMBOL = range(4)
+PARENT, LAST_SYMBOL, DEPTH = range(3)
 
 
 class Trie:
@@ -20,26 +38,24 @@ class Trie:
         size = len(words.alphabet)
         by_count = np.argsort(-np.bincount(words.codes, minlength=size), kind="stable")
         self.ranks = by_count.argsort().astype(np.int32)
-        self._numbers = dict(zip(words.alphabet, self.ranks.tolist(), strict=True))
+        self._numbers: dict[str, int] = dict(zip(words.alphabet, self.ranks.tolist(), strict=True))
         symbols = self.ranks[words.codes]
         origins, grams = _ngrams(symbols, words.bounds, size, order)
         self.gram_count, room = len(origins), int((np.diff(words.bounds) - order).clip(0).sum())
         parents, lasts, _ = origins[1:].T
-        edges = lattice.hash_table(len(origins) + room, parents, lasts, np.arange(1, len(origins)))
+        edges = hash_table(len(origins) + room, parents, lasts, np.arange(1, len(origins)))
         origins = np.pad(origins, ((0, room), (0, 0)))
         ends = np.empty(len(words.bounds) - 1, np.int32)
-        used = lattice.insert_words(edges, origins, self.gram_count, symbols, words.bounds, ends)
+        used = _insert_words(edges, origins, self.gram_count, symbols, words.bounds, ends)
         numbers = self._compact(origins[:used])
         self.grams, self.ends = [numbers[layer] for layer in grams], numbers[ends]
-        self._is_word = np.zeros(used, np.bool_)
-        self._is_word[self.ends] = True
 
-    def _compact(self, origins: lattice.Rows) -> Codes:
+    def _compact(self, origins: Rows) -> Codes:
         """Lay the nodes out level by level, and return the new number of each."""
         size, (parents, symbols, depths) = len(origins), origins.T
         children = np.argsort(ints(parents[1:]) << 31 | symbols[1:]) + 1
         broods, order = np.bincount(parents[1:], minlength=size), np.zeros(size, np.int64)
-        lattice.breadth_first(children, offsets_of(broods), order)
+        _breadth_first(children, offsets_of(broods), order)
         numbers = np.empty(size, np.int32)
         numbers[order] = np.arange(size)
         self.parents, self.depths, symbols = numbers[parents[order]], depths[order], symbols[order]
@@ -50,29 +66,16 @@ class Trie:
         self.nodes[:-1, MASK] = np.bincount(self.parents[1:], bits[1:], size)
         return numbers
 
-    def symbols(self, text: Encoded) -> Codes:
-        """Renumber a text's symbols as the trie's. All that it lacks share one number."""
-        lacking, number = len(self._numbers), self._numbers.get
-        return np.array([number(each, lacking) for each in text.alphabet], np.int32)[text.codes]
-
-    def find(self, text: Encoded, allowed: Flags, stops: Flags) -> tuple[Ints, Ints]:
-        """Return the starts and stops of the leftmost longest words in a text.
-
-        A word begins and ends at `allowed` gaps, and runs past no gap in `stops`.
-        """
-        symbols, lengths = self.symbols(text), np.zeros(len(text), np.int32)
-        lattice.longest_matches(self.nodes, self._is_word, symbols, allowed, stops, lengths)
-        starts = lengths.nonzero()[0]
-        return starts, starts + lengths[starts]
+    def number(self, symbol: str) -> int:
+        """Return a symbol's number. All that the trie lacks share one."""
+        return self._numbers.get(symbol, len(self._numbers))
 
 
-def _ngrams(
-    symbols: Codes, bounds: Ints, size: int, order: int
-) -> tuple[lattice.Rows, list[Codes]]:
+def _ngrams(symbols: Codes, bounds: Ints, size: int, order: int) -> tuple[Rows, list[Codes]]:
     """Return each distinct n-gram's parent, symbol and depth, and the n-grams at each position."""
     left = np.repeat(bounds[1:], np.diff(bounds)) - np.arange(len(symbols))
     origins = np.zeros((size + 1, 3), np.int32)
-    origins[1:, lattice.LAST_SYMBOL], origins[1:, lattice.DEPTH] = np.arange(size), 1
+    origins[1:, LAST_SYMBOL], origins[1:, DEPTH] = np.arange(size), 1
     grams = [symbols + 1]
     for n in range(2, order + 1):
         lasts = np.roll(symbols, 1 - n)
@@ -81,3 +84,67 @@ def _ngrams(
         grams.append(np.where(found.ids < 0, 0, found.ids + len(origins)))
         origins = np.concatenate([origins, np.stack(layer, axis=1)], dtype=np.int32)
     return origins, grams
+
+
+@kernel
+def _insert_words(
+    edges: Rows, origins: Rows, used: int, symbols: Codes, bounds: Ints, found: Codes
+) -> int:
+    """Add words to a trie of hashed edges, note each one's node in `found`, and count the nodes.
+
+    A row of `origins` is a node's parent, symbol and depth. Both tables have room enough.
+    """
+    for word in range(len(found)):
+        node = wide(0)
+        for i in range(bounds[word], bounds[word + 1]):
+            slot = slot_of(edges, node, wide(symbols[i]))
+            if edges[slot, KEY] < 0:
+                edges[slot, KEY] = origins[used, PARENT] = node
+                edges[slot, SUBKEY] = origins[used, LAST_SYMBOL] = symbols[i]
+                edges[slot, VALUE], origins[used, DEPTH] = used, origins[node, DEPTH] + 1
+                used += 1
+            node = wide(edges[slot, VALUE])
+        found[word] = node
+    return used
+
+
+@kernel
+def _breadth_first(children: Ints, bounds: Ints, order: Ints) -> None:
+    """List a tree's nodes level by level, after the root, which is 0."""
+    listed = 1
+    for node in order:
+        for i in range(bounds[node], bounds[node + 1]):
+            order[listed] = children[i]
+            listed += 1
+
+
+@kernel
+def child_of(nodes: Rows, node: int, symbol: int) -> int:
+    """Return a node's child by a symbol, or 0.
+
+    A node's mask lists its children by common symbols. The others are found by bisection.
+    """
+    mask, low = wide(nodes[node, MASK]), wide(nodes[node, CHILDREN])
+    if symbol < COMMON:
+        bits = mask & ((1 << symbol) - 1)  # The earlier children, counted by bit halving.
+        bits -= (bits >> 1) & 0x55555555
+        bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333)
+        earlier = (((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24) & 63
+        return int(low + earlier if (mask >> symbol) & 1 else 0)
+    size = nodes[node + 1, CHILDREN] - low
+    if node == 0:
+        return int(low + symbol if symbol < size else 0)
+    while size > 1:
+        low += (size >> 1) * (nodes[low + (size >> 1), SYMBOL] <= symbol)
+        size -= size >> 1
+    return int(low if size > 0 and nodes[low, SYMBOL] == symbol else 0)
+
+
+@kernel
+def step(nodes: Rows, node: int, symbol: int) -> int:
+    """Read a symbol, and return the node of the longest suffix that is in the trie."""
+    while True:
+        child = child_of(nodes, node, symbol)
+        if child or node == 0:
+            return child
+        node = wide(nodes[node, FALLBACK])

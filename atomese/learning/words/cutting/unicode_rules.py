@@ -1,59 +1,90 @@
-"""What Unicode alone says about a text: its punctuation, numbers and spaces."""
+"""What Unicode says about a character, and the settings that say how a text is written."""
 
-import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any
 
-import numpy as np
 import regex
 
-from atomese.atoms.types import Token
+from atomese.atoms.types import Token, Word
 from atomese.errors import AtomeseValueError
-from atomese.support.arrays import Bytes, Flags, Ints, ranges, run_starts
+from atomese.statistics.sequence_names import Symbols
 from atomese.support.checks import instance
-from atomese.text.clusters import joined_to_next
-from atomese.text.encoded import Encoded, lower
+from atomese.text.encoded import LINE_BREAKS, Encoded, compose, lower
 
-# The kinds of character. Those from APOSTROPHE on are marks, and up to CONNECTOR may be in a word.
-# Each but LETTER is the group of that number in _KINDS.
-LETTER, CASED, DIGIT, APOSTROPHE, POINT, DASH, PERCENT, CONNECTOR, COMMA, STOP, PICTURE, SPACE = (
-    range(12)
-)
-_KINDS = regex.compile(
-    r"(\p{Cased}(?<!\p{S}))|(\d)|(['’])|([.．:])|([\-‐‑])|([%％‰])"
-    r"|((?![\p{Term}\p{Quotation_Mark}…・])[\p{Pc}\p{Po}\p{Sm}\p{Sc}\p{Sk}–](?<![<>|]))"
-    r"|(,)|([\p{P}\p{Cc}\u200b\ufeff<>|](?<!\s))|(\p{S})|(\s)"
-)
-_REFERENCE = re.compile(rb"(&(?:#\d{1,7}|#x[\da-f]{1,6}|amp|lt|gt|quot|apos|nbsp);)\1*", re.I)
-_NO_SPANS = np.zeros(0, np.int64), np.zeros(0, np.int64)
+# The kinds of character. Letters come first, and the marks up to CONNECTOR may link two words.
+LETTER, CASED = 0, 1  # Statistics decide the cuts between these.
+SEGMENTED = 2  # Of a script such as Han, but learned with spaces. It is SPACED or LETTER by line.
+SPACED = 3  # Never cut from its like.
+DIGIT, APOSTROPHE, POINT, DASH, PERCENT, CONNECTOR, COMMA, STOP, PICTURE, SPACE = range(4, 14)
+BREAK = 14
+# The kinds that a position gets from its token: a mark that links two words, a part of an address,
+# of a word that the lexicon keeps whole, or of a forced word.
+LINK, ADDRESS, KEPT, FORCED = range(15, 19)
+
+_PATTERNS = {
+    CASED: r"\p{Cased}(?<!\p{S})",
+    DIGIT: r"\d",
+    APOSTROPHE: r"['’]",
+    POINT: r"[.．:]",
+    DASH: r"[\-‐‑]",
+    PERCENT: r"[%％‰]",
+    CONNECTOR: r"(?![\p{Term}\p{Quotation_Mark}…・<>|])[\p{Pc}\p{Po}\p{Sm}\p{Sc}\p{Sk}–]",
+    COMMA: r",",
+    STOP: r"[\p{P}\p{Cc}\u200b\ufeff<>|](?<!\s)",
+    PICTURE: r"\p{S}",
+    SPACE: r"\s",
+}
+_KINDS = regex.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()))
+_KIND_OF_GROUP = (LETTER, *_PATTERNS)
+
+# Unicode's standard 39 takes these for one writing system, since single words mix them.
+_HAN = regex.compile(r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}](?<!\p{Inherited})")
+_NO_SCRIPT = regex.compile(r"[\p{Common}\p{Inherited}]")
+_DENSE = regex.compile(r"[\p{Line_Break=ID}\p{Line_Break=CJ}\p{Line_Break=SA}]")
 
 
 @lru_cache(maxsize=1 << 16)
 def kind_of(character: str) -> int:
+    """Return a character's kind before anything is known about the text."""
     match = _KINDS.match(character)
-    return (match and match.lastindex) or LETTER
+    return _KIND_OF_GROUP[(match and match.lastindex) or 0]
 
 
-class Layout(NamedTuple):
-    """For each position: whether a cut must follow, whether none may, and whether rules decide."""
+def _plain(character: str) -> str:
+    """Return the ordinary letter behind a wide, narrow or mathematical one."""
+    return unicodedata.normalize("NFKC", character)[0]
 
-    cuts: Flags
-    joined: Flags
-    fixed: Flags
 
-    def pieces(self) -> tuple[Ints, Ints]:
-        """Return the starts and stops of the stretches that are left to statistics."""
-        stops = self.cuts.nonzero()[0] + 1
-        starts = np.concatenate([[0], stops])[:-1]
-        open_ = ~self.fixed[starts]
-        return starts[open_], stops[open_]
+@lru_cache(maxsize=1 << 16)
+def script_of(character: str) -> str:
+    """Name a letter's script, such as LATIN, THAI or HAN. One that belongs to none has ""."""
+    if _HAN.match(character):
+        return "HAN"
+    plain = _plain(character)
+    return "" if _NO_SCRIPT.match(plain) else unicodedata.name(plain, "").partition(" ")[0]
 
-    def keep_whole(self, starts: Ints, stops: Ints) -> None:
-        """Make each of these spans one token."""
-        inside = ranges(starts, stops - starts)
-        self.cuts[inside], self.fixed[inside] = False, True
-        self.cuts[starts - 1] = self.cuts[stops - 1] = True  # -1 is the text's end, so is cut.
+
+@lru_cache(maxsize=1 << 16)
+def is_dense(character: str) -> bool:
+    """Tell whether Unicode's line breaking expects no spaces between the words of this letter."""
+    script = script_of(character)
+    return script == "HAN" or bool(script and _DENSE.match(_plain(character)))
+
+
+def key_of(character: str, lowercase: bool) -> str:
+    """Return the character under which this one is compared with the lexicon.
+
+    All the small letters of one capital share a key, so that a word is cut alike in either case:
+    σ and ς, and i and ı.
+    """
+    if character == "’":
+        return "'"
+    if not lowercase:
+        return character
+    capital = character.upper()
+    return (capital if len(capital) == 1 else character).lower()[0]
 
 
 @dataclass(frozen=True)
@@ -63,84 +94,50 @@ class Rules:
     separator: str | None = None
     lowercase: bool = False
     punctuation: bool = False
-    foreign_words: bool = False  # Amid a script without case, a run of cased letters is a word.
+    unspaced: tuple[str, ...] = ()  # The scripts whose words statistics have to find.
+    detect: bool = False  # Whether the text decides the separator, or the user did.
 
     def __post_init__(self) -> None:
-        for name in ("lowercase", "punctuation", "foreign_words"):
+        for name in ("lowercase", "punctuation", "detect"):
             instance(name, getattr(self, name), bool)
+        for script in instance("unspaced", self.unspaced, tuple):
+            instance("a script", script, str)
         if self.separator is not None and len(instance("separator", self.separator, str)) != 1:
             raise AtomeseValueError(
                 f"separator must be one character, None or 'auto', not {self.separator[:40]!r}"
             )
 
+    def key(self, character: str) -> str:
+        return key_of(character, self.lowercase)
+
+    def keys(self, word: Symbols) -> Symbols:
+        return "".join(map(self.key, word)) if isinstance(word, str) else word
+
+    def spelled(self, word: Any) -> Any:
+        """Return a word as its Word is named: composed, and in lower case if case is ignored."""
+        if not isinstance(word, str):
+            return word
+        return lower(word, Word) if self.lowercase else compose(word)
+
     def folded(self, text: Encoded) -> Encoded:
-        return text.lowercased() if self.lowercase else text
+        """Replace each character by its key."""
+        return text.renamed(self.key) if text.level is Token else text
 
-    def kinds(self, text: Encoded) -> Bytes:
-        """Return the kind of each position's character."""
-        if text.level is not Token:
-            return np.full(len(text), LETTER, np.uint8)
-        kinds = np.array([kind_of(each) for each in text.alphabet], np.uint8)
+    def script(self, character: str) -> str | None:
+        """Return a letter's script, or None for what is no letter. A code has only one script."""
+        if self.kind(character) > SPACED:
+            return None
+        return script_of(character) if self.punctuation else ""
+
+    def kind(self, character: str) -> int:
+        """Return a character's kind in this text."""
+        kind = kind_of(character)
+        if character in LINE_BREAKS:
+            return BREAK
+        if kind == SPACE or (self.separator and self.key(character) == self.key(self.separator)):
+            return SPACE
         if not self.punctuation:
-            kinds[kinds != SPACE] = LETTER
-        if separator := self.separator:
-            separator = lower(separator, Token) if self.lowercase else separator
-            kinds[[each == separator for each in text.alphabet]] = SPACE
-        return kinds[text.codes]
-
-    def layout(self, text: Encoded) -> Layout:
-        """Apply the rules to a folded text that has no line breaks."""
-        ends, joined = text.line_ends(), joined_to_next(text)
-        if text.level is not Token:
-            return Layout(ends, joined, np.zeros(len(text), np.bool_))
-        kinds, codes = self.kinds(text), text.codes
-        if joined.any():  # A cluster is of the kind of its first character.
-            bases = np.maximum.accumulate(np.where(np.roll(joined, 1), 0, np.arange(len(text))))
-            kinds, codes = kinds[bases], codes[bases]
-        references = _references(text) if self.punctuation else _NO_SPANS
-        kinds[ranges(references[0], references[1] - references[0])] = STOP
-        marks = (kinds > DIGIT).nonzero()[0]
-        before = np.where(ends[marks - 1], SPACE, kinds[marks - 1])
-        after = np.where(ends[marks], SPACE, kinds[(marks + 1) % max(len(text), 1)])
-        own = kinds[marks]
-        in_number = (before == DIGIT) & (after == DIGIT) & ((own == POINT) | (own == COMMA))
-        if self.separator is not None:
-            kinds[marks[in_number | _within_words(marks, own, before, after, ends)]] = LETTER
-            kinds[kinds <= DIGIT] = LETTER
-            fixed = np.ones(len(text), np.bool_)
-        else:
-            kinds[marks[in_number | (before == DIGIT) & (own == PERCENT)]] = DIGIT
-            elided = marks[(own == APOSTROPHE) & (before == CASED) & (after == CASED)]
-            kinds[elided] = CASED
-            joined[elided] = joined[elided - 1] = True
-            kinds[kinds == CASED] = DIGIT if self.foreign_words else LETTER
-            fixed = kinds != LETTER
-        cuts = ends.copy()
-        cuts[:-1] |= kinds[:-1] != kinds[1:]
-        marks = marks[(kinds[marks] > DIGIT) & ~ends[marks]]  # Only a repeated mark is one token.
-        cuts[marks[(codes[marks] != codes[marks + 1]) | (kinds[marks] == PICTURE)]] = True
-        layout = Layout(cuts & ~joined, joined, fixed)
-        layout.keep_whole(*references)
-        return layout
-
-
-def _references(text: Encoded) -> tuple[Ints, Ints]:
-    """Find HTML character references, such as `&amp;`, which text from the web is strewn with."""
-    if "&" not in text.alphabet or ";" not in text.alphabet:
-        return _NO_SPANS
-    points = np.array([min(ord(each), 127) for each in text.alphabet], np.uint8)[text.codes]
-    spans = [match.span() for match in _REFERENCE.finditer(points.tobytes())]
-    starts, stops = np.array(spans, np.int64).reshape(-1, 2).T
-    in_line = text.bounds.searchsorted(starts, "right") == text.bounds.searchsorted(stops)
-    return starts[in_line], stops[in_line]
-
-
-def _within_words(marks: Ints, own: Bytes, before: Bytes, after: Bytes, ends: Flags) -> Flags:
-    """Tell which marks are in a run that links two words, as in `e-mail`, `a.m` or `http://a`."""
-    if not len(marks):
-        return np.zeros(0, np.bool_)
-    firsts = run_starts(marks - np.arange(len(marks)) + np.roll(ends[marks], 1).cumsum())
-    lengths = np.diff(firsts, append=len(marks))
-    parting = (own > CONNECTOR) | (own == after) & (own <= DASH)
-    linking = (before[firsts] <= DIGIT) & (after[firsts + lengths - 1] <= DIGIT)
-    return np.repeat(linking & ~np.logical_or.reduceat(parting, firsts), lengths)
+            return LETTER if "" in self.unspaced else SPACED
+        if kind > CASED or script_of(character) in self.unspaced:
+            return kind
+        return SEGMENTED if is_dense(character) else SPACED

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from atomese.learning.words.cutting.lattice import FALLBACK, ORDER
-from atomese.learning.words.cutting.trie import Trie
+from atomese.learning.words.cutting.lattice import ORDER
+from atomese.learning.words.cutting.trie import FALLBACK, Trie
 from atomese.support.arrays import Floats
 from atomese.text.encoded import Encoded
 

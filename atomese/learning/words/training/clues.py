@@ -5,93 +5,48 @@ The text's lines are pieces. A clue has a value for each of their `free` gaps, o
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from atomese.atoms.types import Token
 from atomese.learning.words.word_counts import Fingerprints, token_spans
-from atomese.support.arrays import Codes, Flags, Floats, Ints, group
+from atomese.statistics.blended import USUAL_BRANCHING, own_profiles, shannon_entropy
+from atomese.support.arrays import Codes, Flags, Ints, group
 from atomese.text.encoded import Encoded
 
 Clues: TypeAlias = Iterator[tuple[str, Any]]
 
 _LONGEST_CONTEXT = 6
-_USUAL_BRANCHING = 0.7
 
 
 def symbol_entropy(codes: Codes) -> float:
     """Return the bits that one symbol carries, out of context."""
-    counts = np.bincount(codes)
-    shares = counts[counts > 0] / len(codes)
-    return float(-shares @ np.log2(shares))
+    return shannon_entropy(np.bincount(codes))
 
 
 def symbol_clues(text: Encoded, free: Flags) -> Clues:
     """Yield what the n-grams on each side say."""
-    bits, ends = symbol_entropy(text.codes), text.line_ends()
-    mirrored = replace(text, codes=text.codes[::-1], bounds=len(text) - text.bounds[::-1])
-    forward = _looking_ahead(text, bits)
-    backward = [np.roll(clue[::-1], -1) for clue in _looking_ahead(mirrored, bits)]
-    cohesion = np.where(free, forward[3] + backward[3], 0) / 2
+    profiles, ends = own_profiles(text, _LONGEST_CONTEXT), text.line_ends()
+    ahead = profiles["forward"]
+    behind = {name: np.roll(clue, -1) for name, clue in profiles["backward"].items()}  # By gap.
+    after, before = ahead["blended_branching"], behind["blended_branching"]
+    cohesion = np.where(free, ahead["cohesion"] + behind["cohesion"], 0) / 2
     relative = {
-        "branching after": forward[0],
-        "branching before": backward[0],
-        "rise after": forward[1],
-        "rise before": backward[1],
-        "ends pieces": forward[2],
-        "starts pieces": backward[2],
+        "branching after": after,
+        "branching before": before,
+        "rise after": after - np.roll(np.where(ends, USUAL_BRANCHING, after), 1),
+        "rise before": before - np.roll(np.where(ends, USUAL_BRANCHING, before), -1),
+        "ends pieces": ahead["ending"],
+        "starts pieces": behind["ending"],
         "cohesion": cohesion - (np.roll(cohesion, 1) + np.roll(cohesion, -1)) / 2,
     }
     for name, clue in relative.items():
         yield name, clue[free] - clue[free].mean()
     yield "after first", np.roll(ends, 1)[free]
     yield "before last", np.roll(ends, -1)[free]
-    yield "symbol bits", np.log(np.clip(bits, 4, 10))
+    yield "symbol bits", np.log(np.clip(symbol_entropy(text.codes), 4, 10))
     yield "constant", 1.0
-
-
-def _looking_ahead(text: Encoded, bits: float) -> list[Floats]:
-    """Measure what follows each position, trusting a longer context as far as its count allows.
-
-    Return the branching entropy as a share of its maximum, its rise, how much likelier than usual
-    the piece is to end, and how much the context tells about the next symbol. The last two leave
-    the position itself out of the counts.
-    """
-    ends, codes = text.line_ends(), text.codes.astype(np.int64)
-    end_rate = ends.mean()
-    unigram = np.roll((np.bincount(codes) / len(codes))[codes], -1)
-    branching, ending = np.full(len(text), _USUAL_BRANCHING), np.full(len(text), end_rate)
-    predicted = unigram.copy()
-    at, contexts, totals = np.arange(len(text)), codes, np.bincount(codes)
-    for _ in range(_LONGEST_CONTEXT):
-        repeated = totals[contexts] > 1
-        at, contexts = at[repeated], contexts[repeated]
-        closed = ends[at]
-        inner, parents = at[~closed], contexts[~closed]
-        grams = group(parents << 31 | codes[inner + 1])
-        owners, size = parents[grams.firsts], len(totals)
-
-        # Each edge counts as a symbol never seen before.
-        seen = np.maximum(totals, 2)
-        saved = np.bincount(owners, grams.counts * np.log2(grams.counts), size) / seen
-        entropy = np.log2(seen) - saved
-        share, trust = entropy / np.clip(np.log2(seen), 1, max(bits, 1)), (seen - 1) / (seen + 7)
-        branching[at] += trust[contexts] * (share[contexts] - branching[at])
-
-        closings, prior = np.bincount(contexts[closed], minlength=size), ending[at]
-        weight = 3 / np.sqrt(np.maximum(prior, end_rate))
-        others = totals[contexts] - 1
-        ending[at] = (closings[contexts] - closed + weight * prior) / (others + weight)
-
-        followed = (totals - closings)[owners]
-        kinds = np.bincount(owners, minlength=size)[owners] - (grams.counts == 1)
-        own, rest = np.maximum(grams.counts - 1.8, 0) / followed, (0.8 * kinds + 1) / followed
-        predicted[inner] = own[grams.ids] + rest[grams.ids] * predicted[inner]
-        at, contexts, totals = inner + 1, grams.ids.astype(np.int64), grams.counts
-    rise = branching - np.roll(np.where(ends, _USUAL_BRANCHING, branching), 1)
-    return [branching, rise, np.log(ending / end_rate + 0.05), np.log(predicted / unigram)]
 
 
 def word_clues(text: Encoded, free: Flags, cuts: Flags, fingerprints: Fingerprints) -> Clues:

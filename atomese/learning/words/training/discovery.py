@@ -1,17 +1,19 @@
 """Finding the words of unspaced text, with no labels."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from atomese.learning.words import word_counts
+from atomese.learning.words.cutting.compiled_pass import Scan
 from atomese.learning.words.cutting.decoder import Decoder
 from atomese.learning.words.cutting.lattice import fixed_point
-from atomese.learning.words.cutting.unicode_rules import Layout
+from atomese.learning.words.cutting.scanner import OPEN
 from atomese.learning.words.training.clues import Clues, symbol_clues, word_clues
 from atomese.learning.words.word_counts import Fingerprints, WordCounts, count_words, spans_of
-from atomese.support.arrays import Flags, Floats, group, ranges
+from atomese.support.arrays import Flags, Floats, Ints, group, offsets_of, ranges
 from atomese.text.encoded import Encoded
 
 _REVIEWS, _SWEEPS = 2, 3
@@ -59,24 +61,48 @@ WEIGHTS = {
 }  # fmt: skip
 
 
-def discover(text: Encoded, layout: Layout, weights: Weights) -> WordCounts:
-    """Segment the distinct pieces of a text, and count their words.
+class Pieces(NamedTuple):
+    """The distinct pieces of a text, one on each line, and the gaps in them that may be cut."""
+
+    text: Encoded
+    free: Flags
+    places: Ints  # Where each of their positions is in the text.
+
+
+def distinct_pieces(text: Encoded, scan: Scan, which: Flags | None = None) -> Pieces:
+    """Take the pieces of a folded text, or some of them, once each: a repeat is no new evidence."""
+    starts, stops = scan.pieces()
+    keys = Fingerprints(text.codes)(starts, stops)
+    firsts = group(keys if which is None else np.where(which, keys, -1)).firsts
+    starts, stops = starts[firsts], stops[firsts]
+    places = ranges(starts, stops - starts)
+    return Pieces(spans_of(text, starts, stops), scan.gaps[places] == OPEN, places)
+
+
+def discover(parts: list[Pieces], weights: Weights) -> WordCounts:
+    """Segment each set of pieces of one text by itself, and count the words of all."""
+    cuts = np.concatenate([segment(each.text, each.free, weights) for each in parts])
+    codes = np.concatenate([each.text.codes for each in parts])
+    bounds = offsets_of(np.concatenate([np.diff(each.text.bounds) for each in parts]))
+    text = replace(parts[0].text, codes=codes, bounds=bounds)
+    return count_words(text, cuts, Fingerprints(codes))
+
+
+def segment(pieces: Encoded, free: Flags, weights: Weights) -> Flags:
+    """Find the words of distinct pieces.
 
     N-grams of symbols give a first guess. A model of its words then cuts the text again, and the
     words so found give better clues for the next round.
     """
-    starts, stops = layout.pieces()
-    firsts = group(Fingerprints(text.codes)(starts, stops)).firsts  # A repeat is no new evidence.
-    starts, stops = starts[firsts], stops[firsts]
-    pieces, joined = spans_of(text, starts, stops), layout.joined[ranges(starts, stops - starts)]
-    fingerprints, cuts = Fingerprints(pieces.codes), pieces.line_ends()
-    if (free := ~cuts & ~joined).any():
-        first_odds = _weighed(symbol_clues(pieces, free), weights.symbols)
-        cuts = settled(pieces, free, first_odds, fingerprints)
-        for _ in range(_REVIEWS):
-            odds = _weighed(word_clues(pieces, free, cuts, fingerprints), weights.words)
-            cuts = settled(pieces, free, odds + weights.carried * first_odds, fingerprints)
-    return count_words(pieces, cuts, fingerprints)
+    if not free.any():
+        return pieces.line_ends()
+    fingerprints = Fingerprints(pieces.codes)
+    first_odds = _weighed(symbol_clues(pieces, free), weights.symbols)
+    cuts = settled(pieces, free, first_odds, fingerprints)
+    for _ in range(_REVIEWS):
+        odds = _weighed(word_clues(pieces, free, cuts, fingerprints), weights.words)
+        cuts = settled(pieces, free, odds + weights.carried * first_odds, fingerprints)
+    return cuts
 
 
 def _weighed(clues: Clues, weights: Mapping[str, float]) -> Floats:
@@ -92,5 +118,5 @@ def settled(pieces: Encoded, free: Flags, odds: Floats, fingerprints: Fingerprin
         held = np.zeros(len(pieces), np.int32)
         held[stops - 1] = stops - starts
         decoder = Decoder(count_words(pieces, cuts, fingerprints), learning=True)
-        cuts = decoder.cuts(pieces, pieces.bounds[:-1], pieces.bounds[1:], ~free, bonus, held)
+        cuts = decoder.recut(pieces, ~free, bonus, held)
     return cuts

@@ -1,63 +1,171 @@
-"""Whether a text separates its words, and which of its words own the period after them."""
+"""Which scripts of a text separate their words, and by what."""
 
-from collections import Counter, defaultdict
-from math import log
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from atomese.learning.words.cutting.unicode_rules import CASED, DIGIT, SPACE, Rules, kind_of
-from atomese.learning.words.model_atoms import words_of
+from atomese.learning.words.cutting.unicode_rules import (
+    CASED,
+    DIGIT,
+    SPACE,
+    Rules,
+    is_dense,
+    kind_of,
+)
 from atomese.learning.words.training.clues import symbol_entropy
-from atomese.learning.words.word_counts import spans_of, token_spans
-from atomese.support.arrays import Flags, Ints
+from atomese.support.arrays import Flags, Floats, Ints, run_starts
 from atomese.text.encoded import Encoded
 
 # Symbols times their entropy. A word has 15 to 30 bits on average, and a phrase over 100.
 _MEAN_WORD_BITS, _PHRASE_BITS = 55, 100
+_IN_PHRASES = 0.2  # The most of a spaced script's letters that may lie in runs as long as phrases.
+_CHUNKS_PER_LINE = 1.25  # A separator parts a script's lines into at least so many chunks.
+_MAJOR_SHARE = 0.2  # A script with less of the letters is a guest in the text.
+_SEPARATOR_SHARE = 0.1  # A text has a separator if spaced scripts have so much of its letters.
+_ENOUGH_LETTERS = 1000  # Fewer do not show that a script which usually has spaces has none.
+
+_INHERITED = regex.compile(r"\p{Inherited}")
+_TERMINAL = regex.compile(r"\p{Terminal_Punctuation}")
 
 
-def _stretches(members: Flags, ends: Flags) -> Ints:
-    """Return the length of each run of members within a line."""
-    starts, stops = token_spans(ends | (members != np.roll(members, -1)))
-    return (stops - starts)[members[starts]]
+class Script(NamedTuple):
+    """How one script is written in a text."""
+
+    name: str
+    letters: int
+    cased: bool
+    dense: bool
+    mean_run: float  # In letters.
+    spaced: bool  # The separators part it into stretches as short as words.
+    in_phrases: bool  # Its runs of letters are too long for words.
 
 
-def _overlap(text: Encoded, some: Flags, others: Flags) -> float:
-    """Tell, from 0 to 1, how alike the symbols at two sets of positions are."""
-    shares = (np.bincount(text.codes, places) / places.sum() for places in (some, others))
-    return float(np.minimum(*shares).sum())
+def letters_by_script(text: Encoded, rules: Rules, weights: Floats | None = None) -> Counter[str]:
+    """Count the letters of each script, each as often as its position's weight says."""
+    letters = Counter[str]()
+    counts = np.bincount(text.codes, weights, len(text.alphabet)).tolist()
+    for character, count in zip(text.alphabet, counts, strict=True):
+        if count and (script := rules.script(character)) is not None:
+            letters[script] += int(count)
+    return letters
 
 
-def find_separator(text: Encoded, rules: Rules) -> str | None:
-    """Return the symbol that parts a folded text into stretches as short as words, if any.
+def script_places(text: Encoded, rules: Rules, script: str) -> Flags:
+    return text.where(lambda character: rules.script(character) == script)
 
-    That is white space, or else one of the commonest symbols, if it avoids itself and line edges,
-    and is followed by what starts lines.
+
+def decide_spacing(text: Encoded, rules: Rules, known: Counter[str]) -> Rules:
+    """Return the rules with a decision on each script of a folded text, and on the separator.
+
+    `known` has the letters that were learned before. A script that is known keeps its decision,
+    unless the text has more of it and clearly says otherwise.
     """
-    kinds, ends = rules.kinds(text), text.line_ends()
-    letters, spaces = kinds < DIGIT, kinds == SPACE
-    counts, lines = np.bincount(text.codes), len(text.bounds) - 1
-    if not letters.any():
-        letters = ~spaces
-    bits = max(symbol_entropy(text.codes[letters]), 1)
+    if (marks := text.where(_INHERITED.match)).any():  # They belong to any script.
+        text = text.select(~marks)
+    if not rules.detect and rules.separator is not None:
+        return rules
+    scripts = _measured(text, rules)
+    letters = known + Counter({script.name: script.letters for script in scripts})
+    if rules.detect:
+        scripts = [each for each in scripts if each.letters > known[each.name]]
+        if (separator := _find_separator(text, rules, scripts, letters)) != rules.separator:
+            rules = replace(rules, separator=separator)
+            scripts = [each for each in _measured(text, rules) if each.letters > known[each.name]]
+    unspaced = set(rules.unspaced)
+    for script in scripts:
+        is_new, share = not known[script.name], letters[script.name] / letters.total()
+        ample = script.dense or script.letters >= _ENOUGH_LETTERS
+        clearly = script.in_phrases and (ample or (is_new and share >= _MAJOR_SHARE))
+        if script.spaced and rules.detect:
+            unspaced.discard(script.name)
+        elif clearly or (is_new and not _comes_as_words(script, scripts, rules, unspaced)):
+            unspaced.add(script.name)
+    return replace(rules, unspaced=tuple(sorted(unspaced)))
 
-    def parts_words(separators: Flags) -> bool:
-        chunks, runs = len(_stretches(~separators, ends)), _stretches(letters & ~separators, ends)
-        in_phrases = runs[runs * bits > _PHRASE_BITS].sum()
-        return bool(
-            chunks >= 1.25 * lines
-            and runs.sum() * bits < _MEAN_WORD_BITS * chunks
-            and in_phrases <= 0.2 * runs.sum()
+
+def _comes_as_words(script: Script, every: list[Script], rules: Rules, unspaced: set[str]) -> bool:
+    """Judge a script that has short runs and few separators, such as Latin names amid Chinese."""
+    if script.dense or rules.separator is not None:
+        return not script.dense
+    if not script.cased:
+        return False
+    letters = sum(each.letters for each in every)
+    if sum(each.letters for each in every if not each.cased) >= _MAJOR_SHARE * letters:
+        return True
+    # Single letters amid another cased script are part of its spelling, as θ is in phonetics.
+    return bool(unspaced) and script.mean_run >= 1.5
+
+
+def _measured(text: Encoded, rules: Rules) -> list[Script]:
+    """Measure each script, the commonest first."""
+    separators = text.where(lambda character: rules.kind(character) == SPACE)
+    ends = text.line_ends()
+    lines, chunks = ends.cumsum(dtype=np.int32) - ends, (ends | separators).cumsum(dtype=np.int32)
+    chunks -= ends
+    scripts = []
+    for name, letters in letters_by_script(text, rules).most_common():
+        at = script_places(text, rules, name).nonzero()[0]
+        runs = np.diff(run_starts(at - np.arange(letters) + lines[at]), append=letters)
+        bits, parts = max(symbol_entropy(text.codes[at]), 1), _distinct(chunks[at])
+        phrases = runs[runs * bits > _PHRASE_BITS].sum() > _IN_PHRASES * letters
+        spaced = parts >= _CHUNKS_PER_LINE * _distinct(lines[at]) and not phrases
+        commonest = text.alphabet[int(np.bincount(text.codes[at]).argmax())]
+        scripts.append(
+            Script(
+                name,
+                letters,
+                cased=rules.punctuation and kind_of(commonest) == CASED,
+                dense=rules.punctuation and is_dense(commonest),
+                mean_run=letters / len(runs),
+                spaced=spaced and letters * bits < _MEAN_WORD_BITS * parts,
+                in_phrases=bool(phrases or letters * bits >= _MEAN_WORD_BITS * len(runs)),
+            )
         )
+    return scripts
 
-    if spaces.any() and parts_words(spaces):
-        return text.alphabet[int(np.bincount(text.codes[spaces]).argmax())]
+
+def _distinct(ordered: Ints) -> int:
+    return len(run_starts(ordered))
+
+
+def _find_separator(
+    text: Encoded, rules: Rules, scripts: list[Script], letters: Counter[str]
+) -> str | None:
+    """Return the symbol that parts the words of a good share of the text, if any does."""
+    if rules.separator is not None and not rules.separator.isspace():
+        return rules.separator
+    least = _SEPARATOR_SHARE * letters.total()
+    has_spaces = sum(script.letters for script in scripts if script.spaced) >= least
+    for script in scripts:
+        if not script.spaced and script.letters >= least:
+            symbol = _other_separator(text, rules, script.name)
+            # Beside spaced text, an ASCII mark is more likely to come from paths or code.
+            if symbol and not (symbol.isascii() and (has_spaces or rules.separator)):
+                return symbol
+    spaces = text.codes[text.where(str.isspace)]
+    if rules.separator is None and has_spaces and len(spaces):
+        return text.alphabet[int(np.bincount(spaces).argmax())]
+    return rules.separator
+
+
+def _other_separator(text: Encoded, rules: Rules, script: str) -> str | None:
+    """Try the commonest symbols of the lines that are mostly in one script.
+
+    A separator avoids itself and the edges of lines, and is followed by what starts lines.
+    """
+    lengths = np.diff(text.bounds)
+    own = np.add.reduceat(script_places(text, rules, script), text.bounds[:-1], dtype=np.int64)
+    if not (mostly := 3 * own > lengths).all():
+        text = text.select(np.repeat(mostly, lengths))
+    counts, lines, ends = np.bincount(text.codes), len(text.bounds) - 1, text.line_ends()
     for code in np.argsort(-counts, kind="stable")[:3].tolist():
         there, symbol = text.codes == code, text.alphabet[int(code)]
         misplaced = np.sum(there & (ends | np.roll(ends | there, 1)))
         if kind_of(symbol) > DIGIT:
-            least = 100 if regex.match(r"\p{Terminal_Punctuation}", symbol) else 4
+            least = 100 if _TERMINAL.match(symbol) else 4
             separates = counts[code] >= least and misplaced <= 0.05 * counts[code] + lines
         else:  # Many letters never double, so a letter has more to prove.
             separates = (
@@ -65,45 +173,14 @@ def find_separator(text: Encoded, rules: Rules) -> str | None:
                 and misplaced < 0.002 * there.mean() * (counts[code] + 2 * lines)
                 and _overlap(text, np.roll(there, 1), np.roll(ends, 1)) > 0.5
             )
-        if separates and parts_words(there | spaces):
-            return symbol
+        if separates and not symbol.isspace():
+            parted = _measured(text, replace(rules, separator=symbol))
+            if any(each.spaced for each in parted if each.name == script):
+                return symbol
     return None
 
 
-def has_foreign_words(text: Encoded, rules: Rules) -> bool:
-    """Tell whether cased letters come as separate words, amid a script that has no case.
-
-    Where the rules already say so, only a good amount of unspaced cased text says otherwise.
-    """
-    kinds = rules.kinds(text)
-    runs, letters = _stretches(kinds == CASED, text.line_ends()), np.sum(kinds <= CASED)
-    unspaced = runs.sum() > max(10 * len(runs), 0.05 * letters, 1000 * rules.foreign_words)
-    return not unspaced and (rules.foreign_words or bool(runs.sum() < 0.8 * letters))
-
-
-def find_abbreviations(text: Encoded, rules: Rules) -> list[str]:
-    """List short words that nearly always have a period, after which no usual sentence starts."""
-    starts, stops = token_spans(rules.layout(text).cuts)
-    spaces = rules.kinds(text)[starts] == SPACE
-    starts, stops = starts[~spaces], stops[~spaces]
-    tokens = words_of(spans_of(text, starts, stops))
-    last = np.diff(text.bounds.searchsorted(stops), append=len(text) + 2) > 0  # Of its line.
-    counts, followers = Counter(tokens), defaultdict[str, list[str | None]](list)
-    for i in (np.flatnonzero(stops[:-1] == starts[1:]) + 1).tolist():
-        if tokens[i] == "." and not last[i - 1]:
-            followers[tokens[i - 1]].append(None if last[i] else tokens[i + 1])
-    openers = Counter(word for after in followers.values() for word in set(after))
-    openers.update(tokens[i] for i in np.flatnonzero(np.roll(last, 1)).tolist())
-    rate = openers.total() / max(len(tokens), 1)
-
-    def opens_sentences(word: str | None) -> float:
-        return 2.0 if word is None else log((openers[word] - 0.5) / (counts[word] * rate + 0.5))
-
-    return [
-        word + "."
-        for word, after in followers.items()
-        if kind_of(word[-1]) == CASED
-        and max(map(len, word.split("."))) <= 4
-        and len(after) >= max(0.7 * counts[word], 1 if "." in word else 3)
-        and (("." in word and len(word) <= 3) or sum(map(opens_sentences, after)) < 0)
-    ]
+def _overlap(text: Encoded, some: Flags, others: Flags) -> float:
+    """Tell, from 0 to 1, how alike the symbols at two sets of positions are."""
+    shares = (np.bincount(text.codes, places) / places.sum() for places in (some, others))
+    return float(np.minimum(*shares).sum())

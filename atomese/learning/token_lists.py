@@ -1,0 +1,51 @@
+"""Turning the cuts of a text into lists of tokens."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from atomese.support.arrays import Codes, Flags, offsets_of
+from atomese.support.kernels import kernel
+from atomese.text.clusters import code_points, text_of
+from atomese.text.encoded import Encoded
+
+_BETWEEN_LINES = "\r\n"  # The one line break that is a token of its own beside any other.
+
+
+def split_text(text: str, cuts: Flags) -> list[str]:
+    """Mark each cut with a character that the text lacks, so that `str.split` makes the tokens."""
+    mark = 0
+    if "\0" in text:
+        used = set(map(ord, text))
+        mark = next(point for point in range(0xE000, 0xE001 + len(used)) if point not in used)
+    marked = np.empty(2 * len(text), np.int32)
+    size = _mark_cuts(code_points(text), cuts, mark, marked)
+    return text_of(marked[: size - 1]).split(chr(mark)) if text else []
+
+
+def split_lines(lines: list[str], find_cuts: Callable[[str], Flags]) -> list[list[str]]:
+    """Cut many texts as one, and return the tokens of each."""
+    text = _BETWEEN_LINES.join(lines)
+    tokens = split_text(text, cuts := find_cuts(text))
+    starts = offsets_of(np.fromiter(map(len, lines), np.int64, len(lines)) + len(_BETWEEN_LINES))
+    firsts = [*cuts.nonzero()[0].searchsorted(starts[:-1]).tolist(), len(tokens) + 1]
+    return [tokens[first : after - 1] for first, after in pairwise(firsts)]
+
+
+def split_encoded(text: Encoded, cuts: Flags) -> list[list[tuple[str, ...]]]:
+    """Return the tokens of each line, as tuples of the symbols' names."""
+    ends = cuts.nonzero()[0] + 1
+    symbols = tuple(np.array(text.alphabet, object)[text.codes].tolist())
+    tokens = [symbols[start:end] for start, end in pairwise([0, *ends.tolist()])]
+    return [tokens[a:b] for a, b in pairwise(ends.searchsorted(text.bounds, "right").tolist())]
+
+
+@kernel
+def _mark_cuts(points: Codes, cuts: Flags, mark: int, marked: Codes) -> int:
+    """Write a mark after every point and keep it only at a cut, which needs no branch."""
+    at = 0
+    for i in range(len(points)):
+        marked[at], marked[at + 1] = points[i], mark
+        at += 1 + cuts[i]
+    return at

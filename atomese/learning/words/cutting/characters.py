@@ -1,0 +1,91 @@
+"""The table of characters that the compiled pass reads, and scanning encoded lines by it."""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+import numpy as np
+
+from atomese.atoms.types import AtomType, Token
+from atomese.learning.words.cutting.compiled_pass import (
+    COLUMNS,
+    JOINING,
+    KEY,
+    KIND,
+    KNOWN,
+    LEXICON_SYMBOL,
+    LISTED_SYMBOL,
+    TRAITS,
+    UNCOMPOSED,
+    UNKNOWN,
+    Scan,
+    traits_in,
+)
+from atomese.learning.words.cutting.pair_table import Rows
+from atomese.learning.words.cutting.scanner import JOINED
+from atomese.learning.words.cutting.trie import Trie
+from atomese.learning.words.cutting.unicode_rules import LETTER, Rules
+from atomese.support.arrays import LOW_31, Codes, distinct, ints
+from atomese.text.clusters import inside_clusters, joined_to_next, may_join
+from atomese.text.encoded import Encoded, compose
+
+
+class Characters:
+    """Makes the rows of the table. Those of code points stay in `by_point` once they are met."""
+
+    def __init__(self, rules: Rules, level: AtomType, listed: Trie, lexicon: Trie | None) -> None:
+        self._rules, self._is_text = rules, level is Token
+        self._tries = {LISTED_SYMBOL: listed, LEXICON_SYMBOL: lexicon}
+        self.by_point: Rows = np.zeros((0, COLUMNS), np.int32)
+
+    def rows(self, symbols: Sequence[str]) -> Rows:
+        rows, keys = np.zeros((len(symbols), COLUMNS), np.int32), symbols
+        if self._is_text:
+            keys = list(map(self._rules.key, symbols))
+            rows[:, TRAITS] = list(map(_traits, symbols))
+            rows[:, KEY] = list(map(ord, keys))
+            rows[:, KIND] = list(map(self._rules.kind, symbols))
+        else:
+            rows[:, KEY] = [crc32(symbol.encode()) & LOW_31 for symbol in symbols]
+            rows[:, KIND] = LETTER
+        for column, trie in self._tries.items():
+            if trie is not None:
+                rows[:, column] = list(map(trie.number, keys))
+        return rows
+
+    def traits(self, points: Codes) -> int:
+        """Return the traits of a text's characters together, and make sure that each has a row."""
+        while (traits := traits_in(points, self.by_point)) == UNKNOWN:
+            met = distinct(ints(points))
+            if met[-1] >= len(self.by_point):  # Rows that are never touched take no memory.
+                known = self.by_point[:, TRAITS].nonzero()[0]
+                longer = np.zeros((2 * met[-1] + 1, COLUMNS), np.int32)
+                longer[known] = self.by_point[known]
+                self.by_point = longer
+            new = met[self.by_point[met, TRAITS] == 0]
+            self.by_point[new] = self.rows(list(map(chr, new.tolist())))
+        return traits
+
+    def blank_scan(self, points: Codes, traits: int) -> Scan:
+        """Prepare to scan a text whose `traits` were taken."""
+        scan = _blank_scan(len(points))
+        if traits & JOINING:
+            joining = self.by_point[points, TRAITS] & JOINING > 0
+            scan.gaps[inside_clusters(points, joining)] = JOINED
+        return scan
+
+
+def blank_scan_of(text: Encoded) -> Scan:
+    """Prepare to scan encoded lines."""
+    scan = _blank_scan(len(text))
+    scan.gaps[joined_to_next(text)] = JOINED
+    scan.cuts[:] = text.line_ends()
+    return scan
+
+
+def _blank_scan(size: int) -> Scan:
+    keys, kinds = np.empty(size, np.int32), np.empty(size, np.uint8)
+    return Scan(keys, kinds, np.zeros(size, np.uint8), np.zeros(size, np.bool_))
+
+
+def _traits(character: str) -> int:
+    return KNOWN | JOINING * may_join(character) | UNCOMPOSED * (compose(character) != character)

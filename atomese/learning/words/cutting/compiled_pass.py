@@ -1,0 +1,128 @@
+"""The one compiled pass from a text's code points to its cuts, for one line or for many.
+
+The pass reads each character's row in a table. Text indexes that table by code point, and encoded
+lines by their codes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from atomese.learning.words.cutting.lattice import Tables, best_cuts
+from atomese.learning.words.cutting.listed_words import FORCED_WORD, FROM_LEXICON, keep_listed
+from atomese.learning.words.cutting.pair_table import Rows
+from atomese.learning.words.cutting.scanner import CUT, JOINED, OPEN, scan_line
+from atomese.learning.words.cutting.unicode_rules import ADDRESS, BREAK, CASED, FORCED, SPACE
+from atomese.support.arrays import Bytes, Codes, Flags, Ints
+from atomese.support.kernels import kernel
+
+# The columns of the table of characters: its traits, its key, its kind, and its symbol's number in
+# the decoder's trie and in the trie of listed words.
+TRAITS, KEY, KIND, LEXICON_SYMBOL, LISTED_SYMBOL = range(COLUMNS := 5)
+# The traits. A row of zeros has not been filled in, which `traits_in` reports as UNKNOWN.
+KNOWN, JOINING, UNCOMPOSED, UNKNOWN = 1, 2, 4, 8
+
+_CR, _LF = ord("\r"), ord("\n")
+
+
+class Scan(NamedTuple):
+    """What the pass finds at each position of a text.
+
+    Beforehand, `gaps` is JOINED inside clusters and otherwise OPEN, and `cuts` is true where a line
+    ends without a line break.
+    """
+
+    keys: Codes
+    kinds: Bytes
+    gaps: Bytes
+    cuts: Flags
+
+    def pieces(self) -> tuple[Ints, Ints]:
+        """Return the starts and stops of the stretches that are left to statistics."""
+        stops = (self.gaps == CUT).nonzero()[0] + 1
+        starts = stops - np.diff(stops, prepend=0)
+        unspaced = self.kinds[starts] <= CASED
+        return starts[unspaced], stops[unspaced]
+
+
+@kernel
+def traits_in(codes: Codes, characters: Rows) -> int:
+    """Return the traits of all of a text's characters together."""
+    traits = 0
+    for code in codes:
+        if code >= len(characters) or not characters[code, TRAITS]:
+            return UNKNOWN
+        traits |= characters[code, TRAITS]
+    return traits
+
+
+@kernel
+def _look_up(
+    codes: Codes, characters: Rows, keys: Codes, kinds: Bytes, gaps: Bytes, cuts: Flags
+) -> None:
+    """Fill in keys and kinds, and cut at each line's end. A line break is a line of its own."""
+    for at in range(len(codes)):
+        keys[at], kinds[at] = characters[codes[at], KEY], characters[codes[at], KIND]
+        if kinds[at] == BREAK:
+            cuts[at] = True
+            if at:
+                cuts[at - 1] = not (keys[at - 1] == _CR and keys[at] == _LF)
+                gaps[at - 1] = OPEN if cuts[at - 1] else JOINED
+        elif at and gaps[at - 1] == JOINED:
+            kinds[at] = kinds[at - 1]
+    cuts[len(codes) - 1 :] = True
+
+
+@kernel
+def scan_text(
+    codes: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes,
+    keys: Codes, kinds: Bytes, gaps: Bytes, cuts: Flags,
+) -> None:  # fmt: skip
+    """Make every cut that needs no statistics: by the kinds of characters, then by listed words."""
+    _look_up(codes, characters, keys, kinds, gaps, cuts)
+    symbols = np.empty(len(codes) if roles[0] else 0, np.int32)
+    for at in range(len(symbols)):
+        symbols[at] = characters[codes[at], LISTED_SYMBOL]
+    start = 0
+    for stop in range(1, len(codes) + 1):
+        if cuts[stop - 1]:
+            line = slice(start, stop)
+            scan_line(keys[line], kinds[line], gaps[line], dense)
+            for wanted in (FORCED_WORD, FROM_LEXICON):
+                if roles[0] & wanted:
+                    keep_listed(listed, roles, wanted, symbols[line], kinds[line], gaps[line])
+            start = stop
+    for at in range(len(codes)):
+        cuts[at] = gaps[at] == CUT
+
+
+@kernel
+def cut_text(
+    codes: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes, model: Tables,
+    keys: Codes, kinds: Bytes, gaps: Bytes, cuts: Flags,
+) -> None:  # fmt: skip
+    """Scan a text, and then cut its pieces by the `model`, which is a decoder's tables."""
+    scan_text(codes, characters, dense, listed, roles, keys, kinds, gaps, cuts)
+    symbols, joined = np.empty(len(codes), np.int32), np.empty(len(codes), np.bool_)
+    starts, stops = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
+    pieces = start = 0
+    for at in range(len(codes)):
+        symbols[at], joined[at] = characters[codes[at], LEXICON_SYMBOL], gaps[at] != OPEN
+        if cuts[at]:
+            if kinds[start] <= CASED:
+                starts[pieces], stops[pieces] = start, at + 1
+                pieces += 1
+            start = at + 1
+    nothing = symbols[:0]
+    best_cuts(model, symbols, starts[:pieces], stops[:pieces], joined, nothing, nothing, cuts)
+
+
+@kernel
+def find_free(kinds: Bytes, gaps: Bytes, free: Flags) -> None:
+    """Clear `free` at the gaps that no reviser may change. It is already clear at line ends."""
+    for at in range(len(kinds) - 1):
+        here, there = kinds[at], kinds[at + 1]
+        fixed = here in (SPACE, BREAK, FORCED) or there in (SPACE, BREAK, FORCED)
+        if fixed or gaps[at] == JOINED or (here == ADDRESS and gaps[at] != CUT):
+            free[at] = False
+    free[len(kinds) - 1 :] = False
