@@ -58,7 +58,6 @@ from atomese.errors import AtomeseError
 from atomese.explorer.page import explore
 from atomese.interchange.graphs import from_networkx, to_networkx
 from atomese.interchange.hif import to_hif, write_hif
-from atomese.interchange.matrices import to_digraph, to_sparse
 from atomese.interchange.sexpr import from_sexpr, read_sexpr, to_sexpr, write_sexpr
 from atomese.learning.grammar import Parser, parse, word_classes
 from atomese.learning.kolonin import FreedomTokenizer
@@ -80,6 +79,7 @@ from atomese.queries.rules import Rule
 from atomese.spaces.space import AtomSpace, Frame
 from atomese.statistics.context_table import contexts
 from atomese.statistics.counting.corpora import observe_files
+from atomese.statistics.matrices import to_digraph, to_sparse
 from atomese.statistics.measures import (
     branching_entropy,
     entropy,

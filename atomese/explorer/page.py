@@ -154,7 +154,7 @@ def _asked_for(
     level = tokenizer.level if tokenizer else next(iter(space.levels), None)
     for sample in samples:
         spelled = isinstance(sample, str) and level is not None and level.sequence is not level
-        source = Source.of_each([sample.split() if spelled else sample], level)
+        source = Source([sample.split() if spelled else sample], level, literal=True)
         symbols = next(source.lines(), "")
         if not 1 <= len(symbols) <= MAX_SAMPLE_SYMBOLS:
             raise AtomeseValueError(

@@ -15,7 +15,7 @@ from atomese.errors import AtomeseValueError
 from atomese.learning.tokenizer import Tokenizer
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.profiles import Profiler
+from atomese.statistics.profiler import Profiler
 from atomese.statistics.ranking import heaviest
 from atomese.support.arrays import Flags, Ints
 from atomese.text.encoded import Encoded
@@ -50,7 +50,7 @@ def read_passages(space: AtomSpace, text: TextSource | None) -> tuple[list[Passa
 def _of_streams(space: AtomSpace) -> Iterator[Passage | None]:
     for stream in space.streams.values():
         try:
-            level, symbols = stream.level, stream[:_SYMBOLS].tokens()
+            level, symbols = stream.level, stream[:_SYMBOLS]._names()
             text = "".join(symbols) if level is Token else symbols
             yield Passage(clip(stream.name, 60), level, text)
         except AtomeseValueError:  # A stream with a gap has no text, and its atoms still show.

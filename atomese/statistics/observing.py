@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
+import pickle
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+import numpy as np
 
 from atomese.atoms import settings
-from atomese.atoms.access import Store, writing
+from atomese.atoms.access import Store, reading, writing
 from atomese.atoms.settings import Settings
 from atomese.atoms.types import AtomType
 from atomese.spaces.owners import SpaceLike, space_of
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting import tallies
+from atomese.statistics.counting.ngrams import ngrams_of_text
 from atomese.statistics.counting.recording import add_ngrams, add_tokens, add_window_pairs
 from atomese.statistics.docs import STATISTIC_DOCS
 from atomese.statistics.levels import usual_level
 from atomese.statistics.pruning import prune
 from atomese.support.docstrings import fill_docstring
+from atomese.support.files import naming_errors
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource
 
 CHUNK_SYMBOLS = 1 << 23
+_MOST_BYTES_HELD = 1 << 27  # More text than this waits for the lock in a temporary file.
 
 
-@writing
 @fill_docstring(STATISTIC_DOCS)
 def observe(
     space: SpaceLike,
@@ -71,25 +81,55 @@ def observe(
     >>> space[Token("at")].count
     2
     """
-    store, text = space_of(space)._store, Source(source, level, usual_level(space))
-    asked = settings.checked_settings(order, window, lowercase, min_count)
-    settings.combined(store, text.level, asked)
-    for batch in text.batches(CHUNK_SYMBOLS):
+    target, asked = space_of(space), settings.checked_settings(order, window, lowercase, min_count)
+    text = Source(source, level, usual_level(space))
+    if not isinstance(source, str | list):  # Refuse before an iterator is used up.
+        reading(settings.combined)(target._store, text.level, asked)
+    # All is read before the lock is taken, as the lines may come from threads that use this space.
+    batches = text.batches(CHUNK_SYMBOLS)
+    if len(first := list(islice(batches, 2))) < 2:
+        _count_batches(target, text, first, asked)
+        return
+    with SpooledTemporaryFile(_MOST_BYTES_HELD) as file:
+        _count_batches(target, text, _read_ahead(chain(first, batches), file), asked)
+
+
+def _read_ahead(batches: Iterable[Encoded], file: IO[bytes]) -> Iterator[Encoded]:
+    """Put all the batches in a file now, in few bytes a symbol, and give them back later."""
+    count = 0
+    for batch in batches:
+        narrow = batch.codes.astype(np.min_scalar_type(len(batch.alphabet)))
+        with naming_errors("write", "a temporary file"):
+            pickle.dump(replace(batch, codes=narrow), file)
+        count += 1
+    file.seek(0)
+    stored = (pickle.load(file) for _ in range(count))
+    return (replace(batch, codes=batch.codes.astype(np.int32)) for batch in stored)
+
+
+@writing
+def _count_batches(
+    space: AtomSpace, text: Source, batches: Iterable[Encoded], asked: Settings
+) -> None:
+    store, level = space._store, text.level
+    record = settings.combined(store, level, replace(asked, sources=tuple(text.names)))
+    for batch in batches:
         count_text(store, batch, asked)
-    record = settings.combined(store, text.level, replace(asked, sources=tuple(text.names)))
-    settings.record(store, text.level, replace(record, min_count=1))
-    if min_count > 1:
-        prune(space, min_count, level=text.level)
+    if asked.min_count > 1:
+        settings.record(store, level, replace(record, min_count=1))
+        prune(space, asked.min_count, level=level)
+    elif record != settings.settings_of(store, level):
+        settings.record(store, level, record)
 
 
 def count_text(store: Store, text: Encoded, how: Settings) -> None:
     """Count in chunks, so that peak memory stays near what is kept, even for one huge line."""
-    symbols, ahead = add_tokens(store, text, how.lowercase), tallies.reach(how)
+    (alphabet, symbols), ahead = add_tokens(store, text, how.lowercase), tallies.reach(how)
     for chunk in tallies.chunks([symbols], tallies.chunk_size_for(how, 2 * CHUNK_SYMBOLS), ahead):
         size = len(chunk) - ahead
         if how.order > 1:
-            longest = tallies.tally_ngrams(chunk, size, 2, how.order)
-            add_ngrams(store, text.level, tallies.prefixes(longest, 2))
+            add_ngrams(store, alphabet, ngrams_of_text(chunk, size, how.order))
         if how.window:
             pairs = tallies.tally_pairs(chunk, size, how.window)
-            add_window_pairs(store, how.window, pairs.symbols.reshape(-1, 2), pairs.counts)
+            tokens = alphabet.tokens[pairs.symbols].reshape(-1, 2)
+            add_window_pairs(store, how.window, tokens, pairs.counts)

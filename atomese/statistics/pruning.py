@@ -15,7 +15,7 @@ from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.count_links import all_splits, pair_links
 from atomese.statistics.levels import usual_level
 from atomese.streams.editing import pair_label
-from atomese.support.arrays import distinct
+from atomese.support.arrays import among, distinct
 from atomese.support.checks import integer
 
 
@@ -23,7 +23,8 @@ from atomese.support.checks import integer
 def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) -> int:
     """Delete the rare n-grams and pairs of one level.
 
-    Single tokens stay, and so does the token of any n-gram that a link of yours holds. The level
+    Single tokens stay. So do the transitions and pairs that you added and never counted, and the
+    token of any n-gram that a link of yours holds. The level
     then takes no more counts, since its totals would be wrong. `space.copy()` gives the memory
     back. To ignore rare transitions without deleting them, pass ``prune=`` to a statistic.
 
@@ -62,16 +63,20 @@ def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) ->
         holds = space.summary()
         raise AtomeseValueError(f"{level} was never observed here; the space holds {holds}")
     size, splits = len(store), all_splits(store, level)
-    rare = np.maximum(store.counts(splits.heads), store.counts(splits.links)) < min_count
+    seen = store.counts(splits.links)  # What was never counted was put there by hand, and stays.
+    rare = (seen > 0) & (np.maximum(store.counts(splits.heads), seen) < min_count)
     pairs = np.concatenate([pair_links(store, level, w)[0] for w in {None, how.window}])
-    doomed = np.concatenate([splits.links[rare], pairs[store.counts(pairs) < min_count]])
+    seen = store.counts(pairs)
+    doomed = np.concatenate([splits.links[rare], pairs[(seen > 0) & (seen < min_count)]])
     if len(held := doomed[store.are_held(doomed)]):
         atom = atom_of(space, held.item(0))
         raise AtomeseValueError(f"cannot prune {atom!r}: a link holds it; remove that link first")
     labels = store.find_nodes(LinkTypeNode._code, [pair_label(w) for w in {None, how.window}])
     lists = store.member(splits.links[rare], 1)
     store.remove(doomed)
-    for unused in (lists, np.concatenate([distinct(splits.heads[rare]), labels[labels >= 0]])):
+    parts = np.concatenate([lists, labels[labels >= 0]])
+    parts = parts[(store.counts(parts) == 0) & ~among(parts, store.valued_ids())]
+    for unused in (parts, distinct(splits.heads[rare])):
         store.remove(unused[~store.are_held(unused)])
     settings.record(store, level, replace(how, min_count=max(min_count, how.min_count)))
     return size - len(store)

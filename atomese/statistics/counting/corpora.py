@@ -19,10 +19,11 @@ from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.cluster import Cluster
 from atomese.statistics.counting.local import Threads, available_cores
 from atomese.statistics.counting.reading import SymbolReader, size_of
-from atomese.statistics.counting.recording import add_ngrams, add_window_pairs
+from atomese.statistics.counting.recording import Alphabet, add_ngrams, add_window_pairs
 from atomese.statistics.counting.runs import Totals
 from atomese.statistics.counting.tallies import chunk_size_for, chunks, reach
 from atomese.statistics.docs import STATISTIC_DOCS
+from atomese.support.arrays import ints
 from atomese.support.checks import instance, integer
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike, as_path, naming_errors
@@ -158,10 +159,11 @@ def _record(
     tokens, atoms = len(store), 0
     for done, part in enumerate(totals, 1):
         for grams in part.ngrams:
-            add_ngrams(store, level, grams)
+            alphabet, symbols = Alphabet.of_tokens(store, level, grams.symbols)
+            add_ngrams(store, alphabet, grams._replace(symbols=symbols))
             atoms += 5 * len(grams.counts)  # A node, and two links for each of two splits.
         for pairs in part.pairs:
-            add_window_pairs(store, how.window, *pairs)
+            add_window_pairs(store, how.window, ints(pairs.symbols) - 1, pairs.counts)
             atoms += len(pairs.counts)
         if done == parts // 8 + 1 < parts:  # Hashing makes the parts alike.
             store.expect_atoms(tokens + atoms * parts // done)

@@ -63,7 +63,8 @@ class SymbolReader:
         """The first and last lines may go on in other parts, unless a line break is there."""
         if tokens[0] in LINE_BREAKS:
             yield np.array([BREAK], np.int32)
-        yield add_tokens(self.store, Encoded.of([tokens], self.level), self.lowercase)
+        alphabet, symbols = add_tokens(self.store, Encoded.of([tokens], self.level), self.lowercase)
+        yield (alphabet.tokens + 1).astype(np.int32)[symbols]  # Ids are the same in every chunk.
         if tokens[-1] in LINE_BREAKS:
             yield np.array([BREAK], np.int32)
 

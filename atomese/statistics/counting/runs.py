@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from atomese.atoms.settings import Settings
 from atomese.statistics.counting import tallies
-from atomese.statistics.counting.tallies import Sequences, Tally, summed
+from atomese.statistics.counting.ngrams import Sequences, frequent_prefixes
+from atomese.statistics.counting.tallies import Tally, summed
 from atomese.support.arrays import Codes, Ints, offsets_of
 
 _BUCKET_BITS = 12
@@ -100,8 +101,8 @@ def total_shares(shares: Sequence[Share], how: Settings) -> Totals:
             rows = pairs.rows().compress(kept, 0)
             totals.pairs.append(TallyRows(rows, narrowed(pairs.counts[kept])))
         else:
-            kept_ngrams = tallies.prefixes(_joined(shares, i), band.shortest, how.min_count)
-            totals.ngrams.append(kept_ngrams.compact())
+            joined = _joined(shares, i)
+            totals.ngrams.append(frequent_prefixes(joined, band.shortest, how.min_count))
     return totals
 
 

@@ -1,7 +1,7 @@
-"""Counting the sequences of a text, in arrays.
+"""Cutting a text into chunks, and tallying the rows of symbols that start in a chunk.
 
-A text here is one array of symbols: each token's atom id plus one, and BREAK between lines. Only
-the longest n-gram at each position is counted; the shorter ones are the prefixes of those.
+A text here is one array of positive symbols, with BREAK between lines. A tally has only the longest
+n-gram at each position; `ngrams` finds the shorter ones as the prefixes of those.
 """
 
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,8 @@ class Tally(NamedTuple):
     starts: Ints
     width: int
     counts: Ints
-    nexts: Codes | None = None  # In a text, the row one position later; -1 where there is none.
+    # In a text, a row that starts as this one goes on after its first symbol; -1 if none does.
+    nexts: Codes | None = None
 
     @classmethod
     def of(cls, rows: Codes, counts: Ints) -> "Tally":
@@ -35,24 +36,6 @@ class Tally(NamedTuple):
         for column in range(self.width):
             rows[:, column] = self.symbols[column:].take(self.starts)
         return rows
-
-
-class Sequences(NamedTuple):
-    """Distinct sequences, shortest first, as slices of `symbols`, with their counts."""
-
-    symbols: Codes
-    starts: Ints
-    lengths: Ints
-    counts: Ints
-    # Which sequence each is, less its last and less its first symbol; -1 where that is not known.
-    fronts: Ints | None = None
-    backs: Ints | None = None
-
-    def compact(self) -> "Sequences":
-        """Drop the symbols that no slice needs."""
-        width, slices = int(self.lengths.max(initial=1)), group(self.starts)
-        rows = Tally(self.symbols, self.starts[slices.firsts], width, slices.counts).rows()
-        return self._replace(symbols=rows.reshape(-1), starts=ints(slices.ids) * width)
 
 
 def reach(how: Settings) -> int:
@@ -80,6 +63,8 @@ def chunks(pieces: Iterable[Codes], size: int, ahead: int) -> Iterator[Codes]:
 
 def tally_ngrams(chunk: Codes, size: int, shortest: int, width: int) -> Tally:
     """Count the rows that start in the first `size` positions and hold `shortest` symbols."""
+    if (bits := int(chunk.max(initial=1)).bit_length()) * width < 64:
+        return _tally_by_sorting(chunk, size, shortest, width, bits)
     filled = chunk != BREAK
     whole = filled[:size].copy()
     for offset in range(1, shortest):
@@ -89,6 +74,41 @@ def tally_ngrams(chunk: Codes, size: int, shortest: int, width: int) -> Tally:
     row_at = np.full(size + 1, -1, np.int32)
     row_at[starts], starts = rows.ids, starts[rows.firsts]
     return Tally(chunk, starts, width, rows.counts, row_at[starts + 1])
+
+
+def _tally_by_sorting(chunk: Codes, size: int, shortest: int, width: int, bits: int) -> Tally:
+    """Where a row fits in one integer, sorting takes a third of the time and memory of hashing."""
+    keys, mask = np.empty(len(chunk), np.int64), (1 << bits) - 1
+    _pack_rows(chunk, bits, width, keys)
+    (keys := keys[:size]).sort()
+    firsts = run_starts(keys)
+    keys, counts = keys[firsts], np.diff(firsts, append=size)
+    long_enough = (keys >> bits * (width - shortest)) & mask != BREAK
+    keys, counts = keys[long_enough], counts[long_enough]
+    rows = np.empty((len(keys), width), np.int32)
+    _unpack_rows(keys, bits, rows)
+    rests = keys & ((1 << bits * (width - 1)) - 1)
+    nexts = keys.searchsorted(rests << bits).astype(np.int32)
+    nexts[keys.take(nexts, mode="clip") >> bits != rests] = -1
+    return Tally.of(rows, counts)._replace(nexts=nexts)
+
+
+@kernel
+def _pack_rows(symbols: Codes, bits: int, width: int, keys: Ints) -> None:
+    """Pack the row at each position, first symbol highest. What follows a BREAK is left out."""
+    key = 0
+    for at in range(len(symbols) - 1, -1, -1):
+        symbol = symbols[at]
+        key = 0 if symbol == BREAK else symbol << bits * (width - 1) | key >> bits
+        keys[at] = key
+
+
+@kernel
+def _unpack_rows(keys: Ints, bits: int, rows: Codes) -> None:
+    width = rows.shape[1]
+    for row in range(len(keys)):
+        for column in range(width):
+            rows[row, column] = (keys[row] >> bits * (width - 1 - column)) & ((1 << bits) - 1)
 
 
 def tally_pairs(chunk: Codes, size: int, window: int) -> Tally:
@@ -123,31 +143,6 @@ def _pairs(keys: Ints, counts: Ints) -> Tally:
     rows = np.empty((len(keys), 2), np.int32)
     rows[:, 0], rows[:, 1] = keys >> 32, keys & 0xFFFFFFFF
     return Tally.of(rows, counts)
-
-
-def prefixes(tally: Tally, shortest: int, min_count: int = 1) -> Sequences:
-    """Count the rows' prefixes of `shortest` symbols and more, and keep the frequent ones."""
-    symbols, starts, width, counts, nexts = tally
-    groups, rows = _group_rows(symbols, starts, shortest), np.arange(len(starts))
-    # Each row's prefix in the layer before, by its place in the result. Row -1 has none.
-    places, layers, found = np.full(len(starts) + 1, -1, np.int32), [], 0
-    for length in range(shortest, width + 1):
-        totals = _totals(groups, counts)
-        kept, ids = totals >= min_count, ints(groups.ids)
-        firsts = rows[groups.firsts[kept]]
-        layers.append([tally.starts[firsts], np.full(len(firsts), length, np.int8), totals[kept]])
-        if nexts is not None and min_count == 1:
-            layers[-1] += [places[firsts], places[nexts[firsts]]]
-            places[rows], found = ids + found, found + len(firsts)
-        if length == width or not len(starts):
-            break
-        following = symbols[length:].take(starts)
-        longer = following != BREAK
-        if min_count > 1:
-            longer &= kept[ids]  # What extends a rare prefix is rare.
-        rows, starts, counts = rows[longer], starts[longer], counts[longer]
-        groups = group((ids << 32 | following)[longer])
-    return Sequences(symbols, *map(np.concatenate, zip(*layers, strict=True)))
 
 
 def _totals(groups: Groups, counts: Ints) -> Ints:
