@@ -462,22 +462,26 @@ class AtomSpace(Shown):
 
         return Frame(self)
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the whole space to a snapshot, which `load` reads.
 
         Parameters
         ----------
         path : str or Path
             The file to write. An existing file is replaced only once the new one is complete.
+        overwrite : bool, default False
+            Whether to replace a file that is not a snapshot.
 
         Raises
         ------
         AtomeseOSError
             If the file cannot be written.
+        AtomeseValueError
+            If the file exists and is not a snapshot.
         """
         from atomese.interchange.snapshots import save
 
-        save(self, path)
+        save(self, path, overwrite=overwrite)
 
     @staticmethod
     def load(path: PathLike) -> AtomSpace:
