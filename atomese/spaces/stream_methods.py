@@ -13,7 +13,7 @@ import numpy as np
 from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.alphabet import Symbol, encode, level_for, level_for_lines
 from atomese.atoms.atom import Atom, AtomArray, atom_of
-from atomese.atoms.types import AtomType, Token, Word, check_level
+from atomese.atoms.types import AtomType, Word, check_level
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.storage import compact
@@ -109,16 +109,17 @@ def add_streams(
     if names is not None and source is not None:
         raise AtomeseValueError("pass names or a source, not both: a source is kept in the names")
     if isinstance(lines, set | frozenset) and (names is not None or times is not None):
-        ordered("lines", lines, "a list of lines")
+        raise wrong_type("lines that go with names or times", "a list (a set has no order)", lines)
     rows, origins = _listed_lines(lines)
     level = level_for_lines(rows, level)
     listed = None if names is None else list(flat("names", names, "a list of str"))
     timings = None
     if times is not None:
         timings = list(map(to_ticks, ordered("times", times, "a list of times for each stream")))
-    for what, given in (("names", listed), ("lists of times", timings)):
+    for what, given in (("name", listed), ("time list", timings)):
         if given is not None and len(given) != len(rows):
-            raise AtomeseValueError(f"got {len(given):,} {what} for {counted(len(rows), 'stream')}")
+            got, wanted = counted(len(given), what), counted(len(rows), "stream")
+            raise AtomeseValueError(f"got {got} for {wanted}")
     if source is not None:
         origins = list(zip(repeat(instance("source", source, str)), range(1, len(rows) + 1)))
     if listed is None and origins:
@@ -282,14 +283,16 @@ def remove_stream(self: AtomSpace, name: str, recursive: bool = False) -> None:
 
 
 def occurrences(
-    self: AtomSpace, token: Sought, width: int = 10, *, level: AtomType = Token
+    self: AtomSpace, token: Sought, width: int = 10, *, level: AtomType | None = None
 ) -> Concordance:
     """List where a token, or a run of tokens, occurs in the stored streams.
 
     Parameters
     ----------
     %(sought)s
-    %(level)s
+    level : AtomType, optional
+        The level to search. By default it is that of the streams, if they have only one. Otherwise
+        it is `Token`, but integers and bytes have levels of their own.
 
     Returns
     -------
@@ -301,7 +304,7 @@ def occurrences(
     AtomeseValueError
         If no stream of this level is stored. `observe` counts but keeps no positions.
     """
-    return in_space(self, token, check_level(level), width)
+    return in_space(self, token, None if level is None else check_level(level), width)
 
 
 @reading

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from atomese.support.arrays import Flags, Ints, distinct, grown, ints
+from atomese.support.arrays import Codes, Flags, Ints, distinct, grown, ints
 from atomese.support.kernels import kernel
 
 PAGE_BITS = 10
@@ -18,7 +18,7 @@ class _Layout(NamedTuple):
 
     pool: NDArray[Any]  # A page to a row. Forks share it, and each takes new pages from its end.
     used: list[int]  # How many of the pool's pages are taken. Forks share this too.
-    table: Ints  # The row of each page. The last entry stands for all later pages, and is blank.
+    table: Codes  # The row of each page. The last entry stands for all later pages, and is blank.
     first_own: int  # The rows before this one may be another column's too.
 
 
@@ -28,7 +28,7 @@ class Paged:
     __slots__ = ("__weakref__", "_layout")
 
     def __init__(self, dtype: DTypeLike, blank: int = 0) -> None:
-        self._layout = _Layout(np.full((1, PAGE), blank, dtype), [1], np.zeros(1, np.int64), 1)
+        self._layout = _Layout(np.full((1, PAGE), blank, dtype), [1], np.zeros(1, np.int32), 1)
 
     def item(self, at: int) -> Any:
         pool, _, table, _ = self._layout
@@ -37,7 +37,8 @@ class Paged:
 
     def __getitem__(self, at: Ints) -> NDArray[Any]:
         pool, _, table, _ = self._layout
-        return pool.take(table.take(at >> PAGE_BITS, mode="clip") << PAGE_BITS | at & PAGE - 1)
+        rows = ints(table.take(at >> PAGE_BITS, mode="clip"))
+        return pool.take(rows << PAGE_BITS | at & PAGE - 1)
 
     def __setitem__(self, at: Ints, values: Any) -> None:
         self._own(distinct(at >> PAGE_BITS))
@@ -99,7 +100,7 @@ class Paged:
         left_by_forks = used[0] - np.count_nonzero(table)
         # Tidying here, not in the fork, spares the next fork the same work.
         if left_by_forks > 2 * slack or (table.any() and len(pool) - used[0] < slack):
-            self._repack(0)
+            self._layout = self._packed(self.pages(), 0)
             pool, used, table, _ = self._layout
         twin = Paged.__new__(Paged)
         twin._layout = _Layout(pool, used, table.copy(), used[0])
@@ -107,11 +108,8 @@ class Paged:
 
     def only(self, pages: Ints) -> "Paged":
         """Return a copy in which all other pages are blank, and take no memory."""
-        twin, table = Paged.__new__(Paged), self._layout.table
-        pages, kept = pages[pages < len(table)], np.zeros_like(table)
-        kept[pages] = table[pages]
-        twin._layout = self._layout._replace(table=kept)
-        twin._repack(0)
+        twin = Paged.__new__(Paged)
+        twin._layout = self._packed(np.intersect1d(pages, self.pages()), 0)
         return twin
 
     def _own(self, pages: Ints, *, keep: bool = True) -> None:
@@ -122,7 +120,7 @@ class Paged:
         pool, used, table, first_own = self._layout
         if len(shared := pages[table[pages] < first_own]):
             if used[0] + len(shared) > len(pool):
-                self._repack(len(shared))
+                self._layout = self._packed(self.pages(), len(shared))
                 return self._own(pages, keep=keep)
             used[0] += len(shared)
             rows = np.arange(used[0] - len(shared), used[0])
@@ -131,20 +129,19 @@ class Paged:
             table[shared] = rows
         return None
 
-    def _repack(self, more: int) -> None:
-        """Move to a pool of its own, with room to spare. Untouched room is not resident."""
+    def _packed(self, pages: Ints, more: int) -> _Layout:
+        """Copy some pages to a new pool, with room to spare. Untouched room is not resident."""
         pool, _, table, _ = self._layout
-        pages = self.pages()
         rows = np.append(_BLANK_PAGE, table[pages])
         packed = np.empty((2 * (len(rows) + more) + 4, PAGE), pool.dtype)
         pool.take(rows, axis=0, out=packed[: len(rows)], mode="clip")
-        table = np.zeros_like(table)
+        table = np.zeros(pages.max(initial=0) + 2, np.int32)
         table[pages] = np.arange(1, len(rows))
-        self._layout = _Layout(packed, [len(rows)], table, 1)
+        return _Layout(packed, [len(rows)], table, 1)
 
 
 @kernel
-def _copy_ranges(pool: Any, table: Ints, starts: Ints, lengths: Ints, found: Any) -> None:
+def _copy_ranges(pool: Any, table: Codes, starts: Ints, lengths: Ints, found: Any) -> None:
     """Fill `found`, which is as long as all the ranges, with the part of each on each page."""
     done = 0
     for i in range(len(starts)):

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
+from atomese.errors import AtomeseValueError
 from atomese.storage.codes import FIRST_COMPUTED, MAX_POSITIONS, MISSING
 from atomese.storage.positions import STEP, Positions, split_ids
 from atomese.storage.segments import Row
@@ -18,6 +19,7 @@ from atomese.support.arrays import Ints, alike, ints, ranges
 Undo: TypeAlias = list[Callable[[], object]]
 
 _MOST_ROOM = 1 << 16
+_MOST_INDEXES = 1 << 32  # A snapshot holds an index in four bytes.
 
 
 def add_rows(
@@ -59,6 +61,10 @@ def append(positions: Positions, undo: Undo, stream: int, row: Row, tokens: NDAr
     """Add positions after a row's last instance, and return how many atoms that makes."""
     segments, count = positions.segments, len(tokens)
     segments.check_room(count)
+    if row.high + count > _MOST_INDEXES:
+        raise AtomeseValueError(
+            f"a stream can be given {_MOST_INDEXES:,} tokens in all; start anew"
+        )
     place, start = segments.place_in(row, row.high - 1), segments.at(row, row.high - 1) + 1
     last, own = row.segments[place], row.segments
     limit = segments.starts.item(last + 1) if last + 1 < segments.count else MAX_POSITIONS

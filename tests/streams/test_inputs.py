@@ -12,14 +12,19 @@ from atomese import AtomSpace, EventBuffer, Word, activation, add_entities, add_
 from atomese.atoms.alphabet import ByteToken, IntegerToken
 
 
-@pytest.mark.parametrize("form", [list, iter, np.array, pd.Series, bytes, bytearray])
+@pytest.mark.parametrize("form", [list, np.array, pd.Series, bytes, bytearray])
 def test_integers_and_bytes_come_back_as_they_went_in(form):
     stream = AtomSpace().add_stream(form([7, 10, 7]), "s")
     stream.append(32), stream.append(np.uint8(0)), stream.extend(form([255]))
     stream = pickle.loads(pickle.dumps(stream))
     assert stream.level is (ByteToken if form in (bytes, bytearray) else IntegerToken)
     assert stream.tokens() == stream.to_pandas()["token"].tolist() == [7, 10, 7, 32, 0, 255]
+    assert [each.position for each in stream.space.occurrences(form([7]))] == [0, 2]
     assert repr(stream).endswith(": 7, 10, 7, 32, 0, 255>")
+
+
+def test_the_level_of_an_iterator_is_inferred_too():
+    assert AtomSpace().add_streams([[], iter([5])])[1].tokens() == [5]
 
 
 def test_temporal_results_give_integers():
@@ -69,7 +74,7 @@ def test_many_streams_take_times_and_a_source():
         (lambda s: s.add_stream([1, 2.5]), "an int"),
         (lambda s: s.add_stream([1], level=Word), "level of their own"),
         (lambda s: s.add_stream(__file__), "names a file"),
-        (lambda s: s.add_streams(["a", "b"], times=[[1]]), "1 lists? of times for 2"),
+        (lambda s: s.add_streams(["a", "b"], times=[[1]]), "1 time list for 2"),
         (lambda s: s.add_streams(["a", "b"], times=[[1], [1, 2]]), "2 times for 1"),
         (lambda s: s.add_events([1, None], ["a", "b"]), "no id"),
         (lambda s: s.add_events(pd.array([1, None]), ["a", "b"]), "no id"),

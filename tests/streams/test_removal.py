@@ -4,6 +4,7 @@ import gc
 import pickle
 import tracemalloc
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from helpers import content, refused
@@ -43,6 +44,18 @@ def test_removed_words_and_their_times_are_in_no_copy(route, gone, tmp_path):
     assert content(pickle.loads(saved)) == content(space)
     write_sexpr(route(space), path := tmp_path / "space.scm")
     assert "4711" not in path.read_text() and str(0x5ECBE7) not in path.read_text()
+
+
+def test_edited_streams_that_the_first_release_saved_open_whole():
+    space = AtomSpace.load(Path(__file__).with_name("edited_in_0_1.atoms"))
+    window, gapped = space.streams["window"], space.streams["gapped"]
+    assert (window.tokens(), window.times) == (["changed", "to", "this"], [30, 40, 50])
+    assert space.stream("one").tokens() == list("abc") and space.stream("two")[-1].count == 3
+    with refused(ValueError, "gap"):
+        gapped.tokens()
+    window.append("one", 60)
+    assert window.times[-2:] == [50, 60] and b"4711" not in pickle.dumps(space)
+    assert content(space.copy()) == content(space)
 
 
 def test_slices_and_times_stay_on_their_instances():

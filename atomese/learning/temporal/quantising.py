@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from atomese.display.printing import clip, counted, preview
 from atomese.errors import AtomeseValueError
 from atomese.support.arrays import Floats, offsets_of
-from atomese.support.checks import integer, items, one_of, wrong_type
+from atomese.support.checks import flat, integer, one_of, wrong_type
 
 GAP = "nan"
 MAX_BINS = 65_536
@@ -149,7 +149,7 @@ class Quantiser:
             The centre of each symbol's bin, and NaN for "nan".
         """
         centres = dict(zip(self.symbols, self.centres, strict=True)) | {GAP: np.nan}
-        listed = list(items("symbols", symbols, "a sequence of str"))
+        listed = list(flat("symbols", symbols, "a sequence of str"))
         try:
             return np.array([centres[symbol] for symbol in listed], np.float64)
         except (KeyError, TypeError) as error:
