@@ -102,11 +102,6 @@ class AtomType(TermMaker):
         self._is_number: bool = core_name == "NumberNode" or bool(parent and parent._is_number)
         # Whether its atoms are checked or respelled as they are added.
         self._has_rules: bool = core_name in _TYPES_WITH_RULES or bool(parent and parent._has_rules)
-        # Whether a single add may go straight to storage, with nothing to check or look up first.
-        self._quick_link = self.is_link and not self.is_unordered and not self._has_rules
-        self._quick_node = not (
-            self.is_link or self._is_number or self._code == codes.TOKEN_INSTANCE
-        )
         self._key = self.name  # For a level, the path to it from below Token, as "Word/Noun".
         if self._level is not None:
             self._key = self._level._key + "*"

@@ -15,7 +15,7 @@ from atomese import AtomSpace, ListLink, Token, Word, contexts, observe, pair_co
 from atomese.atoms.types import types_named
 from atomese.interchange.graphs import from_networkx, to_networkx
 from atomese.interchange.hif import to_hif, write_hif
-from atomese.interchange.matrices import to_digraph, to_sparse
+from atomese.statistics.matrices import to_digraph, to_sparse
 from atomese.statistics.transition_table import transition_counts
 
 

@@ -120,6 +120,7 @@ def test_snapshots_whose_levels_share_a_name_open_together(tmp_path):
         tokenizers.append(Tokenizer.load(path))
     assert [each.level for each in tokenizers] == [Token.subtype("Clash"), Word.subtype("Clash")]
     for each in tokenizers:
+        each.space.add(each.level("y"))
         assert each.level("z") in from_sexpr('(Clash "z")', into=each.space)
 
 
