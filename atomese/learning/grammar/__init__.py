@@ -1,23 +1,26 @@
-"""Above words: phrases, neighbours, parses, sections and word classes, all from pair counts."""
+"""Above words: phrases, neighbours, parses, sections, word classes and a learned grammar."""
 
-from atomese.learning.grammar.class_sets import (
+from atomese.learning.grammar.atom_types import (
     ClassSet,
+    Connector,
+    ConnectorDir,
+    ConnectorSeq,
+    NeighbourLink,
+    Section,
     WordClass,
+    WordSense,
+)
+from atomese.learning.grammar.class_sets import (
     WordClasses,
     compare_classes,
     stored_classes,
 )
 from atomese.learning.grammar.classifying import reiterate, word_classes
 from atomese.learning.grammar.collocations import mark_phrases, phrases
-from atomese.learning.grammar.disjuncts import (
-    Connector,
-    ConnectorDir,
-    ConnectorSeq,
-    Section,
-    count_sections,
-    sections,
-)
-from atomese.learning.grammar.parses import Parse
+from atomese.learning.grammar.disjuncts import count_sections, sections
+from atomese.learning.grammar.inducing import learn_grammar
+from atomese.learning.grammar.model import Grammar
+from atomese.learning.grammar.parses import Linkage, Parse
 from atomese.learning.grammar.parsing import Parser, parse
 from atomese.learning.grammar.vectors import nearest, similarity
 
@@ -26,13 +29,18 @@ __all__ = [
     "Connector",
     "ConnectorDir",
     "ConnectorSeq",
+    "Grammar",
+    "Linkage",
+    "NeighbourLink",
     "Parse",
     "Parser",
     "Section",
     "WordClass",
     "WordClasses",
+    "WordSense",
     "compare_classes",
     "count_sections",
+    "learn_grammar",
     "mark_phrases",
     "nearest",
     "parse",

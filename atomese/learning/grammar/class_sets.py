@@ -11,19 +11,17 @@ import numpy as np
 from atomese.atoms.access import Store, reading, writing
 from atomese.atoms.settings import settings_of
 from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Node, Token, Word, check_level
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Token, Word, check_level
 from atomese.display.printing import clip, counted, preview
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseKeyError, AtomeseValueError
+from atomese.learning.grammar.atom_types import ClassSet, WordClass
 from atomese.learning.grammar.word_tables import counted_name, keeping_tables, remove_unused
 from atomese.learning.memberships import memberships, remove_replaced
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import Floats, Ints, distinct, ints
 from atomese.support.checks import instance, items, wrong_type
-
-WordClass = Node.subtype("WordClass", 'A class that MemberLinks put words in, like "Word-50/7".')
-ClassSet = Node.subtype("ClassSet", 'The WordClasses that were found together, like "Word-50".')
 
 MAX_CLASSES = 5000
 
@@ -164,11 +162,14 @@ def as_classes(classes: Mapping[str, Hashable]) -> WordClasses:
     return checked
 
 
+def level_codes() -> list[int]:
+    return [code for code in Token._family if TYPE_OF_CODE[code].is_level]
+
+
 def _class_links(store: Store, class_set: int) -> tuple[Ints, Ints]:
     """Return the links from a set's classes to it, and from words to those classes."""
     upper = memberships(store, ints([class_set]), [WordClass._code])[1]
-    levels = [code for code in Token._family if TYPE_OF_CODE[code].is_level]
-    return upper, memberships(store, store.member(upper, 0), levels)[1]
+    return upper, memberships(store, store.member(upper, 0), level_codes())[1]
 
 
 @writing

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 
-from atomese.atoms.access import reading, writing
+from atomese.atoms.access import writing
 from atomese.atoms.types import AtomType, Word
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.class_sets import MAX_CLASSES, WordClasses, as_classes, write_classes
@@ -14,30 +14,29 @@ from atomese.learning.grammar.disjuncts import linked_pairs, recount_sections, s
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.exchange import Evidence, Relation, Trait
 from atomese.learning.grammar.parsing import Parser
+from atomese.learning.grammar.roles import SPELLINGS
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.spaces.owners import SpaceLike, space_of
-from atomese.statistics.level_counts import CountSource, default_level
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.count_sources import (
+    CountSource,
+    default_level,
+    reading_counts,
+)
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, group, ints, numbered, offsets_of
 from atomese.support.checks import instance, integer
 from atomese.text.sources import Source, TextSource
-from atomese.text.stops import is_punctuation
 
 LOOSE_CLASSES = 50
 MAX_FLAT_CLASSES = 200  # More are found inside the loose classes, which is many times quicker.
 SWEEPS = 12
 _MAX_STARTS = 32
 _STARTS_BUDGET = 10_000_000  # In pairs times classes: a small text can afford several starts.
-_SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
-    lambda word: word[-1:],
-    lambda word: word[-2:],
-    lambda word: word[-3:],
-    lambda word: (is_punctuation(word), any(map(str.isdigit, word)), word.istitle()),
-)
 
 
 @with_grammar_docs
-@reading
+@reading_counts
 def word_classes(
     space: CountSource, n: int = LOOSE_CLASSES, *, within: Mapping[str, Hashable] | None = None,
     name: str | None = None, write: bool = True, level: AtomType | None = None,
@@ -93,10 +92,11 @@ def word_classes(
                 f"so they cannot be divided into {n:,}"
             )
     elif MAX_FLAT_CLASSES < n < len(words):
-        parents = _divide(tables, parents, LOOSE_CLASSES)
-    classes = _numbered_classes(tables, _divide(tables, parents, min(n, len(words))), name)
+        parents = divide(tables, parents, LOOSE_CLASSES)
+    classes = _numbered_classes(tables, divide(tables, parents, min(n, len(words))), name)
     if write:
-        write_classes(space.space if isinstance(space, Stream) else space_of(space), classes)
+        source = tables.source
+        write_classes(source if isinstance(source, AtomSpace) else source.space, classes)
     return classes
 
 
@@ -152,16 +152,28 @@ def reiterate(
         numbers = ints(group(classes._numbers_of(tables.vocabulary.words)).ids)
         parents, n = np.zeros_like(numbers), int(numbers.max()) + 1
         if n > MAX_FLAT_CLASSES:  # Each class goes with the loose class of its commonest word.
-            parents = _divide(tables, parents, LOOSE_CLASSES)[group(numbers).firsts]
+            parents = divide(tables, parents, LOOSE_CLASSES)[group(numbers).firsts]
             numbers = np.argsort(np.argsort(parents))[numbers]
             choices = _choices(np.bincount(parents), np.sort(parents)[numbers])
         else:
             choices = _choices(ints([n]), parents)
-        relations = [_neighbours(tables), _links(tables)]
-        _evidence(tables, relations, n <= MAX_FLAT_CLASSES).refine(numbers, choices, SWEEPS)
+        *nodes, counts = linked_pairs(tables.store, section_table(tables))
+        lefts, rights = map(tables.numbers_of_nodes, nodes)
+        reclassify(tables, numbers, choices, Relation(lefts, rights, counts.astype(np.float64)))
         classes = _numbered_classes(tables, numbers, name)
     write_classes(space, classes)
     return classes
+
+
+def reclassify(tables: WordTables, numbers: Ints, choices: Ints, links: Relation) -> None:
+    """Improve each word's class in place, by its neighbours and by the words that it links to."""
+    size = len(tables.vocabulary.words)
+    seen = (links.lefts < size) & (links.rights < size)
+    lefts, rights = links.lefts[seen], links.rights[seen]
+    pairs = group(lefts * size + rights)
+    sums = np.bincount(pairs.ids, links.counts[seen]).astype(np.float64)
+    relations = [_neighbours(tables), Relation(lefts[pairs.firsts], rights[pairs.firsts], sums)]
+    _evidence(tables, relations, choices.max() <= MAX_FLAT_CLASSES).refine(numbers, choices, SWEEPS)
 
 
 def _choices(shares: Ints, parents: Ints) -> Ints:
@@ -170,7 +182,7 @@ def _choices(shares: Ints, parents: Ints) -> Ints:
     return np.stack([bounds[parents], bounds[parents + 1]], 1)
 
 
-def _divide(tables: WordTables, parents: Ints, n: int) -> Ints:
+def divide(tables: WordTables, parents: Ints, n: int) -> Ints:
     """Divide the parent classes into `n` in all, each by its share of the commonest words."""
     later = np.delete(np.arange(len(parents)), group(parents).firsts)
     shares = 1 + np.bincount(parents[later[: n - parents.max() - 1]], minlength=parents.max() + 1)
@@ -195,15 +207,6 @@ def _neighbours(tables: WordTables) -> Relation:
     return Relation(*tables.pairs(None)[:3])
 
 
-def _links(tables: WordTables) -> Relation:
-    *nodes, counts = linked_pairs(tables.store, section_table(tables))
-    (lefts, rights), size = map(tables.numbers_of_nodes, nodes), len(tables.vocabulary.words)
-    seen = (lefts < size) & (rights < size)
-    pairs = group(lefts[seen] * size + rights[seen])
-    sums = np.bincount(pairs.ids, counts[seen]).astype(np.float64)
-    return Relation(lefts[seen][pairs.firsts], rights[seen][pairs.firsts], sums)
-
-
 def _evidence(tables: WordTables, relations: list[Relation], spelling: bool) -> Evidence:
     """Gather the counts of a class bigram model. The first relation is that of neighbours."""
     words = tables.vocabulary.words
@@ -215,9 +218,9 @@ def _evidence(tables: WordTables, relations: list[Relation], spelling: bool) -> 
             totals = np.bincount(side, counts, len(words)) + (0 if index else edges)
             traits.append(Trait(alike, totals.astype(np.float64), -1))
     if spelling and tables.level.is_a(Word):  # This counts once a word, so it decides rare ones.
-        for feature in _SPELLINGS:
+        for feature in SPELLINGS:
             traits.append(Trait(numbered(map(feature, words))[1], once, 1))
-        traits.append(Trait(alike, once, -len(_SPELLINGS)))
+        traits.append(Trait(alike, once, -len(SPELLINGS)))
     return Evidence(len(words), relations, traits)
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from atomese.atoms.access import reading, writing
+from atomese.atoms.access import writing
 from atomese.atoms.atom import AtomArray
 from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Word
@@ -17,8 +17,13 @@ from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.word_tables import keeping_tables
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.count_links import all_splits
+from atomese.statistics.count_sources import (
+    CountSource,
+    default_level,
+    reading_counts,
+)
 from atomese.statistics.formulas import share
-from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
+from atomese.statistics.level_counts import LevelCounts
 from atomese.statistics.sequence_names import context_symbols, sequence_name
 from atomese.support.arrays import Floats, ints, run_starts
 from atomese.support.checks import integer, items, one_of
@@ -46,7 +51,7 @@ MEASURES = {"dice": _dice, "likelihood": _likelihood}
 
 
 @with_grammar_docs
-@reading
+@reading_counts
 def phrases(
     space: CountSource, n: int | None = 100, *, length: int = 2, measure: str = "dice",
     min_count: int = 2, level: AtomType | None = None,

@@ -8,27 +8,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.atoms.access import Store, reading, writing
+from atomese.atoms.access import Store, writing
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, Link, Node
+from atomese.atoms.types import AtomType
 from atomese.errors import AtomeseValueError
+from atomese.learning.grammar.atom_types import Connector, ConnectorDir, ConnectorSeq, Section
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.parsing import MAX_WORDS, Parser
 from atomese.learning.grammar.word_tables import WordTables, keeping_tables, remove_unused
 from atomese.spaces.owners import SpaceLike, space_of
-from atomese.statistics.level_counts import CountSource, LevelCounts
-from atomese.statistics.neighbours import NeighbourCounts, stream_text
-from atomese.streams.stream import Stream
-from atomese.support.arrays import Ints, distinct, ints, offsets_of
+from atomese.statistics.count_sources import (
+    CountSource,
+    is_streams,
+    reading_counts,
+    streams_text,
+)
+from atomese.statistics.level_counts import LevelCounts
+from atomese.statistics.neighbours import NeighbourCounts
+from atomese.support.arrays import LOW_32, Ints, distinct, ints, offsets_of
 from atomese.support.checks import instance, items
 from atomese.text.encoded import Encoded
 from atomese.text.stops import sentence_bounds
-
-Section = Link.subtype("Section", "Section(word, ConnectorSeq): a word with its half-edges.")
-ConnectorSeq = Link.subtype("ConnectorSeq", "A disjunct: a word's Connectors, in sentence order.")
-Connector = Link.subtype("Connector", "Connector(word, ConnectorDir): half an edge to that word.")
-ConnectorDir = Node.subtype("ConnectorDir", 'A side: "-" for the left, and "+" for the right.')
 
 
 @with_grammar_docs
@@ -82,18 +83,26 @@ def _count(observed: LevelCounts, parses: list[Parse]) -> None:
     fitting = ((starts <= lefts) & (lefts < rights) & (rights < stops)).all()
     if not (fitting and linkable[lefts].all() and linkable[rights].all()):
         raise wrong
-    halves = np.sort(np.concatenate([lefts << 32 | rights, rights << 32 | lefts]))
-    owners, partners = halves >> 32, halves & 0xFFFFFFFF
+    owners, partners = half_edges(lefts, rights)
     sides = store.add_nodes(ConnectorDir._code, ["-", "+"])[ints(partners > owners)]
-    connectors = _add_counted(store, Connector, np.stack([words[partners], sides], 1))
-
     degrees = np.bincount(owners, minlength=len(words))
-    firsts = offsets_of(degrees)
-    for degree in distinct(degrees[linkable]).tolist():
-        at = ((degrees == degree) & linkable).nonzero()[0]
+    add_sections(store, words[linkable], degrees[linkable], np.stack([words[partners], sides], 1))
+
+
+def half_edges(ends: Ints, other_ends: Ints) -> tuple[Ints, Ints]:
+    """Cut edges in two. Return each half's own position and its partner's, in order of both."""
+    halves = np.sort(np.concatenate([ends << 32 | other_ends, other_ends << 32 | ends]))
+    return halves >> 32, halves & LOW_32
+
+
+def add_sections(store: Store, owners: Ints, degrees: Ints, halves: Ints) -> None:
+    """Count a section for each owner, from its share of the rows of a partner and a side."""
+    connectors, firsts = _add_counted(store, Connector, halves), offsets_of(degrees)
+    for degree in distinct(degrees).tolist():
+        at = (degrees == degree).nonzero()[0]
         rows = connectors[firsts[at, None] + np.arange(degree)]
         disjuncts = _add_counted(store, ConnectorSeq, rows)
-        _add_counted(store, Section, np.stack([words[at], disjuncts], 1))
+        _add_counted(store, Section, np.stack([owners[at], disjuncts], 1))
 
 
 def _add_counted(store: Store, kind: AtomType, rows: Ints) -> Ints:
@@ -111,10 +120,10 @@ class SectionTable(NamedTuple):
     counts: Ints
 
 
-def _stored_sections(store: Store, level: AtomType) -> SectionTable:
-    """Return a level's counted sections, less any of another shape that a user has added."""
+def stored_sections(store: Store, level: AtomType, min_count: int = 1) -> SectionTable:
+    """Return the sections of one type of node, less any of another shape that a user has added."""
     links = store.ids([Section._code])
-    links = links[(store.arities(links) == 2) & (store.counts(links) > 0)]
+    links = links[(store.arities(links) == 2) & (store.counts(links) >= min_count)]
     words, disjuncts = store.member(links, 0), store.member(links, 1)
     ours = (store.types(words) == level._code) & (store.types(disjuncts) == ConnectorSeq._code)
     connectors, bounds = store.members(disjuncts)
@@ -128,16 +137,18 @@ def _stored_sections(store: Store, level: AtomType) -> SectionTable:
 def section_table(tables: WordTables) -> SectionTable:
     """Return a space's sections, or those of the parses of a stream's lines."""
     space, store, level = tables.source, tables.store, tables.level
-    if isinstance(space, Stream):
+    if is_streams(space):
 
         def count_lines() -> None:
-            text = stream_text(space)
+            text = streams_text(space, level)
             words = [text.alphabet[code] for code in text.codes.tolist()]
             lines = [words[start:stop] for start, stop in pairwise(_parsable(text).tolist())]
-            recount_sections(tables.observed.space, Parser(space).parse_batch(lines), level)
+            recount_sections(
+                tables.observed.space, Parser(space, level=level).parse_batch(lines), level
+            )
 
         tables.cached("sections counted", count_lines)
-    table = store.cached(("sections", level), lambda: _stored_sections(store, level))
+    table = store.cached(("sections", level), lambda: stored_sections(store, level))
     if not len(table.links):
         raise AtomeseValueError(
             f"the space has no {level} sections: it holds {tables.observed.space.summary()}; "
@@ -165,7 +176,7 @@ def linked_pairs(store: Store, table: SectionTable) -> tuple[Ints, Ints, Ints]:
 def recount_sections(space: SpaceLike, parses: list[Parse], level: AtomType) -> None:
     """Count these parses' sections in place of all that the level has."""
     store = space._store
-    old = _stored_sections(store, level)
+    old = stored_sections(store, level)
     disjuncts = distinct(old.disjuncts)
     layers = old.links, disjuncts, distinct(store.members(disjuncts)[0])
     with keeping_tables(store):
@@ -178,7 +189,7 @@ def recount_sections(space: SpaceLike, parses: list[Parse], level: AtomType) -> 
 
 
 @with_grammar_docs
-@reading
+@reading_counts
 def sections(
     space: CountSource, word: str | Term, *, level: AtomType | None = None
 ) -> NeighbourCounts:

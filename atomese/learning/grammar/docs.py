@@ -4,9 +4,9 @@ from atomese.support.docstrings import fill_docstring
 
 GRAMMAR_DOCS = {
     "space": """
-        space : AtomSpace, Tokenizer or Stream
-            A space into which words were observed with ``order=2`` or more, a tokenizer that has
-            such a space, or a stream to count directly.""",
+        space : AtomSpace, Tokenizer, Grammar or streams
+            A space into which words were observed with ``order=2`` or more, a model that has such a
+            space, or streams to count directly: `space.streams`, a list of streams or one.""",
     "written_space": """
         space : AtomSpace or Tokenizer
             The space to write in, or a tokenizer that has it.""",
@@ -16,6 +16,10 @@ GRAMMAR_DOCS = {
     "word": """
         word : str or Term
             The word. It is lowercased if the text was observed with ``lowercase=True``.""",
+    "sentence": """
+        words : sequence of str, or Stream
+            The sentence, already cut into at most 2,000 words. An unseen word gets a class from its
+            spelling and its neighbours. Spaces between words keep their positions.""",
     "vectors": """
         measure : {"cosine", "mi"}, default "cosine"
             The cosine between vectors of positive MI, from 0 to 1, or the symmetric MI in bits.

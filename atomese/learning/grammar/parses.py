@@ -45,6 +45,9 @@ class Parse(Shown):
         Those of the edges that a maximal graph adds to the tree.
     level : AtomType, default Word
         The level that the words belong to.
+    root : int, optional
+        The position of the word that `heads` hangs the tree from. By default it is the word with
+        the most edges.
     """
 
     words: list[str]
@@ -52,6 +55,7 @@ class Parse(Shown):
     scores: list[float]
     extra: list[Edge] = field(default_factory=list)
     level: AtomType = Word
+    root: int | None = None
 
     @property
     def score(self) -> float:
@@ -59,9 +63,7 @@ class Parse(Shown):
         return sum(self.scores, 0.0)
 
     def heads(self) -> list[int | None]:
-        """Hang the tree from the word with the most edges, and give each position's head.
-
-        The edges have no direction, so these are not heads in the linguist's sense.
+        """Hang the tree from its root, and give each position's head.
 
         Returns
         -------
@@ -73,7 +75,8 @@ class Parse(Shown):
             partners[i].append(j)
             partners[j].append(i)
         heads: list[int | None] = [None] * len(self.words)
-        waiting = deque(sorted(range(len(heads)), key=lambda i: -len(partners[i]))[:1])
+        busiest = sorted(range(len(heads)), key=lambda i: -len(partners[i]))[:1]
+        waiting = deque(busiest if self.root is None else [self.root])
         while waiting:
             head = waiting.popleft()
             for word in partners[head]:
@@ -148,7 +151,27 @@ class Parse(Shown):
     def __repr__(self) -> str:
         edges = (f"{self.words[i]!r}–{self.words[j]!r}" for i, j in self.edges)
         listed = preview(edges, len(self.edges))
-        return f"<Parse with {counted(len(self.edges), 'edge')}{': ' if listed else ''}{listed}>"
+        kind, size = type(self).__name__, counted(len(self.edges), "edge")
+        return f"<{kind} with {size}{': ' if listed else ''}{listed}>"
 
     def _html(self) -> str:
         return html.drawing(str(self))
+
+
+@dataclass(frozen=True, repr=False, slots=True, kw_only=True)
+class Linkage(Parse):
+    """A `Parse` by a `Grammar`. Each edge's score is minus the bits of its dependent's section.
+
+    Attributes
+    ----------
+    cost : float
+        The bits that the grammar needs to encode the sentence with this tree. Less is likelier.
+    accepted : bool
+        Whether the grammar accepts the sentence.
+    classes : list of int or None
+        The number of each word's class, or None for a space between words.
+    """
+
+    cost: float
+    accepted: bool
+    classes: list[int | None]

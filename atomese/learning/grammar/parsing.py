@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import chain, combinations, pairwise
+from os import PathLike
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from atomese.atoms.access import Store, reading
+from atomese.atoms.access import InSpace, Store, reading
 from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.types import AtomType, Word
 from atomese.display.tables import Table
@@ -17,11 +18,13 @@ from atomese.learning.grammar.class_sets import as_classes
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.planar import EXTRA, KIND, SCORE_INDEX, best_edges, score_histogram
-from atomese.learning.grammar.scorers import SCORERS, Edges
+from atomese.learning.grammar.roles import Batch, roles_of, root_scores
+from atomese.learning.grammar.scorers import SCORERS
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.statistics.level_counts import CountSource, default_level
-from atomese.streams.stream import Stream
-from atomese.support.arrays import Floats, Ints, ints, ranges
+from atomese.spaces.space import AtomSpace
+from atomese.statistics.count_sources import CountSource, default_level, lasting
+from atomese.streams.stream import Stream, Streams
+from atomese.support.arrays import Floats, ints, offsets_of
 from atomese.support.checks import instance, number, one_of
 from atomese.text.sources import Source, TextSource, in_batches, level_of
 
@@ -33,7 +36,7 @@ MAX_HISTOGRAM_WORDS = 120
 MAX_SCORE = 1e100
 _BINS = 512
 _MAX_BINS = 1 << 14
-_BATCH_EDGES = 1 << 17
+BATCH_EDGES = 1 << 17
 
 
 @with_grammar_docs
@@ -60,7 +63,8 @@ class Parser:
         classes: Mapping[str, Hashable] | None = None, maximal: bool = False,
         min_score: float | None = None, level: AtomType | None = None, window: int | None = None,
     ) -> None:  # fmt: skip
-        self.space, self.level, self.window = space, default_level(space, level, Word), window
+        self.space = space if isinstance(space, InSpace | AtomSpace) else lasting(space)
+        self.level, self.window = default_level(self.space, level, Word), window
         self.scorer = scorer if callable(scorer) else one_of("scorer", scorer, SCORERS)
         if classes is not None and callable(scorer):
             raise AtomeseValueError("classes= is for the built-in scorers; use them in your own")
@@ -90,7 +94,7 @@ class Parser:
         Parse
             The words, with the edges between their positions.
         """
-        return self._parse([self._words(words)])[0]
+        return self._parse([sentence_words(words, self.level)])[0]
 
     def parse_batch(self, sentences: TextSource) -> list[Parse]:
         """Parse many sentences, which is quicker than parsing them one at a time.
@@ -105,8 +109,7 @@ class Parser:
         list of Parse
             The parse of each sentence, in order.
         """
-        lines = map(self._words, Source(sentences, self.level).lines())
-        batches = in_batches(lines, _BATCH_EDGES, lambda words: len(words) ** 2 // 2)
+        batches = sentence_batches(sentences, self.level)
         return [each for batch in batches for each in self._parse(batch)]
 
     def edge_scores(self, words: Sentence) -> Floats:
@@ -122,7 +125,7 @@ class Parser:
         ndarray
             A symmetric matrix by position, with NaN on the diagonal and for spaces between words.
         """
-        words = self._words(words)
+        words = sentence_words(words, self.level)
         positions = word_positions(words, self.level)
         lefts, rights = (ints(positions)[side] for side in np.triu_indices(len(positions), 1))
         matrix = np.full((len(words), len(words)), np.nan)
@@ -145,7 +148,7 @@ class Parser:
         Table
             The columns "score", ascending, and "trees". Those counts are floats, exact up to 2**53.
         """
-        words = self._words(words, MAX_HISTOGRAM_WORDS)
+        words = sentence_words(words, self.level, MAX_HISTOGRAM_WORDS)
         positions = word_positions(words, self.level)
         scores, n = self._scores([words], [positions]), len(positions)
         trees = (best_edges(each, ints([n]))[0] for each in (scores, -scores))
@@ -160,20 +163,6 @@ class Parser:
         totals = counts.nonzero()[0]
         return Table({"score": (totals + lowest) * step, "trees": counts[totals]})
 
-    def _words(self, sentence: Any, most: int = MAX_WORDS) -> list[str]:
-        if isinstance(sentence, Stream):
-            level_of(sentence, self.level)
-            sentence = sentence.tokens()
-        words = list(symbols_of(sentence, self.level))
-        if not set(map(type, words)) <= {str}:
-            words = [str.__str__(instance("a word", word, str)) for word in words]
-        if len(words) > most and (n := len(word_positions(words, self.level))) > most:
-            raise AtomeseValueError(
-                f"a sentence here has at most {most:,} words, and this one has {n:,}; "
-                "split the text into sentences first"
-            )
-        return words
-
     @reading
     def _scores(self, sentences: list[list[str]], positions: list[list[int]]) -> Floats:
         """Score every pair of the positions in each sentence."""
@@ -182,11 +171,27 @@ class Parser:
             own = (scorer(words, i, j) for words, at in both for i, j in combinations(at, 2))
             checked = (number("an edge's score", each, -MAX_SCORE, MAX_SCORE) for each in own)
             return np.fromiter(checked, np.float64)
-        tables = WordTables(self.space, self.level, self.window)
+        return SCORERS[scorer](*self._numbered(sentences, positions), self.classes)
+
+    def _numbered(
+        self, sentences: list[list[str]], positions: list[list[int]]
+    ) -> tuple[WordTables, Batch]:
+        tables, both = (
+            WordTables(self.space, self.level, self.window),
+            zip(sentences, positions, strict=True),
+        )
         numbers = tables.numbers(words[i] for words, at in both for i in at)
-        lefts, rights = _all_pairs(ints([len(at) for at in positions]))
-        edges = Edges(numbers[lefts], numbers[rights], rights - lefts)
-        return SCORERS[scorer](tables, edges, self.classes)
+        return tables, Batch(numbers, ints([len(at) for at in positions]))
+
+    @reading
+    def _roots(self, sentences: list[list[str]], positions: list[list[int]]) -> list[int | None]:
+        """Pick each sentence's root. A scorer of the user's own may have no counts to go by."""
+        if callable(self.scorer):
+            return [None] * len(sentences)
+        tables, batch = self._numbered(sentences, positions)
+        scores, bounds = root_scores(roles_of(tables), batch), offsets_of(batch.lengths).tolist()
+        spans = zip(positions, pairwise(bounds), strict=True)
+        return [at[scores[start:stop].argmax()] if at else None for at, (start, stop) in spans]
 
     def _parse(self, sentences: list[list[str]]) -> list[Parse]:
         positions = [word_positions(words, self.level) for words in sentences]
@@ -196,17 +201,41 @@ class Parser:
         ends = ints(list(chain.from_iterable(positions)))[rows[:, :SCORE_INDEX].T + firsts]
         edges = list(zip(*ends.tolist(), strict=True))
         values, kinds, parses = scores[rows[:, SCORE_INDEX]].tolist(), rows[:, KIND].tolist(), []
-        for words, (start, stop) in zip(sentences, pairwise(bounds.tolist()), strict=True):
+        roots, spans = self._roots(sentences, positions), pairwise(bounds.tolist())
+        for words, root, (start, stop) in zip(sentences, roots, spans, strict=True):
             extra = [edges[k] for k in range(start, stop) if kinds[k] == EXTRA]
-            parses.append(Parse(words, edges[start:stop], values[start:stop], extra, self.level))
+            own = edges[start:stop], values[start:stop], extra
+            parses.append(Parse(words, *own, self.level, root))
         return parses
 
 
-def _all_pairs(lengths: Ints) -> tuple[Ints, Ints]:
-    """Pair each word with the later ones of its sentence, numbering words through all of them."""
-    words = np.arange(lengths.sum())
-    later = np.repeat(lengths.cumsum(), lengths) - words - 1
-    return np.repeat(words, later), ranges(words + 1, later)
+def sentence_words(sentence: Any, level: AtomType, most: int = MAX_WORDS) -> list[str]:
+    """Return a new list of the names of one sentence's words."""
+    if isinstance(sentence, Stream):
+        level_of(sentence, level)
+        sentence = sentence.tokens()
+    words = list(symbols_of(sentence, level))
+    if not set(map(type, words)) <= {str}:
+        words = [str.__str__(instance("a word", word, str)) for word in words]
+    if len(words) > most:
+        refuse_long(len(word_positions(words, level)), most)
+    return words
+
+
+def refuse_long(length: int, most: int) -> None:
+    if length > most:
+        raise AtomeseValueError(
+            f"a sentence here has at most {most:,} words, and this one has {length:,}; "
+            "split the text into sentences first"
+        )
+
+
+def sentence_batches(sentences: TextSource, level: AtomType) -> Iterator[list[list[str]]]:
+    """Group sentences so that the scores of each group's edges stay in the cache."""
+    one = isinstance(sentences, str | Stream | Streams | PathLike)
+    source = Source(sentences, level) if one else Source.of_each(sentences, level)
+    lines = (sentence_words(line, level) for line in source.lines())
+    return in_batches(lines, BATCH_EDGES, lambda words: len(words) ** 2 // 2)
 
 
 @with_grammar_docs

@@ -47,13 +47,13 @@ def _best_edges(
             for j in range(i + 1, n):
                 if linked[i, j]:
                     edges[count, LEFT], edges[count, RIGHT], edges[count, KIND] = i, j, linked[i, j]
-                    edges[count, SCORE_INDEX] = start + _edge_index(i, j, n)
+                    edges[count, SCORE_INDEX] = start + edge_index(i, j, n)
                     count += 1
         bounds[sentence + 1] = count
 
 
 @kernel
-def _edge_index(i: int, j: int, n: int) -> int:
+def edge_index(i: int, j: int, n: int) -> int:
     """Return where the edge (i, j) lies among the flat scores of `n` words."""
     return i * (2 * n - i - 3) // 2 + j - 1
 
@@ -70,7 +70,7 @@ def _link_tree(scores: Floats, linked: Ints) -> None:
             for k in range(i + 1, j):
                 if tree[i, k] + tree[j, k + 1] > best:
                     best, at = tree[i, k] + tree[j, k + 1], k
-            arched[i, j], gap[i, j] = best + scores[_edge_index(i, j, n)], at
+            arched[i, j], gap[i, j] = best + scores[edge_index(i, j, n)], at
             best, at = arched[i, i + 1] + tree[j, i + 1], i + 1
             for k in range(i + 2, j + 1):
                 if arched[i, k] + tree[j, k] > best:
@@ -97,7 +97,7 @@ def _link_more(scores: Floats, linked: Ints, above: float) -> None:
     ends, count = np.empty((len(scores), 2), np.int64), 0
     for i in range(n):
         for j in range(i + 1, n):
-            if scores[_edge_index(i, j, n)] > above and not linked[i, j]:
+            if scores[edge_index(i, j, n)] > above and not linked[i, j]:
                 ends[count, LEFT], ends[count, RIGHT] = i, j
                 count += 1
     for i in range(n):
@@ -108,7 +108,7 @@ def _link_more(scores: Floats, linked: Ints, above: float) -> None:
         i, j = ends[0, LEFT], ends[0, RIGHT]
         for at in range(count):
             a, b = ends[at, LEFT], ends[at, RIGHT]
-            if scores[_edge_index(a, b, n)] > scores[_edge_index(i, j, n)]:
+            if scores[edge_index(a, b, n)] > scores[edge_index(i, j, n)]:
                 i, j = a, b
         linked[i, j] = EXTRA
         count = _drop_crossing(ends, count, i, j)

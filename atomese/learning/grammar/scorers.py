@@ -4,18 +4,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.atoms.types import Word
 from atomese.learning.grammar.class_sets import WordClasses
+from atomese.learning.grammar.roles import MARK_COST, Batch, Roles, roles_of, root_scores
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.support.arrays import Floats, Ints, ints
-from atomese.text.stops import is_punctuation
+from atomese.support.arrays import Floats, Ints, ints, ranges
 
-# These were fitted once, for all languages alike; docs/grammar.md gives the method.
-DISTANCE_COST = 6.0  # For each doubling of an edge's length.
-FUNCTION_SHARE = 0.002  # A word with this share of the text is half a function word.
-FUNCTION_PAIR = 9.0  # An edge between two function words is not charged twice in full.
-LOAD, LOAD_BY_HABIT, LOAD_BY_AGREEMENT, LOAD_BY_FREEDOM = 5.5, 14.0, 12.0, 2.5
-PULL_BY_LEAN, PULL_BY_HABIT = 2.3, 13.0
+# In bits. These were fitted once, for all languages alike; docs/grammar.md gives the method, and
+# `Roles` the traits. "Root" is the square root of the chance that a word is the sentence's root.
+NEIGHBOURS = 2.2
+LENGTH, LENGTH_BY_ROOT = -2.3, 0.2  # For each doubling of an edge's length.
+LENGTH_BY_OPENING, LENGTH_BY_OPENING_AND_FUNCTION = 0.4, 1.8  # Likewise, by its right word.
+LOAD, LOAD_BY_HABIT, LOAD_BY_AGREEMENT, LOAD_BY_FREEDOM = 2.0, 5.6, 1.4, 0.6
+PULL_BY_LEAN, PULL_BY_HABIT = 1.5, 5.0
+RIGHT_OPENS, RIGHT_FOLLOWS_OPENERS, RIGHT_BEFORE_FUNCTION, RIGHT_NUMBER = -0.6, 3.4, 2.5, -3.4
+ROOT_TO_OPENER, ROOT_TO_BEFORE_FUNCTION, BEFORE_FUNCTION_TO_ROOT = -3.2, 9.8, 14.7
+BEFORE_OPENERS_TO_FUNCTION = -3.5
+
+SMALL_TEXT = 500  # The counts of so few words say little, so length costs twice as much there.
+
+# How much a grammar trusts the scores of edges and of roots, beside the bits of its sections.
+EDGE_GAIN, ROOT_GAIN = 2.0, 2.0
 
 
 class Edges(NamedTuple):
@@ -26,9 +34,17 @@ class Edges(NamedTuple):
     distances: Ints
 
 
-def mi_scores(tables: WordTables, edges: Edges, classes: WordClasses | None) -> Floats:
+def _all_edges(batch: Batch) -> tuple[Edges, Ints, Ints]:
+    """Pair each word with the later ones of its sentence. Also return the positions of the ends."""
+    positions = np.arange(len(batch.words))
+    later = np.repeat(batch.lengths.cumsum(), batch.lengths) - positions - 1
+    starts, ends = np.repeat(positions, later), ranges(positions + 1, later)
+    return Edges(batch.words[starts], batch.words[ends], ends - starts), starts, ends
+
+
+def mi_scores(tables: WordTables, batch: Batch, classes: WordClasses | None) -> Floats:
     """Score by the pair's MI. An unseen pair takes its classes' MI, or else scores below all."""
-    seen = tables.pairs(tables.window).mi
+    seen, edges = tables.pairs(tables.window).mi, _all_edges(batch)[0]
     mi = tables.cached("padded mi", lambda: np.append(seen, seen.min(initial=0) - 1))
     rows = _pair_rows(tables, edges.lefts, edges.rights)
     if classes is None:
@@ -36,15 +52,62 @@ def mi_scores(tables: WordTables, edges: Edges, classes: WordClasses | None) -> 
     return np.where(rows >= 0, mi[rows], np.log2(_class_ratios(tables, edges, classes)))
 
 
-def dependency_scores(tables: WordTables, edges: Edges, classes: WordClasses | None) -> Floats:
-    """Score by smoothed MI, less a cost for length and for hanging words on a function word."""
-    lefts, rights, distances = edges
-    function, rightward, leftward = tables.cached("roles", lambda: _roles(tables))
-    scores: Floats = rightward[lefts] + leftward[rights] - DISTANCE_COST * np.log2(distances)
-    scores += FUNCTION_PAIR * function[lefts] * function[rights]
+def dependency_scores(tables: WordTables, batch: Batch, classes: WordClasses | None) -> Floats:
+    """Score by smoothed MI, by length, and by the roles of the two words."""
+    roles, (edges, starts, ends) = roles_of(tables), _all_edges(batch)
+    terms = tables.cached("terms", lambda: _word_terms(roles, tables.vocabulary.counts.sum()))
+    root = np.exp2(root_scores(roles, batch) / 2)
+    (lefts, rights, distances), left_root, right_root = edges, root[starts], root[ends]
+    scores: Floats = terms.on_left[lefts] + terms.on_right[rights] + NEIGHBOURS * (distances == 1)
+    scores += np.log2(distances) * (
+        terms.length[rights] + LENGTH_BY_ROOT * (left_root + right_root)
+    )
+    scores += left_root * terms.from_root[rights] + right_root * terms.to_root[lefts]
+    scores += terms.to_function[lefts] * roles.function[rights]
     near = (distances <= (tables.window or 1)).nonzero()[0]
     scores[near] += _smoothed_mi(tables, Edges(*(each[near] for each in edges)), classes)
     return scores
+
+
+class _Terms(NamedTuple):
+    """What each word adds to an edge, alone or for each unit of something else."""
+
+    on_left: Floats
+    on_right: Floats
+    length: Floats  # As the right word, for each doubling of the edge's length.
+    from_root: Floats  # As the right word, if the left one is the root.
+    to_root: Floats  # As the left word, if the right one is the root.
+    to_function: Floats  # As the left word, if the right one is a function word.
+
+
+def _word_terms(roles: Roles, size: float) -> _Terms:
+    """A function word pays a load for each edge, so it ends as a leaf, pulled the way it leans."""
+    habit, function, lean = roles.habit, roles.function, roles.lean
+    load = LOAD + LOAD_BY_HABIT * abs(habit) + LOAD_BY_AGREEMENT * habit * lean
+    load = function * (load + LOAD_BY_FREEDOM * roles.freedom) + MARK_COST * roles.mark
+    pull = PULL_BY_LEAN * lean + PULL_BY_HABIT * habit * function
+    on_right = RIGHT_OPENS * roles.opening + RIGHT_FOLLOWS_OPENERS * roles.left_opening
+    on_right += RIGHT_BEFORE_FUNCTION * roles.right_function + RIGHT_NUMBER * roles.number
+    reach = LENGTH_BY_OPENING + LENGTH_BY_OPENING_AND_FUNCTION * (3 * roles.mean_function - 1)
+    from_root = ROOT_TO_BEFORE_FUNCTION * roles.firm_habit * roles.right_function
+    return _Terms(
+        on_left=pull - load,
+        on_right=on_right - pull - load,
+        length=LENGTH * (1 + 2 * SMALL_TEXT / (SMALL_TEXT + size)) + reach * roles.opening,
+        from_root=from_root + ROOT_TO_OPENER * roles.opening,
+        to_root=BEFORE_FUNCTION_TO_ROOT * roles.right_function,
+        to_function=BEFORE_OPENERS_TO_FUNCTION * roles.firm_habit * roles.right_opening,
+    )
+
+
+def word_gains(tables: WordTables | None, batch: Batch) -> tuple[Floats, Floats]:
+    """Give the bits by which the words' own counts favour each edge and each root in a grammar."""
+    if tables is None:
+        return np.zeros((batch.lengths * (batch.lengths - 1) // 2).sum()), np.zeros(
+            len(batch.words)
+        )
+    edges, roots = dependency_scores(tables, batch, None), root_scores(roles_of(tables), batch)
+    return EDGE_GAIN * edges, ROOT_GAIN * roots
 
 
 SCORERS = {"dependency": dependency_scores, "mi": mi_scores}
@@ -82,30 +145,3 @@ def _class_ratios(tables: WordTables, edges: Edges, classes: WordClasses) -> Flo
         last[:] = [(classes, ints(numbers), ratios)]
     _, numbers, ratios = last[0]
     return ratios[numbers[edges.lefts], numbers[edges.rights]]
-
-
-def _roles(tables: WordTables) -> tuple[Floats, ...]:
-    """Tell how far each word is a function word, and what it adds to an edge on either side of it.
-
-    A function word is common, and should have one edge. One that opens clauses and never closes
-    them, like "the", leans right, towards its head. The mean lean of all function words is the
-    language's habit: above 0 with prepositions, and below 0 with postpositions.
-    """
-    words, _, _, counts = tables.vocabulary
-    pairs, size = tables.pairs(None), len(words)
-    marks = np.array([tables.level.is_a(Word) and is_punctuation(word) for word in words])
-    starts, ends = tables.line_edges()
-    opens = starts + np.bincount(pairs.rights, pairs.counts * marks[pairs.lefts], size)
-    closes = ends + np.bincount(pairs.lefts, pairs.counts * marks[pairs.rights], size)
-    lean = (opens - closes) / (opens + closes + 4)
-    function = (counts - 1) / (counts - 1 + FUNCTION_SHARE * counts.sum())
-    weights = function * counts * ~marks
-    weights /= max(weights.sum(), 1)
-    habit = weights @ lean
-    # A common verb is told from a function word by having fewer kinds of neighbour behind it.
-    behind = np.bincount(pairs.rights if habit > 0 else pairs.lefts, minlength=size)
-    freedom = np.log2((behind + 1) / counts**0.8)
-    load = LOAD + LOAD_BY_HABIT * abs(habit) + LOAD_BY_AGREEMENT * habit * lean
-    load = function * (load + LOAD_BY_FREEDOM * (freedom - weights @ freedom))
-    pull = PULL_BY_LEAN * lean + PULL_BY_HABIT * habit * function
-    return tuple(np.append(each, 0) for each in (function, pull - load, -pull - load))

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from atomese.atoms.access import reading
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
 from atomese.display.printing import clip
@@ -15,8 +14,11 @@ from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.grammar.disjuncts import section_table
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.word_tables import WordTables
+from atomese.statistics.count_sources import (
+    CountSource,
+    reading_counts,
+)
 from atomese.statistics.formulas import pointwise_mi
-from atomese.statistics.level_counts import CountSource
 from atomese.support.arrays import Floats, Ints, group, ints
 from atomese.support.checks import integer, one_of
 
@@ -101,7 +103,7 @@ def _number(tables: WordTables, word: str | Term) -> int:
 
 
 @with_grammar_docs
-@reading
+@reading_counts
 def similarity(
     space: CountSource, word: str | Term, other: str | Term, *, measure: str = "cosine",
     by: str = "neighbours", level: AtomType | None = None,
@@ -139,7 +141,7 @@ def similarity(
 
 
 @with_grammar_docs
-@reading
+@reading_counts
 def nearest(
     space: CountSource, word: str | Term, n: int = 10, *, measure: str = "cosine",
     by: str = "neighbours", min_count: int = 1, level: AtomType | None = None,

@@ -10,11 +10,17 @@ from atomese.atoms.access import Store
 from atomese.atoms.alphabet import symbol_name
 from atomese.atoms.settings import MAX_WINDOW
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, Token, Word
+from atomese.atoms.types import AtomType, MemberLink, Token, Word
+from atomese.learning.grammar.atom_types import Connector, ConnectorSeq, NeighbourLink, Section
 from atomese.statistics.count_links import pair_links
-from atomese.statistics.level_counts import CountSource, LevelCounts, default_level
+from atomese.statistics.count_sources import (
+    CountSource,
+    counts_in,
+    default_level,
+    is_streams,
+)
+from atomese.statistics.level_counts import LevelCounts
 from atomese.statistics.pairs import pair_counts
-from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.checks import integer
 from atomese.text.encoded import lower
@@ -23,6 +29,7 @@ T = TypeVar("T")
 
 STREAM_WINDOW = 6
 _TABLES = "grammar tables"
+_UNOBSERVED = [kind._code for kind in (MemberLink, NeighbourLink, Section, ConnectorSeq, Connector)]
 
 
 class Vocabulary(NamedTuple):
@@ -51,20 +58,20 @@ class WordTables:
     def __init__(
         self, space: CountSource, level: AtomType | None, window: int | None = None
     ) -> None:
-        self.source, self.level = space, default_level(space, level, Word)
+        self.source, self.level = counts_in(space), default_level(space, level, Word)
         window = None if window is None else integer("window", window, 1, MAX_WINDOW)
-        if isinstance(space, Stream):
+        if is_streams(self.source):
             self.observed = LevelCounts(space, self.level, 2, window or STREAM_WINDOW)
         else:
             self.observed = LevelCounts(space, self.level, 1)
         self.store, settings = self.observed.store, self.observed.settings
         self.window = window or (settings.window if settings else None)
         self.pruned = bool(settings and settings.min_count > 1)
-        self._built: dict[Hashable, Any] = self.store.cached(_TABLES, dict)
+        self._built: dict[Hashable, Any] = _tables_of(self.store)
 
     def cached(self, key: Hashable, build: Callable[[], T]) -> T:
         """Return `build()`, which depends on nothing but observed counts."""
-        key = self.level, self.window, key
+        key = self.level, self.window, self.pruned, key
         if key not in self._built:
             self._built[key] = build()
         table: T = self._built[key]
@@ -136,10 +143,20 @@ def counted_name(word: str | Term, level: AtomType, lowercase: bool) -> str:
     return lower(name, level) if lowercase and (level is not Token or len(name) == 1) else name
 
 
+def _tables_of(store: Store) -> dict[Hashable, Any]:
+    """Return the cached tables, which edits to classes and sections leave as they are."""
+
+    def kept(tables: T, ids: Ints, count_changes: Ints) -> T | None:
+        recounted = store.types(ids[count_changes != 0])
+        return tables if len(ids) and np.isin(recounted, _UNOBSERVED).all() else None
+
+    return store.cached(_TABLES, lambda: store.following(_TABLES, dict[Hashable, Any], kept))
+
+
 @contextmanager
 def keeping_tables(store: Store) -> Iterator[None]:
     """Keep the cached tables through a write that changes no observed count."""
-    tables: dict[Hashable, Any] = store.cached(_TABLES, dict)
+    tables = _tables_of(store)
     yield
     store.cached(_TABLES, lambda: tables)
 

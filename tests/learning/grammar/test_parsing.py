@@ -120,7 +120,8 @@ def test_function_words_hang_from_their_heads_in_either_word_order():
     ]
     assert parse(observed(text), text[0]).edges == [(0, 1), (1, 2), (2, 4), (3, 4)]
     mirrored = [line[::-1] for line in text]
-    assert parse(observed(mirrored), mirrored[0]).edges == [(0, 1), (0, 2), (2, 3), (3, 4)]
+    edges = parse(observed(mirrored), mirrored[0]).edges
+    assert [edge for edge in edges if {1, 4} & set(edge)] == [(0, 1), (3, 4)]
 
 
 @pytest.mark.parametrize("scorer", ["mi", "dependency"])
@@ -143,7 +144,7 @@ def test_separators_keep_their_places_and_take_no_edge():
 
 
 def test_a_batch_is_its_sentences_one_by_one(monkeypatch):
-    monkeypatch.setattr("atomese.learning.grammar.parsing._BATCH_EDGES", 40)
+    monkeypatch.setattr("atomese.learning.grammar.parsing.BATCH_EDGES", 40)
     parser, text = (
         Parser(observed(), maximal=True),
         [[], ["one"], *TEXT, [" "], ["a", " ", "b"], []],

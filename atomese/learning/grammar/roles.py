@@ -1,0 +1,131 @@
+"""What the counts tell of each word's part in a sentence, such as whether it could be the root."""
+
+from collections.abc import Callable, Hashable
+from math import tanh
+from typing import NamedTuple
+
+import numpy as np
+
+from atomese.atoms.types import Word
+from atomese.learning.grammar.word_tables import WordTables
+from atomese.support.arrays import Flags, Floats, Ints, numbered
+from atomese.text.stops import is_punctuation
+
+# These were fitted once, for all languages alike; docs/grammar.md gives the method.
+FUNCTION_SHARE = 0.002  # A word with this share of the text is half a function word.
+ROOT_FUNCTION, ROOT_OPENS, ROOT_BEFORE_FUNCTION, ROOT_NUMBER = -3.1, -0.4, 4.4, -3.2  # In bits.
+ROOT_LAST, ROOT_EARLY_BY_HABIT = 2.3, 1.4
+
+_FITTED_RANGE = 0.15  # Of `right_function`. An artificial text can go far past real ones.
+MARK_COST = 100.0  # So that punctuation is never the root, and takes only one edge.
+
+# A word's own counts outweigh its ending's from this many uses on, and an ending's outweigh a
+# shorter ending's from this many words on.
+_WORD_PRIOR, _ENDING_PRIOR = 3, 5
+
+SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
+    lambda word: word[-1:],
+    lambda word: word[-2:],
+    lambda word: word[-3:],
+    lambda word: (is_punctuation(word), any(map(str.isdigit, word)), word.istitle()),
+)
+
+
+class Roles(NamedTuple):
+    """Traits of each word. Every array ends with an entry for unseen words, which is 0.
+
+    A function word is a common one. A word leans right, up to 1, if it opens clauses and never
+    closes them, like "the". The habit is the mean lean of the function words: above 0 in a language
+    with prepositions, and below 0 with postpositions. The last four traits are smoothed by the
+    word's ending, and measured from the mean of the text.
+    """
+
+    habit: float
+    mean_function: float  # Over the text.
+    mark: Flags
+    number: Flags
+    function: Floats
+    lean: Floats
+    freedom: Floats  # Of the neighbours behind it, which tells a common verb from a function word.
+    opening: Floats  # Its lean.
+    left_opening: Floats  # The lean of the words on its left.
+    right_opening: Floats
+    right_function: Floats
+
+    @property
+    def firm_habit(self) -> float:
+        """The habit, pushed towards -1 or 1."""
+        return tanh(4 * self.habit)
+
+
+def roles_of(tables: WordTables) -> Roles:
+    return tables.cached("roles", lambda: _roles(tables))
+
+
+def _roles(tables: WordTables) -> Roles:
+    words, _, _, counts = tables.vocabulary
+    pairs, size, spelled = tables.pairs(None), len(words), tables.level.is_a(Word)
+    mark = np.array([spelled and is_punctuation(word) for word in words])
+    number = np.array([spelled and any(map(str.isdigit, word)) for word in words])
+    smoothed = _smoother(words if spelled else [""] * size, counts, mark)
+
+    def on_left(trait: Floats | Flags) -> Floats:
+        return np.bincount(pairs.rights, pairs.counts * trait[pairs.lefts], size).astype(float)
+
+    def on_right(trait: Floats | Flags) -> Floats:
+        return np.bincount(pairs.lefts, pairs.counts * trait[pairs.rights], size).astype(float)
+
+    starts, ends = tables.line_edges()
+    opens, closes = starts + on_left(mark), ends + on_right(mark)
+    lean = (opens - closes) / (opens + closes + 4)
+    function = (counts - 1) / (counts - 1 + FUNCTION_SHARE * counts.sum()) * ~mark
+    weights = function * counts / max(function @ counts, 1)
+    habit = float(weights @ lean)
+    behind = np.bincount(pairs.rights if habit > 0 else pairs.lefts, minlength=size)
+    freedom = np.log2((behind + 1) / counts**0.8)
+
+    opens, closes = smoothed(opens), smoothed(closes)
+    opening = (opens - closes) / np.maximum(opens + closes, 1e-12) * ~mark
+    around = map(smoothed, (on_left(opening), on_right(opening), on_right(function)))
+    shares = counts * ~mark / max(counts @ ~mark, 1)
+    centred = [(trait - shares @ trait) * ~mark for trait in (opening, *around)]
+    centred[-1] = centred[-1].clip(-_FITTED_RANGE, _FITTED_RANGE)
+    traits = [function, lean * ~mark, freedom - weights @ freedom, *centred]
+    padded = (np.append(trait, 0) for trait in traits)
+    flags = np.append(mark, False), np.append(number, False)
+    return Roles(habit, float(shares @ function), *flags, *padded)
+
+
+def _smoother(words: list[str], counts: Floats, mark: Flags) -> Callable[[Floats], Floats]:
+    """Make a function that turns a sum over each word's uses into a mean, helped by its ending."""
+    endings = [numbered(map(ending, words))[1] for ending in SPELLINGS[:3]]
+
+    def smoothed(sums: Floats) -> Floats:
+        mean = np.full(len(words), sums[~mark].sum() / max(counts[~mark].sum(), 1))
+        for ending in endings:
+            alike, sizes = np.bincount(ending, sums / counts)[ending], np.bincount(ending)[ending]
+            mean = (alike + _ENDING_PRIOR * mean) / (sizes + _ENDING_PRIOR)
+        means: Floats = (sums + _WORD_PRIOR * mean) / (counts + _WORD_PRIOR)
+        return means
+
+    return smoothed
+
+
+class Batch(NamedTuple):
+    """Sentences laid end to end, as the numbers of their words and their lengths."""
+
+    words: Ints
+    lengths: Ints
+
+
+def root_scores(roles: Roles, batch: Batch) -> Floats:
+    """Give log2 of the chance that each position is the root of its sentence."""
+    words, sentences = batch.words, np.repeat(np.arange(len(batch.lengths)), batch.lengths)
+    so_far = np.cumsum(~roles.mark[words])
+    later = so_far[batch.lengths.cumsum()[sentences] - 1] - so_far
+    scores: Floats = ROOT_FUNCTION * roles.function[words] + ROOT_OPENS * roles.opening[words]
+    scores += ROOT_BEFORE_FUNCTION * roles.right_function[words] + ROOT_NUMBER * roles.number[words]
+    scores += ROOT_LAST * (later == 0) + ROOT_EARLY_BY_HABIT * roles.firm_habit * np.log2(later + 1)
+    scores -= MARK_COST * roles.mark[words]
+    scores -= np.log2(np.bincount(sentences, np.exp2(scores))[sentences])
+    return scores

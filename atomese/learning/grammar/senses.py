@@ -1,0 +1,102 @@
+"""Senses: the states of a hidden Markov model, which start as the classes and are trained by EM."""
+
+import numpy as np
+
+from atomese.learning.grammar.chains import Chain, Choices, Members, choices_of, transitions_of
+from atomese.learning.grammar.roles import Batch
+from atomese.support.arrays import Floats, Ints, ints
+from atomese.support.kernels import kernel
+
+# Chosen by the accuracy of senses against the tags of Brown and of treebanks.
+ROUNDS = 20
+_COMMON = 10  # A word that was seen this often may have several senses.
+_ELSEWHERE = 0.5  # The share of such a word's count that starts spread over the other states.
+_NEGLIGIBLE = 1e-4  # A sense with less than this share of its word's count is dropped.
+
+
+def learn_senses(
+    text: Batch, classes: Ints, counts: Floats, neighbours: Floats
+) -> tuple[Members, Floats]:
+    """Return the expected counts of each word's senses, and of each sense after another."""
+    sizes = np.bincount(classes, counts)
+    start = np.outer(_ELSEWHERE * counts * (counts >= _COMMON), sizes / sizes.sum())
+    start[np.arange(len(classes)), classes] = counts
+    words, senses = start.nonzero()
+    members = Members(ints(words), ints(senses), start[words, senses])
+    for _ in range(ROUNDS):
+        choices, transitions = choices_of(members, len(classes)), transitions_of(neighbours)
+        expected, neighbours = expected_counts(text, choices, transitions)
+        kept = expected > _NEGLIGIBLE * counts[members.words]
+        members = Members(members.words[kept], members.classes[kept], expected[kept])
+    # Counts are stored as whole numbers, and rounding must not take a word's last sense.
+    most = np.maximum.reduceat(members.counts, choices_of(members, len(classes)).bounds[:-1])
+    floors = members.counts == most[members.words]
+    return members._replace(counts=np.maximum(members.counts, floors)), neighbours
+
+
+def likeliest_senses(chain: Chain, words: list[str]) -> list[int]:
+    """Give each word the sense that is likeliest, given the whole sentence."""
+    choices, text = chain.choices_for(words), Batch(np.arange(len(words)), ints([len(words)]))
+    chances, bounds = expected_counts(text, choices, chain.transitions)[0], choices.bounds.tolist()
+    best = [bounds[i] + chances[bounds[i] : bounds[i + 1]].argmax() for i in range(len(words))]
+    senses: list[int] = choices.classes[best].tolist()
+    return senses
+
+
+def expected_counts(text: Batch, choices: Choices, transitions: Floats) -> tuple[Floats, Floats]:
+    """Return how often each choice is expected in the text, and each pair of states."""
+    expected, pairs = np.zeros(len(choices.classes)), np.zeros_like(transitions)
+    transposed = np.ascontiguousarray(transitions.T)
+    bounds, states, chances = choices
+    tables = transitions, transposed, expected, pairs
+    _forward_backward(text.words, text.lengths, bounds, states, chances, *tables)
+    return expected, pairs * transitions
+
+
+@kernel
+def _forward_backward(
+    words: Ints, lengths: Ints, bounds: Ints, states: Ints, chances: Floats, transitions: Floats,
+    transposed: Floats, expected: Floats, pairs: Floats,
+) -> None:  # fmt: skip
+    """Add to the expected counts. `pairs` has yet to be multiplied by the transitions.
+
+    Row i of `ahead` is P(state at i | the words before i), and row i of `seen` is that given word i
+    too. Only a word's own states are visited.
+    """
+    size, wall, end = len(transitions), len(transitions) - 1, 0
+    ahead, seen = np.zeros((lengths.max() + 1, size)), np.zeros((lengths.max() + 1, size))
+    gain, behind = np.zeros(size), np.zeros(size)
+    for n in lengths:
+        own, end = words[end : end + n], end + n
+        ahead[0] = transitions[wall]
+        for i in range(n):
+            total = 0.0
+            for at in range(bounds[own[i]], bounds[own[i] + 1]):
+                total += ahead[i, states[at]] * chances[at]
+            ahead[i + 1] = 0
+            for at in range(bounds[own[i]], bounds[own[i] + 1]):
+                seen[i, states[at]] = ahead[i, states[at]] * chances[at] / total
+                _add_row(ahead, i + 1, seen[i, states[at]], transitions[states[at]])
+        # `gain` is how much likelier the words from i + 1 on make each state at i + 1.
+        gain[:] = 0
+        gain[wall] = 1 / ahead[n, wall]
+        for i in range(n - 1, -1, -1):
+            behind[:] = 0
+            for state in range(size):
+                if gain[state]:
+                    for k in range(size):
+                        behind[k] += gain[state] * transposed[state, k]
+            for at in range(bounds[own[i]], bounds[own[i] + 1]):
+                _add_row(pairs, states[at], seen[i, states[at]], gain)
+            gain[:] = 0
+            for at in range(bounds[own[i]], bounds[own[i] + 1]):
+                chance = seen[i, states[at]] * behind[states[at]]
+                expected[at] += chance
+                gain[states[at]] = chance / ahead[i, states[at]]
+        _add_row(pairs, wall, 1.0, gain)
+
+
+@kernel
+def _add_row(table: Floats, row: int, weight: float, values: Floats) -> None:
+    for k in range(len(values)):
+        table[row, k] += weight * values[k]

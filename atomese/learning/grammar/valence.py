@@ -1,0 +1,216 @@
+"""What a grammar's sections say of each class: whom it takes on each side, and how many.
+
+Whole sections are too sparse to parse with, so their connectors are pooled. On each side a class
+takes no word, or one, or any number, and each of those may be of any class that it ever took there.
+The chances are those of Klein and Manning's dependency model with valence.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from atomese.atoms.access import Store
+from atomese.learning.grammar.atom_types import ConnectorDir, WordClass
+from atomese.learning.grammar.chains import Chain
+from atomese.learning.grammar.disjuncts import add_sections, half_edges, stored_sections
+from atomese.learning.grammar.planar import edge_index
+from atomese.learning.grammar.roles import Batch
+from atomese.support.arrays import Floats, Ints, ints, offsets_of
+from atomese.support.kernels import kernel
+
+LEFT, RIGHT = 0, 1
+NONE, FIRST, MORE, ENOUGH = range(4)  # What a class does next on a side, before and after a word.
+ROOT = -1  # The head of a sentence's root.
+UNSEEN = 1e6  # Added to the bits of whatever no section has, so that a tree avoids it if it can.
+
+# Link Grammar's marks: "h" on the connector of a head, and "d" on that of its dependent.
+DIRECTIONS = ["h-", "h+", "d-", "d+"]
+
+_PRIOR_LINKS, _PRIOR_STEPS = 5.0, 0.1  # Counts that are added, so that everything has a cost.
+
+
+class Valence(NamedTuple):
+    """Costs in bits."""
+
+    links: Floats  # By side, head and dependent.
+    steps: Floats  # By side, head and step.
+    roots: Floats
+
+
+class Dependents(NamedTuple):
+    """The connectors by which heads take their dependents."""
+
+    sections: Ints
+    sides: Ints
+    classes: Ints
+
+
+def valence_of(
+    size: int, classes: Ints, counts: Floats, rooted: Ints, taken: Dependents
+) -> Valence:
+    """Pool sections, each with a class and a count. Those in `rooted` link to the wall."""
+    cells = (taken.sides * size + classes[taken.sections]) * size + taken.classes
+    links = np.bincount(cells, counts[taken.sections], 2 * size * size).reshape(2, size, size)
+    steps = np.zeros((2, size, 4))
+    for side in (LEFT, RIGHT):
+        degrees = np.bincount(taken.sections[taken.sides == side], minlength=len(classes))
+        times = {NONE: degrees == 0, FIRST: degrees > 0, MORE: np.maximum(degrees - 1, 0)}
+        for step, each in (times | {ENOUGH: degrees > 0}).items():
+            steps[side, :, step] = np.bincount(classes, counts * each, size)
+    roots = np.bincount(classes[rooted], counts[rooted], size)
+    uses = np.bincount(classes, counts, size) + 1
+    shares = uses / uses.sum()
+    step_bits = _bits(steps.reshape(2, size, 2, 2), _PRIOR_STEPS).reshape(steps.shape)
+    return Valence(_bits(links, _PRIOR_LINKS * shares), step_bits, _bits(roots, shares))
+
+
+def _bits(counts: Ints | Floats, prior: Floats | float) -> Floats:
+    smoothed = counts + prior
+    bits: Floats = np.log2(smoothed.sum(-1, keepdims=True) / smoothed) + UNSEEN * (counts == 0)
+    return bits
+
+
+def valence_of_trees(size: int, classes: Ints, heads: Ints) -> Valence:
+    """Pool the sections of parsed text, given each position's class and its head's position."""
+    linked = (heads != ROOT).nonzero()[0]
+    taken = Dependents(heads[linked], ints(linked > heads[linked]), classes[linked])
+    return valence_of(size, classes, np.ones(len(heads)), (heads == ROOT).nonzero()[0], taken)
+
+
+def connectors_of(heads: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return each connector's own position, its partner's or ROOT, and its index in DIRECTIONS."""
+    # The wall comes before everything, so every position moves up by one.
+    owners, partners = half_edges(np.arange(len(heads)) + 1, heads + 1)
+    owners, partners = owners[owners > 0] - 1, partners[owners > 0] - 1
+    return owners, partners, 2 * (heads[owners] == partners) + (partners > owners)
+
+
+def write_sections(store: Store, nodes: Ints, classes: Ints, heads: Ints) -> None:
+    """Count the sections of parsed text. `nodes` has the classes, and then the wall."""
+    owners, partners, directions = connectors_of(heads)
+    sides = store.add_nodes(ConnectorDir._code, DIRECTIONS)[directions]
+    halves = np.stack([np.append(nodes[classes], nodes[-1])[partners], sides], 1)
+    add_sections(store, nodes[classes], np.bincount(owners), halves)
+
+
+def stored_valence(store: Store, chain: Chain) -> Valence:
+    """Pool the sections of the grammar's classes. An uncounted section counts once."""
+    table, size = stored_sections(store, WordClass, min_count=0), chain.size
+    classes = chain.number_nodes(table.words)
+    ours = (classes >= 0) & (classes < size)
+    connectors, bounds = store.members(table.disjuncts[ours])
+    sections = np.repeat(np.arange(ours.sum()), np.diff(bounds))
+    partners, sides = chain.number_nodes(store.member(connectors, 0)), store.member(connectors, 1)
+    left, right = (sides == store.find_node(ConnectorDir._code, name) for name in DIRECTIONS[:2])
+    heading = (left | right) & (partners >= 0) & (partners < size)
+    taken = Dependents(sections[heading], ints(right[heading]), partners[heading])
+    counts = np.maximum(table.counts[ours], 1).astype(np.float64)
+    return valence_of(size, classes[ours], counts, sections[partners == size], taken)
+
+
+def tree_bits(valence: Valence, classes: Ints, heads: Ints) -> Floats:
+    """Charge each position for the link to its head, and for its own steps."""
+    bits = np.empty(len(heads))
+    _count_bits(*valence, classes, heads, bits)
+    return bits
+
+
+def best_heads(valence: Valence, classes: Batch, edge_gains: Floats, root_gains: Floats) -> Ints:
+    """Find each sentence's tree of the fewest bits, less the gains of its edges and its root.
+
+    Edges lie as in `planar`. Return each position's head as a position in the whole batch.
+    """
+    lengths, size = classes.lengths, len(classes.words)
+    starts = offsets_of(lengths * (lengths - 1) // 2)
+    assert starts[-1] == len(edge_gains) and size == lengths.sum() == len(root_gains)
+    heads = np.empty(size, np.int64)
+    _parse_all(*valence, *classes, starts, edge_gains, root_gains, heads)
+    return heads
+
+
+@kernel
+def _parse_all(
+    links: Floats, steps: Floats, roots: Floats, classes: Ints, lengths: Ints, starts: Ints,
+    edge_gains: Floats, root_gains: Floats, heads: Ints,
+) -> None:  # fmt: skip
+    """Fill `heads`, a sentence at a time."""
+    end = 0
+    for sentence, n in enumerate(lengths):
+        start, end = end, end + n
+        if n == 0:
+            continue
+        tags, found = classes[start:end], heads[start:end]
+        closed, outermost, split = _fill_chart(links, steps, tags, edge_gains[starts[sentence] :])
+        totals = roots[tags] - root_gains[start:end] + closed[:, 0] + closed[:, n - 1]
+        totals[0] += steps[LEFT, tags[0], NONE]
+        totals[n - 1] += steps[RIGHT, tags[n - 1], NONE]
+        _trace(int(totals.argmin()), outermost, split, found)
+        for i in range(n):
+            if found[i] != ROOT:
+                found[i] += start
+
+
+@kernel
+def _fill_chart(
+    links: Floats, steps: Floats, tags: Ints, gains: Floats
+) -> tuple[Floats, Ints, Ints]:
+    """Run Eisner's algorithm, which builds the two sides of each head apart.
+
+    `grown[h, e]` is the least cost of h's side out to e, and `closed[h, e]` of that with its last
+    step; both are 0 where e is h. `arched[h, d]` is h's side out to d, and d's side towards h.
+    `outermost[h, e]` is h's last dependent, and `split[h, d]` is the end of h's side before d's.
+    """
+    n = len(tags)
+    grown, closed, arched = np.zeros((n, n)), np.zeros((n, n)), np.zeros((n, n))
+    outermost, split = np.zeros((n, n), np.int64), np.zeros((n, n), np.int64)
+    for length in range(1, n):
+        for i in range(n - length):
+            gain = gains[edge_index(i, i + length, n)]
+            for side in (LEFT, RIGHT):
+                h, d, way = (i, i + length, 1) if side == RIGHT else (i + length, i, -1)
+                more, bare = steps[side, tags[h], MORE], steps[1 - side, tags[d], NONE]
+                best, at = steps[side, tags[h], FIRST] + closed[d, h + way], h
+                best += bare if length == 1 else 0.0
+                for k in range(h + way, d, way):
+                    cost = grown[h, k] + more + (bare if k + way == d else closed[d, k + way])
+                    if cost < best:
+                        best, at = cost, k
+                arched[h, d], split[h, d] = best + links[side, tags[h], tags[d]] - gain, at
+                best, at = arched[h, d] + steps[side, tags[d], NONE], d
+                for k in range(h + way, d, way):
+                    if arched[h, k] + closed[k, d] < best:
+                        best, at = arched[h, k] + closed[k, d], k
+                grown[h, d], outermost[h, d] = best, at
+                closed[h, d] = best + steps[side, tags[h], ENOUGH]
+    return closed, outermost, split
+
+
+@kernel
+def _trace(root: int, outermost: Ints, split: Ints, heads: Ints) -> None:
+    """Read the heads back from the chart."""
+    heads[root] = ROOT
+    waiting = [(root, 0), (root, len(heads) - 1)]
+    while waiting:
+        h, end = waiting.pop()
+        if h != end:
+            d = outermost[h, end]
+            heads[d], k = h, split[h, d]
+            waiting.extend([(d, end), (h, k), (d, k + 1 if d > h else k - 1)])
+
+
+@kernel
+def _count_bits(
+    links: Floats, steps: Floats, roots: Floats, tags: Ints, heads: Ints, bits: Floats
+) -> None:
+    """Fill `bits`. Each side of a word costs NONE, or FIRST, MORE for each other, and ENOUGH."""
+    degrees = np.zeros((2, len(tags)), np.int64)
+    for d, h in enumerate(heads):
+        if h == ROOT:
+            bits[d] = roots[tags[d]]
+        else:
+            degrees[int(d > h), h] += 1
+            bits[d] = links[int(d > h), tags[h], tags[d]]
+    for h, tag in enumerate(tags):
+        for side in (LEFT, RIGHT):
+            own, degree = steps[side, tag], degrees[side, h]
+            bits[h] += own[FIRST] + (degree - 1) * own[MORE] + own[ENOUGH] if degree else own[NONE]
