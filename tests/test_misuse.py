@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 
 import atomese
 from atomese import AtomeseError, AtomSpace, ListLink, Token, Variable, Word
@@ -31,6 +32,8 @@ JUNK = [
     [[1]],
     [-1, 2**40],
     {"a": 1},
+    {"a"},
+    pd.DataFrame({"a": [1, 2]}),
     object(),
     np.zeros((2, 2), np.int64),
     np.array([1.5]),

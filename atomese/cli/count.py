@@ -49,7 +49,7 @@ def command(
         space = observe_files(
             corpus, order, client=client, level=Word if words else Token, **options
         )
-    space.save(output)
+    space.save(output, overwrite=overwrite)
     click.echo(f"Saved {output}: {counted(len(space), 'atom')}", err=True)
 
 

@@ -36,7 +36,7 @@ def command(snapshots: tuple[Path, ...], output: Path, overwrite: bool, min_coun
             raise AtomeseValueError("there is nothing to prune: no snapshot holds observed counts")
         for level in space.settings:
             prune(space, min_count, level=level)
-    space.save(output)
+    space.save(output, overwrite=overwrite)
     click.echo(f"Saved {output}: {counted(len(space), 'atom')}", err=True)
 
 

@@ -54,7 +54,7 @@ def command(
             raise AtomeseValueError("--fitness labelled needs --format segmented or conllu")
         settings["reference"] = texts
     found = search(texts, **settings)
-    found.best.save(output)
+    found.best.save(output, overwrite=overwrite)
     click.echo(pretty(found.program))
     click.echo(f"Saved {output}: {found.summary()}", err=True)
 

@@ -1,0 +1,89 @@
+"""Writing a file never destroys another, and never leaves half of one."""
+
+import gzip
+import os
+import subprocess
+import sys
+
+import pytest
+from helpers import refused
+
+from atomese import AtomSpace, from_sexpr, learn, read_sexpr, write_sexpr
+from atomese.support.files import replacing
+
+
+@pytest.fixture
+def path(tmp_path):
+    (path := tmp_path / "kept").write_text("precious")
+    return path
+
+
+def test_a_snapshot_replaces_only_a_snapshot_or_an_empty_file(path):
+    for owner in (from_sexpr('(Concept "a")'), learn(["the cat sat"])):
+        path.write_text("precious")
+        with refused(ValueError, "not a snapshot.*overwrite=True"):
+            owner.save(path)
+        assert path.read_text() == "precious"
+        owner.save(path, overwrite=True)
+        assert len(AtomSpace.load(path))
+    for size in (30, 0):  # One that was cut short, and one from `tempfile`.
+        os.truncate(path, size)
+        AtomSpace().save(path)
+        assert not len(AtomSpace.load(path))
+
+
+def test_a_read_only_file_is_kept(path, monkeypatch):
+    path.chmod(0o444)
+    if os.access(path, os.W_OK):  # Root may write anything.
+        monkeypatch.setattr(os, "access", lambda path, _: path.stat().st_mode & 0o200)
+    for write in (
+        lambda: AtomSpace().save(path, overwrite=True),
+        lambda: write_sexpr(AtomSpace(), path),
+    ):
+        with refused(OSError, "read-only"):
+            write()
+    assert path.read_text() == "precious"
+
+
+@pytest.mark.parametrize("nameless", [True, False])
+def test_a_file_is_replaced_whole_and_keeps_its_mode(path, monkeypatch, nameless):
+    if not nameless:
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    path.chmod(0o600)
+    with pytest.raises(KeyboardInterrupt), replacing(path) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert path.read_text() == "precious" and list(path.parent.iterdir()) == [path]
+    with replacing(path) as file:
+        file.write(b"whole")
+    assert path.read_text() == "whole" and path.stat().st_mode & 0o777 == 0o600
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_killed_process_leaves_no_part_behind(path):
+    try:
+        os.close(os.open(path.parent, os.O_TMPFILE | os.O_WRONLY))
+    except (AttributeError, OSError):
+        pytest.skip("this file system has no nameless files")
+    script = (
+        "import os, sys; from atomese.support.files import replacing\n"
+        "with replacing(sys.argv[1]) as file: file.write(bytes(99999)); os._exit(9)"
+    )
+    assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
+    assert path.read_text() == "precious" and list(path.parent.iterdir()) == [path]
+
+
+def test_a_descriptor_is_written_through_even_behind_a_link(path):
+    with path.open("a") as log:
+        (link := path.with_name("link")).symlink_to(f"/dev/fd/{log.fileno()}")
+        with replacing(link, "snapshot") as file:
+            file.write(b" and")
+        log.write(" more")
+    assert path.read_text() == "precious and more"
+
+
+def test_the_name_inside_a_gzip_file_is_its_own(tmp_path):
+    write_sexpr(from_sexpr('(Concept "a")'), path := tmp_path / "a.scm.gz")
+    data = path.read_bytes()
+    assert data[10:16] == b"a.scm\0" and b'"a"' in gzip.decompress(data)
+    assert len(read_sexpr(path)) == 1
