@@ -59,7 +59,7 @@ from atomese.explorer.page import explore
 from atomese.interchange.graphs import from_networkx, to_networkx
 from atomese.interchange.hif import to_hif, write_hif
 from atomese.interchange.sexpr import from_sexpr, read_sexpr, to_sexpr, write_sexpr
-from atomese.learning.grammar import Parser, parse, word_classes
+from atomese.learning.grammar import Grammar, Parser, learn_grammar, parse, word_classes
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.programs import ProgramTokenizer, search
 from atomese.learning.scoring import bag_score, boundary_score, span_score
@@ -115,6 +115,7 @@ __all__ = [
     "Frame",
     "FreedomTokenizer",
     "Glob",
+    "Grammar",
     "LearnedTokenizer",
     "Link",
     "LinkTypeNode",
@@ -155,6 +156,7 @@ __all__ = [
     "from_networkx",
     "from_sexpr",
     "learn",
+    "learn_grammar",
     "learn_morphemes",
     "mutual_information",
     "norm",
