@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
+from numbers import Real
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -12,7 +14,7 @@ from numpy.typing import ArrayLike
 from atomese.atoms import resolve
 from atomese.atoms.access import InSpace, reading, writing
 from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_CODE, AtomType, check_type
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, NumberNode, TokenInstance, check_type
 from atomese.atoms.values import Key, Values, as_numbers, frozen, frozen_key, is_one_value
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview
@@ -21,6 +23,7 @@ from atomese.errors import (
     AtomeseAttributeError,
     AtomeseIndexError,
     AtomeseKeyError,
+    AtomeseTypeError,
     AtomeseValueError,
 )
 from atomese.storage.codes import FIRST_COMPUTED, LINK, MAX_COUNT, MISSING, UNORDERED
@@ -28,12 +31,13 @@ from atomese.storage.gate import COUNT, DECLINED, INCREMENT
 from atomese.storage.packing import pack_id
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
-from atomese.support.arrays import Flags, Ints, among, distinct, group, ints
-from atomese.support.checks import flat, integer, ordered
+from atomese.support.arrays import Flags, Ints, among, distinct, group, ints, offsets_of
+from atomese.support.checks import flat, integer, ordered, wrong_type
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
     from atomese.streams.concordance import Concordance
+    from atomese.streams.stream import Stream
 
 _MAX_POSITION = 2**32
 _FLAGS = LINK | UNORDERED
@@ -75,8 +79,9 @@ class Atom(Term):
     def name(self) -> str:
         """A node's name. For a link this raises an AttributeError."""
         store, id = self._space._store, self._id
-        holder = store._table if id < store._lasting else store
-        return super().name if holder.type_of(id) & LINK else holder.name_of(id)
+        if id < store._lasting and (name := store._table.name_if_node(id)) is not None:
+            return name
+        return self._no_name() if store.type_of(id) & LINK else store.name_of(id)
 
     @property
     def out(self) -> tuple[Atom, ...]:
@@ -95,6 +100,26 @@ class Atom(Term):
                 atom._keepsake = store._positions.tokens
             members.append(atom)
         return tuple(members)
+
+    @property
+    def token(self) -> Atom:
+        """The token of a `TokenInstance`. For another atom this raises an AttributeError."""
+        return self._instance_space("token")._token_of(self)
+
+    @property
+    def stream(self) -> Stream:
+        """The stream that a `TokenInstance` is in."""
+        return self._instance_space("stream")._stream_of(self)
+
+    @property
+    def time(self) -> Any:
+        """The time of a `TokenInstance`, as its stream's `times` has it."""
+        return self._instance_space("time")._time_of(self)
+
+    def _instance_space(self, wanted: str) -> AtomSpace:
+        if not self.type.is_a(TokenInstance):
+            raise AtomeseAttributeError(f"{self!r} is no TokenInstance, and has no {wanted}")
+        return self._space
 
     def _current_id(self) -> int:
         """Return the id in `store`, or raise if the atom was removed. Call this under `reading`."""
@@ -151,7 +176,7 @@ class Atom(Term):
     @property
     def values(self) -> Values:
         """A mapping from strings or atoms to bools, numbers, strings, atoms and tuples of them."""
-        values = new_object(Values)
+        values = Values()
         values._atom = self
         return values
 
@@ -256,7 +281,8 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
     raises a KeyError.
 
     Comparing with a term or with another array gives a NumPy mask, as in
-    ``links[links.out[0] == Word("cat")]``. Comparing with a list of terms gives one bool.
+    ``links[links.out[0] == Word("cat")]``, and `<` follows the order of `sorted`. NumberNodes also
+    compare with a plain number. Comparing with a list of terms gives one bool.
 
     Attributes
     ----------
@@ -298,18 +324,19 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
 
     def __iter__(self) -> Iterator[Atom]:
         space, keepsake = self.space, self._keepsake
-        for first in range(0, len(self._ids), 4096):
-            for id in self._ids[first : first + 4096].tolist():
-                atom = new_object(Atom)
-                atom._space = space
-                atom._id = id
-                atom._keepsake = keepsake
-                yield atom
+        for id in self._ids.data:
+            atom = new_object(Atom)
+            atom._space = space
+            atom._id = id
+            atom._keepsake = keepsake
+            yield atom
 
     def __contains__(self, term: object) -> bool:
         return isinstance(term, Term) and bool(self._equals_term(term).any())
 
     def __eq__(self, other: object) -> Any:
+        if isinstance(other, Real):
+            other = self._as_number(other)
         if isinstance(other, Term):
             return self._equals_term(other)
         if isinstance(other, AtomArray):
@@ -322,6 +349,46 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         equal = self.__eq__(other)
         return equal if equal is NotImplemented else equal ^ True
 
+    def __lt__(self, other: object) -> Flags:
+        return self._signs(other) < 0
+
+    def __le__(self, other: object) -> Flags:
+        return self._signs(other) <= 0
+
+    def __gt__(self, other: object) -> Flags:
+        return self._signs(other) > 0
+
+    def __ge__(self, other: object) -> Flags:
+        return self._signs(other) >= 0
+
+    def _signs(self, other: object) -> Ints:
+        """Tell for each atom whether it sorts before its counterpart, with it, or after it."""
+        if isinstance(other, AtomArray):
+            self._check_length(other)
+            ours, theirs = _ranks(self, other)
+            return ours - theirs
+        if isinstance(other, Real):
+            other = self._as_number(other)
+        if not isinstance(other, Term):
+            raise wrong_type("what atoms are compared with", "a term, a number or atoms", other)
+        groups = group(self._ids)
+        return ints([(other < each) - (each < other) for each in self[groups.firsts]])[groups.ids]
+
+    @reading
+    def _as_number(self, number: Real) -> Term:
+        """Make a NumberNode to compare with, if that is what all these atoms are."""
+        others = (self._store.types(self._ids) != NumberNode._code).nonzero()[0]
+        if len(others):
+            raise AtomeseTypeError(f"cannot compare {self[others[0]]!r} with the number {number}")
+        return NumberNode(number)
+
+    def _check_length(self, other: AtomArray) -> None:
+        if len(self) != len(other):
+            raise AtomeseValueError(
+                f"cannot compare {counted(len(self), 'atom')} with {len(other):,} one by one; "
+                "to compare the arrays as wholes, make them lists"
+            )
+
     @reading
     def _equals_term(self, term: Term) -> Flags:
         atom = resolve.find(self._store, term)
@@ -331,11 +398,7 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         return equal
 
     def _equals_array(self, other: AtomArray) -> Flags:
-        if len(self) != len(other):
-            raise AtomeseValueError(
-                f"cannot compare {counted(len(self), 'atom')} with {len(other):,} one by one; "
-                "to compare the arrays as wholes, make them lists"
-            )
+        self._check_length(other)
         ours = self._ids_in(self._store)
         equal: Flags = ours == other._ids_in(self._store)
         absent = equal & (ours == MISSING)
@@ -564,7 +627,7 @@ class Members(InSpace, Sequence[AtomArray]):
         members, bounds = store.members(links._ids)
         in_set = np.repeat(unordered, arities)
         owners = np.repeat(np.arange(len(links)), arities)[in_set]
-        ranks = _ranks(AtomArray(self.space, members[in_set]))
+        (ranks,) = _ranks(AtomArray(self.space, members[in_set]))
         members[in_set] = members[in_set][np.lexsort((ranks, owners))]
         starts = bounds[:-1] if position >= 0 else bounds[1:]
         return AtomArray(self.space, members[starts + position])
@@ -573,11 +636,16 @@ class Members(InSpace, Sequence[AtomArray]):
         return f"<the members of {counted(len(self._links), 'atom')}, by position>"
 
 
-def _ranks(atoms: AtomArray) -> Ints:
-    """Number atoms by where they would come if the distinct ones were sorted."""
-    groups = group(atoms._ids)
-    once = list(atoms[groups.firsts])
-    return np.argsort(ints(sorted(range(len(once)), key=once.__getitem__)))[groups.ids]
+def _ranks(*arrays: AtomArray) -> list[Ints]:
+    """Number the atoms of some arrays in their sorted order. Only distinct ones are compared."""
+    groupings = [group(atoms._ids) for atoms in arrays]
+    each = zip(arrays, groupings, strict=True)
+    once = [atom for atoms, groups in each for atom in atoms[groups.firsts]]
+    order = sorted(range(len(once)), key=once.__getitem__)
+    ranks = np.zeros(len(once), np.int64)
+    ranks[order[1:]] = np.cumsum([once[a] < once[b] for a, b in pairwise(order)])
+    starts = offsets_of([len(groups.firsts) for groups in groupings])
+    return [ranks[start:][groups.ids] for start, groups in zip(starts, groupings, strict=False)]
 
 
 @reading

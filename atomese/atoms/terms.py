@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
 from atomese.atoms.numerals import number_name, number_order
 from atomese.display.printing import REPR_LENGTH, clip, quote
@@ -51,6 +51,9 @@ class Term:
     @property
     def name(self) -> str:
         """A node's name. For a link this raises an AttributeError."""
+        return self._no_name()
+
+    def _no_name(self) -> NoReturn:
         raise AtomeseAttributeError(f"{self!r} is a link, and has members in `out` but no name")
 
     @property
@@ -202,10 +205,10 @@ class TermMaker:
                     term._packed = self._node_tag + name.encode()
                     return term  # type: ignore[no-any-return]
             elif self._link_tags:
-                packed = b""
-                for part in parts[: packing.MAX_ARITY]:
+                packed, tag = b"", self._link_tags[len(parts)]
+                for part in parts:
                     packed += part._packed
-                packed += self._link_tags[len(parts)]
+                packed += tag
                 if len(packed) <= packing.MAX_BYTES:
                     term = LinkTerm()
                     term._type = self

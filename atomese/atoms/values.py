@@ -12,6 +12,7 @@ from atomese.atoms.access import reading, writing
 from atomese.atoms.terms import Term, detached
 from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseError, AtomeseKeyError, AtomeseValueError
+from atomese.storage.gate import READS
 from atomese.storage.store import Store
 from atomese.support.checks import integer, wrong_type
 from atomese.support.utf8 import encode_text
@@ -90,9 +91,7 @@ class Values(MutableMapping[Key, Any]):
     """
 
     __slots__ = ("_atom",)
-
-    def __init__(self, atom: Atom) -> None:
-        self._atom = atom
+    _atom: Atom
 
     @property
     def _store(self) -> Store:
@@ -103,10 +102,13 @@ class Values(MutableMapping[Key, Any]):
         return dict(self._store.values_of(self._atom._current_id()))
 
     def __getitem__(self, key: Key) -> Any:
-        if type(key) is str:
-            atom = self._atom
-            if (value := atom._space._store._fast_path.value(atom._id, key)) is not None:
-                return value
+        atom = self._atom
+        fast = atom._space._store._fast_path
+        try:
+            if type(key) is str and fast.gate[READS]:
+                return fast.values[atom._id][key]
+        except KeyError:
+            pass
         return self._get(key)
 
     @reading
@@ -120,17 +122,14 @@ class Values(MutableMapping[Key, Any]):
     def __setitem__(self, key: Key, value: object) -> None:
         if type(value) is not float:
             value = frozen(value)
-        if type(key) is not str or not key.isascii():
-            key = frozen_key(key)
-        if type(key) is str:
-            atom = self._atom
-            store = atom._space._store
-            if store._fast_path.set_value(atom._id, key, value) or (
-                store._open_fast_path(to_writes=True)
-                and store._fast_path.set_value(atom._id, key, value)
-            ):
-                return
-        self._set({key: value})
+        atom = self._atom
+        store = atom._space._store
+        if type(key) is str and key.isascii() and store._fast_path.set_value(atom._id, key, value):
+            return
+        key = frozen_key(key)
+        is_open = type(key) is str and store._open_fast_path(to_writes=True)
+        if not (is_open and store._fast_path.set_value(atom._id, str(key), value)):
+            self._set({key: value})
 
     @writing
     def _set(self, entries: dict[Key, Any]) -> None:

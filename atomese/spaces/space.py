@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Self, TypeVar
+from functools import partial
+from typing import Any, Self, TypeVar, overload
 from weakref import WeakSet
 
 import numpy as np
@@ -74,7 +75,11 @@ class AtomSpace(Shown):
     def __init__(self) -> None:
         self._store = Store()  # The interface over arrays of ids that the library's layers use.
 
-    def add(self, term: Term) -> Atom:
+    @overload
+    def add(self, term: Term) -> Atom: ...
+    @overload
+    def add(self, term: Iterable[Term]) -> AtomArray: ...
+    def add(self, term: Any) -> Atom | AtomArray:
         """Add a term and all that it holds, or find it if it is already there.
 
         Adding does not count: a new atom's count is 0. Of an atom from another space only the
@@ -82,12 +87,13 @@ class AtomSpace(Shown):
 
         Parameters
         ----------
-        %(term)s
+        term : Term or iterable of Term
+            A term such as ``Token("a")``, or an atom of any space; or many, to add in one step.
 
         Returns
         -------
-        Atom
-            The term's atom in this space.
+        Atom or AtomArray
+            The term's atom in this space, or an atom for each of the terms.
 
         Raises
         ------
@@ -100,15 +106,19 @@ class AtomSpace(Shown):
         except (AttributeError, TypeError):
             id = DECLINED
         if id == DECLINED:
-            return atom_of(self, self._add_after_all(term))
+            return self._add_one(term) if isinstance(term, Term) else self._add_many(term)
         atom = new_object(Atom)  # This is `atom_of`, without the cost of a call.
         atom._space = self
         atom._id = id
         return atom
 
-    def _add_after_all(self, term: Term) -> int:
-        id = self._store.resolve_packed(ADD, term._packed) if isinstance(term, Term) else DECLINED
-        return self._add(term) if id == DECLINED else id
+    def _add_one(self, term: Term) -> Atom:
+        id = self._store.resolve_packed(ADD, term._packed)
+        return atom_of(self, self._add(term) if id == DECLINED else id)
+
+    def _add_many(self, terms: Iterable[Term]) -> AtomArray:
+        listed: Any = _listed("what is added", terms, items)
+        return self._beside(_spaces_of([listed]), lambda: AtomArray(self, self._add_column(listed)))
 
     @writing
     def _add(self, term: Term) -> int:
@@ -231,11 +241,11 @@ class AtomSpace(Shown):
             raise AtomeseValueError(
                 f"add_links takes one or more columns of one length, not of {sorted(lengths)}"
             )
-        rows = np.empty((len(found), lengths.pop() if lengths else 1), np.int64).T
-        for position, column in enumerate(found):
-            rows[:, position] = column
-        check_shapes(self._store, type, rows)
-        return AtomArray(self, self._store.add_links(type._code, rows))
+        length = lengths.pop() if lengths else 1
+        members = [np.broadcast_to(column, length) for column in found]
+        if type._has_rules:
+            check_shapes(self._store, type, np.array(members).T)
+        return AtomArray(self, self._store.add_columns(type._code, members))
 
     def _add_column(self, column: Iterable[Term]) -> Ints:
         store = self._store
@@ -248,23 +258,16 @@ class AtomSpace(Shown):
     def _beside(self, others: Iterable[AtomSpace], work: Callable[[], T]) -> T:
         """Write here while reading other spaces. Locks are taken in one order, against deadlock."""
         spaces = sorted({self, *others}, key=lambda space: id(space._store.lock))
-
-        def holding(space: AtomSpace, rest: list[AtomSpace]) -> T:
-            if rest:
-                return reading(holding)(rest[0], rest[1:])
-            return writing(lambda _: work())(self)
-
-        return holding(self, spaces)
+        return _holding(spaces[0], spaces[1:], partial(_written, self, work))
 
     def __contains__(self, term: Any) -> bool:
         fast = self._store._fast_path
+        on_term = fast.on_term  # Python looks this up more slowly as a method.
         try:
-            id = fast.on_term(fast.bundle, FIND, term._packed)
+            id = on_term(fast.bundle, FIND, term._packed)
         except (AttributeError, TypeError):
             id = DECLINED
-        if id == DECLINED:
-            return isinstance(term, Term) and self._find(term) >= 0
-        return id >= 0
+        return id >= 0 or (id == DECLINED and isinstance(term, Term) and self._find(term) >= 0)
 
     def _find(self, term: Term) -> int:
         id = self._store.resolve_packed(FIND, term._packed) if isinstance(term, Term) else DECLINED
@@ -391,6 +394,11 @@ class AtomSpace(Shown):
     remove_stream = stream_methods.remove_stream
 
     occurrences = stream_methods.occurrences
+
+    # An atom reaches these through its space, since streams lie in a layer above atoms.
+    _token_of = staticmethod(stream_methods.token_of)
+    _stream_of = staticmethod(stream_methods.stream_of)
+    _time_of = staticmethod(stream_methods.time_of)
 
     @property
     @reading
@@ -538,6 +546,16 @@ class AtomSpace(Shown):
         observed = list(self.settings.items())[: html.ROWS]
         notes = "".join(html.note(f"{level} counts: {how}") for level, how in observed)
         return title + (html.table(["type", "atoms"], rows, len(types)) if types else "") + notes
+
+
+@reading
+def _holding(space: AtomSpace, rest: list[AtomSpace], work: Callable[[], T]) -> T:
+    return _holding(rest[0], rest[1:], work) if rest else work()
+
+
+@writing
+def _written(space: AtomSpace, work: Callable[[], T]) -> T:
+    return work()
 
 
 def _listed(name: str, terms: Any, check: Callable[..., Iterator[Term]]) -> Term | Sequence[Term]:

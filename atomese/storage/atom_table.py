@@ -150,8 +150,8 @@ class AtomTable(Structure):
         return self.intern(code, words, bounds, add)
 
     def intern_rows(self, code: int, rows: Ints, add: bool) -> Ints:
-        bounds = np.arange(len(rows) + 1) * rows.shape[1]
-        return self.intern(code, rows.astype(np.uint32, order="C").reshape(-1), bounds, add)
+        words = rows.astype(np.uint32, order="C").reshape(-1)
+        return self.intern(code, words, np.arange(len(rows) + 1) * rows.shape[1], add)
 
     def intern_one(self, code: int, payload: bytes, add: bool) -> int:
         size, words = self.header.item(0), (len(payload) >> 2) + 1

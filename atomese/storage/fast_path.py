@@ -56,8 +56,8 @@ class FastPath:
     """One store's way to the kernels. Each takes `bundle` first; see `single_calls`."""
 
     __slots__ = (
-        "_alive", "_bound", "_inherited", "_serial", "_values",
-        "atom_tag", "bundle", "gate", "on_atom", "on_members", "on_term",
+        "_alive", "_bound", "_inherited", "_is_followed", "_serial",
+        "atom_tag", "bundle", "gate", "on_atom", "on_members", "on_term", "values", "values_set",
     )  # fmt: skip
 
     def __init__(self) -> None:
@@ -69,7 +69,9 @@ class FastPath:
         self.bundle: Any = None
         self.gate = self._alive = _SHUT
         self._bound: list[int] = []
-        self._values: _Values = {}
+        self._is_followed = False
+        self.values_set = 0
+        self.values: _Values = {}  # These may be read while the gate is open to reads.
         self._inherited: _Values = {}
 
     def shut(self) -> None:
@@ -79,7 +81,7 @@ class FastPath:
         """Shut the gate, and let go of arrays that are about to be replaced."""
         self.shut()
         if self.bundle is not None and (entry_points := _entry_points()):
-            self._bound, self._alive, self._values, self._inherited = [], _SHUT, {}, {}
+            self._bound, self._alive, self.values, self._inherited = [], _SHUT, {}, {}
             self.bundle = entry_points[0]
 
     def open_to_reads(
@@ -95,31 +97,27 @@ class FastPath:
             columns = Columns(gate.obj, np.empty(packing.MAX_PARTS, np.int64), *arrays)
             self.bundle = entry_points[1](columns)
             self.on_term, self.on_members, self.on_atom = entry_points[2:]
+            self._is_followed = len(columns.ring) > 1
             self.gate, self._alive, self._bound = gate, columns.alive.data, identities
-        self._values, self._inherited = values, inherited
+        self.values, self._inherited = values, inherited
         self.gate[SERIAL], self.gate[HAS_ROWS] = self._serial, has_rows
         self.gate[READS] = True
-
-    def value(self, atom: int, key: str) -> Any:
-        """Return an atom's value; None if it has no such value, or if the gate is shut."""
-        try:
-            return self._values[atom][key] if self.gate[READS] else None
-        except KeyError:
-            return None
 
     def set_value(self, atom: int, key: str, value: object) -> bool:
         """Set an atom's value, or decline with False."""
         entries = {key: value}  # Made first, since making it may run the cycle collector.
         if not (self.gate[ROOM] and atom < FIRST_COMPUTED and self._alive[atom]):
             return False
-        values = self._values
+        values = self.values
         if atom not in values:
             values[atom] = entries
         elif atom in self._inherited and self._inherited[atom] is values[atom]:
             return False
         else:
             values[atom][key] = value
-        self.on_atom(self.bundle, INCREMENT, atom, 0)  # This enters the change in the log.
+        self.values_set += 1
+        if self._is_followed:
+            self.on_atom(self.bundle, INCREMENT, atom, 0)  # This enters the atom in the log.
         return True
 
     def remove(self, atom: int) -> bool:
@@ -131,7 +129,7 @@ class FastPath:
             self.on_atom(self.bundle, REMOVE, atom, 0)
         finally:
             removed = not gate[ROOM]  # The kernel shuts the gate once it has done its half.
-            if removed and atom in self._values:
-                del self._values[atom]
+            if removed and atom in self.values:
+                del self.values[atom]
             gate[READS], gate[ROOM] = True, room
         return removed

@@ -35,7 +35,8 @@ from atomese.storage.positions import (
 from atomese.storage.splits import Splits, parts_and_counts, true_splits
 from atomese.storage.state import State
 from atomese.storage.structure import Structure
-from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges, run_starts
+from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges
+from atomese.support.kernels import kernel
 from atomese.support.multimap import Multimap
 from atomese.support.utf8 import Names, encode_text
 
@@ -416,15 +417,15 @@ class StoreReads(State):
     def _stored_incoming_of(
         self, atom: int, codes: Collection[int] | None, position: int | None
     ) -> Ints:
-        parts = [part for each in self._maps(codes, position) for part in each.of_key(atom)]
+        parts = []
+        for each in self._maps(codes, position):
+            parts += each.of_key(atom)
         if not parts:
             return np.empty(0, np.int64)
-        links = np.concatenate(parts, dtype=np.int64)
-        if len(parts) > 1 or position is None:
+        links = np.concatenate(parts, dtype=np.int64) if parts[1:] else parts[0].astype(np.int64)
+        if parts[1:]:
             links.sort()
-            if np.count_nonzero(links[1:] == links[:-1]):
-                links = links[run_starts(links)]
-        return links[self._alive[links]]
+        return links[: _keep_alive_once(links, self._alive)]
 
     def incoming_sizes(
         self, ids: Ints, codes: Collection[int] | None = None, position: int | None = None
@@ -456,3 +457,14 @@ class StoreReads(State):
             for code, place in _COMPUTED_PLACES
             if (codes is None or code in codes) and position in (None, place)
         ]
+
+
+@kernel
+def _keep_alive_once(ordered: Ints, alive: Flags) -> int:
+    """Move the distinct stored atoms that are in the space to the front, and say how many."""
+    kept = 0
+    for atom in ordered:
+        if alive[atom] and (kept == 0 or ordered[kept - 1] != atom):
+            ordered[kept] = atom
+            kept += 1
+    return kept

@@ -165,7 +165,9 @@ class State(Sharer):
 
         With `counts=False` it outlives writes that only change counts, values or metadata.
         """
-        version = (self._writes, self._log.changes[0]) if counts else self.structure_version
+        version: tuple[int, ...] = self._writes, self._log.changes[0], self._fast_path.values_set
+        if not counts:
+            version = self.structure_version
         entry = self._cache.pop(key, None)
         if entry is None or entry[0] != version:
             entry = None  # Frees the old result before the new one is built.

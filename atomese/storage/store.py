@@ -18,6 +18,9 @@ from atomese.support.utf8 import Names
 
 T = TypeVar("T")
 
+_FEW = 32  # So many atoms are handled more quickly one by one than as an array.
+_CACHED_ROWS = 1 << 14
+_ROOM_AHEAD = 1 << 20  # No more at a time, since most of a batch may be there already.
 _COUNT_RANGE = "a count must stay between 0 and 2**63 - 1; nothing was changed"
 _Overwritten = list[tuple[dict[Any, Any], Any, Any]]  # A dict, a key, and its entry or None.
 
@@ -41,8 +44,25 @@ class Store(StoreReads):
 
     def add_links(self, code: int, rows: Ints) -> Ints:
         """Add a link for each row of members, which are in the space. Shapes are not checked."""
+        if len(rows) > _CACHED_ROWS and rows.size:
+            return self.add_columns(code, list(rows.T))
         assert self.is_alive(rows.ravel("K")).all(), "a member is not in the space"
         return self._reveal(self._interned(self._link_ids, code, rows))
+
+    def add_columns(self, code: int, columns: Sequence[Ints]) -> Ints:
+        """Like `add_links`, for a column of members at each position.
+
+        Fresh pages cost more than the work, so the scratch arrays are small ones that are reused.
+        """
+        ids = np.empty(len(columns[0]), np.int64)
+        for first in range(0, len(ids), _CACHED_ROWS):
+            if first % _ROOM_AHEAD == 0:
+                ahead = min(len(ids) - first, _ROOM_AHEAD)
+                self._table.reserve(ahead, ahead * len(columns))
+                self._settle()
+            block = slice(first, first + _CACHED_ROWS)
+            ids[block] = self.add_links(code, np.array([column[block] for column in columns]).T)
+        return ids
 
     def add_node(self, code: int, name: str) -> int:
         """Return the node of one name, adding it if it is not there."""
@@ -141,6 +161,8 @@ class Store(StoreReads):
 
     def holders(self, ids: Ints, deep: bool = True) -> Ints:
         """Return the other atoms that hold any of these, directly or at any depth."""
+        if len(ids) <= _FEW and (few := self._few_holders(ids.tolist(), deep)) is not None:
+            return few
         found, frontier = [ids[:0]], distinct(ids)
         seen, dense = np.zeros(self.dense_size, np.bool_), self.dense
         while len(frontier):
@@ -154,6 +176,19 @@ class Store(StoreReads):
             if not deep:
                 break
         return np.concatenate(found)
+
+    def _few_holders(self, atoms: list[int], deep: bool) -> Ints | None:
+        """Like `holders`, with no scratch array of the space's size; None if there are many."""
+        given, found = set(atoms), set[int]()
+        while atoms:
+            links = self.incoming_of(atoms.pop())
+            if len(found) + len(links) > _FEW:
+                return None
+            new = set(links.tolist()) - given - found
+            found |= new
+            if deep:
+                atoms += new
+        return ints(sorted(found))
 
     def are_held(self, ids: Ints) -> Flags:
         """Tell which stored atoms a link or a stream holds, in one pass and with no index."""

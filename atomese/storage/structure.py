@@ -4,6 +4,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from atomese.storage.codes import LINK
+
 
 class Structure:
     """Atom `i` has the type `types[i]`, and the content `words[offsets[i]:offsets[i + 1]]`.
@@ -22,6 +24,11 @@ class Structure:
         return self._types[atom]
 
     def name_of(self, atom: int) -> str:
+        return self.name_if_node(atom) or ""
+
+    def name_if_node(self, atom: int) -> str | None:
+        if self._types[atom] & LINK:
+            return None
         offsets = self._offsets
         return self._words[offsets[atom] : offsets[atom + 1]].tobytes().rstrip(b"\xff").decode()
 

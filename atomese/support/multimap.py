@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.support.arrays import Ints, ints, ranges, run_starts
+from atomese.support.arrays import LOW_32, Ints, ints, offsets_of, ranges, run_starts
+from atomese.support.kernels import kernel
 
 _SCAN_BLOCK = 1 << 15  # The scratch arrays of so few entries stay in the cache, and are reused.
 _HIGH = int(sys.byteorder == "little")  # Which half of an entry, in memory, is its key.
+_DENSE = 2  # Counting takes four bytes for every possible key, so keys must be about this dense.
+_Columns = tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint32]]
 _Scan = Callable[[int, int], tuple[Ints, Ints]]
 
 
@@ -19,17 +22,14 @@ class _Run(NamedTuple):
     keys: NDArray[np.uint32]  # sorted and distinct
     bounds: NDArray[np.uint32]
     values: NDArray[np.uint32]
+    key_view: memoryview  # These two give Python ints quickly.
+    bound_view: memoryview
 
     @classmethod
     def of(cls, parts: list[NDArray[np.uint64]]) -> "_Run":
-        """Sort the entries of some arrays into a run. This empties the list, to free them early."""
-        entries = np.concatenate(parts)
-        parts.clear()
-        entries.sort()
-        halves = entries.view(np.uint32)
-        keys, values = halves[_HIGH::2], halves[1 - _HIGH :: 2]
-        starts = run_starts(keys)
-        return cls(keys[starts], np.append(starts, len(keys)).astype(np.uint32), values.copy())
+        """Sort the entries of some arrays into a run. This may empty the list."""
+        keys, bounds, values = _by_counting(parts) or _by_sorting(parts)
+        return cls(keys, bounds, values, keys.data, bounds.data)
 
     def entries(self) -> NDArray[np.uint64]:
         return _entries(ints(np.repeat(self.keys, np.diff(self.bounds))), ints(self.values))
@@ -43,6 +43,54 @@ class _Run(NamedTuple):
 
 def _entries(keys: Ints, values: Ints) -> NDArray[np.uint64]:
     return (keys << 32 | values).view(np.uint64)
+
+
+def _by_sorting(parts: list[NDArray[np.uint64]]) -> _Columns:
+    entries = np.concatenate(parts)
+    parts.clear()
+    entries.sort()
+    halves = entries.view(np.uint32)
+    keys, values = halves[_HIGH::2], halves[1 - _HIGH :: 2]
+    starts = run_starts(keys)
+    return keys[starts], np.append(starts, len(keys)).astype(np.uint32), values.copy()
+
+
+def _by_counting(parts: list[NDArray[np.uint64]]) -> _Columns | None:
+    """Sort in linear time and with little scratch, if the keys are dense and the values ascend."""
+    if (count := sum(map(len, parts))) < _SCAN_BLOCK:
+        return None
+    if (top := max(int(part.max(initial=0)) for part in parts) >> 32) > _DENSE * count:
+        return None
+    places, last = np.zeros(top + 1, np.uint32), 0
+    for part in parts:
+        if (last := _count_keys(part.view(np.int64), places, last)) < 0:
+            return None
+    keys, values = places.nonzero()[0], np.empty(count, np.uint32)
+    bounds = offsets_of(places[keys]).astype(np.uint32)
+    places[keys] = bounds[:-1]
+    for part in parts:
+        _place_values(part.view(np.int64), places, values)
+    return keys.astype(np.uint32), bounds, values
+
+
+@kernel
+def _count_keys(entries: Ints, counts: NDArray[np.uint32], last: int) -> int:
+    """Count each key, and return the last value; or -1 if a value is below the one before."""
+    for entry in entries:
+        if entry & LOW_32 < last:
+            return -1
+        last = entry & LOW_32
+        counts[entry >> 32 & LOW_32] += 1
+    return last
+
+
+@kernel
+def _place_values(entries: Ints, places: NDArray[np.uint32], values: NDArray[np.uint32]) -> None:
+    """Put each value at the next free place of its key."""
+    for entry in entries:
+        key = entry >> 32 & LOW_32
+        values[places[key]] = entry & LOW_32
+        places[key] += 1
 
 
 class Multimap:
@@ -91,10 +139,9 @@ class Multimap:
     def of_key(self, key: int) -> list[NDArray[np.uint32]]:
         """Return one key's values, in a few arrays."""
         found = []
-        for keys, bounds, values in self._state[1]:
-            at = bisect_left(keys.data, key)
-            if at < len(keys) and keys.item(at) == key:
-                found.append(values[bounds.item(at) : bounds.item(at + 1)])
+        for _, _, values, keys, bounds in self._state[1]:
+            if key <= keys[-1] and keys[at := bisect_left(keys, key)] == key:
+                found.append(values[bounds[at] : bounds[at + 1]])
         return found
 
     def keys_between(self, start: int, stop: int) -> Ints:

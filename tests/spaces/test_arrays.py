@@ -1,5 +1,7 @@
 """Arrays of atoms answer as a loop over their atoms would."""
 
+import operator
+
 import numpy as np
 import pytest
 from helpers import content, refused
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 
 from atomese import AtomSpace, ListLink, SetLink, Token, TokenLink
 from atomese.atoms.access import reading
+from atomese.atoms.types import NumberNode
 
 a, b, c = map(Token, "abc")
 TERMS = st.recursive(
@@ -21,15 +24,11 @@ TERMS = st.recursive(
 )
 
 
-def array_of(space, terms):
-    return space.add_links(ListLink, terms).out[0]
-
-
 @given(st.lists(st.tuples(TERMS, TERMS)), TERMS, st.booleans(), st.booleans())
 def test_comparing_goes_element_by_element(pairs, term, foreign, removed):
     space = AtomSpace()
-    lefts = array_of(space, [left for left, _ in pairs])
-    rights = array_of(AtomSpace() if foreign else space, [right for _, right in pairs])
+    lefts = space.add([left for left, _ in pairs])
+    rights = (AtomSpace() if foreign else space).add([right for _, right in pairs])
     if removed:
         space.remove(space.add(a), recursive=True)
     assert (lefts == rights).tolist() == [left == right for left, right in pairs]
@@ -43,7 +42,7 @@ def test_comparing_goes_element_by_element(pairs, term, foreign, removed):
 @given(st.lists(TERMS), st.integers(-2, 2), st.sampled_from([None, ListLink, SetLink]))
 def test_members_and_incoming_sets_agree_with_loops(terms, index, kind):
     space = AtomSpace()
-    atoms = array_of(space, terms)
+    atoms = space.add(terms)
     links = atoms[atoms.arities >= max(index + 1, -index)]
     assert list(links.out[index]) == [link.out[index] for link in links]
     candidates, at = space.atoms(kind), abs(index)
@@ -52,7 +51,7 @@ def test_members_and_incoming_sets_agree_with_loops(terms, index, kind):
 
 
 def test_members_that_are_not_there_are_refused():
-    atoms = array_of(AtomSpace(), [ListLink(a, b), ListLink(c)])
+    atoms = AtomSpace().add([ListLink(a, b), ListLink(c)])
     first, second = atoms[:1].out
     assert (first, second, atoms.out[-1]) == ([a], [b], [b, c])
     with refused(IndexError, "no member at index 1"):
@@ -110,10 +109,27 @@ def test_numbers_come_back_as_an_array_that_loses_nothing(values, dtype):
 @given(st.lists(TERMS), st.booleans(), st.integers(0, 3))
 def test_member_rows_agree_with_a_loop(terms, stream, arity):
     space = AtomSpace()
-    array_of(space, terms)
+    space.add(terms)
     space.add_stream("ab" * stream)
     atoms, store = space.atoms(), space._store
     for kind in (ListLink, TokenLink):
         at, rows = reading(type(store).member_rows)(store, atoms._ids, kind._code, arity)
         links = [k for k in atoms if k.type is kind and len(k.out) == arity]
         assert atoms[at] == links and rows.T.tolist() == [[m._id for m in k.out] for k in links]
+
+
+@given(st.lists(st.tuples(TERMS, TERMS)), TERMS)
+def test_ordering_goes_element_by_element(pairs, term):
+    lefts, rights = (AtomSpace().add([pair[side] for pair in pairs]) for side in range(2))
+    for compare in (operator.lt, operator.le, operator.gt, operator.ge):
+        assert compare(lefts, rights).tolist() == [compare(*pair) for pair in pairs]
+        assert compare(term, lefts).tolist() == [compare(term, left) for left, _ in pairs]
+    assert [left < right for left, right in pairs] == [x._precedes(y) for x, y in pairs]
+
+
+def test_numbers_compare_with_plain_numbers():
+    space = AtomSpace()
+    numbers = space.add_nodes(NumberNode, [15, 4, 4.5])
+    assert (numbers > 4).tolist() == [True, False, True] == (numbers != 4.0).tolist()
+    with refused(TypeError, "with the number 4"):
+        space.add([a]) > 4  # noqa: B015

@@ -1,6 +1,10 @@
+import itertools
+import tracemalloc
+
+import pytest
 from helpers import content, refused
 
-from atomese import AtomSpace, ListLink, SequenceLink, Token, freedom, observe
+from atomese import AtomSpace, ListLink, SequenceLink, SetLink, Token, freedom, observe
 
 a, b = map(Token, "ab")
 
@@ -93,3 +97,65 @@ def test_a_stream_that_is_removed_and_added_again_is_no_change():
         assert frame.changes().recounted == [stream[1]]
         stream[1].increment()
         assert not any(frame.changes())
+
+
+def fill(frame, trial):
+    nodes = frame.add_nodes(Token, [f"{trial} {i}" for i in range(1000)])
+    assert len(frame.add_links(ListLink, a, nodes)) == len(frame[a].incoming()) == 1000
+
+
+ENDINGS = {
+    "discarded": lambda space, frame: frame.discard(),
+    "dropped": lambda space, frame: None,
+    "ended by a write": lambda space, frame: space.add(Token(str(len(space)))),
+    "ended by keeping another": lambda space, frame: space.frame().keep(),
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("nested", [False, True])
+def test_frames_give_their_memory_back(ending, nested):
+    space = AtomSpace().frame() if nested else AtomSpace()
+    space.add(a)
+
+    def memory_after(trials):
+        for trial in trials:
+            fill(frame := space.frame(), trial)
+            ENDINGS[ending](space, frame)
+        return tracemalloc.get_traced_memory()[0]
+
+    memory_after(range(3))
+    tracemalloc.start()
+    early, late = memory_after(range(3, 6)), memory_after(range(6, 40))
+    tracemalloc.stop()
+    assert late < early + 200_000 and not space[a].incoming()
+
+
+def test_one_large_frame_gives_its_memory_back():
+    space = AtomSpace()
+    space.add(ListLink(a, b))
+    tracemalloc.start()
+    with space.frame() as frame:
+        frame.add_nodes(Token, map(str, range(100_000)))
+    del frame
+    memory = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert memory < 100_000 and space.add(ListLink(b, a)) in space[a].incoming()
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_atoms_of_ended_frames_never_come_to_mean_others(order):
+    space = AtomSpace()
+    frames = [space.frame(), space.frame()]
+    terms = [ListLink(Token("shared"), SetLink(Token(str(i)), a)) for i in range(3)]
+    atoms = [frame.add(term) for frame, term in zip(frames, terms, strict=False)]
+    frames.append(frames[0].frame())
+    atoms.append(frames[2].add(terms[2]))
+    listed = frames[2].atoms()
+    texts = list(map(str, listed))
+    for i in order:
+        frames[i].discard()
+        with space.frame() as other:
+            fill(other, i)
+        assert atoms == terms and list(map(str, listed[:])) == texts
+    assert space.add(terms[::-1]) == atoms[::-1] and atoms[0] != atoms[0].out[1]

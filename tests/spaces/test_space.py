@@ -339,6 +339,7 @@ def test_no_copy_or_frame_shares_an_atoms_values(space):
 
 
 ITERATING = {
+    "add": lambda space, each: space.add(each([b, c])),
     "add_link": lambda space, each: space.add_link(ListLink, each([a, b])),
     "add_nodes": lambda space, each: space.add_nodes(Token, each("ab")),
     "add_links": lambda space, each: space.add_links(ListLink, each([a, b]), each([b, a])),
@@ -370,3 +371,26 @@ def test_numbers_are_one_atom_by_every_route_and_sort_by_size(space):
     numbers = space.add_nodes(NumberNode, [15, "-2", 5.5, 5])
     assert [each.name for each in sorted(numbers)] == ["-2", "5", "5.5", "15"]
     assert sorted(map(ListLink, numbers)) == [ListLink(each) for each in sorted(numbers)]
+
+
+def test_an_instance_knows_its_token_time_and_stream(space):
+    instance = space.add_stream("ab", "s", times=[10, 20])[1]
+    assert (instance.token, instance.time, instance.stream.name) == (b, 20, "s")
+    for attribute in ("token", "time", "stream"):
+        with refused(AttributeError, "no TokenInstance"):
+            getattr(instance.token, attribute)
+
+
+def test_many_terms_are_added_together_or_not_at_all(space):
+    with refused(TypeError):
+        space.add([a, SequenceLink(b)])
+    assert len(space) == 0 and space.add([a, ListLink(b), a]) == [a, ListLink(b), a]
+
+
+def test_links_are_added_alike_in_any_number_of_blocks(space):
+    nodes = space.add_nodes(Token, map(str, range(300)))
+    lefts, rights = np.random.default_rng(0).integers(300, size=(2, 40_000))
+    links = space.add_links(ListLink, nodes[lefts], a, nodes[rights])
+    assert (links.out[0] == nodes[lefts]).all() and (links.out[2] == nodes[rights]).all()
+    assert len(space) == 301 + len(set(zip(lefts, rights, strict=True)))
+    assert set(nodes[7].incoming()) == set(links[(lefts == 7) | (rights == 7)])

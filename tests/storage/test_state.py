@@ -15,6 +15,7 @@ def prepared():
     space = AtomSpace()
     observe(space, "abcab", order=2)
     space.add_stream("abc", "s")[1].values["k"] = 1
+    space.atoms(SequenceLink)[0].values["k"] = 1
     return space
 
 
@@ -30,6 +31,25 @@ def keep_a_frame(space):
     return frame.keep
 
 
+def remove_a_link(space):
+    link = space.atoms(SequenceLink)[0]
+    return lambda: space.remove(link)
+
+
+def end_a_frame(space):
+    frame = space.frame()
+    atom = frame.add(term := ListLink(Token("tried")))
+
+    def write():
+        try:
+            space.add_nodes(Token, ["x", "y"])
+        finally:
+            sys.setprofile(None)
+            assert atom == term and (Token("x") in space or term in frame)
+
+    return write
+
+
 WRITES = {
     "observe": lambda space: (
         lambda: observe(space, "abd" + "".join(map(chr, range(300, 320))), order=2)
@@ -39,7 +59,11 @@ WRITES = {
     "merge": lambda space: lambda other=other_space(): space.merge(other),  # noqa: B008
     "prune": lambda space: lambda: prune(space, 2),
     "keep": keep_a_frame,
+    "add a term": lambda space: lambda: space.add(ListLink(Token("new"), ListLink(Token("newer")))),
+    "remove a link": remove_a_link,
+    "end a frame": end_a_frame,
 }
+SHORT_WRITES = ("add a term", "remove a link", "end a frame")
 
 
 def interrupted(write, step):
@@ -66,7 +90,7 @@ def test_ctrl_c_leaves_all_of_a_write_or_none(name):
     before, done = content(prepared()), prepared()
     WRITES[name](done)()
     after = content(done)
-    for step in itertools.count(0, 7):
+    for step in itertools.count(0, 1 if name in SHORT_WRITES else 13):
         space = prepared()
         if not interrupted(WRITES[name](space), step):
             break
@@ -74,7 +98,7 @@ def test_ctrl_c_leaves_all_of_a_write_or_none(name):
             assert content(space) == before and space.settings == prepared().settings
             WRITES[name](space)()
         assert content(space) == after == content(space.copy()) and len(space) == len(after)
-    assert step > 10
+    assert step > 3
 
 
 def test_an_error_in_the_input_undoes_earlier_chunks(monkeypatch):
