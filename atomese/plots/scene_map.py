@@ -77,7 +77,8 @@ def _rows(stream: Stream, tokens: int) -> tuple[list[str], list[int], np.ndarray
     longest = sorted(found, key=lambda scene: scene.start - scene.stop)[:MAX_ROWS]
     each = min(tokens, MAX_ROWS // len(longest))
     shown = sorted(longest, key=lambda scene: scene.start)
-    names = list(dict.fromkeys(chain.from_iterable(islice(s.tokens, each) for s in shown)))
+    symbols = chain.from_iterable(islice(scene.tokens, each) for scene in shown)
+    names = list(dict.fromkeys(map(str, symbols)))
     if not set(names) <= events.code_of.keys():
         raise AtomeseValueError(f"the scenes of {stream!r} are out of date; call add_scenes again")
     size = len(events.text)

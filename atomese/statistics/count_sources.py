@@ -56,7 +56,7 @@ def is_streams(source: object) -> TypeGuard[StreamSource]:
 
 def counts_in(source: CountSource) -> AtomSpace | StreamSource:
     """Return a space or streams as they are, or those that a tokenizer reads."""
-    if isinstance(source, AtomSpace) or is_streams(source):
+    if is_streams(source) or isinstance(source, AtomSpace):
         return source
     if isinstance(source, SpaceOwner):
         return getattr(source, "source", source.space)
@@ -100,11 +100,10 @@ def selected_streams(source: StreamSource) -> Selection:
 
 def streams_level(selection: Selection, level: AtomType | None) -> AtomType:
     """Return the level asked for, or else the streams' own, which among several is Token."""
-    if level is not None and selection.has(check_level(level)):
-        return level
-    levels = selection.levels()
-    if level is None and (len(levels) == 1 or Token in levels):
-        return levels[0] if len(levels) == 1 else Token
+    if selection.has(wanted := Token if level is None else check_level(level)):
+        return wanted
+    if len(levels := selection.levels()) == 1 and level is None:
+        return levels[0]
     if not levels:
         raise AtomeseValueError("the space has no streams: add_streams stores some")
     choices = " or ".join(f"level={each}" for each in levels)

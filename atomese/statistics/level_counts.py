@@ -21,7 +21,6 @@ from atomese.statistics.count_sources import (
     CountSource,
     StreamSource,
     counts_in,
-    default_level,
     selected_streams,
     streams_text,
 )
@@ -38,8 +37,6 @@ from atomese.statistics.sequence_names import (
 from atomese.support.arrays import Floats, Ints, distinct, ints
 from atomese.support.checks import integer
 from atomese.text.encoded import Encoded, lower
-
-__all__ = ["CountSource", "LevelCounts", "default_level"]
 
 
 @writing
@@ -114,11 +111,34 @@ class LevelCounts:
         )
 
     def cased(self, symbols: Sequence[str]) -> Sequence[str]:
-        return [lower(symbol, self.level) for symbol in symbols] if self.lowercase else symbols
+        """Spell symbols as they were counted.
+
+        The Greek Σ and the Turkish I each have two lower cases, of which `observe` chose one by the
+        text around it. The rarer is meant if it was counted and the usual one was not.
+        """
+        if not self.lowercase:
+            return symbols
+        if self.level is not Token:
+            return [self._lower_word(symbol) for symbol in symbols]
+        usual = [lower(symbol, Token) for symbol in symbols]
+        if "Σ" not in symbols or self._node(usual) != MISSING:
+            return usual
+        text = Encoded.of(["".join(symbols)]).lowercased()
+        return [text.alphabet[code] for code in text.codes.tolist()]
+
+    def _lower_word(self, word: str) -> str:
+        usual = lower(word, self.level)
+        if "I" not in word or self._node([usual]) != MISSING:
+            return usual
+        dotless = lower(word.replace("I", "ı"), self.level)
+        return usual if self._node([dotless]) == MISSING else dotless
 
     def find(self, symbols: Sequence[str]) -> int:
-        """Return the node that names a sequence, or MISSING."""
-        name = sequence_name(self.cased(symbols), self.level)
+        """Return the node that names a sequence once it is `cased`, or MISSING."""
+        return self._node(self.cased(symbols) if self.lowercase else symbols)
+
+    def _node(self, symbols: Sequence[str]) -> int:
+        name = sequence_name(symbols, self.level)
         return self.store.find_node(sequence_type(self.level, len(symbols))._code, name)
 
     def knows(self, symbols: Sequence[str]) -> bool:

@@ -359,7 +359,8 @@ def _joint_and_marginal(
     """Count `other` beside a context, and all the sequences of its length that are there."""
     symbols = context_symbols(other, level)
     neighbours = neighbours_of(space, context, direction, level, len(symbols), prune)
-    joint = neighbours.count(symbols)
+    cased = counts_of(space, level, 1).cased(symbols) if neighbours.lowercase else symbols
+    joint = neighbours.count(cased)
     if not joint and level is not Token:
         refuse_if_unsplit(space, other, level)
     return joint, neighbours.total()

@@ -13,13 +13,9 @@ import numpy as np
 from atomese.atoms.types import AtomType
 from atomese.display.printing import preview
 from atomese.display.tables import Table, Tabular
-from atomese.statistics.count_sources import streams_text as stream_text
 from atomese.statistics.formulas import TransitionCounts, measure_of
 from atomese.statistics.sequence_names import as_given
 from atomese.support.arrays import Ints, ints
-from atomese.text.encoded import lower
-
-__all__ = ["NeighbourCounts", "Neighbours", "stream_text"]
 
 
 class NeighbourCounts(Tabular, Counter[Any]):
@@ -95,9 +91,7 @@ class Neighbours:
         return copy
 
     def count(self, names: Sequence[str]) -> int:
-        """Return the count of one neighbour, which is given by the names of its symbols."""
-        if self.lowercase:
-            names = [lower(name, self.level) for name in names]
+        """Return the count of one neighbour, given by its symbols' names as they were counted."""
         wanted = names if type(names) is str else as_given(names, self.level)
         if self._ranked is not None:
             return self._ranked.get(wanted, 0)

@@ -12,7 +12,14 @@ from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.types import AtomType, Token
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_links import DIRECTIONS, Direction
-from atomese.statistics.count_sources import CountSource, context_level, default_level
+from atomese.statistics.count_sources import (
+    CountSource,
+    context_level,
+    default_level,
+    is_streams,
+    selected_streams,
+    streams_level,
+)
 from atomese.statistics.formulas import check_prune
 from atomese.statistics.neighbours import Neighbours
 from atomese.statistics.readers import counts_of
@@ -37,7 +44,10 @@ class _Answers(dict[Hashable, Neighbours]):
 def level_for_context(space: CountSource, context: Context, level: AtomType | None) -> AtomType:
     if type(space) is AtomSpace and type(context) is str and (level is None or level is Token):
         return Token  # The commonest call, which is spared the rest.
-    return default_level(space, context_level(space, context, level))
+    level = context_level(space, context, level)
+    if is_streams(space):
+        return streams_level(selected_streams(space), level)
+    return default_level(space, level)
 
 
 def neighbours_of(

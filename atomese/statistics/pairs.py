@@ -38,8 +38,6 @@ from atomese.streams.index.stream_index import StreamIndex
 from atomese.support.arrays import ints
 from atomese.support.checks import integer, wrong_type
 
-__all__ = ["PairArrays", "PairTable", "pair_counts"]
-
 Pair = tuple[Any, Any]  # Two symbols: ints at a numeric level, and otherwise str.
 
 

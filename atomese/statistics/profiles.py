@@ -22,8 +22,6 @@ from atomese.support.arrays import Floats, Ints
 from atomese.support.checks import instance, integer, one_of
 from atomese.text.sources import Source
 
-__all__ = ["Profiler", "Text", "drop", "peak", "profile"]
-
 Text: TypeAlias = str | bytes | Sequence[str] | Sequence[int] | Stream
 
 

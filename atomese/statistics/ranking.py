@@ -19,8 +19,12 @@ def prominence(store: Store, ids: Ints) -> Floats:
 
 def places_in_order(symbols: list[Any]) -> Ints:
     """Return the place that each symbol or sequence would have if they were sorted."""
+    try:
+        order = sorted(range(len(symbols)), key=symbols.__getitem__)
+    except TypeError:  # Pairs across two streams may have both ints and str.
+        order = sorted(range(len(symbols)), key=lambda i: (type(symbols[i]) is str, symbols[i]))
     places = np.empty(len(symbols), np.int64)
-    places[sorted(range(len(symbols)), key=symbols.__getitem__)] = np.arange(len(symbols))
+    places[order] = np.arange(len(symbols))
     return places
 
 

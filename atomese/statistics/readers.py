@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, TypeAlias
 
-from atomese.atoms.types import AtomType, check_level
+from atomese.atoms.types import AtomType, Token
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_sources import CountSource, counts_in, default_level, is_streams
 from atomese.statistics.level_counts import LevelCounts
@@ -16,10 +16,11 @@ Contexts: TypeAlias = Any  # Many contexts, in a form that only the reader which
 
 def counts_of(space: CountSource, level: AtomType | None, order: int) -> Counts:
     """Return a reader for n-grams of up to `order`. Call and use it under `reading`."""
-    if type(space) is AtomSpace and type(level) is AtomType:
-        return LevelCounts(space, check_level(level), order)
-    if is_streams(source := counts_in(space)):
-        return StreamCounts(
-            source, level if source is space else default_level(space, level), order
-        )
-    return LevelCounts(source, default_level(space, level), order)
+    if is_streams(space):
+        return StreamCounts(space, level, order)
+    if type(space) is AtomSpace and level is Token:  # The commonest call is spared the rest.
+        return LevelCounts(space, level, order)
+    source, level = counts_in(space), default_level(space, level)
+    if is_streams(source):
+        return StreamCounts(source, level, order)
+    return LevelCounts(source, level, order)

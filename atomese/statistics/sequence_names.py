@@ -84,14 +84,20 @@ class SequenceNames:
         sizes = pieces.stops - pieces.starts
         narrow = len(text) * int(sizes.max(initial=0)) < 2**31
         self._starts: Any = np.zeros(len(text) + 1, np.int32 if narrow else np.int64)
-        sizes.astype(self._starts.dtype).take(text.codes, out=self._starts[1:], mode="clip")
-        np.add.accumulate(self._starts, out=self._starts)
+        _add_up_sizes(ints(sizes), text.codes, self._starts)
         self._text = np.empty(self._starts[-1], np.uint8)
         _write_symbols(pieces.text, ints(pieces.starts), text.codes, self._starts, self._text)
 
     def names(self, starts: Ints, length: int | Ints) -> Names:
         """Name the sequences that start at these positions. Even a single symbol is escaped."""
         return Names(self._text, self._starts[starts], self._starts[starts + length] - self._joint)
+
+
+@kernel
+def _add_up_sizes(sizes: Ints, codes: Codes, starts: Ints) -> None:
+    """Make `starts[i + 1]` the size of the symbols up to `i`. NumPy would copy the codes first."""
+    for i in range(len(codes)):
+        starts[i + 1] = starts[i] + sizes[codes[i]]
 
 
 @kernel

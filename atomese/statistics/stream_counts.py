@@ -47,7 +47,7 @@ class StreamCounts:
     def neighbours(self, symbols: Sequence[str], direction: Direction, length: int) -> Neighbours:
         if length == 1:
             found = self.index.beside(symbols, direction == "forward")
-            counts = np.fromiter(found.values(), np.int64, len(found))
+            counts = np.array([*found.values()], np.int64)
             return Neighbours(counts, lambda: symbols_named(found, self.level), self.level, False)
         context = Patterns.of_one(self._alphabet.pattern(symbols))
         _, rows, counts = self.index.extensions(context, direction == "forward", length)

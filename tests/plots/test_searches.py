@@ -1,15 +1,16 @@
 import io
+from random import Random
 
 import pytest
 from helpers import refused
 
 from atomese.learning.programs import search
 from atomese.plots.searches import density_of_states, search_history
-from atomese.text.sample import sample_sentences
 
 figure = pytest.importorskip("matplotlib.figure")
 
-LINES = ["".join(words) for words in sample_sentences()[:40]]
+SENTENCE = "the a of cat cats dog sees saw big bigger house in on it is was there then that"
+LINES = ["".join(Random(i).choices(SENTENCE.split(), k=9)) for i in range(60)]
 
 
 @pytest.mark.parametrize("budget", [1, 2, 400])

@@ -82,6 +82,13 @@ def test_case_is_kept_unless_asked():
     )
 
 
+def test_capitals_with_two_lower_cases_are_found_as_they_were_counted():
+    greek = observed("ΔΡΟΜΟΣ ΚΟΣΜΟΣ", lowercase=True)
+    assert successors(greek, "ΡΟΜΟΣ") == {" ": 1} and successors(greek, "ΚΟΣ") == {"μ": 1}
+    turkish = observed([["ırmak", "akar"], ["IRMAK", "taşar"]], level=Word, lowercase=True)
+    assert freedom(turkish, "IRMAK", level=Word) == 2
+
+
 def test_word_sequences_have_injective_names_and_no_separators():
     space = observed([["an", " ", "ice"], ["a", "nice"], ["an ice"]], level=Word, order=2)
     assert dict(pair_counts(space, level=Word)) == {("an", "ice"): 1, ("a", "nice"): 1}

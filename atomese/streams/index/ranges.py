@@ -33,11 +33,11 @@ def bound(text: SymbolArray, order: Codes, pattern: Codes, low: int, past: bool)
 
 
 @kernel
-def _agree(text: SymbolArray, one: int, other: int, length: int) -> bool:
+def _agree(text: SymbolArray, start: int, other: SymbolArray, other_start: int, size: int) -> bool:
     same = 0
-    while same < length and text[one + same] == text[other + same]:
+    while same < size and text[start + same] == other[other_start + same]:
         same += 1
-    return same == length
+    return same == size
 
 
 @kernel
@@ -49,12 +49,12 @@ def _group_end(
     The steps double and then halve, so a group costs the logarithm of its size.
     """
     own, last, step = order[first] + depth, first, 1
-    while last + step < high and _agree(text, own, order[last + step] + depth, width):
+    while last + step < high and _agree(text, own, text, order[last + step] + depth, width):
         last += step
         step *= 2
     while step > 1:
         step //= 2
-        if last + step < high and _agree(text, own, order[last + step] + depth, width):
+        if last + step < high and _agree(text, own, text, order[last + step] + depth, width):
             last += step
     return last + 1
 
@@ -74,7 +74,9 @@ def extensions(
     for i in range(len(starts)):
         pattern = patterns[starts[i] : starts[i] + size]
         first = bound(text, order, pattern, 0, False)
-        high = bound(text, order, pattern, first, True)
+        if first == len(order) or not _agree(text, order[first], pattern, 0, size):
+            continue
+        high = _group_end(text, order, first, len(order), 0, size)
         while first < high and found < most:
             place, width = order[first] + size, 0
             while width < length and text[place + width] >= FIRST_SYMBOL:
