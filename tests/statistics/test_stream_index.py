@@ -1,5 +1,7 @@
 """Streams must answer as `observe` does, whatever was done to them."""
 
+import gc
+import weakref
 from collections import Counter
 from random import Random
 
@@ -168,6 +170,30 @@ def test_a_frame_and_its_parent_have_their_own_answers():
         frame.stream("s").append("ac")
         assert successors(frame.streams, "a") == {"b": 2, "c": 1}
     assert successors(space.streams, "a") == {"b": 2}
+
+
+def test_a_frame_that_was_asked_is_freed_without_the_cycle_collector():
+    observe(space := AtomSpace(), "abac", order=2)
+    space.add_streams(["abab"] * 200)
+    gc.disable()
+    try:
+        frame = space.frame()
+        for source in (frame, frame.streams, frame.streams[:], frame.streams[0][1:]):
+            assert successors(source, "a") and am.pair_counts(source).mi("b", "a") > 0
+        assert len(frame.streams[0].occurrences("a")) == 2
+        store = weakref.ref(frame._store)
+        del frame, source
+        assert store() is None
+    finally:
+        gc.enable()
+
+
+def test_a_long_list_is_known_again_and_its_changes_are_noticed():
+    space = AtomSpace()
+    streams = space.add_streams(["ab"] * 200)
+    assert successors(streams, "a") == successors(space.streams[:], "a") == {"b": 200}
+    streams[100] = space.add_stream("ac")
+    assert successors(streams, "a") == {"b": 199, "c": 1}
 
 
 def by_hand(space, name, tokens):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from weakref import ref
 
 import numpy as np
 
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from atomese.streams.stream import Stream
 
 
+Mark: TypeAlias = tuple[int, range | None, tuple[int, ...]]  # A Stream's node, window and ends.
+
+
 class Span(NamedTuple):
     """Which part of a row a stream is. While the row stays, so does the token at each place."""
 
@@ -30,13 +34,17 @@ class Span(NamedTuple):
 class Members:
     """All the streams of a space, whichever those are at the time. A stream's key is its node."""
 
-    streams: list[Stream] | None = None
+    marks: list[Mark] | None = None
 
     def node(self, key: int) -> int:
         return key
 
     def keys_of(self, nodes: list[int]) -> list[int]:
         return nodes
+
+    def check(self, store: Store, key: int) -> None:
+        """Raise the error of a stream that cannot be read."""
+        chains.chain_of(store, key)
 
     def levels(self, store: Store) -> dict[int, int]:
         """Return each stream's level code, or MISSING if it cannot be read."""
@@ -64,67 +72,92 @@ class Members:
         return keys, indexes
 
 
+def marks_of(store: Store, streams: list[Stream]) -> list[Mark]:
+    """Describe a caller's streams by numbers alone, or refuse them."""
+    kind, space = type(streams[0]), streams[0].space
+    for stream in streams:
+        if type(stream) is not kind:
+            raise wrong_type("each of the streams", "a Stream", stream)
+        if stream.space is not space and stream._store is not store:
+            raise AtomeseValueError("the streams are in different spaces; merge those first")
+    return [(stream._node, stream._window, stream._ends) for stream in streams]
+
+
 class ListedMembers(Members):
-    """Some streams and slices, of which one may be listed twice. A key is a place in the list."""
+    """Some streams and slices, of which one may be listed twice. A key is a place in the list.
 
-    streams: list[Stream]
+    The store holds this, so it holds neither the space nor a Stream. A frame would otherwise keep
+    its memory until the cycle collector ran.
+    """
 
-    def __init__(self, store: Store, streams: list[Stream]) -> None:
-        self.streams = list(streams)
+    marks: list[Mark]
+
+    def __init__(self, first: Stream, marks: list[Mark]) -> None:
+        self.marks, self._space, self._make = marks, ref(first.space), type(first)
         self._keys: defaultdict[int, list[int]] = defaultdict(list)
-        for key, stream in enumerate(streams):
-            if not isinstance(stream, type(streams[0])):
-                raise wrong_type("each of the streams", "a Stream", stream)
-            if stream._store is not store:
-                raise AtomeseValueError("the streams are in different spaces; merge those first")
-            self._keys[stream._node].append(key)
+        for key, (node, _, _) in enumerate(marks):
+            self._keys[node].append(key)
+
+    def _stream(self, key: int) -> Stream:
+        space, (node, window, ends) = self._space(), self.marks[key]
+        assert space is not None
+        stream = self._make(space, node)
+        stream._window, stream._ends = window, ends
+        return stream
+
+    def _is_slice(self, key: int) -> bool:
+        return self.marks[key][1] is not None
 
     def node(self, key: int) -> int:
-        return self.streams[key]._node
+        return self.marks[key][0]
 
     def keys_of(self, nodes: list[int]) -> list[int]:
         return [key for node in nodes for key in self._keys.get(node, ())]
 
+    def check(self, store: Store, key: int) -> None:
+        len(self._stream(key))
+
     def levels(self, store: Store) -> dict[int, int]:
-        nodes = ints([stream._node for stream in self.streams])
-        codes, plain = (
-            chains.level_codes(store, nodes).tolist(),
-            chains.surely_compact(store, nodes),
-        )
-        for key, (stream, is_plain) in enumerate(zip(self.streams, plain.tolist(), strict=True)):
-            if not is_plain or stream._window is not None:
-                codes[key] = self.level(store, key)
-        return dict(enumerate(codes))
+        nodes = ints([node for node, _, _ in self.marks])
+        is_plain = chains.surely_compact(store, nodes)
+        is_plain &= [window is None for _, window, _ in self.marks]
+        codes = np.full(len(nodes), MISSING)
+        codes[is_plain] = chains.level_codes(store, nodes[is_plain])
+        codes[~is_plain] = [self.level(store, key) for key in (~is_plain).nonzero()[0].tolist()]
+        return dict(enumerate(codes.tolist()))
 
     def level(self, store: Store, key: int) -> int:
         try:
-            len(self.streams[key])
+            len(stream := self._stream(key))
         except (LookupError, AtomeseValueError):
             return MISSING
-        return self.streams[key].level._code
+        return stream.level._code
 
     def tokens(self, store: Store, keys: Ints) -> tuple[Any, Ints]:
-        streams = [self.streams[key] for key in keys.tolist()]
-        if all(stream._window is None for stream in streams):
-            return chains.tokens_of(store, ints([stream._node for stream in streams]))
-        parts = [stream.token_atoms()._ids.astype(np.uint32) for stream in streams]
+        if not any(map(self._is_slice, keys.tolist())):
+            return chains.tokens_of(store, ints(list(map(self.node, keys.tolist()))))
+        parts = [self.tokens_from(store, key, 0).astype(np.uint32) for key in keys.tolist()]
         return np.concatenate(parts), offsets_of(list(map(len, parts)))
 
     def tokens_from(self, store: Store, key: int, start: int) -> Ints:
-        return self.streams[key][start:].token_atoms()._ids
+        if self._is_slice(key):
+            return self._stream(key)[start:].token_atoms()._ids
+        return super().tokens_from(store, self.node(key), start)
 
     def span(self, store: Store, key: int) -> Span | None:
-        whole, indexes = Span(*chains.span(store, self.node(key))), self.streams[key]._indexes()
-        if indexes.step != 1 or not indexes:
+        whole = Span(*chains.span(store, self.node(key)))
+        if not self._is_slice(key):
+            return whole
+        if (indexes := self._stream(key)._indexes()).step != 1 or not indexes:
             return None
         return Span(whole.row, whole.start + indexes.start, whole.start + indexes.stop)
 
     def in_whole_streams(self, keys: Ints, indexes: Ints) -> tuple[Ints, Ints]:
-        def mapping(stream: Stream) -> tuple[int, int, int]:
-            part = range(1) if stream._window is None else stream._indexes()
-            return stream._node, part.start, part.step if len(part) > 1 else 1
+        def mapping(key: int) -> tuple[int, int, int]:
+            part = self._stream(key)._indexes() if self._is_slice(key) else range(2)
+            return self.node(key), part.start, part.step if len(part) > 1 else 1
 
         found = group(keys)
-        rows = ints([mapping(self.streams[key]) for key in keys[found.firsts].tolist()])
+        rows = ints(list(map(mapping, keys[found.firsts].tolist())))
         nodes, starts, steps = rows.reshape(-1, 3)[found.ids].T
         return nodes, starts + steps * indexes

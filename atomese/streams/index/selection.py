@@ -11,7 +11,7 @@ from atomese.atoms.types import TYPE_OF_CODE, AtomType
 from atomese.storage.codes import MISSING
 from atomese.storage.store import Store
 from atomese.streams import chains
-from atomese.streams.index.members import ListedMembers, Members
+from atomese.streams.index.members import ListedMembers, Members, marks_of
 from atomese.streams.index.stream_index import StreamIndex
 from atomese.support.arrays import Ints, ints
 
@@ -19,17 +19,16 @@ if TYPE_CHECKING:
     from atomese.streams.stream import Stream
 
 _KEPT_SELECTIONS = 6
+_LONG_LIST = 100
 _MANY_STREAMS = 50  # Listing them all costs as much as looking at one in this many, one by one.
 
 
 class Selection:
-    """Some streams, their levels, and an index for each level that was asked about.
-
-    This holds no store, since the store holds it.
-    """
+    """Some streams, their levels, and an index for each level that was asked about."""
 
     def __init__(self, store: Store, members: Members) -> None:
         self.members = members
+        self.long_list: list[Stream] | None = None  # See `_find`.
         self.stale: set[int] = set()  # The streams that may have changed.
         self.version = object()  # Replaced whenever one may have.
         self._indexes: dict[int, StreamIndex] = {}
@@ -76,10 +75,7 @@ class Selection:
     def refuse_unreadable(self, store: Store) -> None:
         """Raise the error of a stream that is broken, or that was listed and is gone."""
         for key in self.keys(MISSING).tolist() if self._tally.get(MISSING) else ():
-            if self.members.streams is None:
-                chains.chain_of(store, key)
-            else:
-                len(self.members.streams[key])
+            self.members.check(store, key)
 
     def index(self, store: Store, level: AtomType, longest: int) -> StreamIndex:
         """Return a level's index, exact for sequences of up to `longest` symbols."""
@@ -106,25 +102,42 @@ def selection_of(store: Store, streams: list[Stream] | None) -> Selection:
     """Return the selection of some streams, or with None of all that the space has."""
 
     def note(kept: list[Selection], ids: Ints, _: Ints) -> list[Selection]:
-        if nodes := chains.touched(store, ids).tolist():
-            for each in kept:
-                each.stale.update(each.members.keys_of(nodes))
-            # A list with a removed stream can only be refused, so its memory is given back.
-            gone = [node for node in nodes if not store.holds(node)]
-            return [s for s in kept if s.members.streams is None or not s.members.keys_of(gone)]
-        return kept
+        if not (nodes := chains.touched(store, ids).tolist()):
+            return kept
+        for each in kept:
+            each.stale.update(each.members.keys_of(nodes))
+        # A list with a removed stream can only be refused, so its memory is given back.
+        gone = [node for node in nodes if not store.holds(node)]
+        return [s for s in kept if s.members.marks is None or not s.members.keys_of(gone)]
 
     kept: list[Selection] = store.following("stream selections", list, note)
-    for at, selection in enumerate(kept):
-        if selection.members.streams == streams:
-            if selection.stale:
-                del kept[at]  # So that an interrupt cannot leave it half updated.
-                selection.catch_up(store)
-                kept.insert(at, selection)
+    selection = _find(store, kept, streams)
+    if selection.stale:
+        kept.remove(selection)  # So that an interrupt cannot leave it half updated.
+        selection.catch_up(store)
+        kept.insert(0, selection)
+    return selection
+
+
+def _find(store: Store, kept: list[Selection], streams: list[Stream] | None) -> Selection:
+    """Find a selection among those kept, or add it.
+
+    A long list is known again far sooner by its Stream objects than by their marks. Keeping those
+    ties the space to its own store, so a frame, which must be freed at once, does without.
+    """
+    is_long = streams is not None and len(streams) > _LONG_LIST and store._parent is None
+    for selection in kept if is_long else ():
+        if selection.long_list == streams:
+            return selection
+    marks = None if streams is None else marks_of(store, streams)
+    for selection in kept:
+        if selection.members.marks == marks:
             return selection
     if len(kept) >= _KEPT_SELECTIONS:
         kept.remove(min(reversed(kept), key=Selection.size))  # The quickest to build again.
-    kept.insert(
-        0, Selection(store, Members() if streams is None else ListedMembers(store, streams))
+    selection = Selection(
+        store, ListedMembers(streams[0], marks) if streams and marks else Members()
     )
-    return kept[0]
+    selection.long_list = list(streams) if streams and is_long else None
+    kept.insert(0, selection)
+    return selection
