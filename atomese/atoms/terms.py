@@ -150,7 +150,7 @@ class Term:
 
 class NodeTerm(Term):
     __slots__ = ("_name", "_packed", "_type")
-    __init__ = object.__init__  # type: ignore[assignment]
+    __init__ = object.__init__
     _space: ClassVar[None] = None
     _name: str
     _type: AtomType
@@ -166,7 +166,7 @@ class NodeTerm(Term):
 
 class LinkTerm(Term):
     __slots__ = ("_out", "_packed", "_type")
-    __init__ = object.__init__  # type: ignore[assignment]
+    __init__ = object.__init__
     _space: ClassVar[None] = None
     _out: tuple[Term, ...]
     _type: AtomType
@@ -183,6 +183,8 @@ class LinkTerm(Term):
 class TermMaker:
     """The part of `AtomType` that makes terms, and packs them as `storage.packing` describes."""
 
+    _node_tag: Any
+    _link_tags: Any
     # `shapes` gives a test to each type whose links need one. A link that fails stays unpacked.
     _is_well_shaped: Callable[[Sequence[Term]], bool] | None = None
 
@@ -224,7 +226,7 @@ def _node_term(kind: AtomType, parts: tuple[Any, ...]) -> Term:
     if len(parts) != 1:
         raise AtomeseTypeError(f"a {kind} takes one name, not {len(parts)} arguments")
     name = number_name(parts[0]) if kind._is_number else parts[0]
-    term = NodeTerm()
+    term: NodeTerm = NodeTerm()
     term._type, term._name = kind, str.__str__(instance(f"the name of a {kind}", name, str))
     term._packed = packing.node_tag(kind._code) + encode_text(term._name)
     return term
@@ -234,7 +236,7 @@ def _link_term(kind: AtomType, parts: tuple[Any, ...]) -> Term:
     for part in parts:
         if not isinstance(part, Term):
             raise wrong_type(f"a member of a {kind}", "a term or an atom", part)
-    term = LinkTerm()
+    term: LinkTerm = LinkTerm()
     term._type, term._out = kind, tuple(sorted(parts)) if kind.is_unordered else parts
     term._packed = packing.UNPACKED
     if len(parts) <= packing.MAX_ARITY and (not kind._has_rules or _passes(kind, parts)):

@@ -26,7 +26,7 @@ class Sharer:
 
     def __init__(self, parent: Self | None) -> None:
         self._parent = parent
-        self._frames: weakref.WeakSet[Self] = weakref.WeakSet()
+        self._frames: weakref.WeakSet[Any] = weakref.WeakSet()
         self.closed = ""  # Why this frame can no longer be used.
         self._fast_path = FastPath()
         self._remnants: tuple[tuple[int, Structure], ...] = ()  # Each after its first id.

@@ -39,7 +39,7 @@ def _note(c: Columns, atom: int, count_change: int) -> None:
 
 @helper
 def _is_there(c: Columns, atom: int) -> bool:
-    return 0 <= atom < c.header[SIZE] and c.alive[atom]  # type: ignore[no-any-return]
+    return 0 <= atom < c.header[SIZE] and c.alive[atom]
 
 
 @helper
@@ -125,9 +125,9 @@ def _on_term(c: Columns, operation: int, packed: bytes) -> int:
     most = len(packed) // (1 + CODE_BYTES)  # It has no more parts than this.
     if not (c.gate[READS] and 0 < most <= len(c.stack) and _free(c) + len(packed) < len(c.words)):
         return DECLINED
-    atom, add = MISSING, False
+    add = False
     while True:  # A loop, so that `_walk` is compiled in once.
-        atom = _walk(c, packed, add)
+        atom: int = _walk(c, packed, add)
         if atom != MISSING or operation != ADD or add:
             return atom
         if c.header[SIZE] + most > c.gate[ROOM]:

@@ -2,7 +2,9 @@
 
 import copy
 import pickle
+from contextlib import suppress
 
+import pytest
 from helpers import refused
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -18,9 +20,11 @@ from atomese import (
     Token,
     TokenInstance,
     TokenLink,
+    Word,
 )
 from atomese.atoms.access import writing
 from atomese.atoms.types import type_named
+from atomese.storage import positions
 
 STREAMS = ["s", "t@"]
 EMPTY = "stream-level"
@@ -131,10 +135,16 @@ terms = st.recursive(
 picks = st.integers(0, 1000)
 
 
+@pytest.fixture(autouse=True)
+def _free_positions_at_once(monkeypatch):
+    monkeypatch.setattr(positions, "_FEWEST_TO_FREE", 0)
+
+
 class Machine(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.space, self.model, self.parents, self.handles = AtomSpace(), Model(), [], []
+        self.bystanders, self.slices = [], []
 
     def pick(self, number):
         key = sorted(self.model, key=repr)[number % len(self.model)]
@@ -227,6 +237,54 @@ class Machine(RuleBasedStateMachine):
             self.space.stream(name).append(text)
             self.model = after
 
+    @rule(name=names, end=st.sampled_from([0, -1]), text=texts)
+    def slide(self, name, end, text):
+        if self.model.has_stream(name) and (read := self.model.read(name)) and read[0]:
+            part = self.space.stream(name)[1:]
+            self.slices.append((part, part.tokens()))
+            self.handles += zip(part, read[0][1:], strict=True)
+            self.space.remove(term_of(read[0][end]), recursive=True)
+            self.model.remove(read[0][end])
+            self.append(name, text)
+
+    @rule(name=names)
+    def remove_stream(self, name):
+        if self.model.has_stream(name):
+            own = {("LinkTypeNode", name), *self.model.named(name).union(*self.model.steps(name))}
+            self.handles += [(self.space[term_of(key)], key) for key in sorted(own)]
+            self.space.remove_stream(name, recursive=True)
+            for key in own:
+                self.model.remove(key)
+
+    @rule(timed=st.booleans(), removed=st.integers(1, 3))
+    def leave_no_trace(self, timed, removed):
+        space, words = self.space, ["secret-0", "secret-1", "secret-2", "public"]
+        stream = space.add_stream(words, "log", level=Word, times=range(4) if timed else None)
+        space.remove([*stream[:removed], *map(Word, words[:removed])], recursive=True)
+        for saved in (pickle.dumps(space), pickle.dumps(space.copy())):
+            assert [word.encode() in saved for word in words] == [i >= removed for i in range(4)]
+        space.remove_stream("log")
+        space.remove(map(Word, words[removed:]))
+
+    @rule(term=terms, text=texts, ending=st.sampled_from(["discard", "drop", "stay open"]))
+    def try_beside(self, term, text, ending):
+        """Write to another frame of the same parent, or of this space if it is no frame."""
+        parent, model = self.parents[-1] if self.parents else (self.space, self.model)
+        frame, model = parent.frame(), copy.deepcopy(model)
+        atom = frame.add(term)
+        model.add(term)
+        if text:
+            frame.add_stream(text, "beside")
+            model.extend("beside", text, None, 0)
+        atom.incoming()
+        if ending != "drop":
+            self.handles.append((atom, plain(term)))
+            self.bystanders.append((frame, model))
+        if ending == "discard":
+            frame.discard()
+            if not self.parents and not parent._store._frames:
+                assert parent._store._table.size == frame._store._lasting  # As when it was made.
+
     @rule(term=terms, name=names, text=texts, number=picks)
     def fail_halfway(self, term, name, text, number):
         @writing
@@ -243,6 +301,7 @@ class Machine(RuleBasedStateMachine):
         try:
             work(self.space)
         except (KeyboardInterrupt, AtomeseError):
+            assert not any(frame._store.closed for frame, _ in self.bystanders)
             return
         raise AssertionError("the write did not fail")
 
@@ -298,10 +357,17 @@ class Machine(RuleBasedStateMachine):
 
     @invariant()
     def atoms_agree(self):
-        for space, model in [*self.parents, (self.space, self.model)]:
+        self.bystanders = [each for each in self.bystanders[-2:] if not each[0]._store.closed]
+        for space, model in [*self.parents, *self.bystanders, (self.space, self.model)]:
             assert len(space) == len(model)
             assert {plain(atom): [atom.count, dict(atom.values)] for atom in space} == model
-        assert all(plain(atom) == key for atom, key in self.handles[-5:])
+        assert all(plain(atom) == key for atom, key in self.handles[-8:])
+
+    @invariant()
+    def slices_keep_their_tokens_or_are_refused(self):
+        for part, tokens in self.slices[-2:]:
+            with suppress(AtomeseError):
+                assert part.tokens() == tokens
 
     @precondition(lambda self: self.model)
     @rule(position=st.integers(0, 4), kind=st.sampled_from([ListLink, TokenLink, EvaluationLink]))
