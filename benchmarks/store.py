@@ -6,6 +6,7 @@ import pickle
 import random
 import tempfile
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 from harness import compare, costs, resident_bytes, serve, timed
@@ -13,9 +14,11 @@ from harness import compare, costs, resident_bytes, serve, timed
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--links", type=int, default=1_000_000)
 parser.add_argument("--rounds", type=int, default=1)
+parser.add_argument("--by-hand", action="store_true", help="time scripts that spell out terms")
 options = parser.parse_args()
 
 LABELS = 4
+OPENCOG_TYPES = "PredicateNode", "ConceptNode", "EdgeLink", "ItemNode", "MemberLink"
 
 
 def workload(links):
@@ -34,6 +37,20 @@ class Atomese:
         self.space = atomese.AtomSpace()
         self.add_node, self.add_link = self.space.add_node, self.space.add_link
         self.types = atomese.LinkTypeNode, atomese.Token, atomese.EvaluationLink
+        self.makers = *self.types, atomese.TokenInstance, atomese.TokenLink
+        self.add = self.space.add
+
+    def has(self, name):
+        return self.types[1](name) in self.space
+
+    def count(self, link):
+        return link.count
+
+    def set_value(self, link, value):
+        link.values["mi"] = value
+
+    def value(self, link):
+        return link.values["mi"]
 
     def increment(self, link):
         link.increment()
@@ -56,6 +73,21 @@ class OpenCog:
         known = atomspace.types
         self.types = known.PredicateNode, known.ConceptNode, known.EdgeLink
         self.key = self.add_node(known.PredicateNode, "count")
+        self.mi = self.add_node(known.PredicateNode, "mi")
+        self.makers = [getattr(atomspace, name) for name in OPENCOG_TYPES]
+        self.add = lambda atom: atom  # Its constructors insert.
+
+    def has(self, name):
+        return self.space.is_node_in_atomspace(self.types[1], name)
+
+    def count(self, link):
+        return link.get_value(self.key).to_list()[0]
+
+    def set_value(self, link, value):
+        self.space.set_value(link, self.mi, self.api.FloatValue(value))
+
+    def value(self, link):
+        return link.get_value(self.mi).to_list()[0]
 
     def increment(self, link):
         before = link.get_value(self.key)
@@ -165,36 +197,82 @@ def one_at_a_time(store, names, rows):
 def in_bulk(store, names, rows):
     import numpy as np
 
-    space, (label, token, link), (t, a, b) = store.space, store.types, np.array(rows).T
+    space, (label, token, link), (t, a, b) = store.space, store.types, np.array(rows).T.copy()
+    resident_bytes()  # This returns freed memory, so that the build pays for fresh pages.
     with timed("build"):
         labels = space.add_nodes(label, [f"label {i}" for i in range(LABELS)])
         nodes = space.add_nodes(token, names)
         space.add_links(link, labels[t], nodes[a], nodes[b])
         nodes[0].incoming()  # The peers build their incoming sets as they go.
+    return costs["build"]
 
 
 def measure(make):
-    for links in (options.links // 100, options.links):  # The first warms up.
+    for links in (options.links // 100, options.links):  # The first loads the kernels.
         names, rows = workload(links)
+        build = in_bulk(make(), names, rows) if make is Atomese else None
         one_at_a_time(make(), names, rows)
-        if make is Atomese:
-            in_bulk(make(), names, rows)
+        costs["build"] = build or costs["build"]
+
+
+def by_hand(store, words):
+    add, (label, token, edge, instance, token_link) = store.add, store.makers
+    with timed("count pairs"):
+        for a, b in pairwise(words):
+            store.increment(add(edge(label("next"), token(a), token(b))))
+    with timed("look up"):
+        assert 0 < sum(store.has(word[::-1]) for word in words) < len(words)
+    with timed("walk incoming sets"):
+        links = [
+            link
+            for word in dict.fromkeys(words)
+            for link in store.incoming(add(token(word)))
+            if link.out[1].name == word
+        ]
+        assert sum(map(store.count, links)) == len(words) - 1
+    with timed("set and read values"):
+        for link in links:
+            store.set_value(link, 0.5)
+        assert sum(map(store.value, links)) == len(links) / 2
+    with timed("remove links"):
+        for link in links:
+            store.space.remove(link)
+    with timed("build a stream"):
+        last = None
+        for i, word in enumerate(words):
+            here = add(instance(f"{word}@{i}"))
+            add(token_link(here, token(word)))
+            if last is not None:
+                add(edge(label("stream"), last, here))
+            last = here
+
+
+def measure_by_hand(make):
+    rng = random.Random(0)
+    words = [str(int((options.links / 40) ** rng.random())) for _ in range(options.links // 5)]
+    by_hand(make(), words[:2000])  # This loads the kernels.
+    by_hand(make(), words)
 
 
 STORES = {"atomese": Atomese, "OpenCog": OpenCog, "networkx": Networkx, "dicts": Dicts}
-serve({name: lambda make=make: measure(make) for name, make in STORES.items()})
+SCRIPTS = (
+    "count pairs", "look up", "walk incoming sets", "set and read values", "remove links",
+    "build a stream",
+)  # fmt: skip
+run = measure_by_hand if options.by_hand else measure
+serve({name: lambda make=make: run(make) for name, make in STORES.items()})
 per_link = 1e6 / options.links
-compare(
-    list(STORES),
-    {
-        "build": ("build it all, s", 1),
-        "bytes": ("bytes an atom", 1),
-        "save and load": ("save and load, s", 1),
-        "node": ("add one node, µs", 5 * per_link),
-        "link": ("add one link, µs", per_link),
-        "link again": ("add it again, µs", per_link),
-        "increment": ("increment, µs", per_link),
-        "incoming": ("one incoming set, µs", 1e6),
-    },
-    options.rounds,
-)
+ROWS = {
+    "build": ("build it all, s", 1),
+    "bytes": ("bytes an atom", 1),
+    "save and load": ("save and load, s", 1),
+    "node": ("add one node, µs", 5 * per_link),
+    "link": ("add one link, µs", per_link),
+    "link again": ("add it again, µs", per_link),
+    "increment": ("increment, µs", per_link),
+    "incoming": ("one incoming set, µs", 1e6),
+}
+if options.by_hand:
+    compare(["atomese", "OpenCog"], {name: (f"{name}, s", 1) for name in SCRIPTS}, options.rounds)
+else:
+    compare(list(STORES), ROWS, options.rounds)

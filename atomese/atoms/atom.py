@@ -4,26 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
-from numbers import Real
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from atomese.atoms import resolve
+from atomese.atoms import comparing, resolve
 from atomese.atoms.access import InSpace, reading, writing
+from atomese.atoms.members import Members
 from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_CODE, AtomType, NumberNode, TokenInstance, check_type
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, TokenInstance, check_type
 from atomese.atoms.values import Key, Values, as_numbers, frozen, frozen_key, is_one_value
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview
 from atomese.display.tables import Table, Tabular, selected
 from atomese.errors import (
     AtomeseAttributeError,
-    AtomeseIndexError,
     AtomeseKeyError,
-    AtomeseTypeError,
     AtomeseValueError,
 )
 from atomese.storage.codes import FIRST_COMPUTED, LINK, MAX_COUNT, MISSING, UNORDERED
@@ -31,8 +28,8 @@ from atomese.storage.gate import COUNT, DECLINED, INCREMENT
 from atomese.storage.packing import pack_id
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
-from atomese.support.arrays import Flags, Ints, among, distinct, group, ints, offsets_of
-from atomese.support.checks import flat, integer, ordered, wrong_type
+from atomese.support.arrays import Flags, Ints, among, distinct, group, ints
+from atomese.support.checks import flat, integer, ordered
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -332,78 +329,26 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
             yield atom
 
     def __contains__(self, term: object) -> bool:
-        return isinstance(term, Term) and bool(self._equals_term(term).any())
+        return isinstance(term, Term) and bool(comparing.equal_to_term(self, term).any())
 
     def __eq__(self, other: object) -> Any:
-        if isinstance(other, Real):
-            other = self._as_number(other)
-        if isinstance(other, Term):
-            return self._equals_term(other)
-        if isinstance(other, AtomArray):
-            return self.space._beside([other.space], lambda: self._equals_array(other))
-        if not isinstance(other, list | tuple):
-            return NotImplemented
-        return len(self) == len(other) and all(a == b for a, b in zip(self, other, strict=True))
+        return comparing.equal(self, other)
 
     def __ne__(self, other: object) -> Any:
-        equal = self.__eq__(other)
+        equal = comparing.equal(self, other)
         return equal if equal is NotImplemented else equal ^ True
 
     def __lt__(self, other: object) -> Flags:
-        return self._signs(other) < 0
+        return comparing.signs(self, other) < 0
 
     def __le__(self, other: object) -> Flags:
-        return self._signs(other) <= 0
+        return comparing.signs(self, other) <= 0
 
     def __gt__(self, other: object) -> Flags:
-        return self._signs(other) > 0
+        return comparing.signs(self, other) > 0
 
     def __ge__(self, other: object) -> Flags:
-        return self._signs(other) >= 0
-
-    def _signs(self, other: object) -> Ints:
-        """Tell for each atom whether it sorts before its counterpart, with it, or after it."""
-        if isinstance(other, AtomArray):
-            self._check_length(other)
-            ours, theirs = _ranks(self, other)
-            return ours - theirs
-        if isinstance(other, Real):
-            other = self._as_number(other)
-        if not isinstance(other, Term):
-            raise wrong_type("what atoms are compared with", "a term, a number or atoms", other)
-        groups = group(self._ids)
-        return ints([(other < each) - (each < other) for each in self[groups.firsts]])[groups.ids]
-
-    @reading
-    def _as_number(self, number: Real) -> Term:
-        """Make a NumberNode to compare with, if that is what all these atoms are."""
-        others = (self._store.types(self._ids) != NumberNode._code).nonzero()[0]
-        if len(others):
-            raise AtomeseTypeError(f"cannot compare {self[others[0]]!r} with the number {number}")
-        return NumberNode(number)
-
-    def _check_length(self, other: AtomArray) -> None:
-        if len(self) != len(other):
-            raise AtomeseValueError(
-                f"cannot compare {counted(len(self), 'atom')} with {len(other):,} one by one; "
-                "to compare the arrays as wholes, make them lists"
-            )
-
-    @reading
-    def _equals_term(self, term: Term) -> Flags:
-        atom = resolve.find(self._store, term)
-        equal: Flags = self._ids_in(self._store) == atom
-        if atom == MISSING:  # Then only a removed atom can equal it.
-            equal[equal] = [each == term for each in self[equal]]
-        return equal
-
-    def _equals_array(self, other: AtomArray) -> Flags:
-        self._check_length(other)
-        ours = self._ids_in(self._store)
-        equal: Flags = ours == other._ids_in(self._store)
-        absent = equal & (ours == MISSING)
-        equal[absent] = [a == b for a, b in zip(self[absent], other[absent], strict=True)]
-        return equal
+        return comparing.signs(self, other) >= 0
 
     def __repr__(self) -> str:
         size, listed = counted(len(self), "atom"), preview(map(repr, self), len(self))
@@ -584,68 +529,6 @@ def array_of(space: AtomSpace, ids: Ints) -> AtomArray:
     atoms = new_object(AtomArray)
     atoms.space, atoms._ids, atoms._keepsake = space, ids, space._store._positions.tokens
     return atoms
-
-
-class Members(InSpace, Sequence[AtomArray]):
-    """The members of an array of links, with one array for each position, as `AtomArray.out` gives.
-
-    ``out[i]`` needs every link to have a member at that index, which may be negative. Counting or
-    unpacking the positions needs all the links to have the same number of members.
-    """
-
-    __slots__ = ("_links", "space")
-
-    def __init__(self, links: AtomArray) -> None:
-        self.space, self._links = links.space, links
-
-    def __len__(self) -> int:
-        if len(arities := distinct(self._links.arities)) > 1:
-            raise AtomeseValueError(
-                f"these atoms have from {arities[0]} to {arities[-1]} members; "
-                "select some of them, as in atoms[atoms.arities == 2]"
-            )
-        return int(arities.sum())
-
-    def __iter__(self) -> Iterator[AtomArray]:
-        return (self[position] for position in range(len(self)))
-
-    @reading
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return tuple(self)[index]
-        store, links = self._store, self._links
-        position = integer("a member's index", index, -_MAX_POSITION, _MAX_POSITION)
-        arities = links.arities
-        if (short := arities < max(position + 1, -position)).any():
-            raise AtomeseIndexError(
-                f"{links[int(short.argmax())]!r} has no member at index {position}; "
-                "select the atoms that have one by their `arities`"
-            )
-        unordered = store.types(links._ids) & UNORDERED != 0
-        if position >= 0 and not unordered.any():
-            return AtomArray(self.space, store.member(links._ids, position))
-        members, bounds = store.members(links._ids)
-        in_set = np.repeat(unordered, arities)
-        owners = np.repeat(np.arange(len(links)), arities)[in_set]
-        (ranks,) = _ranks(AtomArray(self.space, members[in_set]))
-        members[in_set] = members[in_set][np.lexsort((ranks, owners))]
-        starts = bounds[:-1] if position >= 0 else bounds[1:]
-        return AtomArray(self.space, members[starts + position])
-
-    def __repr__(self) -> str:
-        return f"<the members of {counted(len(self._links), 'atom')}, by position>"
-
-
-def _ranks(*arrays: AtomArray) -> list[Ints]:
-    """Number the atoms of some arrays in their sorted order. Only distinct ones are compared."""
-    groupings = [group(atoms._ids) for atoms in arrays]
-    each = zip(arrays, groupings, strict=True)
-    once = [atom for atoms, groups in each for atom in atoms[groups.firsts]]
-    order = sorted(range(len(once)), key=once.__getitem__)
-    ranks = np.zeros(len(once), np.int64)
-    ranks[order[1:]] = np.cumsum([once[a] < once[b] for a, b in pairwise(order)])
-    starts = offsets_of([len(groups.firsts) for groups in groupings])
-    return [ranks[start:][groups.ids] for start, groups in zip(starts, groupings, strict=False)]
 
 
 @reading

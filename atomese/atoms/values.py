@@ -12,6 +12,7 @@ from atomese.atoms.access import reading, writing
 from atomese.atoms.terms import Term, detached
 from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseError, AtomeseKeyError, AtomeseValueError
+from atomese.storage.codes import FIRST_COMPUTED
 from atomese.storage.gate import READS
 from atomese.storage.store import Store
 from atomese.support.checks import integer, wrong_type
@@ -110,6 +111,32 @@ class Values(MutableMapping[Key, Any]):
         except KeyError:
             pass
         return self._get(key)
+
+    def get(self, key: Key, default: Any = None) -> Any:
+        """Read one value, with no error if there is none.
+
+        Parameters
+        ----------
+        key : str or Term
+            The key to read.
+        default : object, default None
+            What to give if the atom has no such value.
+
+        Returns
+        -------
+        object
+            The value, or the default.
+        """
+        atom = self._atom
+        fast = atom._space._store._fast_path
+        if type(key) is str and fast.gate[READS] and atom._id < FIRST_COMPUTED:
+            values = fast.values
+            has_key = atom._id in values and key in values[atom._id]
+            return values[atom._id][key] if has_key else default
+        return super().get(key, default)
+
+    def __contains__(self, key: Any) -> bool:
+        return self.get(key) is not None
 
     @reading
     def _get(self, key: Key) -> Any:

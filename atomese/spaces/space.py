@@ -125,7 +125,7 @@ class AtomSpace(Shown):
         return resolve.add(self._store, term)
 
     def add_node(self, type: AtomType, name: str) -> Atom:
-        """Add one node, or find it if it is already there. This is quicker than `add`.
+        """Add one node, or find it if it is already there. This spares making its term.
 
         Parameters
         ----------
@@ -152,7 +152,7 @@ class AtomSpace(Shown):
         return atom
 
     def add_link(self, type: AtomType, members: Iterable[Any]) -> Atom:
-        """Add one link, or find it if it is already there. This is quicker than `add`.
+        """Add one link, or find it if it is already there. This spares making its term.
 
         Parameters
         ----------
@@ -574,7 +574,7 @@ class Frame(AtomSpace):
 
     Leaving a `with` block discards a frame that was not kept. A write to the parent ends its open
     frames, and using one is then an error. The first write to a frame copies nine bytes for each of
-    the parent's atoms.
+    the parent's atoms. A frame that ends gives back the memory of what it added.
 
     Parameters
     ----------

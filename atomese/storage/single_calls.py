@@ -27,6 +27,8 @@ from atomese.support.cheap_arguments import BORROWED_BYTES, Bundle, BundleType
 from atomese.support.kernels import jit
 
 _NODE_PART, _LINK_PART, _ATOM_PART = packing.NODE, packing.LINK, packing.ATOM
+# How many bytes at least follow the mark of each kind of part, by that mark's low bits.
+_HEAD_BYTES, _PART_BITS = (0, SERIAL_BYTES + ID_BYTES, CODE_BYTES + 1, CODE_BYTES), 3
 _COLON = ord(":")
 
 
@@ -94,6 +96,8 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
     at = depth = 0
     while at < len(packed):
         part, at = packed[at], at + 1
+        if at + _HEAD_BYTES[part & _PART_BITS] > len(packed):
+            return DECLINED
         if part == _NODE_PART:
             code, start = _number(packed, at, CODE_BYTES), at + CODE_BYTES
             at, may_be_computed = start, code == TOKEN_INSTANCE and c.gate[HAS_ROWS]
@@ -102,7 +106,7 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
                     return DECLINED
                 at += 1
             atom = _resolve(c, code, pack_name(packed, start, at, c.words, _free(c)), add)
-        elif part == _LINK_PART:
+        elif part == _LINK_PART and packed[at + CODE_BYTES] <= depth:
             arity = np.int64(packed[at + CODE_BYTES])
             depth -= arity  # type: ignore[assignment]
             atom = _resolve_link(c, _number(packed, at, CODE_BYTES), depth, arity, add)

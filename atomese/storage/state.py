@@ -187,14 +187,16 @@ class State(Sharer):
         ids. `update` may change the result in place, or return None to have it built again. So it
         is after very many changes, an undone write or a kept frame. Call this under `reading`.
         """
-        # While it is out of the dict, an interrupt cannot leave a result half updated.
         result: Any
-        writes, seen, result = self._followers.pop(key, (None, 0, None))
+        writes, seen, result = self._followers.get(key) or (None, 0, None)
+        now = self._log.changes[0]
+        if writes == self._writes and seen == now:
+            return result  # type: ignore[no-any-return]
+        self._followers.pop(key, None)  # So an interrupt cannot leave a result half updated.
         if writes is None:
             self._fast_path.shut()
             self._log.start()
-        now = self._log.changes[0]
-        if writes is not None and (writes != self._writes or seen != now):
+        else:
             changes = self._log.since(seen)
             result = None if changes is None else update(result, *changes)
         if result is None:

@@ -43,6 +43,7 @@ CALLS = [
     lambda space, term: space[term].count,
     lambda space, term: space.add(term).values.__setitem__("k", len(space)),
     lambda space, term: space[term].values["k"],
+    lambda space, term: space[term].values.get("k", 0),
     lambda space, term: space.remove(term),
     lambda space, term: space.remove(space.add(term)),
     lambda space, term: len(space.add_stream("a", "s")),
