@@ -6,18 +6,20 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from atomese.cli.common import PATH, check_output, corpus_options, output_option, progress
+from atomese.cli.common import PATH, check_output, corpus_options, output_option
+from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import METRICS, FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes, read_lexicon
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.observing import observe
-from atomese.text.corpus import Corpus, read_corpus
-from atomese.text.opening import corpus_files
+from atomese.streams.naming import origin_names
+from atomese.text.corpus import Corpus, files_to_read, read_corpus, read_file
+from atomese.text.opening import corpus_files, source_name
 
 _SEPARATORS = {"auto": "auto", "none": None, "space": " ", "tab": "\t"}
-_CORRECTIONS = {"force", "forbid", "seed"}
+_CORRECTIONS = {"force", "forbid", "examples", "seed"}
 _APPLYING = {
     "words": {"method", "separator", "keep_case", "no_punctuation", *_CORRECTIONS},
     "morphemes": {"method", "keep_case", *_CORRECTIONS},
@@ -42,6 +44,10 @@ _APPLYING = {
 @click.option("--no-punctuation", is_flag=True, help="Take marks and digits for letters.")
 @click.option("--force", type=PATH, multiple=True, help="A lexicon of words to keep whole.")
 @click.option("--forbid", type=PATH, multiple=True, help="A lexicon of words never to give.")
+@click.option(
+    "--examples", type=PATH, multiple=True,
+    help="Lines cut as you want them, with spaces between words, or a treebank.",
+)  # fmt: skip
 @click.option("--from", "base", type=PATH, metavar="MODEL", help="Go on learning from a model.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Picks a long text's sample.")
 @click.option("--metric", type=click.Choice(list(METRICS)), default="peak", help="For kolonin.")
@@ -50,26 +56,44 @@ _APPLYING = {
 @click.option("--prune", type=float, default=0.0, show_default=True, help="For kolonin.")
 def command(
     corpus: tuple[Path, ...], output: Path, unit: str, format: str, encoding: str, keep_text: bool,
-    base: Path | None, **how: Any,
+    overwrite: bool, base: Path | None, **how: Any,
 ) -> None:  # fmt: skip
     """Learn a tokenizer from files, folders, or - for standard input.
 
-    With --from, the corpus may be left out in order only to correct a model.
+    With --from, the corpus may be left out in order only to correct or teach a model.
     """
     if not corpus and base is None:
         raise click.UsageError("Missing argument 'CORPUS...'.")
     _refuse_idle_options(how, base)
-    check_output(output, [*corpus_files(corpus), *how["force"], *how["forbid"]])
+    inputs = [*corpus_files([*corpus, *how["examples"]]), *how["force"], *how["forbid"]]
+    check_output(output, inputs, overwrite)
     for kind in ("force", "forbid"):
         how[kind] = [word for path in how[kind] for word in read_lexicon(path, encoding)]
-    texts = read_corpus(corpus, unit, format, encoding=encoding)
+    if how["examples"]:
+        how["examples"] = read_corpus(how["examples"], format="segmented", encoding=encoding)
+        if not how["examples"]:
+            raise AtomeseValueError("the file of examples holds no text")
+    texts, origins = _read(files_to_read(corpus, unit, format, encoding), unit, format, encoding)
     if corpus and not texts:
         raise AtomeseValueError("the corpus holds no text to learn from")
     tokenizer = _learned(texts, how) if base is None else _continued(base, texts, how)
     if keep_text:
-        tokenizer.space.add_streams(progress(texts, "storing"))
-    tokenizer.save(output)
-    click.echo(f"Saved {output}: {tokenizer!r}; {tokenizer.space.summary()}", err=True)
+        tokenizer.space.add_streams(texts, origin_names(origins))
+    tokenizer.save(output, overwrite=overwrite)
+    click.echo(visible(f"Saved {output}: {tokenizer!r}; {tokenizer.space.summary()}"), err=True)
+
+
+def _read(
+    files: list[Path], unit: str, format: str, encoding: str
+) -> tuple[Corpus, list[tuple[str, int]]]:
+    """Read the texts that are not empty, and the file and the number of each."""
+    texts, origins = Corpus(sources=map(source_name, files)), []
+    for file, name in zip(files, texts.sources, strict=True):
+        for number, text in enumerate(read_file(file, unit, format, encoding), 1):
+            if text:
+                texts.append(text)
+                origins.append((name, number))
+    return texts, origins
 
 
 def _refuse_idle_options(how: dict[str, Any], base: Path | None) -> None:
@@ -98,6 +122,6 @@ def _continued(base: Path, texts: Corpus, how: dict[str, Any]) -> Tokenizer:
     tokenizer = LearnedTokenizer.load(base)
     tokenizer.forbid(how["forbid"])
     tokenizer.force(how["force"])
-    if texts:
-        tokenizer.update(texts, seed=how["seed"])
+    if texts or how["examples"]:
+        tokenizer.update(texts, examples=how["examples"], seed=how["seed"])
     return tokenizer

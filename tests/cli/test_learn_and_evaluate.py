@@ -1,5 +1,7 @@
 import json
 import random
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -75,3 +77,38 @@ def test_evaluate_refuses_what_is_no_gold():
     for kind, gold in ((ValueError, []), (TypeError, ["a b"]), (TypeError, [[1]])):
         with refused(kind):
             evaluate(learn("a b"), gold)
+
+
+def test_evaluate_lists_the_commonest_errors():
+    run("learn gold -o m")
+    assert run("evaluate m tree.conllu --errors 5").stdout.endswith("1  joined   Cats -> Cat s\n")
+    errors = json.loads(run("evaluate m tree.conllu --errors 5 --json").stdout)["errors"]
+    assert errors == [{"found": "Cats", "wanted": "Cat s", "kind": "joined", "count": 1}]
+
+
+def test_examples_teach_a_new_model_or_an_old_one(tmp_path):
+    (tmp_path / "cut").write_text("\n".join(map(" ".join, GOLD[:60])).replace("the ", "the"))
+    run("learn raw -o m --examples cut")
+    run("learn raw -o n")
+    run("learn --from n -o n --examples cut")
+    for model in "mn":
+        assert run(f"tokenize {model}", input="thecatsat").stdout == "thecat sat\n"
+    assert "no example has two words" in run("learn raw -o m --examples raw").stderr
+    assert "also an input" in run("learn raw -o cut --examples cut --overwrite").stderr
+
+
+def test_a_model_replaces_no_text_unless_told_to(tmp_path):
+    before = (tmp_path / "gold").read_bytes()
+    assert "--overwrite" in run("learn raw -o gold").stderr
+    with (tmp_path / "gold").open() as text:
+        command = [sys.executable, "-m", "atomese", "learn", "-", "-o", "gold", "--overwrite"]
+        assert b"also an input" in subprocess.run(command, stdin=text, capture_output=True).stderr
+    assert (tmp_path / "gold").read_bytes() == before
+    assert run("learn raw -o gold --overwrite").exit_code == 0 and Tokenizer.load("gold")
+
+
+def test_kept_text_knows_its_file_and_line(tmp_path):
+    (tmp_path / "book").write_text("a cat\n\na dog\n")
+    run("learn book list -o m --keep-text")
+    origins = [stream.origin for stream in Tokenizer.load("m").space.streams.values()]
+    assert sorted(origins) == [("book", 1), ("book", 3), ("list", 1)]

@@ -55,8 +55,8 @@ class Periods:
         self._numbers = Usage(Counter)
         ends = Counter[Use]()
         for word, uses in usage.items():
-            if word.isdigit():
-                self._numbers[_shape(word)].update(uses)
+            if shape := _number_shape(word):
+                self._numbers[shape].update(uses)
             elif len(word) > 4 or uses[Use.BARE] > 3 * _periods(uses):
                 ends.update({use: uses[use] for use in SEQUELS if use in uses})
         self._after_end = _shares(ends, _AFTER_END, _WEIGHT_OF_CORPUS_PRIOR)
@@ -95,14 +95,17 @@ class Periods:
     def _chances(self, word: str, kind: Use) -> tuple[float, float]:
         """Return how likely this kind of word is to follow in a new sentence, and in the same."""
         name = spelling(word)
-        table, key = (self._numbers, _shape(name)) if name.isdigit() else (self._usage, name)
-        uses = table.get(key, Counter()).copy()
+        shape = _number_shape(name)
+        uses = (self._numbers if shape else self._usage).get(shape or name, Counter()).copy()
         uses[kind] = max(uses[kind] - 1, 0)  # One of them may be the very one being judged.
         least = _BY_LENGTH[min(len(name), len(_BY_LENGTH)) - 1] - 1
         abbreviated = 1 / (1 + exp(-max(self._abbreviation_odds(word, uses), least)))
 
         periods, after_end = _periods(uses), self._after_end
         ends = min(uses[Use.THEN_OPENER] / after_end[Use.THEN_OPENER], periods)
+        # Ordinals show in how seldom a usual first word follows, if the script has capitals.
+        if shape and after_end[Use.THEN_OPENER] > _AFTER_END[Use.THEN_OPENER] / 3:
+            abbreviated = max(abbreviated, (periods - ends - sqrt(periods)) / (periods + 1))
         if word.isupper() and len(word) == 1:  # As a label or a symbol, it is another word.
             ends, periods, uses = 0, 0, Counter()
         last = (ends + _ABBREVIATION_ENDS * _WEIGHT_OF_WORD_PRIOR) / (
@@ -161,9 +164,11 @@ def find_abbreviations(lines: Iterable[str]) -> set[str]:
     return {word + "." for word in written if spelling(word) in found}
 
 
-def _shape(number: str) -> str:
-    """Numbers are too many to learn one by one, so those of a length are counted together."""
-    return "0" * len(number)
+def _number_shape(word: str) -> str:
+    """Name the numbers that are counted together, being too many to learn one by one."""
+    if word.isdigit():
+        return "0" * max(len(word), 2)
+    return "roman" if len(word) > 1 and not word.strip("ivx") else ""
 
 
 def _periods(uses: Counter[Use]) -> int:
