@@ -18,8 +18,8 @@ PICK, WORDS = (
 GOLD = [PICK.choices(WORDS, k=6) for _ in range(200)]
 
 
-def run(line):
-    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+def run(line, **options):
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False, **options)
 
 
 @pytest.fixture(autouse=True)

@@ -59,7 +59,9 @@ def _names(line: Any, level: AtomType) -> Iterator[str]:
     if isinstance(words, str):
         words = words.split()
     for word in ordered("an example", words, "a list of words"):
-        name = word_name(run_of(word if isinstance(word, str) else _row(word), level), level)
+        name = word_name(
+            run_of(word if isinstance(word, str | bytes) else _row(word), level), level
+        )
         if name:
             yield " " if name.isspace() else name
 

@@ -43,7 +43,8 @@ _AFTER_END = dict(zip(SEQUELS, (0.001, 0.004, 0.025, 0.17, 0.7, 0.1), strict=Tru
 _AFTER_ABBREVIATION = dict(zip(SEQUELS, (0.1, 0.25, 0.15, 0.33, 0.04, 0.13), strict=True))
 _ABBREVIATION_ENDS = 0.15  # How often an abbreviation is the last word of its sentence.
 _USUAL_OPENER_ODDS = 10
-_PERIODS_PER_BARE_USE = 2
+_PERIODS_PER_BARE_USE, _SURE_OPENERS = 2, 5
+_GOING_ON = Use.THEN_COMMA, Use.THEN_SMALL, Use.THEN_NUMBER, Use.THEN_NAME
 _WEIGHT_OF_CORPUS_PRIOR, _WEIGHT_OF_WORD_PRIOR = 50, 2
 
 
@@ -75,7 +76,9 @@ class Periods:
         for word, uses in self._usage.items():
             enough = 1 if "." in word else 2
             is_bound = _periods(uses) >= max(enough, _PERIODS_PER_BARE_USE * uses[Use.BARE])
-            if is_bound and self._abbreviation_odds(word, uses) > 0:
+            # A token is for good, so a long word must also be seen inside a sentence.
+            is_plausible = len(word) <= 4 or "." in word or any(uses[use] for use in _GOING_ON)
+            if is_bound and is_plausible and self._abbreviation_odds(word, uses) > 0:
                 yield word
 
     def only_opens(self, word: str) -> bool:
@@ -90,6 +93,7 @@ class Periods:
         if kind is Use.THEN_OPENER:  # A doubtful one, such as `Green`, may be a name after all.
             share = self.opening_share(following)
             going_on *= max(_USUAL_OPENER_ODDS * (1 - share) / share, 0.5)
+            going_on += self._chances(word, Use.THEN_NAME)[1] * (1 - share) ** 2
         return ending > going_on
 
     def _chances(self, word: str, kind: Use) -> tuple[float, float]:
@@ -138,6 +142,8 @@ class Periods:
         periods, bare = _periods(uses) + 1, uses[Use.BARE]
         odds = _BY_LENGTH[min(length, len(_BY_LENGTH)) - 1] + _FOR_A_CAPITAL * word.istitle()
         odds += _FOR_ALL_CAPITALS * word.isupper()
+        if uses[Use.THEN_OPENER] >= max(_SURE_OPENERS, periods * self._after_end[Use.THEN_OPENER]):
+            return odds  # It is followed just as a sentence is, however many periods it has.
         if len(self._endings) > 100 and spelling(word)[-2:] not in self._endings:
             odds += _FOR_AN_ODD_ENDING
         abbreviated = _log_chance((periods, bare), _ABBREVIATED)
