@@ -75,6 +75,8 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
             break
     else:
         column = int(_is_numbered(rows))
+        if rows[1:] and rows[0] == ["count"] and all(row[0].isdigit() for row in rows[1:]):
+            raise AtomeseValueError(f"{file} has only counts; add a column headed `word`")
     return [word for row in rows[first:] if (word := "".join(row[column : column + 1]).strip())]
 
 

@@ -43,3 +43,8 @@ def test_a_number_may_be_part_of_an_entry(tmp_path):
 def test_a_lexicon_is_compressed_by_its_name(tmp_path):
     learn("a b a").save_lexicon(tmp_path / "words.csv.gz")
     assert read_lexicon(tmp_path / "words.csv.gz") == ["a", "b"]
+
+
+def test_a_table_without_words_is_refused(tmp_path):
+    with refused(ValueError, "only counts"):
+        read(tmp_path, "count\n3\n2\n")
