@@ -1,24 +1,30 @@
-"""Speed beside NLTK, and the quality of classes and parses beside their baselines.
+"""The quality and the speed of classes, parses and the learned grammar, beside their baselines.
 
     python benchmarks/grammar.py FOLDER
 
-FOLDER is searched for treebanks, which are folders of `.conllu` files, and for a tagged corpus such
-as Brown, in `*.tagged.txt` files that have a sentence of word/tag tokens on each line. Speed is
-measured on the tagged corpus, or else on the treebanks, in CPU time.
+FOLDER is searched for treebanks, which are folders of `.conllu` files or `.ull` files, and for a
+tagged corpus such as Brown, in `*.tagged.txt` files that have a sentence of word/tag tokens on each
+line. Speed is measured on the tagged corpus, in CPU time.
 """
 
+import random
 import re
+import resource
+import shutil
+import subprocess
 import sys
+import tempfile
 import time
+from collections import Counter, defaultdict
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
-from atomese import AtomSpace, Word, observe, pair_counts
+from atomese import AtomSpace, Word, learn_grammar, observe, pair_counts, read_corpus
 from atomese.learning import grammar
-from atomese.text.conllu import annotated_sentences
 from atomese.text.opening import open_text
+from atomese.text.stops import is_punctuation
 
-FORM, TAG, HEAD = 1, 3, 6
 TAG_MARKS = re.compile("-tl|-hl|-nc|fw-")  # Brown's marks for titles, headlines and the like.
 
 
@@ -26,17 +32,6 @@ def read_tagged(path):
     with open_text(path) as file:
         lines = [[token.rpartition("/") for token in line.split()] for line in file]
     return [[(word.lower(), TAG_MARKS.sub("", tag)) for word, _, tag in s] for s in lines if s]
-
-
-def read_trees(folder):
-    for path in sorted(folder.glob("*.conllu")):
-        with open_text(path) as file:
-            for sentence in annotated_sentences(file, path.name):
-                yield [row for row in sentence.rows if row[0].isdigit()]
-
-
-def tags_of(trees):
-    return [[(row[FORM].lower(), row[TAG]) for row in rows] for rows in trees]
 
 
 def words_of(tagged):
@@ -104,42 +99,85 @@ def speed_rows(sentences):
     )
 
 
-def gold_trees(trees):
-    """Yield each sentence's words and undirected edges, without punctuation."""
-    for rows in trees:
-        rows = [row for row in rows if row[TAG] != "PUNCT"]
-        place = {row[0]: i for i, row in enumerate(rows)}
-        ends = ((i, place[row[HEAD]]) for i, row in enumerate(rows) if row[HEAD] in place)
-        yield [row[FORM].lower() for row in rows], {(min(each), max(each)) for each in ends}
+def link_parser_seconds(learned, sentences):
+    """Time link-parser at finding one linkage of each sentence, less its time to start."""
+
+    def run(lines):
+        script = "\n".join(["!graphics=0", "!null=0", "!limit=1", *map(" ".join, lines), ""])
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        subprocess.run(["link-parser", folder], input=script, capture_output=True, text=True)
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+    with tempfile.TemporaryDirectory() as folder:
+        learned.write_dictionary(folder)
+        return run(sentences) - run([])
 
 
-def quality_row(name, trees):
-    tagged, (sentences, gold) = tags_of(trees), zip(*gold_trees(trees), strict=True)
-    space, total = observed(words_of(tagged), 6), max(sum(map(len, gold)), 1)
-    classes = grammar.word_classes(space, 50)
-    scores = [sum(j - i == 1 for edges in gold for i, j in edges) / total]
-    for options in ({"scorer": "mi"}, {}, {"classes": classes}):
-        parses = zip(grammar.Parser(space, **options).parse_batch(sentences), gold, strict=True)
-        scores.append(sum(len(edges.intersection(each.edges)) for each, edges in parses) / total)
-    for each in (classes, grammar.reiterate(space, words_of(tagged), classes)):
-        scores.append(grammar.compare_classes(each, tagged).many_to_one)
-    return name, f"{sum(map(len, tagged)):,}", *(f"{score:.3f}" for score in scores)
+def sense_accuracy(learned, tagged):
+    """Score the words with two common tags, each of three senses taking its commonest tag."""
+    tags, senses = defaultdict(Counter), defaultdict(lambda: defaultdict(Counter))
+    for sentence, words in zip(tagged, words_of(tagged), strict=True):
+        for (word, tag), sense in zip(sentence, learned.senses(words), strict=True):
+            tags[word][tag] += 1
+            senses[word][sense][tag] += 1
+    right = total = 0
+    for word, counts in tags.items():
+        if counts.total() >= 50 and sum(n >= counts.total() / 5 for n in counts.values()) > 1:
+            first, *others = sorted(senses[word].values(), key=Counter.total, reverse=True)
+            right += sum(max(each.values()) for each in [sum(others[2:], first), *others[:2]])
+            total += counts.total()
+    return right / total
+
+
+def grammar_rows(tagged):
+    """Learn from nine sentences in ten, and judge the others of 5 to 12 words."""
+    seen, sentences = [each for i, each in enumerate(tagged) if i % 10 != 9], words_of(tagged)
+    start, learned = time.process_time(), learn_grammar(words_of(seen))
+    yield "learning", f"{time.process_time() - start:.0f} s"
+    yield "senses", f"{sense_accuracy(learned, seen):.3f}"
+    real, shuffler = [each for each in sentences[9::10] if 5 <= len(each) <= 12], random.Random(0)
+    shuffled = [shuffler.sample(each, len(each)) for each in real]
+    for name, some in (("unseen sentences", real), ("their shuffles", shuffled)):
+        yield f"{name} accepted", f"{sum(map(learned.accepts, some)) / len(some):.2f}"
+    times = {
+        "parse_batch": seconds(lambda: learned.parse_batch(real), 2),
+        "parse": seconds(lambda: list(map(learned.parse, real))),
+    }
+    if shutil.which("link-parser"):
+        times["link-parser"] = link_parser_seconds(learned, real)
+    yield from ((name, f"{len(real) / took:,.0f} sentences/s") for name, took in times.items())
+
+
+def quality_row(name, paths):
+    """Learn from a treebank's lowercased words, and parse them without punctuation."""
+    gold = [getattr(each, "syntactic", each) for each in read_corpus(paths)]
+    sentences = [[word.lower() for word in each.words] for each in gold]
+    bare = [[word for word in words if not is_punctuation(word)] for words in sentences]
+    learned = learn_grammar(sentences)
+    chains = [grammar.Parse(words, list(pairwise(range(len(words)))), []) for words in bare]
+    cells = [f"{grammar.compare_parses(chains, gold).undirected:.3f}"]
+    for parser in (grammar.Parser(learned), learned):
+        score = grammar.compare_parses(parser.parse_batch(bare), gold)
+        cells += [f"{score.undirected:.3f}", f"{score['recall'][-1]:.2f}", f"{score.roots:.2f}"]
+    return name, f"{sum(map(len, sentences)):,}", *cells
 
 
 def main(root):
-    folders = sorted({path.parent for path in root.rglob("*.conllu")})
-    treebanks = [(folder.name, list(read_trees(folder))) for folder in folders]
+    treebanks = defaultdict(list)
+    for path in sorted([*root.rglob("*.conllu"), *root.rglob("*.ull")]):
+        treebanks[path.parent.name].append(path)
     tagged = [each for path in sorted(root.rglob("*.tagged.txt")) for each in read_tagged(path)]
-    sentences = words_of(tagged or [each for _, trees in treebanks for each in tags_of(trees)])
-    if not sentences:
-        sys.exit(f"{root} has no .conllu or .tagged.txt files")
-    print_table([f"{sum(map(len, sentences)):,} words", "atomese", "NLTK"], speed_rows(sentences))
-    if tagged:
+    if not (tagged or treebanks):
+        sys.exit(f"{root} has no .conllu, .ull or .tagged.txt files")
+    if sentences := words_of(tagged):
+        size = f"{sum(map(len, sentences)):,} words"
+        print_table([size, "atomese", "NLTK"], speed_rows(sentences))
         found = grammar.compare_classes(grammar.word_classes(observed(sentences), 50), tagged)
         row = "50 classes", f"{found.many_to_one:.3f}", f"{found.v_measure:.3f}"
         print_table(["Tagged corpus", "many-to-one", "V-measure"], [row])
-    header = "Treebank", "words", "baseline", "MI", "default", "with classes", "tags", "reiterated"
-    print_table(header, [quality_row(*each) for each in treebanks])
+        print_table(["Grammar", ""], grammar_rows(tagged))
+    header = "Treebank", "words", "chain", "parse", "long", "roots", "Grammar", "long", "roots"
+    print_table(header, [quality_row(*each) for each in treebanks.items()])
 
 
 if __name__ == "__main__":

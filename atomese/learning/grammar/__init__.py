@@ -10,6 +10,7 @@ from atomese.learning.grammar.atom_types import (
     WordClass,
     WordSense,
 )
+from atomese.learning.grammar.attachment import Attachment, compare_parses
 from atomese.learning.grammar.class_sets import (
     WordClasses,
     compare_classes,
@@ -25,6 +26,7 @@ from atomese.learning.grammar.parsing import Parser, parse
 from atomese.learning.grammar.vectors import nearest, similarity
 
 __all__ = [
+    "Attachment",
     "ClassSet",
     "Connector",
     "ConnectorDir",
@@ -39,6 +41,7 @@ __all__ = [
     "WordClasses",
     "WordSense",
     "compare_classes",
+    "compare_parses",
     "count_sections",
     "learn_grammar",
     "mark_phrases",

@@ -104,6 +104,10 @@ class Chain:
         self.members = Members(words[order], classes[order], counts[order])
         self.totals = np.bincount(classes, counts, self.size).astype(np.float64)
         self.choices = choices_of(self.members, len(self.words))
+        bounds = self.choices.bounds.tolist()
+        self._only = {
+            w: bounds[k] for k, w in enumerate(self.words) if bounds[k + 1] == bounds[k] + 1
+        }
         self.neighbours = self._neighbours(store)
 
     def number_nodes(self, nodes: Ints) -> Ints:
@@ -137,6 +141,9 @@ class Chain:
     def choices_for(self, words: Sequence[str]) -> Choices:
         """List the classes that each word of a sentence could have."""
         bounds, all_classes, all_chances = self.choices
+        if None not in (rows := list(map(self._only.get, words))):
+            at = ints(rows)
+            return Choices(np.arange(len(at) + 1), all_classes[at], all_chances[at])
         classes, chances = [all_classes[:0]], [all_chances[:0]]
         for word in words:
             if (number := self.number_of(word)) is None:

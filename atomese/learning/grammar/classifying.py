@@ -15,12 +15,11 @@ from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.exchange import Evidence, Relation, Trait
 from atomese.learning.grammar.parsing import Parser
 from atomese.learning.grammar.roles import SPELLINGS
-from atomese.learning.grammar.word_tables import WordTables
+from atomese.learning.grammar.word_tables import WordTables, word_level
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_sources import (
     CountSource,
-    default_level,
     reading_counts,
 )
 from atomese.streams.stream import Stream
@@ -139,7 +138,7 @@ def reiterate(
     """
     if level is None and isinstance(classes, WordClasses):
         level = classes.level
-    level = default_level(space := space_of(space), level, Word)
+    level = word_level(space := space_of(space), level)
     classes, lines = as_classes(classes), list(Source(sentences, level).lines())
     default = classes.name.removesuffix("-reiterated") + "-reiterated"
     name = default if name is None else instance("name", name, str)

@@ -14,12 +14,11 @@ from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Word
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.docs import with_grammar_docs
-from atomese.learning.grammar.word_tables import keeping_tables
+from atomese.learning.grammar.word_tables import keeping_tables, word_level
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.count_links import all_splits
 from atomese.statistics.count_sources import (
     CountSource,
-    default_level,
     reading_counts,
 )
 from atomese.statistics.formulas import share
@@ -88,7 +87,7 @@ def phrases(
     >>> list(phrases(space))
     [(('new', 'york'), 2, 1.0)]
     """
-    level, length = default_level(space, level, Word), integer("length", length, 2, MAX_ORDER)
+    level, length = word_level(space, level), integer("length", length, 2, MAX_ORDER)
     n, formula = (
         n if n is None else integer("n", n, 0),
         MEASURES[one_of("measure", measure, MEASURES)],
@@ -145,7 +144,7 @@ def mark_phrases(
     >>> print(mark_phrases(AtomSpace(), [("new", "york")])[0])
     (MemberLink (WordSequence "new york") (ConceptNode "set phrases"))
     """
-    level = default_level(space := space_of(space), level, Word)
+    level = word_level(space := space_of(space), level)
     observed, store, names = LevelCounts(space, level, 1), space._store, []
     for phrase in found["phrase"] if isinstance(found, Table) else items("found", found, "phrases"):
         if len(symbols := context_symbols(phrase, level)) < 2:

@@ -34,8 +34,8 @@ _PREAMBLE = """
 #define max-disjunct-cost 99.9;
 
 LENGTH-LIMIT-1: N*+;
-UNLIMITED-CONNECTORS: L*+ & R*+ & W+;
 """
+_NAMES = "4.0.dict", "4.0.regex", "4.0.affix"
 _KINDS = "nlr"
 
 # The dictionary's syntax takes these for idioms, files, macros or the end of a quotation.
@@ -44,15 +44,20 @@ _UNQUOTABLE = re.compile(r'^/|_|"[:;]|^<.*>$|\\|[\s\x00-\x1f]|^.{200}', re.DOTAL
 Expression = str | None  # None can never be satisfied.
 
 
-def write_dictionary(folder: PathLike, chain: Chain, valence: Valence, credits: Ints) -> None:
-    """Write the files, unless one of that name is somebody's own."""
-    folder, files = as_path(folder), _files(chain, valence, credits)
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that has a dictionary of somebody's own."""
     with naming_errors("write", folder):
-        for path in filter(Path.exists, (folder / name for name in files)):
+        for path in filter(Path.exists, (folder / name for name in _NAMES)):
             if not path.read_bytes().startswith(HEADING.encode()):
                 raise AtomeseValueError(
                     f"{path} was not written by atomese, so it is kept; choose another folder"
                 )
+
+
+def write_dictionary(folder: PathLike, chain: Chain, valence: Valence, credits: Ints) -> None:
+    check_folder(folder := as_path(folder))
+    files = _files(chain, valence, credits)
+    with naming_errors("write", folder):
         folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:  # No file takes its place until all are written.
         for name, text in files.items():
@@ -77,7 +82,7 @@ def _files(chain: Chain, valence: Valence, credits: Ints) -> dict[str, str]:
         by_class[k].append(f"<UNKNOWN-WORD>.c{k}")
     for k, names in sorted(by_class.items()):
         lines += [f"\n% {chain.names[k]!a}", *names, f": <class-{k}>;"]
-    files = {"4.0.dict": lines, "4.0.regex": patterns, "4.0.affix": []}
+    files = dict(zip(_NAMES, (lines, patterns, []), strict=True))
     return {name: HEADING + "".join(f"{line}\n" for line in each) for name, each in files.items()}
 
 
@@ -92,7 +97,9 @@ def _letters(k: int) -> str:
 
 
 def _costing(expression: Expression, bits: float) -> Expression:
-    return None if expression is None or bits > UNSEEN / 2 else f"[{expression}]{bits:.2f}"
+    if expression is None or bits > UNSEEN / 2:
+        return None
+    return f"[{expression}]{bits:.2f}" if bits else expression
 
 
 def _any_of(options: Iterable[Expression]) -> Expression:
@@ -112,6 +119,8 @@ class _Entries:
 
     def lines(self) -> Iterator[str]:
         wall, start = _letters(self.size), f"N{_letters(self.size)}{OPENING_CREDIT}"
+        far = (f"{side}{_letters(k)}+" for side, k in product("LR", range(self.size)))
+        yield f"UNLIMITED-CONNECTORS: {' & '.join([*far, 'W+'])};"  # Or they reach 16 words.
         yield f"LEFT-WALL: {start}l+ or (({start}n+) & hW+);"
         ends = (np.argwhere(self.credits[: self.size, self.size] >= 0)).tolist()
         endings = _any_of(f"N{_letters(k)}{credit}n-" for k, credit in ends)

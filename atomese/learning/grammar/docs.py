@@ -16,6 +16,11 @@ GRAMMAR_DOCS = {
     "word": """
         word : str or Term
             The word. It is lowercased if the text was observed with ``lowercase=True``.""",
+    "phrase": """
+        word : str, Term or tuple of str
+            The word, or a phrase as a tuple of words. A phrase's contexts are the words just
+            outside it, so the space must have been observed to an order of one more than its
+            length. It is lowercased if the text was observed with ``lowercase=True``.""",
     "sentence": """
         words : sequence of str, or Stream
             The sentence, already cut into at most 2,000 words. An unseen word gets a class from its

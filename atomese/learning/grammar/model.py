@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import islice, pairwise
+from itertools import islice
+from math import log2
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ from atomese.learning.grammar.word_tables import WordTables
 from atomese.learning.memberships import memberships
 from atomese.spaces.owners import SpaceLike, SpaceOwner, space_of
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Floats, Ints, ints, offsets_of
+from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.checks import integer
 from atomese.support.files import PathLike
 from atomese.text.sources import TextSource
@@ -70,9 +71,10 @@ class _Rules(NamedTuple):
     def read(self, words: list[str]) -> tuple[Ints, Floats]:
         """Pick the likeliest classes that are accepted, or else the likeliest; with P(word)."""
         choices = self.chain.choices_for(words)
-        ways = list(readings(choices, self.chain.transitions, self.credits))
-        accepted = (way for way in ways if len(ways) == 1 or self.accept(choices.classes[way]))
-        best = next(accepted, ways[0])
+        if len(choices.classes) == len(words):
+            return choices.classes, choices.chances
+        ways = readings(choices, self.chain.transitions, self.credits)
+        best = next((way for way in ways if self.accept(choices.classes[way])), ways[0])
         return choices.classes[best], choices.chances[best]
 
 
@@ -212,33 +214,34 @@ class Grammar(SpaceOwner, Shown):
         gains = word_gains(tables, Batch(tables.numbers(known) if tables else classes, lengths))
         heads = best_heads(rules.valence, Batch(classes, lengths), *gains)
         bits = tree_bits(rules.valence, classes, heads)
-        parses, bounds = [], pairwise(offsets_of(lengths).tolist())
-        for words, at, (start, stop) in zip(sentences, positions, bounds, strict=True):
-            own = slice(start, stop)
-            places = [None if head == ROOT else at[head - start] for head in heads[own].tolist()]
-            parses.append(
-                self._linkage(rules, words, at, places, classes[own], chances[own], bits[own])
-            )
+        columns = classes.tolist(), heads.tolist(), bits.tolist(), np.log2(chances).tolist()
+        parses, start = [], 0
+        for words, at in zip(sentences, positions, strict=True):
+            numbers, own_heads, *costs = (column[start : start + len(at)] for column in columns)
+            places = [None if head == ROOT else at[head - start] for head in own_heads]
+            parses.append(self._linkage(rules, words, at, places, numbers, *costs))
+            start += len(at)
         return parses
 
     def _linkage(
         self, rules: _Rules, words: list[str], at: list[int], heads: list[int | None],
-        classes: Ints, chances: Floats, bits: Floats,
+        classes: list[int], bits: list[float], log_chances: list[float],
     ) -> Linkage:  # fmt: skip
         """Cost a tree: its words given their classes, and the mean of two codes for the classes."""
-        wall, numbers, tree_bits = rules.chain.size, classes.tolist(), bits % UNSEEN
-        steps = rules.chain.transitions[[wall, *numbers], [*numbers, wall]]
-        cost = (tree_bits.sum() - np.log2(steps).sum()) / 2 - np.log2(chances).sum()
-        accepted = bool(at and bits.sum() < UNSEEN and is_in_order(rules.credits, numbers))
-        links = zip(at, heads, (-tree_bits).tolist(), strict=True)
+        wall, seen_bits = rules.chain.size, [each % UNSEEN for each in bits]
+        steps = map(rules.chain.transitions.item, [wall, *classes], [*classes, wall])
+        cost = (sum(seen_bits) - sum(map(log2, steps))) / 2 - sum(log_chances)
+        accepted = bool(at) and sum(bits) < UNSEEN and is_in_order(rules.credits, classes)
         scores = {
-            (min(i, head), max(i, head)): score for i, head, score in links if head is not None
+            (i, head) if i < head else (head, i): -own
+            for i, head, own in zip(at, heads, seen_bits, strict=True)
+            if head is not None
         }
-        edges, class_at = sorted(scores), dict(zip(at, numbers, strict=True))
+        edges, class_at = sorted(scores), dict(zip(at, classes, strict=True))
         return Linkage(
             words, edges, [scores[edge] for edge in edges], level=self.level,
-            root=at[heads.index(None)] if at else None, cost=float(cost), accepted=accepted,
-            classes=[class_at.get(i) for i in range(len(words))],
+            root=at[heads.index(None)] if at else None, cost=cost, accepted=accepted,
+            classes=list(map(class_at.get, range(len(words)))),
         )  # fmt: skip
 
     @with_grammar_docs

@@ -11,7 +11,7 @@ import numpy as np
 
 from atomese.atoms.access import InSpace, Store, reading
 from atomese.atoms.alphabet import symbols_of
-from atomese.atoms.types import AtomType, Word
+from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.class_sets import as_classes
@@ -20,9 +20,9 @@ from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.planar import EXTRA, KIND, SCORE_INDEX, best_edges, score_histogram
 from atomese.learning.grammar.roles import Batch, roles_of, root_scores
 from atomese.learning.grammar.scorers import SCORERS
-from atomese.learning.grammar.word_tables import WordTables
+from atomese.learning.grammar.word_tables import WordTables, word_level
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_sources import CountSource, default_level, lasting
+from atomese.statistics.count_sources import CountSource, lasting
 from atomese.streams.stream import Stream, Streams
 from atomese.support.arrays import Floats, ints, offsets_of
 from atomese.support.checks import instance, number, one_of
@@ -64,7 +64,7 @@ class Parser:
         min_score: float | None = None, level: AtomType | None = None, window: int | None = None,
     ) -> None:  # fmt: skip
         self.space = space if isinstance(space, InSpace | AtomSpace) else lasting(space)
-        self.level, self.window = default_level(self.space, level, Word), window
+        self.level, self.window = word_level(self.space, level), window
         self.scorer = scorer if callable(scorer) else one_of("scorer", scorer, SCORERS)
         if classes is not None and callable(scorer):
             raise AtomeseValueError("classes= is for the built-in scorers; use them in your own")
@@ -213,7 +213,7 @@ def sentence_words(sentence: Any, level: AtomType, most: int = MAX_WORDS) -> lis
     """Return a new list of the names of one sentence's words."""
     if isinstance(sentence, Stream):
         level_of(sentence, level)
-        sentence = sentence.tokens()
+        sentence = sentence._names()
     words = list(symbols_of(sentence, level))
     if not set(map(type, words)) <= {str}:
         words = [str.__str__(instance("a word", word, str)) for word in words]
@@ -232,8 +232,10 @@ def refuse_long(length: int, most: int) -> None:
 
 def sentence_batches(sentences: TextSource, level: AtomType) -> Iterator[list[list[str]]]:
     """Group sentences so that the scores of each group's edges stay in the cache."""
-    one = isinstance(sentences, str | Stream | Streams | PathLike)
-    source = Source(sentences, level) if one else Source.of_each(sentences, level)
+    if isinstance(sentences, str | Stream | Streams | PathLike):
+        source = Source(sentences, level)
+    else:
+        source = Source.of_each(sentences, level)
     lines = (sentence_words(line, level) for line in source.lines())
     return in_batches(lines, BATCH_EDGES, lambda words: len(words) ** 2 // 2)
 

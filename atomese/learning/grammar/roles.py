@@ -9,6 +9,7 @@ import numpy as np
 from atomese.atoms.types import Word
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.support.arrays import Flags, Floats, Ints, numbered
+from atomese.support.kernels import kernel
 from atomese.text.stops import is_punctuation
 
 # These were fitted once, for all languages alike; docs/grammar.md gives the method.
@@ -44,6 +45,7 @@ class Roles(NamedTuple):
     mean_function: float  # Over the text.
     mark: Flags
     number: Flags
+    root: Floats  # In bits: how well it suits being the root, wherever it stands.
     function: Floats
     lean: Floats
     freedom: Floats  # Of the neighbours behind it, which tells a common verb from a function word.
@@ -90,7 +92,9 @@ def _roles(tables: WordTables) -> Roles:
     shares = counts * ~mark / max(counts @ ~mark, 1)
     centred = [(trait - shares @ trait) * ~mark for trait in (opening, *around)]
     centred[-1] = centred[-1].clip(-_FITTED_RANGE, _FITTED_RANGE)
-    traits = [function, lean * ~mark, freedom - weights @ freedom, *centred]
+    root = ROOT_FUNCTION * function + ROOT_OPENS * centred[0] + ROOT_BEFORE_FUNCTION * centred[-1]
+    root += ROOT_NUMBER * number - MARK_COST * mark
+    traits = [root, function, lean * ~mark, freedom - weights @ freedom, *centred]
     padded = (np.append(trait, 0) for trait in traits)
     flags = np.append(mark, False), np.append(number, False)
     return Roles(habit, float(shares @ function), *flags, *padded)
@@ -117,15 +121,30 @@ class Batch(NamedTuple):
     words: Ints
     lengths: Ints
 
+    @property
+    def edges(self) -> int:
+        """How many pairs of positions share a sentence."""
+        return int(self.lengths @ self.lengths - len(self.words)) // 2
+
 
 def root_scores(roles: Roles, batch: Batch) -> Floats:
     """Give log2 of the chance that each position is the root of its sentence."""
-    words, sentences = batch.words, np.repeat(np.arange(len(batch.lengths)), batch.lengths)
-    so_far = np.cumsum(~roles.mark[words])
-    later = so_far[batch.lengths.cumsum()[sentences] - 1] - so_far
-    scores: Floats = ROOT_FUNCTION * roles.function[words] + ROOT_OPENS * roles.opening[words]
-    scores += ROOT_BEFORE_FUNCTION * roles.right_function[words] + ROOT_NUMBER * roles.number[words]
-    scores += ROOT_LAST * (later == 0) + ROOT_EARLY_BY_HABIT * roles.firm_habit * np.log2(later + 1)
-    scores -= MARK_COST * roles.mark[words]
-    scores -= np.log2(np.bincount(sentences, np.exp2(scores))[sentences])
+    scores, early = np.empty(len(batch.words)), ROOT_EARLY_BY_HABIT * roles.firm_habit
+    _score_roots(batch.words, batch.lengths, roles.root, roles.mark, early, scores)
     return scores
+
+
+@kernel
+def _score_roots(
+    words: Ints, lengths: Ints, own: Floats, mark: Flags, early: float, scores: Floats
+) -> None:
+    """Add to each word's own score a term for how many words follow it, and then normalise."""
+    end = 0
+    for n in lengths:
+        end, later, total = end + n, 0, 0.0
+        for i in range(end - 1, end - n - 1, -1):
+            scores[i] = own[words[i]] + (early * np.log2(later + 1) if later else ROOT_LAST)
+            total += 2 ** scores[i]
+            later += not mark[words[i]]
+        for i in range(end - n, end):
+            scores[i] -= np.log2(total)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.learning.grammar.class_sets import WordClasses
-from atomese.learning.grammar.roles import MARK_COST, Batch, Roles, roles_of, root_scores
+from atomese.learning.grammar.roles import MARK_COST, Batch, roles_of, root_scores
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.support.arrays import Floats, Ints, ints, ranges
+from atomese.support.arrays import Floats, Ints, ints, offsets_of, ranges
+from atomese.support.kernels import kernel
 
 # In bits. These were fitted once, for all languages alike; docs/grammar.md gives the method, and
 # `Roles` the traits. "Root" is the square root of the chance that a word is the sentence's root.
@@ -22,118 +23,143 @@ BEFORE_OPENERS_TO_FUNCTION = -3.5
 
 SMALL_TEXT = 500  # The counts of so few words say little, so length costs twice as much there.
 
-# How much a grammar trusts the scores of edges and of roots, beside the bits of its sections.
-EDGE_GAIN, ROOT_GAIN = 2.0, 2.0
+# How much a grammar trusts these scores beside the bits of its sections, and what it adds for each
+# doubling of an edge's length, since sections that are counted again drift to short links.
+EDGE_GAIN, ROOT_GAIN, LENGTH_GAIN = 3.0, 10.0, 1.5
+
+# The columns of a table of what each word adds to an edge, alone or for each unit of something.
+_ON_LEFT, _ON_RIGHT, _FUNCTION = range(3)
+_LENGTH = 3  # As the right word, for each doubling of the edge's length.
+_FROM_ROOT = 4  # As the right word, if the left one is the root.
+_TO_ROOT = 5  # As the left word, if the right one is the root.
+_TO_FUNCTION = 6  # As the left word, if the right one is a function word.
 
 
-class Edges(NamedTuple):
-    """The numbers of each edge's two words, and how far apart they are."""
+class _PairIndex(NamedTuple):
+    """Word `w` is on the left in the rows `bounds[w]:bounds[w + 1]`, sorted by the right word."""
 
-    lefts: Ints
+    bounds: Ints
     rights: Ints
-    distances: Ints
-
-
-def _all_edges(batch: Batch) -> tuple[Edges, Ints, Ints]:
-    """Pair each word with the later ones of its sentence. Also return the positions of the ends."""
-    positions = np.arange(len(batch.words))
-    later = np.repeat(batch.lengths.cumsum(), batch.lengths) - positions - 1
-    starts, ends = np.repeat(positions, later), ranges(positions + 1, later)
-    return Edges(batch.words[starts], batch.words[ends], ends - starts), starts, ends
+    counts: Floats
+    left_shares: Floats
+    right_sums: Floats
 
 
 def mi_scores(tables: WordTables, batch: Batch, classes: WordClasses | None) -> Floats:
     """Score by the pair's MI. An unseen pair takes its classes' MI, or else scores below all."""
-    seen, edges = tables.pairs(tables.window).mi, _all_edges(batch)[0]
-    mi = tables.cached("padded mi", lambda: np.append(seen, seen.min(initial=0) - 1))
-    rows = _pair_rows(tables, edges.lefts, edges.rights)
+    pairs, size = tables.pairs(tables.window), len(tables.vocabulary.words) + 1
+    keys = tables.cached("keys", lambda: np.append(pairs.lefts * size + pairs.rights, size * size))
+    mi = tables.cached("padded mi", lambda: np.append(pairs.mi, pairs.mi.min(initial=0) - 1))
+    positions = np.arange(len(batch.words))
+    later = np.repeat(batch.lengths.cumsum(), batch.lengths) - positions - 1
+    lefts, rights = np.repeat(batch.words, later), batch.words[ranges(positions + 1, later)]
+    rows = keys.searchsorted(wanted := lefts * size + rights)
     if classes is None:
-        return mi[rows]
-    return np.where(rows >= 0, mi[rows], np.log2(_class_ratios(tables, edges, classes)))
+        return np.where(keys[rows] == wanted, mi[rows], mi[-1])
+    numbers, ratios = _class_ratios(tables, classes)
+    return np.where(
+        keys[rows] == wanted, mi[rows], np.log2(ratios[numbers[lefts], numbers[rights]])
+    )
 
 
 def dependency_scores(tables: WordTables, batch: Batch, classes: WordClasses | None) -> Floats:
     """Score by smoothed MI, by length, and by the roles of the two words."""
-    roles, (edges, starts, ends) = roles_of(tables), _all_edges(batch)
-    terms = tables.cached("terms", lambda: _word_terms(roles, tables.vocabulary.counts.sum()))
-    root = np.exp2(root_scores(roles, batch) / 2)
-    (lefts, rights, distances), left_root, right_root = edges, root[starts], root[ends]
-    scores: Floats = terms.on_left[lefts] + terms.on_right[rights] + NEIGHBOURS * (distances == 1)
-    scores += np.log2(distances) * (
-        terms.length[rights] + LENGTH_BY_ROOT * (left_root + right_root)
-    )
-    scores += left_root * terms.from_root[rights] + right_root * terms.to_root[lefts]
-    scores += terms.to_function[lefts] * roles.function[rights]
-    near = (distances <= (tables.window or 1)).nonzero()[0]
-    scores[near] += _smoothed_mi(tables, Edges(*(each[near] for each in edges)), classes)
+    return _dependency(tables, batch, classes, root_scores(roles_of(tables), batch), 0.0)
+
+
+SCORERS = {"dependency": dependency_scores, "mi": mi_scores}
+
+
+def word_gains(tables: WordTables | None, batch: Batch) -> tuple[Floats, Floats]:
+    """Give the bits by which the words' own counts favour each edge and each root in a grammar."""
+    if tables is None:
+        return np.zeros(batch.edges), np.zeros(len(batch.words))
+    roots = root_scores(roles_of(tables), batch)
+    edges = _dependency(tables, batch, None, roots, LENGTH_GAIN / EDGE_GAIN)
+    return EDGE_GAIN * edges, ROOT_GAIN * roots
+
+
+def _dependency(
+    tables: WordTables, batch: Batch, classes: WordClasses | None, roots: Floats, reach: float
+) -> Floats:
+    index, terms = tables.cached("dependency", lambda: (_pair_index(tables), _word_terms(tables)))
+    numbers, ratios = _class_ratios(tables, classes)
+    scores, window = np.empty(batch.edges), tables.window or 1
+    words, lengths, roots = batch.words, batch.lengths, np.exp2(roots / 2)
+    _score_edges(words, lengths, roots, terms, *index, numbers, ratios, window, reach, scores)
     return scores
 
 
-class _Terms(NamedTuple):
-    """What each word adds to an edge, alone or for each unit of something else."""
+@kernel
+def _score_edges(
+    words: Ints, lengths: Ints, roots: Floats, terms: Floats, bounds: Ints, rights: Ints,
+    counts: Floats, left_shares: Floats, right_sums: Floats, classes: Ints, ratios: Floats,
+    window: int, reach: float, scores: Floats,
+) -> None:  # fmt: skip
+    """Fill `scores` with every edge of each sentence, laid out as in `planar`.
 
-    on_left: Floats
-    on_right: Floats
-    length: Floats  # As the right word, for each doubling of the edge's length.
-    from_root: Floats  # As the right word, if the left one is the root.
-    to_root: Floats  # As the left word, if the right one is the root.
-    to_function: Floats  # As the left word, if the right one is a function word.
+    The MI is smoothed with one more expected pair, which is seen as often as its classes suggest.
+    """
+    end, edge = 0, 0
+    for n in lengths:
+        end += n
+        for i in range(end - n, end):
+            for j in range(i + 1, end):
+                a, b = words[i], words[j]
+                length = terms[b, _LENGTH] + LENGTH_BY_ROOT * (roots[i] + roots[j]) + reach
+                score = terms[a, _ON_LEFT] + terms[b, _ON_RIGHT]
+                score += NEIGHBOURS if j == i + 1 else length * np.log2(j - i)
+                score += roots[i] * terms[b, _FROM_ROOT] + roots[j] * terms[a, _TO_ROOT]
+                score += terms[a, _TO_FUNCTION] * terms[b, _FUNCTION]
+                if j - i <= window:
+                    seen = (
+                        _pair_count(bounds, rights, counts, a, b) + ratios[classes[a], classes[b]]
+                    )
+                    score += np.log2(seen / (left_shares[a] * right_sums[b] + 1))
+                scores[edge] = score
+                edge += 1
 
 
-def _word_terms(roles: Roles, size: float) -> _Terms:
+@kernel
+def _pair_count(bounds: Ints, rights: Ints, counts: Floats, left: int, right: int) -> float:
+    """Look a pair up in the columns of a `_PairIndex`."""
+    start, stop = bounds[left], bounds[left + 1]
+    row = start + np.searchsorted(rights[start:stop], right)
+    return float(counts[row]) if row < stop and rights[row] == right else 0.0
+
+
+def _pair_index(tables: WordTables) -> _PairIndex:
+    lefts, rights, counts, _, left_sums, right_sums = tables.pairs(tables.window)
+    bounds = offsets_of(np.bincount(lefts, minlength=len(left_sums)))
+    return _PairIndex(bounds, rights, counts, left_sums / max(counts.sum(), 1), right_sums)
+
+
+def _word_terms(tables: WordTables) -> Floats:
     """A function word pays a load for each edge, so it ends as a leaf, pulled the way it leans."""
+    roles, size = roles_of(tables), tables.vocabulary.counts.sum()
     habit, function, lean = roles.habit, roles.function, roles.lean
     load = LOAD + LOAD_BY_HABIT * abs(habit) + LOAD_BY_AGREEMENT * habit * lean
     load = function * (load + LOAD_BY_FREEDOM * roles.freedom) + MARK_COST * roles.mark
     pull = PULL_BY_LEAN * lean + PULL_BY_HABIT * habit * function
     on_right = RIGHT_OPENS * roles.opening + RIGHT_FOLLOWS_OPENERS * roles.left_opening
     on_right += RIGHT_BEFORE_FUNCTION * roles.right_function + RIGHT_NUMBER * roles.number
+    length = LENGTH * (1 + 2 * SMALL_TEXT / (SMALL_TEXT + size))
     reach = LENGTH_BY_OPENING + LENGTH_BY_OPENING_AND_FUNCTION * (3 * roles.mean_function - 1)
     from_root = ROOT_TO_BEFORE_FUNCTION * roles.firm_habit * roles.right_function
-    return _Terms(
-        on_left=pull - load,
-        on_right=on_right - pull - load,
-        length=LENGTH * (1 + 2 * SMALL_TEXT / (SMALL_TEXT + size)) + reach * roles.opening,
-        from_root=from_root + ROOT_TO_OPENER * roles.opening,
-        to_root=BEFORE_FUNCTION_TO_ROOT * roles.right_function,
-        to_function=BEFORE_OPENERS_TO_FUNCTION * roles.firm_habit * roles.right_opening,
-    )
+    terms = np.empty((len(function), _TO_FUNCTION + 1))
+    terms[:, _ON_LEFT], terms[:, _ON_RIGHT] = pull - load, on_right - pull - load
+    terms[:, _FUNCTION], terms[:, _LENGTH] = function, length + reach * roles.opening
+    terms[:, _FROM_ROOT] = from_root + ROOT_TO_OPENER * roles.opening
+    terms[:, _TO_ROOT] = BEFORE_FUNCTION_TO_ROOT * roles.right_function
+    terms[:, _TO_FUNCTION] = BEFORE_OPENERS_TO_FUNCTION * roles.firm_habit * roles.right_opening
+    return terms
 
 
-def word_gains(tables: WordTables | None, batch: Batch) -> tuple[Floats, Floats]:
-    """Give the bits by which the words' own counts favour each edge and each root in a grammar."""
-    if tables is None:
-        return np.zeros((batch.lengths * (batch.lengths - 1) // 2).sum()), np.zeros(
-            len(batch.words)
-        )
-    edges, roots = dependency_scores(tables, batch, None), root_scores(roles_of(tables), batch)
-    return EDGE_GAIN * edges, ROOT_GAIN * roots
-
-
-SCORERS = {"dependency": dependency_scores, "mi": mi_scores}
-
-
-def _pair_rows(tables: WordTables, lefts: Ints, rights: Ints) -> Ints:
-    """Find each pair's row in the pair table, or -1."""
-    pairs, size = tables.pairs(tables.window), len(tables.vocabulary.words) + 1
-    keys = tables.cached("keys", lambda: np.append(pairs.lefts * size + pairs.rights, size * size))
-    rows = keys.searchsorted(wanted := lefts * size + rights)
-    return np.where(keys[rows] == wanted, rows, -1)
-
-
-def _smoothed_mi(tables: WordTables, edges: Edges, classes: WordClasses | None) -> Floats:
-    """Add one expected pair, which is seen as often as the two classes suggest, or else once."""
-    pairs = tables.pairs(tables.window)
-    counts = tables.cached("padded counts", lambda: np.append(pairs.counts, 0))
-    total = tables.cached("total", lambda: max(pairs.counts.sum(), 1))
-    expected = pairs.left_sums[edges.lefts] * pairs.right_sums[edges.rights] / total
-    prior = 1.0 if classes is None else _class_ratios(tables, edges, classes)
-    mi: Floats = np.log2((counts[_pair_rows(tables, *edges[:2])] + prior) / (expected + 1))
-    return mi
-
-
-def _class_ratios(tables: WordTables, edges: Edges, classes: WordClasses) -> Floats:
-    """Tell how many times more often than chance each edge's two classes pair up."""
+def _class_ratios(tables: WordTables, classes: WordClasses | None) -> tuple[Ints, Floats]:
+    """Number each word's class, and tell how many times more than chance two classes pair up."""
+    if classes is None:
+        size = len(tables.vocabulary.words) + 1
+        return tables.cached("one class", lambda: (np.zeros(size, np.int64), np.ones((1, 1))))
     last = tables.cached("class ratios", list[tuple[WordClasses, Ints, Floats]])
     if not last or last[0][0] is not classes:
         pairs, size = tables.pairs(tables.window), len(classes.groups) + 1
@@ -143,5 +169,4 @@ def _class_ratios(tables: WordTables, edges: Edges, classes: WordClasses) -> Flo
         ratios = (seen + 1) / (np.outer(seen.sum(1), seen.sum(0)) / max(seen.sum(), 1) + 1)
         ratios[-1, :] = ratios[:, -1] = 1  # Nothing is known of a word without a class.
         last[:] = [(classes, ints(numbers), ratios)]
-    _, numbers, ratios = last[0]
-    return ratios[numbers[edges.lefts], numbers[edges.rights]]
+    return last[0][1:]

@@ -7,11 +7,12 @@ from atomese.learning.grammar.roles import Batch
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.kernels import kernel
 
-# Chosen by the accuracy of senses against the tags of Brown and of treebanks.
-ROUNDS = 20
+# Chosen by the accuracy of senses against the tags of the Brown corpus, and for speed.
+ROUNDS = 16
 _COMMON = 10  # A word that was seen this often may have several senses.
-_ELSEWHERE = 0.5  # The share of such a word's count that starts spread over the other states.
-_NEGLIGIBLE = 1e-4  # A sense with less than this share of its word's count is dropped.
+_ELSEWHERE = 4.0  # Such a word starts with this many times its count spread over the other states.
+_BEAM = 0.004  # In training, a state that is less likely than this so far is not followed.
+_NEGLIGIBLE = 1e-3  # A sense with less than this share of its word's count is dropped.
 
 
 def learn_senses(
@@ -25,7 +26,7 @@ def learn_senses(
     members = Members(ints(words), ints(senses), start[words, senses])
     for _ in range(ROUNDS):
         choices, transitions = choices_of(members, len(classes)), transitions_of(neighbours)
-        expected, neighbours = expected_counts(text, choices, transitions)
+        expected, neighbours = expected_counts(text, choices, transitions, _BEAM)
         kept = expected > _NEGLIGIBLE * counts[members.words]
         members = Members(members.words[kept], members.classes[kept], expected[kept])
     # Counts are stored as whole numbers, and rounding must not take a word's last sense.
@@ -43,25 +44,28 @@ def likeliest_senses(chain: Chain, words: list[str]) -> list[int]:
     return senses
 
 
-def expected_counts(text: Batch, choices: Choices, transitions: Floats) -> tuple[Floats, Floats]:
+def expected_counts(
+    text: Batch, choices: Choices, transitions: Floats, beam: float = 0.0
+) -> tuple[Floats, Floats]:
     """Return how often each choice is expected in the text, and each pair of states."""
     expected, pairs = np.zeros(len(choices.classes)), np.zeros_like(transitions)
     transposed = np.ascontiguousarray(transitions.T)
     bounds, states, chances = choices
     tables = transitions, transposed, expected, pairs
-    _forward_backward(text.words, text.lengths, bounds, states, chances, *tables)
+    _forward_backward(text.words, text.lengths, bounds, states, chances, *tables, beam)
     return expected, pairs * transitions
 
 
 @kernel
 def _forward_backward(
     words: Ints, lengths: Ints, bounds: Ints, states: Ints, chances: Floats, transitions: Floats,
-    transposed: Floats, expected: Floats, pairs: Floats,
+    transposed: Floats, expected: Floats, pairs: Floats, beam: float,
 ) -> None:  # fmt: skip
     """Add to the expected counts. `pairs` has yet to be multiplied by the transitions.
 
     Row i of `ahead` is P(state at i | the words before i), and row i of `seen` is that given word i
-    too. Only a word's own states are visited.
+    too. Only a word's own states are visited, and of those only the ones with a chance of
+    `beam` or more. That must be under one over the number of states, so that one is left.
     """
     size, wall, end = len(transitions), len(transitions) - 1, 0
     ahead, seen = np.zeros((lengths.max() + 1, size)), np.zeros((lengths.max() + 1, size))
@@ -75,8 +79,10 @@ def _forward_backward(
                 total += ahead[i, states[at]] * chances[at]
             ahead[i + 1] = 0
             for at in range(bounds[own[i]], bounds[own[i] + 1]):
-                seen[i, states[at]] = ahead[i, states[at]] * chances[at] / total
-                _add_row(ahead, i + 1, seen[i, states[at]], transitions[states[at]])
+                chance = ahead[i, states[at]] * chances[at] / total
+                seen[i, states[at]] = chance if chance >= beam else 0.0
+                if chance >= beam:
+                    _add_row(ahead, i + 1, chance, transitions[states[at]])
         # `gain` is how much likelier the words from i + 1 on make each state at i + 1.
         gain[:] = 0
         gain[wall] = 1 / ahead[n, wall]
@@ -87,7 +93,8 @@ def _forward_backward(
                     for k in range(size):
                         behind[k] += gain[state] * transposed[state, k]
             for at in range(bounds[own[i]], bounds[own[i] + 1]):
-                _add_row(pairs, states[at], seen[i, states[at]], gain)
+                if seen[i, states[at]]:
+                    _add_row(pairs, states[at], seen[i, states[at]], gain)
             gain[:] = 0
             for at in range(bounds[own[i]], bounds[own[i] + 1]):
                 chance = seen[i, states[at]] * behind[states[at]]

@@ -15,7 +15,7 @@ from atomese.learning.grammar.chains import Chain
 from atomese.learning.grammar.disjuncts import add_sections, half_edges, stored_sections
 from atomese.learning.grammar.planar import edge_index
 from atomese.learning.grammar.roles import Batch
-from atomese.support.arrays import Floats, Ints, ints, offsets_of
+from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.kernels import kernel
 
 LEFT, RIGHT = 0, 1
@@ -121,26 +121,26 @@ def best_heads(valence: Valence, classes: Batch, edge_gains: Floats, root_gains:
     Edges lie as in `planar`. Return each position's head as a position in the whole batch.
     """
     lengths, size = classes.lengths, len(classes.words)
-    starts = offsets_of(lengths * (lengths - 1) // 2)
-    assert starts[-1] == len(edge_gains) and size == lengths.sum() == len(root_gains)
+    assert classes.edges == len(edge_gains) and size == len(root_gains)
     heads = np.empty(size, np.int64)
-    _parse_all(*valence, *classes, starts, edge_gains, root_gains, heads)
+    _parse_all(*valence, classes.words, lengths, edge_gains, root_gains, heads)
     return heads
 
 
 @kernel
 def _parse_all(
-    links: Floats, steps: Floats, roots: Floats, classes: Ints, lengths: Ints, starts: Ints,
+    links: Floats, steps: Floats, roots: Floats, classes: Ints, lengths: Ints,
     edge_gains: Floats, root_gains: Floats, heads: Ints,
 ) -> None:  # fmt: skip
     """Fill `heads`, a sentence at a time."""
-    end = 0
-    for sentence, n in enumerate(lengths):
+    end, edge = 0, 0
+    for n in lengths:
         start, end = end, end + n
         if n == 0:
             continue
         tags, found = classes[start:end], heads[start:end]
-        closed, outermost, split = _fill_chart(links, steps, tags, edge_gains[starts[sentence] :])
+        closed, outermost, split = _fill_chart(links, steps, tags, edge_gains[edge:])
+        edge += n * (n - 1) // 2
         totals = roots[tags] - root_gains[start:end] + closed[:, 0] + closed[:, n - 1]
         totals[0] += steps[LEFT, tags[0], NONE]
         totals[n - 1] += steps[RIGHT, tags[n - 1], NONE]

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from atomese.atoms.alphabet import is_one_symbol, symbols_of
+from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
 from atomese.display.printing import clip
@@ -13,33 +16,43 @@ from atomese.display.tables import Table
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.grammar.disjuncts import section_table
 from atomese.learning.grammar.docs import with_grammar_docs
+from atomese.learning.grammar.phrase_contexts import phrase_contexts
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.statistics.count_sources import (
     CountSource,
     reading_counts,
 )
 from atomese.statistics.formulas import pointwise_mi
+from atomese.statistics.sequence_names import as_given, sequence_symbols
 from atomese.support.arrays import Floats, Ints, group, ints
 from atomese.support.checks import integer, one_of
+
+Phrase: TypeAlias = str | Term | Sequence[str]
 
 MEASURES = ("cosine", "mi")
 CONTEXTS = ("neighbours", "window", "sections")
 
 
 class Vectors:
-    """A row for each word: unit vectors of positive MI for the cosine, and otherwise counts."""
+    """A row for each word: unit vectors of positive MI for the cosine, and otherwise counts.
 
-    def __init__(self, words: Ints, contexts: Ints, values: Floats, size: int, cosine: bool):
+    The rows from `size` on are phrases. They are measured against the words, and add to no total.
+    """
+
+    def __init__(
+        self, words: Ints, contexts: Ints, values: Floats, size: int, cosine: bool, phrases: int = 0
+    ) -> None:
         from scipy.sparse import csr_array
 
         if cosine:
             words, contexts, values = words[values > 0], contexts[values > 0], values[values > 0]
             values = values / np.sqrt(np.bincount(words, values**2))[words]
         self.cosine = cosine
-        self.rows: Any = csr_array((values, (words, contexts)), (size, contexts.max(initial=0) + 1))
+        shape = size + phrases, contexts.max(initial=0) + 1
+        self.rows: Any = csr_array((values, (words, contexts)), shape)
         self.columns: Any = self.rows.T.tocsr()
-        self.sums: Floats = self.rows @ self.rows.sum(axis=0)
-        self.total = self.sums.sum()
+        self.sums: Floats = self.rows @ self.rows[:size].sum(axis=0)
+        self.total = self.sums[:size].sum()
 
     def row(self, word: int) -> tuple[Ints, Floats]:
         own = slice(*self.rows.indptr[word : word + 2])
@@ -63,22 +76,27 @@ class Vectors:
         return pointwise_mi(products, self.sums[word], self.sums[others], self.total)
 
 
-def _vectors(tables: WordTables, measure: str, by: str) -> Vectors:
+def _vectors(tables: WordTables, measure: str, by: str, length: int) -> Vectors:
     cosine, size = one_of("measure", measure, MEASURES) == "cosine", len(tables.vocabulary.words)
     if one_of("by", by, CONTEXTS) == "window" and tables.window is None:
         raise AtomeseValueError(
             f"{tables.level}s were observed without a window; observe a new space with window=6"
         )
+    if length > 1 and by != "neighbours":
+        raise AtomeseValueError(f"phrases are compared by their neighbours, not by={by!r}")
 
     def of_pairs() -> Vectors:
         pairs = tables.pairs(tables.window if by == "window" else None)
         words = np.concatenate([pairs.lefts, pairs.rights])
         contexts = np.concatenate([pairs.rights, pairs.lefts + size])
         values = np.tile(pairs.mi if cosine else pairs.counts, 2)
-        return Vectors(words, contexts, values, size, cosine)
+        outer = phrase_contexts(tables, length)
+        words, contexts = np.append(words, outer.rows), np.append(contexts, outer.contexts)
+        values = np.append(values, outer.mi if cosine else outer.counts)
+        return Vectors(words, contexts, values, size, cosine, len(outer.nodes) - size)
 
     if by != "sections":
-        return tables.cached(("vectors", measure, by), of_pairs)
+        return tables.cached(("vectors", measure, by, length), of_pairs)
     table = section_table(tables)
 
     def of_sections() -> Vectors:
@@ -93,29 +111,52 @@ def _vectors(tables: WordTables, measure: str, by: str) -> Vectors:
     return tables.store.cached(("section vectors", tables.level, measure), of_sections)
 
 
-def _number(tables: WordTables, word: str | Term) -> int:
-    number = tables.vocabulary.numbers.get(name := tables.name(word))
-    if number is None:
-        raise AtomeseKeyError(
-            f"the {tables.level} {clip(repr(name), 60)} was never observed, so it has no vector"
-        )
-    return number
+def _words_of(tables: WordTables, phrase: Phrase) -> tuple[str, ...]:
+    """Name the words of a phrase. A str with spaces is a phrase too, unless it is a known word."""
+    level = tables.level
+    if isinstance(phrase, Term) and phrase.type is level.sequence:
+        names = sequence_symbols(phrase.name, level)
+    elif isinstance(phrase, Term) or is_one_symbol(phrase, level):
+        name = tables.name(phrase)
+        names = (name,) if name in tables.vocabulary.numbers else tuple(name.split()) or (name,)
+    else:
+        names = tuple(symbols_of(phrase, level))
+    return tuple(map(tables.name, names)) or ("",)
+
+
+def _row(tables: WordTables, words: tuple[str, ...], length: int) -> int:
+    """Find the vector of a word or a phrase."""
+    row = tables.vocabulary.numbers.get(words[0])
+    if len(words) > 1:
+        found = (phrase_contexts(tables, length).nodes == tables.observed.find(words)).nonzero()[0]
+        row = found.item() if len(found) else None
+    if row is None:
+        what = f"{tables.level} {clip(repr(words[0]), 60)} was never observed"
+        if len(words) > 1:
+            what = f"phrase {clip(repr(words), 60)} was never observed beside a word"
+        raise AtomeseKeyError(f"the {what}, so it has no vector")
+    return row
+
+
+def _reaching(tables: WordTables, length: int) -> WordTables:
+    """Return tables that have the neighbours of phrases of this length."""
+    return WordTables(tables.source, tables.level, order=length + 1) if length > 1 else tables
 
 
 @with_grammar_docs
 @reading_counts
 def similarity(
-    space: CountSource, word: str | Term, other: str | Term, *, measure: str = "cosine",
+    space: CountSource, word: Phrase, other: Phrase, *, measure: str = "cosine",
     by: str = "neighbours", level: AtomType | None = None,
 ) -> float:  # fmt: skip
-    """Tell how alike the contexts of two words are.
+    """Tell how alike the contexts of two words or phrases are.
 
     Parameters
     ----------
     %(space)s
-    %(word)s
-    other : str or Term
-        The word to compare it with.
+    %(phrase)s
+    other : str, Term or tuple of str
+        The word or the phrase to compare it with.
     %(vectors)s
     %(level)s
 
@@ -127,7 +168,7 @@ def similarity(
     Raises
     ------
     AtomeseKeyError
-        If either word was never observed.
+        If either was never observed.
 
     Examples
     --------
@@ -137,35 +178,44 @@ def similarity(
     (1.0, 0.0)
     """
     tables = WordTables(space, level)
-    return _vectors(tables, measure, by).between(_number(tables, word), _number(tables, other))
+    both = _words_of(tables, word), _words_of(tables, other)
+    tables = _reaching(tables, length := max(map(len, both)))
+    vectors = _vectors(tables, measure, by, length)
+    return vectors.between(*(_row(tables, each, length) for each in both))
 
 
 @with_grammar_docs
 @reading_counts
 def nearest(
-    space: CountSource, word: str | Term, n: int = 10, *, measure: str = "cosine",
-    by: str = "neighbours", min_count: int = 1, level: AtomType | None = None,
+    space: CountSource, word: Phrase, n: int = 10, *, measure: str = "cosine",
+    by: str = "neighbours", min_count: int = 1, max_length: int | None = None,
+    level: AtomType | None = None,
 ) -> Table:  # fmt: skip
-    """Find the words of highest `similarity` to a word.
+    """Find the words, or the phrases too, of highest `similarity` to a word or a phrase.
 
     The search is exact. The word itself is left out, and so is any that shares no context with it.
+    Among phrases, one that only starts or ends the other is left out, since the two would be alike
+    merely by occurring together; so is one that only ever occurs inside a longer one.
 
     Parameters
     ----------
     %(space)s
-    %(word)s
+    %(phrase)s
     n : int, default 10
         How many words to keep at most.
     %(vectors)s
     min_count : int, default 1
         Leave out the words that were seen fewer times. A rare word can come close by chance, so
         pass 10 or so on a large corpus.
+    max_length : int, optional
+        The most words that a result may have. By default it is as many as `word` has. The space
+        must have been observed to an order of one more.
     %(level)s
 
     Returns
     -------
     Table
-        The columns "word", "similarity" and "count", nearest first.
+        The columns "word", "similarity" and "count", nearest first. A phrase is a tuple.
 
     Raises
     ------
@@ -180,12 +230,29 @@ def nearest(
     [('dog', 1.0, 1)]
     """
     tables, n = WordTables(space, level), integer("n", n, 0)
-    own, vocabulary = _number(tables, word), tables.vocabulary
-    others, scores = _vectors(tables, measure, by).around(own)
-    kept = (others != own) & (vocabulary.counts[others] >= integer("min_count", min_count, 0))
-    if 0 < n < kept.sum():
-        kept &= scores >= np.partition(scores[kept], -n)[-n]
-    best = kept.nonzero()[0][np.argsort(-scores[kept], kind="stable")[:n]]
-    words = [vocabulary.words[number] for number in others[best].tolist()]
-    counts = tables.store.counts(vocabulary.nodes[others[best]])
-    return Table({"word": words, "similarity": scores[best], "count": counts})
+    words, min_count = _words_of(tables, word), integer("min_count", min_count, 0)
+    most = len(words) if max_length is None else integer("max_length", max_length, 1, MAX_ORDER)
+    tables = _reaching(tables, length := max(most, len(words)))
+    vectors, phrases = _vectors(tables, measure, by, length), phrase_contexts(tables, length)
+    rows, scores = vectors.around(_row(tables, words, length))
+    kept = (phrases.uses[rows] >= min_count) & (phrases.lengths[rows] <= most)
+    if most > 1:
+        kept &= ~phrases.bound[rows]
+    rows, scores, found = rows[kept], scores[kept], dict[int, Any]()
+    for at in _best_first(scores, n + 1):
+        if len(found) == n:
+            break
+        names = phrases.words(tables, rows.item(at))
+        short, long = sorted((names, words), key=len)
+        if short not in (long[: len(short)], long[-len(short) :]):
+            found[at] = as_given(names, tables.level)
+    best = ints(list(found))
+    counts = tables.store.counts(phrases.nodes[rows[best]])
+    return Table({"word": list(found.values()), "similarity": scores[best], "count": counts})
+
+
+def _best_first(scores: Floats, likely: int) -> Iterator[int]:
+    """Yield indexes by falling score, sorting more than the `likely` best only if need be."""
+    top = scores >= (np.partition(scores, -likely)[-likely] if likely < len(scores) else -np.inf)
+    for part in (top.nonzero()[0], (~top).nonzero()[0]):
+        yield from part[np.argsort(-scores[part], kind="stable")].tolist()

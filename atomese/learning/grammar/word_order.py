@@ -6,12 +6,11 @@ is commoner than chance adds to the credit, and a rarer pair spends it. There ar
 of credit, so that Link Grammar can spell each one in a connector and reach the same verdict.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from atomese.learning.grammar.chains import Choices
 from atomese.support.arrays import Floats, Ints, ints
+from atomese.support.kernels import kernel
 
 # Chosen to tell sentences from their shuffles, in three English corpora alike.
 LEVELS = 8  # More credit than this is not kept, so a long sentence cannot hide a bad stretch.
@@ -21,7 +20,8 @@ _WORST_STEP = -4  # No credit pays for a worse pair, which is 100 times rarer th
 _PRIOR_SEEN, _PRIOR_EXPECTED = 0.15, 0.3
 
 SPENT = -1
-MAX_READINGS = 64
+MAX_READINGS = 32
+_OUT_OF_ORDER = 1e6  # More bits than any sentence has, so that such readings sort last.
 
 
 def credit_table(neighbours: Floats) -> Ints:
@@ -44,24 +44,38 @@ def is_in_order(credits: Ints, classes: list[int]) -> bool:
     return True
 
 
-def readings(choices: Choices, transitions: Floats, credits: Ints) -> Iterator[Ints]:
-    """Yield ways to pick one choice for each word: the likeliest in order, and then the others.
+def readings(choices: Choices, transitions: Floats, credits: Ints) -> Ints:
+    """Give rows that pick a choice for each word: the likeliest in order, and then the others.
 
     A beam of MAX_READINGS is searched, which only matters with several unseen or ambiguous words.
     """
-    bounds, wall = choices.bounds.tolist(), len(transitions) - 1
-    if len(choices.classes) == len(bounds) - 1:
-        yield np.arange(len(choices.classes))
-        return
+    bounds, wall = choices.bounds, len(transitions) - 1
     classes, chances = np.append(choices.classes, wall), np.append(choices.chances, 1)
-    paths, last = np.zeros((1, 0), np.int64), ints([wall])
-    bits, credit = np.zeros(1), ints([OPENING_CREDIT])
-    for start, stop in zip(bounds, [*bounds[1:], len(classes)], strict=True):
-        rows, picks = np.divmod(np.arange(len(paths) * (stop - start)), stop - start)
-        last, credit, picks = last[rows], credit[rows], picks + start
-        bits = bits[rows] - np.log2(transitions[last, classes[picks]] * chances[picks])
-        credit = np.where(credit == SPENT, SPENT, credits[last, classes[picks], credit])
-        best = np.lexsort([bits, credit == SPENT])[:MAX_READINGS]
-        paths = np.column_stack([paths[rows[best]], picks[best]])
-        last, bits, credit = classes[picks[best]], bits[best], credit[best]
-    yield from paths[:, :-1]
+    paths = np.empty((MAX_READINGS, len(bounds)), np.int64)
+    found = _search(np.append(bounds, len(classes)), classes, chances, transitions, credits, paths)
+    return paths[:found, :-1]
+
+
+@kernel
+def _search(
+    bounds: Ints, classes: Ints, chances: Floats, transitions: Floats, credits: Ints, paths: Ints
+) -> int:
+    """Fill the first rows of `paths`, best first, and return how many. The wall ends each path."""
+    size, wall = 1, len(transitions) - 1
+    bits, credit = np.zeros(1), np.full(1, OPENING_CREDIT)
+    for i in range(len(bounds) - 1):
+        width = bounds[i + 1] - bounds[i]
+        new_bits, new_credit = np.empty(size * width), np.full(size * width, SPENT)
+        for new in range(size * width):
+            row, pick = new // width, bounds[i] + new % width
+            last = classes[paths[row, i - 1]] if i else wall
+            new_bits[new] = bits[row] - np.log2(transitions[last, classes[pick]] * chances[pick])
+            if credit[row] != SPENT:
+                new_credit[new] = credits[last, classes[pick], credit[row]]
+        best = np.argsort(new_bits + _OUT_OF_ORDER * (new_credit == SPENT))[: len(paths)]
+        size, bits, credit, old = len(best), new_bits[best], new_credit[best], paths[:, :i].copy()
+        for row, new in enumerate(best):
+            for earlier in range(i):
+                paths[row, earlier] = old[new // width, earlier]
+            paths[row, i] = bounds[i] + new % width
+    return size

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from atomese.atoms.access import Store
-from atomese.atoms.alphabet import symbol_name
-from atomese.atoms.settings import MAX_WINDOW
-from atomese.atoms.terms import Term
+from atomese.atoms.alphabet import is_numeric, symbol_name
+from atomese.atoms.settings import MAX_WINDOW, settings_of
 from atomese.atoms.types import AtomType, MemberLink, Token, Word
 from atomese.learning.grammar.atom_types import Connector, ConnectorSeq, NeighbourLink, Section
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_links import pair_links
 from atomese.statistics.count_sources import (
     CountSource,
@@ -52,18 +52,26 @@ class Pairs(NamedTuple):
     right_sums: Floats
 
 
+def word_level(space: CountSource, level: AtomType | None) -> AtomType:
+    """Apply the rule for `level=`. The default is Word, unless a space has only ints or bytes."""
+    source = counts_in(space)
+    if level is None and isinstance(source, AtomSpace) and not settings_of(source._store, Word):
+        return next(filter(is_numeric, source.settings), Word)
+    return default_level(space, level, Word)
+
+
 class WordTables:
-    """One level's words and pairs, cached until the next write. Make and use it under `reading`."""
+    """One level's words and pairs, kept until their counts change. Use it under `reading`."""
 
     def __init__(
-        self, space: CountSource, level: AtomType | None, window: int | None = None
+        self, space: CountSource, level: AtomType | None, window: int | None = None, order: int = 1
     ) -> None:
-        self.source, self.level = counts_in(space), default_level(space, level, Word)
+        self.source, self.level = counts_in(space), word_level(space, level)
         window = None if window is None else integer("window", window, 1, MAX_WINDOW)
         if is_streams(self.source):
-            self.observed = LevelCounts(space, self.level, 2, window or STREAM_WINDOW)
+            self.observed = LevelCounts(space, self.level, max(order, 2), window or STREAM_WINDOW)
         else:
-            self.observed = LevelCounts(space, self.level, 1)
+            self.observed = LevelCounts(space, self.level, order)
         self.store, settings = self.observed.store, self.observed.settings
         self.window = window or (settings.window if settings else None)
         self.pruned = bool(settings and settings.min_count > 1)
@@ -112,7 +120,7 @@ class WordTables:
         numbers[own] = np.arange(len(own))
         return numbers[nodes]
 
-    def name(self, word: str | Term) -> str:
+    def name(self, word: object) -> str:
         return counted_name(word, self.level, self.observed.lowercase)
 
     def pairs(self, window: int | None) -> Pairs:
@@ -137,7 +145,7 @@ class WordTables:
         return np.maximum(starts, 0), np.maximum(ends, 0)
 
 
-def counted_name(word: str | Term, level: AtomType, lowercase: bool) -> str:
+def counted_name(word: object, level: AtomType, lowercase: bool) -> str:
     """Return the name under which a word, given as a str or as its atom, was counted."""
     name = symbol_name(word, level)
     return lower(name, level) if lowercase and (level is not Token or len(name) == 1) else name

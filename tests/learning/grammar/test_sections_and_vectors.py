@@ -197,9 +197,9 @@ def test_refusals():
         count_sections(space, [["a", "b"]])
 
 
-@pytest.mark.parametrize("name", ["", "AB"])
+@pytest.mark.parametrize("name", ["", "BA"])
 def test_only_one_character_is_lowercased_into_a_token(name):
-    observe(space := AtomSpace(), "ab\ncb", order=2, lowercase=True)
+    observe(space := AtomSpace(), "ab\ncb", order=3, lowercase=True)
     classes = word_classes(space, 2, level=Token)
     assert "A" in classes and name not in classes
     with refused(KeyError, "never observed"):

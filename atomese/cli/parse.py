@@ -1,0 +1,78 @@
+"""`atomese parse`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from atomese.atoms.types import Word
+from atomese.cli.common import PATH, corpus_options
+from atomese.cli.grammar import is_unit_given, sentences_in
+from atomese.display.printing import visible
+from atomese.errors import AtomeseValueError
+from atomese.learning.grammar import Grammar, Linkage
+from atomese.learning.tokenizer import saved_tokenizer
+from atomese.learning.words import LearnedTokenizer
+from atomese.learning.words.cutting.unicode_rules import Rules
+from atomese.text.arriving import arriving_sentences, unwrapped
+from atomese.text.corpus import files_to_read, texts_of
+from atomese.text.formats import format_of
+from atomese.text.opening import STANDARD_INPUT, open_text
+from atomese.text.sources import in_batches
+
+_BATCH_CHARACTERS = 1 << 16
+
+
+@click.command("parse")
+@click.argument("model", type=PATH)
+@click.argument("files", type=PATH, nargs=-1, metavar="[FILE]...")
+@corpus_options
+@click.option("--conllu", is_flag=True, help="Print CoNLL-U in place of diagrams.")
+def command(
+    model: Path, files: tuple[Path, ...], unit: str, format: str, encoding: str, conllu: bool
+) -> None:
+    """Parse each sentence of FILE, or of standard input, with a model of `atomese grammar`.
+
+    A sentence may run over wrapped lines, unless --unit line is given.
+    """
+    paths = files_to_read(files or STANDARD_INPUT, unit, format, encoding)
+    grammar = Grammar.load(model)
+    if grammar.level is not Word:
+        raise AtomeseValueError(f"{model} parses sequences of {grammar.level}s, not text")
+    tokenizer = saved_tokenizer(grammar.space, model)
+    if not isinstance(tokenizer, LearnedTokenizer):  # As when it was saved from Python.
+        tokenizer = LearnedTokenizer(grammar.space, Rules(" ", lowercase=True, punctuation=True))
+    for path in paths:
+        for batch in _batches(path, unit, format, encoding, tokenizer):
+            parses = grammar.parse_batch(filter(None, batch))
+            sys.stdout.writelines(map(_as_conllu if conllu else _as_diagram, parses))
+            sys.stdout.flush()
+
+
+def _batches(
+    path: Path, unit: str, format: str, encoding: str, tokenizer: LearnedTokenizer
+) -> Iterator[Iterator[list[str]]]:
+    """Yield the words of a file's sentences, as many at once as can be had without waiting."""
+    with open_text(path, encoding) as file:
+        format = format_of(file, path, format)
+        if format == "text" and not is_unit_given():
+            for sentences in arriving_sentences(file, tokenizer.sentences):
+                yield map(tokenizer.words, map(unwrapped, sentences))
+        else:
+            size = _BATCH_CHARACTERS if file.seekable() else 1
+            for texts in in_batches(texts_of(file, path, unit, format), size):
+                yield sentences_in(texts, tokenizer)
+
+
+def _as_diagram(parse: Linkage) -> str:
+    verdict = "accepted" if parse.accepted else "not accepted"
+    return f"{parse}\n{verdict}, {parse.cost:.1f} bits\n\n"
+
+
+def _as_conllu(parse: Linkage) -> str:
+    lines = parse.to_conllu().split("\n")
+    if sys.stdout.isatty():
+        lines = ["\t".join(map(visible, line.split("\t"))) for line in lines]
+    notes = [f"# accepted = {'yes' if parse.accepted else 'no'}", f"# cost = {parse.cost:.2f}"]
+    return "\n".join([*notes, *lines])

@@ -1,0 +1,52 @@
+"""From raw text to a grammar, and from raw text to parses."""
+
+from itertools import product
+
+import pytest
+from click.testing import CliRunner
+
+from atomese import Grammar, learn_grammar, read_corpus
+from atomese.cli import main
+
+PARTS = ["The", "A"], ["hat", "dog"], ["saw", "ate"], ["my\ndog.", "your hat.", "my hat."]
+TEXT = " ".join(" ".join(each) for each in product(*PARTS))
+
+
+def run(*arguments, input=None):
+    return CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
+
+
+@pytest.fixture
+def model(tmp_path):
+    (tmp_path / "book.txt").write_text(TEXT)
+    arguments = "-o", tmp_path / "model", "--dictionary", tmp_path / "dict", "--generate", 3
+    done = run("grammar", tmp_path / "book.txt", *arguments)
+    assert done.exit_code == 0, done.output
+    assert (tmp_path / "dict" / "4.0.dict").exists()
+    made = [line.split() for line in done.stdout.splitlines()]
+    assert len(made) == 3 and all(map(Grammar.load(tmp_path / "model").accepts, made))
+    return tmp_path / "model"
+
+
+def test_wrapped_sentences_are_drawn_with_their_verdicts(model):
+    printed = run("parse", model, input="A dog ate\nmy hat. Hat my ate dog a.\n").stdout
+    assert "A dog ate my hat .\naccepted, " in printed
+    assert "Hat my ate dog a .\nnot accepted, " in printed
+
+
+def test_conllu_reads_back_and_can_be_parsed_again(model, tmp_path):
+    printed = run("parse", model, "--conllu", input="A dog ate my hat.\n").stdout
+    (tmp_path / "out.conllu").write_text(printed)
+    [sentence] = read_corpus(tmp_path / "out.conllu")
+    assert sentence.heads == Grammar.load(model).parse(sentence.words).heads()
+    assert run("parse", model, tmp_path / "out.conllu", "--conllu").stdout == printed
+
+
+def test_a_grammar_from_python_parses_raw_text(tmp_path):
+    learn_grammar([["cats", "purr", "."]] * 3).save(tmp_path / "model")
+    assert "Cats purr .\naccepted" in run("parse", tmp_path / "model", input="Cats purr.").stdout
+
+
+def test_an_empty_corpus_is_refused(tmp_path):
+    done = run("grammar", "-", "-o", tmp_path / "model", input=" \n")
+    assert done.exit_code == 1 and "no text" in done.output
