@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING
+from atomese.storage.compact import keepsake
 from atomese.storage.flat_columns import COLUMNS, FlatColumns, flatten_store, restore
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.splits import Splits
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "COLUMNS", "LINK", "MAX_COUNT", "MISSING", "FlatColumns", "Splits", "Store", "flatten_store",
-    "parse_instance_name", "reading", "restore", "writing",
+    "keepsake", "parse_instance_name", "reading", "restore", "writing",
 ]  # fmt: skip
 
 

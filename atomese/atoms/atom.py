@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from atomese.atoms import comparing, resolve
-from atomese.atoms.access import InSpace, reading, writing
+from atomese.atoms.access import InSpace, keepsake, reading, writing
 from atomese.atoms.members import Members
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, TokenInstance, check_type
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     from atomese.streams.stream import Stream
 
 _MAX_POSITION = 2**32
-_FLAGS = LINK | UNORDERED
 
 
 class Atom(Term):
@@ -75,26 +74,22 @@ class Atom(Term):
     @property
     def name(self) -> str:
         """A node's name. For a link this raises an AttributeError."""
-        store, id = self._space._store, self._id
-        if id < store._lasting and (name := store._table.name_if_node(id)) is not None:
-            return name
-        return self._no_name() if store.type_of(id) & LINK else store.name_of(id)
+        name = self._space._store.name_if_node(self._id)
+        return self._no_name() if name is None else name
 
     @property
     def out(self) -> tuple[Atom, ...]:
         """A link's members as a tuple, sorted if the link is unordered; `()` for a node."""
-        space, id = self._space, self._id
-        store = space._store
-        holder = store._table if id < store._lasting else store
-        if (flags := holder.type_of(id) & _FLAGS) != LINK:
-            return _sorted_members(space, id) if flags else ()
+        space = self._space
+        if (ids := space._store.members_if_ordered(self._id)) is None:
+            return _sorted_members(space, self._id) if self.type.is_link else ()
         members = []
-        for member in holder.members_of(id):
+        for member in ids:
             atom = new_object(Atom)  # This is `atom_of`, without the cost of a call.
             atom._space = space
             atom._id = member
             if member >= FIRST_COMPUTED:
-                atom._keepsake = store._positions.tokens
+                atom._keepsake = keepsake(space._store)
             members.append(atom)
         return tuple(members)
 
@@ -240,7 +235,7 @@ def atom_of(space: AtomSpace, id: int) -> Atom:
     atom = new_object(Atom)
     atom._space, atom._id = space, id
     if id >= FIRST_COMPUTED:
-        atom._keepsake = space._store._positions.tokens
+        atom._keepsake = keepsake(space._store)
     return atom
 
 
@@ -294,7 +289,7 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         is_row = isinstance(ids, np.ndarray) and ids.ndim == 1 and ids.dtype.kind in "iu"
         if not (isinstance(store, Store) and is_row and store.knows(ids := ints(ids))):
             raise AtomeseValueError("an array of atoms takes a space, and ids that came from it")
-        self.space, self._ids, self._keepsake = space, ids, store._positions.tokens
+        self.space, self._ids, self._keepsake = space, ids, keepsake(store)
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -320,12 +315,12 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         return atoms
 
     def __iter__(self) -> Iterator[Atom]:
-        space, keepsake = self.space, self._keepsake
+        space, kept = self.space, self._keepsake
         for id in self._ids.data:
             atom = new_object(Atom)
             atom._space = space
             atom._id = id
-            atom._keepsake = keepsake
+            atom._keepsake = kept
             yield atom
 
     def __contains__(self, term: object) -> bool:
@@ -527,7 +522,7 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
 def array_of(space: AtomSpace, ids: Ints) -> AtomArray:
     """Make an array without checking the ids, which have just come from the space's store."""
     atoms = new_object(AtomArray)
-    atoms.space, atoms._ids, atoms._keepsake = space, ids, space._store._positions.tokens
+    atoms.space, atoms._ids, atoms._keepsake = space, ids, keepsake(space._store)
     return atoms
 
 

@@ -12,8 +12,6 @@ from atomese.atoms.access import reading, writing
 from atomese.atoms.terms import Term, detached
 from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseError, AtomeseKeyError, AtomeseValueError
-from atomese.storage.codes import FIRST_COMPUTED
-from atomese.storage.gate import READS
 from atomese.storage.store import Store
 from atomese.support.checks import integer, wrong_type
 from atomese.support.utf8 import encode_text
@@ -103,13 +101,11 @@ class Values(MutableMapping[Key, Any]):
         return dict(self._store.values_of(self._atom._current_id()))
 
     def __getitem__(self, key: Key) -> Any:
-        atom = self._atom
-        fast = atom._space._store._fast_path
-        try:
-            if type(key) is str and fast.gate[READS]:
-                return fast.values[atom._id][key]
-        except KeyError:
-            pass
+        if type(key) is str:
+            atom = self._atom
+            value = atom._space._store._fast_path.value(atom._id, key)
+            if value is not None and value is not NotImplemented:
+                return value
         return self._get(key)
 
     def get(self, key: Key, default: Any = None) -> Any:
@@ -127,12 +123,10 @@ class Values(MutableMapping[Key, Any]):
         object
             The value, or the default.
         """
-        atom = self._atom
-        fast = atom._space._store._fast_path
-        if type(key) is str and fast.gate[READS] and atom._id < FIRST_COMPUTED:
-            values = fast.values
-            has_key = atom._id in values and key in values[atom._id]
-            return values[atom._id][key] if has_key else default
+        if type(key) is str:
+            value = self._store._fast_path.value(self._atom._id, key)
+            if value is not NotImplemented:
+                return default if value is None else value
         return super().get(key, default)
 
     def __contains__(self, key: Any) -> bool:

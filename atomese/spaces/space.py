@@ -351,12 +351,21 @@ class AtomSpace(Shown):
         AtomeseValueError
             If another link holds one of them and `recursive` is False.
         """
-        if recursive is not False:
-            instance("recursive", recursive, bool)
-        if isinstance(atoms, Term):
-            is_ours = type(atoms) is Atom and atoms._space is self
-            if self._store.remove_quickly(atoms._id if is_ours else self._find(atoms)):  # type: ignore[attr-defined]
-                return
+        store = self._store
+        if (
+            type(atoms) is Atom
+            and atoms._space is self
+            and recursive is False
+            and store._fast_path.remove(atoms._id)
+        ):
+            return
+        instance("recursive", recursive, bool)
+        if (
+            isinstance(atoms, Term)
+            and store._open_fast_path(to_writes=True)
+            and store._fast_path.remove(self._find(atoms))
+        ):
+            return
         self._remove(_listed("atoms", atoms, items), recursive)
 
     @writing
@@ -423,9 +432,8 @@ class AtomSpace(Shown):
             An independent space, in which removed atoms take no room. To try out a change, `frame`
             is cheaper.
         """
-        twin, flat = AtomSpace(), flatten_store(self._store)
-        flat.values = {atom: dict(entries) for atom, entries in flat.values.items()}
-        restore(twin._store, flat)
+        twin = AtomSpace()
+        restore(twin._store, flatten_store(self._store))
         return twin
 
     def __deepcopy__(self, memo: object) -> AtomSpace:

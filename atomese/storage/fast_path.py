@@ -9,10 +9,13 @@ Values lie in dicts, where no kernel reaches. The methods that handle them rely 
 threads, and raising KeyboardInterrupt, only at a Python call, after a C call, or at a loop's end.
 """
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Callable
 from functools import cache
 from itertools import count
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -33,7 +36,7 @@ from atomese.storage.gate import (
 
 _serials = count()
 _SHUT = shut_gate()
-_Values = dict[int, dict[Any, Any]]
+_Values = dict[int, Any]
 
 
 def _decline(*arguments: Any) -> int:
@@ -56,12 +59,13 @@ class FastPath:
     """One store's way to the kernels. Each takes `bundle` first; see `single_calls`."""
 
     __slots__ = (
-        "_alive", "_bound", "_inherited", "_is_followed", "_serial",
-        "atom_tag", "bundle", "gate", "on_atom", "on_members", "on_term", "values", "values_set",
+        "_alive", "_bare_key", "_bound", "_inherited", "_is_followed", "_lock", "_serial",
+        "_values", "atom_tag", "bundle", "gate", "on_atom", "on_members", "on_term", "removals",
+        "values_set",
     )  # fmt: skip
 
-    def __init__(self) -> None:
-        self._serial = next(_serials)
+    def __init__(self, lock: RLock) -> None:
+        self._lock, self._serial = lock, next(_serials)
         self.atom_tag = packing.atom_tag(self._serial)
         self.on_term: Callable[[Any, int, bytes], int] = _decline
         self.on_members: Callable[[Any, int, int, int, int], int] = _decline
@@ -70,8 +74,9 @@ class FastPath:
         self.gate = self._alive = _SHUT
         self._bound: list[int] = []
         self._is_followed = False
-        self.values_set = 0
-        self.values: _Values = {}  # These may be read while the gate is open to reads.
+        self.removals = self.values_set = 0  # These tell a store that what it cached is stale.
+        self._bare_key = ""
+        self._values: _Values = {}
         self._inherited: _Values = {}
 
     def shut(self) -> None:
@@ -81,13 +86,13 @@ class FastPath:
         """Shut the gate, and let go of arrays that are about to be replaced."""
         self.shut()
         if self.bundle is not None and (entry_points := _entry_points()):
-            self._bound, self._alive, self.values, self._inherited = [], _SHUT, {}, {}
+            self._bound, self._alive, self._values, self._inherited = [], _SHUT, {}, {}
             self.bundle = entry_points[0]
 
     def open_to_reads(
-        self, arrays: tuple[Any, ...], values: _Values, inherited: _Values, has_rows: bool
+        self, arrays: tuple[Any, ...], values: tuple[_Values, _Values, str], has_rows: bool
     ) -> None:
-        """Take a store's `Columns` but the first two, its values, and those of its parent."""
+        """Take `Columns` but the first two; and the values, the parent's, and the bare key."""
         if (entry_points := _entry_points()) is None:
             return
         # The bundle keeps its arrays alive, so equal ids mean the same arrays.
@@ -99,37 +104,56 @@ class FastPath:
             self.on_term, self.on_members, self.on_atom = entry_points[2:]
             self._is_followed = len(columns.ring) > 1
             self.gate, self._alive, self._bound = gate, columns.alive.data, identities
-        self.values, self._inherited = values, inherited
+        self._values, self._inherited, self._bare_key = values
         self.gate[SERIAL], self.gate[HAS_ROWS] = self._serial, has_rows
         self.gate[READS] = True
 
+    def value(self, atom: int, key: str) -> Any:
+        """Return an atom's value, None if it has no such value, or NotImplemented to decline."""
+        if not self.gate[READS]:
+            return NotImplemented
+        if atom not in self._values:
+            return None if atom < FIRST_COMPUTED else NotImplemented
+        held = self._values[atom]
+        if held.__class__ is dict:
+            return held[key] if key in held else None  # noqa: SIM401
+        return held if key == self._bare_key else None
+
     def set_value(self, atom: int, key: str, value: object) -> bool:
         """Set an atom's value, or decline with False."""
-        entries = {key: value}  # Made first, since making it may run the cycle collector.
-        if not (self.gate[ROOM] and atom < FIRST_COMPUTED and self._alive[atom]):
+        # A dict is made first if it may be needed, since making one may run the cycle collector.
+        entries: Any = None if key == self._bare_key else {}
+        if not (self.gate[ROOM] and atom < FIRST_COMPUTED and self._alive[atom] and self._bare_key):
             return False
-        values = self.values
-        if atom not in values:
-            values[atom] = entries
-        elif atom in self._inherited and self._inherited[atom] is values[atom]:
-            return False
+        values = self._values
+        held: Any = values[atom] if atom in values else None  # noqa: SIM401
+        if held.__class__ is dict:
+            if atom in self._inherited and self._inherited[atom] is held:
+                return False
+            held[key] = value
+        elif key == self._bare_key:
+            values[atom] = value
         else:
-            values[atom][key] = value
+            if held is not None:
+                entries[self._bare_key] = held
+            entries[key], values[atom] = value, entries
         self.values_set += 1
         if self._is_followed:
             self.on_atom(self.bundle, INCREMENT, atom, 0)  # This enters the atom in the log.
         return True
 
     def remove(self, atom: int) -> bool:
-        """Remove an atom with its values, or decline with False. Hold the lock."""
-        gate = self.gate
-        if not (room := gate[ROOM]):
-            return False
-        try:
-            self.on_atom(self.bundle, REMOVE, atom, 0)
-        finally:
-            removed = not gate[ROOM]  # The kernel shuts the gate once it has done its half.
-            if removed and atom in self.values:
-                del self.values[atom]
-            gate[READS], gate[ROOM] = True, room
-        return removed
+        """Remove an atom with its values, or decline with False."""
+        with self._lock:
+            gate, on_atom = self.gate, self.on_atom
+            if not (room := gate[ROOM]):
+                return False
+            self.removals += 1
+            try:
+                on_atom(self.bundle, REMOVE, atom, 0)
+            finally:
+                removed = not gate[ROOM]  # The kernel shuts the gate once it has done its half.
+                if removed and atom in self._values:
+                    del self._values[atom]
+                gate[READS], gate[ROOM] = True, room
+            return removed

@@ -1,6 +1,6 @@
 """A store as flat columns without its removed atoms: what a copy and a snapshot are made from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -46,7 +46,7 @@ class FlatColumns:
     """The columns are described in docs/snapshots.md; here `types` holds type codes."""
 
     columns: dict[str, NDArray[Any]]
-    values: dict[int, dict[Any, Any]]
+    values: Mapping[int, Mapping[Any, Any]]
     metadata: dict[str, Any]
 
 
@@ -78,7 +78,7 @@ def flatten_store(store: Store) -> FlatColumns:
     valued = renumber(ints(list(store._values))).tolist()
     return FlatColumns(
         {name: np.asarray(c, COLUMNS[name]) for name, c in zip(COLUMNS, columns, strict=True)},
-        dict(zip(valued, store._values.values(), strict=True)),
+        dict(zip(valued, map(store.values_of, store._values), strict=True)),
         store.metadata,
     )
 

@@ -45,6 +45,7 @@ _PLACES_OF_TYPE = {
     TOKEN_INSTANCE: [(TOKEN_LINK, 0), (EVALUATION_LINK, 1), (EVALUATION_LINK, 2)],
     LINK_TYPE_NODE: [(EVALUATION_LINK, 0)],
 }
+_FLAGS = LINK | UNORDERED
 _NO_VALUES: Mapping[Any, Any] = {}
 _COMPUTED_PLACES = [(TOKEN_LINK, 1), *(at for places in _PLACES_OF_TYPE.values() for at in places)]
 
@@ -269,6 +270,21 @@ class StoreReads(State):
             token = self._positions.token_at(position)
             return instance_name(self.name_of(token), self.name_of(stream), index)
 
+    def name_if_node(self, atom: int) -> str | None:
+        """Like `type_of` and then `name_of`, in one call."""
+        table = self._table
+        if atom >= self._lasting or table.type_view[atom] & LINK:
+            return None if self.type_of(atom) & LINK else self.name_of(atom)
+        start, stop = table.offset_view[atom], table.offset_view[atom + 1]
+        return table.word_view[start:stop].tobytes().rstrip(b"\xff").decode()
+
+    def members_if_ordered(self, atom: int) -> list[int] | None:
+        """Like `type_of` and then `members_of`, for an ordered link; else None."""
+        table = self._table
+        if atom >= self._lasting or table.type_view[atom] & _FLAGS != LINK:
+            return self.members_of(atom) if self.type_of(atom) & _FLAGS == LINK else None
+        return table.word_view[table.offset_view[atom] : table.offset_view[atom + 1]].tolist()
+
     def members_of(self, atom: int) -> list[int]:
         """Return one link's members, even if it was removed."""
         if atom < self._lasting:
@@ -298,7 +314,8 @@ class StoreReads(State):
 
     def values_of(self, atom: int) -> Mapping[Any, Any]:
         """Return an atom's values as they are now. Copy the mapping to keep it past a write."""
-        return self._values.get(atom, _NO_VALUES)
+        held = self._values.get(atom, _NO_VALUES)
+        return held if type(held) is dict else {self._table.bare_key: held}
 
     def find_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
         """Return the node of each name, or MISSING."""

@@ -28,7 +28,6 @@ class Sharer:
         self._parent = parent
         self._frames: weakref.WeakSet[Any] = weakref.WeakSet()
         self.closed = ""  # Why this frame can no longer be used.
-        self._fast_path = FastPath()
         self._remnants: tuple[tuple[int, Structure], ...] = ()  # Each after its first id.
         if parent is None:
             self._table: AtomTable = AtomTable()
@@ -42,6 +41,7 @@ class Sharer:
             self._lasting = min(parent._lasting, self._last_reach)
             parent._frames.add(self)
         self.lock = self._table.lock
+        self._fast_path = FastPath(self.lock)
 
     def _reach(self) -> int:
         return self._table.size if self._table.writer() is self else self._last_reach

@@ -52,7 +52,8 @@ class State(Sharer):
             self._alive: Flags = np.zeros(len(self._table.types), np.bool_)
             self._count_column: Ints = np.zeros(len(self._table.types), np.int64)
             self._live: Ints = np.zeros(1, np.int64)
-            self._values: dict[int, dict[Any, Any]] = {}  # A frame copies those that it changes.
+            # Each atom's bare value, or its dict of values, which a frame copies to change it.
+            self._values: dict[int, Any] = {}
             self.metadata: dict[str, Any] = {}  # Never changed, only replaced.
             self._positions = Positions()
         else:
@@ -127,7 +128,8 @@ class State(Sharer):
                 arrays = *table.arrays_for_single_calls(), self._alive, self._count_column
                 arrays += self._live, self._log.ring, self._log.total
                 inherited = {} if self._parent is None else self._parent._values
-                fast.open_to_reads(arrays, self._values, inherited, self._positions.size > 0)
+                values = self._values, inherited, table.bare_key
+                fast.open_to_reads(arrays, values, self._positions.size > 0)
             if to_writes and fast.gate[READS] and self._may_append():
                 fast.gate[ROOM] = table.room
             return bool(fast.gate[ROOM if to_writes else READS])
@@ -158,7 +160,7 @@ class State(Sharer):
     @property
     def structure_version(self) -> tuple[int, int]:
         """Changes whenever an atom is added or removed."""
-        return self._removals, self._live.item()
+        return self._removals + self._fast_path.removals, self._live.item()
 
     def cached(self, key: Hashable, build: Callable[[], T], *, counts: bool = True) -> T:
         """Return `build()`, reused until the next write. Call this under `reading`.

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from atomese.errors import AtomeseValueError
 from atomese.storage import row_changes, tick_blocks
 from atomese.storage.codes import FIRST_COMPUTED, MAX_ATOMS, MAX_COUNT, MAX_WORDS
-from atomese.storage.gate import ROOM
 from atomese.storage.reads import StoreReads, all_stored, are_few
 from atomese.support.arrays import Flags, Ints, distinct, ints
 from atomese.support.kernels import kernel
@@ -150,15 +149,6 @@ class Store(StoreReads):
             self._log.note_one(atom, amount)
         return count
 
-    def remove_quickly(self, atom: int) -> bool:
-        """Remove one atom by the fast path, or decline with False. This takes the lock itself."""
-        fast = self._fast_path
-        if not fast.gate[ROOM]:
-            self._open_fast_path(to_writes=True)
-        with self.lock:
-            self._removals += 1
-            return fast.remove(atom)
-
     def holders(self, ids: Ints, deep: bool = True) -> Ints:
         """Return the other atoms that hold any of these, directly or at any depth."""
         if len(ids) <= _FEW and (few := self._few_holders(ids.tolist(), deep)) is not None:
@@ -231,7 +221,7 @@ class Store(StoreReads):
     def set_values(self, atom: int, values: dict[Any, Any]) -> None:
         """Replace all the values of an atom in the space. The store takes the dict over."""
         journal = self._begin_change()
-        journal.undo.append(partial(_put, self._values, atom, self._values.get(atom)))
+        journal.undo.append(partial(_put_back, [(self._values, atom, self._values.get(atom))]))
         _put(self._values, atom, values)
         self._log.note_one(atom)
 
@@ -239,9 +229,15 @@ class Store(StoreReads):
         """Give each atom a value under a key, and keep its others. Of two, the later stands."""
         if not len(ids):
             return
-        overwritten = self._overwritten()
+        overwritten, table = self._overwritten(), self._table
         for atom, key, value in zip(ids.tolist(), keys, values, strict=True):
-            self._own_values(atom, key, overwritten)[key] = value
+            if not table.bare_key and type(key) is str:
+                table.bare_key = key
+            if key and key == table.bare_key and type(held := self._values.get(atom)) is not dict:
+                overwritten.append((self._values, atom, held))
+                self._values[atom] = value
+            else:
+                self._own_values(atom, key, overwritten)[key] = value
         self._log.note(ids)
 
     def delete_value(self, atom: int, key: Any) -> None:
@@ -262,9 +258,10 @@ class Store(StoreReads):
     def _own_values(self, atom: int, key: Any, overwritten: _Overwritten) -> dict[Any, Any]:
         """Return an atom's values, which no parent shares, ready for a change under one key."""
         entries = self._values.get(atom)
-        if entries is None or (self._parent and entries is self._parent._values.get(atom)):
+        is_shared = self._parent is not None and entries is self._parent._values.get(atom)
+        if type(entries) is not dict or is_shared:
             overwritten.append((self._values, atom, entries))
-            entries = self._values[atom] = dict(entries or ())
+            entries = self._values[atom] = dict(self.values_of(atom))
         else:
             overwritten.append((entries, key, entries.get(key)))
         return entries

@@ -190,10 +190,10 @@ class Machine(RuleBasedStateMachine):
         self.model[key][0] += 2 * by
 
     @precondition(lambda self: self.model)
-    @rule(number=picks, value=st.integers(0, 1))
-    def set_value(self, number, value):
+    @rule(number=picks, name=st.sampled_from("kj"), value=st.integers(0, 1))
+    def set_value(self, number, name, value):
         key, atom = self.pick(number)
-        atom.values["k"] = self.model[key][1]["k"] = value
+        atom.values[name] = self.model[key][1][name] = value
 
     @precondition(lambda self: self.model)
     @rule(number=picks, recursive=st.booleans())

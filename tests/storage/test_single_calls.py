@@ -42,6 +42,9 @@ CALLS = [
     lambda space, term: space[term].increment(-3),
     lambda space, term: space[term].count,
     lambda space, term: space.add(term).values.__setitem__("k", len(space)),
+    lambda space, term: space.add(term).values.__setitem__("j", 0.0),
+    lambda space, term: space.add(term).values.__setitem__("", False),
+    lambda space, term: space[term].values.pop("j"),
     lambda space, term: space[term].values["k"],
     lambda space, term: space[term].values.get("k", 0),
     lambda space, term: space.remove(term),
@@ -69,6 +72,7 @@ def test_both_paths_agree(terms, calls):
 
 def test_the_usual_single_calls_keep_no_journal(monkeypatch):
     space = AtomSpace()
+    space.add(b).values["k"] = 0
     monkeypatch.setattr(state, "Journal", None)
     term = TokenLink(space.add(TokenInstance("i")), a)
     link = space.add(term)
