@@ -164,3 +164,14 @@ def test_revising_sums_the_features_that_training_sees(words, text, seed):
     classifier.describe(table, keys, first, cuts, free.nonzero()[0], size, features)
     odds = weights[features].sum(axis=1) + np.where(first[free], 1, -1) * classifier.FIRST_GUESS
     assert cuts[free].tolist() == (odds > 0).tolist()
+
+
+def test_training_agrees_with_plain_python():
+    rng = np.random.default_rng(0)
+    features, order = rng.integers(16, size=(30, 4), dtype=np.int32), rng.integers(30, size=90)
+    first, wanted = rng.random((2, 30)) < 0.5
+    compiled, plain = np.zeros(16), np.zeros(16)
+    classifier.train(features, first, wanted, order, compiled)
+    train = getattr(classifier.train, "py_func", None) or classifier.train.function
+    train(features, first, wanted, order, plain)
+    assert compiled.any() and np.allclose(compiled, plain)
