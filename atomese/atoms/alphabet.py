@@ -29,6 +29,8 @@ ByteToken = library_type(Token, "ByteToken", "ByteToken(name): one byte, named i
 
 Symbol: TypeAlias = str | int
 
+LINE_BREAKS = frozenset(("\n", "\r", "\r\n"))
+
 _DECIMAL = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _LARGEST = 10**100 - 1
 _FEW = 64  # For fewer symbols, a dict is quicker to set up than arrays.

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from atomese.statistics.counting.tallies import _group_rows
+from atomese.statistics.counting.tallies import group_rows
 from atomese.statistics.sequence_names import SequenceNames
 from atomese.support.arrays import Codes, Groups, group, ints, ranges
 from atomese.support.utf8 import Names
@@ -25,7 +25,7 @@ class Ngrams:
     def _grouped(self, n: int) -> Groups:
         bounds = self.text.bounds
         starts = ranges(bounds[:-1], np.maximum(bounds[1:] - bounds[:-1] - n + 1, 0))
-        rows = _group_rows(self._symbols, starts, n if len(starts) else 1)
+        rows = group_rows(self._symbols, starts, n if len(starts) else 1)
         ids = np.full(len(self.text), -1, np.int32)
         ids[starts] = rows.ids
         return Groups(ids, starts[rows.firsts], rows.counts)

@@ -3,8 +3,9 @@
 import numpy as np
 import regex
 
+from atomese.atoms.alphabet import LINE_BREAKS
 from atomese.support.arrays import Ints, distinct
-from atomese.text.encoded import LINE_BREAKS, Encoded
+from atomese.text.encoded import Encoded
 
 LONGEST_SENTENCE = 100  # On average. Past this, a text's full stops are too few to divide it.
 

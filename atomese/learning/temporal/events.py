@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.atoms.access import Store
+from atomese.atoms.alphabet import LINE_BREAKS
 from atomese.atoms.types import Word
 from atomese.display.printing import clip, quote
 from atomese.errors import AtomeseValueError
@@ -19,7 +20,7 @@ from atomese.streams.stream import Stream
 from atomese.streams.timestamps import forward_indexes
 from atomese.support.arrays import Flags, Ints, ints, offsets_of
 from atomese.support.checks import instance
-from atomese.text.encoded import LINE_BREAKS, Encoded, encode_stream
+from atomese.text.encoded import Encoded, encode_stream
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -70,7 +70,7 @@ def tally_ngrams(chunk: Codes, size: int, shortest: int, width: int) -> Tally:
     for offset in range(1, shortest):
         whole &= filled[offset : offset + size]
     starts = whole.nonzero()[0]
-    rows = _group_rows(chunk, starts, width)
+    rows = group_rows(chunk, starts, width)
     row_at = np.full(size + 1, -1, np.int32)
     row_at[starts], starts = rows.ids, starts[rows.firsts]
     return Tally(chunk, starts, width, rows.counts, row_at[starts + 1])
@@ -134,7 +134,7 @@ def summed(tally: Tally) -> Tally:
         order = keys.argsort()
         firsts = run_starts(keys := keys[order])
         return _pairs(keys[firsts], np.add.reduceat(counts[order], firsts))
-    rows = _group_rows(symbols, starts, width)
+    rows = group_rows(symbols, starts, width)
     return Tally(symbols, starts[rows.firsts], width, _totals(rows, counts))
 
 
@@ -151,7 +151,7 @@ def _totals(groups: Groups, counts: Ints) -> Ints:
     return totals
 
 
-def _group_rows(symbols: Codes, starts: Ints, width: int) -> Groups:
+def group_rows(symbols: Codes, starts: Ints, width: int) -> Groups:
     """Group rows by content. A key holds the group so far, and as many more symbols as fit."""
     assert symbols.min(initial=0) >= 0
     assert not len(starts) or 0 <= starts.min() <= starts.max() <= len(symbols) - width

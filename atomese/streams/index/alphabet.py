@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from atomese.atoms.alphabet import LINE_BREAKS
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.storage.codes import MISSING
 from atomese.storage.store import Store
@@ -13,7 +14,6 @@ from atomese.streams.index.suffixes import narrowest
 from atomese.support.arrays import Codes, ints
 from atomese.support.kernels import kernel
 
-LINE_BREAKS = ("\n", "\r", "\r\n")
 FIRST_SYMBOL = 1 + len(LINE_BREAKS)  # END and the line breaks come first: they end every context.
 
 
@@ -22,7 +22,7 @@ class Alphabet:
 
     def __init__(self, level: AtomType) -> None:
         self.level = level
-        self.names = ["", *LINE_BREAKS]
+        self.names = ["", *sorted(LINE_BREAKS)]
         self.tokens = [MISSING] * FIRST_SYMBOL
         self.of_token: dict[int, int] = {}
         self.of_name: dict[str, int] = {}  # Only those that statistics count.
