@@ -9,11 +9,11 @@ import numpy as np
 from atomese.atoms import settings
 from atomese.atoms.access import writing
 from atomese.atoms.atom import atom_of
-from atomese.atoms.types import AtomType, LinkTypeNode, check_level
+from atomese.atoms.types import AtomType, LinkTypeNode
 from atomese.errors import AtomeseValueError
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.statistics.count_links import all_splits, pair_links
-from atomese.statistics.levels import usual_level
+from atomese.statistics.count_sources import default_level
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import among, distinct
 from atomese.support.checks import integer
@@ -56,7 +56,7 @@ def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) ->
     >>> successors(space, "h")
     {'e': 2}
     """
-    level = usual_level(space) if level is None else check_level(level)
+    level = default_level(space, level)
     space, min_count = space_of(space), integer("min_count", min_count, 1)
     store = space._store
     if (how := settings.settings_of(store, level)) is None:

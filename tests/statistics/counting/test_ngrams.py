@@ -20,6 +20,7 @@ from atomese import (
     learn,
     observe,
     prune,
+    successors,
 )
 from atomese.statistics import observing
 from atomese.statistics.counting.ngrams import frequent_prefixes, prefixes
@@ -90,3 +91,8 @@ def test_pruning_keeps_what_was_added_by_hand_and_never_counted():
     prune(space, 2)
     assert [space[term].values["note"] for term in own] == ["mine"] * 3
     assert Token("ab") not in space
+
+
+def test_pruning_finds_the_level_that_observing_inferred():
+    observe(space := AtomSpace(), [[1, 2, 1, 2, 3]], order=2)
+    assert prune(space, 2) > 0 and successors(space, 1) == {2: 2} and not successors(space, 2)
