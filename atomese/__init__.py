@@ -8,12 +8,13 @@ that term to a space to add or find it. Statistics and learners are functions th
 To               Start with
 ================ ================================================================================
 Build a graph    `AtomSpace`, `Atom`, `AtomType`; `Frame` to try out a change
-Query it         `AtomSpace.match`, `AtomSpace.rewrite`
+Query it         `AtomSpace.match`, `AtomSpace.rewrite`, `AtomSpace.saturate`
 Store sequences  `AtomSpace.add_stream`, `Stream`, `AtomSpace.occurrences`
 Count text       `read_corpus`, `observe`, `observe_files`, `prune`
 Measure          `freedom`, `successors`, `branching_entropy`, `pair_counts`, `contexts`
 Learn words      `learn`, `learn_morphemes`, `FreedomTokenizer`, `search`, `boundary_score`
-Learn grammar    `word_classes`, `parse`
+Predict          `LanguageModel`, `repeats`
+Learn grammar    `learn_grammar`, `word_classes`, `parse`
 Work with time   `EventBuffer`, `Quantiser`, `cross_pairs`, `scenes`
 Save and export  `AtomSpace.save`, `to_sexpr`, `to_networkx`, `to_sparse`, `to_hif`, `explore`
 ================ ================================================================================
@@ -61,6 +62,7 @@ from atomese.interchange.hif import to_hif, write_hif
 from atomese.interchange.sexpr import from_sexpr, read_sexpr, to_sexpr, write_sexpr
 from atomese.learning.grammar import Grammar, Parser, learn_grammar, parse, word_classes
 from atomese.learning.kolonin import FreedomTokenizer
+from atomese.learning.prediction import LanguageModel
 from atomese.learning.programs import ProgramTokenizer, search
 from atomese.learning.scoring import bag_score, boundary_score, span_score
 from atomese.learning.temporal import (
@@ -96,6 +98,7 @@ from atomese.statistics.observing import observe
 from atomese.statistics.pairs import pair_counts
 from atomese.statistics.profiles import drop, peak, profile
 from atomese.statistics.pruning import prune
+from atomese.statistics.repeat_finding import repeats
 from atomese.statistics.transition_table import transition_counts
 from atomese.streams.stream import Stream
 from atomese.text.corpus import read_corpus
@@ -116,6 +119,7 @@ __all__ = [
     "FreedomTokenizer",
     "Glob",
     "Grammar",
+    "LanguageModel",
     "LearnedTokenizer",
     "Link",
     "LinkTypeNode",
@@ -172,6 +176,7 @@ __all__ = [
     "prune",
     "read_corpus",
     "read_sexpr",
+    "repeats",
     "scenes",
     "search",
     "span_score",
