@@ -8,8 +8,8 @@ from typing import Any, TypeAlias, overload
 
 import numpy as np
 
-from atomese.atoms.access import LINK, MISSING, Store, reading
-from atomese.atoms.atom import AtomArray, atom_of
+from atomese.atoms.access import LINK, MISSING, Store, keepsake, reading
+from atomese.atoms.atom import AtomArray, array_of, atom_of
 from atomese.atoms.terms import Term
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview
@@ -87,6 +87,7 @@ class Rows(Tabular, Sequence[Row]):
     def __init__(self, space: AtomSpace, variables: Variables, table: Bindings) -> None:
         self.space, self.variables = space, tuple(variables.slots)
         self._variables, self._table = variables, table
+        self._keepsake = keepsake(space._store)
 
     @property
     def _store(self) -> Store:
@@ -102,7 +103,9 @@ class Rows(Tabular, Sequence[Row]):
     def _column(self, name: str) -> AtomArray | list[tuple[Any, ...]]:
         ids = self._table[slot := self._variables.slots[name]]
         if slot not in self._variables.globs:
-            return AtomArray(self.space, ids)
+            column = array_of(self.space, ids)
+            column._keepsake = self._keepsake
+            return column
         runs, atom = self._variables.glob_runs.runs, partial(atom_of, self.space)
         return [tuple(map(atom, runs[run])) for run in ids.tolist()]
 
@@ -135,6 +138,7 @@ class Rows(Tabular, Sequence[Row]):
         at = selected(key, len(self), "row")
         table = self._table.take(ints(range(len(self))[at] if isinstance(at, slice) else at))
         rows = Rows(self.space, self._variables, table)
+        rows._keepsake = self._keepsake
         return next(iter(rows)) if isinstance(at, int) else rows
 
     @reading

@@ -6,7 +6,18 @@ import numpy as np
 import pytest
 from helpers import refused
 
-from atomese import AnyOf, AtomSpace, ConceptNode, ListLink, MemberLink, SetLink, Variable, Where
+from atomese import (
+    AnyOf,
+    AtomSpace,
+    ConceptNode,
+    ListLink,
+    MemberLink,
+    SetLink,
+    Token,
+    TokenLink,
+    Variable,
+    Where,
+)
 from atomese.queries import Either, memory
 
 x, y, z, hub = map(Variable, ["x", "y", "z", "hub"])
@@ -82,3 +93,18 @@ def test_a_comparison_of_columns_picks_its_rows(space):
     for index in (True, np.False_):
         with refused(IndexError):
             rows[index]
+
+
+def test_rows_keep_their_meaning_after_their_stream_is_removed():
+    space = AtomSpace()
+    space.add_stream("ab" * 200_000, name="s")
+    rows = space.match(TokenLink(x, Token("b")))[:2]
+    names = rows["x"].names
+    space.remove_stream("s")
+    space.add_stream("cd" * 200_000, name="t")
+    assert rows["x"].names == names == [row["x"].name for row in rows]
+
+
+def test_columns_compare_by_order(space):
+    rows = space.match(MemberLink(x, y))
+    assert rows[rows["x"] < rows["y"]]["x"].names == ["0"]
