@@ -1,15 +1,18 @@
 """`atomese explore`."""
 
+from itertools import chain
 from pathlib import Path
 
 import click
 
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
 from atomese.display.printing import visible
-from atomese.explorer.page import DEFAULT_NODES, explore
+from atomese.explorer.page import DEFAULT_NODES, write_page
+from atomese.explorer.passages import of_file
 from atomese.spaces.space import AtomSpace
 from atomese.support.files import is_written_in_place
 from atomese.text.corpus import files_to_read, read_file
+from atomese.text.opening import source_name
 
 
 @click.command("explore")
@@ -20,7 +23,7 @@ from atomese.text.corpus import files_to_read, read_file
     "--nodes", type=int, default=DEFAULT_NODES, show_default=True,
     help="How many of the commonest nodes get details.",
 )  # fmt: skip
-@click.option("--sample", multiple=True, help="A text to show with its profile and cuts.")
+@click.option("--sample", multiple=True, help="A text to show with its cuts and its parse.")
 @click.option("--text", type=PATH, multiple=True, help="A corpus to quote, in place of streams.")
 @corpus_options
 def command(
@@ -31,9 +34,13 @@ def command(
     corpus = files_to_read(text, unit, format, encoding) if text else []
     check_output(output, [snapshot, *corpus], overwrite, "page")
     space = AtomSpace.load(snapshot)
-    lines = (line for path in corpus for line in read_file(path, unit, format, encoding))
+    counted_in = unit if format == "text" and unit != "file" else "text"
+    passages = chain.from_iterable(
+        of_file(source_name(path), read_file(path, unit, format, encoding), counted_in)
+        for path in corpus
+    )
     title = snapshot.name if title is None else title
-    explore(space, output, title=title, nodes=nodes, text=lines if text else None, samples=sample)
+    write_page(space, output, title, nodes, passages if text else None, sample)
     size = "" if is_written_in_place(output) else f" ({output.stat().st_size / 1e6:.1f} MB)"
     report = f"Wrote {output}{size}. " + (
         "It quotes the text."

@@ -5,15 +5,31 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.access import LINK, Store
-from atomese.atoms.types import LinkTypeNode, Token, TokenInstance
+from atomese.atoms.types import (
+    TYPE_OF_CODE,
+    EvaluationLink,
+    LinkTypeNode,
+    ListLink,
+    SequenceLink,
+    Token,
+    TokenInstance,
+    TokenLink,
+)
 from atomese.display.printing import clip
+from atomese.explorer.labels import Labels
+from atomese.learning.grammar.atom_types import Section
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.ranking import heaviest, in_turns, prominence
-from atomese.support.arrays import Ints, distinct, ints, ranges
+from atomese.support.arrays import Ints, among, distinct, ints, ranges
 
-LINKS_PER_TYPE = 5
+LINKS_PER_RELATION = 100
 NAME_LENGTH = 200
+NAMES_PER_NODE = 40  # So many more nodes than have details are listed by name, for the search.
+# Counting and streams give a token these links in thousands, and its neighbours sum them up.
+ROUTINE_LINKS = EvaluationLink, ListLink, Section, SequenceLink, TokenLink
 
+_LINKS_PER_ROUTINE = 5
+_LETTERS_PER_NAME = 12  # On average. Fewer nodes are listed if their names are longer.
 _LABELS = 30
 _WORDS_PER_PHRASE = 10
 _MEMBERS = 30
@@ -27,7 +43,10 @@ def exact(count: int) -> int | str:
 
 
 def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
-    """Choose nodes by count, and then by links. Each type gets a fair share, as do characters."""
+    """Rank nodes by count, and then by links. Each type gets a fair share, as do characters.
+
+    Where a text was counted, the nodes that only hold a stored text come after all others.
+    """
     store, parts, ranks = space._store, [ints([])], [ints([])]
     phrases = {level.sequence for level in space.levels} - {Token}
     for kind in space.type_counts():
@@ -39,35 +58,75 @@ def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
         several = [len(name) > 1 for name in store.names(ids)] if kind is Token else ids < 0
         # There is a LinkTypeNode for each stream, and a corpus may have a million.
         most = _LABELS if kind is LinkTypeNode else limit
-        parts.append(ids[in_turns(ints(several), weights, most)])
-        ranks.append(np.arange(len(parts[-1])) * (_WORDS_PER_PHRASE if kind in phrases else 1))
+        parts.append(chosen := ids[in_turns(ints(several), weights, most)])
+        rank = np.arange(len(chosen)) * (_WORDS_PER_PHRASE if kind in phrases else 1)
+        if space.settings and (kind.is_level or kind is LinkTypeNode):
+            rank[store.counts(chosen) == 0] += limit * _WORDS_PER_PHRASE
+        ranks.append(rank)
     return np.concatenate(parts)[np.argsort(np.concatenate(ranks), kind="stable")[:limit]]
 
 
-def _commonest_holders(store: Store, ids: Ints, limit: int) -> Ints:
-    """Return the commonest links of each type that hold each atom."""
-    rows, links = store.incoming(ids)
-    codes, kinds = np.unique(store.types(links), return_inverse=True)
-    return distinct(links[heaviest(rows * len(codes) + kinds, prominence(store, links), limit)])
+def _relations(store: Store, links: Ints) -> Ints:
+    """Number the relation that each link states: its predicate if it has one, or else its type."""
+    types, statements = ints(store.types(links)), links.copy()
+    lists = (types == ListLink._code).nonzero()[0]
+    rows, holders = store.incoming(links[lists], [EvaluationLink._code], 1)
+    statements[lists[rows]] = holders
+    stated = (store.types(statements) == EvaluationLink._code) & (store.arities(statements) > 0)
+    relations = -types
+    relations[stated] = store.member(statements[stated], 0)
+    return np.unique(relations, return_inverse=True)[1]
+
+
+def _commonest_links(store: Store, nodes: Ints, limit: int) -> Ints:
+    """Return up to `limit` links that hold some nodes: the commonest of each relation in turn."""
+    rows, links = store.incoming(nodes)
+    of_text = np.isin(store.types(nodes), [*Token._family, LinkTypeNode._code])
+    routine = of_text[rows] & np.isin(store.types(links), [kind._code for kind in ROUTINE_LINKS])
+    groups, weights = store.types(links) + (rows << 16), prominence(store, links)
+    own = (~routine).nonzero()[0]
+    groups[own] = -1 - (_relations(store, links[own]) * len(nodes) + rows[own])
+    groups = np.unique(groups, return_inverse=True)[1]
+    few = heaviest(groups, weights, _LINKS_PER_ROUTINE)
+    many = own[heaviest(groups[own], weights[own], LINKS_PER_RELATION)]
+    chosen = np.union1d(few, many)
+    return distinct(links[chosen[in_turns(groups[chosen], weights[chosen], limit)]])
 
 
 class Excerpt:
-    """Some atoms with their commonest links and those links' members, or all of a small space."""
+    """Some nodes with their commonest links and those links' members, or all of a small space.
 
-    def __init__(self, space: AtomSpace, detailed: Ints, mentioned: Ints, nodes: int) -> None:
+    `detailed` nodes bring their links. The `mentioned` and the first of the `ranked` come alone.
+    """
+
+    def __init__(
+        self, space: AtomSpace, detailed: Ints, mentioned: Ints, ranked: Ints, nodes: int
+    ) -> None:
+        self.space = space
         self.store = store = space._store
         room = _ATOMS_PER_NODE * max(nodes, 100)
         if len(space) <= room // 4:
             self.ids = store.ids()
             return
-        links = _commonest_holders(store, detailed, LINKS_PER_TYPE)
-        # A ListLink means little without the counted link that holds it.
-        links = np.union1d(links, _commonest_holders(store, links[store.counts(links) == 0], 1))
-        links = links[np.argsort(-prominence(store, links), kind="stable")[: room // 2]]
+        links = _commonest_links(store, detailed, room // 4)
+        # A ListLink means little without the link that holds it.
+        lists = links[store.types(links) == ListLink._code]
+        rows, holders = store.incoming(lists)
+        holders = holders[in_turns(rows, store.counts(holders), 2 * len(lists))]
+        links = np.union1d(links, holders)
         self.ids = distinct(np.concatenate([detailed, mentioned, links]))
         while len(links) and len(self.ids) < room:
             links = np.setdiff1d(self._first_members(links)[0], self.ids)[: room - len(self.ids)]
             self.ids = np.insert(self.ids, self.ids.searchsorted(links), links)
+        letters = np.minimum(ints(list(map(len, store.names(ranked)))), NAME_LENGTH).cumsum()
+        listed = ranked[letters <= nodes * NAMES_PER_NODE * _LETTERS_PER_NAME]
+        self.ids = np.union1d(self.ids, listed)
+
+    def commonest_left_out(self, code: int) -> int | str | None:
+        """Return the highest count among a type's nodes that the page lacks, if it lacks any."""
+        ids = self.store.ids([code])
+        counts = self.store.counts(ids[~among(ids, self.ids)])
+        return exact(int(counts.max())) if len(counts) else None
 
     def _first_members(self, ids: Ints) -> tuple[Ints, Ints]:
         members, bounds = self.store.members(ids)
@@ -86,14 +145,14 @@ class Excerpt:
         """Return the atoms as the page reads them. A content is a name or a list of members."""
         store, ids = self.store, self.ids
         types = store.types(ids)
-        names = iter(store.names(ids[types & LINK == 0]))
+        names, labels = iter(store.names(ids[types & LINK == 0])), Labels(self.space)
         members, lengths = self._first_members(ids)
         numbers, ends = self.numbers(members), lengths.cumsum().tolist()
         rows = zip(types.tolist(), lengths.tolist(), ends, store.arities(ids).tolist(), strict=True)
         contents = [
             numbers[end - length : end] + [-1] * (arity > length)
             if code & LINK
-            else clip(next(names), NAME_LENGTH)
+            else clip(labels.of_node(TYPE_OF_CODE[code], next(names)), NAME_LENGTH)
             for code, length, end, arity in rows
         ]
         valued = ids[np.isin(ids, store.valued_ids())]

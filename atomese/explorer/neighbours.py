@@ -1,11 +1,13 @@
 """What follows and precedes each of the page's tokens. Use it under `reading`."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from atomese.atoms.types import TYPE_OF_CODE, AtomType
+from atomese.atoms.access import MISSING, Store
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, Word
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_links import Direction, has_transitions, pair_links
 from atomese.statistics.formulas import TransitionCounts, measure_of, pointwise_mi
@@ -14,6 +16,7 @@ from atomese.statistics.pairs import PairTable
 from atomese.statistics.ranking import heaviest
 from atomese.statistics.sequence_names import sequence_symbols
 from atomese.support.arrays import Floats, Ints, ints
+from atomese.text.encoded import lower
 
 NEIGHBOURS = 20
 
@@ -46,6 +49,13 @@ def longest_context(space: AtomSpace, level: AtomType) -> float:
         return space.settings[level].order - 1 if level in space.settings else np.inf
     pairs = store.cached(("paired", level), lambda: len(pair_links(store, level, None)[0]))
     return min(pairs, 1)
+
+
+def find_words(store: Store, names: Sequence[str], level: AtomType = Word) -> Ints:
+    """Return the node of each name, or else that of its lowercase form, or MISSING."""
+    found = store.find_nodes(level._code, names)
+    lowered = store.find_nodes(level._code, [lower(name, Word) for name in names])
+    return np.where(found == MISSING, lowered, found)
 
 
 def neighbours_of(

@@ -2,6 +2,7 @@
 
 import json
 import re
+from random import Random
 
 import pytest
 from click.testing import CliRunner
@@ -14,20 +15,23 @@ from atomese import (
     FreedomTokenizer,
     LinkTypeNode,
     ListLink,
+    PredicateNode,
     Token,
     Word,
     branching_entropy,
     learn,
+    learn_grammar,
     mutual_information,
     observe,
     pair_counts,
     predecessors,
-    profile,
     successors,
 )
 from atomese.atoms.types import type_named
 from atomese.cli import main
+from atomese.explorer.cuts import Cell
 from atomese.explorer.page import explore
+from atomese.learning.programs import ProgramTokenizer, kolonin_program
 
 LINES = ["the cat sat on the mat", "the dog sat", "a cat ran", "the rat ran"]
 
@@ -39,8 +43,19 @@ class Page:
         self.contents = self.atoms["contents"]
 
     def term(self, number):
-        kind, inside = type_named(self.types[self.atoms["types"][number]][0]), self.contents[number]
+        kind, inside = (
+            type_named(self.types[self.atoms["types"][number]]["name"]),
+            self.contents[number],
+        )
         return kind(*map(self.term, inside)) if kind.is_link else kind(inside)
+
+    def tokens(self, sample=0):
+        """Join a sample's cells between its cuts."""
+        cells = self.samples[sample]["cells"]
+        return "".join(text + "|" * bool(cut) for text, _, cut, *_ in cells).split("|")
+
+    def column(self, name, sample=0):
+        return [getattr(Cell(*cell), name) for cell in self.samples[sample]["cells"]]
 
     def detailed(self):
         return {self.term(int(number)): details for number, details in self.details.items()}
@@ -79,7 +94,7 @@ def test_neighbours_are_those_of_the_statistics(space, page_of):
     assert tokens.keys() == set(space.atoms(Token).names)
     for name, details in tokens.items():
         if len(name) == 4:
-            assert details["why"] == "Token sequences were counted up to length 4"
+            assert details["why"] == "runs of more than 4 characters were not counted"
             continue
         ways = ("forward", successors, 1), ("backward", predecessors, -1)
         for side, (direction, neighbours, step) in zip(details["neighbours"], ways, strict=True):
@@ -99,14 +114,49 @@ def test_quotes_are_real_occurrences(space, page_of):
                 assert middle == term.name and left + middle + right == LINES["ABCD".index(stream)]
 
 
-def test_samples_have_the_tokenizers_cuts_and_the_profiles(space, page_of):
-    tokenizer = FreedomTokenizer(space, "freedom", 1, 0.9)
-    page = page_of(tokenizer, samples=["the cat ran"])
-    [sample] = page.samples
-    assert list(map("".join, sample["tokens"])) == tokenizer.tokenize("the cat ran")
-    assert page.term(sample["nodes"][0]) == Token("the") and len(sample["profiles"]) == 3
-    assert sample["profiles"][0][1] == profile(space, "the cat ran", direction="backward").tolist()
-    assert sample["profiles"][1][0][:2] == [None, 1]
+@pytest.mark.parametrize("metric", ["peak", "freedom", "derivative", "variance"])
+def test_a_freedom_tokenizer_cuts_just_where_a_bar_reaches_its_threshold(space, page_of, metric):
+    tokenizer = FreedomTokenizer(space, metric, (1, 2), 0.6)
+    page = page_of(tokenizer, samples=["the cat ran on"])
+    assert page.tokens() == tokenizer.tokenize("the cat ran on")
+    reached = [bar >= 0.6 for bar in page.column("bar")[:-1]]
+    assert reached == [cut == "counts" for cut in page.column("cut")[:-1]]
+    assert f"{len(successors(space, 'th'))} after “th”" in page.column("note")[1]
+
+
+def test_line_breaks_clusters_and_programs_in_samples(space, page_of):
+    text, tokenizer = "the\r\nca\u0301t", FreedomTokenizer(space)
+    for each in (tokenizer, ProgramTokenizer(space, kolonin_program(tokenizer))):
+        page = page_of(each, samples=[text, "\n"])
+        assert page.tokens() == each.tokenize(text) and page.tokens(1) == ["\n"]
+        assert "\u0301" not in page.column("text")
+    assert "AtLeastLink" in page.samples[0]["explanation"]
+
+
+def test_a_learned_tokenizers_cuts_have_their_causes(page_of):
+    words = ["the", "quick", "brown", "fox", "jumps", "over", "lazy", "dog"]
+    pick = Random(0).choices
+    tokenizer = learn("".join(pick(words, k=6)) for _ in range(200))
+    tokenizer.force("zzz")
+    page = page_of(tokenizer, samples=["Thefox,dogzzzover\ncafe\u0301"])
+    assert page.tokens()[:7] == ["The", "fox", ",", "dog", "zzz", "over", "\n"]
+    assert page.column("cut")[:7] == ["counts", "rule", "rule", "taught", "taught", "rule", "rule"]
+    assert [bar is not None for bar in page.column("bar")[:3]] == [True, True, False]
+    seen, pair = (tokenizer.space[t].count for t in (Word("the"), Word.sequence("the fox")))
+    assert re.findall("[0-9]+", page.column("note")[0]) == [str(seen), str(pair)]
+    assert page.term(page.column("node")[0]) == Word("the")
+    assert page_of(tokenizer).samples[0]["name"].startswith("Made up")
+
+
+def test_a_model_of_integers_quotes_and_cuts_them(page_of):
+    pick, motifs = Random(0).choices, [[1, 2, 3], [40, 5], [6, 7, 8, 9], [10, 11]]
+    lines = [[each for motif in pick(motifs, k=6) for each in motif] for _ in range(100)]
+    tokenizer = learn(lines)
+    page = page_of(tokenizer, samples=["1 2 3 40 5"], text=lines)
+    assert page.tokens() == [" ".join(map(str, t)) for t in tokenizer.tokenize([1, 2, 3, 40, 5])]
+    words = [details for term, details in page.detailed().items() if term.type is Word]
+    assert words and all(details["quotes"] for details in words)
+    assert not any("\\" in name for name in page.contents if isinstance(name, str))
 
 
 def test_a_large_space_keeps_its_commonest_part_and_says_so(page_of):
@@ -126,6 +176,72 @@ def test_a_large_space_keeps_its_commonest_part_and_says_so(page_of):
     assert len(others) == 20 < freedom == len(predecessors(space, "w3", level=Word))
 
 
+def test_a_large_graph_keeps_every_relation_of_a_hub(page_of):
+    space, hub = AtomSpace(), ConceptNode("hub")
+    for i in range(1001):
+        relation = PredicateNode("common" if i < 1000 else "rare")
+        space.add(EvaluationLink(relation, ListLink(hub, ConceptNode(str(i)))))
+    page = page_of(space, nodes=1)
+    assert EvaluationLink(PredicateNode("rare"), ListLink(hub, ConceptNode("1000"))) in map(
+        page.term, range(len(page.contents))
+    )
+    assert len(page.contents) < 500
+
+
+def test_the_page_knows_the_commonest_name_that_it_lacks(page_of):
+    observe(space := AtomSpace(), [[f"w{i}"] * (i // 500 + 1) for i in range(2000)], 1, level=Word)
+    page = page_of(space, nodes=20)
+    lacking = set(space.atoms(Word).names) - set(page.contents)
+    assert page.types[0]["leftOut"] == max(space[Word(name)].count for name in lacking) == 3
+
+
+def test_uncounted_tokens_take_no_details_from_words(page_of):
+    tokenizer = learn(LINES)
+    tokenizer.space.add_streams(LINES)
+    kinds = {term.type for term in page_of(tokenizer, nodes=8, samples=["the"]).detailed()}
+    assert kinds.isdisjoint({Token, LinkTypeNode})
+
+
+def test_no_random_id_is_shown(page_of, tmp_path):
+    space = AtomSpace()
+    space.add_streams(["ab", "", "ac"], source="x%@y.txt")
+    space.add_streams(["ad", "ae"])
+    space.add_stream("af")
+    page = page_of(space)
+    labels = [quote[0] for quote in page.detailed()[Token("a")]["quotes"]]
+    assert labels == ["x%@y.txt, line 1", "x%@y.txt, line 3", "stream 4", "stream 5", "stream 6"]
+    assert not re.search("[0-9a-f]{16}", json.dumps(vars(page)))
+
+
+def test_quotes_from_files_name_their_lines(space, page_of, tmp_path):
+    paths = [tmp_path / "one.txt", tmp_path / "two.txt"]
+    for path, text in zip(paths, (b"\xef\xbb\xbfx\r\n\r\na dog\r\n", b"dog"), strict=True):
+        path.write_bytes(text)
+    quotes = page_of(space, text=paths).detailed()[Token("dog")]["quotes"]
+    assert [quote[0] for quote in quotes] == ["one.txt, line 3", "two.txt, line 1"]
+
+
+def test_streams_alone_are_counted_for_the_page_only(page_of):
+    (space := AtomSpace()).add_streams([line.encode() for line in LINES])
+    before, page = content(space), page_of(space)
+    assert content(space) == before and "No counts were stored" in page.lead[0]
+    assert page.atoms["counts"][page.contents.index("97 116")] == " ".join(LINES).count("at")
+
+
+def test_a_grammars_classes_and_parses_are_its_own(page_of):
+    grammar = learn_grammar([line.split() for line in LINES] * 3, n=4)
+    page = page_of(grammar, text=LINES)
+    groups = [[page.contents[word] for word in each["words"]] for each in page.grammar["classes"]]
+    assert groups == list(map(list, grammar.classes.groups))
+    assert page.details[str(page.contents.index("cat"))]["class"] == grammar.classes["cat"]
+    for shown in (*page.grammar["parses"], *page_of(grammar).grammar["parses"]):
+        parse = grammar.parse(shown["words"])
+        assert list(map(tuple, shown["edges"])) == parse.edges and shown["classes"] == parse.classes
+        assert (shown["cost"], shown["accepted"]) == (round(parse.cost, 1), parse.accepted)
+    assert page.grammar["parses"][0]["words"] == LINES[0].split()
+    assert page_of(grammar, samples=["a cat " * 1200]).grammar["parses"][0]["leftOut"] == 2340
+
+
 def test_pair_counts_alone_give_neighbours_and_a_sample(page_of):
     space = AtomSpace()
     for left, right, count in (("a", "b", 3), ("a", "c", 1), ("b", "c", 2)):
@@ -135,7 +251,7 @@ def test_pair_counts_alone_give_neighbours_and_a_sample(page_of):
     after, before = page.detailed()[Word("a")]["neighbours"]
     assert after[3:] == [[3, 1], [round(pairs.mi("a", right), 2) for right in "bc"]]
     assert before[0] == 0 and page.samples[0]["name"].startswith("Made up")
-    assert page_of(space, samples=["a c ? b"]).samples[0]["profiles"] == [[[2, 0, 0], [2, 0, 1]]]
+    assert page_of(space, samples=["a c ? b"]).column("bar") == [1, 0, 0, 0.5]
 
 
 def test_words_and_phrases_are_found_across_separators(page_of):
@@ -151,12 +267,12 @@ def test_words_and_phrases_are_found_across_separators(page_of):
 def test_spaces_without_statistics_still_make_a_page(page_of):
     space = AtomSpace()
     assert page_of(space).total == 0
-    assert page_of(space, samples=["ab"]).samples[0]["tokens"] == [["a"], ["b"]]
+    assert page_of(space, samples=["ab"]).column("text") == ["a", "b"]
     space.add_streams(["abc", "", "a\r\nb", "xyz"])
     space.add_stream(["one", " ", "two"], level=Word)
     space.remove(Token("y"), recursive=True)
     details = page_of(space).detailed()[Token("a")]
-    assert len(details["quotes"]) == 2 and details["why"] == "no Token transitions were counted"
+    assert len(details["quotes"]) == 2 and details["neighbours"][0][0] == 1
     observe(space := AtomSpace(), LINES, order=1, window=2)
     assert "why" in page_of(space).detailed()[Token("a")]
 
@@ -167,8 +283,8 @@ def test_wide_deep_and_long_atoms_do_not_swell_the_page(page_of, tmp_path):
     space.add(ListLink(deep, *space.add_nodes(ConceptNode, map(str, range(20_000)))))
     for _ in range(2000):
         deep = space.add_link(ListLink, [deep, deep])
-    assert len(page_of(space, nodes=10).contents) < 100
-    assert (tmp_path / "page.html").stat().st_size < 60_000
+    assert len(page_of(space, nodes=10).contents) < 500
+    assert (tmp_path / "page.html").stat().st_size < 90_000
 
 
 @pytest.mark.parametrize(
@@ -199,19 +315,7 @@ def test_the_command(tmp_path, monkeypatch):
     assert "--text CORPUS" in run("model", "-o", "page.html").output
     assert run("model", "-o", "page.html", "--text", "corpus.txt").exit_code == 0
     page = Page(tmp_path / "page.html")
-    assert page.title == "model" and "threshold=0.9" in dict(page.facts)["Tokenizer"]
-    assert page.samples[0]["tokens"] == [list("the"), [" "], list("cat")]
+    assert page.title == "model" and page.samples[0]["threshold"] == 0.9
+    assert page.tokens() == ["the", " ", "cat"] and page.samples[0]["name"] == "corpus.txt, line 1"
     assert "also an input" in run("model", "-o", "model").output
     assert "absent" in run("absent", "-o", "page.html").output
-
-
-def test_a_learned_model_shows_words_and_with_text_also_characters(page_of):
-    tokenizer = learn(LINES)
-    [sample] = page_of(tokenizer, samples=["The cat ran"]).samples
-    assert sample["tokens"] == [["The"], ["cat"], ["ran"]]
-    assert sample["profiles"] == [[[4, 2], [2, 2]]]
-    page = page_of(tokenizer, samples=["the cat"], text=LINES)
-    observe(characters := AtomSpace(), LINES, order=2)
-    assert page.samples[0]["profiles"][0][0] == profile(characters, "the cat").tolist()
-    assert page.detailed()[Word("dog")]["quotes"] == [["text 2", "the ", "dog", " sat"]]
-    assert Token not in tokenizer.space.levels
