@@ -167,11 +167,11 @@ def _is_explained(starts: Codes, length: int, first: int, ranks: Codes, cover: C
 
 @kernel
 def _uncovered(starts: Codes, length: int, cover: Codes, costs: Floats) -> tuple[int, float]:
-    """Count the occurrences that are not covered, and return the mean cost of one."""
-    count, bits = 0, 0.0
-    for start in starts:
-        if not _is_covered(start, length, cover):
-            count += 1
+    """Count the occurrences that are not covered and do not overlap, and give their mean cost."""
+    count, bits, stop = 0, 0.0, 0
+    for start in np.sort(starts):
+        if start >= stop and not _is_covered(start, length, cover):
+            count, stop = count + 1, start + length
             bits += costs[start : start + length].sum()
     return count, bits / count
 

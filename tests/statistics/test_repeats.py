@@ -1,6 +1,7 @@
 """Repeats against brute force, and on texts with motifs planted in them."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from math import e, log2
 
@@ -45,8 +46,9 @@ def plain_maximal(text):
     }
 
 
-def plain_score(repeat, starts, text, costs):
+def plain_score(repeat, text, costs):
     places = sum(max(len(line) - len(repeat) + 1, 0) for line in text.split("\0"))
+    starts = [match.start() for match in re.finditer(repeat, text)]
     bits = np.mean([sum(costs[i : i + len(repeat)]) for i in starts])
     count, expected = len(starts), places * 2**-bits
     return count * log2(count / expected) - (count - expected) * log2(e) - bits, expected
@@ -76,9 +78,7 @@ def test_rows_are_counted_and_scored_as_by_hand(pieces, picks):
         assert (length, count) == (len(repeat), len(maximal[repeat]))
         assert score > 0 and count > expected
         if rank == 0:
-            assert (score, expected) == pytest.approx(
-                plain_score(repeat, maximal[repeat], text, costs)
-            )
+            assert (score, expected) == pytest.approx(plain_score(repeat, text, costs))
         for better in found["sequence"][:rank]:
             assert not (better in repeat and 2 * len(better) > length)
     assert list(repeats_in(lines, limit=1)) == list(found[:1])

@@ -66,11 +66,16 @@ def estimate(codes: Codes, bounds: Ints, size: int, order: int) -> NgramTrie:
     trie = _empty_trie(offsets_of(sizes))
     counts = np.zeros(len(trie.symbols), np.int32)
     trie.symbols[:size], trie.first_children[ROOT] = np.arange(size), START
+    occurrences = np.bincount(text, minlength=size)
     if order == 1:
-        counts[STOP:size] = np.bincount(text, minlength=size)[STOP:]
-    nodes = text.astype(np.int32)
+        counts[STOP:size] = occurrences[STOP:]
+    ranked = _next_ranks(text, suffixes, offsets_of(occurrences)), shared, room
+    nodes = np.repeat(trie.symbols[:size], occurrences)
     for n in range(2, order + 1):
-        nodes = _add_order(text, suffixes, shared, room, nodes, n, *trie[:3], trie.bounds, counts)
+        # An n-gram counts the distinct symbols before it. If it is of the highest order, or begins
+        # with START and so sorts first, it counts its occurrences instead.
+        counted = len(text) if n == order else int(occurrences[:STOP].sum())
+        nodes = _add_order(*ranked, nodes, n, counted, *trie[:3], trie.bounds, counts)
     for n in range(1, order + 1):
         first, stop = trie.bounds[n : n + 2]
         _interpolate(*trie[1:], counts, _discounts(_tally(counts[first:stop])), n)
@@ -139,32 +144,45 @@ def _count_ngrams(shared: Codes, room: Bytes, order: int) -> Ints:
 
 
 @kernel
+def _next_ranks(text: SymbolArray, suffixes: Codes, firsts: Ints) -> Codes:
+    """Find the rank of what is left of each sorted suffix without its first symbol.
+
+    Suffixes with one first symbol sort as their remainders do. `firsts` says where they start.
+    """
+    next_ranks = np.empty_like(suffixes)
+    for rank in range(len(suffixes)):
+        symbol = text[suffixes[rank] - 1]
+        next_ranks[firsts[symbol]] = rank
+        firsts[symbol] += 1
+    return next_ranks
+
+
+@kernel
 def _add_order(
-    text: SymbolArray, suffixes: Codes, shared: Codes, room: Bytes, below: Codes, n: int,
+    next_ranks: Codes, shared: Codes, room: Bytes, below: Codes, n: int, counted: int,
     symbols: Codes, first_children: Codes, shorter: Codes, bounds: Ints, counts: Codes,
 ) -> Codes:  # fmt: skip
-    """Add the n-grams, given the (n - 1)-gram at each position. Return the n-gram at each.
+    """Add the n-grams, given the (n - 1)-gram that begins each sorted suffix. Return its n-gram.
 
-    An n-gram of the highest order, or at the start of a line, counts its occurrences. Any other
-    counts the distinct symbols that come before it, which the next order adds up.
+    The first `counted` suffixes add to their n-grams' counts, and each n-gram adds one to the
+    count of the shorter one that it ends with.
     """
-    nodes, is_highest = np.empty_like(below), n == len(bounds) - 2
-    node, next_parent = bounds[n] - 1, bounds[n - 1]
-    for rank in range(len(suffixes)):
+    nodes, node, next_parent = np.empty_like(below), bounds[n] - 1, bounds[n - 1]
+    for rank in range(len(below)):
         if room[rank] < n:
             continue
-        start = suffixes[rank]
         if shared[rank] < n:
             node += 1
-            symbols[node], shorter[node] = text[start + n - 1], below[start + 1]
-            while next_parent <= below[start]:
+            shorter[node] = below[next_ranks[rank]]
+            while next_parent <= below[rank]:
                 first_children[next_parent] = node
                 next_parent += 1
-        nodes[start] = node
-        if is_highest or text[start] == START:
+        nodes[rank] = node
+        if rank < counted:
             counts[node] += 1
     first_children[next_parent : bounds[n]] = bounds[n + 1]
     for node in range(bounds[n], bounds[n + 1]):
+        symbols[node] = symbols[shorter[node]]
         counts[shorter[node]] += 1
     return nodes
 
