@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from atomese.atoms.alphabet import LINE_BREAKS
 from atomese.atoms.types import AtomType, Word
 from atomese.learning.prediction.ngram_trie import FIRST_SYMBOL, START, STOP, UNKNOWN
 from atomese.support.arrays import Codes, Ints
 from atomese.support.checks import wrong_type
 from atomese.support.kernels import kernel
-from atomese.text.encoded import LINE_BREAKS
 
 SKIPPED = -1
 
