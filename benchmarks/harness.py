@@ -19,10 +19,10 @@ costs = {}
 
 
 @contextmanager
-def timed(name):
-    start = time.perf_counter()
+def timed(name, clock=time.perf_counter):
+    start = clock()
     yield
-    costs[name] = time.perf_counter() - start
+    costs[name] = clock() - start
 
 
 def resident_bytes():

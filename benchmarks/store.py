@@ -5,17 +5,22 @@ import ctypes
 import pickle
 import random
 import tempfile
+import time
 from collections import defaultdict
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from harness import compare, costs, resident_bytes, serve, timed
+import harness
+from harness import compare, costs, resident_bytes, serve
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--links", type=int, default=1_000_000)
 parser.add_argument("--rounds", type=int, default=1)
 parser.add_argument("--by-hand", action="store_true", help="time scripts that spell out terms")
 options = parser.parse_args()
+
+timed = partial(harness.timed, clock=time.process_time)
 
 LABELS = 4
 OPENCOG_TYPES = "PredicateNode", "ConceptNode", "EdgeLink", "ItemNode", "MemberLink"
