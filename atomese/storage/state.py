@@ -265,7 +265,7 @@ def writing(function: Callable[P, T]) -> Callable[P, T]:
             outer = state._journal
             undo = [] if outer is None else outer.undo
             journal = Journal(
-                state._table.size, state._live.item(), state._writes, undo, len(undo), outer
+                state._reach(), state._live.item(), state._writes, undo, len(undo), outer
             )
             try:
                 state._journal = journal

@@ -5,6 +5,7 @@ import pytest
 from helpers import content, refused
 
 from atomese import AtomSpace, ListLink, SequenceLink, SetLink, Token, freedom, observe
+from atomese.atoms.access import writing
 
 a, b = map(Token, "ab")
 
@@ -159,3 +160,17 @@ def test_atoms_of_ended_frames_never_come_to_mean_others(order):
             fill(other, i)
         assert atoms == terms and list(map(str, listed[:])) == texts
     assert space.add(terms[::-1]) == atoms[::-1] and atoms[0] != atoms[0].out[1]
+
+
+def test_a_write_that_takes_over_a_dropped_frames_ids_is_undone_whole():
+    space = AtomSpace()
+    fill(space.frame(), 0)
+
+    @writing
+    def fail(space):
+        space.add(a), space.add(b).increment()
+        space[Token("absent")]
+
+    with refused(KeyError):
+        fail(space)
+    assert not content(space) and space.add(b).count == 0
