@@ -10,10 +10,11 @@ import numpy as np
 from atomese.atoms.atom import AtomArray
 from atomese.atoms.values import same_value
 from atomese.display.printing import counted
-from atomese.storage import frames
+from atomese.storage import compact, frames
 from atomese.storage.codes import MISSING
+from atomese.storage.store import Store
 from atomese.storage.translation import translate
-from atomese.support.arrays import among, ints
+from atomese.support.arrays import Ints, among, ints
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -49,7 +50,7 @@ def changes_of(frame: AtomSpace, parent: AtomSpace) -> Changes:
     ours, theirs = frame._store, parent._store
     added, removed, common = frames.compare(ours, theirs)
     # A stream that was removed and added again has the same atoms under other ids.
-    twins = translate(theirs, removed, ours, add=False)
+    twins = _twins(theirs, removed, ours)
     moved = twins != MISSING
     now, before = np.append(common, twins[moved]), np.append(common, removed[moved])
     valued = among(now, ours.valued_ids()) | among(before, theirs.valued_ids())
@@ -64,6 +65,15 @@ def changes_of(frame: AtomSpace, parent: AtomSpace) -> Changes:
         AtomArray(frame, now[ours.counts(now) != theirs.counts(before)]),
         AtomArray(frame, ints(revalued)),
     )
+
+
+def _twins(parent: Store, removed: Ints, frame: Store) -> Ints:
+    """Find the frame's equal of each atom. Names are slow, so a row's atoms pair by their place."""
+    twins, computed = np.full(len(removed), MISSING), compact.are_computed(removed)
+    twins[computed] = compact.twins(parent, removed[computed], frame)
+    by_name = twins == MISSING if compact.claims(frame) else ~computed
+    twins[by_name] = translate(parent, removed[by_name], frame, add=False)
+    return twins
 
 
 def _same_values(ours: Mapping[Any, Any], theirs: Mapping[Any, Any]) -> bool:

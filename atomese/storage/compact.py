@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from atomese.storage import row_changes
 from atomese.storage.codes import FIRST_COMPUTED, MISSING, TOKEN_INSTANCE
-from atomese.storage.positions import INSTANCE, atom_ids, parse_instance_name, split_ids
+from atomese.storage.positions import INSTANCE, STEP, atom_ids, parse_instance_name, split_ids
 from atomese.storage.segments import Row
 from atomese.storage.store import Store
 from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, offsets_of, ranges
@@ -124,6 +124,29 @@ def are_computed(ids: Ints) -> Flags:
 def places(store: Store, ids: Ints) -> tuple[Ints, Ints]:
     """Return the stream of each computed atom, and its index there."""
     return store._positions.segments.places(split_ids(ids)[0])
+
+
+def twins(source: Store, ids: Ints, target: Store) -> Ints:
+    """Return the computed atom of `target` that equals each computed atom, or MISSING.
+
+    The two stores are a frame and its parent, so they agree on the ids of streams and tokens.
+    """
+    (positions, roles), (streams, indexes) = split_ids(ids), places(source, ids)
+    nodes = distinct(streams[np.diff(streams, prepend=MISSING) != 0])
+    rows, which = [row_of(target, node) for node in nodes.tolist()], nodes.searchsorted(streams)
+    lows, highs = ints([(row.low, row.high) if row else (0, 0) for row in rows]).reshape(-1, 2).T
+    at = ((lows[which] <= indexes) & (indexes < highs[which])).nonzero()[0]
+    shared = nodes[lows < highs]
+    offsets = indexes[at] - lows[which[at]]
+    found = instances_at(target, shared, shared.searchsorted(streams[at]), offsets) + roles[at]
+    same = target.is_alive(found)
+    same[same] = tokens_at(target, found[same]) == source._positions.tokens_at(positions[at[same]])
+    steps = same & (roles[at] == STEP)  # A step also holds the instance before.
+    before = tokens_at(source, source.member(ids[at[steps]], 1))
+    same[steps] = tokens_at(target, target.member(found[steps], 1)) == before
+    result = np.full(len(ids), MISSING)
+    result[at[same]] = found[same]
+    return result
 
 
 def keepsake(store: Store) -> object:

@@ -3,6 +3,8 @@ import tracemalloc
 
 import pytest
 from helpers import content, refused
+from hypothesis import given
+from hypothesis import strategies as st
 
 from atomese import AtomSpace, ListLink, SequenceLink, SetLink, Token, freedom, observe
 from atomese.atoms.access import writing
@@ -98,6 +100,29 @@ def test_a_stream_that_is_removed_and_added_again_is_no_change():
         assert frame.changes().recounted == [stream[1]]
         stream[1].increment()
         assert not any(frame.changes())
+
+
+TEXTS = st.lists(st.text("ab", max_size=5), min_size=2, max_size=2)
+
+
+@given(TEXTS, TEXTS, st.lists(st.integers(0, 99), max_size=2), st.booleans())
+def test_streams_that_are_replaced_differ_as_their_atoms_do(old, new, holes, by_hand):
+    space = AtomSpace()
+    space.add(a)
+    for text, name in zip(old, "st", strict=True):
+        space.add_stream(text, name)
+    before = set(content(space))
+    with space.frame() as frame:
+        for text, name in zip(new, "st", strict=True):
+            links = frame.stream(name).atoms()
+            frame.remove_stream(name)
+            frame.add(links) if by_hand and name == "t" else frame.add_stream(text, name)
+        for hole in holes:
+            if len(frame):
+                frame.remove(frame.atoms()[hole % len(frame)], recursive=True)
+        now, changes = set(content(frame)), frame.changes()
+        assert set(map(str, changes.added)) == now - before
+        assert set(map(str, changes.removed)) == before - now
 
 
 def fill(frame, trial):
