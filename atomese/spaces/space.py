@@ -29,7 +29,7 @@ from atomese.storage.gate import ADD, DECLINED, FIND
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
 from atomese.streams.concordance import OCCURRENCE_DOCS
-from atomese.streams.stream import Streams
+from atomese.streams.listings import Streams
 from atomese.support.arrays import Ints, ints
 from atomese.support.checks import instance, items, ordered
 from atomese.support.docstrings import fill_docstring
