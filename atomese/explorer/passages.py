@@ -147,6 +147,8 @@ def _places(
     """Pick a few places of each wanted n-gram, from all over the text: node, line, start, stop."""
     positions = (~skipped).nonzero()[0]
     profiler = Profiler(LevelCounts(space, text.level, 1), text.select(~skipped))
+    if profiler.places is not None:
+        positions = positions[profiler.places.searchsorted(np.arange(profiler.places[-1] + 1))]
     for n in (n for n in wanted if n <= _LONGEST_NGRAM and len(positions)):
         nodes = np.append(profiler.nodes(n), MISSING)[profiler.grams.layer(n).ids]
         at = np.isin(nodes, wanted[n]).nonzero()[0]

@@ -36,7 +36,7 @@ from atomese.statistics.sequence_names import (
 )
 from atomese.support.arrays import Floats, Ints, distinct, ints
 from atomese.support.checks import integer
-from atomese.text.encoded import Encoded, lower
+from atomese.text.encoded import Encoded, compose, lower
 
 
 @writing
@@ -120,6 +120,7 @@ class LevelCounts:
             return symbols
         if self.level is not Token:
             return [self._lower_word(symbol) for symbol in symbols]
+        symbols = compose("".join(symbols))
         usual = [lower(symbol, Token) for symbol in symbols]
         if "Σ" not in symbols or self._node(usual) != MISSING:
             return usual

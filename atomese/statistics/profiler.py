@@ -18,6 +18,7 @@ from atomese.statistics.formulas import TransitionCounts, measure_of, pointwise_
 from atomese.statistics.ngrams import Ngrams
 from atomese.statistics.readers import Contexts, Counts
 from atomese.support.arrays import Codes, Floats, Ints, group, ints
+from atomese.text.clusters import composed
 from atomese.text.encoded import Encoded
 
 # These score the transition that a gap takes, and the others all the transitions that it could.
@@ -29,7 +30,11 @@ class Profiler:
 
     def __init__(self, counted: Counts, text: Encoded) -> None:
         self.counted = counted
-        self.grams = Ngrams(text.lowercased() if counted.lowercase else text)
+        self.places: Ints | None = None  # Each position's place in `grams`, if composing moved any.
+        if counted.lowercase:
+            text, self.places = composed(text)
+            text = text.lowercased()
+        self.grams = Ngrams(text)
         self._nodes: dict[int, Contexts] = {}
 
     def nodes(self, n: int) -> Contexts:
@@ -46,6 +51,13 @@ class Profiler:
 
         Where a line has too few, the value is NaN, or with `clipped` that of the ones it has.
         """
+        values = self._values(measure, n, direction, p, prune, clipped, leave_out)
+        return values if self.places is None else values[self.places]
+
+    def _values(
+        self, measure: str, n: int, direction: Direction, p: float, prune: float, clipped: bool,
+        leave_out: bool,
+    ) -> Floats:  # fmt: skip
         bounds, forward = self.grams.text.bounds, direction == "forward"
         if measure in BLENDED_MEASURES:
             return self._blended(measure, n, direction, prune, leave_out)

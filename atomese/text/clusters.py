@@ -1,6 +1,10 @@
 """Grapheme clusters, which a reader sees as one character, and their composed spelling."""
 
+from codecs import utf_32_le_decode
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain, pairwise
+from unicodedata import is_normalized
 
 import numpy as np
 import regex
@@ -12,15 +16,17 @@ from atomese.text.encoded import Encoded, compose
 
 # Unicode's cluster, and any combining mark that it leaves out, such as a Burmese vowel sign.
 _CLUSTER = regex.compile(r"\X(?:(?<![\r\n])(?=\p{M})\X)*")
+_POINT = np.dtype(np.int32)
 _JOINING = regex.compile(r"\p{M}|[^\p{GCB=Other}\p{GCB=Control}\p{GCB=LV}\p{GCB=LVT}\r\n]")
 
 
 def code_points(text: str) -> Codes:
-    return np.frombuffer(bytearray(encode_text(text, "utf-32-le")), np.int32)
+    """Python encodes to "utf-32" without looking up a codec. Its first four bytes are a BOM."""
+    return np.frombuffer(bytearray(encode_text(text, "utf-32")), _POINT, -1, 4)
 
 
 def text_of(points: Codes) -> str:
-    return str(points.data, "utf-32-le")
+    return utf_32_le_decode(points.data, "strict", True)[0]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -48,7 +54,7 @@ def inside_clusters(points: Codes, joining: Flags) -> Flags:
 
 
 def joined_to_next(text: Encoded) -> Flags:
-    """Tell where no cut may follow, because a cluster goes on. The text has no line breaks."""
+    """Tell where no cut may follow, because a cluster goes on."""
     if text.level is not Token or not (joining := text.where(may_join)).any():
         return np.zeros(len(text), np.bool_)
     points, breaks = code_points("".join(text.alphabet))[text.codes], text.bounds[1:-1]
@@ -56,8 +62,27 @@ def joined_to_next(text: Encoded) -> Flags:
     return np.delete(joined, breaks + np.arange(len(breaks)))
 
 
-def composed_clusters(text: str) -> tuple[str, Ints, Ints]:
-    """Return a text in NFC, and the last position of each cluster in the text and in that form."""
-    clusters = _CLUSTER.findall(text)
-    composed = list(map(compose, clusters))
-    return "".join(composed), _ends(clusters), _ends(composed)
+def composed(text: Encoded) -> tuple[Encoded, Ints | None]:
+    """Put lines of characters in NFC. If they change, also tell where each position went.
+
+    The last position of a cluster goes to the last of its new form.
+    """
+    if text.level is not Token or not any(may_join(s) or compose(s) != s for s in text.alphabet):
+        return text, None
+    whole = text_of(code_points("".join(text.alphabet))[text.codes])
+    lines = [whole[start:stop] for start, stop in pairwise(text.bounds.tolist())]
+    if all(is_normalized("NFC", line) for line in lines):
+        return text, None
+    clusters = list(map(_CLUSTER.findall, lines))
+    parts = [list(map(compose, line)) for line in clusters]
+    ends, new_ends = _ends(list(chain(*clusters))), _ends(list(chain(*parts)))
+    sizes, new_starts = np.diff(ends, prepend=-1), np.r_[0, new_ends[:-1] + 1]
+    places = np.arange(len(text)) + np.repeat(new_ends - ends, sizes)
+    return Encoded.of(map("".join, parts)), np.maximum(places, np.repeat(new_starts, sizes))
+
+
+def cuts_as_composed(text: Encoded, find_cuts: Callable[[Encoded], Flags]) -> Flags:
+    """Cut lines where their NFC is cut, and so nowhere inside a cluster."""
+    new, places = composed(text)
+    cuts = find_cuts(new)
+    return (cuts if places is None else cuts[places]) & ~joined_to_next(text)

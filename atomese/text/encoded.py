@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.access import reading
-from atomese.atoms.alphabet import encode
+from atomese.atoms.alphabet import LINE_BREAKS, encode
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, Word
 from atomese.errors import AtomeseValueError
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Codes, Flags, Ints, group, ints, numbered, run_starts
-
-LINE_BREAKS = frozenset(("\n", "\r", "\r\n"))
 
 _DOTLESS_SHARE = 0.05  # A rarer dotless spelling is a stray, such as ı beside the English I.
 
@@ -38,6 +36,13 @@ def lower(symbol: str, level: AtomType) -> str:
     if "İ" in symbol or "ı" in symbol:
         symbol = symbol.replace("İ", "i").replace("I", "ı")
     return compose(symbol.lower())
+
+
+def lowers_plainly(text: str) -> bool:
+    """Tell whether `str.lower` spells each word of a text as `Encoded.lowercased` would."""
+    if text.isascii() or "İ" in text or "ı" in text:
+        return text.isascii()
+    return all(unicodedata.is_normalized("NFC", each) for each in (text, text.lower()))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from atomese.atoms.access import Store
+from atomese.atoms.alphabet import LINE_BREAKS
 from atomese.atoms.types import AtomType, Token
 from atomese.statistics.counting.recording import add_tokens
 from atomese.statistics.counting.tallies import BREAK
@@ -19,7 +20,7 @@ from atomese.support.arrays import Codes
 from atomese.support.utf8 import Names, encode_text
 from atomese.text.annotated import Sentence
 from atomese.text.corpus import texts_of
-from atomese.text.encoded import LINE_BREAKS, Encoded
+from atomese.text.encoded import Encoded, lowers_plainly
 from atomese.text.formats import format_of
 from atomese.text.opening import STANDARD_INPUT, open_text
 from atomese.text.sources import in_batches
@@ -27,6 +28,7 @@ from atomese.text.sources import in_batches
 BLOCK = 1 << 20
 
 _SPACE_IN_LINE = re.compile(r"[^\S\n]+")
+_WORD_OR_BREAK = re.compile(r"\S+|\n")
 _SPACE_BEYOND_ASCII = re.compile(r"[^\S\x00-\x7f]")
 _IS_SPACE_BYTE = np.array([byte < 128 and chr(byte).isspace() for byte in range(256)])
 
@@ -56,6 +58,8 @@ class SymbolReader:
                     yield from self._add_tokens(list(chain.from_iterable(batch)))
                 elif self.level is Token:
                     yield from self._add_tokens("".join(batch))
+                elif self.lowercase and not lowers_plainly(text := "".join(batch)):
+                    yield from self._add_tokens(_WORD_OR_BREAK.findall(text) or [" "])
                 else:
                     yield self._add_words("".join(batch))
 

@@ -12,6 +12,7 @@ from atomese.statistics.sequence_names import SequenceNames
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Codes, Ints, group, ints
 from atomese.support.kernels import kernel
+from atomese.text.clusters import composed
 from atomese.text.encoded import Encoded
 
 _BLOCK = 1 << 16  # The scratch arrays of a block stay in the cache, and are used again.
@@ -34,7 +35,7 @@ class Alphabet(NamedTuple):
 
 def add_tokens(store: Store, text: Encoded, lowercase: bool) -> tuple[Alphabet, Codes]:
     """Count a text's single tokens, and return its symbols, with a BREAK between lines."""
-    text = (text.lowercased() if lowercase else text).countable()
+    text = (composed(text)[0].lowercased() if lowercase else text).countable()
     symbols = np.empty(len(text) + max(len(text.bounds) - 2, 0), np.int32)
     counts = np.zeros(len(text.alphabet) + 1, np.int64)
     _join_lines(text.codes, ints(text.bounds), symbols, counts)
