@@ -18,6 +18,7 @@ import argparse
 import random
 import re
 from collections import defaultdict
+from functools import partial
 from importlib.util import find_spec
 from io import BytesIO
 from itertools import pairwise, product
@@ -127,15 +128,15 @@ def boundary_f1(found, gold, ends):
     return score_counts(*(np.sum(cuts & ~ends) for cuts in (found & gold, found, gold))).f1
 
 
+def score_of(tokenizer, gold, score):
+    text = Encoded.of(map("".join, gold))
+    wanted = cuts_of(token for line in gold for token in line)
+    return score(tokenizer._token_ends(text), wanted, text.line_ends())
+
+
 def row(gold, learner, score, peers, plain=False):
     """Score our learner on all, then on both halves after learning one, and then the peers."""
-
-    def ours(tokenizer, gold):
-        text = Encoded.of(map("".join, gold))
-        return score(
-            tokenizer._token_ends(text), cuts_of(t for s in gold for t in s), text.line_ends()
-        )
-
+    ours = partial(score_of, score=score)
     lines, options = ["".join(line) for line in gold], {"lowercase": not plain}
     options |= {"punctuation": False} if plain else {}
     half = learner(lines[::2], **options)

@@ -20,8 +20,14 @@ def split_text(text: str, cuts: Flags) -> list[str]:
         used = set(map(ord, text))
         mark = next(point for point in range(0xE000, 0xE001 + len(used)) if point not in used)
     marked = np.empty(2 * len(text), np.int32)
-    size = _mark_cuts(code_points(text), cuts, mark, marked)
-    return text_of(marked[: size - 1]).split(chr(mark)) if text else []
+    size = mark_cuts(code_points(text), cuts, mark, marked)
+    return split_marked(marked[:size], chr(mark))
+
+
+def split_marked(marked: Codes, mark: str) -> list[str]:
+    tokens = text_of(marked).split(mark)
+    del tokens[-1]
+    return tokens
 
 
 def split_lines(lines: list[str], find_cuts: Callable[[str], Flags]) -> list[list[str]]:
@@ -42,7 +48,7 @@ def split_encoded(text: Encoded, cuts: Flags) -> list[list[tuple[str, ...]]]:
 
 
 @kernel
-def _mark_cuts(points: Codes, cuts: Flags, mark: int, marked: Codes) -> int:
+def mark_cuts(points: Codes, cuts: Flags, mark: int, marked: Codes) -> int:
     """Write a mark after every point and keep it only at a cut, which needs no branch."""
     at = 0
     for i in range(len(points)):

@@ -12,6 +12,7 @@ import numpy as np
 
 from atomese.atoms.access import reading
 from atomese.atoms.alphabet import is_numeric, run_named
+from atomese.atoms.settings import settings_of
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.display import html
 from atomese.display.cut_text import CutText
@@ -26,7 +27,7 @@ from atomese.support.arrays import Flags
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
-from atomese.text.clusters import joined_to_next
+from atomese.text.clusters import cuts_as_composed, joined_to_next
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, in_batches
 
@@ -87,12 +88,19 @@ class Tokenizer(SpaceOwner, Shown, ABC):
     def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
         """Make the tokenizer that was saved. The settings come from a file, so check them."""
 
+    def _composes(self) -> bool:
+        """Tell whether the counts are of composed text, as those that ignore case are."""
+        observed = settings_of(self._store, self.level)
+        return observed is not None and observed.lowercase
+
     @reading
     def _token_ends(self, text: Encoded) -> Flags:
         """Tell after which positions of encoded lines a token ends."""
         lines, kept = text.unbroken()
         cuts = lines.line_ends()
-        if len(lines):
+        if len(lines) and self._composes():
+            cuts = cuts | cuts_as_composed(lines, self._cuts)
+        elif len(lines):
             cuts = cuts | (self._cuts(lines) & ~joined_to_next(lines))
         if kept is None:
             return cuts
@@ -104,6 +112,12 @@ class Tokenizer(SpaceOwner, Shown, ABC):
     def _text_ends(self, text: str) -> Flags:
         """Tell after which characters of a text a token ends."""
         return self._token_ends(Encoded.of([text]))
+
+    def _cut_text(self, text: str) -> list[str]:
+        return split_text(text, self._text_ends(text))
+
+    def _cut_texts(self, texts: list[str]) -> list[list[str]]:
+        return split_lines(texts, self._text_ends)
 
     @fill_docstring(TOKENIZER_DOCS)
     def tokenize(self, text: str | Sequence[str] | Stream) -> list[Any]:
@@ -127,7 +141,7 @@ class Tokenizer(SpaceOwner, Shown, ABC):
             return self._tokens(Source.of_one(text, self.level).encoded())[0]
         if type(text) is not str:
             (text,) = Source.of_one(text, Token).lines()
-        return split_text(text, self._text_ends(text))
+        return self._cut_text(text)
 
     @fill_docstring(TOKENIZER_DOCS)
     def words(self, text: str | Sequence[str] | Stream) -> list[Any]:
@@ -155,7 +169,7 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         return [token for token in tokens if not all(str(each).isspace() for each in token)]
 
     def tokenize_batch(self, lines: Iterable[Any]) -> list[list[Any]]:
-        """Cut many texts, far quicker than one at a time.
+        """Cut many texts, quicker than one at a time.
 
         Parameters
         ----------
@@ -171,7 +185,7 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         for batch in in_batches(source.lines(), _BATCH_SYMBOLS):
             with collector_paused():
                 if self.level is Token:
-                    found += split_lines(batch, self._text_ends)
+                    found += self._cut_texts(batch)
                 else:
                     found += self._tokens(Encoded.of(batch, self.level))
         return found

@@ -22,6 +22,19 @@ def kernel(function: F) -> F:
     return cast(F, _LazyKernel(function))
 
 
+def inline_kernel(function: F) -> F:
+    """Like `kernel`, for one that allocates nothing. It is inlined, and counts no references."""
+    return cast(F, _LazyKernel(function, inline=True))
+
+
+def inline_options() -> dict[str, bool]:
+    """Return numba's options for inlining, with its private one if this version has it."""
+    from numba.core import options
+
+    has_nrt = hasattr(getattr(options, "DefaultOptions", None), "_nrt")
+    return {"forceinline": True, "_nrt": False} if has_nrt else {"forceinline": True}
+
+
 def jit(function: Callable[..., Any], **options: Any) -> Any:
     """Make a numba dispatcher now, cached on disk if any cache folder is writable."""
     import numba
@@ -36,8 +49,9 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
 
 
 class _LazyKernel:
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], inline: bool = False) -> None:
         update_wrapper(self, function)
+        self.inline = inline
         self.function = function
         self.dispatcher: Any = None
         self.bound = False  # Set last, so that no thread compiles in a half-bound file.
@@ -54,7 +68,8 @@ class _LazyKernel:
             lazy = {k: v for k, v in namespace.items() if isinstance(v, _LazyKernel)}
             for name, each in lazy.items():
                 if each.dispatcher is None and each.function.__globals__ is namespace:
-                    each.dispatcher = jit(each.function, nogil=True)
+                    options = inline_options() if each.inline else {}
+                    each.dispatcher = jit(each.function, nogil=True, **options)
                 elif each.dispatcher is None:
                     each._bind_file()
                 namespace[name] = each.dispatcher

@@ -1,9 +1,10 @@
 """Learning words and morphemes from raw text.
 
-`training` finds the words: `spacing` decides whether the text has a separator, and without one
+`training` finds the words: `spacing` decides which scripts have a separator, and in the others
 `discovery` weighs the `clues` and refines its guess with the decoder. `model_atoms` stores the
 result in the graph. `cutting` derives from those atoms all that cutting a text needs, and never
-imports `training`. `tokenizer` joins the two, and `lexicon_files` reads and writes word lists.
+imports `training`. `tokenizer` joins the two with `sentences` and `examples`, and `lexicon_files`
+reads and writes word lists.
 """
 
 from atomese.learning.words.lexicon_files import read_lexicon

@@ -28,7 +28,7 @@ from atomese.learning.words.model_atoms import FORBIDDEN, FORCED
 from atomese.learning.words.saved_rules import read_rules
 from atomese.learning.words.sentences import count_usage, split_sentences
 from atomese.learning.words.training.corpus_pass import cut_words, sample_of, trained, with_spacing
-from atomese.learning.words.training.discovery import WEIGHTS
+from atomese.learning.words.training.fitted import WEIGHTS
 from atomese.spaces.space import AtomSpace
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Flags, Ints
@@ -128,14 +128,18 @@ class LearnedTokenizer(Tokenizer):
         return None if stale else cutter
 
     @reading
-    def _text_ends(self, text: str) -> Flags:
-        return self._cutter().text_cuts(text)
+    def _cut_text(self, text: str) -> list[str]:
+        return self._cutter().tokens(text)
+
+    @reading
+    def _cut_texts(self, texts: list[str]) -> list[list[str]]:
+        return self._cutter().token_lists(texts)
 
     def _cuts(self, text: Encoded) -> Flags:
-        if self.level is not Token:
-            return self._cutter().cuts(text)
-        cuts = self._text_ends("\n".join(model_atoms.words_of(text)))
-        return np.delete(cuts, text.bounds[1:-1] + np.arange(len(text.bounds) - 2))
+        return self._cutter().cuts(text)
+
+    def _composes(self) -> bool:
+        return True
 
     def _without_separators(self, tokens: list[Any]) -> list[Any]:
         words = super()._without_separators(tokens)
@@ -213,7 +217,8 @@ class LearnedTokenizer(Tokenizer):
         )
         cutter = trained(known, sample, self._units, seed).taught(self.space)
         for batch in in_batches(lines, _COUNTED_AT_ONCE):
-            model_atoms.add_counts(self.space, cut_words(cutter, batch), self.lowercase)
+            words = cut_words(cutter, batch, self._units)
+            model_atoms.add_counts(self.space, words, self.lowercase)
         if is_text:
             count_usage(self.space, lines)
         record = {"kind": self._kind, **self._settings(), **asdict(rules)}

@@ -1,5 +1,7 @@
 import pickle
 import random
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -9,6 +11,10 @@ from hypothesis import strategies as st
 
 from atomese import (
     AtomSpace,
+    ConceptNode,
+    EvaluationLink,
+    LinkTypeNode,
+    MemberLink,
     Token,
     Tokenizer,
     Word,
@@ -126,7 +132,7 @@ def test_edits_to_the_graph_take_effect(toy):
 def test_a_long_text_is_sampled_by_the_seed_and_counted_whole(english, monkeypatch):
     monkeypatch.setattr(corpus_pass, "SAMPLE_SYMBOLS", 8000)
     monkeypatch.setattr(decoder, "THREAD_SYMBOLS", 100)
-    monkeypatch.setattr(cutter, "THREAD_SYMBOLS", 100)
+    monkeypatch.setattr(cutter, "_SHORT", 100)
     lines, lexicons = joined(english[:300]), []
     for seed, cores in ((1, 1), (1, 5), (2, 1)):
         monkeypatch.setattr(
@@ -173,7 +179,9 @@ def test_sequences_and_streams_at_any_level(invented, tmp_path):
         motifs[0], ("GET", "."), ("200",), motifs[4],
     ]  # fmt: skip
     stream = AtomSpace().add_stream([symbol for line in lines for symbol in line], level=level)
-    assert set(learn(stream).tokenize(stream)) == set(motifs)
+    tokens = learn(stream).tokenize(stream)
+    assert tokens == learn([stream.tokens()], level=level).tokenize(stream.tokens())
+    assert set(motifs) <= set(tokens)
 
 
 def test_morphemes(invented):
@@ -250,3 +258,46 @@ def test_words_are_counted_by_content_and_never_by_hash():
     first, second = word[:2048], word[2048:]
     tokenizer = learn([f"{first} {second} {second}"], separator=" ")
     assert list(tokenizer.lexicon()) == [(second, 2), (first, 1)]
+
+
+def test_only_a_write_to_the_words_rebuilds_the_decoder(toy):
+    space, first = toy.space, toy._cutter()
+    observe(space, "the cat", 3)
+    space.add(MemberLink(Word("cat"), ConceptNode("animal"))).increment()
+    space[Word("cat")].values["seen"] = 1
+    space.add(Word("uncounted"))
+    assert toy.tokenize("thecat") == ["the", "cat"] and toy._cutter() is first
+    pair = EvaluationLink(LinkTypeNode("nearest-neighbor"), Word("the"), Word("cat"))
+    for write in (
+        space[Word("cat")].increment,
+        space[pair].increment,
+        lambda: space.remove(pair),
+        lambda: toy.force("uncounted"),
+        lambda: toy.uncorrect("uncounted"),
+    ):
+        before = toy._cutter()
+        write()
+        assert toy._cutter() is not before
+
+
+def test_no_lock_is_held_while_a_users_iterator_runs(toy):
+    def waiting(*values):
+        with ThreadPoolExecutor(1) as pool:
+            for value in values:
+                assert pool.submit(toy.tokenize, "acat").result(timeout=60) == ["a", "cat"]
+                yield value
+
+    toy.update(waiting("thecat", "adog", "amat"), examples=waiting(["a", "dog"]))
+    toy.force(waiting("bigcat"))
+    assert toy.tokenize_batch(waiting("a", "a", "bigcat")) == [["a"], ["a"], ["bigcat"]]
+
+
+@pytest.mark.parametrize("given", [tuple, bytes])
+def test_integers_and_bytes_come_back_as_they_went_in(invented, given):
+    motifs = list(map(given, [(1, 2, 3), (10, 13), (7, 8, 9, 32), (200, 4, 5)]))
+    tokenizer = learn([given(chain(*line)) for line in invented(motifs)])
+    assert tokenizer.tokenize(given(chain(*motifs))) == motifs
+    assert set(tokenizer.lexicon()["word"]) == set(motifs)
+    tokenizer.force(given((1, 2)))
+    assert tokenizer.forced == [given((1, 2))]
+    assert tokenizer.sentences(motifs[1]) == tokenizer.words(motifs[1]) == [motifs[1]]

@@ -6,7 +6,7 @@ that begins at `start` stops, or 0 if none begins there.
 
 from atomese.learning.words.cutting.unicode_rules import CASED, DIGIT, SPACE
 from atomese.support.arrays import Bytes, Codes
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel
 
 PERIOD, AMPERSAND = ord("."), ord("&")
 _SLASH, _COLON, _AT, _HASH, _SEMICOLON, _W, _DELETE = map(ord, "/:@#;w\x7f")
@@ -18,13 +18,13 @@ _TEXT, _EDGE, _SPACE = range(3)  # What may lie beside a name.
 _LONGEST_EXTENSION, _LONGEST_REFERENCE = 4, 8
 
 
-@kernel
+@inline_kernel
 def _is_alphanumeric(kind: int) -> bool:
     """A caseless letter of unspaced text is none, since it may begin the next word."""
     return CASED <= kind <= DIGIT
 
 
-@kernel
+@inline_kernel
 def name_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     """Pass over letters and digits, and the single marks that link them in a name."""
     at = start
@@ -35,7 +35,7 @@ def name_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     return at
 
 
-@kernel
+@inline_kernel
 def _url_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     """Pass over the rest of a URL, but not the marks after it or a bracket it never opened."""
     stop, depth = start, 0
@@ -56,7 +56,7 @@ def _url_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     return stop
 
 
-@kernel
+@inline_kernel
 def _past_marks(kinds: Bytes, at: int, step: int) -> int:
     """Walk over marks, and tell whether text, the line's edge or a space comes next."""
     while 0 <= at < len(kinds) and DIGIT < kinds[at] < SPACE:
@@ -66,14 +66,14 @@ def _past_marks(kinds: Bytes, at: int, step: int) -> int:
     return _SPACE if kinds[at] == SPACE else _TEXT
 
 
-@kernel
+@inline_kernel
 def _stands_alone(kinds: Bytes, start: int, stop: int) -> bool:
     """Tell whether a name is the whole line, or has a space on one side and no text on either."""
     sides = _past_marks(kinds, start - 1, -1), _past_marks(kinds, stop, 1)
     return stop - start == len(kinds) or (_SPACE in sides and _TEXT not in sides)
 
 
-@kernel
+@inline_kernel
 def address_stop(keys: Codes, kinds: Bytes, start: int, stop: int) -> int:
     """Tell whether the name from `start` to `stop` is an address or a file's, or begins a URL.
 
@@ -101,7 +101,7 @@ def address_stop(keys: Codes, kinds: Bytes, start: int, stop: int) -> int:
     return stop if not unspaced or _stands_alone(kinds, start, stop) else 0
 
 
-@kernel
+@inline_kernel
 def reference_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     """Find a reference such as `&amp;` or `&#39;`, which text from the web is strewn with."""
     first = at = start + 1 + (start + 1 < len(keys) and keys[start + 1] == _HASH)

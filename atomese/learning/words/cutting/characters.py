@@ -1,6 +1,7 @@
 """The table of characters that the compiled pass reads, and scanning encoded lines by it."""
 
 from collections.abc import Sequence
+from threading import RLock
 from zlib import crc32
 
 import numpy as np
@@ -24,7 +25,7 @@ from atomese.learning.words.cutting.pair_table import Rows
 from atomese.learning.words.cutting.scanner import JOINED
 from atomese.learning.words.cutting.trie import Trie
 from atomese.learning.words.cutting.unicode_rules import LETTER, Rules
-from atomese.support.arrays import LOW_31, Codes, distinct, ints
+from atomese.support.arrays import LOW_31, Codes, Ints, distinct, ints
 from atomese.text.clusters import inside_clusters, joined_to_next, may_join
 from atomese.text.encoded import Encoded, compose
 
@@ -35,6 +36,7 @@ class Characters:
     def __init__(self, rules: Rules, level: AtomType, listed: Trie, lexicon: Trie | None) -> None:
         self._rules, self._is_text = rules, level is Token
         self._tries = {LISTED_SYMBOL: listed, LEXICON_SYMBOL: lexicon}
+        self._filling = RLock()
         self.by_point: Rows = np.zeros((0, COLUMNS), np.int32)
 
     def rows(self, symbols: Sequence[str]) -> Rows:
@@ -55,15 +57,21 @@ class Characters:
     def traits(self, points: Codes) -> int:
         """Return the traits of a text's characters together, and make sure that each has a row."""
         while (traits := traits_in(points, self.by_point)) == UNKNOWN:
-            met = distinct(ints(points))
-            if met[-1] >= len(self.by_point):  # Rows that are never touched take no memory.
-                known = self.by_point[:, TRAITS].nonzero()[0]
-                longer = np.zeros((2 * met[-1] + 1, COLUMNS), np.int32)
-                longer[known] = self.by_point[known]
-                self.by_point = longer
-            new = met[self.by_point[met, TRAITS] == 0]
-            self.by_point[new] = self.rows(list(map(chr, new.tolist())))
+            with self._filling:
+                self._fill(distinct(ints(points)))
         return traits
+
+    def _fill(self, points: Ints) -> None:
+        """Make the missing rows. Other threads are reading, so a row's traits are written last."""
+        if points[-1] >= len(self.by_point):  # Rows that are never touched take no memory.
+            known = self.by_point[:, TRAITS].nonzero()[0]
+            longer = np.zeros((2 * points[-1] + 1, COLUMNS), np.int32)
+            longer[known] = self.by_point[known]
+            self.by_point = longer
+        new = points[self.by_point[points, TRAITS] == 0]
+        rows = self.rows(list(map(chr, new.tolist())))
+        self.by_point[new, TRAITS + 1 :] = rows[:, TRAITS + 1 :]
+        self.by_point[new, TRAITS] = rows[:, TRAITS]
 
     def blank_scan(self, points: Codes, traits: int) -> Scan:
         """Prepare to scan a text whose `traits` were taken."""

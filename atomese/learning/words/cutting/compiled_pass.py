@@ -4,17 +4,18 @@ The pass reads each character's row in a table. Text indexes that table by code 
 lines by their codes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from atomese.learning.token_lists import mark_cuts
 from atomese.learning.words.cutting.lattice import Tables, best_cuts
 from atomese.learning.words.cutting.listed_words import FORCED_WORD, FROM_LEXICON, keep_listed
-from atomese.learning.words.cutting.pair_table import Rows
+from atomese.learning.words.cutting.pair_table import Rows, wide
 from atomese.learning.words.cutting.scanner import CUT, JOINED, OPEN, scan_line
 from atomese.learning.words.cutting.unicode_rules import ADDRESS, BREAK, CASED, FORCED, SPACE
 from atomese.support.arrays import Bytes, Codes, Flags, Ints
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 # The columns of the table of characters: its traits, its key, its kind, and its symbol's number in
 # the decoder's trie and in the trie of listed words.
@@ -56,7 +57,7 @@ def traits_in(codes: Codes, characters: Rows) -> int:
     return traits
 
 
-@kernel
+@inline_kernel
 def _look_up(
     codes: Codes, characters: Rows, keys: Codes, kinds: Bytes, gaps: Bytes, cuts: Flags
 ) -> None:
@@ -74,11 +75,33 @@ def _look_up(
 
 
 @kernel
-def scan_text(
-    codes: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes,
+def _decode_pieces(
+    codes: Codes, characters: Rows, model: Any, kinds: Bytes, gaps: Bytes, cuts: Flags
+) -> None:
+    """Cut each piece of a scanned text along its likeliest path."""
+    symbols, joined = np.empty(len(codes), np.int32), np.empty(len(codes), np.bool_)
+    starts, stops = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
+    pieces = start = 0
+    for at in range(len(codes)):
+        symbols[at], joined[at] = characters[codes[at], LEXICON_SYMBOL], gaps[at] != OPEN
+        if cuts[at]:
+            if kinds[start] <= CASED:
+                starts[pieces], stops[pieces] = start, at + 1
+                pieces += 1
+            start = at + 1
+    tables, nothing = Tables(*model), symbols[:0]
+    best_cuts(tables, symbols, starts[:pieces], stops[:pieces], joined, nothing, nothing, cuts)
+
+
+@kernel
+def cut_text(
+    codes: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes, model: Any,
     keys: Codes, kinds: Bytes, gaps: Bytes, cuts: Flags,
 ) -> None:  # fmt: skip
-    """Make every cut that needs no statistics: by the kinds of characters, then by listed words."""
+    """Cut by the kinds of characters, then by listed words, and then by the `model`.
+
+    The model is None, or a decoder's tables as a plain tuple, which numba takes in quicker.
+    """
     _look_up(codes, characters, keys, kinds, gaps, cuts)
     symbols = np.empty(len(codes) if roles[0] else 0, np.int32)
     for at in range(len(symbols)):
@@ -94,27 +117,25 @@ def scan_text(
             start = stop
     for at in range(len(codes)):
         cuts[at] = gaps[at] == CUT
+    if model is not None:
+        _decode_pieces(codes, characters, model, kinds, gaps, cuts)
 
 
 @kernel
-def cut_text(
-    codes: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes, model: Tables,
-    keys: Codes, kinds: Bytes, gaps: Bytes, cuts: Flags,
-) -> None:  # fmt: skip
-    """Scan a text, and then cut its pieces by the `model`, which is a decoder's tables."""
-    scan_text(codes, characters, dense, listed, roles, keys, kinds, gaps, cuts)
-    symbols, joined = np.empty(len(codes), np.int32), np.empty(len(codes), np.bool_)
-    starts, stops = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
-    pieces = start = 0
-    for at in range(len(codes)):
-        symbols[at], joined[at] = characters[codes[at], LEXICON_SYMBOL], gaps[at] != OPEN
-        if cuts[at]:
-            if kinds[start] <= CASED:
-                starts[pieces], stops[pieces] = start, at + 1
-                pieces += 1
-            start = at + 1
-    nothing = symbols[:0]
-    best_cuts(model, symbols, starts[:pieces], stops[:pieces], joined, nothing, nothing, cuts)
+def cut_and_mark(
+    points: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes, model: Any,
+    marked: Codes,
+) -> int:  # fmt: skip
+    """Cut a text and mark its cuts with NUL in one call. Return the size, or 0 if it is not plain.
+
+    A text is plain if all its characters are known, and have no other trait.
+    """
+    if traits_in(points, characters) != KNOWN:
+        return 0
+    keys, kinds = np.empty(len(points), np.int32), np.empty(len(points), np.uint8)
+    gaps, cuts = np.zeros(len(points), np.uint8), np.zeros(len(points), np.bool_)
+    cut_text(points, characters, dense, listed, roles, model, keys, kinds, gaps, cuts)
+    return mark_cuts(points, cuts, wide(0), marked)
 
 
 @kernel

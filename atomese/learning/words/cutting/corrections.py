@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from atomese.atoms.alphabet import is_one_symbol, symbols_of
+from atomese.atoms.alphabet import LINE_BREAKS, is_one_symbol, symbols_of
 from atomese.atoms.types import AtomType
 from atomese.errors import AtomeseValueError
 from atomese.learning.words.cutting.compiled_pass import LISTED_SYMBOL, Scan
@@ -20,7 +20,7 @@ from atomese.statistics.sequence_names import Symbols
 from atomese.support.arrays import Codes, Flags
 from atomese.support.checks import items
 from atomese.text.clusters import joined_to_next
-from atomese.text.encoded import LINE_BREAKS, Encoded
+from atomese.text.encoded import Encoded
 
 Words: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 

@@ -1,14 +1,17 @@
 """Everything that cutting a text takes, derived from the graph."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, Self, TypeAlias
 from unicodedata import is_normalized
 
 import numpy as np
 
 from atomese.atoms.types import AtomType
+from atomese.learning.token_lists import split_lines, split_marked, split_text
 from atomese.learning.words import model_atoms
 from atomese.learning.words.cutting.characters import Characters, blank_scan_of
 from atomese.learning.words.cutting.compiled_pass import (
@@ -16,9 +19,9 @@ from atomese.learning.words.cutting.compiled_pass import (
     KIND,
     KNOWN,
     Scan,
+    cut_and_mark,
     cut_text,
     find_free,
-    scan_text,
 )
 from atomese.learning.words.cutting.corrections import avoid_forbidden
 from atomese.learning.words.cutting.decoder import THREAD_SYMBOLS, Decoder, in_threads
@@ -42,10 +45,14 @@ from atomese.learning.words.examples import reviser_of
 from atomese.learning.words.model_atoms import FORBIDDEN, FORCED, words_of
 from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
+from atomese.statistics.counting.local import available_cores
 from atomese.statistics.sequence_names import Symbols
-from atomese.support.arrays import Codes, Flags, ints
-from atomese.text.clusters import code_points, composed_clusters
+from atomese.support.arrays import Bytes, Codes, Flags, ints
+from atomese.text.clusters import code_points, cuts_as_composed
 from atomese.text.encoded import Encoded
+from atomese.text.sources import in_batches
+
+_SHORT = 2 * THREAD_SYMBOLS  # Threads do not pay for less.
 
 Reviser: TypeAlias = Callable[[Codes, Flags, Flags], None]
 
@@ -134,17 +141,15 @@ class Cutter:
         return Characters(self.rules, self.level, self._listed.trie, lexicon)
 
     @cached_property
-    def _pass(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
-        """The kernel that cuts, and its arguments between the characters and the scan."""
-        tables = self.rules.separator is None, self._listed.trie.nodes, self._listed.roles
-        if self._decoder is None:
-            return scan_text, tables
-        return cut_text, (*tables, self._decoder.tables)
+    def _tables(self) -> tuple[bool, Rows, Bytes, Any]:
+        """The arguments of the compiled pass that come after the table of characters."""
+        model = None if self._decoder is None else tuple(self._decoder.tables)
+        return self.rules.separator is None, self._listed.trie.nodes, self._listed.roles, model
 
     def _scan(self, text: Encoded, listed: ListedWords, *, dense: bool) -> Scan:
         rows = Characters(self.rules, self.level, listed.trie, None).rows(text.alphabet)
         scan = blank_scan_of(text)
-        scan_text(text.codes, rows, dense, listed.trie.nodes, listed.roles, *scan)
+        cut_text(text.codes, rows, dense, listed.trie.nodes, listed.roles, None, *scan)
         return scan
 
     def scan(self, text: Encoded) -> Scan:
@@ -153,12 +158,12 @@ class Cutter:
 
     def _run(self, codes: Codes, rows: Rows, scan: Scan) -> None:
         """Run the compiled pass, on several threads if the text is long."""
-        kernel, tables = self._pass
-        if len(codes) < 2 * THREAD_SYMBOLS:
-            return kernel(codes, rows, *tables, *scan)
+        tables = self._tables
+        if len(codes) < _SHORT:
+            return cut_text(codes, rows, *tables, *scan)
 
         def cut(start: int, stop: int) -> None:
-            kernel(codes[start:stop], rows, *tables, *(column[start:stop] for column in scan))
+            cut_text(codes[start:stop], rows, *tables, *(column[start:stop] for column in scan))
 
         is_line_feed = (rows[:, KIND] == BREAK) & (rows[:, KEY] == ord("\n"))
         ends = (scan.cuts | is_line_feed[codes])[:-1]
@@ -189,17 +194,27 @@ class Cutter:
         """Tell after which positions of encoded lines a token ends. Text must be composed."""
         return self._cuts(text.codes, self._characters.rows(text.alphabet), blank_scan_of(text))
 
+    def tokens(self, text: str) -> list[str]:
+        """Cut one text. A short and plain one takes a single compiled call."""
+        if self.reviser is None and not self.forbidden and len(text) < _SHORT and "\0" not in text:
+            points, marked = code_points(text), np.empty(2 * len(text), np.int32)
+            if size := cut_and_mark(points, self._characters.by_point, *self._tables, marked):
+                return split_marked(marked[:size], "\0")
+        return split_text(text, self.text_cuts(text))
+
+    def token_lists(self, lines: list[str]) -> list[list[str]]:
+        """Cut many texts. One thread makes the strings of a share while the others cut theirs."""
+        shares = list(in_batches(lines, THREAD_SYMBOLS))
+        if (threads := min(available_cores(), len(shares))) < 2:
+            return split_lines(lines, self.text_cuts)
+        self.text_cuts("")  # Derives the tables, so that the threads do not each do so.
+        with ThreadPoolExecutor(threads) as pool:
+            return list(chain(*pool.map(partial(split_lines, find_cuts=self.text_cuts), shares)))
+
     def text_cuts(self, text: str) -> Flags:
         """Tell after which characters of a text a token ends. It is cut as its NFC would be."""
-        points = code_points(text)
-        traits = self._characters.traits(points)
+        points, characters = code_points(text), self._characters
+        traits = characters.traits(points)
         if traits == KNOWN or is_normalized("NFC", text):
-            return self._composed_cuts(points, traits)
-        composed, ends, composed_ends = composed_clusters(text)
-        points, cuts = code_points(composed), np.zeros(len(text), np.bool_)
-        cuts[ends] = self._composed_cuts(points, self._characters.traits(points))[composed_ends]
-        return cuts
-
-    def _composed_cuts(self, points: Codes, traits: int) -> Flags:
-        characters = self._characters
-        return self._cuts(points, characters.by_point, characters.blank_scan(points, traits))
+            return self._cuts(points, characters.by_point, characters.blank_scan(points, traits))
+        return cuts_as_composed(Encoded.of([text]), self.cuts)

@@ -28,9 +28,12 @@ from atomese.statistics.counting.local import available_cores
 from atomese.support.arrays import Codes, Flags, Floats, Ints, distinct
 from atomese.text.encoded import Encoded
 
-_WORD_DISCOUNT, _PAIR_DISCOUNT = 0.5, 0.75
-_LENGTH_WEIGHT = 0.5
-_NOVELTY = 1.5
+# These are round numbers that did well on the corpora of benchmarks/words.py.
+_WORD_DISCOUNT, _PAIR_DISCOUNT = 0.5, 0.75  # Kneser-Ney's absolute discounts.
+_LENGTH_WEIGHT = 0.5  # How much a word's length counts beside its own probability.
+_NOVELTY = 1.5  # How much likelier an unknown word is than the discounts imply.
+# The discount of the spelling model, and how much the usual places of symbols in words count.
+_WHILE_LEARNING, _ON_NEW_TEXT = (1.0, 1.25), (0.6, 0.0)
 _MOST_PAIRS = 1 << 12  # Rarer pairs add cache misses, and nothing to the quality.
 THREAD_SYMBOLS = 1 << 16
 
@@ -41,7 +44,7 @@ class Decoder:
     def __init__(self, counts: WordCounts, *, learning: bool = False) -> None:
         # While learning, no word's own spelling may vouch for it, and typical symbols steer the
         # search. On new text, they would cut too many unknown words apart.
-        discount, symbol_weight = (1.0, 1.25) if learning else (0.6, 0.0)
+        discount, symbol_weight = _WHILE_LEARNING if learning else _ON_NEW_TEXT
         counts = counts.taken(np.argsort(-counts.counts, kind="stable"))  # Common ones share cache.
         self.trie = trie = Trie(counts.words, ORDER)
         shapes, shape_reading, shape_ending = _shape_scores(counts, trie, symbol_weight)

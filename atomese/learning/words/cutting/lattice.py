@@ -3,7 +3,7 @@
 Scores are natural logarithms in fixed point, so a path's score is exact on any machine.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from atomese.learning.words.cutting.pair_table import KEY, SECOND_VALUE, VALUE, Rows, slot_of, wide
 from atomese.learning.words.cutting.trie import FALLBACK, SYMBOL, step
 from atomese.support.arrays import Codes, Flags, Ints
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 UNIT = 256  # One nat.
 ORDER = 4  # The longest n-gram of the spelling model.
 EDGE, NEW = 0, 1  # The two words that every model has: a piece's edge, and any unknown word.
-NEVER = -(1 << 60)
+NEVER = -(1 << 44)
 BEAM = 5 * UNIT  # A second path that is this much worse than the best is dropped.
 
 # The columns of `Tables.outputs`.
@@ -27,11 +27,16 @@ LONGEST_WORD, LONGEST_GRAM = range(2)
 LENGTH, SHORTER, BACKOFF, CLOSING, CEILING, ALONE = range(6)
 
 # A path to a gap is its score, its last word, that word's start, and which path led there.
-Path: TypeAlias = tuple[int, int, int, int]
 SCORE, WORD, START, PREVIOUS = range(4)
-# A row of `paths` is a gap. It has the BEST and the SECOND path, then the score and the path with
-# which a word backs off from the gap, and then the automaton's outputs there.
-BEST, SECOND, BACKED_SCORE, BACKED_PATH, FOUND_WORD, FOUND_GRAM, _COLUMNS = 0, 4, 8, 9, 10, 11, 12
+# A row of `paths` is a gap. It has the BEST and the SECOND path, the score and the path with which
+# a word backs off from the gap, and the automaton's outputs there. Then come the scores of the
+# unfinished unknown words of 1, 2, ... ORDER or more symbols, and the start of the last of those.
+BEST, SECOND, BACKED_SCORE, BACKED_PATH, FOUND_WORD, FOUND_GRAM = 0, 4, 8, 9, 10, 11
+SPELLED, LONG_START, _COLUMNS = 12, 12 + ORDER, 13 + ORDER
+# Comparing paths by `if` is slow, since the processor cannot guess the outcome. So a score is
+# shifted up by these bits, which say what it is the score of, and then `max` picks the best.
+_TAG_BITS = 17
+_LAST_TAG = (1 << _TAG_BITS) - 1
 
 
 class Tables(NamedTuple):
@@ -67,7 +72,7 @@ def link_suffixes(nodes: Rows, parents: Codes, grams: int, outputs: Rows, words:
             outputs[node, LONGEST_WORD] = outputs[suffix, LONGEST_WORD]
 
 
-@kernel
+@inline_kernel
 def _read_piece(model: Tables, symbols: Codes, first: int, size: int, paths: Ints) -> None:
     """Note the longest word and n-gram that end at each gap of a piece."""
     node = wide(0)
@@ -79,92 +84,100 @@ def _read_piece(model: Tables, symbols: Codes, first: int, size: int, paths: Int
         paths[end, BACKED_PATH] = model.words[word, LENGTH] + model.spelling[gram, 0]
 
 
-@kernel
-def _spell_on(spelling: NDArray[np.int16], paths: Ints, end: int, unknown: Ints) -> Path:
-    """Add a symbol to the unfinished unknown words, and return the best path that ends one here.
+@inline_kernel
+def _tagged(score: int, tag: int) -> int:
+    """Of two equal scores, the one with the lower tag is then the greater."""
+    return (score << _TAG_BITS) - tag + _LAST_TAG
 
-    `unknown[k]` has the best such word of k + 1 symbols, and its last row that of ORDER or more.
-    """
-    longest = ORDER - 1
-    for k in range(longest, 0, -1):
-        if k < longest or unknown[k - 1, SCORE] > unknown[k, SCORE]:
-            unknown[k, SCORE], unknown[k, START] = unknown[k - 1, SCORE], unknown[k - 1, START]
-    unknown[0, SCORE], unknown[0, START] = paths[end - 1, BACKED_SCORE], end - 1
-    gram, best, start = paths[end, FOUND_GRAM], NEVER, 0
+
+@inline_kernel
+def _untagged(tagged: int) -> tuple[int, int]:
+    return tagged >> _TAG_BITS, _LAST_TAG - (tagged & _LAST_TAG)
+
+
+@inline_kernel
+def _spell_on(spelling: NDArray[np.int16], paths: Ints, end: int) -> tuple[int, int]:
+    """Add a symbol to the unknown words. Return the score and start of the best to end here."""
+    last, here, scores = paths[end - 1], paths[end], spelling[paths[end, FOUND_GRAM]]
+    longest, best = SPELLED + ORDER - 1, _tagged(NEVER, 0)
+    here[LONG_START] = end - ORDER if last[longest - 1] > last[longest] else last[LONG_START]
     for k in range(ORDER):
-        unknown[k, SCORE] += spelling[gram, k]
-        score = unknown[k, SCORE] + spelling[gram, ORDER + k]
-        if score > best:
-            best, start = score, unknown[k, START]
-    return best, wide(NEW), start, paths[start, BACKED_PATH]
+        before = last[SPELLED + k - 1] if k else last[BACKED_SCORE]
+        here[SPELLED + k] = (max(before, last[longest]) if k == ORDER - 1 else before) + scores[k]
+        best = max(best, _tagged(here[SPELLED + k] + scores[ORDER + k], k))
+    score, k = _untagged(best)
+    return score, here[LONG_START] if k == ORDER - 1 else end - 1 - k
 
 
-@kernel
-def _path_by(
+@inline_kernel
+def _score_word(
     words: Rows, pairs: Rows, paths: Ints, word: int, start: int, held: int, least: int
-) -> Path:
-    """Return the best path that ends in a known word, by backing off or through a pair.
+) -> tuple[int, int]:
+    """Return the best score of a path that ends in a known word, and which path that extends.
 
     A pair is looked up only if it could score more than `least`. If this very occurrence is in the
     word's count, `held` is the length of the word that it was counted after, and otherwise -1.
     """
-    score = paths[start, BACKED_SCORE] + words[word, ALONE + (held >= 0)]
-    previous = paths[start, BACKED_PATH]
-    for before in (BEST, SECOND):
-        if paths[start, before + SCORE] + words[word, CEILING] > max(score, least):
-            slot = slot_of(pairs, paths[start, before + WORD], word)
-            if pairs[slot, KEY] >= 0:
-                own_pair = held == start - paths[start, before + START]
-                pair = pairs[slot, SECOND_VALUE if own_pair else VALUE]
-                if paths[start, before + SCORE] + pair > score:
-                    score, previous = paths[start, before + SCORE] + pair, before
-    return score, word, start, previous
+    gap = paths[start]
+    score, previous = gap[BACKED_SCORE] + words[word, ALONE + (held >= 0)], gap[BACKED_PATH]
+    for before in range(BEST, SECOND + 1, SECOND):
+        if gap[before + SCORE] + words[word, CEILING] <= max(score, least):
+            break
+        slot = slot_of(pairs, gap[before + WORD], word)
+        column = SECOND_VALUE if held == start - gap[before + START] else VALUE
+        paired = gap[before + SCORE] + pairs[slot, column] if pairs[slot, KEY] >= 0 else NEVER
+        previous = before if paired > score else previous
+        score = max(score, paired)
+    return score, previous
 
 
-@kernel
-def _keep(words: Rows, paths: Ints, end: int, best: Path, second: Path, earned: int) -> None:
+@inline_kernel
+def _keep(words: Rows, gap: Ints, ends: Ints, best: int, second: int, earned: int) -> None:
     """Write a gap's two paths, with what a cut there has `earned`, and the better to back off."""
-    for field in (WORD, START, PREVIOUS):
-        paths[end, BEST + field], paths[end, SECOND + field] = best[field], second[field]
-    in_beam = second[SCORE] > best[SCORE] - BEAM
-    paths[end, BEST + SCORE] = best[SCORE] + earned
-    paths[end, SECOND + SCORE] = second[SCORE] + earned if in_beam else NEVER
-    by_best = best[SCORE] + words[best[WORD], BACKOFF]
-    by_second = second[SCORE] + words[second[WORD], BACKOFF]
-    paths[end, BACKED_SCORE] = max(by_best, by_second) + earned
-    paths[end, BACKED_PATH] = SECOND if by_second > by_best else BEST
+    (best, best_row), (second, second_row) = _untagged(best), _untagged(second)
+    for field in range(WORD, PREVIOUS + 1):
+        gap[BEST + field], gap[SECOND + field] = ends[best_row, field], ends[second_row, field]
+    gap[BEST + SCORE] = best + earned
+    gap[SECOND + SCORE] = second + earned if second > best - BEAM else NEVER
+    by_best = _tagged(best + words[ends[best_row, WORD], BACKOFF], BEST)
+    by_second = _tagged(second + words[ends[second_row, WORD], BACKOFF], SECOND)
+    score, gap[BACKED_PATH] = _untagged(max(by_best, by_second))
+    gap[BACKED_SCORE] = score + earned
 
 
-@kernel
+@inline_kernel
 def _find_paths(
     model: Tables, first: int, size: int, joined: Flags, bonus: Codes, held: Codes,
-    paths: Ints, unknown: Ints,
+    paths: Ints, ends: Ints,
 ) -> None:  # fmt: skip
-    """Fill in the two best paths to each gap of a piece that has been read."""
-    words, zero, learning = model.words, wide(0), len(held) > 0
-    nowhere = wide(NEVER), wide(NEW), zero, zero
-    _keep(words, paths, zero, (zero, wide(EDGE), zero, zero), nowhere, zero)
-    unknown[:, SCORE], unknown[:, START] = NEVER, 0
+    """Fill in the two best paths to each gap of a piece that has been read.
+
+    The rows of `ends` are the words that end at the current gap, the unknown one first.
+    """
+    words, learning, nowhere = model.words, len(held) > 0, _tagged(NEVER, 0)
+    ends[0, WORD], ends[0, START], ends[0, PREVIOUS] = EDGE, 0, BEST
+    _keep(words, paths[0], ends, _tagged(0, 0), nowhere, 0)
+    paths[0, SPELLED:LONG_START], paths[0, LONG_START] = NEVER, 0
     for end in range(1, size + 1):
         at, closes = first + end - 1, end == size
-        score, word, start, previous = _spell_on(model.spelling, paths, end, unknown)
+        score, start = _spell_on(model.spelling, paths, end)
+        ends[0, WORD], ends[0, START], ends[0, PREVIOUS] = NEW, start, paths[start, BACKED_PATH]
         if joined[at] and not closes:
-            _keep(words, paths, end, nowhere, nowhere, zero)
+            _keep(words, paths[end], ends, nowhere, nowhere, 0)
             continue
-        best, second = (score + closes * words[NEW, CLOSING], word, start, previous), nowhere
-        word = paths[end, FOUND_WORD]
+        best, second = _tagged(score + closes * words[NEW, CLOSING], 0), nowhere
+        word, row = paths[end, FOUND_WORD], 1
         while word:
             start, closing, after = end - words[word, LENGTH], closes * words[word, CLOSING], -1
             if learning and held[at] == end - start:
                 after = held[first + start - 1] if start else 0
-            least = max(second[SCORE], best[SCORE] - BEAM) - closing
-            score, _, _, previous = _path_by(words, model.pairs, paths, word, start, after, least)
-            if score + closing > best[SCORE]:
-                best, second = (score + closing, word, start, previous), best
-            elif score + closing > second[SCORE]:
-                second = score + closing, word, start, previous
-            word = wide(words[word, SHORTER])
-        _keep(words, paths, end, best, second, wide(bonus[at]) if learning else zero)
+            least = max(second >> _TAG_BITS, (best >> _TAG_BITS) - BEAM) - closing
+            score, previous = _score_word(words, model.pairs, paths, word, start, after, least)
+            ends[row, WORD], ends[row, START], ends[row, PREVIOUS] = word, start, previous
+            path = _tagged(score + closing, row)
+            best, second = max(best, path), max(second, min(best, path))
+            word, row = wide(words[word, SHORTER]), row + 1
+        _keep(words, paths[end], ends, best, second, bonus[at] if learning else 0)
 
 
 @kernel
@@ -181,11 +194,11 @@ def best_cuts(
     longest = 0
     for piece in range(len(starts)):
         longest = max(longest, stops[piece] - starts[piece])
-    paths, unknown = np.empty((longest + 1, _COLUMNS), np.int64), np.empty((ORDER, 4), np.int64)
+    paths, ends = np.empty((longest + 1, _COLUMNS), np.int64), np.empty((longest + 1, 4), np.int64)
     for piece in range(len(starts)):
         first, end, path = starts[piece], stops[piece] - starts[piece], BEST
         _read_piece(model, symbols, first, end, paths)
-        _find_paths(model, first, end, joined, bonus, held, paths, unknown)
+        _find_paths(model, first, end, joined, bonus, held, paths, ends)
         while end > 0:
             cuts[first + end - 1] = True
             end, path = paths[end, path + START], paths[end, path + PREVIOUS]

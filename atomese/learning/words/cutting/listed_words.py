@@ -11,7 +11,7 @@ from atomese.learning.words.cutting.trie import Trie, child_of
 from atomese.learning.words.cutting.unicode_rules import FORCED, KEPT, LINK
 from atomese.statistics.sequence_names import Symbols
 from atomese.support.arrays import Bytes, Codes, Flags
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 from atomese.text.encoded import Encoded
 
 # The roles of a listed word.
@@ -34,7 +34,7 @@ class ListedWords:
         self.word_at = dict(zip(self.trie.ends.tolist(), roles, strict=True))
 
 
-@kernel
+@inline_kernel
 def _fits(role: int, before: int, after: int, linked: bool) -> bool:
     """Tell whether a word may be a token between two gaps.
 
@@ -49,7 +49,7 @@ def _fits(role: int, before: int, after: int, linked: bool) -> bool:
     return max(before, after) < BOUND
 
 
-@kernel
+@inline_kernel
 def keep_listed(
     nodes: Rows, roles: Bytes, wanted: int, symbols: Codes, kinds: Bytes, gaps: Bytes
 ) -> None:

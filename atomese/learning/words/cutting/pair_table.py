@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.support.arrays import GOLDEN_MULTIPLIER
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 Rows: TypeAlias = NDArray[np.int32]
 
@@ -25,7 +25,7 @@ def hash_table(room: int, *columns: NDArray[Any]) -> Rows:
     return table
 
 
-@kernel
+@inline_kernel
 def slot_of(table: Rows, first: int, second: int) -> int:
     """Return the row that has these keys, or else the empty row where they belong."""
     mask = len(table) - 1

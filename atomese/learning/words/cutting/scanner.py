@@ -30,7 +30,7 @@ from atomese.learning.words.cutting.unicode_rules import (
     SPACED,
 )
 from atomese.support.arrays import Bytes, Codes
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel
 
 OPEN = 0  # Statistics decide.
 TIED = 1  # Beside the apostrophe of an unspaced `don't`. Only a listed word cuts here.
@@ -45,7 +45,7 @@ _ASCII = 128
 _PHRASE_LETTERS, _FIRST_IDEOGRAPH = 10, 0x2E80
 
 
-@kernel
+@inline_kernel
 def _settle_segmented(keys: Codes, kinds: Bytes) -> None:
     """Take SEGMENTED letters as SPACED if this line has spaces between their words, too."""
     letters = spaces = 0
@@ -64,7 +64,7 @@ def _settle_segmented(keys: Codes, kinds: Bytes) -> None:
                 kinds[at] = SPACED if spaced else LETTER
 
 
-@kernel
+@inline_kernel
 def _piece_stop(kinds: Bytes, gaps: Bytes, start: int) -> int:
     """Pass over unspaced letters, and tie any apostrophe to the cased letters around it."""
     at = start + 1
@@ -79,7 +79,7 @@ def _piece_stop(kinds: Bytes, gaps: Bytes, start: int) -> int:
     return at
 
 
-@kernel
+@inline_kernel
 def _prefix_length(keys: Codes, kinds: Bytes, at: int) -> int:
     """Count the marks here that begin a word: a number's sign and point, or a file name's point."""
     before = kinds[at - 1] if at else SPACE
@@ -99,7 +99,7 @@ def _prefix_length(keys: Codes, kinds: Bytes, at: int) -> int:
     return size if is_file or kinds[at + size] == DIGIT else 0
 
 
-@kernel
+@inline_kernel
 def _links(keys: Codes, kinds: Bytes, start: int, stop: int, dense: bool) -> bool:
     """Tell whether a run of marks links the words around it, as in `e-mail`, `a.m` or `1/2`."""
     for at in range(start, stop):
@@ -116,7 +116,7 @@ def _links(keys: Codes, kinds: Bytes, start: int, stop: int, dense: bool) -> boo
     return True
 
 
-@kernel
+@inline_kernel
 def _word_stop(keys: Codes, kinds: Bytes, gaps: Bytes, start: int, dense: bool) -> int:
     """Pass over spaced letters, digits and the marks that link them, and note what holds them."""
     at = start
@@ -141,7 +141,7 @@ def _word_stop(keys: Codes, kinds: Bytes, gaps: Bytes, start: int, dense: bool) 
             return at + (dense and kinds[at - 1] == DIGIT and kinds[at] == PERCENT)
 
 
-@kernel
+@inline_kernel
 def _mark_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     """Pass over a mark or a space and its repeats. Each picture is a token of its own."""
     at = start + 1
@@ -150,7 +150,7 @@ def _mark_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     return at
 
 
-@kernel
+@inline_kernel
 def _begins_densely(kinds: Bytes, default: bool) -> bool:
     for kind in kinds:
         if kind <= SPACED:
@@ -158,7 +158,7 @@ def _begins_densely(kinds: Bytes, default: bool) -> bool:
     return default
 
 
-@kernel
+@inline_kernel
 def scan_line(keys: Codes, kinds: Bytes, gaps: Bytes, dense_by_default: bool) -> None:
     """CUT after each token and piece, and leave no OPEN gap but in pieces.
 

@@ -16,7 +16,7 @@ from atomese.learning.words.cutting.pair_table import (
     wide,
 )
 from atomese.support.arrays import Codes, Ints, group, ints, offsets_of
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 from atomese.text.encoded import Encoded
 
 COMMON = 31  # How many symbols have a bit in a node's mask.
@@ -118,7 +118,7 @@ def _breadth_first(children: Ints, bounds: Ints, order: Ints) -> None:
             listed += 1
 
 
-@kernel
+@inline_kernel
 def child_of(nodes: Rows, node: int, symbol: int) -> int:
     """Return a node's child by a symbol, or 0.
 
@@ -140,7 +140,7 @@ def child_of(nodes: Rows, node: int, symbol: int) -> int:
     return int(low if size > 0 and nodes[low, SYMBOL] == symbol else 0)
 
 
-@kernel
+@inline_kernel
 def step(nodes: Rows, node: int, symbol: int) -> int:
     """Read a symbol, and return the node of the longest suffix that is in the trie."""
     while True:

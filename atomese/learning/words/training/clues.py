@@ -12,12 +12,13 @@ import numpy as np
 from atomese.atoms.types import Token
 from atomese.learning.words.word_counts import Fingerprints, token_spans
 from atomese.statistics.blended import USUAL_BRANCHING, own_profiles, shannon_entropy
-from atomese.support.arrays import Codes, Flags, Ints, group
+from atomese.support.arrays import Codes, Flags, Floats, Ints, group, ints
 from atomese.text.encoded import Encoded
 
 Clues: TypeAlias = Iterator[tuple[str, Any]]
 
 _LONGEST_CONTEXT = 6
+_HABIT_PRIOR, _MOST_HABIT = 10, 3  # In gaps, and in log-odds.
 
 
 def symbol_entropy(codes: Codes) -> float:
@@ -78,12 +79,24 @@ def word_clues(text: Encoded, free: Flags, cuts: Flags, fingerprints: Fingerprin
     yield "both known", (left > 0) & (right > 0)
     yield "whole length", np.log((end - begin) / usual_length)
     yield "shorter length", np.log(np.minimum(gaps - begin, end - gaps) / usual_length)
-    yield "script change", _script_changes(text)[free]
+    scripts = _scripts(text)
+    before, after = scripts[free], np.roll(scripts, -1)[free]
+    yield "script change", before != after
+    yield "script habit", _habit(group(before << 31 | after).ids, cut)
+    yield "symbol habit", _habit(text.codes[free], cut) + _habit(np.roll(text.codes, -1)[free], cut)
     yield "constant", 1.0
 
 
-def _script_changes(text: Encoded) -> Flags:
-    """Compare neighbours by the start of their Unicode names, such as LATIN or KATAKANA."""
+def _habit(kinds: Codes, cut: Flags) -> Floats:
+    """Tell, in log-odds, how much more often than usual the other gaps of a gap's kind are cut."""
+    usual = (cut.sum() + 1) / (len(cut) + 2)
+    others = np.bincount(kinds)[kinds] - 1
+    cuts = np.bincount(kinds, cut)[kinds] - cut
+    odds = (cuts + _HABIT_PRIOR * usual) / (others - cuts + _HABIT_PRIOR * (1 - usual))
+    return np.asarray(np.log(odds * (1 - usual) / usual).clip(-_MOST_HABIT, _MOST_HABIT))
+
+
+def _scripts(text: Encoded) -> Ints:
+    """Number scripts by the start of Unicode's names, which tells HIRAGANA from KATAKANA."""
     names = [unicodedata.name(s, "")[:3] if text.level is Token else "" for s in text.alphabet]
-    scripts = np.unique(names, return_inverse=True)[1][text.codes]
-    return np.not_equal(scripts, np.roll(scripts, -1))
+    return ints(np.unique(names, return_inverse=True)[1])[text.codes]

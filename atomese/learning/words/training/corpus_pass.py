@@ -15,13 +15,14 @@ from atomese.learning.words.cutting.listed_words import CLITIC, COMPOUND, UNDIVI
 from atomese.learning.words.cutting.unicode_rules import SPACE, SPACED, Rules
 from atomese.learning.words.model_atoms import word_name, words_of
 from atomese.learning.words.sentences import find_abbreviations
-from atomese.learning.words.training.discovery import WEIGHTS, discover, distinct_pieces
+from atomese.learning.words.training.discovery import discover, distinct_pieces
+from atomese.learning.words.training.fitted import WEIGHTS
 from atomese.learning.words.training.spacing import decide_spacing, letters_by_script, script_places
 from atomese.learning.words.training.whole_words import commonest_words, find_clitics
 from atomese.learning.words.word_counts import Fingerprints, WordCounts, spans_of, token_spans
 from atomese.statistics.sequence_names import Symbols
 from atomese.support.arrays import Flags, Ints, group, offsets_of
-from atomese.text.encoded import Encoded, compose
+from atomese.text.encoded import Encoded
 
 SAMPLE_SYMBOLS = 1 << 21
 
@@ -75,12 +76,17 @@ def trained(known: Cutter, sample: list[Any], units: str, seed: int) -> Cutter:
     return replace(known, counts=counts, found=known.lexicon_roles | found)
 
 
-def cut_words(cutter: Cutter, lines: list[Any]) -> Encoded:
-    """Cut lines into the names of their Words, in the text's own case. A separator is a space."""
+def cut_words(cutter: Cutter, lines: list[Any], units: str) -> Encoded:
+    """Cut lines into the names of their Words, in the text's own case.
+
+    A separator becomes a space, which pairs skip. Between morphemes it becomes a line break, so
+    that the model knows which of them begin and end words.
+    """
     if cutter.level is Token:
-        text = compose("\n".join(lines))
+        text = "\n".join(lines)
         words = Encoded.of([split_text(text, cutter.text_cuts(text))], Word)
-        return words.renamed(lambda word: " " if cutter.rules.kind(word[0]) == SPACE else word)
+        gap = "\n" if units == "morphemes" else " "
+        return words.renamed(lambda word: gap if cutter.rules.kind(word[0]) == SPACE else word)
     encoded = Encoded.of(lines, cutter.level).unbroken()[0]
     tokens = split_encoded(encoded, cutter.cuts(encoded))
     names = {word: word_name(word, cutter.level) for word in set(chain.from_iterable(tokens))}

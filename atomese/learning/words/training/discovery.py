@@ -12,53 +12,13 @@ from atomese.learning.words.cutting.decoder import Decoder
 from atomese.learning.words.cutting.lattice import fixed_point
 from atomese.learning.words.cutting.scanner import OPEN
 from atomese.learning.words.training.clues import Clues, symbol_clues, word_clues
+from atomese.learning.words.training.fitted import Weights
 from atomese.learning.words.word_counts import Fingerprints, WordCounts, count_words, spans_of
 from atomese.support.arrays import Flags, Floats, Ints, group, offsets_of, ranges
 from atomese.text.encoded import Encoded
 
-_REVIEWS, _SWEEPS = 2, 3
-_CLUE_WEIGHT = 0.5
-
-
-class Weights(NamedTuple):
-    """The log-odds of a boundary that one unit of each clue adds. All languages share them.
-
-    They were fitted across corpora by benchmarks/words_weights.py, and adjusted for the final F1.
-    """
-
-    symbols: Mapping[str, float]
-    words: Mapping[str, float]
-    carried: float  # How much of the symbols' verdict is added to that of the words.
-
-
-WEIGHTS = {
-    "words": Weights(
-        {
-            "branching after": 2.1, "branching before": 0.0, "rise after": 3.1, "rise before": 3.6,
-            "ends pieces": 0.1, "starts pieces": 0.4, "cohesion": -0.4, "after first": -1.1,
-            "before last": -1.6, "symbol bits": 4.65, "constant": -9.8,
-        },
-        {
-            "cut now": 1.2, "together": -0.4, "association": -0.45, "inseparable": -3.0,
-            "both known": 0.3, "whole length": 1.15, "shorter length": 1.2, "script change": 1.15,
-            "constant": 2.6,
-        },
-        0.4,
-    ),
-    "morphemes": Weights(
-        {
-            "branching after": -0.5, "branching before": 0.4, "rise after": 1.7, "rise before": 1.7,
-            "ends pieces": -0.05, "starts pieces": -0.15, "cohesion": -0.35, "after first": -1.25,
-            "before last": 1.35, "symbol bits": 0.0, "constant": -1.0,
-        },
-        {
-            "cut now": 0.9, "together": -0.05, "association": -0.4, "inseparable": -3.0,
-            "both known": 0.1, "whole length": 1.35, "shorter length": 0.7, "script change": 1.15,
-            "constant": 0.9,
-        },
-        0.4,
-    ),
-}  # fmt: skip
+_SWEEPS = 3  # How often the decoder cuts the text again in each round.
+_CLUE_WEIGHT = 0.5  # The clues and the decoder partly know the same, so the clues count half.
 
 
 class Pieces(NamedTuple):
@@ -97,15 +57,22 @@ def segment(pieces: Encoded, free: Flags, weights: Weights) -> Flags:
     if not free.any():
         return pieces.line_ends()
     fingerprints = Fingerprints(pieces.codes)
-    first_odds = _weighed(symbol_clues(pieces, free), weights.symbols)
+    first_odds = weighed(symbol_clues(pieces, free), weights[0])
     cuts = settled(pieces, free, first_odds, fingerprints)
-    for _ in range(_REVIEWS):
-        odds = _weighed(word_clues(pieces, free, cuts, fingerprints), weights.words)
-        cuts = settled(pieces, free, odds + weights.carried * first_odds, fingerprints)
+    for review in weights[1:]:
+        odds = weighed(review_clues(pieces, free, cuts, fingerprints, first_odds), review)
+        cuts = settled(pieces, free, odds, fingerprints)
     return cuts
 
 
-def _weighed(clues: Clues, weights: Mapping[str, float]) -> Floats:
+def review_clues(
+    pieces: Encoded, free: Flags, cuts: Flags, fingerprints: Fingerprints, first_odds: Floats
+) -> Clues:
+    yield from word_clues(pieces, free, cuts, fingerprints)
+    yield "first odds", first_odds
+
+
+def weighed(clues: Clues, weights: Mapping[str, float]) -> Floats:
     return np.asarray(sum(weights[name] * clue for name, clue in clues))
 
 

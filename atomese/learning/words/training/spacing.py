@@ -77,8 +77,8 @@ def decide_spacing(text: Encoded, rules: Rules, known: Counter[str]) -> Rules:
     unspaced = set(rules.unspaced)
     for script in scripts:
         is_new, share = not known[script.name], letters[script.name] / letters.total()
-        ample = script.dense or script.letters >= _ENOUGH_LETTERS
-        clearly = script.in_phrases and (ample or (is_new and share >= _MAJOR_SHARE))
+        ample = script.letters >= _ENOUGH_LETTERS or (is_new and share >= _MAJOR_SHARE)
+        clearly = script.dense or (script.in_phrases and ample)
         if script.spaced and rules.detect:
             unspaced.discard(script.name)
         elif clearly or (is_new and not _comes_as_words(script, scripts, rules, unspaced)):
@@ -88,8 +88,8 @@ def decide_spacing(text: Encoded, rules: Rules, known: Counter[str]) -> Rules:
 
 def _comes_as_words(script: Script, every: list[Script], rules: Rules, unspaced: set[str]) -> bool:
     """Judge a script that has short runs and few separators, such as Latin names amid Chinese."""
-    if script.dense or rules.separator is not None:
-        return not script.dense
+    if rules.separator is not None:
+        return True
     if not script.cased:
         return False
     letters = sum(each.letters for each in every)
