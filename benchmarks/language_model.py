@@ -11,17 +11,30 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
-from harness import costs, timed
-
-from atomese import AtomSpace, Word
-from atomese.learning.prediction import LanguageModel
-from atomese.statistics.repeat_finding import repeats
+from atomese import AtomSpace, LanguageModel, Word, repeats
 
 ORDER = 5
 QUOTES = {"``": '"', "''": '"'}
+
+
+costs, cpu_costs = {}, {}
+
+
+@contextmanager
+def timed(name):
+    """Record the time on the clock, and the CPU time of this process and its children."""
+    start, cpu_start = time.perf_counter(), sum(os.times()[:4])
+    yield
+    costs[name], cpu_costs[name] = time.perf_counter() - start, sum(os.times()[:4]) - cpu_start
+
+
+def row(name, perplexity):
+    return f"| {name} | {perplexity:.2f} | {costs[name]:.2f} | {cpu_costs[name]:.2f} |"
 
 
 def read_split(folder):
@@ -42,14 +55,14 @@ def with_atomese(name, train, test, classes):
         space.add_streams(train, level=Word)
         model = LanguageModel(space.streams, ORDER, classes=classes)
         perplexity = model.perplexity(test)
-    return model, f"| {name} | {perplexity:.2f} | {costs[name]:.2f} |"
+    return model, row(name, perplexity)
 
 
 def with_kenlm(name, folder, commands):
     with timed(name):
         done = subprocess.run(commands, shell=True, cwd=folder, check=True, capture_output=True)
     perplexity = float(re.search(rb"including OOVs:\s*(\S+)", done.stdout)[1])
-    return f"| {name} | {perplexity:.2f} | {costs[name]:.2f} |"
+    return row(name, perplexity)
 
 
 def main(corpus, folder):
@@ -57,9 +70,9 @@ def main(corpus, folder):
     warm, _ = with_atomese("compiling", train[:2000], test[:10], classes=True)
     repeats(warm)
     LanguageModel(warm).write_arpa(folder / "ours.arpa")
-    print("| | Perplexity | Seconds |\n|---|---|---|")
-    model, row = with_atomese("LanguageModel", train, test, classes=False)
-    print(row, with_atomese("with classes", train, test, classes=True)[1], sep="\n")
+    print("| | Perplexity | Seconds | CPU seconds |\n|---|---|---|---|")
+    model, first = with_atomese("LanguageModel", train, test, classes=False)
+    print(first, with_atomese("with classes", train, test, classes=True)[1], sep="\n")
     with timed("write_arpa"):
         model.write_arpa(folder / "ours.arpa")
     if "KENLM_BIN" in os.environ:
@@ -74,8 +87,8 @@ def main(corpus, folder):
             model.surprisal(sentence)
     with timed("repeats"):
         repeats(model)
-    print(f"\nOne surprisal: {costs['surprisal'] / len(test) * 1e6:.0f} µs.")
-    print(f"write_arpa: {costs['write_arpa']:.2f} s. repeats: {costs['repeats']:.2f} s.")
+    print(f"\nIn CPU time, one surprisal: {cpu_costs['surprisal'] / len(test) * 1e6:.0f} µs.")
+    print(f"write_arpa: {cpu_costs['write_arpa']:.2f} s. repeats: {cpu_costs['repeats']:.2f} s.")
 
 
 parser = argparse.ArgumentParser(description=__doc__)

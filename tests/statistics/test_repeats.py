@@ -11,9 +11,8 @@ from helpers import refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, Word
+from atomese import AtomSpace, Word, repeats
 from atomese.statistics import repeat_ranking
-from atomese.statistics.repeat_finding import repeats
 from atomese.streams.index.suffixes import common_prefixes, sort_suffixes
 
 TEXTS = st.lists(st.text("abcd", min_size=1, max_size=14), min_size=1, max_size=4)

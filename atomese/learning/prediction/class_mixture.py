@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.learning.grammar.classifying import word_classes
+from atomese.learning.grammar.classifying import MAX_FLAT_CLASSES, word_classes
 from atomese.learning.prediction.ngram_trie import FIRST_SYMBOL, STOP, NgramTrie, estimate
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.observing import observe
@@ -62,9 +62,7 @@ def mix_with_classes(text: Encoded, order: int) -> Mixture:
     if not counts:
         return Mixture(_models(text, [], order), np.ones(1))
     kept, held = _hold_out(text)
-    space, names = AtomSpace(), np.array(text.alphabet, object)[kept.codes].tolist()
-    observe(space, [names[a:b] for a, b in pairwise(kept.bounds.tolist())], 2, level=text.level)
-    classings = [_classify(space, text, count) for count in counts]
+    classings = _classify(kept, counts)
     trial = np.insert(held.codes + FIRST_SYMBOL, held.bounds[1:], STOP)
     predicted = np.array([model.predict(trial) for model in _models(kept, classings, order)])
     # A class model gives nothing to a word that only the held-out part has.
@@ -88,11 +86,20 @@ def _hold_out(text: Encoded) -> tuple[Encoded, Encoded]:
     return part(~is_held), part(is_held)
 
 
-def _classify(space: AtomSpace, text: Encoded, count: int) -> Codes:
-    """Return each code's class. A word that the space lacks joins the class with the most words."""
-    classes = word_classes(space, count, write=False, level=text.level)
-    largest = int(np.argmax([len(words) for words in classes.groups]))
-    return np.array([classes.get(name, largest) for name in text.alphabet], np.int32)
+def _classify(text: Encoded, counts: list[int]) -> list[Codes]:
+    """Give each code a class in each of these rising numbers of classes.
+
+    A word of the alphabet that the text lacks joins the class with the most words.
+    """
+    space, names = AtomSpace(), np.array(text.alphabet, object)[text.codes].tolist()
+    observe(space, [names[a:b] for a, b in pairwise(text.bounds.tolist())], 2, level=text.level)
+    classings, classes = [], None
+    for count in counts:
+        within = classes if count > MAX_FLAT_CLASSES else None  # Dividing those is far quicker.
+        classes = word_classes(space, count, within=within, write=False, level=text.level)
+        largest = int(np.argmax([len(words) for words in classes.groups]))
+        classings.append(np.array([classes.get(name, largest) for name in text.alphabet], np.int32))
+    return classings
 
 
 def _models(text: Encoded, classings: list[Codes], order: int) -> list[NgramTrie | ClassModel]:

@@ -13,8 +13,8 @@ from helpers import ODD_NAMES, refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, Token, Word
-from atomese.learning.prediction import LanguageModel, arpa
+from atomese import AtomSpace, LanguageModel, Token, Word
+from atomese.learning.prediction import arpa
 
 MARKS = ["<s>", "</s>", "<unk>", "<UNK>", "<empty>", "%3Cs>", "%", "%20", "a b", "\\end\\", "#"]
 ODD = [name for name in ODD_NAMES + MARKS if not name.isspace()]

@@ -10,8 +10,8 @@ from helpers import refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, Token, Word, freedom, successors
-from atomese.learning.prediction import LanguageModel, ngram_trie
+from atomese import AtomSpace, LanguageModel, Token, Word, freedom, successors
+from atomese.learning.prediction import ngram_trie
 
 LINES = ["the cat sat", "the cat ran", "a rat sat"]
 END, UNKNOWN = LanguageModel.END, LanguageModel.UNKNOWN
