@@ -1,3 +1,4 @@
+import math
 import random
 from collections import Counter
 
@@ -166,12 +167,24 @@ def test_revising_sums_the_features_that_training_sees(words, text, seed):
     assert cuts[free].tolist() == (odds > 0).tolist()
 
 
+def adagrad(examples):
+    """Fit a logistic regression to (features, first guess, wanted cut), one example at a time."""
+    weights, squared_errors = Counter(), Counter()
+    for features, first, wanted in examples:
+        prior = classifier.FIRST_GUESS if first else -classifier.FIRST_GUESS
+        odds = math.exp(prior + sum(weights[feature] for feature in features))
+        error = odds / (1 + odds) - wanted
+        for feature in features:
+            squared_errors[feature] += error**2
+            rate = classifier._RATE / math.sqrt(classifier._DAMPING + squared_errors[feature])
+            weights[feature] -= rate * (error + classifier._DECAY * weights[feature])
+    return weights
+
+
 def test_training_agrees_with_plain_python():
     rng = np.random.default_rng(0)
     features, order = rng.integers(16, size=(30, 4), dtype=np.int32), rng.integers(30, size=90)
     first, wanted = rng.random((2, 30)) < 0.5
-    compiled, plain = np.zeros(16), np.zeros(16)
-    classifier.train(features, first, wanted, order, compiled)
-    train = getattr(classifier.train, "py_func", None) or classifier.train.function
-    train(features, first, wanted, order, plain)
-    assert compiled.any() and np.allclose(compiled, plain)
+    classifier.train(features, first, wanted, order, compiled := np.zeros(16))
+    plain = adagrad((features[i].tolist(), first[i], int(wanted[i])) for i in order)
+    assert compiled.any() and np.allclose(compiled, [plain[i] for i in range(16)])

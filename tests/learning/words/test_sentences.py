@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import Token, Tokenizer, Word, learn
-from atomese.learning.words.sentences import find_abbreviations
+from atomese import ConceptNode, ListLink, Token, Tokenizer, Word, learn
+from atomese.learning.words.sentences import find_abbreviations, splitting
 from atomese.learning.words.sentences.usage import UsageLink
 
 NAMES = [a + b for a in "BCDFGHJK" for b in ("ell", "ord", "ain")]
@@ -131,6 +131,19 @@ def test_a_model_without_usage_is_judged_by_its_words():
     tokenizer = learn(novel_sentences(title="Messrs."))
     tokenizer.space.remove(tokenizer.space.atoms(UsageLink))
     assert_cut(tokenizer, '"We met Messrs. Bell and fed it." |We met it. |Bell ran.')
+
+
+def test_only_a_write_to_the_model_has_its_tables_read_again(monkeypatch):
+    tokenizer, reads, read_usage = learn(novel_sentences()), [], splitting.read_usage
+    monkeypatch.setattr(splitting, "read_usage", lambda s: reads.append(s) or read_usage(s))
+    for i in range(3):
+        assert_cut(tokenizer, "We met Mrs. Bell. |The cat ran.")
+        tokenizer.space.add(ListLink(Word(f"new{i}"), ConceptNode("note"))).increment()
+        tokenizer.space.add_stream(["the", "cat"], level=Word)
+    assert len(reads) == 1
+    tokenizer.space.atoms(UsageLink)[0].increment()
+    assert_cut(tokenizer, "We met Mrs. Bell. |The cat ran.")
+    assert len(reads) == 2
 
 
 def test_a_forced_word_owns_its_period():

@@ -1,6 +1,7 @@
 """Sentences without terminals, as in transcribed speech: words that close and open many lines."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import regex
@@ -42,7 +43,8 @@ class LineEdges:
 
         def log_odds(hits: Floats) -> dict[str, float]:
             odds = np.log((hits + 1) / (counts - hits + 1 / usual - 1))
-            return dict(zip(map(spelling, names), (odds - self._usual).tolist(), strict=True))
+            entries = zip(map(spelling, names), (odds - self._usual).tolist(), strict=True)
+            return dict(compress(entries, counts > 0))
 
         self._closing, self._opening = log_odds(closed), log_odds(opened)
 
