@@ -1,17 +1,19 @@
-"""Each argument of each public call is replaced by junk: only our errors may come out."""
+"""Each argument of each public call is replaced by junk, or by another kind of collection."""
 
 import inspect
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import atomese
 from atomese import AtomeseError, AtomSpace, ListLink, Token, Variable, Word
-from atomese.learning import grammar, temporal
+from atomese.learning import evaluation, grammar, temporal
 
 LINES = ["thecatsat", "thedogsat", "acatran"]
 WORDS = [["the", "cat", "sat"], ["the", "dog", "sat"], ["a", "cat", "ran"]]
@@ -45,6 +47,17 @@ JUNK = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@cache
+def once(learner, *lines):
+    """Learn a model that every setting shares, as no call here changes it."""
+    return learner(lines)
+
+
 def setting():
     s = SimpleNamespace(space=AtomSpace())
     atomese.observe(s.space, LINES, order=3)
@@ -56,6 +69,11 @@ def setting():
     Path("text.txt").write_text("\n".join(LINES))
     Path("atoms.scm").write_text('(Token "a")')
     s.kolonin.save("model")
+    s.learned, s.grammar = (
+        once(atomese.learn, *LINES),
+        once(atomese.learn_grammar, *map(tuple, WORDS)),
+    )
+    s.model = atomese.LanguageModel(s.stream, order=2)
     return s
 
 
@@ -104,6 +122,8 @@ def calls(s):
         (space.load, "model"),
         (space.add_stream, "ab"),
         (space.add_streams, ["ab"]),
+        (space.add_events, ["u", "v"], ["a", "b"], [1, 2]),
+        (space.saturate, a.Rule(clause, add=ListLink(Variable("x")))),
         (space.stream, "s"),
         (space.remove_stream, "t"),
         (space.streams.__getitem__, "s"),
@@ -161,6 +181,22 @@ def calls(s):
         (a.Tokenizer.load, "model"),
         (a.learn, LINES),
         (a.learn_morphemes, LINES),
+        (s.learned.sentences, "the"),
+        (s.learned.words, "the"),
+        (evaluation.evaluate, s.learned, WORDS),
+        (evaluation.commonest_errors, s.learned, WORDS),
+        (a.repeats, [s.stream]),
+        (a.LanguageModel, [s.stream], 2),
+        (s.model.surprisal, WORDS[0]),
+        (s.model.perplexity, WORDS),
+        (s.model.generate,),
+        (s.model.write_arpa, "arpa"),
+        (partial(a.learn_grammar, rounds=0), WORDS),
+        (s.grammar.parse, WORDS[0]),
+        (s.grammar.parse_batch, WORDS),
+        (s.grammar.accepts, WORDS[0]),
+        (s.grammar.senses, WORDS[0]),
+        (s.grammar.generate,),
         (partial(a.search, budget=3, progress=False), LINES),
         (a.parse, space, WORDS[0]),
         (a.word_classes, space, 2),
@@ -199,8 +235,7 @@ def fingerprint(space):
     return len(space), space.atoms().counts.sum(), space.settings, dict(space._store._values)
 
 
-def test_only_our_errors_come_out_and_they_change_nothing(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_only_our_errors_come_out_and_they_change_nothing():
     faults, s = {}, setting()
     cases, before = calls(s), fingerprint(s.space)
     for number in range(len(cases)):
@@ -216,3 +251,42 @@ def test_only_our_errors_come_out_and_they_change_nothing(tmp_path, monkeypatch)
             if fingerprint(s.space) != before:
                 cases = calls(s := setting())
     assert not faults, "\n".join(map(str, faults.items()))
+
+
+def with_lists_replaced(replace):
+    """Yield each call that takes a list, in a fresh setting, with one of its lists replaced."""
+    for number, (_, *given) in enumerate(calls(setting())):
+        for i in (i for i, argument in enumerate(given) if type(argument) is list):
+            call, *arguments = calls(s := setting())[number]
+            arguments[i] = replace(s, arguments[i])
+            yield partial(call, *arguments)
+
+
+@pytest.mark.parametrize(
+    "replace",
+    [lambda _, rows: dict(enumerate(rows)), lambda _, rows: pd.DataFrame({"the": rows})],
+    ids=["mapping", "table"],
+)
+def test_no_call_takes_keys_or_column_names_for_a_list(replace):
+    taken = []
+    for call in with_lists_replaced(replace):
+        with suppress(AtomeseError):
+            call()
+            taken.append(call.func)
+    assert not taken
+
+
+def test_no_call_holds_a_lock_while_it_waits_for_an_iterator():
+    held, waits = [], []
+
+    def watched(s, rows):
+        for row in rows:
+            waits.append(row)
+            if any(each._store.lock._is_owned() for each in (s.space, s.learned, s.grammar)):
+                held.append(call.func)
+            yield row
+
+    for call in with_lists_replaced(watched):
+        with suppress(AtomeseError):
+            call()
+    assert waits and not held

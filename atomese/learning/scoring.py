@@ -8,14 +8,14 @@ from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from atomese.errors import AtomeseValueError
-from atomese.support.checks import items, lines_of, wrong_type
+from atomese.support.checks import lines_of, ordered, wrong_type
 from atomese.support.docstrings import fill_docstring
 
 _SCORE_DOCS = {
     "found_and_reference": """
         found : iterable of list of str
             The tokens of each line, as `tokenize_batch` gives them. A flat list of str is one line.
-            At a level other than Token, each token is a tuple of symbols.
+            At a level other than Token, each token is a tuple of symbols, or bytes.
         reference : iterable of list of str
             The right tokens of the same lines, in that form or as sentences from `read_corpus`.
     """,
@@ -61,14 +61,19 @@ def _paired(found: Lines, reference: Lines) -> list[tuple[list[Any], list[Any]]]
 
 def token_lines(name: str, lines: Lines) -> list[list[Any]]:
     """Take lists of tokens, the sentences of a segmented corpus, or the tokens of one line."""
-    rows = [getattr(line, "tokens", line) for line in lines_of(name, lines, "lists of tokens")]
-    if rows and all(isinstance(row, str) for row in rows):
+    listed = lines_of(name, ordered(name, lines, "lists of tokens"), "lists of tokens")
+    rows = [getattr(line, "tokens", line) for line in listed]
+    if rows and all(isinstance(row, str | bytes) for row in rows):
         rows = [rows]
-    tokenized = [list(items("a line", row, "a list of tokens")) for row in rows]
-    for token in chain.from_iterable(tokenized):
-        if not isinstance(token, str | tuple):
-            raise wrong_type("a token", "a str or a tuple of symbols", token)
-    return tokenized
+    return [list(map(_token, ordered("a line", row, "a list of tokens"))) for row in rows]
+
+
+def _token(token: object) -> str | tuple[Any, ...]:
+    if isinstance(token, bytes):
+        return tuple(token)
+    if not isinstance(token, str | tuple):
+        raise wrong_type("a token", "a str, bytes or a tuple of symbols", token)
+    return token
 
 
 def _joined(tokens: list[Any]) -> Any:

@@ -26,3 +26,15 @@ def test_another_text_is_refused():
         span_score(FOUND, [["abab"], ["c"]])
     with refused(ValueError, "2 lines"):
         span_score(FOUND, REFERENCE[:1])
+
+
+def test_bytes_are_scored_as_their_symbols():
+    assert span_score([b"the", b"c", b"at"], [b"the", b"cat"]).f1 == 0.4
+    assert bag_score([[b"ab", b"c"]], [[(97, 98), (99,)]]).f1 == 1
+
+
+@pytest.mark.parametrize("score", [span_score, boundary_score, bag_score])
+def test_lines_and_tokens_need_an_order(score):
+    for found in (set(map(tuple, FOUND)), list(map(set, FOUND))):
+        with refused(TypeError, "no order"):
+            score(found, REFERENCE)

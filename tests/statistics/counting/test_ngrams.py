@@ -1,7 +1,8 @@
 """The counting kernels against plain Python, and what `observe` and `prune` must leave alone."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
 
 import numpy as np
 import pytest
@@ -68,6 +69,18 @@ def test_lines_may_come_from_threads_that_use_the_space(batch, monkeypatch):
         tokens = (pool.submit(tokenizer.tokenize, line).result(timeout=30) for line in lines)
         observe(tokenizer.space, tokens, 2, level=Word, lowercase=True)
     assert content(tokenizer.space) == content(expected)
+
+
+@pytest.mark.parametrize("executor", [ThreadPoolExecutor, ProcessPoolExecutor])
+def test_a_pool_may_tokenize_with_the_space_that_is_counted_into(executor):
+    lines = ["the cat sat", "the dog sat"] * 5
+    tokenizer = learn(lines)
+    # Processes are sent the tokenizer by a thread of the pool, which locks the space to pickle it.
+    options = {"mp_context": get_context("spawn")} if executor is ProcessPoolExecutor else {}
+    with executor(1, **options) as pool:
+        tokens = pool.map(tokenizer.tokenize, lines, timeout=300)
+        observe(tokenizer.space, tokens, 2, level=Word, lowercase=True)
+    assert tokenizer.space[Word("sat")].count == 20
 
 
 def test_other_settings_are_refused_before_an_iterator_is_used_up():
