@@ -27,8 +27,12 @@ _MOST_LINKS = 40  # As many symbolic links as Linux follows.
 _OPENINGS = {  # How each kind of file that we write begins.
     "snapshot": re.compile(rb"\xdd....\xb0atomese snapshot", re.DOTALL),
     "lexicon": re.compile(rb"word[\t,]count\s"),
-    "page": re.compile(rb"<!doctype html>", re.IGNORECASE),
+    "page": re.compile(rb"<!doctype html>.*<title>atomese explorer<", re.DOTALL),
+    "dictionary": re.compile(rb"% A Link Grammar dictionary that atomese wrote"),
+    "ARPA model": re.compile(rb"\\data\\\nngram 1="),
+    "dump": re.compile(rb";@atomese "),
 }
+_OPENING_BYTES = 512
 
 
 def as_path(path: object) -> Path:
@@ -57,10 +61,11 @@ def naming_errors(verb: str, path: object) -> Iterator[None]:
         raise ours from error
 
 
-def is_of_kind(path: Path, kind: str) -> bool:
-    """Tell from its first bytes whether a regular file is a snapshot, a lexicon or a page."""
+def is_of_kind(path: Path, *kinds: str) -> bool:
+    """Tell from its first bytes whether a regular file is of a kind that we write."""
     with naming_errors("read", path), path.open("rb") as file:
-        return bool(_OPENINGS[kind].match(file.read(64)))
+        opening = file.read(_OPENING_BYTES)
+    return any(_OPENINGS[kind].match(opening) for kind in kinds)
 
 
 def is_open_as(path: Path, stream: IO[Any] | None) -> bool:
@@ -86,7 +91,7 @@ def check_replaceable(path: Path, kind: str | None = None) -> None:
             raise PermissionError(errno.EACCES, "it is read-only; write to another file")
         if kind and path.stat().st_size and not is_of_kind(path, kind):
             raise AtomeseValueError(
-                f"{path} exists and is not a {kind}; write to another file, or replace it "
+                f"{path} exists and is not a {kind} of atomese's; write to another file, or replace it "
                 "with --overwrite, or with overwrite=True in Python"
             )
 

@@ -37,6 +37,7 @@ _LITTER = re.compile(
     r"|__pycache__|~\$.*|.*~|#.*#",
     re.IGNORECASE,
 )
+_OUTPUTS = "snapshot", "lexicon", "page", "dictionary", "ARPA model", "dump"
 
 
 def is_compressed(path: Path) -> bool:
@@ -106,7 +107,7 @@ def _is_input(path: Path) -> bool:
     """Pass over what we wrote or are writing. An empty file may be about to get our output."""
     if not path.stat().st_size or is_open_as(path, sys.stdout) or is_open_as(path, sys.stderr):
         return False
-    return not is_of_kind(path, "snapshot")
+    return not is_of_kind(path, *_OUTPUTS)
 
 
 def codec_of(encoding: str) -> str:

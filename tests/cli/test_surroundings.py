@@ -54,6 +54,12 @@ def test_an_output_replaces_only_its_own_kind(arguments):
     assert run(f"{arguments} -o a.txt").exit_code == 0
 
 
+def test_the_explorer_keeps_a_page_of_somebody_elses():
+    Path("index.html").write_text(page := "<!doctype html>\n<title>My site</title>")
+    assert "--overwrite" in run("explore m -o index.html").stderr
+    assert Path("index.html").read_text() == page
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -8,6 +8,7 @@ import tarfile
 import pytest
 from helpers import content, refused
 
+import atomese as am
 from atomese import AtomSpace, observe, observe_files, read_corpus
 
 
@@ -143,3 +144,16 @@ def test_a_folder_gives_neither_litter_nor_snapshots(tmp_path):
     assert read_corpus(tmp_path / "a.txt~") == ["a.txt~"]
     with refused(ValueError, "model is a snapshot"):
         read_corpus(tmp_path / "model")
+
+
+def test_a_folder_does_not_give_what_was_made_from_it(tmp_path):
+    (tmp_path / "a.txt").write_text("the cat sat")
+    (tmp_path / "b.html").write_text("<!doctype html>")
+    corpus = read_corpus(tmp_path)
+    words, tokenizer = [corpus[0].split()], am.learn(corpus)
+    tokenizer.save_lexicon(tmp_path / "words.csv")
+    am.explore(tokenizer, tmp_path / "page.html", title="Cats")
+    am.write_sexpr(tokenizer, tmp_path / "atoms.scm")
+    am.learn_grammar(words, rounds=0).write_dictionary(tmp_path / "dictionary")
+    am.LanguageModel(AtomSpace().add_streams(corpus)).write_arpa(tmp_path / "model.arpa")
+    assert read_corpus(tmp_path) == corpus == ["the cat sat", "<!doctype html>"]

@@ -29,6 +29,7 @@ from atomese.support.checks import flat, instance, integer
 from atomese.support.kernels import kernel
 
 HORIZON = 64  # Half-lives, past which an occurrence is lost in rounding beside the latest one.
+_FEWEST_READ = 256  # Reading this many events costs little more than reading one.
 
 
 class Neighbourhood(Tabular, Mapping[Any, float]):
@@ -138,9 +139,10 @@ class Activation(OverStream):
     def __init__(self, stream: Stream, half_life: Duration, ignore: int) -> None:
         self.stream, self.half_life, self.ignore = stream, half_life, ignore
 
-    def _read(self) -> tuple[Events, float]:
-        """Return the events, and the half-life in their ticks."""
-        events = events_of(self.stream)
+    def _read(self, last: int | None = None) -> tuple[Events, float]:
+        """Return all the events or the last ones, and the half-life in their ticks."""
+        stream = self.stream
+        events = events_of(stream if last is None or last >= len(stream) else stream[-last:])
         if not len(events.text):  # It has no clock yet to check the half-life against.
             return events, 1.0
         return events, float(events.positive_span("half_life", self.half_life))
@@ -169,15 +171,12 @@ class Activation(OverStream):
         Neighbourhood
             A mapping from tokens to activations, strongest first.
         """
-        events, half_life = self._read()
-        if not (stop := self.stream.times._count_before(moment, inclusive=True)):
-            return Neighbourhood(events.text.level, {}, 1.0)
-        ticks, latest = events.ticks[:stop], events.ticks.item(stop - 1)
-        reach = HORIZON * half_life
-        oldest = latest - (reach if reach == inf else int(reach) + 1)
-        start = 0 if oldest <= ticks.item(0) else int(ticks.searchsorted(oldest))
-        ages = elapsed(ticks[-1:], ticks[start:]) / half_life
-        levels = np.bincount(events.text.codes[start:stop], np.exp2(-ages), len(events.counts))
+        if not (passed := self.stream.times._count_before(moment, inclusive=True)):
+            return Neighbourhood(self.stream.level, {}, 1.0)
+        events, half_life, near = self._within_horizon(passed)
+        ticks, latest = events.ticks[near], events.ticks.item(near.stop - 1)
+        ages = elapsed(ticks[-1:], ticks) / half_life
+        levels = np.bincount(events.text.codes[near], np.exp2(-ages), len(events.counts))
         uncountable, commonest = events.ranking
         levels[uncountable] = levels[commonest[: self.ignore]] = 0
         active = levels.nonzero()[0]
@@ -186,6 +185,24 @@ class Activation(OverStream):
         faded = 0.5 ** (float(events.clock.tick(moment) - latest) / half_life)
         direction = dict(zip(names, levels[active].tolist(), strict=True))
         return Neighbourhood(events.text.level, direction, faded)
+
+    def _within_horizon(self, passed: int) -> tuple[Events, float, slice]:
+        """Return events, their half-life, and those that still count once so many have passed.
+
+        Only the stream's end is read, as far back as is needed, so asking after each append costs
+        the same however long the stream is. Only the whole stream tells which tokens to `ignore`.
+        """
+        length = len(self.stream)
+        last = length if self.ignore else max(_FEWEST_READ, 1 << (length - passed).bit_length())
+        while True:
+            events, half_life = self._read(last)
+            ticks, reach = events.ticks, HORIZON * half_life
+            stop = passed - (length - len(ticks))
+            oldest = ticks.item(stop - 1) - (reach if reach == inf else int(reach) + 1)
+            start = 0 if oldest <= ticks.item(0) else int(ticks.searchsorted(oldest))
+            if start or last >= length:
+                return events, half_life, slice(start, stop)
+            last *= 2
 
     @reading
     def similarity(self, first: Time, second: Time) -> float:
@@ -296,7 +313,7 @@ def activation(stream: Stream, half_life: Duration, *, ignore: int = 0) -> Activ
     ([0.0, 1.0, 0.5, 0.25], 0.93)
     """
     active = Activation(stream, half_life, integer("ignore", ignore, 0))
-    active._read()
+    active._read(_FEWEST_READ)  # Refuses what it cannot read.
     return active
 
 

@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import AtomSpace, Word
-from atomese.learning.temporal import activation
+from atomese.learning.temporal import activation, decay
 
 events = st.lists(st.tuples(st.integers(0, 30), st.sampled_from("abc")), max_size=15).map(sorted)
 moments = st.integers(-4, 70).map(lambda n: n / 2)
@@ -35,6 +36,23 @@ def test_everything_matches_the_definition(events, first, second, half_life):
     )
     lengths = np.linalg.norm(one) * np.linalg.norm(two)
     assert active.similarity(first, second) == pytest.approx(one @ two / lengths if lengths else 0)
+
+
+@given(events, moments, st.sampled_from([0.05, 0.2, 3]), st.booleans())
+def test_reading_only_the_end_of_a_stream_changes_nothing(events, moment, half_life, timed):
+    times = [t for t, _ in events] if timed else None
+    active = activation(AtomSpace().add_stream([s for _, s in events], times=times), half_life)
+    from_all = dict(active.at(moment))
+    with mock.patch.object(decay, "_FEWEST_READ", 1):
+        assert dict(active.at(moment)) == from_all
+
+
+def test_asking_after_an_append_does_not_read_the_whole_stream():
+    stream = AtomSpace().add_stream("ab" * 5000)
+    with mock.patch.object(decay, "events_of", wraps=decay.events_of) as read:
+        stream.append("c")
+        assert activation(stream, 10).at(10_000)["c"] == 1
+    assert max(len(call.args[0]) for call in read.call_args_list) < 2 * 10 * decay.HORIZON
 
 
 def test_datetimes_and_later_events():
