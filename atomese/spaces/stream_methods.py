@@ -20,7 +20,8 @@ from atomese.storage import compact
 from atomese.streams import chains, editing, linked, naming, timestamps
 from atomese.streams.clocks import Time, Timing, to_ticks
 from atomese.streams.concordance import Concordance, Sought, in_space
-from atomese.streams.stream import Stream, StreamList, streams_at
+from atomese.streams.listings import StreamList
+from atomese.streams.stream import Stream, streams_at
 from atomese.support.arrays import Codes, Ints, distinct, ints, numbered, offsets_of
 from atomese.support.checks import flat, instance, lines_of, ordered, refuse_file_names, wrong_type
 from atomese.support.cycle_collector import collector_paused

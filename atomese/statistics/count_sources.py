@@ -18,7 +18,8 @@ from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.levels import usual_level
 from atomese.streams.index.selection import Selection, selection_of
-from atomese.streams.stream import Stream, Streams
+from atomese.streams.listings import Streams
+from atomese.streams.stream import Stream
 from atomese.support.arrays import group
 from atomese.support.checks import wrong_type
 from atomese.support.iterators import drained

@@ -11,7 +11,8 @@ import numpy as np
 from atomese.atoms.alphabet import is_numeric, level_for, level_for_lines, symbols_of
 from atomese.atoms.types import AtomType, Token, check_level
 from atomese.errors import AtomeseValueError
-from atomese.streams.stream import Stream, Streams, tokens_of_many
+from atomese.streams.listings import Streams
+from atomese.streams.stream import Stream, tokens_of_many
 from atomese.support.checks import lines_of, ordered, refuse_file_names, wrong_type
 from atomese.text.corpus import Corpus, read_file
 from atomese.text.encoded import Encoded, encode_stream

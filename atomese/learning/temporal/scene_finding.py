@@ -12,7 +12,8 @@ import numpy as np
 from atomese.atoms.alphabet import level_for_lines
 from atomese.atoms.types import AtomType, Word
 from atomese.learning.temporal.change_points import find_changes
-from atomese.streams.stream import Stream, Streams
+from atomese.streams.listings import Streams
+from atomese.streams.stream import Stream
 from atomese.support.arrays import ints
 from atomese.support.checks import integer, items, lines_of, number
 from atomese.text.encoded import Encoded
