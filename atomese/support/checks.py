@@ -113,7 +113,7 @@ def refuse_file_names(texts: Sequence[object]) -> None:
 
     A name has a suffix or a folder, so a text such as "a" is taken whatever files there are.
     """
-    names = [text for text in texts if isinstance(text, str) and _is_like_a_name(text)]
+    names = [str(text) for text in texts if isinstance(text, str) and _is_like_a_name(text)]
     if len(names) == len(texts) and (found := next(filter(_names_a_file, names), None)):
         way = f"Path().glob({found!r})" if "*" in found else f"Path({found!r})"
         raise AtomeseValueError(

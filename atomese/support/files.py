@@ -91,8 +91,8 @@ def check_replaceable(path: Path, kind: str | None = None) -> None:
             raise PermissionError(errno.EACCES, "it is read-only; write to another file")
         if kind and path.stat().st_size and not is_of_kind(path, kind):
             raise AtomeseValueError(
-                f"{path} exists and is not a {kind} of atomese's; write to another file, or replace it "
-                "with --overwrite, or with overwrite=True in Python"
+                f"{path} exists and is not an atomese {kind}; write to another file, or replace "
+                "it with --overwrite, or with overwrite=True in Python"
             )
 
 
