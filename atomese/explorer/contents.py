@@ -53,9 +53,8 @@ def gather(
         shown = asked or _some_passages(space, tokenizer, quoted.passages, ranked[:nodes])
         cut = [cut_sample(space, tokenizer, passage) for passage in shown]
     in_samples = ints([cell.node for sample in cut for cell in sample.cells])
-    detailed = distinct(
-        np.concatenate([ranked[:nodes], in_samples, grammar.nodes if grammar else ranked[:0]])
-    )
+    in_grammar = grammar.nodes if grammar else ints([])
+    detailed = distinct(np.concatenate([ranked[:nodes], in_samples, in_grammar]))
     detailed = detailed[detailed != MISSING]
 
     tokens = neighbours.by_level_and_length(space, detailed)
@@ -63,13 +62,7 @@ def gather(
     mentioned = np.concatenate([ints([]), *(side.ids for pair in sides.values() for side in pair)])
     excerpt = Excerpt(space, detailed, mentioned, ranked, nodes)
     quotes = passages.occurrences(space, tokenizer, quoted.passages, tokens)
-    details: dict[int, dict[str, Any]] = {node: {} for node in detailed.tolist()}
-    for node, pair in sides.items():
-        details[node]["neighbours"] = [_side_data(excerpt, side) for side in pair]
-    for node, reason in reasons.items():
-        details[node]["why"] = reason
-    for node in (*sides, *reasons):
-        details[node]["quotes"] = quotes.get(node, [])
+    details = _details(excerpt, detailed, sides, reasons, quotes)
     for node, number in grammar.classes_of(tokens).items() if grammar else ():
         details[node]["class"] = number
 
@@ -82,6 +75,7 @@ def gather(
         "lead": list(prose.lead(space, tokenizer, classes, counted_here)),
         "facts": list(prose.facts(space, tokenizer)),
         "omissions": omissions,
+        "countedInPart": counted_here is not None and not counted_here.whole,
         "quoted": bool(quoted.passages),
         "levels": [_level_data(space, tokenizer, level) for level in space.levels],
         "types": [_type_data(space, excerpt, kind, size) for kind, size in types.items()],
@@ -107,9 +101,8 @@ def _with_counts(space: AtomSpace, stored: list[Passage]) -> AtomSpace:
     copy = space.copy()
     for level, ours in lines.items():
         order = _CHARACTER_ORDER if level is Token else _OTHER_ORDER
-        observe(
-            copy, map(list, ours), order, level=level
-        )  # A str might be taken for a file's name.
+        # As a str, a line such as "a.txt" might be taken for a file's name.
+        observe(copy, map(list, ours), order, level=level)
     return copy
 
 
@@ -135,6 +128,20 @@ def _neighbours_both_ways(space: AtomSpace, tokens: Tokens) -> tuple[Sides, dict
             runs = f"runs of more than {longest + 1}" if longest else "runs of"
             reasons |= dict.fromkeys(nodes.tolist(), f"{runs} {noun_of(level)}s were not counted")
     return found, reasons
+
+
+def _details(
+    excerpt: Excerpt, detailed: Ints, sides: Sides, reasons: dict[int, str], quotes: dict[int, Any]
+) -> dict[int, dict[str, Any]]:
+    """Give each token its quotes, and its neighbours or else why they are unknown."""
+    details: dict[int, dict[str, Any]] = {node: {} for node in detailed.tolist()}
+    for node, pair in sides.items():
+        details[node]["neighbours"] = [_side_data(excerpt, side) for side in pair]
+    for node, reason in reasons.items():
+        details[node]["why"] = reason
+    for node in (*sides, *reasons):
+        details[node]["quotes"] = quotes.get(node, [])
+    return details
 
 
 def _side_data(excerpt: Excerpt, side: neighbours.TokenNeighbours) -> list[Any]:

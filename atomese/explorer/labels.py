@@ -8,6 +8,7 @@ from atomese.atoms.alphabet import ByteToken, IntegerToken
 from atomese.atoms.types import AtomType, LinkTypeNode, Token, TokenInstance, Word
 from atomese.display.printing import clip
 from atomese.learning.grammar import WordClass
+from atomese.learning.grammar.chains import WALL
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.spaces.space import AtomSpace
@@ -59,6 +60,8 @@ class Labels:
             return f"{parts[1]}@{self.of_stream(unquote(parts[2]))}:{parts[3]}"
         if kind is WordClass and (parts := _CLASS.fullmatch(name)):
             return f"class {parts[1]}"
+        if kind is WordClass and name == WALL:
+            return "the edge of a sentence"
         if kind in self._levels and "\\" in name:
             symbols = sequence_symbols(name, self._levels[kind])
             return (" · " if " " in "".join(symbols) else " ").join(symbols)

@@ -219,8 +219,8 @@ def test_a_miss_has_its_true_reason_and_the_nearest_thing(open_page):
     page = open_page(book)
     status, near = page.search("it is late")
     assert "3 words, and only runs of up to 2" in status and set(near[:2]) == {"it is", "is late"}
-    page.click("#kind option", page.texts("#kind option").index("words in a row"))
-    assert "The filter “words in a row” hides it" in page.search("anne")[0]
+    page.click("#kind option", page.texts("#kind option").index("phrase"))
+    assert "The filter “phrase” hides it" in page.search("anne")[0]
     page.click("#status button")
     assert page.texts("#results a > bdi")[0] == "anne"
 
@@ -258,7 +258,7 @@ def test_a_nodes_neighbours_are_grouped_by_relation(open_page):
     ) == {
         "… binds gene (1)": "g0",
         "gene lies in … (1)": "nucleus",
-        "gene MemberLink … (1)": "pathway",
+        "gene is a member of … (1)": "pathway",
     }
     assert "ListLink" not in page.each("main", "e.innerText")[0]
 
@@ -339,7 +339,7 @@ def test_a_grammar_shows_its_parses_and_classes(open_page):
     name = page.texts(".parse small")[0]
     page.click(".parse small a")
     page.arrive(name)
-    assert set(page.texts("h1 ~ p .token")) == {"the", "a"}
+    assert set(page.texts(".classmates .token")) == {"the", "a"}
     page.visit("purrs")
     assert set(page.texts(".classmates .token")) == {"purrs", "barks"}
 

@@ -58,7 +58,7 @@ function atomHeading(atom, details) {
       counts[atom] && figure(grouped(counts[atom]), levelOf(atom) ? (counts[atom] === 1 ? "time seen" : "times seen") : "count"),
       after && figure(grouped(before[0]), `different ${levelOf(atom).noun}s before it (backward freedom)`),
       after && figure(grouped(after[0]), `different ${levelOf(atom).noun}s after it (forward freedom)`)),
-    classNumber >= 0 && make("p", "Its commonest words are ", classWords(classNumber)),
+    classNumber >= 0 && make("p.classmates", "Its commonest words are ", classWords(classNumber)),
     details?.class !== undefined && make("p.classmates", "The grammar puts it in ", classLink(details.class), ": ", classWords(details.class)));
 }
 

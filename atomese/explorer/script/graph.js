@@ -18,7 +18,8 @@ function plainName(type) {
   const level = data.levels[type.level];
   if (!level) return type.name;
   if (level.characters) return "characters";
-  return type.runs ? `${level.noun}s in a row` : level.noun;
+  if (!type.runs) return level.noun;
+  return level.noun === "word" ? "phrase" : `run of ${level.noun}s`;
 }
 
 const kindOf = (node) =>

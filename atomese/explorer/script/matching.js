@@ -2,9 +2,10 @@
 
 const NEAREST = 8, LONGEST_COMPARED = 40;
 
-/** Fold away what a reader would not take for a difference: case, composition and curly quotes. */
-const fold = (text) => text.toLowerCase().normalize().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"').replaceAll("ς", "σ");
-const tight = (text) => text.replaceAll(" · ", "").replace(/\s+/g, "");
+/** Fold away what a reader would not take for a difference, such as case and curly quotes. */
+const fold = (text) =>
+  text.toLowerCase().normalize().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"').replaceAll("ς", "σ").replaceAll(" · ", " ");
+const tight = (text) => text.replace(/\s+/g, "");
 const isUncased = (text) => /\p{Lo}/u.test(text);
 
 const keys = [], joinedKeys = []; // Filled in as nodes are first searched, so that the page opens quickly.
@@ -21,8 +22,8 @@ function matches(text, among) {
   const key = fold(text), trimmed = key.trim().replace(/\s+/g, " ") || key, joined = tight(key), uncased = isUncased(key);
   const EQUAL_RANKS = 4, ranks = Array.from({ length: 7 }, () => []), scaffolding = ranks.map(() => []);
   const rankOf = (node) => {
-    const name = keyOf(node);
     if (!text || contents[node] === text) return 0;
+    const name = keyOf(node);
     if (name === key) return 1;
     if (name === trimmed) return 2;
     if (joined && (isRunOfWords(node) || uncased) && joinedKeyOf(node) === joined) return 3;
@@ -30,10 +31,10 @@ function matches(text, among) {
     return uncased && joinedKeyOf(node).includes(joined) ? 6 : -1;
   };
   for (const node of among) (isScaffolding(node) ? scaffolding : ranks)[rankOf(node)]?.push(node);
-  const equal = ranks.slice(0, EQUAL_RANKS).flat(), uncounted = scaffolding.slice(0, EQUAL_RANKS).flat();
+  const [equal, uncounted] = [ranks, scaffolding].map((each) => [].concat(...each.slice(0, EQUAL_RANKS)));
   // What was never counted comes last, unless it alone has the very name.
-  const order = equal.length ? [ranks, scaffolding] : [uncounted, ranks, scaffolding.slice(EQUAL_RANKS)];
-  return { found: order.flat(2), exact: equal.length + uncounted.length > 0 };
+  const order = equal.length ? [...ranks, ...scaffolding] : [uncounted, ...ranks, ...scaffolding.slice(EQUAL_RANKS)];
+  return { found: [].concat(...order), exact: equal.length + uncounted.length > 0 };
 }
 
 /** Return the least cost at which a row of items can be parted, where `cost` prices one part. */
@@ -88,6 +89,7 @@ function whyMissing(text, type) {
     const subject = isEither ? `That ${noun}, or run of ${noun}s,` : isRun ? `That run of ${noun}s` : `That ${noun}`;
     return absence(data.types.filter(fits), subject, isRun ? level.minCount : 1);
   });
+  if (data.countedInPart) reasons.push("Only the start of the text was counted.");
   return { reasons, tooLong: levels.every((level, i) => lengths[i] > level.order) };
 }
 

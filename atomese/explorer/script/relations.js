@@ -1,6 +1,10 @@
 // A node's neighbours in the graph, grouped by relation.
 
 const FIRST_NEIGHBOURS = 24;
+const VERBS = new Map([
+  ["InheritanceLink", "inherits from"], ["MemberLink", "is a member of"],
+  ["NeighbourLink", "is followed by"], ["UsageLink", "was written with"],
+]);
 
 /**
  * Return what a link that holds a node states, as {link, relation, parts}. A relation is a
@@ -17,26 +21,28 @@ function statementsOf(link, node) {
   return [{ link, relation: name, parts: members }];
 }
 
-/** Group a node's statements by their relation and by the node's place in them, largest first. */
+/** Group a node's statements by their relation and by the node's place in them. Pairs come first. */
 function relationsOf(node) {
   const groups = new Map(), isText = levelOf(node) || typeOf(node).routine;
   for (const statement of holdersOf(node).flatMap((link) => statementsOf(link, node))) {
     const { link, relation, parts } = statement;
     const isRoutine = typeof relation === "number" ? typeOf(relation).routine : typeOf(link).routine;
     if (isText && isRoutine) continue; // The tables of neighbours already sum these up.
-    const place = parts.length === 2 && typeOf(link).name !== "Section" && relation !== "EvaluationLink" ? parts.indexOf(node) : -1;
+    const isPair = parts.length === 2 && relation !== "Section" && relation !== "EvaluationLink";
+    const place = isPair ? parts.indexOf(node) : -1;
     const key = JSON.stringify([relation, place]);
     if (!groups.has(key)) groups.set(key, { relation, place, statements: [] });
     groups.get(key).statements.push(statement);
   }
-  return [...groups.values()].sort((a, b) => b.statements.length - a.statements.length);
+  return [...groups.values()].sort((a, b) => (a.place < 0) - (b.place < 0) || b.statements.length - a.statements.length);
 }
 
 /** Show a pair's relation as a sentence with a gap, and what fills the gap. Others show whole. */
 function relationGroup(node, { relation, place, statements }) {
-  const name = typeof relation === "number" ? token(relation) : make("b", visible(relation));
+  const verb = place >= 0 && VERBS.get(relation);
+  const name = typeof relation === "number" ? token(relation) : make("b", visible(verb || relation, true));
   const heading = [[nameOf(node), name, "…"], ["…", name, nameOf(node)]][place] ?? [name];
-  const about = typeof relation === "string" && typeOf(statements[0].link).about;
+  const about = !verb && typeof relation === "string" && typeOf(statements[0].link).about;
   const item = ({ link, parts }) =>
     make("li", expression(place < 0 ? link : parts[1 - place]), counts[link] && make("span.quiet", ` ${grouped(counts[link])}`));
   const list = make(place < 0 ? "ul.statements" : "ul.neighbours");

@@ -41,7 +41,7 @@ function sampleText({ name, cells, causes, at_gaps: atGaps, threshold }) {
     event.preventDefault();
     buttons[next]?.focus();
   };
-  return [name && make("h3.quiet", visible(name, true)), row, readout];
+  return make("div", name && make("h3.quiet", visible(name, true)), row, readout);
 }
 
 /** Show the samples. Those that were cut by one method share its explanation and its legend. */
