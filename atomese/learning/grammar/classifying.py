@@ -100,7 +100,6 @@ def word_classes(
 
 
 @with_grammar_docs
-@writing
 def reiterate(
     space: SpaceLike, sentences: TextSource, classes: Mapping[str, Hashable], rounds: int = 1, *,
     name: str | None = None, level: AtomType | None = None,
@@ -144,7 +143,15 @@ def reiterate(
     name = default if name is None else instance("name", name, str)
     if not any(lines):
         raise AtomeseValueError("there are no sentences to parse")
-    for _ in range(integer("rounds", rounds, 1)):
+    return _reiterate(space, lines, classes, integer("rounds", rounds, 1), name, level)
+
+
+@writing
+def _reiterate(
+    space: AtomSpace, lines: list[list[str]], classes: WordClasses, rounds: int, name: str,
+    level: AtomType,
+) -> WordClasses:  # fmt: skip
+    for _ in range(rounds):
         parses = Parser(space, classes=classes, level=level).parse_batch(lines)
         recount_sections(space, parses, level)
         tables = WordTables(space, level)

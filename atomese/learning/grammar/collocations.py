@@ -16,6 +16,7 @@ from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.word_tables import keeping_tables, word_level
 from atomese.spaces.owners import SpaceLike, space_of
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_links import all_splits
 from atomese.statistics.count_sources import (
     CountSource,
@@ -23,7 +24,7 @@ from atomese.statistics.count_sources import (
 )
 from atomese.statistics.formulas import share
 from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.sequence_names import context_symbols, sequence_name
+from atomese.statistics.sequence_names import Symbols, context_symbols, sequence_name
 from atomese.support.arrays import Floats, ints, run_starts
 from atomese.support.checks import integer, items, one_of
 from atomese.text.stops import is_punctuation
@@ -119,7 +120,6 @@ def phrases(
 
 
 @with_grammar_docs
-@writing
 def mark_phrases(
     space: SpaceLike, found: Table | Iterable[Sequence[str]], *, level: AtomType | None = None
 ) -> AtomArray:
@@ -145,11 +145,17 @@ def mark_phrases(
     (MemberLink (WordSequence "new york") (ConceptNode "set phrases"))
     """
     level = word_level(space := space_of(space), level)
+    listed = found["phrase"] if isinstance(found, Table) else items("found", found, "phrases")
+    return _mark(space, [context_symbols(phrase, level) for phrase in listed], level)
+
+
+@writing
+def _mark(space: AtomSpace, found: list[Symbols], level: AtomType) -> AtomArray:
     observed, store, names = LevelCounts(space, level, 1), space._store, []
-    for phrase in found["phrase"] if isinstance(found, Table) else items("found", found, "phrases"):
-        if len(symbols := context_symbols(phrase, level)) < 2:
+    for phrase in found:
+        if len(phrase) < 2:
             raise AtomeseValueError(f"a phrase is a tuple of two or more words, not {phrase!r:.60}")
-        names.append(sequence_name(observed.cased(symbols), level))
+        names.append(sequence_name(observed.cased(phrase), level))
     with keeping_tables(store):
         nodes = store.add_nodes(level.sequence._code, names)
         mark = np.full_like(nodes, store.add_node(ConceptNode._code, SET_PHRASES.name))

@@ -33,7 +33,6 @@ from atomese.text.stops import sentence_bounds
 
 
 @with_grammar_docs
-@writing
 def count_sections(space: SpaceLike, parses: Parse | Iterable[Parse]) -> None:
     """Count each parsed word's section: the word with the halves of its edges.
 
@@ -54,10 +53,15 @@ def count_sections(space: SpaceLike, parses: Parse | Iterable[Parse]) -> None:
     >>> sections(space, "eat")
     {(('cats', '-'), ('fish', '+')): 1}
     """
-    store, by_level = space_of(space)._store, dict[AtomType, list[Parse]]()
+    space, by_level = space_of(space), dict[AtomType, list[Parse]]()
     for each in [parses] if isinstance(parses, Parse) else items("parses", parses, "Parses"):
         by_level.setdefault(instance("a parse", each, Parse).level, []).append(each)
-    with keeping_tables(store):
+    _count_levels(space, by_level)
+
+
+@writing
+def _count_levels(space: SpaceLike, by_level: dict[AtomType, list[Parse]]) -> None:
+    with keeping_tables(space._store):
         for level, own in by_level.items():
             _count(LevelCounts(space, level, 1), own)
 

@@ -40,6 +40,8 @@ def skeletons(
             ahead[lacking] += future[i + 1, lacking | 1 << word] * fits[word]
         ahead[-1, wall] = i in lengths
         future[i] = ahead @ transitions.T
+        if i < lengths.start:  # Only ratios matter here, and a long sentence would underflow.
+            future[i] /= future[i].max()
     while True:
         classes, words, placed, last = list[int](), list[int](), 0, wall
         for i in range(lengths.stop):

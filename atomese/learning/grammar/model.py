@@ -162,7 +162,8 @@ class Grammar(SpaceOwner, Shown):
         the share that got another class. "sections" counts the distinct ones, and "bits_per_word"
         is the cost of the round's trees under their own sections.
         """
-        return Table(self._store.metadata.get(ROUNDS_KEY, {}))
+        columns = self._store.metadata.get(ROUNDS_KEY, {})
+        return Table({name: np.array(column) for name, column in columns.items()})
 
     @with_grammar_docs
     def parse(self, words: Sentence) -> Linkage:

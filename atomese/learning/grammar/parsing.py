@@ -163,7 +163,6 @@ class Parser:
         totals = counts.nonzero()[0]
         return Table({"score": (totals + lowest) * step, "trees": counts[totals]})
 
-    @reading
     def _scores(self, sentences: list[list[str]], positions: list[list[int]]) -> Floats:
         """Score every pair of the positions in each sentence."""
         both = zip(sentences, positions, strict=True)
@@ -171,6 +170,12 @@ class Parser:
             own = (scorer(words, i, j) for words, at in both for i, j in combinations(at, 2))
             checked = (number("an edge's score", each, -MAX_SCORE, MAX_SCORE) for each in own)
             return np.fromiter(checked, np.float64)
+        return self._built_in_scores(scorer, sentences, positions)
+
+    @reading
+    def _built_in_scores(
+        self, scorer: str, sentences: list[list[str]], positions: list[list[int]]
+    ) -> Floats:
         return SCORERS[scorer](*self._numbered(sentences, positions), self.classes)
 
     def _numbered(
