@@ -25,7 +25,7 @@ SMALL_TEXT = 500  # The counts of so few words say little, so length costs twice
 
 # How much a grammar trusts these scores beside the bits of its sections, and what it adds for each
 # doubling of an edge's length, since sections that are counted again drift to short links.
-EDGE_GAIN, ROOT_GAIN, LENGTH_GAIN = 3.0, 10.0, 1.5
+EDGE_GAIN, ROOT_GAIN, LENGTH_GAIN = 3.0, 20.0, 1.5
 
 # The columns of a table of what each word adds to an edge, alone or for each unit of something.
 _ON_LEFT, _ON_RIGHT, _FUNCTION = range(3)

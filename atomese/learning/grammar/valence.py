@@ -26,6 +26,10 @@ UNSEEN = 1e6  # Added to the bits of whatever no section has, so that a tree avo
 # Link Grammar's marks: "h" on the connector of a head, and "d" on that of its dependent.
 DIRECTIONS = ["h-", "h+", "d-", "d+"]
 
+# In a large text nearly every link and step is seen now and then. A grammar that allowed them all
+# would give a sentence millions of linkages, so those under these shares count as unseen.
+LEAST_LINK_SHARE, LEAST_STEP_SHARE = 0.01, 0.02
+
 _PRIOR_LINKS, _PRIOR_STEPS = 5.0, 0.1  # Counts that are added, so that everything has a cost.
 
 
@@ -46,9 +50,12 @@ class Dependents(NamedTuple):
 
 
 def valence_of(
-    size: int, classes: Ints, counts: Floats, rooted: Ints, taken: Dependents
+    size: int, classes: Ints, counts: Floats, rooted: Ints, taken: Dependents, strict: bool
 ) -> Valence:
-    """Pool sections, each with a class and a count. Those in `rooted` link to the wall."""
+    """Pool sections, each with a class and a count. Those in `rooted` link to the wall.
+
+    A finished grammar is `strict`. While it is being learned, a rare link may yet become common.
+    """
     cells = (taken.sides * size + classes[taken.sections]) * size + taken.classes
     links = np.bincount(cells, counts[taken.sections], 2 * size * size).reshape(2, size, size)
     steps = np.zeros((2, size, 4))
@@ -60,13 +67,18 @@ def valence_of(
     roots = np.bincount(classes[rooted], counts[rooted], size)
     uses = np.bincount(classes, counts, size) + 1
     shares = uses / uses.sum()
-    step_bits = _bits(steps.reshape(2, size, 2, 2), _PRIOR_STEPS).reshape(steps.shape)
-    return Valence(_bits(links, _PRIOR_LINKS * shares), step_bits, _bits(roots, shares))
+    link_share, step_share = (LEAST_LINK_SHARE, LEAST_STEP_SHARE) if strict else (0.0, 0.0)
+    step_bits = _bits(steps.reshape(2, size, 2, 2), _PRIOR_STEPS, step_share).reshape(steps.shape)
+    link_bits = _bits(links, _PRIOR_LINKS * shares, 0.0)
+    # A link is rare if it is a small share both of its head's links and of its dependent's.
+    least = link_share * np.minimum(links.sum(2, keepdims=True), uses)
+    link_bits[(links > 0) & (links < least)] += UNSEEN
+    return Valence(link_bits, step_bits, _bits(roots, shares, 0.0))
 
 
-def _bits(counts: Ints | Floats, prior: Floats | float) -> Floats:
-    smoothed = counts + prior
-    bits: Floats = np.log2(smoothed.sum(-1, keepdims=True) / smoothed) + UNSEEN * (counts == 0)
+def _bits(counts: Ints | Floats, prior: Floats | float, least_share: float) -> Floats:
+    smoothed, rare = counts + prior, counts <= least_share * counts.sum(-1, keepdims=True)
+    bits: Floats = np.log2(smoothed.sum(-1, keepdims=True) / smoothed) + UNSEEN * rare
     return bits
 
 
@@ -74,7 +86,9 @@ def valence_of_trees(size: int, classes: Ints, heads: Ints) -> Valence:
     """Pool the sections of parsed text, given each position's class and its head's position."""
     linked = (heads != ROOT).nonzero()[0]
     taken = Dependents(heads[linked], ints(linked > heads[linked]), classes[linked])
-    return valence_of(size, classes, np.ones(len(heads)), (heads == ROOT).nonzero()[0], taken)
+    return valence_of(
+        size, classes, np.ones(len(heads)), (heads == ROOT).nonzero()[0], taken, strict=False
+    )
 
 
 def connectors_of(heads: Ints) -> tuple[Ints, Ints, Ints]:
@@ -105,7 +119,7 @@ def stored_valence(store: Store, chain: Chain) -> Valence:
     heading = (left | right) & (partners >= 0) & (partners < size)
     taken = Dependents(sections[heading], ints(right[heading]), partners[heading])
     counts = np.maximum(table.counts[ours], 1).astype(np.float64)
-    return valence_of(size, classes[ours], counts, sections[partners == size], taken)
+    return valence_of(size, classes[ours], counts, sections[partners == size], taken, strict=True)
 
 
 def tree_bits(valence: Valence, classes: Ints, heads: Ints) -> Floats:
