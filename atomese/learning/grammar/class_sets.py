@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atomese.atoms.access import Store, reading, writing
+from atomese.atoms.alphabet import may_be_symbol
 from atomese.atoms.settings import settings_of
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink, Token, Word, check_level
@@ -101,7 +102,7 @@ class WordClasses(Tabular, Mapping[str, int]):
             kept = set(self.table()[word]["word"])
             groups = (filter(kept.__contains__, group) for group in self.groups)
             return WordClasses(groups, self.name, self.level, self.lowercase)
-        if isinstance(word, str) or (isinstance(word, Term) and word.type is self.level):
+        if may_be_symbol(word, self.level):
             name = counted_name(word, self.level, self.lowercase)
             if name in self._numbers:
                 return self._numbers[name]

@@ -23,7 +23,8 @@ from atomese.learning.grammar.scorers import SCORERS
 from atomese.learning.grammar.word_tables import WordTables, word_level
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.count_sources import CountSource, lasting
-from atomese.streams.stream import Stream, Streams
+from atomese.streams.listings import Streams
+from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, ints, offsets_of
 from atomese.support.checks import instance, number, one_of
 from atomese.text.sources import Source, TextSource, in_batches, level_of

@@ -12,7 +12,7 @@ from atomese.support.arrays import Flags, Floats, Ints, numbered
 from atomese.support.kernels import kernel
 from atomese.text.stops import is_punctuation
 
-# These were fitted once, for all languages alike; docs/grammar.md gives the method.
+# These were fitted once, for all languages alike; docs/explanation/grammar.md says how.
 FUNCTION_SHARE = 0.002  # A word with this share of the text is half a function word.
 ROOT_FUNCTION, ROOT_OPENS, ROOT_BEFORE_FUNCTION, ROOT_NUMBER = -3.1, -0.4, 4.4, -3.2  # In bits.
 ROOT_LAST, ROOT_EARLY_BY_HABIT = 2.3, 1.4

@@ -10,8 +10,8 @@ from atomese.learning.grammar.word_tables import WordTables
 from atomese.support.arrays import Floats, Ints, ints, offsets_of, ranges
 from atomese.support.kernels import kernel
 
-# In bits. These were fitted once, for all languages alike; docs/grammar.md gives the method, and
-# `Roles` the traits. "Root" is the square root of the chance that a word is the sentence's root.
+# In bits. These were fitted once, for all languages alike; docs/explanation/grammar.md says how.
+# `Roles` has the traits. "Root" is the square root of the chance that a word is the root.
 NEIGHBOURS = 2.2
 LENGTH, LENGTH_BY_ROOT = -2.3, 0.2  # For each doubling of an edge's length.
 LENGTH_BY_OPENING, LENGTH_BY_OPENING_AND_FUNCTION = 0.4, 1.8  # Likewise, by its right word.
