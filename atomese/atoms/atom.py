@@ -451,6 +451,7 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         AtomeseValueError
             If a count would fall below 0 or exceed 2**63 - 1. No count is changed then.
         """
+        self._refuse_other_order(by)
         self._increment(_amounts(by, len(self)))
 
     @writing
@@ -498,10 +499,22 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
             each = [frozen(values)] * len(self)
         else:
             given: Any = values
+            self._refuse_other_order(given)
             each = list(map(frozen, ordered("values", given, "one value, or one for each atom")))
         if len(each) != len(self):
             raise AtomeseValueError(f"got {len(each):,} values for {counted(len(self), 'atom')}")
         self._set_values(frozen_key(key), each)
+
+    def _refuse_other_order(self, row: Any) -> None:
+        """Refuse a Series that labels its entries with these atoms' names, in another order."""
+        labels = row.index.tolist() if hasattr(row, "iloc") and row.ndim == 1 else []
+        if labels and isinstance(labels[0], str):
+            names = [None if atom.type.is_link else atom.name for atom in self]
+            if labels != names and set(labels) == set(names):
+                raise AtomeseValueError(
+                    "the Series has these atoms' names in another order, and is read by position; "
+                    "pass series[atoms.names]"
+                )
 
     @writing
     def _set_values(self, key: Key, values: list[Any]) -> None:

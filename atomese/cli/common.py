@@ -73,7 +73,7 @@ def check_output(
             raise AtomeseValueError(f"cannot write {output}: its folder is read-only")
         if output.exists() and any(_is_read_from(output, path) for path in inputs):
             raise AtomeseValueError(f"{output} is also an input; write to another file")
-    check_replaceable(output, None if overwrite else kind)
+    check_replaceable(output, kind, overwrite)
 
 
 def _is_read_from(file: Path, path: Path) -> bool:

@@ -12,7 +12,7 @@ from atomese.errors import AtomeseValueError
 
 VERSION = 2
 
-_ARRAY_32 = b"\xdd"
+ARRAY_32 = b"\xdd"
 _MARK: bytes = msgpack.packb("atomese snapshot")
 _START = 5  # The mark follows the array's type and length.
 _END: bytes = msgpack.packb({"end crc32": bytes(4)})[:-4]
@@ -21,7 +21,7 @@ _BLOCK = 1 << 22
 
 def write_envelope(file: BinaryIO, records: Iterable[bytes], count: int) -> None:
     """Write one msgpack array around `count` packed records."""
-    opening = _ARRAY_32 + (count + 3).to_bytes(4) + _MARK + msgpack.packb(VERSION)
+    opening = ARRAY_32 + (count + 3).to_bytes(4) + _MARK + msgpack.packb(VERSION)
     checksum = 0
     for part in chain([opening], records, [_END]):
         file.write(part)
@@ -78,7 +78,7 @@ def _fault(file: BinaryIO, size: int) -> str | None:
         return "was altered or damaged: its checksum does not match"
     if not size:
         return "is empty: it was cut short, or never written"
-    if head[:1] != _ARRAY_32 or not _MARK.startswith(head[_START:]):
+    if head[:1] != ARRAY_32 or not _MARK.startswith(head[_START:]):
         return "is not an atomese snapshot"
     file.seek(0)
     try:

@@ -12,8 +12,7 @@ from atomese.interchange.declarations import labels_for
 from atomese.interchange.selection import EXPORT_DOCS, Exportable, Selection
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
-from atomese.support.files import PathLike
-from atomese.text.opening import replacing_compressed
+from atomese.support.files import PathLike, replacing
 
 
 @fill_docstring(EXPORT_DOCS)
@@ -92,5 +91,5 @@ def write_hif(space: Exportable, path: PathLike) -> None:
     >>> len(json.loads(pathlib.Path("space.json").read_text())["edges"])
     1
     """
-    with replacing_compressed(path) as file:
+    with replacing(path) as file:
         file.write(json.dumps(to_hif(space), allow_nan=False).encode())

@@ -17,11 +17,11 @@ from atomese.interchange.selection import EXPORT_DOCS, Exportable, Selection
 from atomese.interchange.sexpr_reader import STRING
 from atomese.interchange.sexpr_writer import chunks_of
 from atomese.spaces.space import AtomSpace
-from atomese.support.checks import instance
+from atomese.support.checks import instance, names_a_file
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
-from atomese.support.files import PathLike, as_path
-from atomese.text.opening import open_text, replacing_compressed
+from atomese.support.files import PathLike, as_path, replacing
+from atomese.text.opening import open_text
 
 _SHOWN_SKIPS = 100
 _UP_TO_FIRST_LINE_END = re.compile(rf'(?:[^";\r\n]++|{STRING}|;[^\r\n]*+)*+(\r\n?|\n)', re.DOTALL)
@@ -115,9 +115,10 @@ def from_sexpr(text: str, *, into: AtomSpace | None = None, skip_code: bool = Fa
     >>> from_sexpr('(List (Concept "a" (stv 0.9 1)))')[ConceptNode("a")].values
     {'stv': (0.9, 1.0)}
     """
-    return _read(
-        instance("the text", text, str).removeprefix("\ufeff"), "the text", into, skip_code
-    )
+    text = instance("the text", text, str).removeprefix("\ufeff")
+    if "(" not in text and names_a_file(text):
+        raise AtomeseValueError(f"from_sexpr takes text, and {text!r} names a file; use read_sexpr")
+    return _read(text, "the text", into, skip_code)
 
 
 def _read(text: str, source: str, into: AtomSpace | None, skip_code: bool) -> AtomSpace:
@@ -172,7 +173,7 @@ def write_sexpr(space: Exportable, path: PathLike) -> None:
 
 @reading
 def _write(selection: Selection, path: PathLike) -> None:
-    with replacing_compressed(path) as out:
+    with replacing(path) as out:
         for chunk in chunks_of(selection):
             out.write(chunk.encode())
 

@@ -16,11 +16,12 @@ from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token
 from atomese.atoms.values import MAX_VALUE_DEPTH, frozen, frozen_key
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.interchange.declarations import Declarations, TypeLabels, recorded_levels
-from atomese.interchange.envelope import read_envelope, write_envelope
+from atomese.interchange.envelope import ARRAY_32, read_envelope, write_envelope
 from atomese.interchange.migration import respell_numbers
 from atomese.spaces.space import AtomSpace
 from atomese.streams.chains import EMPTY_STREAM_KEY
 from atomese.support.checks import instance, integer
+from atomese.support.compression import DAMAGED, is_compressed, opener_of
 from atomese.support.files import PathLike, as_path, naming_errors, replacing
 
 _CHUNK_BYTES = 1 << 22
@@ -39,7 +40,7 @@ def save(
     """Write a snapshot, with `metadata` beside the space's own."""
     flat = flatten_store(space._store)
     flat.metadata = flat.metadata | (metadata or {})
-    with replacing(path, None if overwrite else "snapshot") as file:
+    with replacing(path, "snapshot", overwrite) as file:
         _write(flat, file)
 
 
@@ -52,6 +53,13 @@ def to_bytes(space: AtomSpace) -> bytes:
 def load(path: PathLike) -> AtomSpace:
     path = as_path(path)
     with naming_errors("read", path), path.open("rb") as file:
+        # The first release saved without compressing, whatever the name.
+        if is_compressed(path) and not file.peek(1).startswith(ARRAY_32):
+            try:
+                with opener_of(path)(file, "rb") as packed:
+                    return _read(io.BytesIO(packed.read()), path)
+            except DAMAGED as error:
+                raise AtomeseValueError(f"cannot decompress {path}: {error}") from None
         return _read(file if file.seekable() else io.BytesIO(file.read()), path)
 
 

@@ -485,6 +485,7 @@ class AtomSpace(Shown):
         ----------
         path : str or Path
             The file to write. An existing file is replaced only once the new one is complete.
+            A name that ends in .gz, .bz2 or .xz gives a compressed snapshot.
         overwrite : bool, default False
             Whether to replace a file that is not a snapshot.
 

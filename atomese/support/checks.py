@@ -114,7 +114,7 @@ def refuse_file_names(texts: Sequence[object]) -> None:
     A name has a suffix or a folder, so a text such as "a" is taken whatever files there are.
     """
     names = [str(text) for text in texts if isinstance(text, str) and _is_like_a_name(text)]
-    if len(names) == len(texts) and (found := next(filter(_names_a_file, names), None)):
+    if len(names) == len(texts) and (found := next(filter(names_a_file, names), None)):
         way = f"Path().glob({found!r})" if "*" in found else f"Path({found!r})"
         raise AtomeseValueError(
             f"{found!r} names a file or a folder, but a str is taken as the text itself; pass "
@@ -126,7 +126,10 @@ def _is_like_a_name(text: str) -> bool:
     return len(text) <= _LONGEST_PATH and "\n" not in text and bool(_NAME.search(text))
 
 
-def _names_a_file(text: str) -> bool:
+def names_a_file(text: str) -> bool:
+    """Tell whether a text looks like a name, and a file, a folder or a match of it exists."""
+    if not _is_like_a_name(text):
+        return False
     folder, name = os.path.split(os.path.expanduser(text))  # noqa: PTH111
     try:
         if "*" in name:

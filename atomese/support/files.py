@@ -7,7 +7,7 @@ import secrets
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeAlias
 
@@ -18,6 +18,7 @@ from atomese.errors import (
     AtomeseValueError,
 )
 from atomese.support.checks import wrong_type
+from atomese.support.compression import DAMAGED, compressing, is_compressed, opener_of
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -65,6 +66,9 @@ def is_of_kind(path: Path, *kinds: str) -> bool:
     """Tell from its first bytes whether a regular file is of a kind that we write."""
     with naming_errors("read", path), path.open("rb") as file:
         opening = file.read(_OPENING_BYTES)
+    if is_compressed(path):
+        with suppress(OSError, *DAMAGED), opener_of(path)(path, "rb") as file:
+            opening = file.read(_OPENING_BYTES)
     return any(_OPENINGS[kind].match(opening) for kind in kinds)
 
 
@@ -82,14 +86,21 @@ def is_written_in_place(path: Path) -> bool:
     return _descriptor_of(path) is not None or (path.exists() and not path.is_file())
 
 
-def check_replaceable(path: Path, kind: str | None = None) -> None:
-    """Refuse a file that is read-only, or that holds something other than a `kind`."""
+def check_replaceable(path: Path, kind: str | None = None, overwrite: bool = False) -> None:
+    """Refuse a file that is read-only, or that holds something other than a `kind`.
+
+    `overwrite` lets any kind go but a snapshot, which only a snapshot replaces.
+    """
     with naming_errors("write", path):
         if is_written_in_place(path) or not path.exists():
             return
         if not os.access(path, os.W_OK):  # Renaming over it would need no such permission.
             raise PermissionError(errno.EACCES, "it is read-only; write to another file")
-        if kind and path.stat().st_size and not is_of_kind(path, kind):
+        if kind != "snapshot" and is_of_kind(path, "snapshot"):
+            raise AtomeseValueError(
+                f"{path} is a snapshot, which only a snapshot replaces; write to another file"
+            )
+        if kind and not overwrite and path.stat().st_size and not is_of_kind(path, kind):
             raise AtomeseValueError(
                 f"{path} exists and is not an atomese {kind}; write to another file, or replace "
                 "it with --overwrite, or with overwrite=True in Python"
@@ -97,17 +108,19 @@ def check_replaceable(path: Path, kind: str | None = None) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike, kind: str | None = None) -> Iterator[BinaryIO]:
+def replacing(
+    path: PathLike, kind: str | None = None, overwrite: bool = False
+) -> Iterator[BinaryIO]:
     """Open a new file that takes the place of `path` only once it is whole and on disk.
 
-    With a `kind`, such as "snapshot", only a file of that kind or an empty one is replaced.
+    It is compressed if its name says so. `check_replaceable` tells which files are kept.
     """
     named = as_path(path)
-    check_replaceable(named, kind)
+    check_replaceable(named, kind, overwrite)
     with naming_errors("write", named):
         if is_written_in_place(named):
-            with _open_in_place(named) as file:
-                yield file
+            with _open_in_place(named) as file, compressing(file, named) as packed:
+                yield packed
             return
         target = Path(os.path.realpath(named))
         partial = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.partial")
@@ -115,7 +128,8 @@ def replacing(path: PathLike, kind: str | None = None) -> Iterator[BinaryIO]:
             with _named_when_whole(partial) as file:
                 if target.exists() and hasattr(os, "fchmod"):
                     os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
-                yield file
+                with compressing(file, named) as packed:
+                    yield packed
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(target)

@@ -1,23 +1,19 @@
 """Finding the files of a corpus, and opening text files, compressed or not."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
 import os
 import re
 import stat
 import sys
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import TextIO
 
 from atomese.errors import AtomeseValueError
 from atomese.support.checks import instance, lines_of
+from atomese.support.compression import DAMAGED, is_compressed, opener_of
 from atomese.support.files import (
     PathLike,
     as_path,
@@ -29,8 +25,6 @@ from atomese.support.files import (
 
 STANDARD_INPUT = Path("-")
 
-OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-
 # What file managers, archivers and editors leave in a folder.
 _LITTER = re.compile(
     r"\..*|(eh)?thumbs\.db|desktop\.ini|\$recycle\.bin|.*:zone\.identifier|__macosx|icon\r"
@@ -38,10 +32,6 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 _OUTPUTS = "snapshot", "lexicon", "page", "dictionary", "ARPA model", "dump"
-
-
-def is_compressed(path: Path) -> bool:
-    return path.suffix.lower() in OPENERS
 
 
 def content_suffix(path: Path) -> str:
@@ -130,8 +120,7 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
             file = io.TextIOWrapper(sys.stdin.buffer, codec)
             stack.callback(file.detach)
         else:
-            opener = OPENERS.get(path.suffix.lower(), open)
-            file = stack.enter_context(opener(path, "rt", encoding=codec))
+            file = stack.enter_context(opener_of(path)(path, "rt", encoding=codec))
         try:
             yield file
         except UnicodeError as error:
@@ -139,20 +128,8 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
                 f"{name} is not {encoding} text ({getattr(error, 'reason', error)}); name its "
                 "encoding with --encoding, or with encoding= in Python"
             ) from None
-        except (EOFError, lzma.LZMAError, zlib.error) as error:
+        except DAMAGED as error:
             raise AtomeseValueError(f"cannot decompress {name}: {error}") from None
 
 
-@contextmanager
-def replacing_compressed(path: PathLike) -> Iterator[BinaryIO]:
-    """Like `replacing`, and compress what is written if the name ends in .gz, .bz2 or .xz."""
-    path = as_path(path)
-    opener = OPENERS.get(path.suffix.lower())
-    with replacing(path) as file, ExitStack() as stack:
-        if opener is gzip.open:  # Its header holds a name, which must not be the temporary one.
-            opener = partial(_gzip_named, path.stem)
-        yield stack.enter_context(opener(file, "wb")) if opener else file
-
-
-def _gzip_named(name: str, file: BinaryIO, mode: str) -> gzip.GzipFile:
-    return gzip.GzipFile(name, mode, fileobj=file, mtime=0)
+replacing_compressed = replacing

@@ -1,8 +1,10 @@
 """Arrays of atoms answer as a loop over their atoms would."""
 
 import operator
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import content, refused
 from hypothesis import given
@@ -133,3 +135,12 @@ def test_numbers_compare_with_plain_numbers():
     assert (numbers > 4).tolist() == [True, False, True] == (numbers != 4.0).tolist()
     with refused(TypeError, "with the number 4"):
         space.add([a]) > 4  # noqa: B015
+
+
+def test_a_series_that_names_the_atoms_in_another_order_is_refused():
+    atoms, series = AtomSpace().add_nodes(Token, ["a", "b"]), pd.Series({"b": 2, "a": 1})
+    for write in (atoms.increment, partial(atoms.set_values, "k")):
+        with refused(ValueError, "another order"):
+            write(series)
+        write(series[atoms.names])
+    assert atoms.counts.tolist() == atoms.get_values("k").tolist() == [1, 2]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from atomese import AtomeseError, AtomSpace, Token, Word, learn, observe, read_corpus
+from atomese import AtomeseError, AtomSpace, Token, Word, from_sexpr, learn, observe, read_corpus
 from atomese.display.tables import Table
 from atomese.support.checks import flat, items, lines_of, ordered
 
@@ -83,3 +83,8 @@ def test_a_table_is_not_learned_as_its_column_names():
     for call in (learn, tokenizer.tokenize_batch):
         with pytest.raises(AtomeseError, match="one column"):
             call(table)
+
+
+def test_a_name_is_not_read_as_atomese(folder):
+    with pytest.raises(AtomeseError, match="use read_sexpr"):
+        from_sexpr("a.txt", skip_code=True)

@@ -1,14 +1,26 @@
 """Writing a file never destroys another, and never leaves half of one."""
 
+import bz2
 import gzip
+import lzma
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pytest
-from helpers import refused
+from helpers import content, refused
 
-from atomese import AtomSpace, from_sexpr, learn, read_sexpr, write_sexpr
+from atomese import (
+    AtomSpace,
+    LanguageModel,
+    explore,
+    from_sexpr,
+    learn,
+    read_sexpr,
+    write_hif,
+    write_sexpr,
+)
 from atomese.support.files import replacing
 
 
@@ -21,7 +33,7 @@ def path(tmp_path):
 def test_a_snapshot_replaces_only_a_snapshot_or_an_empty_file(path):
     for owner in (from_sexpr('(Concept "a")'), learn(["the cat sat"])):
         path.write_text("precious")
-        with refused(ValueError, "not a snapshot.*overwrite=True"):
+        with refused(ValueError, "not an atomese snapshot.*overwrite=True"):
             owner.save(path)
         assert path.read_text() == "precious"
         owner.save(path, overwrite=True)
@@ -30,6 +42,31 @@ def test_a_snapshot_replaces_only_a_snapshot_or_an_empty_file(path):
         os.truncate(path, size)
         AtomSpace().save(path)
         assert not len(AtomSpace.load(path))
+
+
+@pytest.mark.parametrize("name", ["model", "model.gz"])
+def test_no_export_replaces_a_snapshot(tmp_path, name):
+    (tokenizer := learn(["the cat sat"])).save(path := tmp_path / name)
+    saved, model = path.read_bytes(), LanguageModel(AtomSpace().add_stream("ab"))
+    exports = [partial(write, tokenizer) for write in (write_sexpr, write_hif, explore)]
+    for export in (*exports, tokenizer.save_lexicon, model.write_arpa):
+        with refused(ValueError, "is a snapshot"):
+            export(path)
+    assert path.read_bytes() == saved
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("XZ", lzma)])
+def test_a_snapshot_is_compressed_by_its_name(tmp_path, suffix, module):
+    space, path = from_sexpr('(Concept "a")'), tmp_path / f"space.atoms.{suffix}"
+    space.save(tmp_path / "plain")
+    path.write_bytes(plain := (tmp_path / "plain").read_bytes())  # As the first release saved it.
+    for _ in range(2):
+        assert content(AtomSpace.load(path)) == content(space)
+        space.save(path)
+        assert module.decompress(path.read_bytes()) == plain
+    os.truncate(path, 40)
+    with refused(ValueError, "cannot decompress"):
+        AtomSpace.load(path)
 
 
 def test_a_read_only_file_is_kept(path, monkeypatch):

@@ -12,9 +12,9 @@ from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.words.model_atoms import word_name
-from atomese.support.files import PathLike, as_path
+from atomese.support.files import PathLike, as_path, replacing
 from atomese.text.corpus import UNSPACED
-from atomese.text.opening import content_suffix, open_text, replacing_compressed
+from atomese.text.opening import content_suffix, open_text
 
 HEADER = ("word", "count")
 
@@ -134,5 +134,5 @@ def write_lexicon(lexicon: Table, level: AtomType, path: PathLike) -> None:
             writer.writerow(("'" + name if _FORMULA.match(name) else name, count))
     else:
         text.writelines(line + "\n" for line in lexicon_lines(lexicon, level))
-    with replacing_compressed(file) as opened:
+    with replacing(file) as opened:
         opened.write(text.getvalue().encode())
