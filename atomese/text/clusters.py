@@ -15,7 +15,8 @@ from atomese.support.utf8 import encode_text
 from atomese.text.encoded import Encoded, compose
 
 # Unicode's cluster, and any combining mark that it leaves out, such as a Burmese vowel sign.
-_CLUSTER = regex.compile(r"\X(?:(?<![\r\n])(?=\p{M})\X)*")
+# Flags are paired first, because \X looks back over a whole run of them for each.
+_CLUSTER = regex.compile(r"\p{RI}{2}(?=\p{RI})|\X(?:(?<![\r\n])(?=\p{M})\X)*")
 _POINT = np.dtype(np.int32)
 _JOINING = regex.compile(r"\p{M}|[^\p{GCB=Other}\p{GCB=Control}\p{GCB=LV}\p{GCB=LVT}\r\n]")
 

@@ -156,14 +156,14 @@ def _find_paths(
     """
     words, learning, nowhere = model.words, len(held) > 0, _tagged(NEVER, 0)
     ends[0, WORD], ends[0, START], ends[0, PREVIOUS] = EDGE, 0, BEST
-    _keep(words, paths[0], ends, _tagged(0, 0), nowhere, 0)
+    _keep(words, paths[0], ends, _tagged(0, 0), nowhere, wide(0))
     paths[0, SPELLED:LONG_START], paths[0, LONG_START] = NEVER, 0
     for end in range(1, size + 1):
         at, closes = first + end - 1, end == size
         score, start = _spell_on(model.spelling, paths, end)
         ends[0, WORD], ends[0, START], ends[0, PREVIOUS] = NEW, start, paths[start, BACKED_PATH]
         if joined[at] and not closes:
-            _keep(words, paths[end], ends, nowhere, nowhere, 0)
+            _keep(words, paths[end], ends, nowhere, nowhere, wide(0))
             continue
         best, second = _tagged(score + closes * words[NEW, CLOSING], 0), nowhere
         word, row = paths[end, FOUND_WORD], 1

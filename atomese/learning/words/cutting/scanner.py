@@ -12,6 +12,7 @@ from atomese.learning.words.cutting.addresses import (
     name_stop,
     reference_stop,
 )
+from atomese.learning.words.cutting.pair_table import wide
 from atomese.learning.words.cutting.unicode_rules import (
     ADDRESS,
     APOSTROPHE,
@@ -167,7 +168,7 @@ def scan_line(keys: Codes, kinds: Bytes, gaps: Bytes, dense_by_default: bool) ->
     """
     _settle_segmented(keys, kinds)
     dense = _begins_densely(kinds, dense_by_default)
-    start = searched = 0  # No address begins before `searched`.
+    start = searched = wide(0)  # No address begins before `searched`.
     while start < len(keys):
         kind, stop, address = kinds[start], 0, 0
         if CASED <= kind <= DIGIT and start >= searched:

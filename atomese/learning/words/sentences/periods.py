@@ -5,7 +5,7 @@ does. Bayes' rule weighs the two by the word's length, by how often it has a per
 follows that period. The first two clues are those of Kiss and Strunk's Punkt (2006).
 
 The constants are round prior guesses, which a text's own counts soon outweigh. They were checked
-on the corpora in docs/sentences.md.
+on the corpora in docs/explanation/words.md.
 """
 
 import re
