@@ -274,3 +274,19 @@ def test_no_call_takes_keys_or_column_names_for_a_list(replace):
             call()
             taken.append(call.func)
     assert not taken
+
+
+def test_no_call_holds_a_lock_while_it_waits_for_an_iterator():
+    held, waits = [], []
+
+    def watched(s, rows):
+        for row in rows:
+            waits.append(row)
+            if any(each._store.lock._is_owned() for each in (s.space, s.learned, s.grammar)):
+                held.append(call.func)
+            yield row
+
+    for call in with_lists_replaced(watched):
+        with suppress(AtomeseError):
+            call()
+    assert waits and not held

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, ValuesView
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, overload
@@ -15,7 +15,6 @@ from atomese.atoms.access import InSpace, reading, writing
 from atomese.atoms.alphabet import (
     Symbol,
     encode,
-    is_integer,
     is_numeric,
     is_one_symbol,
     symbols_named,
@@ -25,16 +24,16 @@ from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview, quote
-from atomese.display.tables import Table, Tabular, selected
-from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseKeyError, AtomeseValueError
+from atomese.display.tables import Table, Tabular
+from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseValueError
 from atomese.storage import compact
 from atomese.storage.codes import EVALUATION_LINK, LINK_TYPE_NODE, MISSING, TOKEN_LINK
 from atomese.storage.store import Store
 from atomese.streams import chains, editing, naming, timestamps
 from atomese.streams.clocks import Time, listed_times, to_ticks
-from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_space, in_streams
+from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_streams
 from atomese.support.arrays import Codes, Ints, ints
-from atomese.support.checks import instance, integer
+from atomese.support.checks import integer
 from atomese.support.docstrings import fill_docstring
 
 if TYPE_CHECKING:
@@ -471,132 +470,3 @@ def tokens_of_many(
 @reading
 def _stream_of(space: AtomSpace, name: str, window: range | None) -> Stream:
     return space.streams[name] if window is None else space.streams[name]._slice(window)
-
-
-@fill_docstring(OCCURRENCE_DOCS)
-class StreamList(Tabular, list[Stream]):
-    """A list of streams, as a slice of `AtomSpace.streams` gives. `in` takes a stream or a name."""
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(at := selected(index, len(self), "stream"), int):
-            return super().__getitem__(at)
-        return StreamList(self[i] for i in np.arange(len(self))[at])
-
-    def __contains__(self, item: object) -> bool:
-        return any(item in (stream, stream.name) for stream in self)
-
-    def occurrences(
-        self, token: Sought, width: int = 10, *, level: AtomType | None = None
-    ) -> Concordance:
-        """List where a token, or a run of tokens, occurs in these streams.
-
-        Parameters
-        ----------
-        %(sought)s
-        %(sought_level)s
-
-        Returns
-        -------
-        Concordance
-            Each occurrence in its context, by stream and then by position.
-        """
-        return in_streams(self, token, level, width)
-
-    def table(self) -> Table:
-        """Return a row for each stream: its `name`, the name of its `level`, and its `length`."""
-        names, levels = [each.name for each in self], [each.level.name for each in self]
-        return Table({"name": names, "level": levels, "length": ints(list(map(len, self)))})
-
-    def __repr__(self) -> str:
-        return _listing((stream.name for stream in self), len(self))
-
-
-def _listing(names: Iterable[str], length: int) -> str:
-    listed = preview(map(quote, names), length)
-    return f"<{counted(length, 'stream')}{': ' if listed else ''}{listed}>"
-
-
-@fill_docstring(OCCURRENCE_DOCS)
-class Streams(InSpace, Tabular, Mapping[str, Stream]):
-    """A live mapping of a space's streams by name, oldest first.
-
-    Iterating gives the names, as for any mapping, and `values` gives the streams. An int picks a
-    stream by its place, and a slice gives a list of streams. Both the mapping and a slice have
-    `to_pandas`.
-
-    Attributes
-    ----------
-    space : AtomSpace
-        The space that holds the streams.
-    """
-
-    def __init__(self, space: AtomSpace) -> None:
-        self.space = space
-
-    @reading
-    def _nodes(self) -> Ints:
-        return chains.all_streams(self._store)
-
-    @reading
-    def _find(self, name: str) -> int:
-        node = self._store.find_node(LINK_TYPE_NODE, name)
-        return node if chains.is_stream(self._store, node) else MISSING
-
-    @overload
-    def __getitem__(self, name: str | int) -> Stream: ...
-    @overload
-    def __getitem__(self, name: slice) -> StreamList: ...
-    @reading
-    def __getitem__(self, name: str | int | slice) -> Stream | StreamList:
-        if isinstance(name, slice):
-            nodes = self._nodes()[selected(name, len(self), "stream")]
-            return StreamList(streams_at(self.space, nodes.tolist()))
-        if is_integer(name):
-            if not -len(self) <= (at := int(name)) < len(self):
-                raise AtomeseIndexError(f"there is no stream {at}; the space has {self!r}")
-            return Stream(self.space, self._nodes().item(at))
-        name = instance("a stream's name", name, str)
-        if (node := self._find(name)) == MISSING:
-            raise AtomeseKeyError(f"no stream is named {clip(quote(name))}; the space has {self!r}")
-        return Stream(self.space, node)
-
-    def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and self._find(name) != MISSING
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._store.names(self._nodes()))
-
-    def __len__(self) -> int:
-        return len(self._nodes())
-
-    def values(self) -> ValuesView[Stream]:
-        """Return the streams as they are now, without looking each up by its name."""
-        return dict(enumerate(self[:])).values()
-
-    def occurrences(
-        self, token: Sought, width: int = 10, *, level: AtomType | None = None
-    ) -> Concordance:
-        """List where a token, or a run of tokens, occurs in these streams.
-
-        Parameters
-        ----------
-        %(sought)s
-        %(sought_level)s
-
-        Returns
-        -------
-        Concordance
-            Each occurrence in its context, by stream and then by position.
-        """
-        return in_space(self.space, token, level, width)
-
-    @reading
-    def table(self) -> Table:
-        """Return a row for each stream: its `name`, the name of its `level`, and its `length`."""
-        return self[:].table()
-
-    def __repr__(self) -> str:
-        return _listing(self._store.names(self._nodes()[:6]), len(self))
-
-    def _html(self) -> str:
-        return html.table(["name", "level", "length"], self[: html.ROWS].table(), len(self))
