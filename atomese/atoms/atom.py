@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from atomese.atoms import comparing, resolve
 from atomese.atoms.access import InSpace, keepsake, reading, writing
 from atomese.atoms.members import Members
-from atomese.atoms.terms import Term
+from atomese.atoms.terms import Term, texts_of
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, TokenInstance, check_type
 from atomese.atoms.values import Key, Values, as_numbers, frozen, frozen_key, is_one_value
 from atomese.display import html
@@ -524,7 +524,7 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
     def table(self) -> Table:
         """Return a row for each atom: `atom` as Atomese, the name of its `type`, and `count`."""
         types = [atom.type.name for atom in self]
-        return Table({"atom": list(map(str, self)), "type": types, "count": self.counts})
+        return Table({"atom": texts_of(self), "type": types, "count": self.counts})
 
     def _html(self) -> str:
         rows = ((a, a.count if a in self.space else html.literal("removed")) for a in self)

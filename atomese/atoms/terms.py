@@ -5,7 +5,7 @@ Nothing here recurses, so links nest to any depth.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
@@ -125,16 +125,7 @@ class Term:
         return (left.type.name, left.type._code) < (right.type.name, right.type._code)
 
     def __str__(self) -> str:
-        rest = pieces(self)
-        text = "".join(islice(rest, _FEW_PIECES))
-        if piece := next(rest, ""):
-            if extent(self)[1] > MAX_TEXT:
-                raise AtomeseValueError(
-                    f"as Atomese, this {self.type} has more than {MAX_TEXT:,} characters, since a "
-                    "shared part is spelled out each time; `repr` shows how it begins"
-                )
-            text += piece + "".join(rest)
-        return text
+        return _short_text(self) or "".join(pieces(self))
 
     def __repr__(self) -> str:
         text = ""
@@ -320,6 +311,33 @@ def extent(root: Term) -> tuple[int, int]:
         return depth, len(part.type.name) + 3 + sum(length for _, length in members)
 
     return fold(root, leaf, link)
+
+
+def texts_of(terms: Iterable[Term]) -> list[str]:
+    """Return each term's Atomese. One that is too long is refused before any long one is made."""
+    begun = [_short_text(term) or term for term in terms]
+    return [each if isinstance(each, str) else "".join(pieces(each)) for each in begun]
+
+
+def names_or_texts(terms: Iterable[Term]) -> list[str]:
+    """Return each node's name and each link's Atomese."""
+    listed = list(terms)
+    texts = iter(texts_of(term for term in listed if term.type.is_link))
+    return [next(texts) if term.type.is_link else term.name for term in listed]
+
+
+def _short_text(term: Term) -> str | None:
+    """Return a term's Atomese if that is quickly made, and refuse one that could never be."""
+    rest = pieces(term)
+    text = "".join(islice(rest, _FEW_PIECES))
+    if not next(rest, ""):
+        return text
+    if extent(term)[1] > MAX_TEXT:
+        raise AtomeseValueError(
+            f"as Atomese, this {term.type} has more than {MAX_TEXT:,} characters, since a "
+            "shared part is spelled out each time; `repr` shows how it begins"
+        )
+    return None
 
 
 def pieces(root: Term, quoted: Callable[[str], str] = quote) -> Iterator[str]:

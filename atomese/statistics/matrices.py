@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from atomese.atoms.atom import AtomArray
-from atomese.atoms.terms import Term
+from atomese.atoms.terms import Term, names_or_texts
 from atomese.display.printing import counted, preview
 from atomese.display.tables import Table
 from atomese.errors import AtomeseError, AtomeseValueError
@@ -143,7 +143,7 @@ def _labels(atoms: AtomArray) -> list[str]:
     try:
         names = atoms.names
     except AtomeseError:  # Some are links.
-        names = [str(atom) if atom.type.is_link else atom.name for atom in atoms]
+        names = names_or_texts(atoms)
     shared = {name for name, count in Counter(names).items() if count > 1}
     labels = [str(atoms[at]) if name in shared else name for at, name in enumerate(names)]
     if shared and len(set(labels)) < len(labels):

@@ -17,7 +17,7 @@ from atomese.errors import (
     AtomeseOSError,
     AtomeseValueError,
 )
-from atomese.support.checks import wrong_type
+from atomese.support.checks import instance, wrong_type
 from atomese.support.compression import DAMAGED, compressing, is_compressed, opener_of
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -116,7 +116,7 @@ def replacing(
     It is compressed if its name says so. `check_replaceable` tells which files are kept.
     """
     named = as_path(path)
-    check_replaceable(named, kind, overwrite)
+    check_replaceable(named, kind, instance("overwrite", overwrite, bool))
     with naming_errors("write", named):
         if is_written_in_place(named):
             with _open_in_place(named) as file, compressing(file, named) as packed:

@@ -307,6 +307,8 @@ def test_a_term_whose_text_would_never_end_is_refused_at_once(space):
     for each in (term, space.add(term)):
         with refused(ValueError, "spelled out each time"):
             str(each)
+    with refused(ValueError, "spelled out each time"):
+        space.atoms().table()
     assert str(ListLink(*[a] * 2000)) == "(ListLink" + ' (Token "a")' * 2000 + ")"
 
 
