@@ -48,6 +48,9 @@ OCCURRENCE_DOCS = {
         level : AtomType, optional
             The type of the symbols. The default is the streams' own. If they have several, it is
             Token, or the level of the ints or bytes that are sought.""",
+    "concordance": """
+        Concordance
+            Each occurrence in its context, by stream and then by position.""",
 }
 
 

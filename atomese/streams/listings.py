@@ -52,8 +52,7 @@ class StreamList(Tabular, list[Stream]):
 
         Returns
         -------
-        Concordance
-            Each occurrence in its context, by stream and then by position.
+        %(concordance)s
         """
         return in_streams(self, token, level, width)
 
@@ -140,8 +139,7 @@ class Streams(InSpace, Tabular, Mapping[str, Stream]):
 
         Returns
         -------
-        Concordance
-            Each occurrence in its context, by stream and then by position.
+        %(concordance)s
         """
         return in_space(self.space, token, level, width)
 

@@ -20,7 +20,7 @@ def is_compressed(path: Path) -> bool:
 
 def opener_of(path: Path) -> Callable[..., Any]:
     """Return `open`, or the function like it that decompresses this file."""
-    return _OPENERS.get(path.suffix.lower(), open)
+    return _OPENERS[path.suffix.lower()] if is_compressed(path) else open
 
 
 def compressing(file: BinaryIO, path: Path) -> AbstractContextManager[Any]:
