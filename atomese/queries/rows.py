@@ -10,11 +10,11 @@ import numpy as np
 
 from atomese.atoms.access import LINK, MISSING, Store, keepsake, reading
 from atomese.atoms.atom import AtomArray, array_of, atom_of
-from atomese.atoms.terms import Term
+from atomese.atoms.terms import Term, names_or_texts
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview
 from atomese.display.tables import Table, Tabular, selected
-from atomese.errors import AtomeseKeyError
+from atomese.errors import AtomeseIndexError, AtomeseKeyError
 from atomese.queries.bindings import Bindings
 from atomese.queries.templates import Variables, variable_name
 from atomese.spaces.space import AtomSpace
@@ -50,6 +50,8 @@ class Row(tuple[Any, ...]):
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, str | Term):
             key = self._names.index(variable_name(key, self._names))
+        elif isinstance(key, bool | np.bool_):
+            raise AtomeseIndexError("True or False is no index into a row; use a variable's name")
         return super().__getitem__(key)
 
     def __repr__(self) -> str:
@@ -173,4 +175,4 @@ def _texts(column: Any) -> list[Any]:
         return [tuple(_texts(run)) for run in column]
     if isinstance(column, AtomArray) and not (column._store.types(column._ids) & LINK).any():
         return column.names
-    return [str(atom) if atom.type.is_link else atom.name for atom in column]
+    return names_or_texts(column)

@@ -108,3 +108,17 @@ def test_rows_keep_their_meaning_after_their_stream_is_removed():
 def test_columns_compare_by_order(space):
     rows = space.match(MemberLink(x, y))
     assert rows[rows["x"] < rows["y"]]["x"].names == ["0"]
+
+
+def test_a_comparison_is_no_index_into_a_row(space):
+    [row] = space.match(ListLink(x, y), limit=1)
+    with refused(IndexError, "True or False"):
+        row[row["x"] == ConceptNode("0")]
+
+
+def test_a_table_with_an_endless_cell_is_refused_at_once():
+    space, term = AtomSpace(), ConceptNode("a")
+    for _ in range(40):
+        term = space.add(ListLink(term, term))
+    with refused(ValueError, "spelled out each time"):
+        space.match(ListLink(x, x)).table()
