@@ -55,6 +55,7 @@ from atomese.atoms.types import (
     Variable,
     Word,
 )
+from atomese.corpora.reading import read_corpus
 from atomese.errors import AtomeseError
 from atomese.explorer.page import explore
 from atomese.interchange.graphs import from_networkx, to_networkx
@@ -101,7 +102,6 @@ from atomese.statistics.pruning import prune
 from atomese.statistics.repeat_finding import repeats
 from atomese.statistics.transition_table import transition_counts
 from atomese.streams.stream import Stream
-from atomese.text.corpus import read_corpus
 
 __all__ = [
     "Absent",

@@ -21,8 +21,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from atomese import AtomSpace, Word, learn_grammar, observe, pair_counts, read_corpus
+from atomese.corpora.opening import open_text
 from atomese.learning import grammar
-from atomese.text.opening import open_text
 from atomese.text.stops import is_punctuation
 
 TAG_MARKS = re.compile("-tl|-hl|-nc|fw-")  # Brown's marks for titles, headlines and the like.

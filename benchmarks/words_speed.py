@@ -17,7 +17,7 @@ from pathlib import Path
 from harness import compare, costs, serve, timed
 
 import atomese
-from atomese.text.opening import corpus_files
+from atomese.corpora.opening import corpus_files
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("learned", type=Path)

@@ -24,8 +24,8 @@ from atomese.errors import (
     AtomeseValueError,
 )
 from atomese.storage.codes import FIRST_COMPUTED, LINK, MAX_COUNT, MISSING, UNORDERED
-from atomese.storage.gate import COUNT, DECLINED, INCREMENT
 from atomese.storage.packing import pack_id
+from atomese.storage.permissions import COUNT, DECLINED, INCREMENT
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
 from atomese.support.arrays import Flags, Ints, among, distinct, group, ints

@@ -24,7 +24,7 @@ from atomese.storage.store import Store
 from atomese.support.arrays import Ints, group, ints
 
 
-class _Parts(Protocol):
+class _ShapeReader(Protocol):
     """What the checks ask of a store about its ids, or of `_Terms` about terms."""
 
     def type_of(self, part: Any, /) -> int: ...
@@ -39,27 +39,27 @@ class _Terms:
         return term.out
 
 
-_Fits = Callable[[_Parts, Any], bool]
+_Fits = Callable[[_ShapeReader, Any], bool]
 
 
 def _of_type(kind: AtomType) -> _Fits:
-    def fits(store: _Parts, atom: Any) -> bool:
+    def fits(store: _ShapeReader, atom: Any) -> bool:
         return (code := store.type_of(atom)) in kind._family or code in Variable._family
 
     return fits
 
 
-def _has_glob(store: _Parts, members: Sequence[Any]) -> bool:
+def _has_glob(store: _ShapeReader, members: Sequence[Any]) -> bool:
     return any(store.type_of(member) in Glob._family for member in members)
 
 
-def _is_pair(store: _Parts, atom: Any) -> bool:
+def _is_pair(store: _ShapeReader, atom: Any) -> bool:
     if (code := store.type_of(atom)) not in ListLink._family:
         return code in Variable._family
     return len(members := store.members_of(atom)) == 2 or _has_glob(store, members)
 
 
-def _is_split(store: _Parts, atom: Any) -> bool:
+def _is_split(store: _ShapeReader, atom: Any) -> bool:
     if store.type_of(atom) not in ChoiceLink._family:
         return _is_pair(store, atom)
     choices = store.members_of(atom)
@@ -70,7 +70,7 @@ class _Shape(NamedTuple):
     members: tuple[_Fits, _Fits]
     description: str
 
-    def fits(self, store: _Parts, members: Sequence[Any]) -> bool:
+    def fits(self, store: _ShapeReader, members: Sequence[Any]) -> bool:
         first, second = self.members
         if len(members) == 2 and first(store, members[0]) and second(store, members[1]):
             return True

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import click
 from tqdm import tqdm
 
+from atomese.corpora.opening import STANDARD_INPUT
+from atomese.corpora.reading import FORMATS, UNITS
 from atomese.errors import AtomeseValueError
 from atomese.support.files import (
     STANDARD_OUTPUT,
@@ -17,8 +19,6 @@ from atomese.support.files import (
     is_written_in_place,
     naming_errors,
 )
-from atomese.text.corpus import FORMATS, UNITS
-from atomese.text.opening import STANDARD_INPUT
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")

@@ -8,11 +8,11 @@ import click
 
 from atomese.atoms.types import Token, Word
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
+from atomese.corpora.opening import corpus_files
 from atomese.display.printing import counted
 from atomese.errors import AtomeseOSError, AtomeseValueError
 from atomese.statistics.counting.corpora import observe_files
 from atomese.support.checks import optional_module
-from atomese.text.opening import corpus_files
 
 _CONNECT_SECONDS = 10
 

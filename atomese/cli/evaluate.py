@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from atomese.cli.common import PATH, encoding_option, format_option
+from atomese.corpora.formats import SUFFIXES
+from atomese.corpora.opening import content_suffix, corpus_files
+from atomese.corpora.reading import read_corpus
 from atomese.display.printing import visible
 from atomese.learning.evaluation import commonest_errors, evaluate
 from atomese.learning.tokenizer import Tokenizer
-from atomese.text.corpus import read_corpus
-from atomese.text.formats import SUFFIXES
-from atomese.text.opening import content_suffix, corpus_files
 
 
 @click.command("evaluate")

@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
+from atomese.corpora.opening import source_name
+from atomese.corpora.reading import files_to_read, read_file
 from atomese.display.printing import visible
 from atomese.explorer.page import DEFAULT_NODES, write_page
 from atomese.explorer.passages import of_file
 from atomese.spaces.space import AtomSpace
 from atomese.support.files import is_written_in_place
-from atomese.text.corpus import files_to_read, read_file
-from atomese.text.opening import source_name
 
 
 @click.command("explore")

@@ -9,17 +9,17 @@ from click.core import ParameterSource
 from atomese.atoms.access import writing
 from atomese.atoms.types import Word
 from atomese.cli.common import PATH, check_output, corpus_options, output_option, progress
+from atomese.corpora.annotated import Sentence
+from atomese.corpora.pipes import unwrapped
+from atomese.corpora.reading import files_to_read, read_file
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar import Grammar, learn_grammar
-from atomese.learning.grammar.chains import MAX_GRAMMAR_CLASSES
+from atomese.learning.grammar.class_chains import MAX_GRAMMAR_CLASSES
 from atomese.learning.grammar.dictionaries import check_folder
 from atomese.learning.grammar.inducing import MAX_ROUNDS
 from atomese.learning.words import LearnedTokenizer, learn
 from atomese.learning.words.sentences import count_usage
-from atomese.text.annotated import Sentence
-from atomese.text.arriving import unwrapped
-from atomese.text.corpus import files_to_read, read_file
 from atomese.text.encoded import lower
 
 

@@ -7,6 +7,8 @@ import click
 from click.core import ParameterSource
 
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
+from atomese.corpora.opening import corpus_files, source_name
+from atomese.corpora.reading import Corpus, files_to_read, read_corpus, read_file
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import METRICS, FreedomTokenizer
@@ -15,8 +17,6 @@ from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes, rea
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.observing import observe
 from atomese.streams.naming import origin_names
-from atomese.text.corpus import Corpus, files_to_read, read_corpus, read_file
-from atomese.text.opening import corpus_files, source_name
 
 _SEPARATORS = {"auto": "auto", "none": None, "space": " ", "tab": "\t"}
 _CORRECTIONS = {"force", "forbid", "examples", "seed"}

@@ -9,16 +9,16 @@ import click
 from atomese.atoms.types import Word
 from atomese.cli.common import PATH, corpus_options
 from atomese.cli.grammar import is_unit_given, sentences_in
+from atomese.corpora.formats import format_of
+from atomese.corpora.opening import STANDARD_INPUT, open_text
+from atomese.corpora.pipes import arriving_sentences, unwrapped
+from atomese.corpora.reading import files_to_read, texts_of
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar import Grammar, Linkage
 from atomese.learning.tokenizer import saved_tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.cutting.unicode_rules import Rules
-from atomese.text.arriving import arriving_sentences, unwrapped
-from atomese.text.corpus import files_to_read, texts_of
-from atomese.text.formats import format_of
-from atomese.text.opening import STANDARD_INPUT, open_text
 from atomese.text.sources import in_batches
 
 _BATCH_CHARACTERS = 1 << 16

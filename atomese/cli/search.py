@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 from atomese.cli.common import PATH, F, check_output, corpus_options, output_option
+from atomese.corpora.annotated import Sentence
+from atomese.corpora.opening import corpus_files
+from atomese.corpora.reading import read_corpus
 from atomese.errors import AtomeseValueError
 from atomese.learning.programs import FITNESS_NAMES, pretty, search
 from atomese.learning.programs.searching import STRATEGIES
-from atomese.text.annotated import Sentence
-from atomese.text.corpus import read_corpus
-from atomese.text.opening import corpus_files
 
 _OUTPUT_HELP = "The snapshot to write.  [default: a new search.msgpack, search-2.msgpack, ...]"
 

@@ -10,14 +10,14 @@ from click.core import ParameterSource
 
 from atomese.atoms.types import Token
 from atomese.cli.common import PATH, corpus_options, progress
+from atomese.corpora.formats import format_of
+from atomese.corpora.opening import STANDARD_INPUT, open_text
+from atomese.corpora.pipes import arriving_lines, arriving_sentences, unwrapped
+from atomese.corpora.reading import files_to_read, texts_of
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.tokenizer import Tokenizer, token_offsets
 from atomese.learning.words import LearnedTokenizer
-from atomese.text.arriving import arriving_lines, arriving_sentences, unwrapped
-from atomese.text.corpus import files_to_read, texts_of
-from atomese.text.formats import format_of
-from atomese.text.opening import STANDARD_INPUT, open_text
 from atomese.text.sources import in_batches
 
 _BATCH_CHARACTERS = 1 << 20

@@ -13,7 +13,7 @@ from atomese.explorer import samples
 from atomese.explorer.neighbours import find_words
 from atomese.explorer.passages import Passage, as_words
 from atomese.learning.grammar import Grammar, WordClass
-from atomese.learning.grammar.chains import class_nodes
+from atomese.learning.grammar.class_chains import class_nodes
 from atomese.learning.tokenizer import Tokenizer
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import Ints, ints

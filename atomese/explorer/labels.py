@@ -8,7 +8,7 @@ from atomese.atoms.alphabet import ByteToken, IntegerToken
 from atomese.atoms.types import AtomType, LinkTypeNode, Token, TokenInstance, Word
 from atomese.display.printing import clip
 from atomese.learning.grammar import WordClass
-from atomese.learning.grammar.chains import WALL
+from atomese.learning.grammar.class_chains import WALL
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.spaces.space import AtomSpace

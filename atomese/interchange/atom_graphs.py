@@ -18,8 +18,8 @@ from atomese.display.printing import visible
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.interchange.attributes import as_json, numbered_atoms, space_attributes
 from atomese.interchange.declarations import TypeLabels, labels_for
+from atomese.interchange.exported_atoms import ExportedAtoms
 from atomese.interchange.pending_atoms import Loose, PendingAtoms
-from atomese.interchange.selection import Selection
 from atomese.interchange.sexpr_reader import SexprReader
 from atomese.spaces.space import AtomSpace
 from atomese.support.checks import instance, integer, wrong_type
@@ -32,7 +32,7 @@ _LOST_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 @reading
-def graph_of_atoms(selection: Selection) -> Any:
+def graph_of_atoms(selection: ExportedAtoms) -> Any:
     store, ids = selection._store, selection.ids()
     types = labels_for(store, ids, selection.metadata)
     atoms = list(numbered_atoms(store, ids, types))

@@ -8,8 +8,8 @@ from typing import Any
 
 from atomese.atoms.types import AtomType, ConceptNode, check_type
 from atomese.errors import AtomeseValueError
+from atomese.interchange.exported_atoms import EXPORT_DOCS, Exportable, ExportedAtoms
 from atomese.interchange.plain_graphs import add_graph, graph_of_frame, graph_of_networkx
-from atomese.interchange.selection import EXPORT_DOCS, Exportable, Selection
 from atomese.spaces.space import AtomSpace
 from atomese.support.checks import instance, wrong_type
 from atomese.support.cycle_collector import collector_paused
@@ -45,7 +45,7 @@ def to_networkx(space: Exportable) -> Any:
     """
     from atomese.interchange.atom_graphs import graph_of_atoms  # It imports networkx.
 
-    return graph_of_atoms(Selection(space))
+    return graph_of_atoms(ExportedAtoms(space))
 
 
 @collector_paused()

@@ -9,7 +9,7 @@ from typing import Any
 from atomese.atoms.access import reading
 from atomese.interchange.attributes import as_json, numbered_atoms, space_attributes
 from atomese.interchange.declarations import labels_for
-from atomese.interchange.selection import EXPORT_DOCS, Exportable, Selection
+from atomese.interchange.exported_atoms import EXPORT_DOCS, Exportable, ExportedAtoms
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike, replacing
@@ -38,12 +38,12 @@ def to_hif(space: Exportable) -> dict[str, Any]:
     >>> to_hif(space)["incidences"]
     [{'edge': 1, 'node': 0, 'attrs': {'positions': [0, 1]}}]
     """
-    return _hif(Selection(space))
+    return _hif(ExportedAtoms(space))
 
 
 @reading
 @collector_paused()
-def _hif(selection: Selection) -> dict[str, Any]:
+def _hif(selection: ExportedAtoms) -> dict[str, Any]:
     store, ids = selection._store, selection.ids()
     types = labels_for(store, ids, selection.metadata)
     atoms, edges, incidences = list(numbered_atoms(store, ids, types)), [], []

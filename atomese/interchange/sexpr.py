@@ -10,10 +10,11 @@ from itertools import pairwise
 from typing import cast
 
 from atomese.atoms.access import reading
+from atomese.corpora.opening import open_text
 from atomese.display.printing import counted, preview
 from atomese.errors import AtomeseOSError, AtomeseValueError
+from atomese.interchange.exported_atoms import EXPORT_DOCS, Exportable, ExportedAtoms
 from atomese.interchange.scheme_forms import SchemeReader
-from atomese.interchange.selection import EXPORT_DOCS, Exportable, Selection
 from atomese.interchange.sexpr_reader import STRING
 from atomese.interchange.sexpr_writer import chunks_of
 from atomese.spaces.space import AtomSpace
@@ -21,7 +22,6 @@ from atomese.support.checks import instance, names_a_file
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike, as_path, replacing
-from atomese.text.opening import open_text
 
 _SHOWN_SKIPS = 100
 _UP_TO_FIRST_LINE_END = re.compile(rf'(?:[^";\r\n]++|{STRING}|;[^\r\n]*+)*+(\r\n?|\n)', re.DOTALL)
@@ -168,11 +168,11 @@ def write_sexpr(space: Exportable, path: PathLike) -> None:
     >>> len(read_sexpr("atoms.scm.gz"))
     2
     """
-    _write(Selection(space), path)
+    _write(ExportedAtoms(space), path)
 
 
 @reading
-def _write(selection: Selection, path: PathLike) -> None:
+def _write(selection: ExportedAtoms, path: PathLike) -> None:
     with replacing(path) as out:
         for chunk in chunks_of(selection):
             out.write(chunk.encode())
@@ -197,9 +197,9 @@ def to_sexpr(space: Exportable) -> str:
     >>> to_sexpr(from_sexpr('(List (Concept "a"))'))
     '(ListLink (ConceptNode "a"))\\n'
     """
-    return _text(Selection(space))
+    return _text(ExportedAtoms(space))
 
 
 @reading
-def _text(selection: Selection) -> str:
+def _text(selection: ExportedAtoms) -> str:
     return "".join(chunks_of(selection))

@@ -1,4 +1,4 @@
-"""The words of Atomese text: strings, numbers and type names. See docs/interchange.md."""
+"""The words of Atomese text: strings, numbers and types. See docs/reference/atomese-text.md."""
 
 import re
 from typing import Any

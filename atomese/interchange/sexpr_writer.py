@@ -14,7 +14,7 @@ from atomese.atoms.types import TYPE_OF_CODE, AtomType, PredicateNode
 from atomese.errors import AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
 from atomese.interchange.declarations import labels_for, valued_among
-from atomese.interchange.selection import Selection
+from atomese.interchange.exported_atoms import ExportedAtoms
 from atomese.interchange.sexpr_syntax import MAX_DEPTH, number_text, quoted
 from atomese.streams import chains
 from atomese.support.arrays import Ints, distinct, ints
@@ -30,7 +30,7 @@ def _check_extent(depth: int, length: float) -> None:
         )
 
 
-def chunks_of(selection: Selection) -> Iterator[str]:
+def chunks_of(selection: ExportedAtoms) -> Iterator[str]:
     """Yield the notes, and then a line for each atom that carries something or is in no link."""
     store, ids = selection._store, selection.ids()
     types = labels_for(store, ids, selection.metadata)

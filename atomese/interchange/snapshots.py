@@ -1,4 +1,4 @@
-"""Saving and loading spaces, in the format of docs/snapshots.md."""
+"""Saving and loading spaces, in the format of docs/reference/snapshot-format.md."""
 
 import io
 from collections.abc import Iterator

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
 
 from atomese.atoms.types import Token
+from atomese.corpora.reading import UNSPACED
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.scoring import Score, boundary_score, span_score
@@ -15,7 +16,6 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.support.arrays import ints
 from atomese.support.checks import flat, instance, integer, lines_of, wrong_type
 from atomese.support.docstrings import fill_docstring
-from atomese.text.corpus import UNSPACED
 
 _EVALUATION_DOCS = {
     "tokenizer_gold_and_spaces": """

@@ -25,7 +25,7 @@ from atomese.spaces import merging, query_methods, stream_methods
 from atomese.spaces.changes import Changes, changes_of
 from atomese.storage import frames
 from atomese.storage.flat_columns import flatten_store, restore
-from atomese.storage.gate import ADD, DECLINED, FIND
+from atomese.storage.permissions import ADD, DECLINED, FIND
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
 from atomese.streams.concordance import OCCURRENCE_DOCS

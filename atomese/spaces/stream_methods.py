@@ -14,6 +14,7 @@ from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.alphabet import Symbol, encode, level_for, level_for_lines
 from atomese.atoms.atom import Atom, AtomArray, atom_of
 from atomese.atoms.types import AtomType, Word, check_level
+from atomese.corpora.reading import texts_by_origin
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.storage import compact
@@ -134,8 +135,6 @@ def _listed_lines(lines: Any) -> tuple[list[Any], list[tuple[str, int]]]:
     is_path = isinstance(lines, os.PathLike)
     rows = [lines] if is_path else list(lines_of("lines", lines, "a list of lines"))
     if rows and isinstance(rows[0], os.PathLike):
-        from atomese.text.sources import texts_by_origin
-
         found = texts_by_origin(rows)
         return [text for _, text in found], [origin for origin, _ in found]
     if not hasattr(lines, "sources"):  # The lines of a corpus are text, whatever they look like.

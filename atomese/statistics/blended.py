@@ -11,7 +11,7 @@ import numpy as np
 
 from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import TransitionCounts
-from atomese.statistics.ngrams import Ngrams
+from atomese.statistics.text_ngrams import Ngrams
 from atomese.support.arrays import Flags, Floats, Ints, ints
 from atomese.text.encoded import Encoded
 
@@ -25,7 +25,7 @@ _LEAST_ENDING = 0.05  # Keeps the logarithm finite for a context that never ends
 _DISCOUNT = 0.8  # Taken off each count, and shared out as the shorter context predicts.
 
 
-class Evidence(NamedTuple):
+class ContextEvidence(NamedTuple):
     """What was counted of the contexts of one length, at the positions where they fit."""
 
     at: Ints  # The position of each context's last symbol in the direction of travel.
@@ -42,7 +42,7 @@ def shannon_entropy(counts: Ints) -> float:
 
 
 def blend(
-    layers: Iterable[Evidence], last: Flags, chances: Floats, bits: float, end_rate: float,
+    layers: Iterable[ContextEvidence], last: Flags, chances: Floats, bits: float, end_rate: float,
     leave_out: bool,
 ) -> dict[str, Floats]:  # fmt: skip
     """Return each blended measure at every position, given the evidence, shortest context first.
@@ -101,7 +101,7 @@ def own_profiles(text: Encoded, longest: int) -> dict[Direction, dict[str, Float
     return profiles
 
 
-def _own_evidence(grams: Ngrams, n: int, direction: Direction) -> Evidence:
+def _own_evidence(grams: Ngrams, n: int, direction: Direction) -> ContextEvidence:
     contexts, longer, back = grams.layer(n), grams.layer(n + 1), int(direction == "backward")
     # An id of -1 takes what is appended. A context that occurs once says nothing of itself.
     starts = np.append(contexts.counts > 1, False)[contexts.ids].nonzero()[0]
@@ -109,4 +109,4 @@ def _own_evidence(grams: Ngrams, n: int, direction: Direction) -> Evidence:
     rows = ints(contexts.ids[longer.firsts + back])
     transitions = TransitionCounts(rows, longer.counts, len(contexts.counts))
     at = starts if back else starts + n - 1
-    return Evidence(at, ints(contexts.ids[starts]), steps, contexts.counts, transitions)
+    return ContextEvidence(at, ints(contexts.ids[starts]), steps, contexts.counts, transitions)

@@ -45,7 +45,7 @@ def contexts(
     Table
         A row for each context, commonest first. After "context" and "count" come "freedom",
         "branching_entropy", "entropy" and "weighted_entropy", each twice: with the prefix
-        "forward_" and with "backward_".
+        ``forward_`` and with ``backward_``.
 
     Raises
     ------

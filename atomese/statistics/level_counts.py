@@ -26,7 +26,6 @@ from atomese.statistics.count_sources import (
 )
 from atomese.statistics.formulas import TransitionCounts
 from atomese.statistics.neighbours import Neighbours
-from atomese.statistics.ngrams import Ngrams
 from atomese.statistics.observing import count_text
 from atomese.statistics.sequence_names import (
     as_given,
@@ -34,6 +33,7 @@ from atomese.statistics.sequence_names import (
     sequence_symbols,
     sequence_type,
 )
+from atomese.statistics.text_ngrams import Ngrams
 from atomese.support.arrays import Floats, Ints, distinct, ints
 from atomese.support.checks import integer
 from atomese.text.encoded import Encoded, compose, lower

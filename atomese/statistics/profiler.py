@@ -8,15 +8,15 @@ from atomese.errors import AtomeseValueError
 from atomese.statistics import profile_steps
 from atomese.statistics.blended import (
     BLENDED_MEASURES,
-    Evidence,
+    ContextEvidence,
     blend,
     line_edges,
     shannon_entropy,
 )
 from atomese.statistics.count_links import Direction
 from atomese.statistics.formulas import TransitionCounts, measure_of, pointwise_mi, share
-from atomese.statistics.ngrams import Ngrams
 from atomese.statistics.readers import Contexts, Counts
+from atomese.statistics.text_ngrams import Ngrams
 from atomese.support.arrays import Codes, Floats, Ints, group, ints
 from atomese.text.clusters import composed
 from atomese.text.encoded import Encoded
@@ -135,10 +135,10 @@ class Profiler:
         bits, end_rate = shannon_entropy(counts), max(size - followed, 1) / size
         return blend(layers, line_edges(text, direction), ahead, bits, end_rate, leave_out)[measure]
 
-    def _evidence(self, n: int, direction: Direction) -> Evidence:
+    def _evidence(self, n: int, direction: Direction) -> ContextEvidence:
         text, grams, forward = self.grams.text, self.grams.layer(n).ids, direction == "forward"
         starts = (grams >= 0).nonzero()[0]
         at, rows = starts + (n - 1) * forward, ints(grams[starts])
         codes = text.codes.take(at + (1 if forward else -1), mode="clip")
         transitions, steps = self._steps(self.nodes(n), rows, codes, direction)
-        return Evidence(at, rows, steps, self.counted.counts(self.nodes(n)), transitions)
+        return ContextEvidence(at, rows, steps, self.counted.counts(self.nodes(n)), transitions)

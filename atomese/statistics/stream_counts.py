@@ -13,9 +13,9 @@ from atomese.statistics.count_links import Direction
 from atomese.statistics.count_sources import StreamSource, selected_streams, streams_level
 from atomese.statistics.formulas import TransitionCounts, sums_by
 from atomese.statistics.neighbours import Neighbours
-from atomese.statistics.ngrams import Ngrams
 from atomese.statistics.sequence_names import as_given
-from atomese.streams.index.runs import Run
+from atomese.statistics.text_ngrams import Ngrams
+from atomese.streams.index.runs import SuffixRun
 from atomese.streams.index.stream_index import Patterns
 from atomese.support.arrays import Floats, Ints, ints, ranges
 
@@ -108,7 +108,7 @@ class StreamCounts:
         return float(self.index.total(length))
 
 
-def _marginals(run: Run, n: int, direction: Direction) -> Floats:
+def _marginals(run: SuffixRun, n: int, direction: Direction) -> Floats:
     """Count each symbol where its line has `n` before it (forward), or after it.
 
     The first entry and the last are 0, so that a clipped index finds 0 for any unknown symbol.

@@ -9,9 +9,9 @@ import numpy as np
 from atomese.atoms.settings import Settings
 from atomese.statistics.counting import tallies
 from atomese.statistics.formulas import sums_by
-from atomese.streams.index.alphabet import FIRST_SYMBOL
-from atomese.streams.index.runs import Run, summed_rows
+from atomese.streams.index.runs import SuffixRun, summed_rows
 from atomese.streams.index.stream_index import StreamIndex
+from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
 from atomese.support.arrays import LOW_32, Floats, Ints, ints
 
 _EFFORT = 1 << 24  # Bounds the pairs that are sorted at once.
@@ -33,7 +33,7 @@ def _summed(keys: list[Ints], counts: list[Ints]) -> tuple[Ints, Ints]:
     return joined[firsts], sums
 
 
-def _count_pairs(run: Run, window: int) -> _RunPairs:
+def _count_pairs(run: SuffixRun, window: int) -> _RunPairs:
     signs, keys, counts = run.signs(), [], []
     size = tallies.chunk_size_for(Settings(1, window), _EFFORT)
     for sign in (1, -1) if signs.min() < 0 else (1,):
@@ -77,5 +77,5 @@ class StreamPairs:
         return keys >> 32, keys & LOW_32, counts
 
 
-def _pairs_of(run: Run, window: int) -> _RunPairs:
+def _pairs_of(run: SuffixRun, window: int) -> _RunPairs:
     return run.derived(("pairs", window), lambda: _count_pairs(run, window))

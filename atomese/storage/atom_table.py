@@ -40,7 +40,7 @@ class AtomTable(Structure):
         self.room = 64  # How many atoms fit before anything must grow.
         self.lock = threading.RLock()
         self.derived: dict[Hashable, Any] = {}  # Indexes of structure, caught up when read.
-        self.open_path = FastPath(self.lock)  # The only one whose gate may be open.
+        self.open_path = FastPath(self.lock)  # The only one that may be open.
         self._ever_held = np.zeros(0, np.bool_)  # Filled in by `single_calls`, as far as SURVEYED.
         # An atom whose only value has this key, the first that was set, needs no dict to hold it.
         self.bare_key = ""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from atomese.storage import row_changes
 from atomese.storage.codes import FIRST_COMPUTED, MISSING, TOKEN_INSTANCE
 from atomese.storage.positions import INSTANCE, STEP, atom_ids, parse_instance_name, split_ids
-from atomese.storage.segments import Row
+from atomese.storage.segments import StreamRow
 from atomese.storage.store import Store
 from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, offsets_of, ranges
 
@@ -27,7 +27,7 @@ class RowChain:
 
     __slots__ = ("_first", "_row", "_store", "_stream", "dropped", "length", "origin")
 
-    def __init__(self, store: Store, stream: int, row: Row) -> None:
+    def __init__(self, store: Store, stream: int, row: StreamRow) -> None:
         self._store, self._stream, self._row = store, stream, row
         self.dropped, self.length, self.origin = row.low, row.high - row.low, row.origin
         is_one_run = len(row.segments) == 1
@@ -64,7 +64,7 @@ class RowChain:
         return index - self.dropped if stream == self._stream else MISSING
 
 
-def row_of(store: Store, stream: int) -> Row | None:
+def row_of(store: Store, stream: int) -> StreamRow | None:
     """Return a stream's row, which it has while one of its computed instances is in the space."""
     return store._positions.row(stream)
 

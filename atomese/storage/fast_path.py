@@ -1,8 +1,8 @@
 """Single calls without the lock or a journal, at the cost of one kernel call.
 
-Such a call holds the GIL, so it is whole. The kernels decline while their gate is shut, and when
+Such a call holds the GIL, so it is whole. The kernels decline while the path is shut, and when
 anything is unusual; the caller then takes the lock, and the locked path raises any error. A locked
-read shuts the gate to writes, and a locked write shuts it altogether. It stays so until a call that
+read shuts the path to writes, and a locked write shuts it altogether. It stays so until a call that
 was declined has `State._open_fast_path` open it again.
 
 Values lie in dicts, where no kernel reaches. The methods that handle them rely on CPython switching
@@ -22,7 +22,7 @@ import numpy as np
 
 from atomese.storage import packing
 from atomese.storage.codes import FIRST_COMPUTED
-from atomese.storage.gate import (
+from atomese.storage.permissions import (
     DECLINED,
     HAS_ROWS,
     INCREMENT,
@@ -31,11 +31,11 @@ from atomese.storage.gate import (
     ROOM,
     SERIAL,
     Columns,
-    shut_gate,
+    shut_permits,
 )
 
 _serials = count()
-_SHUT = shut_gate()
+_SHUT = shut_permits()
 _Values = dict[int, Any]
 
 
@@ -59,8 +59,21 @@ class FastPath:
     """One store's way to the kernels. Each takes `bundle` first; see `single_calls`."""
 
     __slots__ = (
-        "_alive", "_bare_key", "_bound", "_inherited", "_is_followed", "_lock", "_serial",
-        "_values", "atom_tag", "bundle", "gate", "on_atom", "on_members", "on_term", "removals",
+        "_alive",
+        "_bare_key",
+        "_bound",
+        "_inherited",
+        "_is_followed",
+        "_lock",
+        "_serial",
+        "_values",
+        "atom_tag",
+        "bundle",
+        "on_atom",
+        "on_members",
+        "on_term",
+        "permits",
+        "removals",
         "values_set",
     )  # fmt: skip
 
@@ -71,7 +84,7 @@ class FastPath:
         self.on_members: Callable[[Any, int, int, int, int], int] = _decline
         self.on_atom: Callable[[Any, int, int, int], int] = _decline
         self.bundle: Any = None
-        self.gate = self._alive = _SHUT
+        self.permits = self._alive = _SHUT
         self._bound: list[int] = []
         self._is_followed = False
         self.removals = self.values_set = 0  # These tell a store that what it cached is stale.
@@ -80,10 +93,10 @@ class FastPath:
         self._inherited: _Values = {}
 
     def shut(self) -> None:
-        self.gate[ROOM] = self.gate[READS] = 0
+        self.permits[ROOM] = self.permits[READS] = 0
 
     def release(self) -> None:
-        """Shut the gate, and let go of arrays that are about to be replaced."""
+        """Shut the path, and let go of arrays that are about to be replaced."""
         self.shut()
         if self.bundle is not None and (entry_points := _entry_points()):
             self._bound, self._alive, self._values, self._inherited = [], _SHUT, {}, {}
@@ -97,20 +110,20 @@ class FastPath:
             return
         # The bundle keeps its arrays alive, so equal ids mean the same arrays.
         if (identities := list(map(id, arrays))) != self._bound:
-            # Another thread may be about to pass the old bundle, so that one's gate stays shut.
-            self._bound, gate = [], shut_gate()
-            columns = Columns(gate.obj, np.empty(packing.MAX_PARTS, np.int64), *arrays)
+            # Another thread may be about to pass the old bundle, so that one's path stays shut.
+            self._bound, permits = [], shut_permits()
+            columns = Columns(permits.obj, np.empty(packing.MAX_PARTS, np.int64), *arrays)
             self.bundle = entry_points[1](columns)
             self.on_term, self.on_members, self.on_atom = entry_points[2:]
             self._is_followed = len(columns.ring) > 1
-            self.gate, self._alive, self._bound = gate, columns.alive.data, identities
+            self.permits, self._alive, self._bound = permits, columns.alive.data, identities
         self._values, self._inherited, self._bare_key = values
-        self.gate[SERIAL], self.gate[HAS_ROWS] = self._serial, has_rows
-        self.gate[READS] = True
+        self.permits[SERIAL], self.permits[HAS_ROWS] = self._serial, has_rows
+        self.permits[READS] = True
 
     def value(self, atom: int, key: str) -> Any:
         """Return an atom's value, None if it has no such value, or NotImplemented to decline."""
-        if not self.gate[READS]:
+        if not self.permits[READS]:
             return NotImplemented
         if atom not in self._values:
             return None if atom < FIRST_COMPUTED else NotImplemented
@@ -123,7 +136,9 @@ class FastPath:
         """Set an atom's value, or decline with False."""
         # A dict is made first if it may be needed, since making one may run the cycle collector.
         entries: Any = None if key == self._bare_key else {}
-        if not (self.gate[ROOM] and atom < FIRST_COMPUTED and self._alive[atom] and self._bare_key):
+        if not (
+            self.permits[ROOM] and atom < FIRST_COMPUTED and self._alive[atom] and self._bare_key
+        ):
             return False
         values = self._values
         held: Any = values[atom] if atom in values else None  # noqa: SIM401
@@ -145,15 +160,15 @@ class FastPath:
     def remove(self, atom: int) -> bool:
         """Remove an atom with its values, or decline with False."""
         with self._lock:
-            gate, on_atom = self.gate, self.on_atom
-            if not (room := gate[ROOM]):
+            permits, on_atom = self.permits, self.on_atom
+            if not (room := permits[ROOM]):
                 return False
             self.removals += 1
             try:
                 on_atom(self.bundle, REMOVE, atom, 0)
             finally:
-                removed = not gate[ROOM]  # The kernel shuts the gate once it has done its half.
+                removed = not permits[ROOM]  # The kernel shuts the path once it has done its half.
                 if removed and atom in self._values:
                     del self._values[atom]
-                gate[READS], gate[ROOM] = True, room
+                permits[READS], permits[ROOM] = True, room
             return removed

@@ -43,7 +43,7 @@ COLUMNS = {
 
 @dataclass
 class FlatColumns:
-    """The columns are described in docs/snapshots.md; here `types` holds type codes."""
+    """The columns of docs/reference/snapshot-format.md, except that `types` holds type codes."""
 
     columns: dict[str, NDArray[Any]]
     values: Mapping[int, Mapping[Any, Any]]

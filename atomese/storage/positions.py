@@ -21,7 +21,7 @@ from atomese.storage.codes import (
     TOKEN_LINK,
 )
 from atomese.storage.paged import PAGE, PAGE_BITS, Paged
-from atomese.storage.segments import Row, Segments
+from atomese.storage.segments import Segments, StreamRow
 from atomese.support.arrays import Codes, Flags, Ints, ints, offsets_of, ranges
 from atomese.support.multimap import Multimap
 
@@ -68,7 +68,7 @@ class Positions:
         self.alive, self.counts = Paged(np.bool_), Paged(np.int64)  # Three entries to a position.
         self.segments = Segments()
         self.plain: dict[int, int] = {}  # The only segment of each row that is as it was added.
-        self.edited: dict[int, Row] = {}  # All other rows.
+        self.edited: dict[int, StreamRow] = {}  # All other rows.
         self.removed = 0  # About how many atoms were removed since pages were last freed.
         self._earlier_tokens: list[weakref.ref[Paged]] = []
         self._by_token: Multimap | None = None
@@ -106,7 +106,7 @@ class Positions:
         twin._by_token, twin._written = copy.copy(self._by_token), self._written.copy()
         return twin
 
-    def row(self, stream: int) -> Row | None:
+    def row(self, stream: int) -> StreamRow | None:
         segment = self.plain.get(stream)
         return self.edited.get(stream) if segment is None else self.segments.row_of(segment)
 

@@ -22,9 +22,9 @@ from atomese.storage.codes import (
     TOKEN_LINK,
     UNORDERED,
 )
-from atomese.storage.gate import ADD, DECLINED, FIND
 from atomese.storage.incoming import TAIL, IncomingIndex
 from atomese.storage.paged import Paged
+from atomese.storage.permissions import ADD, DECLINED, FIND
 from atomese.storage.positions import (
     ROLE_ARITIES,
     ROLE_TYPES,

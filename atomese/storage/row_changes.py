@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import FIRST_COMPUTED, MAX_POSITIONS, MISSING
 from atomese.storage.positions import STEP, Positions, split_ids
-from atomese.storage.segments import Row
+from atomese.storage.segments import StreamRow
 from atomese.support.arrays import Ints, alike, ints, ranges
 
 Undo: TypeAlias = list[Callable[[], object]]
@@ -50,14 +50,16 @@ def add_rows(
                 segments.join(new[own[:-1]][joined], new[own[1:]][joined])
                 atoms = int(3 * lengths[own].sum() - len(own) + joined.sum())
                 low, high = indexes.item(own[0]), stops.item(-1)
-                row = Row(tuple(new[own].tolist()), low, high, atoms, object())
+                row = StreamRow(tuple(new[own].tolist()), low, high, atoms, object())
                 _set_row(positions, nodes[own[0]], row)
     firsts = segments.starts[new[segments.before[new] == MISSING]]
     positions.alive[3 * firsts + STEP] = False
     return 3 * len(tokens) - len(firsts)
 
 
-def append(positions: Positions, undo: Undo, stream: int, row: Row, tokens: NDArray[Any]) -> int:
+def append(
+    positions: Positions, undo: Undo, stream: int, row: StreamRow, tokens: NDArray[Any]
+) -> int:
     """Add positions after a row's last instance, and return how many atoms that makes."""
     segments, count = positions.segments, len(tokens)
     segments.check_room(count)
@@ -85,7 +87,7 @@ def append(positions: Positions, undo: Undo, stream: int, row: Row, tokens: NDAr
             room = min(2 * (start - segments.starts.item(last)), _MOST_ROOM)
             segments.size = min(segments.size + room, MAX_POSITIONS)
     _write(positions, first, tokens)
-    longer = Row(own, row.low, row.high + count, row.atoms + 3 * count, row.origin)
+    longer = StreamRow(own, row.low, row.high + count, row.atoms + 3 * count, row.origin)
     _set_row(positions, stream, longer)
     return 3 * count
 
@@ -105,7 +107,9 @@ def switch(positions: Positions, undo: Undo, ids: Ints, alive: bool) -> Ints:
             low = min(row.low, int(indexes[own].min()))
             high = max(row.high, int(indexes[own].max()) + 1)
             _set_row(
-                positions, stream, Row(row.segments, low, high, row.atoms + len(own), object())
+                positions,
+                stream,
+                StreamRow(row.segments, low, high, row.atoms + len(own), object()),
             )
         else:
             _set_row(positions, stream, _without(positions, row, len(own)))
@@ -113,7 +117,7 @@ def switch(positions: Positions, undo: Undo, ids: Ints, alive: bool) -> Ints:
     return ints(changed)
 
 
-def drop(positions: Positions, undo: Undo, stream: int, row: Row) -> None:
+def drop(positions: Positions, undo: Undo, stream: int, row: StreamRow) -> None:
     """Remove all the atoms of a whole row, without listing them."""
     starts, lengths = positions.segments.between(row, row.low, row.high)
 
@@ -128,16 +132,16 @@ def drop(positions: Positions, undo: Undo, stream: int, row: Row) -> None:
     positions.removed += row.atoms
 
 
-def _without(positions: Positions, row: Row, atoms: int) -> Row | None:
+def _without(positions: Positions, row: StreamRow, atoms: int) -> StreamRow | None:
     """Return what is left of a row after some of its atoms were removed."""
     if atoms == row.atoms:
         return None
     low, high = _outermost(positions, row, first=True), _outermost(positions, row, first=False) + 1
     origin = row.origin if high == row.high else object()
-    return Row(row.segments, low, high, row.atoms - atoms, origin)
+    return StreamRow(row.segments, low, high, row.atoms - atoms, origin)
 
 
-def _outermost(positions: Positions, row: Row, *, first: bool) -> int:
+def _outermost(positions: Positions, row: StreamRow, *, first: bool) -> int:
     """Return the index of the first or the last instance in the space, searching from that end."""
     segments = positions.segments
     for index in (row.low, row.low + 1) if first else (row.high - 1,):
@@ -171,7 +175,7 @@ def _set_end(positions: Positions, segment: int, stop: int, after: int) -> None:
     positions.segments.stops[segment], positions.segments.after[segment] = stop, after
 
 
-def _set_row(positions: Positions, stream: int, row: Row | None) -> None:
+def _set_row(positions: Positions, stream: int, row: StreamRow | None) -> None:
     positions.plain.pop(stream, None)
     if row is None:
         positions.edited.pop(stream, None)

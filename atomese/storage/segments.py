@@ -14,7 +14,7 @@ from atomese.support.arrays import Ints, grown, ints, offsets_of
 _COLUMNS = ("starts", "stops", "streams", "indexes", "before", "after")
 
 
-class Row(NamedTuple):
+class StreamRow(NamedTuple):
     """The positions of one stream. An index is the number in an instance's name."""
 
     segments: tuple[int, ...]  # In order of index.
@@ -73,24 +73,24 @@ class Segments:
         """Let each second segment continue a first one."""
         self.before[seconds], self.after[firsts] = self.stops[firsts] - 1, self.starts[seconds]
 
-    def row_of(self, segment: int) -> Row:
+    def row_of(self, segment: int) -> StreamRow:
         """Return the row that is just this segment, as it was added."""
         low = self.indexes.item(segment)
         length = self.stops.item(segment) - self.starts.item(segment)
-        return Row((segment,), low, low + length, 3 * length - 1, segment)
+        return StreamRow((segment,), low, low + length, 3 * length - 1, segment)
 
-    def place_in(self, row: Row, index: int) -> int:
+    def place_in(self, row: StreamRow, index: int) -> int:
         """Return which of a row's segments is the last to start by an index, or -1."""
         return bisect_right(row.segments, index, key=self.indexes.item) - 1
 
-    def at(self, row: Row, index: int) -> int:
+    def at(self, row: StreamRow, index: int) -> int:
         """Return the position at an index of a row, or MISSING."""
         segment = row.segments[max(self.place_in(row, index), 0) if len(row.segments) > 1 else 0]
         start = self.starts.item(segment)
         position = start + index - self.indexes.item(segment)
         return position if start <= position < self.stops.item(segment) else MISSING
 
-    def between(self, row: Row, start: int, stop: int) -> tuple[Ints, Ints]:
+    def between(self, row: StreamRow, start: int, stop: int) -> tuple[Ints, Ints]:
         """Return the first position and the length of each run in a range of a row's indexes."""
         first, last = max(self.place_in(row, start), 0), self.place_in(row, stop - 1)
         segments = ints(row.segments[first : last + 1])

@@ -9,7 +9,9 @@ from numba.types import int64
 from atomese.storage import packing
 from atomese.storage.change_log import ATOM, COUNT_CHANGE
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING, TOKEN_INSTANCE, UNORDERED
-from atomese.storage.gate import (
+from atomese.storage.hashing import SIZE, SURVEYED, helper, intern_free, pack_name
+from atomese.storage.packing import CODE_BYTES, ID_BYTES, OPAQUE, SERIAL_BYTES
+from atomese.storage.permissions import (
     ADD,
     COUNT,
     DECLINED,
@@ -19,10 +21,8 @@ from atomese.storage.gate import (
     ROOM,
     SERIAL,
     Columns,
-    shut_gate,
+    shut_permits,
 )
-from atomese.storage.hashing import SIZE, SURVEYED, helper, intern_free, pack_name
-from atomese.storage.packing import CODE_BYTES, ID_BYTES, OPAQUE, SERIAL_BYTES
 from atomese.support.cheap_arguments import BORROWED_BYTES, Bundle, BundleType
 from atomese.support.kernels import jit
 
@@ -100,7 +100,7 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
             return DECLINED
         if part == _NODE_PART:
             code, start = _number(packed, at, CODE_BYTES), at + CODE_BYTES
-            at, may_be_computed = start, code == TOKEN_INSTANCE and c.gate[HAS_ROWS]
+            at, may_be_computed = start, code == TOKEN_INSTANCE and c.permits[HAS_ROWS]
             while at < len(packed) and packed[at] < OPAQUE:
                 if may_be_computed and packed[at] == _COLON:
                     return DECLINED
@@ -111,7 +111,7 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
             depth -= arity  # type: ignore[assignment]
             atom = _resolve_link(c, _number(packed, at, CODE_BYTES), depth, arity, add)
             at += CODE_BYTES + 1
-        elif part == _ATOM_PART and _number(packed, at, SERIAL_BYTES) == c.gate[SERIAL]:
+        elif part == _ATOM_PART and _number(packed, at, SERIAL_BYTES) == c.permits[SERIAL]:
             atom = _number(packed, at + SERIAL_BYTES, ID_BYTES)
             at += SERIAL_BYTES + ID_BYTES
             if not _is_there(c, atom):
@@ -127,14 +127,16 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
 def _on_term(c: Columns, operation: int, packed: bytes) -> int:
     """FIND or ADD a term. Nothing is added until a first walk has shown that all of it can be."""
     most = len(packed) // (1 + CODE_BYTES)  # It has no more parts than this.
-    if not (c.gate[READS] and 0 < most <= len(c.stack) and _free(c) + len(packed) < len(c.words)):
+    if not (
+        c.permits[READS] and 0 < most <= len(c.stack) and _free(c) + len(packed) < len(c.words)
+    ):
         return DECLINED
     add = False
     while True:  # A loop, so that `_walk` is compiled in once.
         atom: int = _walk(c, packed, add)
         if atom != MISSING or operation != ADD or add:
             return atom
-        if c.header[SIZE] + most > c.gate[ROOM]:
+        if c.header[SIZE] + most > c.permits[ROOM]:
             return DECLINED
         add = True
 
@@ -143,7 +145,7 @@ def _on_term(c: Columns, operation: int, packed: bytes) -> int:
 def _on_members(c: Columns, code: int, first: int, second: int, third: int) -> int:
     """Add a link of three atoms, or of two if `third` is MISSING."""
     arity = 2 if third == MISSING else 3
-    if not c.gate[ROOM] or c.header[SIZE] >= c.gate[ROOM] or _free(c) + arity >= len(c.words):
+    if not c.permits[ROOM] or c.header[SIZE] >= c.permits[ROOM] or _free(c) + arity >= len(c.words):
         return DECLINED
     c.stack[0], c.stack[1], c.stack[2] = first, second, third
     for i in range(arity):
@@ -167,21 +169,25 @@ def _was_ever_held(c: Columns, atom: int) -> bool:
 
 @helper
 def _remove(c: Columns, atom: int) -> int:
-    """Remove an atom that nothing can hold, and shut the gate until its values are gone too."""
+    """Remove an atom that nothing can hold, and shut the path until its values are gone too."""
     code = c.types[atom]
-    if code == TOKEN_INSTANCE or (c.gate[HAS_ROWS] and not code & LINK) or _was_ever_held(c, atom):
+    if (
+        code == TOKEN_INSTANCE
+        or (c.permits[HAS_ROWS] and not code & LINK)
+        or _was_ever_held(c, atom)
+    ):
         return DECLINED
     _note(c, atom, -c.counts[atom])
     c.alive[atom], c.counts[atom] = False, 0
     c.live[0] -= 1
-    c.gate[ROOM] = c.gate[READS] = 0
+    c.permits[ROOM] = c.permits[READS] = 0
     return 0
 
 
 @helper
 def _on_atom(c: Columns, operation: int, atom: int, amount: int) -> int:
     """COUNT, INCREMENT or REMOVE an atom of the space, and return its count."""
-    if not (c.gate[READS if operation == COUNT else ROOM] and _is_there(c, atom)):
+    if not (c.permits[READS if operation == COUNT else ROOM] and _is_there(c, atom)):
         return DECLINED
     if operation == INCREMENT:
         if not -c.counts[atom] <= amount <= MAX_COUNT - c.counts[atom]:
@@ -222,7 +228,7 @@ def entry_points() -> tuple[Any, Any, Any, Any, Any]:
     """
     ints, words, flags = (np.zeros(1, dtype) for dtype in (np.int64, np.uint32, np.bool_))
     columns = Columns(
-        gate=shut_gate().obj, stack=ints, header=ints, types=np.zeros(1, np.uint16), offsets=words,
+        permits=shut_permits().obj, stack=ints, header=ints, types=np.zeros(1, np.uint16), offsets=words,
         words=words, slots=words, ever_held=flags, alive=flags, counts=ints, live=ints,
         ring=np.zeros((1, 2), np.int64), total=ints,
     )  # fmt: skip

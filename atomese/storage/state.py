@@ -9,7 +9,7 @@ import numpy as np
 
 from atomese.errors import AtomeseValueError
 from atomese.storage.change_log import ChangeLog
-from atomese.storage.gate import READS, ROOM
+from atomese.storage.permissions import READS, ROOM
 from atomese.storage.positions import Positions
 from atomese.storage.sharing import Sharer
 from atomese.support.arrays import Flags, Ints, grown
@@ -114,12 +114,12 @@ class State(Sharer):
         return journal
 
     def _open_fast_path(self, *, to_writes: bool) -> bool:
-        """Open the gate if that is safe now, and tell whether it is open as far as was asked."""
+        """Open the path if that is safe now, and tell whether it is open as far as was asked."""
         table, fast = self._table, self._fast_path
         if to_writes and self.lock._is_owned():  # type: ignore[attr-defined]
             return False  # The call around this one counts on nobody else writing.
         with self.lock:
-            if not fast.gate[READS]:
+            if not fast.permits[READS]:
                 if self.closed or self._journal is not None:
                     return False
                 table.open_path.shut()
@@ -130,9 +130,9 @@ class State(Sharer):
                 inherited = {} if self._parent is None else self._parent._values
                 values = self._values, inherited, table.bare_key
                 fast.open_to_reads(arrays, values, self._positions.size > 0)
-            if to_writes and fast.gate[READS] and self._may_append():
-                fast.gate[ROOM] = table.room
-            return bool(fast.gate[ROOM if to_writes else READS])
+            if to_writes and fast.permits[READS] and self._may_append():
+                fast.permits[ROOM] = table.room
+            return bool(fast.permits[ROOM if to_writes else READS])
 
     def _expire(self, *, removal: bool = False) -> None:
         """Outdate what is cached."""
@@ -241,8 +241,8 @@ def reading(function: Callable[P, T]) -> Callable[P, T]:
             state = _state_of(function, arguments, keywords)
             fast = state._fast_path
         with state.lock:
-            state._table.open_path.gate[ROOM] = 0
-            if not fast.gate[READS]:  # An open gate shows that there is nothing to settle.
+            state._table.open_path.permits[ROOM] = 0
+            if not fast.permits[READS]:  # An open path shows that there is nothing to settle.
                 state._settle()
             return function(*arguments, **keywords)
 

@@ -1,1 +1,1 @@
-"""Reading corpora, and holding text as arrays."""
+"""The forms in which users give text, and text as arrays."""

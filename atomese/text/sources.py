@@ -10,13 +10,13 @@ import numpy as np
 
 from atomese.atoms.alphabet import is_numeric, level_for, level_for_lines, symbols_of
 from atomese.atoms.types import AtomType, Token, check_level
+from atomese.corpora.opening import corpus_files, source_name
+from atomese.corpora.reading import Corpus, read_file
 from atomese.errors import AtomeseValueError
 from atomese.streams.listings import Streams
 from atomese.streams.stream import Stream, tokens_of_many
 from atomese.support.checks import lines_of, ordered, refuse_file_names, wrong_type
-from atomese.text.corpus import Corpus, read_file
 from atomese.text.encoded import Encoded, encode_stream
-from atomese.text.opening import corpus_files, source_name
 
 TextSource: TypeAlias = str | Stream | os.PathLike[str] | Iterable[Any]
 
@@ -33,16 +33,6 @@ def level_of(stream: Stream, level: AtomType | None) -> AtomType:
 def _is_one_line(source: object) -> bool:
     is_row = isinstance(source, Iterable) and getattr(source, "ndim", 1) == 1
     return is_row and is_numeric(level_for(source))
-
-
-def texts_by_origin(paths: Iterable[os.PathLike[str]]) -> list[tuple[tuple[str, int], str]]:
-    """Return each text of some files that is not empty, after its file's name and its number."""
-    return [
-        ((source_name(path), number), text)
-        for path in corpus_files(paths)
-        for number, text in enumerate(read_file(path), 1)
-        if text
-    ]
 
 
 def in_batches(

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from atomese import learn
 from atomese.cli import main
-from atomese.text import arriving
+from atomese.corpora import pipes
 
 COMMAND = [sys.executable, "-m", "atomese"]
 BOOK = "It returns the\r\nname of the class. It is\r\nshort.\r\n\r\nA title\r\n\r\n我们要发\r\n展。"
@@ -29,7 +29,7 @@ def files(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("read_bytes", [1, 7, 1 << 20])
 def test_lines_and_sentences_do_not_depend_on_how_the_bytes_arrive(monkeypatch, read_bytes):
-    monkeypatch.setattr(arriving, "_READ_BYTES", read_bytes)
+    monkeypatch.setattr(pipes, "_READ_BYTES", read_bytes)
     assert len(run("tokenize m books").stdout.splitlines()) == len(BOOK.splitlines())
     *english, chinese = run("tokenize m books --sentences").stdout.splitlines()
     assert english == ["It returns the name of the class .", "It is short .", "A title"]

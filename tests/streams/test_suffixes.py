@@ -10,8 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese.streams.index import ranges
-from atomese.streams.index.alphabet import FIRST_SYMBOL
-from atomese.streams.index.runs import Piece, Run
+from atomese.streams.index.runs import StreamPiece, SuffixRun
 from atomese.streams.index.suffixes import (
     END,
     common_prefixes,
@@ -19,6 +18,7 @@ from atomese.streams.index.suffixes import (
     narrowest,
     sort_suffixes,
 )
+from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
 
 
 @st.composite
@@ -53,7 +53,7 @@ def test_extensions_are_counted_with_their_signs(added, taken, pattern, length):
             after = text[start + size : start + size + length]
             if text[start : start + size] == pattern and min(after, default=0) >= FIRST_SYMBOL:
                 wanted[tuple(after)] += sign
-    run = Run.of([Piece(0, 0, 1, added), Piece(1, 0, -1, taken)], 2**24)
+    run = SuffixRun.of([StreamPiece(0, 0, 1, added), StreamPiece(1, 0, -1, taken)], 2**24)
     sought = np.array(pattern, np.int32), np.zeros(1, np.int64), size
     rows = ranges.extensions(*run.sorted(True), *sought, length, 1000)
     places, counts = rows[:, ranges.PLACE], rows[:, ranges.COUNT]

@@ -20,7 +20,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from atomese.errors import AtomeseValueError
-from atomese.learning.grammar.chains import Chain
+from atomese.learning.grammar.class_chains import ClassChain
 from atomese.learning.grammar.valence import ENOUGH, FIRST, LEFT, MORE, NONE, RIGHT, UNSEEN, Valence
 from atomese.learning.grammar.word_order import LEVELS, OPENING_CREDIT
 from atomese.support.arrays import Ints
@@ -54,7 +54,7 @@ def check_folder(folder: Path) -> None:
                 )
 
 
-def write_dictionary(folder: PathLike, chain: Chain, valence: Valence, credits: Ints) -> None:
+def write_dictionary(folder: PathLike, chain: ClassChain, valence: Valence, credits: Ints) -> None:
     check_folder(folder := as_path(folder))
     files = _files(chain, valence, credits)
     with naming_errors("write", folder):
@@ -64,7 +64,7 @@ def write_dictionary(folder: PathLike, chain: Chain, valence: Valence, credits: 
             stack.enter_context(replacing(folder / name)).write(text.encode())
 
 
-def _files(chain: Chain, valence: Valence, credits: Ints) -> dict[str, str]:
+def _files(chain: ClassChain, valence: Valence, credits: Ints) -> dict[str, str]:
     """Return the text of each file, by its name."""
     entries = _Entries(chain.size, valence, credits)
     lines, patterns = [_PREAMBLE, *entries.lines()], list[str]()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from atomese.learning.grammar.chains import Chain, Choices
+from atomese.learning.grammar.class_chains import Choices, ClassChain
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.support.arrays import Floats, ints
 
@@ -20,7 +20,7 @@ def _draw(weights: Floats, random: np.random.Generator) -> int:
 
 
 def skeletons(
-    chain: Chain, required: Choices, lengths: range, random: np.random.Generator
+    chain: ClassChain, required: Choices, lengths: range, random: np.random.Generator
 ) -> Iterator[tuple[list[int], list[int]]]:
     """Yield chains of classes without end, with the required word at each place, or FREE.
 
@@ -61,7 +61,7 @@ def skeletons(
 class WordFiller:
     """Picks members of given classes, by how often each word was seen after each other."""
 
-    def __init__(self, chain: Chain, tables: WordTables | None) -> None:
+    def __init__(self, chain: ClassChain, tables: WordTables | None) -> None:
         from scipy.sparse import csr_array
 
         self.chain, size = chain, len(chain.words)

@@ -12,7 +12,7 @@ from atomese.atoms.access import writing
 from atomese.atoms.types import AtomType, Word
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.atom_types import WordClass, WordSense
-from atomese.learning.grammar.chains import MAX_GRAMMAR_CLASSES, Members, write_chain
+from atomese.learning.grammar.class_chains import MAX_GRAMMAR_CLASSES, ClassMembers, write_chain
 from atomese.learning.grammar.classifying import LOOSE_CLASSES, divide, reclassify
 from atomese.learning.grammar.exchange import Relation
 from atomese.learning.grammar.model import ROUNDS_KEY, Grammar
@@ -107,7 +107,7 @@ def _learn(
     neighbours = _neighbours(classes[whole.words], whole.lengths)
     senses = learn_senses(whole, classes, counts, neighbours)
     with keeping_tables(store):
-        members = Members(np.arange(len(counts)), classes, counts)
+        members = ClassMembers(np.arange(len(counts)), classes, counts)
         nodes = write_chain(store, WordClass, word_nodes, members, neighbours)
         write_sections(store, nodes, classes[whole.words], heads)
         write_chain(store, WordSense, word_nodes, *senses)
@@ -130,7 +130,7 @@ def _neighbours(classes: Ints, lengths: Ints) -> Floats:
     return counts.reshape(size, size).astype(np.float64)
 
 
-class _Corpus:
+class _Batches:
     """The text in batches, with what the words' own counts add to each edge in every round."""
 
     def __init__(self, tables: WordTables, text: Batch) -> None:
@@ -156,7 +156,7 @@ def _reiterated(
     tables: WordTables, text: Batch, n: int, rounds: int
 ) -> tuple[Ints, Ints, dict[str, list[float]]]:
     """Return each word's class, each position's head, and the columns of the report."""
-    corpus, size = _Corpus(tables, text), len(tables.vocabulary.words)
+    corpus, size = _Batches(tables, text), len(tables.vocabulary.words)
     classes = divide(tables, np.zeros(size, np.int64), n)
     classes = ints(group(classes).ids)
     no_costs = Valence(np.zeros((2, n, n)), np.zeros((2, n, 4)), np.zeros(n))

@@ -20,7 +20,7 @@ from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.interchange import snapshots
 from atomese.learning.grammar.atom_types import NeighbourLink, Section, WordClass, WordSense
-from atomese.learning.grammar.chains import Chain, class_nodes, following_types
+from atomese.learning.grammar.class_chains import ClassChain, class_nodes, following_types
 from atomese.learning.grammar.class_sets import WordClasses, level_codes
 from atomese.learning.grammar.dictionaries import write_dictionary
 from atomese.learning.grammar.docs import with_grammar_docs
@@ -54,10 +54,10 @@ MAX_GENERATED = 200
 _TRIES = 2000
 
 
-class _Rules(NamedTuple):
+class _Acceptance(NamedTuple):
     """All that decides whether a sentence is accepted."""
 
-    chain: Chain
+    chain: ClassChain
     valence: Valence
     credits: Ints
 
@@ -124,15 +124,17 @@ class Grammar(SpaceOwner, Shown):
             )
         return TYPE_OF_CODE[store.type_of(store.members_of(links.item(0))[0])]
 
-    def _chain(self, kind: AtomType) -> Chain:
+    def _chain(self, kind: AtomType) -> ClassChain:
         store, key = self._store, ("chain", kind, self.level)
         watched = MemberLink, NeighbourLink
-        return following_types(store, key, watched, lambda: Chain(store, kind, self.level))
+        return following_types(store, key, watched, lambda: ClassChain(store, kind, self.level))
 
-    def _rules(self) -> _Rules:
-        def build() -> _Rules:
+    def _rules(self) -> _Acceptance:
+        def build() -> _Acceptance:
             chain = self._chain(WordClass)
-            return _Rules(chain, stored_valence(self._store, chain), credit_table(chain.neighbours))
+            return _Acceptance(
+                chain, stored_valence(self._store, chain), credit_table(chain.neighbours)
+            )
 
         watched = MemberLink, NeighbourLink, Section
         return following_types(self._store, ("rules", self.level), watched, build)
@@ -225,7 +227,7 @@ class Grammar(SpaceOwner, Shown):
         return parses
 
     def _linkage(
-        self, rules: _Rules, words: list[str], at: list[int], heads: list[int | None],
+        self, rules: _Acceptance, words: list[str], at: list[int], heads: list[int | None],
         classes: list[int], bits: list[float], log_chances: list[float],
     ) -> Linkage:  # fmt: skip
         """Cost a tree: its words given their classes, and the mean of two codes for the classes."""

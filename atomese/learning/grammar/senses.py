@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from atomese.learning.grammar.chains import Chain, Choices, Members, choices_of, transitions_of
+from atomese.learning.grammar.class_chains import (
+    Choices,
+    ClassChain,
+    ClassMembers,
+    choices_of,
+    transitions_of,
+)
 from atomese.learning.grammar.roles import Batch
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.kernels import kernel
@@ -17,25 +23,25 @@ _NEGLIGIBLE = 1e-3  # A sense with less than this share of its word's count is d
 
 def learn_senses(
     text: Batch, classes: Ints, counts: Floats, neighbours: Floats
-) -> tuple[Members, Floats]:
+) -> tuple[ClassMembers, Floats]:
     """Return the expected counts of each word's senses, and of each sense after another."""
     sizes = np.bincount(classes, counts)
     start = np.outer(_ELSEWHERE * counts * (counts >= _COMMON), sizes / sizes.sum())
     start[np.arange(len(classes)), classes] = counts
     words, senses = start.nonzero()
-    members = Members(ints(words), ints(senses), start[words, senses])
+    members = ClassMembers(ints(words), ints(senses), start[words, senses])
     for _ in range(ROUNDS):
         choices, transitions = choices_of(members, len(classes)), transitions_of(neighbours)
         expected, neighbours = expected_counts(text, choices, transitions, _BEAM)
         kept = expected > _NEGLIGIBLE * counts[members.words]
-        members = Members(members.words[kept], members.classes[kept], expected[kept])
+        members = ClassMembers(members.words[kept], members.classes[kept], expected[kept])
     # Counts are stored as whole numbers, and rounding must not take a word's last sense.
     most = np.maximum.reduceat(members.counts, choices_of(members, len(classes)).bounds[:-1])
     floors = members.counts == most[members.words]
     return members._replace(counts=np.maximum(members.counts, floors)), neighbours
 
 
-def likeliest_senses(chain: Chain, words: list[str]) -> list[int]:
+def likeliest_senses(chain: ClassChain, words: list[str]) -> list[int]:
     """Give each word the sense that is likeliest, given the whole sentence."""
     choices, text = chain.choices_for(words), Batch(np.arange(len(words)), ints([len(words)]))
     chances, bounds = expected_counts(text, choices, chain.transitions)[0], choices.bounds.tolist()

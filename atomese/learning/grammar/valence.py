@@ -11,7 +11,7 @@ import numpy as np
 
 from atomese.atoms.access import Store
 from atomese.learning.grammar.atom_types import ConnectorDir, WordClass
-from atomese.learning.grammar.chains import Chain
+from atomese.learning.grammar.class_chains import ClassChain
 from atomese.learning.grammar.disjuncts import add_sections, half_edges, stored_sections
 from atomese.learning.grammar.planar import edge_index
 from atomese.learning.grammar.roles import Batch
@@ -107,7 +107,7 @@ def write_sections(store: Store, nodes: Ints, classes: Ints, heads: Ints) -> Non
     add_sections(store, nodes[classes], np.bincount(owners), halves)
 
 
-def stored_valence(store: Store, chain: Chain) -> Valence:
+def stored_valence(store: Store, chain: ClassChain) -> Valence:
     """Pool the sections of the grammar's classes. An uncounted section counts once."""
     table, size = stored_sections(store, WordClass, min_count=0), chain.size
     classes = chain.number_nodes(table.words)

@@ -8,7 +8,7 @@ of credit, so that Link Grammar can spell each one in a connector and reach the 
 
 import numpy as np
 
-from atomese.learning.grammar.chains import Choices
+from atomese.learning.grammar.class_chains import Choices
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.kernels import kernel
 

@@ -20,6 +20,7 @@ from atomese.atoms.alphabet import (
 )
 from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.types import AtomType
+from atomese.corpora.opening import replacing_compressed
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.prediction.arpa import arpa_name, write_trie
@@ -46,7 +47,6 @@ from atomese.support.arrays import Floats
 from atomese.support.checks import instance, integer, wrong_type
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
-from atomese.text.opening import replacing_compressed
 from atomese.text.sources import Source, TextSource
 
 _BATCH_SYMBOLS = 1 << 20

@@ -1,4 +1,4 @@
-"""Tokenizers as short typed programs, and the search that finds them. See docs/search.md."""
+"""Tokenizers as short typed programs, and the search that finds them. See docs/how-to/search.md."""
 
 from atomese.atoms.types import NumberNode
 from atomese.learning.programs.deme import Scored

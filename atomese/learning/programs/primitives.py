@@ -1,4 +1,4 @@
-"""The built-in filter primitives. docs/search.md lists them."""
+"""The built-in filter primitives. docs/reference/primitives.md lists them."""
 
 from collections.abc import Callable, Iterable
 from functools import reduce

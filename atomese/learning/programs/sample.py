@@ -11,12 +11,12 @@ import numpy as np
 
 from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.types import AtomType, Token
+from atomese.corpora.reading import Corpus
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.ngrams import Ngrams
 from atomese.statistics.observing import observe
+from atomese.statistics.text_ngrams import Ngrams
 from atomese.support.arrays import Flags
-from atomese.text.corpus import Corpus
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source
 

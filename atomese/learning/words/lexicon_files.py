@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from atomese.atoms.types import AtomType
+from atomese.corpora.opening import content_suffix, open_text
+from atomese.corpora.reading import UNSPACED
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.words.model_atoms import word_name
 from atomese.support.files import PathLike, as_path, replacing
-from atomese.text.corpus import UNSPACED
-from atomese.text.opening import content_suffix, open_text
 
 HEADER = ("word", "count")
 

@@ -86,8 +86,6 @@ class LearnedTokenizer(Tokenizer):
     ----------
     space : AtomSpace
         The tokens of the text that was learned, observed at the level Word to order 2.
-    level : AtomType
-        The type of the symbols that words are made of; Token for characters.
 
     Examples
     --------

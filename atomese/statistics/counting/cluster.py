@@ -11,7 +11,7 @@ from atomese.atoms.settings import Settings
 from atomese.errors import AtomeseError, AtomeseOSError, AtomeseValueError
 from atomese.statistics.counting import runs
 from atomese.statistics.counting.local import running_ahead
-from atomese.statistics.counting.runs import BUCKETS, Run, Totals, bucket_ranges
+from atomese.statistics.counting.runs import BUCKETS, HashedRun, Totals, bucket_ranges
 from atomese.support.arrays import Codes
 from atomese.support.checks import optional_module, wrong_type
 
@@ -84,7 +84,7 @@ class Cluster:
             ) from error
 
 
-def count_packed(packed: bytes, dtype: str, how: Settings) -> list[Run]:
+def count_packed(packed: bytes, dtype: str, how: Settings) -> list[HashedRun]:
     return runs.count_chunk(np.frombuffer(zlib.decompress(packed), dtype).astype(np.int32), how)
 
 

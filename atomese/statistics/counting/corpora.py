@@ -14,6 +14,8 @@ from atomese.atoms import settings
 from atomese.atoms.access import Store, writing
 from atomese.atoms.settings import Settings, checked_settings
 from atomese.atoms.types import AtomType, Token, check_level
+from atomese.corpora.opening import source_name
+from atomese.corpora.reading import CORPUS_DOCS, files_to_read
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.cluster import Cluster
@@ -27,8 +29,6 @@ from atomese.support.arrays import ints
 from atomese.support.checks import instance, integer
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike, as_path, naming_errors
-from atomese.text.corpus import CORPUS_DOCS, files_to_read
-from atomese.text.opening import source_name
 
 MAX_WORKERS = 1024
 _USUAL_EFFORT, _LEAST_EFFORT, _MOST_EFFORT = 1 << 22, 1 << 17, 1 << 27

@@ -14,15 +14,15 @@ import numpy as np
 from atomese.atoms.access import Store
 from atomese.atoms.alphabet import LINE_BREAKS
 from atomese.atoms.types import AtomType, Token
+from atomese.corpora.annotated import Sentence
+from atomese.corpora.formats import format_of
+from atomese.corpora.opening import STANDARD_INPUT, open_text
+from atomese.corpora.reading import texts_of
 from atomese.statistics.counting.recording import add_tokens
 from atomese.statistics.counting.tallies import BREAK
 from atomese.support.arrays import Codes
 from atomese.support.utf8 import Names, encode_text
-from atomese.text.annotated import Sentence
-from atomese.text.corpus import texts_of
 from atomese.text.encoded import Encoded, lowers_plainly
-from atomese.text.formats import format_of
-from atomese.text.opening import STANDARD_INPUT, open_text
 from atomese.text.sources import in_batches
 
 BLOCK = 1 << 20

@@ -44,7 +44,7 @@ class TallyRows(NamedTuple):
     counts: NDArray[Any]
 
 
-class Run(NamedTuple):
+class HashedRun(NamedTuple):
     """Rows in order of hash. Bucket `i` is those from `bounds[i]` to `bounds[i + 1]`."""
 
     rows: TallyRows
@@ -73,12 +73,12 @@ def bucket_ranges(parts: int, first: int = 0, last: int = BUCKETS) -> list[tuple
     return [(first + size * i // parts, first + size * (i + 1) // parts) for i in range(parts)]
 
 
-def count_chunk(chunk: Codes, how: Settings) -> list[Run]:
+def count_chunk(chunk: Codes, how: Settings) -> list[HashedRun]:
     size = len(chunk) - tallies.reach(how)
     return [_by_hash(band.tally(chunk, size), band) for band in bands(how)]
 
 
-def share_of(runs: list[Run], first: int, last: int) -> Share:
+def share_of(runs: list[HashedRun], first: int, last: int) -> Share:
     """Copy out a range of buckets."""
     return [
         TallyRows(*(column[run.bounds[first] : run.bounds[last]].copy() for column in run.rows))
@@ -86,7 +86,7 @@ def share_of(runs: list[Run], first: int, last: int) -> Share:
     ]
 
 
-def sum_shares(shares: Sequence[Share], how: Settings) -> list[Run]:
+def sum_shares(shares: Sequence[Share], how: Settings) -> list[HashedRun]:
     """Add up the shares of some chunks, of which nothing can be pruned yet."""
     return [_by_hash(summed(_joined(shares, i)), band) for i, band in enumerate(bands(how))]
 
@@ -116,7 +116,7 @@ def _joined(shares: Sequence[Share], band: int) -> Tally:
     return Tally.of(np.concatenate(symbols, dtype=np.int32), np.concatenate(counts, dtype=np.int64))
 
 
-def _by_hash(tally: Tally, band: Band) -> Run:
+def _by_hash(tally: Tally, band: Band) -> HashedRun:
     rows = narrowed(tally.rows())
     hashes: Ints = np.zeros(len(rows), np.int64)
     for column in range(band.shortest):
@@ -126,4 +126,6 @@ def _by_hash(tally: Tally, band: Band) -> Run:
     buckets = (hashes.view(np.uint64) >> (64 - _BUCKET_BITS)).astype(np.uint16)
     order = buckets.argsort(kind="stable")
     bounds = offsets_of(np.bincount(buckets, minlength=BUCKETS))
-    return Run(TallyRows(rows.take(order, 0), narrowed(tally.counts).take(order)), narrowed(bounds))
+    return HashedRun(
+        TallyRows(rows.take(order, 0), narrowed(tally.counts).take(order)), narrowed(bounds)
+    )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.streams.index.runs import Piece
+from atomese.streams.index.runs import StreamPiece
 from atomese.streams.index.suffixes import SymbolArray
 
 
@@ -43,7 +43,7 @@ class StreamCopy:
         self.offset = 0  # That of the first symbol.
         self._intact = len(original)  # The symbols before this offset are the original's.
 
-    def apply(self, edit: Edit, reach: int, separators: list[int]) -> list[Piece]:
+    def apply(self, edit: Edit, reach: int, separators: list[int]) -> list[StreamPiece]:
         """Make an edit, in amortised time for what it changes, and return its pieces."""
         pieces = _pieces(self.key, self.offset, self.symbols, edit, reach, separators)
         dropped, kept, tail = edit
@@ -58,7 +58,7 @@ class StreamCopy:
         self._intact = min(self._intact, self.offset + kept)
         return pieces
 
-    def all_pieces(self, reach: int, separators: list[int]) -> list[Piece]:
+    def all_pieces(self, reach: int, separators: list[int]) -> list[StreamPiece]:
         """Return the pieces of one edit that does what all of them so far did."""
         kept = max(self._intact - self.offset, 0)
         edit = Edit(self.offset, kept, self.symbols[kept:])
@@ -67,18 +67,18 @@ class StreamCopy:
 
 def _pieces(
     key: int, offset: int, old: SymbolArray, edit: Edit, reach: int, separators: list[int]
-) -> list[Piece]:
+) -> list[StreamPiece]:
     dropped, kept, tail = edit
     rest, pieces = old[dropped:], []
     if dropped:
         context = _context_size(rest, reach, separators)
-        pieces.append(Piece(key, offset, -1, old[: dropped + context].copy()))
-        pieces.append(Piece(key, offset + dropped, 1, rest[:context].copy()))
+        pieces.append(StreamPiece(key, offset, -1, old[: dropped + context].copy()))
+        pieces.append(StreamPiece(key, offset + dropped, 1, rest[:context].copy()))
     if kept < len(rest) or len(tail):
         start = kept - _context_size(rest[:kept][::-1], reach, separators)
         offset += dropped + start
-        pieces.append(Piece(key, offset, -1, rest[start:].copy()))
-        pieces.append(Piece(key, offset, 1, np.concatenate([rest[start:kept], tail])))
+        pieces.append(StreamPiece(key, offset, -1, rest[start:].copy()))
+        pieces.append(StreamPiece(key, offset, 1, np.concatenate([rest[start:kept], tail])))
     return [piece for piece in pieces if len(piece.symbols)]
 
 

@@ -5,8 +5,8 @@ A text ends in END, and no pattern holds one, so every comparison stops inside t
 
 import numpy as np
 
-from atomese.streams.index.alphabet import FIRST_SYMBOL
 from atomese.streams.index.suffixes import SymbolArray
+from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
 from atomese.support.arrays import Codes, Ints
 from atomese.support.kernels import kernel
 

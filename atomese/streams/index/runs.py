@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from atomese.streams.index.alphabet import FIRST_SYMBOL
 from atomese.streams.index.ranges import bound
 from atomese.streams.index.suffixes import END, SymbolArray, join_lines, narrowest, sort_suffixes
+from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
 from atomese.support.arrays import Codes, Ints, ints, offsets_of
 
 T = TypeVar("T")
@@ -17,7 +17,7 @@ T = TypeVar("T")
 KEY, OFFSET, SIGN = range(3)  # The columns of a run's labels.
 
 
-class Piece(NamedTuple):
+class StreamPiece(NamedTuple):
     """Symbols of the stream `key` from `offset` on, which count (+1) or cancel others (-1)."""
 
     key: int
@@ -32,7 +32,7 @@ class SortedText(NamedTuple):
     sums: Codes  # The running total of the sorted suffixes' signs; empty if all are +1.
 
 
-class Run:
+class SuffixRun:
     """Piece `i` is `text[starts[i]:starts[i + 1] - 1]`, and an END lies on each side of it."""
 
     def __init__(self, text: SymbolArray, starts: Ints, labels: Ints) -> None:
@@ -40,7 +40,7 @@ class Run:
         self._derived: dict[Hashable, Any] = {}
 
     @classmethod
-    def of(cls, pieces: Sequence[Piece], largest: int) -> Run:
+    def of(cls, pieces: Sequence[StreamPiece], largest: int) -> SuffixRun:
         """Join pieces, none of whose symbols is above `largest`."""
         end = np.array([END], np.uint8)
         parts = [end, *(part for piece in pieces for part in (piece.symbols, end))]
@@ -49,7 +49,7 @@ class Run:
         return cls(text, starts, ints([piece[:3] for piece in pieces]))
 
     @classmethod
-    def of_streams(cls, keys: Ints, tokens: Any, bounds: Ints, symbol_of_token: Any) -> Run:
+    def of_streams(cls, keys: Ints, tokens: Any, bounds: Ints, symbol_of_token: Any) -> SuffixRun:
         """Join whole streams, whose keys ascend."""
         labels = np.zeros((len(keys), 3), np.int64)
         labels[:, KEY], labels[:, SIGN] = keys, 1
@@ -59,8 +59,8 @@ class Run:
     def __len__(self) -> int:
         return len(self.text)
 
-    def joined(self, later: Run) -> Run:
-        return Run(
+    def joined(self, later: SuffixRun) -> SuffixRun:
+        return SuffixRun(
             np.concatenate([self.text, later.text[1:]]),
             np.concatenate([self.starts[:-1], later.starts + len(self) - 1]),
             np.concatenate([self.labels, later.labels]),
@@ -79,13 +79,17 @@ class Run:
         result: T = self._derived[key]
         return result
 
-    def without(self, separators: list[int]) -> Run:
+    def without(self, separators: list[int]) -> SuffixRun:
         """Return the run less some symbols. Its places no longer say where in a stream they are."""
 
-        def build() -> Run | None:
+        def build() -> SuffixRun | None:
             dropped = np.isin(self.text, separators, kind="table").nonzero()[0]
             starts = self.starts - dropped.searchsorted(self.starts)
-            return Run(np.delete(self.text, dropped), starts, self.labels) if len(dropped) else None
+            return (
+                SuffixRun(np.delete(self.text, dropped), starts, self.labels)
+                if len(dropped)
+                else None
+            )
 
         return self.derived("without separators", build) or self
 

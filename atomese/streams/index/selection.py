@@ -11,7 +11,7 @@ from atomese.atoms.types import TYPE_OF_CODE, AtomType
 from atomese.storage.codes import MISSING
 from atomese.storage.store import Store
 from atomese.streams import chains
-from atomese.streams.index.members import ListedMembers, Members, marks_of
+from atomese.streams.index.indexed_streams import IndexedStreams, ListedMembers, marks_of
 from atomese.streams.index.stream_index import StreamIndex
 from atomese.support.arrays import Ints, ints
 
@@ -26,7 +26,7 @@ _MANY_STREAMS = 50  # Listing them all costs as much as looking at one in this m
 class Selection:
     """Some streams, their levels, and an index for each level that was asked about."""
 
-    def __init__(self, store: Store, members: Members) -> None:
+    def __init__(self, store: Store, members: IndexedStreams) -> None:
         self.members = members
         self.long_list: list[Stream] | None = None  # See `_find`.
         self.stale: set[int] = set()  # The streams that may have changed.
@@ -136,7 +136,7 @@ def _find(store: Store, kept: list[Selection], streams: list[Stream] | None) -> 
     if len(kept) >= _KEPT_SELECTIONS:
         kept.remove(min(reversed(kept), key=Selection.size))  # The quickest to build again.
     selection = Selection(
-        store, ListedMembers(streams[0], marks) if streams and marks else Members()
+        store, ListedMembers(streams[0], marks) if streams and marks else IndexedStreams()
     )
     selection.long_list = list(streams) if streams and is_long else None
     kept.insert(0, selection)

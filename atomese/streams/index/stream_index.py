@@ -11,12 +11,12 @@ from atomese.atoms.types import TYPE_OF_CODE, AtomType
 from atomese.display.printing import clip, quote
 from atomese.errors import AtomeseValueError
 from atomese.storage.store import Store
-from atomese.streams.index.alphabet import Alphabet
 from atomese.streams.index.edits import Edit, StreamCopy
-from atomese.streams.index.members import Members, Span
+from atomese.streams.index.indexed_streams import IndexedStreams, Span
 from atomese.streams.index.ranges import COUNT, PLACE, ROW, SYMBOL, extensions
-from atomese.streams.index.runs import Piece, Run, summed_rows
+from atomese.streams.index.runs import StreamPiece, SuffixRun, summed_rows
 from atomese.streams.index.suffixes import SymbolArray, narrowest
+from atomese.streams.index.symbol_numbering import SymbolNumbering
 from atomese.support.arrays import Codes, Ints, ints
 
 MOST_SYMBOLS = 1 << 28  # In one answer. As Python objects they would take several gigabytes.
@@ -61,11 +61,13 @@ class StreamIndex:
     later edits, and each is several times smaller than the one before it.
     """
 
-    def __init__(self, store: Store, level: AtomType, members: Members, keys: Ints) -> None:
-        self.alphabet, self.reach, self._members = Alphabet(level), _LEAST_REACH, members
+    def __init__(self, store: Store, level: AtomType, members: IndexedStreams, keys: Ints) -> None:
+        self.alphabet, self.reach, self._members = SymbolNumbering(level), _LEAST_REACH, members
         self.stale: set[int] = set()  # The streams that may have changed.
         tokens, bounds = members.tokens(store, keys)
-        self._runs = [Run.of_streams(keys, tokens, bounds, self.alphabet.table(store, tokens))]
+        self._runs = [
+            SuffixRun.of_streams(keys, tokens, bounds, self.alphabet.table(store, tokens))
+        ]
         self._copies: dict[int, StreamCopy] = {}
         long = keys[np.diff(bounds) > _LONG_STREAM].tolist()
         self._spans: dict[int, Span | None] = {key: members.span(store, key) for key in long}
@@ -116,15 +118,15 @@ class StreamIndex:
         symbols = map(alphabet.of_token.__getitem__, tokens)
         return np.fromiter(symbols, narrowest(len(alphabet.names) - 1), len(tokens))
 
-    def _add(self, pieces: list[Piece]) -> None:
+    def _add(self, pieces: list[StreamPiece]) -> None:
         if not pieces:
             return
-        run, runs = Run.of(pieces, len(self.alphabet.names) - 1), self._runs
+        run, runs = SuffixRun.of(pieces, len(self.alphabet.names) - 1), self._runs
         while len(runs) > 1 and len(runs[-1]) <= max(_RUN_RATIO * len(run), _SMALL_RUN):
             run = runs.pop().joined(run)
         runs.append(run)
 
-    def counted_runs(self) -> list[Run]:
+    def counted_runs(self) -> list[SuffixRun]:
         """Return the runs as statistics see them, which is without separators."""
         separators = self.alphabet.separators
         return [run.without(separators) for run in self._runs] if separators else self._runs
@@ -191,7 +193,7 @@ class StreamIndex:
         return keys, offsets
 
 
-def _extensions(run: Run, patterns: Patterns, forward: bool, length: int) -> Extensions:
+def _extensions(run: SuffixRun, patterns: Patterns, forward: bool, length: int) -> Extensions:
     sorted_text, most = run.sorted(forward), MOST_SYMBOLS // max(length, 1) + 1
     rows = extensions(*sorted_text, *patterns, length, most)
     if len(rows) == most:

@@ -8,7 +8,7 @@ import pytest
 
 from atomese import Parser
 from atomese.learning.grammar import roles, scorers, valence, word_order
-from atomese.learning.grammar.chains import Choices, transitions_of
+from atomese.learning.grammar.class_chains import Choices, transitions_of
 from atomese.learning.grammar.roles import Batch
 from atomese.learning.grammar.senses import expected_counts
 from atomese.learning.grammar.word_tables import WordTables

@@ -11,12 +11,12 @@ import regex
 from atomese.atoms.access import Store
 from atomese.atoms.alphabet import run_of
 from atomese.atoms.types import AtomType, Link, Token, Word, library_type
+from atomese.corpora.reading import read_corpus
 from atomese.errors import AtomeseValueError
 from atomese.learning.words.model_atoms import word_name, words_named
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import ints
 from atomese.support.checks import flat, lines_of, ordered, refuse_file_names
-from atomese.text.corpus import read_corpus
 
 ExampleLink = library_type(
     Link,

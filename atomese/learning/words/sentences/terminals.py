@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import regex
 
+from atomese.corpora.reading import UNSPACED
 from atomese.learning.words.sentences.periods import Periods
 from atomese.learning.words.sentences.usage import TERMINALS, first_word, last_word
-from atomese.text.corpus import UNSPACED
 
 _REACH = 60  # How far from a mark a word is sought, which keeps the time linear.
 _CARELESS = 0.07  # With this share of small letters after periods, a small letter proves nothing.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -9,16 +10,16 @@ from typing import Any, TextIO
 
 import regex
 
+from atomese.corpora.annotated import Sentence as Sentence
+from atomese.corpora.conllu import treebank_sentences
+from atomese.corpora.fasta import fasta_records
+from atomese.corpora.formats import SUFFIXES, format_of
+from atomese.corpora.opening import codec_of, corpus_files, open_text, source_name
+from atomese.corpora.ull import linked_sentences
 from atomese.display.printing import counted, preview
 from atomese.support.checks import one_of
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
-from atomese.text.annotated import Sentence as Sentence
-from atomese.text.conllu import treebank_sentences
-from atomese.text.fasta import fasta_records
-from atomese.text.formats import SUFFIXES, format_of
-from atomese.text.opening import codec_of, corpus_files, open_text, source_name
-from atomese.text.ull import linked_sentences
 
 UNITS = ("line", "paragraph", "file")
 FORMATS = ("text", "conllu", "segmented", "ull", "fasta")
@@ -177,3 +178,13 @@ def _paragraphs(file: TextIO, joint: str = "") -> Iterator[str]:
                 unspaced = UNSPACED.match(line) and UNSPACED.match(parts[-1][-1])
                 parts += [joint if unspaced else " ", line]
             yield "".join(parts)
+
+
+def texts_by_origin(paths: Iterable[os.PathLike[str]]) -> list[tuple[tuple[str, int], str]]:
+    """Return each text of some files that is not empty, after its file's name and its number."""
+    return [
+        ((source_name(path), number), text)
+        for path in corpus_files(paths)
+        for number, text in enumerate(read_file(path), 1)
+        if text
+    ]

@@ -31,7 +31,7 @@ class Span(NamedTuple):
     stop: int
 
 
-class Members:
+class IndexedStreams:
     """All the streams of a space, whichever those are at the time. A stream's key is its node."""
 
     marks: list[Mark] | None = None
@@ -83,7 +83,7 @@ def marks_of(store: Store, streams: list[Stream]) -> list[Mark]:
     return [(stream._node, stream._window, stream._ends) for stream in streams]
 
 
-class ListedMembers(Members):
+class ListedMembers(IndexedStreams):
     """Some streams and slices, of which one may be listed twice. A key is a place in the list.
 
     The store holds this, so it holds neither the space nor a Stream. A frame would otherwise keep

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import TextIO
 
+from atomese.corpora.opening import content_suffix, source_name
 from atomese.errors import AtomeseValueError
-from atomese.text.opening import content_suffix, source_name
 
 SUFFIXES = {
     "conllu": (".conllu", ".conllup"),

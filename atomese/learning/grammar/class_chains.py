@@ -30,7 +30,7 @@ _OPEN_SHARE = 0.02  # An unseen word may be in any class that has this share of 
 _SPELLING_PRIOR = 5  # How many rare words it takes for an ending to outweigh a shorter one.
 
 
-class Members(NamedTuple):
+class ClassMembers(NamedTuple):
     """How often each word was seen in each class, in order of the words' numbers."""
 
     words: Ints
@@ -54,7 +54,7 @@ def class_nodes(store: Store, kind: AtomType) -> Ints:
 
 
 def write_chain(
-    store: Store, kind: AtomType, word_nodes: Ints, members: Members, neighbours: Floats
+    store: Store, kind: AtomType, word_nodes: Ints, members: ClassMembers, neighbours: Floats
 ) -> Ints:
     """Store a set of classes with its counts, and return its nodes and then the wall."""
     name, size = SET_NAMES[kind], len(neighbours) - 1
@@ -83,7 +83,7 @@ def following_types(
     )
 
 
-class Chain:
+class ClassChain:
     """One set of a grammar's classes, read from its atoms. An uncounted link counts once."""
 
     def __init__(self, store: Store, kind: AtomType, level: AtomType) -> None:
@@ -101,7 +101,7 @@ class Chain:
         self.numbers = {word: number for number, word in enumerate(self.words)}
         order = np.argsort(words, kind="stable")
         counts = np.maximum(store.counts(links), 1).astype(np.float64)
-        self.members = Members(words[order], classes[order], counts[order])
+        self.members = ClassMembers(words[order], classes[order], counts[order])
         self.totals = np.bincount(classes, counts, self.size).astype(np.float64)
         self.choices = choices_of(self.members, len(self.words))
         bounds = self.choices.bounds.tolist()
@@ -161,7 +161,7 @@ class Chain:
         return UnseenWords(self)
 
 
-def choices_of(members: Members, size: int) -> Choices:
+def choices_of(members: ClassMembers, size: int) -> Choices:
     """Lay the members out by word, for `size` words."""
     chances = members.counts / np.bincount(members.classes, members.counts)[members.classes]
     return Choices(offsets_of(np.bincount(members.words, minlength=size)), members.classes, chances)
@@ -178,7 +178,7 @@ def transitions_of(neighbours: Floats) -> Floats:
 class UnseenWords:
     """The classes that take new words, and how well a spelling suits each, from the rare words."""
 
-    def __init__(self, chain: Chain) -> None:
+    def __init__(self, chain: ClassChain) -> None:
         words, classes, counts = chain.members
         uses = np.bincount(words, counts)[words]
         rare = uses <= max(_RARE, np.quantile(uses, 0.5))

@@ -17,7 +17,7 @@ from atomese.support.kernels import kernel
 FIRST_SYMBOL = 1 + len(LINE_BREAKS)  # END and the line breaks come first: they end every context.
 
 
-class Alphabet:
+class SymbolNumbering:
     """A token keeps its symbol for good, so the alphabet may list some that no longer occur."""
 
     def __init__(self, level: AtomType) -> None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from atomese.corpora.annotated import Sentence, TreebankSentence
 from atomese.errors import AtomeseValueError
-from atomese.text.annotated import Sentence, TreebankSentence
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 ID, FORM, UPOS, XPOS, HEAD, MISC = 0, 1, 3, 4, 6, 9

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from atomese.corpora.annotated import FastaRecord
 from atomese.errors import AtomeseValueError
-from atomese.text.annotated import FastaRecord
 
 _RESIDUES = re.compile(r"[A-Za-z*.-]*")  # With stops, and the gaps of an alignment.
 

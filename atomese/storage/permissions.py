@@ -1,4 +1,4 @@
-"""What `FastPath` and its kernels share. A gate is a few integers that say what they may do."""
+"""The permits of a `FastPath`: a few integers that tell its kernels what they may do now."""
 
 from typing import Any, NamedTuple
 
@@ -14,14 +14,14 @@ COUNT, INCREMENT, REMOVE = range(3)  # The operations on an atom.
 DECLINED = -2
 
 
-def shut_gate() -> memoryview:
+def shut_permits() -> memoryview:
     return np.zeros(4, np.int64).data
 
 
 class Columns(NamedTuple):
     """The arrays of a table, of a store over it, and of that store's change log."""
 
-    gate: Any
+    permits: Any
     stack: Any
     header: Any
     types: Any

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TextIO, cast
 
-from atomese.text.corpus import texts_of
+from atomese.corpora.reading import texts_of
 
 _READ_BYTES = _HELD_CHARACTERS = 1 << 20
 _PATIENCE = 0.1  # The seconds of silence after which a pipe's writer is taken to await an answer.

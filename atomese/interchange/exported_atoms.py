@@ -30,7 +30,7 @@ EXPORT_DOCS = {
 _WANTED = "an AtomSpace, or some atoms of one"
 
 
-class Selection(InSpace):
+class ExportedAtoms(InSpace):
     """Make one outside the lock, since it consumes the user's iterator."""
 
     def __init__(self, source: Any) -> None:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from atomese.corpora.annotated import LinkedSentence
 from atomese.errors import AtomeseValueError
-from atomese.text.annotated import LinkedSentence
 
 _LEFT_WALL, _RIGHT_WALL = "###LEFT-WALL###", "###RIGHT-WALL###"
 _LINK = re.compile(r"([0-9]{1,9})\s+(\S+)\s+([0-9]{1,9})\s+(\S+)(?:\s+\S+)?")  # And a score.

@@ -1,0 +1,1 @@
+"""Reading users' text files: finding them, opening them, and the formats that they come in."""
