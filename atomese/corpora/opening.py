@@ -20,7 +20,6 @@ from atomese.support.files import (
     is_of_kind,
     is_open_as,
     naming_errors,
-    replacing,
 )
 
 STANDARD_INPUT = Path("-")
@@ -130,6 +129,3 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
             ) from None
         except DAMAGED as error:
             raise AtomeseValueError(f"cannot decompress {name}: {error}") from None
-
-
-replacing_compressed = replacing

@@ -228,7 +228,8 @@ def entry_points() -> tuple[Any, Any, Any, Any, Any]:
     """
     ints, words, flags = (np.zeros(1, dtype) for dtype in (np.int64, np.uint32, np.bool_))
     columns = Columns(
-        permits=shut_permits().obj, stack=ints, header=ints, types=np.zeros(1, np.uint16), offsets=words,
+        permits=shut_permits().obj, stack=ints, header=ints, types=np.zeros(1, np.uint16),
+        offsets=words,
         words=words, slots=words, ever_held=flags, alive=flags, counts=ints, live=ints,
         ring=np.zeros((1, 2), np.int64), total=ints,
     )  # fmt: skip

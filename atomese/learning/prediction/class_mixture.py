@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from atomese.learning.grammar.class_sets import WordClasses
 from atomese.learning.grammar.classifying import MAX_FLAT_CLASSES, word_classes
 from atomese.learning.prediction.ngram_trie import FIRST_SYMBOL, STOP, NgramTrie, estimate
 from atomese.spaces.space import AtomSpace
@@ -93,7 +94,8 @@ def _classify(text: Encoded, counts: list[int]) -> list[Codes]:
     """
     space, names = AtomSpace(), np.array(text.alphabet, object)[text.codes].tolist()
     observe(space, [names[a:b] for a, b in pairwise(text.bounds.tolist())], 2, level=text.level)
-    classings, classes = [], None
+    classings = []
+    classes: WordClasses | None = None
     for count in counts:
         within = classes if count > MAX_FLAT_CLASSES else None  # Dividing those is far quicker.
         classes = word_classes(space, count, within=within, write=False, level=text.level)

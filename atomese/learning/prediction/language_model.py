@@ -20,7 +20,6 @@ from atomese.atoms.alphabet import (
 )
 from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.types import AtomType
-from atomese.corpora.opening import replacing_compressed
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.prediction.arpa import arpa_name, write_trie
@@ -46,7 +45,7 @@ from atomese.statistics.repeat_finding import STREAM_DOCS
 from atomese.support.arrays import Floats
 from atomese.support.checks import instance, integer, wrong_type
 from atomese.support.docstrings import fill_docstring
-from atomese.support.files import PathLike
+from atomese.support.files import PathLike, replacing
 from atomese.text.sources import Source, TextSource
 
 _BATCH_SYMBOLS = 1 << 20
@@ -325,7 +324,7 @@ class LanguageModel(SpaceOwner):
             raise AtomeseValueError(
                 "an ARPA file cannot hold a mixture with classes; write a model with classes=False"
             )
-        with replacing_compressed(path) as file:
+        with replacing(path) as file:
             write_trie(file, model, vocabulary.alphabet)
 
     def arpa_line(self, text: Any) -> str:
