@@ -75,10 +75,13 @@ def _look_up(
 
 
 @kernel
-def _decode_pieces(
+def decode_pieces(
     codes: Codes, characters: Rows, model: Any, kinds: Bytes, gaps: Bytes, cuts: Flags
 ) -> None:
-    """Cut each piece of a scanned text along its likeliest path."""
+    """Cut each piece of a scanned text along its likeliest path.
+
+    The model is a decoder's tables as a plain tuple, which numba takes in quicker.
+    """
     symbols, joined = np.empty(len(codes), np.int32), np.empty(len(codes), np.bool_)
     starts, stops = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
     pieces = start = 0
@@ -94,14 +97,11 @@ def _decode_pieces(
 
 
 @kernel
-def cut_text(
-    codes: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes, model: Any,
+def scan_text(
+    codes: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes,
     keys: Codes, kinds: Bytes, gaps: Bytes, cuts: Flags,
 ) -> None:  # fmt: skip
-    """Cut by the kinds of characters, then by listed words, and then by the `model`.
-
-    The model is None, or a decoder's tables as a plain tuple, which numba takes in quicker.
-    """
+    """Cut by the kinds of characters, and then by listed words."""
     _look_up(codes, characters, keys, kinds, gaps, cuts)
     symbols = np.empty(len(codes) if roles[0] else 0, np.int32)
     for at in range(len(symbols)):
@@ -117,8 +117,6 @@ def cut_text(
             start = stop
     for at in range(len(codes)):
         cuts[at] = gaps[at] == CUT
-    if model is not None:
-        _decode_pieces(codes, characters, model, kinds, gaps, cuts)
 
 
 @kernel
@@ -134,7 +132,9 @@ def cut_and_mark(
         return 0
     keys, kinds = np.empty(len(points), np.int32), np.empty(len(points), np.uint8)
     gaps, cuts = np.zeros(len(points), np.uint8), np.zeros(len(points), np.bool_)
-    cut_text(points, characters, dense, listed, roles, model, keys, kinds, gaps, cuts)
+    scan_text(points, characters, dense, listed, roles, keys, kinds, gaps, cuts)
+    if model is not None:
+        decode_pieces(points, characters, model, kinds, gaps, cuts)
     return mark_cuts(points, cuts, wide(0), marked)
 
 

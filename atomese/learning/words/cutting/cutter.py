@@ -20,8 +20,9 @@ from atomese.learning.words.cutting.compiled_pass import (
     KNOWN,
     Scan,
     cut_and_mark,
-    cut_text,
+    decode_pieces,
     find_free,
+    scan_text,
 )
 from atomese.learning.words.cutting.corrections import avoid_forbidden
 from atomese.learning.words.cutting.decoder import THREAD_SYMBOLS, Decoder, in_threads
@@ -149,7 +150,7 @@ class Cutter:
     def _scan(self, text: Encoded, listed: ListedWords, *, dense: bool) -> Scan:
         rows = Characters(self.rules, self.level, listed.trie, None).rows(text.alphabet)
         scan = blank_scan_of(text)
-        cut_text(text.codes, rows, dense, listed.trie.nodes, listed.roles, None, *scan)
+        scan_text(text.codes, rows, dense, listed.trie.nodes, listed.roles, *scan)
         return scan
 
     def scan(self, text: Encoded) -> Scan:
@@ -158,13 +159,16 @@ class Cutter:
 
     def _run(self, codes: Codes, rows: Rows, scan: Scan) -> None:
         """Run the compiled pass, on several threads if the text is long."""
-        tables = self._tables
-        if len(codes) < _SHORT:
-            return cut_text(codes, rows, *tables, *scan)
+        dense, listed, roles, model = self._tables
 
         def cut(start: int, stop: int) -> None:
-            cut_text(codes[start:stop], rows, *tables, *(column[start:stop] for column in scan))
+            share, part = codes[start:stop], Scan._make(column[start:stop] for column in scan)
+            scan_text(share, rows, dense, listed, roles, *part)
+            if model is not None:
+                decode_pieces(share, rows, model, part.kinds, part.gaps, part.cuts)
 
+        if len(codes) < _SHORT:
+            return cut(0, len(codes))
         is_line_feed = (rows[:, KIND] == BREAK) & (rows[:, KEY] == ord("\n"))
         ends = (scan.cuts | is_line_feed[codes])[:-1]
         in_threads(cut, ints(np.r_[0, ends.nonzero()[0] + 1, len(codes)]))

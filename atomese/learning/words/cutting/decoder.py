@@ -15,8 +15,10 @@ from atomese.learning.words.cutting.lattice import (
     LONGEST_WORD,
     NEW,
     ORDER,
+    SIEVE_SIZE,
     Tables,
     best_cuts,
+    fill_sieve,
     fixed_point,
     link_suffixes,
 )
@@ -56,7 +58,8 @@ class Decoder:
         reading, ending = spelling_scores(counts.words, trie, discount)
         scores = np.hstack([reading + shape_reading, ending + shape_ending + novelty])
         spelling = fixed_point(scores).clip(-32767, 32767).astype(np.int16)
-        self.tables = Tables(trie.nodes, outputs, spelling, words, pairs)
+        fill_sieve(pairs, sieve := np.zeros(SIEVE_SIZE, np.bool_))
+        self.tables = Tables(trie.nodes, outputs, spelling, words, pairs, sieve)
 
     def recut(self, pieces: Encoded, joined: Flags, bonus: Codes, held: Codes) -> Flags:
         """Cut the pieces that are being learned from. `best_cuts` explains the other arrays."""

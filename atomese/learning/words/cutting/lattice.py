@@ -8,8 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.learning.words.cutting.pair_table import KEY, SECOND_VALUE, VALUE, Rows, slot_of, wide
-from atomese.learning.words.cutting.trie import FALLBACK, SYMBOL, step
+from atomese.learning.words.cutting.pair_table import (
+    KEY,
+    SECOND_VALUE,
+    SUBKEY,
+    VALUE,
+    Rows,
+    slot_of,
+    unsigned,
+    wide,
+)
+from atomese.learning.words.cutting.trie import FALLBACK, SYMBOL, child_of, step
 from atomese.support.arrays import Codes, Flags, Ints
 from atomese.support.kernels import inline_kernel, kernel
 
@@ -37,6 +46,11 @@ SPELLED, LONG_START, _COLUMNS = 12, 12 + ORDER, 13 + ORDER
 # shifted up by these bits, which say what it is the score of, and then `max` picks the best.
 _TAG_BITS = 17
 _LAST_TAG = (1 << _TAG_BITS) - 1
+# How many pieces are walked at once, and the columns of `lanes`.
+_LANES = 8
+_NODE, _AT, _STOP = range(3)
+SIEVE_SIZE = 1 << 15  # Several times the number of pairs, yet small enough to stay in the cache.
+_SIEVE_MULTIPLIER = 40503  # 2**16 divided by the golden ratio.
 
 
 class Tables(NamedTuple):
@@ -47,6 +61,7 @@ class Tables(NamedTuple):
     spelling: NDArray[np.int16]  # For each n-gram, ORDER scores of reading and ORDER of ending.
     words: Rows
     pairs: Rows  # The score of each listed pair, with and without one of its occurrences.
+    sieve: Flags  # Set at the place of each listed pair. Most other pairs find theirs clear.
 
 
 def fixed_point(nats: Any) -> Codes:
@@ -73,15 +88,55 @@ def link_suffixes(nodes: Rows, parents: Codes, grams: int, outputs: Rows, words:
 
 
 @inline_kernel
-def _read_piece(model: Tables, symbols: Codes, first: int, size: int, paths: Ints) -> None:
+def _sieve_place(left: int, right: int) -> int:
+    return (left * _SIEVE_MULTIPLIER + right) & (SIEVE_SIZE - 1)
+
+
+@kernel
+def fill_sieve(pairs: Rows, sieve: Flags) -> None:
+    """Set the place of each pair in a hash table."""
+    for slot in range(len(pairs)):
+        if pairs[slot, KEY] >= 0:
+            sieve[_sieve_place(wide(pairs[slot, KEY]), wide(pairs[slot, SUBKEY]))] = True
+
+
+@inline_kernel
+def _walk(
+    nodes: Rows, symbols: Codes, starts: Ints, stops: Ints, lanes: Ints, reached: Codes
+) -> None:
+    """Note the automaton's node after each symbol, counting positions from the first piece.
+
+    Each lane walks one piece after another. They take turns, so that their cache misses overlap.
+    """
+    taken, busy = 0, True
+    while busy:
+        busy = False
+        for lane in range(min(_LANES, len(starts))):
+            node, at = lanes[lane, _NODE], lanes[lane, _AT]
+            while at == lanes[lane, _STOP] and taken < len(starts):
+                node, at, lanes[lane, _STOP] = 0, starts[taken], stops[taken]
+                taken += 1
+            if at == lanes[lane, _STOP]:
+                lanes[lane, _AT] = at
+                continue
+            child = child_of(nodes, node, wide(symbols[unsigned(at)]))
+            fallback = nodes[unsigned(node), FALLBACK]
+            reached[unsigned(at - starts[0])], busy = child, True
+            lanes[lane, _AT] = at + ((child != 0) | (node == 0))
+            lanes[lane, _NODE] = max(child, fallback)  # A child is deeper, so it comes later.
+
+
+@inline_kernel
+def _read_piece(model: Tables, reached: Codes, size: int, paths: Ints) -> None:
     """Note the longest word and n-gram that end at each gap of a piece."""
-    node = wide(0)
     for end in range(1, size + 1):
-        node = step(model.nodes, node, wide(symbols[first + end - 1]))
+        node = unsigned(reached[end - 1])
         word, gram = model.outputs[node, LONGEST_WORD], model.outputs[node, LONGEST_GRAM]
         paths[end, FOUND_WORD], paths[end, FOUND_GRAM] = word, gram
         # The sum is never used. Touching these rows now overlaps their cache misses.
-        paths[end, BACKED_PATH] = model.words[word, LENGTH] + model.spelling[gram, 0]
+        paths[end, BACKED_PATH] = (
+            model.words[unsigned(word), LENGTH] + model.spelling[unsigned(gram), 0]
+        )
 
 
 @inline_kernel
@@ -98,7 +153,8 @@ def _untagged(tagged: int) -> tuple[int, int]:
 @inline_kernel
 def _spell_on(spelling: NDArray[np.int16], paths: Ints, end: int) -> tuple[int, int]:
     """Add a symbol to the unknown words. Return the score and start of the best to end here."""
-    last, here, scores = paths[end - 1], paths[end], spelling[paths[end, FOUND_GRAM]]
+    last, here = paths[unsigned(end - 1)], paths[unsigned(end)]
+    scores = spelling[unsigned(here[FOUND_GRAM])]
     longest, best = SPELLED + ORDER - 1, _tagged(NEVER, 0)
     here[LONG_START] = end - ORDER if last[longest - 1] > last[longest] else last[LONG_START]
     for k in range(ORDER):
@@ -111,17 +167,27 @@ def _spell_on(spelling: NDArray[np.int16], paths: Ints, end: int) -> tuple[int, 
 
 @inline_kernel
 def _score_word(
-    words: Rows, pairs: Rows, paths: Ints, word: int, start: int, held: int, least: int
+    model: Tables, paths: Ints, word: int, start: int, held: int, least: int
 ) -> tuple[int, int]:
     """Return the best score of a path that ends in a known word, and which path that extends.
 
     A pair is looked up only if it could score more than `least`. If this very occurrence is in the
     word's count, `held` is the length of the word that it was counted after, and otherwise -1.
     """
-    gap = paths[start]
-    score, previous = gap[BACKED_SCORE] + words[word, ALONE + (held >= 0)], gap[BACKED_PATH]
+    gap, entry, pairs, sieve = (
+        paths[unsigned(start)],
+        model.words[unsigned(word)],
+        model.pairs,
+        model.sieve,
+    )
+    score, previous = gap[BACKED_SCORE] + entry[ALONE + (held >= 0)], gap[BACKED_PATH]
+    may_be_listed = sieve[_sieve_place(gap[BEST + WORD], word)]
+    may_be_listed |= sieve[_sieve_place(gap[SECOND + WORD], word)]
+    may_win = gap[BEST + SCORE] + entry[CEILING] > max(score, least)
+    if not (may_be_listed & may_win):  # With `and`, there would be two branches to mispredict.
+        return score, previous
     for before in range(BEST, SECOND + 1, SECOND):
-        if gap[before + SCORE] + words[word, CEILING] <= max(score, least):
+        if gap[before + SCORE] + entry[CEILING] <= max(score, least):
             break
         slot = slot_of(pairs, gap[before + WORD], word)
         column = SECOND_VALUE if held == start - gap[before + START] else VALUE
@@ -135,12 +201,13 @@ def _score_word(
 def _keep(words: Rows, gap: Ints, ends: Ints, best: int, second: int, earned: int) -> None:
     """Write a gap's two paths, with what a cut there has `earned`, and the better to back off."""
     (best, best_row), (second, second_row) = _untagged(best), _untagged(second)
+    best_end, second_end = ends[unsigned(best_row)], ends[unsigned(second_row)]
     for field in range(WORD, PREVIOUS + 1):
-        gap[BEST + field], gap[SECOND + field] = ends[best_row, field], ends[second_row, field]
+        gap[BEST + field], gap[SECOND + field] = best_end[field], second_end[field]
     gap[BEST + SCORE] = best + earned
     gap[SECOND + SCORE] = second + earned if second > best - BEAM else NEVER
-    by_best = _tagged(best + words[ends[best_row, WORD], BACKOFF], BEST)
-    by_second = _tagged(second + words[ends[second_row, WORD], BACKOFF], SECOND)
+    by_best = _tagged(best + words[unsigned(best_end[WORD]), BACKOFF], BEST)
+    by_second = _tagged(second + words[unsigned(second_end[WORD]), BACKOFF], SECOND)
     score, gap[BACKED_PATH] = _untagged(max(by_best, by_second))
     gap[BACKED_SCORE] = score + earned
 
@@ -159,25 +226,26 @@ def _find_paths(
     _keep(words, paths[0], ends, _tagged(0, 0), nowhere, wide(0))
     paths[0, SPELLED:LONG_START], paths[0, LONG_START] = NEVER, 0
     for end in range(1, size + 1):
-        at, closes = first + end - 1, end == size
+        at, gap, closes = unsigned(first + end - 1), paths[unsigned(end)], end == size
         score, start = _spell_on(model.spelling, paths, end)
         ends[0, WORD], ends[0, START], ends[0, PREVIOUS] = NEW, start, paths[start, BACKED_PATH]
         if joined[at] and not closes:
-            _keep(words, paths[end], ends, nowhere, nowhere, wide(0))
+            _keep(words, gap, ends, nowhere, nowhere, wide(0))
             continue
         best, second = _tagged(score + closes * words[NEW, CLOSING], 0), nowhere
-        word, row = paths[end, FOUND_WORD], 1
+        word, row = gap[FOUND_WORD], 1
         while word:
-            start, closing, after = end - words[word, LENGTH], closes * words[word, CLOSING], -1
+            entry, ending = words[unsigned(word)], ends[unsigned(row)]
+            start, closing, after = end - entry[LENGTH], closes * entry[CLOSING], -1
             if learning and held[at] == end - start:
                 after = held[first + start - 1] if start else 0
             least = max(second >> _TAG_BITS, (best >> _TAG_BITS) - BEAM) - closing
-            score, previous = _score_word(words, model.pairs, paths, word, start, after, least)
-            ends[row, WORD], ends[row, START], ends[row, PREVIOUS] = word, start, previous
+            score, previous = _score_word(model, paths, word, start, after, least)
+            ending[WORD], ending[START], ending[PREVIOUS] = word, start, previous
             path = _tagged(score + closing, row)
             best, second = max(best, path), max(second, min(best, path))
-            word, row = wide(words[word, SHORTER]), row + 1
-        _keep(words, paths[end], ends, best, second, bonus[at] if learning else 0)
+            word, row = wide(entry[SHORTER]), row + 1
+        _keep(words, gap, ends, best, second, bonus[at] if learning else 0)
 
 
 @kernel
@@ -187,17 +255,21 @@ def best_cuts(
 ) -> None:  # fmt: skip
     """Cut each piece along its likeliest path, but never after a `joined` position.
 
-    Only the two best paths to each gap go on. `bonus` and `held` are empty, except while learning.
-    Then a cut earns its `bonus`, and the word of length `held[i]` that now ends at position i is
-    scored without its own occurrence.
+    The pieces are in order. Only the two best paths to each gap go on. `bonus` and `held` are
+    empty, except while learning. Then a cut earns its `bonus`, and the word of length
+    `held[i]` that now ends at position i is scored without its own occurrence.
     """
+    if len(starts) == 0:
+        return
+    reached = np.empty(stops[-1] - starts[0], np.int32)
+    _walk(model.nodes, symbols, starts, stops, np.zeros((_LANES, 3), np.int64), reached)
     longest = 0
     for piece in range(len(starts)):
         longest = max(longest, stops[piece] - starts[piece])
     paths, ends = np.empty((longest + 1, _COLUMNS), np.int64), np.empty((longest + 1, 4), np.int64)
     for piece in range(len(starts)):
         first, end, path = starts[piece], stops[piece] - starts[piece], BEST
-        _read_piece(model, symbols, first, end, paths)
+        _read_piece(model, reached[first - starts[0] :], end, paths)
         _find_paths(model, first, end, joined, bonus, held, paths, ends)
         while end > 0:
             cuts[first + end - 1] = True

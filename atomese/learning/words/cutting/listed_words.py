@@ -49,7 +49,7 @@ def _fits(role: int, before: int, after: int, linked: bool) -> bool:
     return max(before, after) < BOUND
 
 
-@inline_kernel
+@kernel
 def keep_listed(
     nodes: Rows, roles: Bytes, wanted: int, symbols: Codes, kinds: Bytes, gaps: Bytes
 ) -> None:

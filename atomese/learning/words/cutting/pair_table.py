@@ -13,6 +13,7 @@ Rows: TypeAlias = NDArray[np.int32]
 KEY, SUBKEY, VALUE, SECOND_VALUE = range(4)
 
 wide: Any = np.int64  # One integer type for all arguments compiles each kernel once.
+unsigned: Any = np.uint64  # Such an index needs no test for counting from the end.
 
 
 def hash_table(room: int, *columns: NDArray[Any]) -> Rows:

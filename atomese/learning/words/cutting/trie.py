@@ -13,6 +13,7 @@ from atomese.learning.words.cutting.pair_table import (
     Rows,
     hash_table,
     slot_of,
+    unsigned,
     wide,
 )
 from atomese.support.arrays import Codes, Ints, group, ints, offsets_of
@@ -124,7 +125,7 @@ def child_of(nodes: Rows, node: int, symbol: int) -> int:
 
     A node's mask lists its children by common symbols. The others are found by bisection.
     """
-    mask, low = wide(nodes[node, MASK]), wide(nodes[node, CHILDREN])
+    mask, low = wide(nodes[unsigned(node), MASK]), wide(nodes[unsigned(node), CHILDREN])
     if symbol < COMMON:
         bits = mask & ((1 << symbol) - 1)  # The earlier children, counted by bit halving.
         bits -= (bits >> 1) & 0x55555555
