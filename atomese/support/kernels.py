@@ -23,7 +23,10 @@ def kernel(function: F) -> F:
 
 
 def inline_kernel(function: F) -> F:
-    """Like `kernel`, for one that allocates nothing. It is inlined, and counts no references."""
+    """Like `kernel`, for one that allocates nothing and that only kernels call.
+
+    It is inlined and counts no references. It has no entry point for Python, which saves compiling.
+    """
     return cast(F, _LazyKernel(function, inline=True))
 
 
@@ -31,8 +34,10 @@ def inline_options() -> dict[str, bool]:
     """Return numba's options for inlining, with its private one if this version has it."""
     from numba.core import options
 
-    has_nrt = hasattr(getattr(options, "DefaultOptions", None), "_nrt")
-    return {"forceinline": True, "_nrt": False} if has_nrt else {"forceinline": True}
+    chosen = {"forceinline": True, "no_cpython_wrapper": True}
+    if hasattr(getattr(options, "DefaultOptions", None), "_nrt"):
+        chosen["_nrt"] = False
+    return chosen
 
 
 def jit(function: Callable[..., Any], **options: Any) -> Any:
@@ -40,12 +45,23 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
     import numba
 
     _announce_compiling()
-    dispatcher = numba.njit(error_model="numpy", **options)(function)
+    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    _ignore_literals(dispatcher)
     with suppress(Exception):  # No folder is writable, or numba's internals have changed.
         from atomese.support.kernel_cache import KernelCache
 
         dispatcher._cache = KernelCache(function)
     return dispatcher
+
+
+def _ignore_literals(dispatcher: Any) -> None:
+    """Keep numba from compiling a callee anew for each constant that a kernel passes to it."""
+    from numba.core.types import unliteral
+
+    if template := getattr(dispatcher, "get_call_template", None):
+        dispatcher.get_call_template = lambda types, named: template(
+            tuple(map(unliteral, types)), named
+        )
 
 
 class _LazyKernel:
