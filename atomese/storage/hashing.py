@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 from numba import types as numba_types
-from numba.core import options
 
 from atomese.storage.codes import MISSING
 from atomese.support.arrays import GOLDEN_MULTIPLIER, LOW_31, LOW_32
-from atomese.support.kernels import jit
+from atomese.support.kernels import inline_options, jit
 from atomese.support.utf8 import PADDING
 
 SIZE, SEED, SINK, SURVEYED = range(4)  # The fields of a table's header.
@@ -23,11 +22,13 @@ _FINAL_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64  # From the finaliser of SplitMix
 
 
 def helper(function: Any) -> Any:
-    """Compile a function that is inlined in its callers, and allocates nothing."""
-    if hasattr(getattr(options, "DefaultOptions", None), "_nrt"):
-        # Counting the references to arrays took 60% of a probe.
-        return jit(function, forceinline=True, _nrt=False)
-    return jit(function, forceinline=True)
+    """Compile a function that allocates nothing, and that only kernels call and inline."""
+    return jit(function, **inline_options())
+
+
+def _entry(function: Any) -> Any:
+    """Like `helper`, for a function that Python calls."""
+    return jit(function, **inline_options() | {"no_cpython_wrapper": False})
 
 
 def _bulk(function: Any) -> Any:
@@ -138,7 +139,7 @@ def intern_free(
     return atom
 
 
-@helper
+@_entry
 def _intern_one(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any,
     code: int, payload: bytes, add: bool,
