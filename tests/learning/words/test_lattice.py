@@ -20,7 +20,7 @@ LINES = st.lists(
 
 def plain_cuts(decoder, piece, joined, bonus, held):
     """Keep the two best paths to each gap, as (score, last word, the cuts so far)."""
-    nodes, outputs, spelling, words, pairs = decoder.tables
+    nodes, outputs, spelling, words, pairs, _ = decoder.tables
     pair_scores = {(left, right): scores for left, right, *scores in pairs.tolist()}
     states = list(
         accumulate(map(decoder.trie.number, piece), lambda a, b: step(nodes, a, b), initial=0)
