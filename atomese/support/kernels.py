@@ -25,7 +25,8 @@ def kernel(function: F) -> F:
 def inline_kernel(function: F) -> F:
     """Like `kernel`, for one that allocates nothing and that only kernels call.
 
-    It is inlined and counts no references. It has no entry point for Python, which saves compiling.
+    It is inlined and counts no references. To compile quicker, it has no entry point for Python,
+    so a call from Python, even from a test, crashes.
     """
     return cast(F, _LazyKernel(function, inline=True))
 

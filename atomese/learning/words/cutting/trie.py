@@ -141,7 +141,7 @@ def child_of(nodes: Rows, node: int, symbol: int) -> int:
     return int(low if size > 0 and nodes[low, SYMBOL] == symbol else 0)
 
 
-@inline_kernel
+@kernel
 def step(nodes: Rows, node: int, symbol: int) -> int:
     """Read a symbol, and return the node of the longest suffix that is in the trie."""
     while True:
