@@ -57,7 +57,7 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
 
 def _ignore_literals(dispatcher: Any) -> None:
     """Keep numba from compiling a callee anew for each constant that a kernel passes to it."""
-    from numba.core.types import unliteral
+    from numba.core.types.misc import unliteral
 
     if template := getattr(dispatcher, "get_call_template", None):
         dispatcher.get_call_template = lambda types, named: template(

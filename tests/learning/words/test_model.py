@@ -72,7 +72,7 @@ def test_the_leftmost_longest_listed_words_are_found(sentences):
 @given(SENTENCES)
 def test_the_automaton_lists_every_word_that_ends_a_prefix(sentences):
     decoder = Decoder(counts_of([[MANY * 40], *sentences]))
-    (nodes, outputs, _, rows, _), words = decoder.tables, set(chain(*sentences))
+    (nodes, outputs, _, rows, *_), words = decoder.tables, set(chain(*sentences))
     text, node = "".join(chain(*sentences)), 0
     for end, symbol in enumerate(numbers(decoder.trie, text).tolist(), 1):
         node = step(nodes, node, symbol)
