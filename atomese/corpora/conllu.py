@@ -10,7 +10,7 @@ from atomese.errors import AtomeseValueError
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 ID, FORM, UPOS, XPOS, HEAD, MISC = 0, 1, 3, 4, 6, 9
 
-_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
+_ID = re.compile(r"(?!0+$)[0-9]{1,9}(?:[-.][0-9]{1,9})?")  # Words are numbered from 1.
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _NAMED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 _SPACES_AFTER = re.compile(r"(?:^|\|)SpacesAfter=([^|]*)")

@@ -26,7 +26,7 @@ def inline_kernel(function: F) -> F:
     """Like `kernel`, for one that allocates nothing and that only kernels call.
 
     It is inlined and counts no references. To compile quicker, it has no entry point for Python,
-    so a call from Python, even from a test, crashes.
+    so a test reaches it through a `kernel` that calls it.
     """
     return cast(F, _LazyKernel(function, inline=True))
 
@@ -48,11 +48,23 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
     _announce_compiling()
     dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     _ignore_literals(dispatcher)
+    if options.get("no_cpython_wrapper"):
+        dispatcher.__class__ = _uncallable(type(dispatcher))
     with suppress(Exception):  # No folder is writable, or numba's internals have changed.
         from atomese.support.kernel_cache import KernelCache
 
         dispatcher._cache = KernelCache(function)
     return dispatcher
+
+
+@cache
+def _uncallable(dispatcher_type: type) -> type:
+    """Subclass numba's dispatcher to refuse a call from Python, which would otherwise crash."""
+
+    def refuse(dispatcher: Any, *arguments: Any) -> None:
+        raise TypeError(f"only a kernel can call {dispatcher.__name__}")
+
+    return type(dispatcher_type.__name__, (dispatcher_type,), {"__call__": refuse})
 
 
 def _ignore_literals(dispatcher: Any) -> None:

@@ -157,3 +157,8 @@ def test_a_folder_does_not_give_what_was_made_from_it(tmp_path):
     am.learn_grammar(words, rounds=0).write_dictionary(tmp_path / "dictionary")
     am.LanguageModel(AtomSpace().add_streams(corpus)).write_arpa(tmp_path / "model.arpa")
     assert read_corpus(tmp_path) == corpus == ["the cat sat", "<!doctype html>"]
+
+
+def test_a_word_numbered_zero_is_refused(read):
+    with refused(ValueError, "line 1"):
+        read("a.conllu", "0\tA" + "\t_" * 8 + "\n1\tb" + "\t_" * 8 + "\n")

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from atomese.learning.words.cutting import lattice
+
 CALLER = """
 from atomese.support.kernels import kernel
 from callee import OFFSET, scaled
@@ -69,3 +71,8 @@ def test_a_damaged_cache_costs_one_compilation(kernels):
 )
 def test_kernels_run_without_a_cache(kernels, first):
     assert answer_and_cache_hits(kernels, first) == (21, 0)
+
+
+def test_an_inline_kernel_refuses_a_call_from_python():
+    with pytest.raises(TypeError, match="only a kernel"):
+        lattice._tagged(1, 2)
