@@ -112,13 +112,17 @@ def _count_batches(
     space: AtomSpace, text: Source, batches: Iterable[Encoded], asked: Settings
 ) -> None:
     store, level = space._store, text.level
-    record = settings.combined(store, level, replace(asked, sources=tuple(text.names)))
+    known = settings.settings_of(store, level)
+    if known == asked and asked.min_count == 1 and not text.names:  # As for line after line.
+        record = asked
+    else:
+        record = settings.combined(store, level, replace(asked, sources=tuple(text.names)))
     for batch in batches:
         count_text(store, batch, asked)
     if asked.min_count > 1:
         settings.record(store, level, replace(record, min_count=1))
         prune(space, asked.min_count, level=level)
-    elif record != settings.settings_of(store, level):
+    elif record != known:
         settings.record(store, level, record)
 
 

@@ -143,10 +143,9 @@ class AtomTable(Structure):
 
     def intern_names(self, code: int, names: Names, add: bool) -> Ints:
         text, starts, stops = names.text, ints(names.starts), ints(names.stops)
-        lengths = stops - starts
-        if len(starts) and (min(starts.min(), lengths.min()) < 0 or stops.max() > len(text)):
+        if len(starts) != len(stops) or (size := _words_needed(starts, stops, len(text))) < 0:
             raise AtomeseValueError("a name lies outside its text")
-        words = np.empty(int(((lengths + 3) >> 2).sum()), np.uint32)
+        words = np.empty(size, np.uint32)
         bounds = np.zeros(len(starts) + 1, np.int64)
         self.kernels.pack_many(text, starts, stops, words, bounds)
         return self.intern(code, words, bounds, add)
@@ -208,3 +207,14 @@ def _copy_members(offsets: Any, words: Any, ids: Ints, at: Ints, rows: Ints) -> 
     for i in range(len(at)):
         for position in range(len(rows)):
             rows[position, i] = words[offsets[ids[at[i]]] + position]
+
+
+@kernel
+def _words_needed(starts: Ints, stops: Ints, text_length: int) -> int:
+    """Count the 32-bit words that these slices of a text fill; -1 if one lies outside the text."""
+    words = 0
+    for i in range(len(starts)):
+        if not 0 <= starts[i] <= stops[i] <= text_length:
+            return -1
+        words += (stops[i] - starts[i] + 3) >> 2
+    return words

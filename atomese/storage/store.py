@@ -45,7 +45,8 @@ class Store(StoreReads):
         """Add a link for each row of members, which are in the space. Shapes are not checked."""
         if len(rows) > _CACHED_ROWS and rows.size:
             return self.add_columns(code, list(rows.T))
-        assert self.is_alive(rows.ravel("K")).all(), "a member is not in the space"
+        there = np.count_nonzero(self.is_alive(rows.ravel("K")))  # On a few, quicker than `all`.
+        assert there == rows.size, "a member is not in the space"
         return self._reveal(self._interned(self._link_ids, code, rows))
 
     def add_columns(self, code: int, columns: Sequence[Ints]) -> Ints:
@@ -94,9 +95,8 @@ class Store(StoreReads):
 
     def _reveal(self, ids: Ints) -> Ints:
         self._settle()
-        hidden = ids[~self.is_alive(ids)]
-        if len(hidden):
-            stored, computed = _parted(hidden)
+        if np.count_nonzero(alive := self.is_alive(ids)) < len(ids):
+            stored, computed = _parted(hidden := ids[~alive])
             self._live[0] += _switch_on(self._writable("_alive", stored), stored)
             if len(computed):
                 self._switch(computed := distinct(computed), True)
@@ -108,7 +108,7 @@ class Store(StoreReads):
         """Note in the journal what a column holds for these stored atoms, and return it."""
         journal = self._begin_change()
         values: NDArray[Any] = getattr(self, column)
-        assert ids.max(initial=0) < len(values), "no such atom"
+        assert not len(ids) or ids.item(ids.argmax()) < len(values), "no such atom"
         older = ids[ids < journal.first_new]
         journal.undo.append(partial(_restore, self, column, older, values[older]))
         return values

@@ -65,13 +65,14 @@ def prefixes(tally: Tally, shortest: int, min_count: int = 1) -> Sequences:
     gram_at, next_gram_at = np.full((2, size + 1), _NONE, np.int32)
     latest = np.zeros(symbols.max(initial=0) + 1, np.int32)
     room = 1 + min(size * width, max(4 * size, 1 << 12))
-    cells, counts, bounds = np.zeros(_COLUMNS * room, np.int32), np.zeros(room, np.int64), [0, 1]
-    cells[_SIZE] = size  # The first n-gram is the empty one, which starts every row.
+    grams, counts, bounds = np.zeros((room, _COLUMNS), np.int32), np.zeros(room, np.int64), [0, 1]
+    grams[0, _SIZE] = size  # The first n-gram is the empty one, which starts every row.
     for offset in range(width):
         first, last = bounds[-2:]
-        counts = grown(counts, last + size, last)
-        cells = grown(cells, _COLUMNS * len(counts), _COLUMNS * last)
-        grams = cells.reshape(-1, _COLUMNS)
+        if last + size > len(counts):
+            counts = grown(counts, last + size, last)
+            cells = grown(grams.reshape(-1), _COLUMNS * len(counts), _COLUMNS * last)
+            grams = cells.reshape(-1, _COLUMNS)
         bounds.append(
             _extend(
                 symbols[offset:], starts, weights, nexts, rows, gram_at, next_gram_at, latest,
@@ -129,7 +130,10 @@ def _regroup(
             grams[gram, _SIZE] = 0
         free[gram - last] = taken if grams[gram, _SIZE] else _NONE
         taken += grams[gram, _SIZE]
-    for row in rows[: grams[first:last, _SIZE].sum()]:
+    listed = 0
+    for shorter in range(first, last):
+        listed += grams[shorter, _SIZE]
+    for row in rows[:listed]:
         gram = gram_at[row]
         if gram != _NONE and free[gram - last] != _NONE:
             next_rows[free[gram - last]] = row
