@@ -49,7 +49,7 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
     dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     _ignore_literals(dispatcher)
     if options.get("no_cpython_wrapper"):
-        dispatcher.__class__ = _uncallable(type(dispatcher))
+        dispatcher.__class__ = _uncallable(dispatcher.__class__)
     with suppress(Exception):  # No folder is writable, or numba's internals have changed.
         from atomese.support.kernel_cache import KernelCache
 
