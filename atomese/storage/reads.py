@@ -376,7 +376,8 @@ class StoreReads(State):
     def _link_ids(self, code: int, rows: Ints, add: bool) -> Ints:
         if code & UNORDERED:
             rows = np.sort(rows, axis=1)
-        if code not in (TOKEN_LINK, EVALUATION_LINK) or not self._positions.size:
+        may_be_computed = code in (TOKEN_LINK, EVALUATION_LINK) and self._positions.size
+        if not may_be_computed or all_stored(rows.ravel("K")):  # Such a link holds an instance.
             return self._table.intern_rows(code, rows, add)
         ids = self._positions.find_links(code, rows)
         stored = ids == MISSING
