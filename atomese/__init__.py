@@ -31,7 +31,8 @@ Examples
 (2, {'e': 2, 'i': 1})
 """
 
-from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.atom import Atom
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term
 from atomese.atoms.types import (
     AtomType,

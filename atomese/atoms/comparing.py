@@ -18,7 +18,7 @@ from atomese.support.arrays import Flags, Ints, group, ints, offsets_of
 from atomese.support.checks import wrong_type
 
 if TYPE_CHECKING:
-    from atomese.atoms.atom import AtomArray
+    from atomese.atoms.atom_array import AtomArray
 
 
 def equal(atoms: AtomArray, other: object) -> Any:

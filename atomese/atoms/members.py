@@ -16,7 +16,7 @@ from atomese.support.arrays import distinct
 from atomese.support.checks import integer
 
 if TYPE_CHECKING:
-    from atomese.atoms.atom import AtomArray
+    from atomese.atoms.atom_array import AtomArray
 
 
 class Members(InSpace, Sequence["AtomArray"]):

@@ -5,16 +5,13 @@ Nothing here recurses, so links nest to any depth.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
-from atomese.atoms.numerals import number_name, number_order
+from atomese.atoms.numerals import number_order
 from atomese.display.printing import REPR_LENGTH, clip, quote
 from atomese.errors import AtomeseAttributeError, AtomeseTypeError, AtomeseValueError
-from atomese.storage import packing
-from atomese.support.checks import instance, wrong_type
-from atomese.support.utf8 import encode_text
 
 if TYPE_CHECKING:
     from atomese.atoms.types import AtomType
@@ -169,82 +166,6 @@ class LinkTerm(Term):
     @property
     def out(self) -> tuple[Term, ...]:
         return self._out
-
-
-class TermMaker:
-    """The part of `AtomType` that makes terms, and packs them as `storage.packing` describes."""
-
-    _node_tag: Any
-    _link_tags: Any
-    # `shapes` gives a test to each type whose links need one. A link that fails stays unpacked.
-    _is_well_shaped: Callable[[Sequence[Term]], bool] | None = None
-
-    def __init__(self: Any) -> None:
-        # A type has plain tags if its terms need no respelling, sorting or checking.
-        is_plain = not (self._has_rules or self.is_unordered)
-        self._node_tag = packing.node_tag(self._code) if is_plain and not self.is_link else None
-        self._link_tags = packing.link_tags(self._code) if is_plain and self.is_link else None
-
-    def __call__(self: Any, *parts: Any) -> Term:
-        """Make a term: a node from its name, or a link from its members."""
-        term: Any
-        try:
-            if self._node_tag:
-                (name,) = parts
-                if type(name) is str:
-                    term = NodeTerm()
-                    term._type = self
-                    term._name = name
-                    term._packed = self._node_tag + name.encode()
-                    return term  # type: ignore[no-any-return]
-            elif self._link_tags:
-                packed, tag = b"", self._link_tags[len(parts)]
-                for part in parts:
-                    packed += part._packed
-                packed += tag
-                if len(packed) <= packing.MAX_BYTES:
-                    term = LinkTerm()
-                    term._type = self
-                    term._out = parts
-                    term._packed = packed
-                    return term  # type: ignore[no-any-return]
-        except (AttributeError, IndexError, TypeError, ValueError):
-            pass
-        return _link_term(self, parts) if self.is_link else _node_term(self, parts)
-
-
-def _node_term(kind: AtomType, parts: tuple[Any, ...]) -> Term:
-    if len(parts) != 1:
-        raise AtomeseTypeError(f"a {kind} takes one name, not {len(parts)} arguments")
-    name = number_name(parts[0]) if kind._is_number else parts[0]
-    term: NodeTerm = NodeTerm()
-    term._type, term._name = kind, str.__str__(instance(f"the name of a {kind}", name, str))
-    term._packed = packing.node_tag(kind._code) + encode_text(term._name)
-    return term
-
-
-def _link_term(kind: AtomType, parts: tuple[Any, ...]) -> Term:
-    for part in parts:
-        if not isinstance(part, Term):
-            raise wrong_type(f"a member of a {kind}", "a term or an atom", part)
-    term: LinkTerm = LinkTerm()
-    term._type, term._out = kind, tuple(sorted(parts)) if kind.is_unordered else parts
-    term._packed = packing.UNPACKED
-    if len(parts) <= packing.MAX_ARITY and (not kind._has_rules or _passes(kind, parts)):
-        packed = b""
-        for part in term._out:
-            packed += part._packed
-        packed += packing.link_tags(kind._code)[len(parts)]
-        if len(packed) <= packing.MAX_BYTES:
-            term._packed = packed
-    return term
-
-
-def _passes(kind: AtomType, parts: Sequence[Term]) -> bool:
-    for each in kind._lineage:
-        if each._is_well_shaped:
-            return each._is_well_shaped(parts)
-    return False
 
 
 def _short_key(term: Term, depth: int) -> tuple[Any, ...]:

@@ -12,7 +12,8 @@ import threading
 from enum import IntEnum
 from typing import Any, NoReturn
 
-from atomese.atoms.terms import Term, TermMaker
+from atomese.atoms.making import LinkMaker, NodeMaker
+from atomese.atoms.terms import Term
 from atomese.errors import AtomeseKeyError, AtomeseTypeError, AtomeseValueError
 from atomese.storage import codes
 from atomese.storage.state import reading
@@ -47,7 +48,7 @@ class Origin(IntEnum):
     GUESSED = 3
 
 
-class AtomType(TermMaker):
+class AtomType:
     """A kind of node or link. Call it to make a term, and extend it with `subtype`.
 
     Types are shared by all the spaces of a program. Two types are the same if they have the same
@@ -71,6 +72,10 @@ class AtomType(TermMaker):
     ((Phone "ʃ"), True)
     """
 
+    # What `making` gives to node types, and to link types.
+    _tag_of_plain_name: Any
+    _is_well_shaped: Any
+
     def __init__(
         self, name: str, parent: AtomType | None, flags: int, level: AtomType | None = None
     ) -> None:
@@ -86,11 +91,18 @@ class AtomType(TermMaker):
         self._origin = Origin.GUESSED if CORE_TYPES else Origin.DECLARED
         self._family = frozenset([self._code])  # The codes of this type and all below it.
         self._level = level  # The level that this type is, or whose sequences it names.
-        self._sequence = self
+        self._sequence: AtomType = self
         TYPE_OF_CODE[self._code] = self
         _NAMESAKES.setdefault(name, []).insert(0, self)
         self._place_below(parent)
-        super().__init__()
+        self._prepare_to_make_terms()
+
+    def _prepare_to_make_terms(self) -> None:
+        raise NotImplementedError
+
+    def __call__(self, *parts: Any) -> Term:
+        """Make a term: a node from its name, or a link from its members."""
+        raise NotImplementedError
 
     def _place_below(self, parent: AtomType | None) -> None:
         """Set all that follows from the parent. A guessed type may later move further down."""
@@ -112,7 +124,7 @@ class AtomType(TermMaker):
             if parent is not token:
                 self._key = f"{parent._key}/{self.name}"
             self._level = LEVEL_OF_KEY[self._key] = self
-            self._sequence = AtomType(self.name + "Sequence", token, 0, self)
+            self._sequence = NodeType(self.name + "Sequence", token, 0, self)
         self._sort_key = (*(each.name for each in self._lineage), self._key)
 
     def subtype(self, name: str, doc: str | None = None) -> AtomType:
@@ -190,6 +202,14 @@ class AtomType(TermMaker):
         return type_below, (self.parent, self.name, max(self._origin, Origin.SAVED))
 
 
+class NodeType(NodeMaker, AtomType):
+    """An `AtomType` whose atoms have a name. Call it with a name to make a term."""
+
+
+class LinkType(LinkMaker, AtomType):
+    """An `AtomType` whose atoms have members. Call it with the members to make a term."""
+
+
 def library_type(parent: AtomType, name: str, doc: str | None = None) -> AtomType:
     """Declare one of the library's own types, and leave its name free for users' types."""
     kind = type_below(parent, name, Origin.LIBRARY)
@@ -214,7 +234,7 @@ def type_below(parent: AtomType, name: str, origin: Origin) -> AtomType:
         if kind is None:
             kind = next((each for each in alike if each._origin is Origin.GUESSED), None)
             if kind is None:
-                kind = AtomType(name, parent, parent._code & _FLAGS)
+                kind = type(parent)(name, parent, parent._code & _FLAGS)
             else:
                 kind._place_below(parent)
         parent._origin = min(parent._origin, Origin.SAVED)  # What has subtypes must stay put.
@@ -316,9 +336,9 @@ def check_level(value: object) -> AtomType:
     return value
 
 
-Node = AtomType("Node", None, 0)
-Link = AtomType("Link", None, codes.LINK)
-UnorderedLink = AtomType("UnorderedLink", Link, codes.LINK | codes.UNORDERED)
+Node: AtomType = NodeType("Node", None, 0)
+Link: AtomType = LinkType("Link", None, codes.LINK)
+UnorderedLink: AtomType = LinkType("UnorderedLink", Link, codes.LINK | codes.UNORDERED)
 
 Token = Node.subtype(
     "Token", "Token(name): a character, or a run of them. Its subtypes are the other levels."

@@ -145,7 +145,7 @@ class Values(MutableMapping[Key, Any]):
             value = frozen(value)
         atom = self._atom
         store = atom._space._store
-        if type(key) is str and key.isascii() and store._fast_path.set_value(atom._id, key, value):
+        if type(key) is str and store._fast_path.set_value(atom._id, key, value):
             return
         key = frozen_key(key)
         is_open = type(key) is str and store._open_fast_path(to_writes=True)

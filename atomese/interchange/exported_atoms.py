@@ -9,7 +9,8 @@ import numpy as np
 
 from atomese.atoms import resolve
 from atomese.atoms.access import InSpace
-from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.atom import Atom
+from atomese.atoms.atom_array import AtomArray
 from atomese.errors import AtomeseValueError
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace

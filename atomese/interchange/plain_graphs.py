@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atomese.atoms.access import writing
-from atomese.atoms.atom import AtomArray
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, EvaluationLink, ListLink, PredicateNode, SetLink
 from atomese.atoms.values import MAX_VALUE_DEPTH, frozen, frozen_key

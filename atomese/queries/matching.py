@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from atomese.atoms.access import MISSING, reading, writing
-from atomese.atoms.atom import AtomArray
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term
 from atomese.atoms.types import Variable
 from atomese.errors import AtomeseValueError

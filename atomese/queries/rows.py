@@ -9,7 +9,8 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 
 from atomese.atoms.access import LINK, MISSING, Store, keepsake, reading
-from atomese.atoms.atom import AtomArray, array_of, atom_of
+from atomese.atoms.atom import atom_of
+from atomese.atoms.atom_array import AtomArray, array_of
 from atomese.atoms.terms import Term, names_or_texts
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview

@@ -6,7 +6,7 @@ from itertools import count, cycle, permutations
 import numpy as np
 
 from atomese.atoms.access import Store, writing
-from atomese.atoms.atom import AtomArray
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term, fold
 from atomese.atoms.types import Glob, Variable
 from atomese.errors import AtomeseValueError

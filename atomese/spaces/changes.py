@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from atomese.atoms.atom import AtomArray
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.values import same_value
 from atomese.display.printing import counted
 from atomese.storage import compact, frames

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from atomese.atoms.atom import AtomArray
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term
 from atomese.support.checks import instance, integer, items
 from atomese.support.docstrings import fill_docstring

@@ -11,7 +11,8 @@ import numpy as np
 
 from atomese.atoms import resolve
 from atomese.atoms.access import MISSING, SpaceOwner, reading, writing
-from atomese.atoms.atom import Atom, AtomArray, atom_of, new_object
+from atomese.atoms.atom import Atom, atom_of, new_object
+from atomese.atoms.atom_array import AtomArray, array_of
 from atomese.atoms.numerals import number_name
 from atomese.atoms.settings import Settings, all_settings
 from atomese.atoms.shapes import check_shapes
@@ -25,7 +26,6 @@ from atomese.spaces import merging, query_methods, stream_methods
 from atomese.spaces.changes import Changes, changes_of
 from atomese.storage import frames
 from atomese.storage.flat_columns import flatten_store, restore
-from atomese.storage.permissions import ADD, DECLINED, FIND
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
 from atomese.streams.concordance import OCCURRENCE_DOCS
@@ -100,12 +100,12 @@ class AtomSpace(Shown):
         AtomeseTypeError
             If a SequenceLink or a TokenLink has members of the wrong shape.
         """
-        fast = self._store._fast_path
+        add = self._store._fast_path.add  # Python looks this up more slowly as a method.
         try:
-            id = fast.on_term(fast.bundle, ADD, term._packed)
+            id = add(term._packed)
         except (AttributeError, TypeError):
-            id = DECLINED
-        if id == DECLINED:
+            id = None
+        if id is None:
             return self._add_one(term) if isinstance(term, Term) else self._add_many(term)
         atom = new_object(Atom)  # This is `atom_of`, without the cost of a call.
         atom._space = self
@@ -113,8 +113,9 @@ class AtomSpace(Shown):
         return atom
 
     def _add_one(self, term: Term) -> Atom:
-        id = self._store.resolve_packed(ADD, term._packed)
-        return atom_of(self, self._add(term) if id == DECLINED else id)
+        self._store._open_fast_path(to_writes=True)
+        id = self._store._fast_path.add(term._packed)
+        return atom_of(self, self._add(term) if id is None else id)
 
     def _add_many(self, terms: Iterable[Term]) -> AtomArray:
         listed: Any = _listed("what is added", terms, items)
@@ -139,12 +140,12 @@ class AtomSpace(Shown):
         Atom
             The node.
         """
-        fast = self._store._fast_path
+        add = self._store._fast_path.add
         try:
-            id = fast.on_term(fast.bundle, ADD, type._node_tag + _encode(name))
+            id = add(type._tag_of_plain_name + _encode(name))
         except (AttributeError, TypeError, UnicodeError):
-            id = DECLINED
-        if id == DECLINED:
+            id = None
+        if id is None:
             return self.add(check_type(type, link=False)(name))
         atom = new_object(Atom)
         atom._space = self
@@ -166,21 +167,20 @@ class AtomSpace(Shown):
         Atom
             The link.
         """
-        fast, id = self._store._fast_path, DECLINED
+        add_link, id = self._store._fast_path.add_link, None
         try:
-            if type._link_tags:
+            if type._is_well_shaped is None:
                 match members:  # Packing the ids would add a quarter to such a call.
                     case [a, b, c] if a._space is b._space is c._space is self:
-                        id = fast.on_members(fast.bundle, type._code, a._id, b._id, c._id)
+                        id = add_link(type._code, a._id, b._id, c._id)
                     case [a, b] if a._space is b._space is self:
-                        id = fast.on_members(fast.bundle, type._code, a._id, b._id, MISSING)
+                        id = add_link(type._code, a._id, b._id, MISSING)
         except AttributeError:
             pass
-        if id == DECLINED:
+        if id is None:
             check = items if check_type(type, link=True).is_unordered else ordered
             term = type(*check("members", members, "a list of atoms"))
-            self._store._open_fast_path(to_writes=True)
-            return self.add(term)
+            return self._add_one(term)
         atom = new_object(Atom)
         atom._space = self
         atom._id = id
@@ -261,17 +261,17 @@ class AtomSpace(Shown):
         return _holding(spaces[0], spaces[1:], partial(_written, self, work))
 
     def __contains__(self, term: Any) -> bool:
-        fast = self._store._fast_path
-        on_term = fast.on_term  # Python looks this up more slowly as a method.
+        find = self._store._fast_path.find
         try:
-            id = on_term(fast.bundle, FIND, term._packed)
+            if (id := find(term._packed)) is not None:
+                return id >= 0
         except (AttributeError, TypeError):
-            id = DECLINED
-        return id >= 0 or (id == DECLINED and isinstance(term, Term) and self._find(term) >= 0)
+            pass
+        return isinstance(term, Term) and self._find(term) >= 0
 
     def _find(self, term: Term) -> int:
-        id = self._store.resolve_packed(FIND, term._packed) if isinstance(term, Term) else DECLINED
-        return _find_under_lock(self._store, term) if id == DECLINED else id
+        id = self._store.find_packed(term._packed) if isinstance(term, Term) else None
+        return _find_under_lock(self._store, term) if id is None else id
 
     def __getitem__(self, term: Term) -> Atom:
         if (id := self._find(term)) == MISSING:
@@ -404,7 +404,8 @@ class AtomSpace(Shown):
 
     occurrences = stream_methods.occurrences
 
-    # An atom reaches these through its space, since streams lie in a layer above atoms.
+    # An atom reaches these through its space, since arrays and streams are built on atoms.
+    _array_of = array_of
     _token_of = staticmethod(stream_methods.token_of)
     _stream_of = staticmethod(stream_methods.stream_of)
     _time_of = staticmethod(stream_methods.time_of)

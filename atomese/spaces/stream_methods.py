@@ -12,7 +12,8 @@ import numpy as np
 
 from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.alphabet import Symbol, encode, level_for, level_for_lines
-from atomese.atoms.atom import Atom, AtomArray, atom_of
+from atomese.atoms.atom import Atom, atom_of
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.types import AtomType, Word, check_level
 from atomese.corpora.reading import texts_by_origin
 from atomese.display.printing import counted

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from atomese.atoms.atom import AtomArray
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term, names_or_texts
 from atomese.display.printing import counted, preview
 from atomese.display.tables import Table

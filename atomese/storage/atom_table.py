@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.errors import AtomeseValueError
-from atomese.storage.codes import MAX_ATOMS, MAX_WORDS
-from atomese.storage.fast_path import FastPath
+from atomese.storage.codes import MAX_ATOMS, MAX_WORDS, SEED, SIZE, SURVEYED
+from atomese.storage.fast_path import FastPath, decline, entry_points_of
 from atomese.storage.packing import MAX_BYTES
 from atomese.storage.structure import Structure
 from atomese.support.arrays import Ints, grown, ints, offsets_of, ranges
@@ -34,13 +34,15 @@ class AtomTable(Structure):
             np.zeros(64, np.uint16), np.zeros(65, np.uint32), np.zeros(1024, np.uint32)
         )
         self.kernels = hashing
+        readers: tuple[Any, Any] = entry_points_of("single_reads") or (decline, decline)
+        self.name_if_node, self.members_if_plain = readers
         self.header = np.zeros(4, np.int64)
-        self.header[hashing.SEED] = secrets.randbits(62)
+        self.header[SEED] = secrets.randbits(62)
         self.slots: NDArray[np.uint32] = np.zeros(128, np.uint32)
         self.room = 64  # How many atoms fit before anything must grow.
         self.lock = threading.RLock()
         self.derived: dict[Hashable, Any] = {}  # Indexes of structure, caught up when read.
-        self.open_path = FastPath(self.lock)  # The only one that may be open.
+        self.open_path = FastPath()  # The only one that may be open.
         self._ever_held = np.zeros(0, np.bool_)  # Filled in by `single_calls`, as far as SURVEYED.
         # An atom whose only value has this key, the first that was set, needs no dict to hold it.
         self.bare_key = ""
@@ -51,7 +53,7 @@ class AtomTable(Structure):
 
     @property
     def size(self) -> int:
-        return self.header.item(0)
+        return self.header.item(SIZE)
 
     @property
     def arrays(self) -> tuple[NDArray[Any], ...]:
@@ -61,7 +63,7 @@ class AtomTable(Structure):
         """Return the table's part of `Columns`, with room in which to spell out a packed term."""
         self.reserve(0, MAX_BYTES)
         if len(self._ever_held) != len(self.types):
-            self.header[self.kernels.SURVEYED] = 0
+            self.header[SURVEYED] = 0
             self._ever_held = np.zeros(len(self.types), np.bool_)
         return *self.arrays, self._ever_held
 
@@ -114,7 +116,7 @@ class AtomTable(Structure):
     def _reindex(self, slot_count: int) -> None:
         """Intern every atom again, onto itself, under a new index."""
         header, slots = self.header.copy(), np.zeros(min(slot_count, MAX_WORDS), np.uint32)
-        header[self.kernels.SIZE] = 0
+        header[SIZE] = 0
         for first in range(0, self.size, _BLOCK):
             last = min(first + _BLOCK, self.size)
             self.kernels.intern_many(
@@ -155,7 +157,7 @@ class AtomTable(Structure):
         return self.intern(code, words, np.arange(len(rows) + 1) * rows.shape[1], add)
 
     def intern_one(self, code: int, payload: bytes, add: bool) -> int:
-        size, words = self.header.item(0), (len(payload) >> 2) + 1
+        size, words = self.header.item(SIZE), (len(payload) >> 2) + 1
         if size >= self.room or self.offsets.item(size) + words >= len(self.words):
             self.reserve(add, words)
         atom: int = self.kernels.intern_one()(

@@ -15,6 +15,8 @@ FIXED_TYPES = 4
 
 MISSING = -1
 
+SIZE, SEED, SINK, SURVEYED = range(4)  # The fields of a table's header.
+
 # Stored atoms count up from 0, and the atoms of stream positions from here, three to a position.
 FIRST_COMPUTED = 1 << 31
 

@@ -5,7 +5,7 @@ anything is unusual; the caller then takes the lock, and the locked path raises 
 read shuts the path to writes, and a locked write shuts it altogether. It stays so until a call that
 was declined has `State._open_fast_path` open it again.
 
-Values lie in dicts, where no kernel reaches. The methods that handle them rely on CPython switching
+Values lie in dicts. The methods that read and set them are Python, and rely on CPython switching
 threads, and raising KeyboardInterrupt, only at a Python call, after a C call, or at a loop's end.
 """
 
@@ -14,83 +14,59 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from itertools import count
-from threading import RLock
+from types import MethodType
 from typing import Any
 
 import numpy as np
 
 from atomese.storage import packing
 from atomese.storage.codes import FIRST_COMPUTED
-from atomese.storage.permissions import (
-    DECLINED,
-    HAS_ROWS,
-    INCREMENT,
-    READS,
-    REMOVE,
-    ROOM,
-    SERIAL,
-    Columns,
-    shut_permits,
-)
+from atomese.storage.permissions import HAS_ROWS, READS, ROOM, SERIAL, Columns, shut_permits
 
 _serials = count()
 _SHUT = shut_permits()
 _Values = dict[int, Any]
 
 
-def _decline(*arguments: Any) -> int:
-    return DECLINED
+def decline(*arguments: Any) -> None:
+    return None
 
 
 @cache
-def _entry_points() -> tuple[Any, Any, Any, Any, Any] | None:
-    """Return a bundle that stays shut, the kernel that makes bundles, and those that take one."""
+def entry_points_of(module: str) -> Any:
+    """Compile the kernels of `single_calls` or `single_reads`, or return None if numba cannot."""
     try:
-        from atomese.storage import single_calls
-
-        return single_calls.entry_points()
+        return import_module(f"atomese.storage.{module}").entry_points()
     except Exception as error:  # Another version of numba may fail in any way.
         warnings.warn(f"single calls will be slow with this numba: {error!r}", stacklevel=1)
         return None
 
 
 class FastPath:
-    """One store's way to the kernels. Each takes `bundle` first; see `single_calls`."""
+    """One store's way to the kernels of `single_calls`. Each of them returns None to decline."""
 
     __slots__ = (
-        "_alive",
-        "_bare_key",
-        "_bound",
-        "_inherited",
-        "_is_followed",
-        "_lock",
-        "_serial",
-        "_values",
-        "atom_tag",
-        "bundle",
-        "on_atom",
-        "on_members",
-        "on_term",
-        "permits",
-        "removals",
-        "values_set",
+        "_alive", "_bare_key", "_bound", "_inherited", "_is_followed", "_remove",
+        "_serial", "_values", "add", "add_link", "atom_tag", "count", "find", "increment",
+        "permits", "removals", "values_set",
     )  # fmt: skip
+    find: Callable[[bytes], int | None]  # The id of a packed term, or MISSING.
+    add: Callable[[bytes], int | None]
+    add_link: Callable[[int, int, int, int], int | None]  # It takes a type code and members' ids.
+    count: Callable[[int], int | None]
+    increment: Callable[[int, int], int | None]
+    _remove: Callable[[int, _Values, int], int | None]
 
-    def __init__(self, lock: RLock) -> None:
-        self._lock, self._serial = lock, next(_serials)
+    def __init__(self) -> None:
+        self._serial = next(_serials)
         self.atom_tag = packing.atom_tag(self._serial)
-        self.on_term: Callable[[Any, int, bytes], int] = _decline
-        self.on_members: Callable[[Any, int, int, int, int], int] = _decline
-        self.on_atom: Callable[[Any, int, int, int], int] = _decline
-        self.bundle: Any = None
-        self.permits = self._alive = _SHUT
-        self._bound: list[int] = []
+        self.permits = _SHUT
         self._is_followed = False
         self.removals = self.values_set = 0  # These tell a store that what it cached is stale.
-        self._bare_key = ""
-        self._values: _Values = {}
-        self._inherited: _Values = {}
+        self._bare_key: str | None = None
+        self.release()
 
     def shut(self) -> None:
         self.permits[ROOM] = self.permits[READS] = 0
@@ -98,26 +74,31 @@ class FastPath:
     def release(self) -> None:
         """Shut the path, and let go of arrays that are about to be replaced."""
         self.shut()
-        if self.bundle is not None and (entry_points := _entry_points()):
-            self._bound, self._alive, self._values, self._inherited = [], _SHUT, {}, {}
-            self.bundle = entry_points[0]
+        self._bound: list[int] = []
+        self._alive = _SHUT
+        self._values: _Values = {}
+        self._inherited: _Values = {}
+        self.find = self.add = self.add_link = self.count = self.increment = self._remove = decline
 
     def open_to_reads(
         self, arrays: tuple[Any, ...], values: tuple[_Values, _Values, str], has_rows: bool
     ) -> None:
         """Take `Columns` but the first two; and the values, the parent's, and the bare key."""
-        if (entry_points := _entry_points()) is None:
+        if (entry_points := entry_points_of("single_calls")) is None:
             return
         # The bundle keeps its arrays alive, so equal ids mean the same arrays.
         if (identities := list(map(id, arrays))) != self._bound:
             # Another thread may be about to pass the old bundle, so that one's path stays shut.
             self._bound, permits = [], shut_permits()
             columns = Columns(permits.obj, np.empty(packing.MAX_PARTS, np.int64), *arrays)
-            self.bundle = entry_points[1](columns)
-            self.on_term, self.on_members, self.on_atom = entry_points[2:]
+            make_bundle, kernels = entry_points
+            bundle = make_bundle(columns)
+            for name, kernel in kernels.items():
+                setattr(self, name, MethodType(kernel, bundle))
             self._is_followed = len(columns.ring) > 1
             self.permits, self._alive, self._bound = permits, columns.alive.data, identities
-        self._values, self._inherited, self._bare_key = values
+        self._values, self._inherited, bare_key = values
+        self._bare_key = bare_key or None
         self.permits[SERIAL], self.permits[HAS_ROWS] = self._serial, has_rows
         self.permits[READS] = True
 
@@ -134,11 +115,12 @@ class FastPath:
 
     def set_value(self, atom: int, key: str, value: object) -> bool:
         """Set an atom's value, or decline with False."""
-        # A dict is made first if it may be needed, since making one may run the cycle collector.
-        entries: Any = None if key == self._bare_key else {}
-        if not (
-            self.permits[ROOM] and atom < FIRST_COMPUTED and self._alive[atom] and self._bare_key
-        ):
+        entries: Any = None
+        if key != self._bare_key:
+            if self._bare_key is None or not key.isascii():
+                return False
+            entries = {}  # It is made first, since making a dict may run the cycle collector.
+        if not (self.permits[ROOM] and atom < FIRST_COMPUTED and self._alive[atom]):
             return False
         values = self._values
         held: Any = values[atom] if atom in values else None  # noqa: SIM401
@@ -146,7 +128,7 @@ class FastPath:
             if atom in self._inherited and self._inherited[atom] is held:
                 return False
             held[key] = value
-        elif key == self._bare_key:
+        elif entries is None:
             values[atom] = value
         else:
             if held is not None:
@@ -154,21 +136,11 @@ class FastPath:
             entries[key], values[atom] = value, entries
         self.values_set += 1
         if self._is_followed:
-            self.on_atom(self.bundle, INCREMENT, atom, 0)  # This enters the atom in the log.
+            self.increment(atom, 0)  # This enters the atom in the log.
         return True
 
     def remove(self, atom: int) -> bool:
         """Remove an atom with its values, or decline with False."""
-        with self._lock:
-            permits, on_atom = self.permits, self.on_atom
-            if not (room := permits[ROOM]):
-                return False
-            self.removals += 1
-            try:
-                on_atom(self.bundle, REMOVE, atom, 0)
-            finally:
-                removed = not permits[ROOM]  # The kernel shuts the path once it has done its half.
-                if removed and atom in self._values:
-                    del self._values[atom]
-                permits[READS], permits[ROOM] = True, room
-            return removed
+        remove = self._remove
+        self.removals += 1
+        return remove(atom, self._values, atom) is not None

@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 from numba import types as numba_types
 
-from atomese.storage.codes import MISSING
+from atomese.storage.codes import MISSING, SEED, SINK, SIZE, SURVEYED
 from atomese.support.arrays import GOLDEN_MULTIPLIER, LOW_31, LOW_32
-from atomese.support.kernels import inline_options, jit
+from atomese.support.kernels import entry_options, inline_options, jit
 from atomese.support.utf8 import PADDING
 
-SIZE, SEED, SINK, SURVEYED = range(4)  # The fields of a table's header.
 _BATCH = 128
 _FINAL_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64  # From the finaliser of SplitMix64, as an int64.
 
@@ -26,9 +25,9 @@ def helper(function: Any) -> Any:
     return jit(function, **inline_options())
 
 
-def _entry(function: Any) -> Any:
+def entry(function: Any) -> Any:
     """Like `helper`, for a function that Python calls."""
-    return jit(function, **inline_options() | {"no_cpython_wrapper": False})
+    return jit(function, **entry_options())
 
 
 def _bulk(function: Any) -> Any:
@@ -139,7 +138,7 @@ def intern_free(
     return atom
 
 
-@_entry
+@entry
 def _intern_one(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any,
     code: int, payload: bytes, add: bool,

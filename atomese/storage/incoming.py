@@ -1,17 +1,29 @@
 """The incoming index: one multimap per link type and position, each built when first asked for."""
 
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from atomese.storage.atom_table import AtomTable
-from atomese.storage.codes import LINK
-from atomese.support.arrays import Ints, ints, ranges
-from atomese.support.kernels import kernel
+from atomese.storage.codes import LINK, SIZE
+from atomese.support.arrays import Flags, Ints, ints, ranges
+from atomese.support.kernels import kernel, unchecked_kernel
 from atomese.support.multimap import Multimap
 
 TAIL = 3  # Positions from here on share one multimap, so that a wide link makes only four.
+# Catching up costs as much as reading about 300,000 words, so a question about one atom leaves up
+# to this many of the table's newest words out of the index, and reads them instead.
+_MOST_UNINDEXED = 1024
+_FEW_TO_SORT = 48
+_ANY_POSITION = _ANY_TYPE = -1
+
+
+class _Covering(NamedTuple):
+    """The multimaps of some link types at a position, and the codes of those types."""
+
+    maps: list[Multimap]
+    codes: Ints
 
 
 class IncomingIndex:
@@ -21,7 +33,8 @@ class IncomingIndex:
         self._maps: dict[tuple[int, int], Multimap] = {}
         self._widths: dict[int, int] = {}
         self._seen = 0
-        self._ready: dict[object, list[Multimap]] = {}  # What `maps` gave since the table grew.
+        self._ready: dict[object, _Covering] = {}  # These last until `_seen` changes.
+        self._found = np.empty(_MOST_UNINDEXED, np.int64)  # Scratch for `links_of`.
 
     @staticmethod
     def of(table: AtomTable) -> "IncomingIndex":
@@ -38,15 +51,45 @@ class IncomingIndex:
     ) -> list[Multimap]:
         """Return the multimaps that cover these link types at a position, or at any."""
         self.widths(table)
-        key = None if codes is None else frozenset(codes), position
-        if (maps := self._ready.get(key)) is None:
-            maps = self._ready[key] = list(self._covering(table, codes, position))
-        return maps
+        return self._covering(table, codes, position).maps
+
+    def links_of(
+        self, table: AtomTable, alive: Flags, atom: int, codes: Collection[int] | None,
+        position: int | None,
+    ) -> Ints:  # fmt: skip
+        """Return the links that are alive and hold one atom, in order of id."""
+        found, place = self._found, _ANY_POSITION if position is None else position
+        while True:
+            maps, wanted = self._covering(table, codes, position)
+            count = _find_in_newest(
+                table.header, table.columns, self._seen, atom, wanted, place, found
+            )
+            if count < 0:
+                self.widths(table)
+                continue
+            for each in maps:
+                count = each.copy_values(atom, found, count)
+            if count <= len(found):
+                break
+            found = np.empty(count, np.int64)
+        if count > _FEW_TO_SORT:
+            found[:count].sort()
+        return found[: _sort_and_keep_alive(found, count, alive)].copy()
 
     def _covering(
         self, table: AtomTable, codes: Collection[int] | None, position: int | None
+    ) -> _Covering:
+        key = None if codes is None else frozenset(codes), position
+        if (ready := self._ready.get(key)) is None:
+            maps = list(self._caught_up(table, codes, position))
+            wanted = ints([_ANY_TYPE] if codes is None else list(codes))
+            ready = self._ready[key] = _Covering(maps, wanted)
+        return ready
+
+    def _caught_up(
+        self, table: AtomTable, codes: Collection[int] | None, position: int | None
     ) -> Iterator[Multimap]:
-        size = table.size
+        size = self._seen
         for code, width in self._widths.items():
             if codes is None or code in codes:
                 if position is None:
@@ -106,3 +149,49 @@ def _members_at(
             members[found], links[found] = words[offsets[link] + place], link
             found += 1
     return found
+
+
+@unchecked_kernel(
+    "int64[::1], Tuple((uint16[::1], uint32[::1], uint32[::1])), "
+    "int64, int64, int64[::1], int64, int64[::1]"
+)
+def _find_in_newest(
+    header: Ints, columns: Any, first: int, atom: int, codes: Ints, place: int, found: Ints
+) -> int:
+    """List the links from `first` on that hold an atom, and say how many; or -1 for too many words.
+
+    A link that holds the atom twice is listed twice.
+    """
+    types, offsets, words = columns
+    start, stop = np.int64(offsets[first]), np.int64(offsets[header[SIZE]])
+    if stop - start > _MOST_UNINDEXED:
+        return -1
+    count, link = 0, first
+    for at in range(start, stop):
+        if words[at] == atom:
+            while offsets[link + 1] <= at:
+                link += 1
+            if types[link] & LINK and (place == _ANY_POSITION or at == offsets[link] + place):
+                is_wanted = False
+                for i in range(len(codes)):
+                    is_wanted |= codes[i] == _ANY_TYPE or codes[i] == types[link]
+                found[count] = link
+                count += is_wanted
+    return count
+
+
+@unchecked_kernel("int64[::1], int64, boolean[::1]")
+def _sort_and_keep_alive(links: Ints, count: int, alive: Flags) -> int:
+    """Sort the first `count` links by insertion, keep those that are alive once, and count them."""
+    for i in range(1, count):
+        link, at = links[i], i
+        while at and links[at - 1] > link:
+            links[at] = links[at - 1]
+            at -= 1
+        links[at] = link
+    kept = 0
+    for i in range(count):
+        if alive[links[i]] and (kept == 0 or links[kept - 1] != links[i]):
+            links[kept] = links[i]
+            kept += 1
+    return kept

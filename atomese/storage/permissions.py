@@ -9,10 +9,6 @@ ROOM = 1  # How many atoms the table has room for; 0 while the kernels may not w
 HAS_ROWS = 2  # Whether some atoms are computed from streams, of which the kernels know nothing.
 SERIAL = 3  # The store's number, by which its atoms are known in a packed term.
 
-FIND, ADD = range(2)  # The operations on a term.
-COUNT, INCREMENT, REMOVE = range(3)  # The operations on an atom.
-DECLINED = -2
-
 
 def shut_permits() -> memoryview:
     return np.zeros(4, np.int64).data

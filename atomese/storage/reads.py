@@ -24,7 +24,6 @@ from atomese.storage.codes import (
 )
 from atomese.storage.incoming import TAIL, IncomingIndex
 from atomese.storage.paged import Paged
-from atomese.storage.permissions import ADD, DECLINED, FIND
 from atomese.storage.positions import (
     ROLE_ARITIES,
     ROLE_TYPES,
@@ -36,7 +35,6 @@ from atomese.storage.splits import Splits, parts_and_counts, true_splits
 from atomese.storage.state import State
 from atomese.storage.structure import Structure
 from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges
-from atomese.support.kernels import kernel
 from atomese.support.multimap import Multimap
 from atomese.support.utf8 import Names, encode_text
 
@@ -45,7 +43,6 @@ _PLACES_OF_TYPE = {
     TOKEN_INSTANCE: [(TOKEN_LINK, 0), (EVALUATION_LINK, 1), (EVALUATION_LINK, 2)],
     LINK_TYPE_NODE: [(EVALUATION_LINK, 0)],
 }
-_FLAGS = LINK | UNORDERED
 _NO_VALUES: Mapping[Any, Any] = {}
 _COMPUTED_PLACES = [(TOKEN_LINK, 1), *(at for places in _PLACES_OF_TYPE.values() for at in places)]
 
@@ -253,7 +250,7 @@ class StoreReads(State):
     def type_of(self, atom: int) -> int:
         """Return one atom's type code, even if it was removed."""
         if atom < self._lasting:
-            return self._table.type_of(atom)
+            return self._table.type_view[atom]
         if atom < FIRST_COMPUTED:
             return self._read_structure(Structure.type_of, atom)
         return ROLE_TYPES.item((atom - FIRST_COMPUTED) % 3)
@@ -269,21 +266,6 @@ class StoreReads(State):
             stream, index = self._positions.segments.place_of(position)
             token = self._positions.token_at(position)
             return instance_name(self.name_of(token), self.name_of(stream), index)
-
-    def name_if_node(self, atom: int) -> str | None:
-        """Like `type_of` and then `name_of`, in one call."""
-        table = self._table
-        if atom >= self._lasting or table.type_view[atom] & LINK:
-            return None if self.type_of(atom) & LINK else self.name_of(atom)
-        start, stop = table.offset_view[atom], table.offset_view[atom + 1]
-        return table.word_view[start:stop].tobytes().rstrip(b"\xff").decode()
-
-    def members_if_ordered(self, atom: int) -> list[int] | None:
-        """Like `type_of` and then `members_of`, for an ordered link; else None."""
-        table = self._table
-        if atom >= self._lasting or table.type_view[atom] & _FLAGS != LINK:
-            return self.members_of(atom) if self.type_of(atom) & _FLAGS == LINK else None
-        return table.word_view[table.offset_view[atom] : table.offset_view[atom + 1]].tolist()
 
     def members_of(self, atom: int) -> list[int]:
         """Return one link's members, even if it was removed."""
@@ -327,19 +309,18 @@ class StoreReads(State):
         """Return the link of each row of members, or MISSING, also for a row that has one."""
         return self._only_alive(self._link_ids(code, rows, add=False))
 
-    def resolve_packed(self, operation: int, packed: bytes) -> int:
-        """FIND or ADD a term by the fast path, opening it if need be. This may be DECLINED."""
-        fast = self._fast_path
-        atom = fast.on_term(fast.bundle, operation, packed)
-        if atom == DECLINED and self._open_fast_path(to_writes=operation == ADD):
-            return fast.on_term(fast.bundle, operation, packed)
+    def find_packed(self, packed: bytes) -> int | None:
+        """Find a term by the fast path, opening it if need be. None means that it declined."""
+        atom = self._fast_path.find(packed)
+        if atom is None and self._open_fast_path(to_writes=False):
+            return self._fast_path.find(packed)
         return atom
 
     def find_node(self, code: int, name: str) -> int:
         """Return the node of one name, or MISSING."""
         if self._journal is None:
             packed = packing.node_tag(code) + encode_text(name)
-            if (atom := self.resolve_packed(FIND, packed)) != DECLINED:
+            if (atom := self.find_packed(packed)) is not None:
                 return atom
         atom = self._node_id(code, name, add=False)
         return atom if self.holds(atom) else MISSING
@@ -419,6 +400,8 @@ class StoreReads(State):
         if position is not None and position >= TAIL:
             return self.incoming(ints([atom]), codes, position)[1]
         links = self._stored_incoming_of(atom, codes, position)
+        if not self._positions.size:
+            return links
         places = self._places(codes, position)
         if atom >= FIRST_COMPUTED:
             own = ints(self._positions.incoming_of(atom, places))
@@ -435,15 +418,8 @@ class StoreReads(State):
     def _stored_incoming_of(
         self, atom: int, codes: Collection[int] | None, position: int | None
     ) -> Ints:
-        parts = []
-        for each in self._maps(codes, position):
-            parts += each.of_key(atom)
-        if not parts:
-            return np.empty(0, np.int64)
-        links = np.concatenate(parts, dtype=np.int64) if parts[1:] else parts[0].astype(np.int64)
-        if parts[1:]:
-            links.sort()
-        return links[: _keep_alive_once(links, self._alive)]
+        table = self._table
+        return IncomingIndex.of(table).links_of(table, self._alive, atom, codes, position)
 
     def incoming_sizes(
         self, ids: Ints, codes: Collection[int] | None = None, position: int | None = None
@@ -475,14 +451,3 @@ class StoreReads(State):
             for code, place in _COMPUTED_PLACES
             if (codes is None or code in codes) and position in (None, place)
         ]
-
-
-@kernel
-def _keep_alive_once(ordered: Ints, alive: Flags) -> int:
-    """Move the distinct stored atoms that are in the space to the front, and say how many."""
-    kept = 0
-    for atom in ordered:
-        if alive[atom] and (kept == 0 or ordered[kept - 1] != atom):
-            ordered[kept] = atom
-            kept += 1
-    return kept

@@ -41,7 +41,7 @@ class Sharer:
             self._lasting = min(parent._lasting, self._last_reach)
             parent._frames.add(self)
         self.lock = self._table.lock
-        self._fast_path = FastPath(self.lock)
+        self._fast_path = FastPath()
 
     def _reach(self) -> int:
         return self._table.size if self._table.writer() is self else self._last_reach

@@ -1,4 +1,4 @@
-"""The kernels behind `FastPath`. Each holds the GIL, and does all of its work or declines."""
+"""The kernels behind `FastPath`. Each holds the GIL, and does all of its work or returns None."""
 
 from typing import Any
 
@@ -8,28 +8,26 @@ from numba.types import int64
 
 from atomese.storage import packing
 from atomese.storage.change_log import ATOM, COUNT_CHANGE
-from atomese.storage.codes import LINK, MAX_COUNT, MISSING, TOKEN_INSTANCE, UNORDERED
-from atomese.storage.hashing import SIZE, SURVEYED, helper, intern_free, pack_name
-from atomese.storage.packing import CODE_BYTES, ID_BYTES, OPAQUE, SERIAL_BYTES
-from atomese.storage.permissions import (
-    ADD,
-    COUNT,
-    DECLINED,
-    HAS_ROWS,
-    INCREMENT,
-    READS,
-    ROOM,
-    SERIAL,
-    Columns,
-    shut_permits,
+from atomese.storage.codes import (
+    LINK,
+    MAX_COUNT,
+    MISSING,
+    SIZE,
+    SURVEYED,
+    TOKEN_INSTANCE,
+    UNORDERED,
 )
-from atomese.support.cheap_arguments import BORROWED_BYTES, Bundle, BundleType
+from atomese.storage.hashing import helper, intern_free, pack_name
+from atomese.storage.packing import CODE_BYTES, ID_BYTES, OPAQUE, SERIAL_BYTES
+from atomese.storage.permissions import HAS_ROWS, READS, ROOM, SERIAL, Columns, shut_permits
+from atomese.support.cheap_calls import BORROWED_BYTES, PYTHON_OBJECT, Bundle, BundleType, discard
 from atomese.support.kernels import jit
 
 _NODE_PART, _LINK_PART, _ATOM_PART = packing.NODE, packing.LINK, packing.ATOM
 # How many bytes at least follow the mark of each kind of part, by that mark's low bits.
 _HEAD_BYTES, _PART_BITS = (0, SERIAL_BYTES + ID_BYTES, CODE_BYTES + 1, CODE_BYTES), 3
 _COLON = ord(":")
+DECLINED = -2  # What the helpers return where a kernel returns None.
 
 
 @helper
@@ -124,8 +122,8 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
 
 
 @helper
-def _on_term(c: Columns, operation: int, packed: bytes) -> int:
-    """FIND or ADD a term. Nothing is added until a first walk has shown that all of it can be."""
+def _on_term(c: Columns, packed: bytes, may_add: bool) -> int:
+    """Find or add a term. Nothing is added until a first walk has shown that all of it can be."""
     most = len(packed) // (1 + CODE_BYTES)  # It has no more parts than this.
     if not (
         c.permits[READS] and 0 < most <= len(c.stack) and _free(c) + len(packed) < len(c.words)
@@ -134,7 +132,7 @@ def _on_term(c: Columns, operation: int, packed: bytes) -> int:
     add = False
     while True:  # A loop, so that `_walk` is compiled in once.
         atom: int = _walk(c, packed, add)
-        if atom != MISSING or operation != ADD or add:
+        if atom != MISSING or not may_add or add:
             return atom
         if c.header[SIZE] + most > c.permits[ROOM]:
             return DECLINED
@@ -142,7 +140,7 @@ def _on_term(c: Columns, operation: int, packed: bytes) -> int:
 
 
 @helper
-def _on_members(c: Columns, code: int, first: int, second: int, third: int) -> int:
+def _add_link(c: Columns, code: int, first: int, second: int, third: int) -> int:
     """Add a link of three atoms, or of two if `third` is MISSING."""
     arity = 2 if third == MISSING else 3
     if not c.permits[ROOM] or c.header[SIZE] >= c.permits[ROOM] or _free(c) + arity >= len(c.words):
@@ -168,8 +166,10 @@ def _was_ever_held(c: Columns, atom: int) -> bool:
 
 
 @helper
-def _remove(c: Columns, atom: int) -> int:
-    """Remove an atom that nothing can hold, and shut the path until its values are gone too."""
+def _remove(c: Columns, atom: int, values: Any, key: Any) -> int:
+    """Remove an atom that nothing can hold, and its entry in the dict of values."""
+    if not (c.permits[ROOM] and _is_there(c, atom)):
+        return DECLINED
     code = c.types[atom]
     if (
         code == TOKEN_INSTANCE
@@ -180,39 +180,60 @@ def _remove(c: Columns, atom: int) -> int:
     _note(c, atom, -c.counts[atom])
     c.alive[atom], c.counts[atom] = False, 0
     c.live[0] -= 1
-    c.permits[ROOM] = c.permits[READS] = 0
+    discard(values, key)
     return 0
 
 
 @helper
-def _on_atom(c: Columns, operation: int, atom: int, amount: int) -> int:
-    """COUNT, INCREMENT or REMOVE an atom of the space, and return its count."""
-    if not (c.permits[READS if operation == COUNT else ROOM] and _is_there(c, atom)):
+def _count(c: Columns, atom: int) -> int:
+    return c.counts[atom] if c.permits[READS] and _is_there(c, atom) else DECLINED
+
+
+@helper
+def _increment(c: Columns, atom: int, amount: int) -> int:
+    if not (c.permits[ROOM] and _is_there(c, atom)):
         return DECLINED
-    if operation == INCREMENT:
-        if not -c.counts[atom] <= amount <= MAX_COUNT - c.counts[atom]:
-            return DECLINED
-        c.counts[atom] += amount
-        _note(c, atom, amount)
-    elif operation != COUNT:
-        return _remove(c, atom)  # type: ignore[no-any-return]
+    if not -c.counts[atom] <= amount <= MAX_COUNT - c.counts[atom]:
+        return DECLINED
+    c.counts[atom] += amount
+    _note(c, atom, amount)
     return c.counts[atom]  # type: ignore[no-any-return]
+
+
+@helper
+def _answer(result: int) -> int | None:
+    return None if result == DECLINED else result
 
 
 # These only unpack the bundle. With no branch in them, numba drops its reference counting.
 @jit
-def on_term(bundle: Any, operation: int, packed: bytes) -> Any:
-    return _on_term(bundle.content, operation, packed)
+def find(bundle: Any, packed: bytes) -> Any:
+    return _answer(_on_term(bundle.content, packed, False))
 
 
 @jit
-def on_members(bundle: Any, code: int, first: int, second: int, third: int) -> Any:
-    return _on_members(bundle.content, code, first, second, third)
+def add(bundle: Any, packed: bytes) -> Any:
+    return _answer(_on_term(bundle.content, packed, True))
 
 
 @jit
-def on_atom(bundle: Any, operation: int, atom: int, amount: int) -> Any:
-    return _on_atom(bundle.content, operation, atom, amount)
+def add_link(bundle: Any, code: int, first: int, second: int, third: int) -> Any:
+    return _answer(_add_link(bundle.content, code, first, second, third))
+
+
+@jit
+def count(bundle: Any, atom: int) -> Any:
+    return _answer(_count(bundle.content, atom))
+
+
+@jit
+def increment(bundle: Any, atom: int, amount: int) -> Any:
+    return _answer(_increment(bundle.content, atom, amount))
+
+
+@jit
+def remove(bundle: Any, atom: int, values: Any, key: Any) -> Any:
+    return _answer(_remove(bundle.content, atom, values, key))
 
 
 @jit
@@ -220,8 +241,8 @@ def bundled(columns: Columns) -> Any:
     return Bundle(columns)  # type: ignore[call-arg]
 
 
-def entry_points() -> tuple[Any, Any, Any, Any, Any]:
-    """Return a bundle that stays shut, and `bundled`, `on_term`, `on_members` and `on_atom`.
+def entry_points() -> tuple[Any, dict[str, Any]]:
+    """Return the kernel that makes a bundle, and by name the kernels that take one.
 
     Compiled entry points skip numba's dispatch, which costs three times the rest of a call. They
     also skip its check of an array's or a bundle's type, so only `FastPath` holds them.
@@ -235,11 +256,11 @@ def entry_points() -> tuple[Any, Any, Any, Any, Any]:
     )  # fmt: skip
     content = typeof(columns)
     bundle = BundleType([("content", content)])
-    make_bundle = bundled.compile((content,))
-    return (
-        make_bundle(columns),
-        make_bundle,
-        on_term.compile((bundle, int64, BORROWED_BYTES)),
-        on_members.compile((bundle, int64, int64, int64, int64)),
-        on_atom.compile((bundle, int64, int64, int64)),
-    )
+    return bundled.compile((content,)), {
+        "find": find.compile((bundle, BORROWED_BYTES)),
+        "add": add.compile((bundle, BORROWED_BYTES)),
+        "add_link": add_link.compile((bundle, int64, int64, int64, int64)),
+        "count": count.compile((bundle, int64)),
+        "increment": increment.compile((bundle, int64, int64)),
+        "_remove": remove.compile((bundle, int64, PYTHON_OBJECT, PYTHON_OBJECT)),
+    }

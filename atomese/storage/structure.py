@@ -16,6 +16,7 @@ class Structure:
 
     def _set_columns(self, types: NDArray[Any], offsets: NDArray[Any], words: NDArray[Any]) -> None:
         self.types, self.offsets, self.words = types, offsets, words
+        self.columns = types, offsets, words
         self.type_view, self.offset_view, self.word_view = types.data, offsets.data, words.data
 
     def type_of(self, atom: int) -> int:

@@ -15,7 +15,8 @@ from atomese.atoms.alphabet import (
     run_of,
     symbol_named,
 )
-from atomese.atoms.atom import Atom, AtomArray, atom_of
+from atomese.atoms.atom import Atom, atom_of
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token
 from atomese.display import html

@@ -19,7 +19,8 @@ from atomese.atoms.alphabet import (
     is_one_symbol,
     symbols_named,
 )
-from atomese.atoms.atom import Atom, AtomArray, atom_of, new_object
+from atomese.atoms.atom import Atom, atom_of, new_object
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
 from atomese.display import html

@@ -72,7 +72,9 @@ def _ingredients(function: Callable[..., Any], seen: set[object]) -> Iterator[ob
         literals = [each for each in code.co_consts if isinstance(each, int | float | tuple)]
         yield code.co_code, code.co_names, literals, function.__defaults__
         for value in map(function.__globals__.get, code.co_names):
-            if (callee := getattr(value, "py_func", function)) not in seen:
+            # numba keeps the source of a kernel in `py_func`, and of an intrinsic in `_defn`.
+            callee = getattr(value, "py_func", getattr(value, "_defn", function))
+            if callee not in seen:
                 yield from _ingredients(callee, seen)
             elif isinstance(value, int | float | str | tuple | np.generic | np.ndarray):
                 yield dumps(value) if isinstance(value, np.ndarray) else value

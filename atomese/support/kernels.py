@@ -31,6 +31,30 @@ def inline_kernel(function: F) -> F:
     return cast(F, _LazyKernel(function, inline=True))
 
 
+def unchecked_kernel(argument_types: str) -> Callable[[F], F]:
+    """Like `kernel`, for one whose work is so brief that numba's dispatch would cost more.
+
+    It is compiled for these types alone, such as ``"uint32[::1], int64"``, and nothing checks that
+    an array has the type that is named. So keep it private to the file that makes its arrays. It
+    allocates nothing, calls no other kernel, and holds the GIL.
+    """
+
+    def decorate(function: F) -> F:
+        def first_call(*arguments: Any) -> Any:
+            compiled = jit(function, **entry_options()).compile(f"({argument_types},)")
+            function.__globals__[function.__name__] = compiled
+            return compiled(*arguments)
+
+        return cast(F, update_wrapper(first_call, function))
+
+    return decorate
+
+
+def entry_options() -> dict[str, bool]:
+    """Like `inline_options`, for a function that Python calls."""
+    return inline_options() | {"no_cpython_wrapper": False}
+
+
 def inline_options() -> dict[str, bool]:
     """Return numba's options for inlining, with its private one if this version has it."""
     from numba.core import options

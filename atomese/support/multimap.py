@@ -3,13 +3,13 @@
 import sys
 from bisect import bisect_left
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from atomese.support.arrays import LOW_32, Ints, ints, offsets_of, ranges, run_starts
-from atomese.support.kernels import kernel
+from atomese.support.kernels import kernel, unchecked_kernel
 
 _SCAN_BLOCK = 1 << 15  # The scratch arrays of so few entries stay in the cache, and are reused.
 _HIGH = int(sys.byteorder == "little")  # Which half of an entry, in memory, is its key.
@@ -93,6 +93,23 @@ def _place_values(entries: Ints, places: NDArray[np.uint32], values: NDArray[np.
         places[key] += 1
 
 
+@unchecked_kernel("uint32[::1], uint32[::1], uint32[::1], int64, int64[::1], int64")
+def _copy_values(keys: Any, bounds: Any, values: Any, key: int, found: Ints, count: int) -> int:
+    """Do `Multimap.copy_values` for one run, which has at least one key."""
+    at, candidates = 0, len(keys)
+    while candidates > 1:
+        half = candidates >> 1
+        if keys[at + half] <= key:
+            at += half
+        candidates -= half
+    if keys[at] == key:
+        for i in range(bounds[at], bounds[at + 1]):
+            if count < len(found):
+                found[count] = values[i]
+            count += 1
+    return count
+
+
 class Multimap:
     """Sorted runs, each under half the size of the one before, so that catching up is cheap."""
 
@@ -143,6 +160,15 @@ class Multimap:
             if key <= keys[-1] and keys[at := bisect_left(keys, key)] == key:
                 found.append(values[bounds[at] : bounds[at + 1]])
         return found
+
+    def copy_values(self, key: int, found: Ints, count: int) -> int:
+        """Put one key's values after the first `count` of `found`, and return the new count.
+
+        Values that do not fit are only counted. `found` is a contiguous array of int64.
+        """
+        for keys, bounds, values, _, _ in self._state[1]:
+            count = _copy_values(keys, bounds, values, key, found, count)
+        return count
 
     def keys_between(self, start: int, stop: int) -> Ints:
         """Return the keys in a range. One may repeat."""

@@ -19,7 +19,8 @@ from atomese import (
     TokenLink,
 )
 from atomese.atoms.access import reading, writing
-from atomese.storage import fast_path, single_calls, state
+from atomese.atoms.types import TYPE_OF_CODE
+from atomese.storage import atom_table, fast_path, single_calls, single_reads, state
 
 a, b = map(Token, "ab")
 NAMES = st.sampled_from([*ODD_NAMES[:4], "a", "ねこ", "a@s:0", "x" * 300])
@@ -38,12 +39,17 @@ CALLS = [
     lambda space, term: space.add_link(SetLink, [space.add(a), space.add(term)]),
     lambda space, term: space.add_link(ListLink, [space.add(a), space.add(term)]),
     lambda space, term: term in space,
+    lambda space, term: space[term].out,
+    lambda space, term: space[term].name,
+    lambda space, term: list(space[term].incoming()),
     lambda space, term: space.add(term).increment(2),
     lambda space, term: space[term].increment(-3),
     lambda space, term: space[term].count,
     lambda space, term: space.add(term).values.__setitem__("k", len(space)),
     lambda space, term: space.add(term).values.__setitem__("j", 0.0),
     lambda space, term: space.add(term).values.__setitem__("", False),
+    lambda space, term: space.add(term).values.__setitem__("é", 1),
+    lambda space, term: space.add(term).values.__setitem__("\ud800", 1),
     lambda space, term: space[term].values.pop("j"),
     lambda space, term: space[term].values["k"],
     lambda space, term: space[term].values.get("k", 0),
@@ -141,11 +147,61 @@ def test_threads_never_see_half_a_removal_or_an_undone_write():
 
 def test_everything_works_if_numba_no_longer_offers_the_entry_points(monkeypatch):
     monkeypatch.delattr(single_calls, "BundleType")
-    monkeypatch.setattr(fast_path, "_entry_points", fast_path._entry_points.__wrapped__)
-    space = AtomSpace()
+    monkeypatch.delattr(single_reads, "numba_types")
+    uncached = fast_path.entry_points_of.__wrapped__
+    for module in (fast_path, atom_table):
+        monkeypatch.setattr(module, "entry_points_of", uncached)
     with pytest.warns(UserWarning, match="will be slow"):
+        space = AtomSpace()
         link = space.add(ListLink(a, b))
         link.values["k"] = link.increment()
         assert link in space and link.values["k"] == link.count == 1
+        assert [member.name for member in link.out] == ["a", "b"]
         space.remove(link)
     assert list(space) == [a, b]
+
+
+@given(st.lists(TERMS | st.text(max_size=9).map(Token), max_size=4))
+def test_the_kernels_read_what_plain_python_reads(terms):
+    space = AtomSpace()
+    instance = space.add_stream("ab")[0]
+    for term in [*terms, ListLink(a, instance), ListLink(*[a] * 300)]:
+        outcome(space.add, term)
+    table = space._store._table
+    for atom in range(table.size):
+        kind = TYPE_OF_CODE[table.type_of(atom)]
+        is_plain = kind.is_link and not kind.is_unordered
+        is_plain = is_plain and instance._id > max(table.members_of(atom), default=0)
+        name = None if kind.is_link else table.name_of(atom)
+        members = tuple(table.members_of(atom)) if is_plain else None
+        assert table.name_if_node(table.columns, atom) == name
+        assert table.members_if_plain(table.columns, atom) == members
+    for absent in (-1, len(table.types)):
+        assert table.name_if_node(table.columns, absent) is None
+        assert table.members_if_plain(table.columns, absent) is None
+
+
+def test_single_calls_leak_no_python_objects():
+    space = AtomSpace()
+    space.add_nodes(Token, map(str, range(300)))  # Python never allocates the ints below 257.
+
+    def work():
+        for i in range(1000):
+            link = space.add(ListLink(Token("first"), Token("second")))
+            link.values["k"], link.values["j"] = i / 3, [i, "text"]
+            assert [member.name for member in link.out] == ["first", "second"]
+            space.remove(link)
+
+    work()
+    before = sys.getallocatedblocks()
+    work()
+    assert abs(sys.getallocatedblocks() - before) < 100
+
+
+@pytest.mark.parametrize("by", [2**63, -(2**63), 10**30, -(10**30)])
+def test_an_increment_too_large_for_the_kernel_is_refused(by):
+    atom = AtomSpace().add(a)
+    atom.increment()
+    with refused(ValueError):
+        atom.increment(by)
+    assert atom.count == 1

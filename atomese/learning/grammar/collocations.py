@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from atomese.atoms.access import writing
-from atomese.atoms.atom import AtomArray
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Word
 from atomese.display.tables import Table

@@ -13,7 +13,8 @@ import numpy as np
 from atomese.atoms import resolve
 from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.alphabet import Symbol, may_be_symbol, symbol_name, symbol_named, symbols_named
-from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.atom import Atom
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.settings import MAX_WINDOW
 from atomese.atoms.terms import Term
 from atomese.atoms.types import Link, MemberLink, TokenInstance, library_type

@@ -10,7 +10,8 @@ import numpy as np
 
 from atomese.atoms.access import reading, writing
 from atomese.atoms.alphabet import symbol_named
-from atomese.atoms.atom import Atom, AtomArray
+from atomese.atoms.atom import Atom
+from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.types import Link, MemberLink, Word, library_type
 from atomese.display.printing import counted, preview
 from atomese.display.tables import Table, Tabular
