@@ -126,9 +126,16 @@ class Atom(Term):
         return self._space[self].count if count == MISSING else count
 
     @count.setter
-    @writing
     def count(self, count: int) -> None:
-        self._increment(integer("a count", count, 0) - self.count)
+        store, count = self._space._store, integer("a count", count, 0)
+        if store._fast_path.set_count(self._id, count) is None:
+            store._open_fast_path(to_writes=True)
+            if store._fast_path.set_count(self._id, count) is None:
+                self._set_count(count)
+
+    @writing
+    def _set_count(self, count: int) -> None:
+        self._increment(count - self.count)
 
     def increment(self, by: int = 1) -> int:
         """Add to the count, or subtract from it.

@@ -211,8 +211,8 @@ def fold(root: Term, leaf: Callable[[Term], T | None], link: Callable[[Term, lis
 
 def _known_hash(term: Term) -> int | None:
     known: int | None = getattr(term, "_hash", None)
-    if known is None and not term.type.is_link:
-        known = term._hash = hash((term.type._code, term.name))
+    if known is None and not (kind := term.type).is_link:
+        known = term._hash = hash((kind._code, term.name))
     return known
 
 
@@ -303,4 +303,4 @@ def unflatten(parts: Flat) -> Term:
 
 def detached(term: Term) -> Term:
     """Return an equal term that refers to no space."""
-    return unflatten(flatten(term))
+    return term if isinstance(term, NodeTerm) else unflatten(flatten(term))

@@ -360,13 +360,8 @@ class AtomSpace(Shown):
         ):
             return
         instance("recursive", recursive, bool)
-        if (
-            isinstance(atoms, Term)
-            and store._open_fast_path(to_writes=True)
-            and store._fast_path.remove(self._find(atoms))
-        ):
-            return
-        self._remove(_listed("atoms", atoms, items), recursive)
+        if not (isinstance(atoms, Term) and store.remove_if_unheld(self._find(atoms))):
+            self._remove(_listed("atoms", atoms, items), recursive)
 
     @writing
     def _remove(self, atoms: Term | Sequence[Term], recursive: bool) -> None:

@@ -319,13 +319,13 @@ def token_of(atom: Atom) -> Atom:
 @reading
 def stream_of(atom: Atom) -> Stream:
     """Return the stream of a TokenInstance, for `Atom.stream`."""
-    store, own = atom._store, ints([atom._current_id()])
-    nodes = chains.named_streams(store, own)
-    if not len(nodes):
-        nodes = distinct(chains.stepped_streams(store, own))
+    store, instance = atom._store, atom._current_id()
+    nodes = [chains.named_stream(store, instance)]
+    if nodes == [MISSING]:
+        nodes = distinct(chains.stepped_streams(store, ints([instance]))).tolist()
     if len(nodes) != 1:
         raise AtomeseValueError(f"{atom!r} is in {counted(len(nodes), 'stream')}, not in one")
-    return streams_at(atom.space, nodes.tolist())[0]
+    return streams_at(atom.space, nodes)[0]
 
 
 @reading

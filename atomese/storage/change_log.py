@@ -29,7 +29,8 @@ class ChangeLog:
     def note(self, ids: Ints, count_changes: int | Ints = 0) -> None:
         first, size = self.total.item(), len(self.ring)
         if len(ids) <= size:
-            rows = np.arange(first, first + len(ids)) & (size - 1)
+            start, stop = first % size, first % size + len(ids)
+            rows = slice(start, stop) if stop <= size else np.arange(start, stop) % size
             self.ring[rows, ATOM], self.ring[rows, COUNT_CHANGE] = ids, count_changes
         self.total[0] = first + len(ids)
 

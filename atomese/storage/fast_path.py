@@ -50,14 +50,15 @@ class FastPath:
     __slots__ = (
         "_alive", "_bare_key", "_bound", "_inherited", "_is_followed", "_remove",
         "_serial", "_values", "add", "add_link", "atom_tag", "count", "find", "increment",
-        "permits", "removals", "values_set",
+        "permits", "removals", "set_count", "values_set",
     )  # fmt: skip
     find: Callable[[bytes], int | None]  # The id of a packed term, or MISSING.
     add: Callable[[bytes], int | None]
     add_link: Callable[[int, int, int, int], int | None]  # It takes a type code and members' ids.
     count: Callable[[int], int | None]
     increment: Callable[[int, int], int | None]
-    _remove: Callable[[int, _Values, int], int | None]
+    set_count: Callable[[int, int], int | None]
+    _remove: Callable[[int, int, _Values, int], int | None]
 
     def __init__(self) -> None:
         self._serial = next(_serials)
@@ -78,7 +79,8 @@ class FastPath:
         self._alive = _SHUT
         self._values: _Values = {}
         self._inherited: _Values = {}
-        self.find = self.add = self.add_link = self.count = self.increment = self._remove = decline
+        self.find = self.add = self.add_link = self._remove = decline
+        self.count = self.increment = self.set_count = decline
 
     def open_to_reads(
         self, arrays: tuple[Any, ...], values: tuple[_Values, _Values, str], has_rows: bool
@@ -139,8 +141,8 @@ class FastPath:
             self.increment(atom, 0)  # This enters the atom in the log.
         return True
 
-    def remove(self, atom: int) -> bool:
-        """Remove an atom with its values, or decline with False."""
+    def remove(self, atom: int, unheld_at: int = -1) -> bool:
+        """Remove an atom with its values, or decline with False. See `single_calls._remove`."""
         remove = self._remove
         self.removals += 1
-        return remove(atom, self._values, atom) is not None
+        return remove(atom, unheld_at, self._values, atom) is not None

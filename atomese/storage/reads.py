@@ -288,7 +288,8 @@ class StoreReads(State):
             self._settle()
             if atom < FIRST_COMPUTED:
                 return self._count_column.item(atom) if self._alive.item(atom) else MISSING
-            return self.counts(ints([atom])).item() if self.holds(atom) else MISSING
+            counts = self._positions.counts
+            return int(counts.item(atom - FIRST_COMPUTED)) if self.holds(atom) else MISSING
 
     def valued_ids(self) -> Ints:
         """Return the atoms that have any value."""

@@ -166,15 +166,18 @@ def _was_ever_held(c: Columns, atom: int) -> bool:
 
 
 @helper
-def _remove(c: Columns, atom: int, values: Any, key: Any) -> int:
-    """Remove an atom that nothing can hold, and its entry in the dict of values."""
+def _remove(c: Columns, atom: int, unheld_at: int, values: Any, key: Any) -> int:
+    """Remove an atom that nothing holds, and its entry in the dict of values.
+
+    A caller that saw no link hold the atom passes the change log's length then as `unheld_at`.
+    """
     if not (c.permits[ROOM] and _is_there(c, atom)):
         return DECLINED
     code = c.types[atom]
     if (
         code == TOKEN_INSTANCE
         or (c.permits[HAS_ROWS] and not code & LINK)
-        or _was_ever_held(c, atom)
+        or (unheld_at != c.total[0] and _was_ever_held(c, atom))
     ):
         return DECLINED
     _note(c, atom, -c.counts[atom])
@@ -198,6 +201,12 @@ def _increment(c: Columns, atom: int, amount: int) -> int:
     c.counts[atom] += amount
     _note(c, atom, amount)
     return c.counts[atom]  # type: ignore[no-any-return]
+
+
+@helper
+def _set_count(c: Columns, atom: int, count: int) -> int:
+    before = _count(c, atom)
+    return DECLINED if before == DECLINED else _increment(c, atom, count - before)
 
 
 @helper
@@ -232,8 +241,13 @@ def increment(bundle: Any, atom: int, amount: int) -> Any:
 
 
 @jit
-def remove(bundle: Any, atom: int, values: Any, key: Any) -> Any:
-    return _answer(_remove(bundle.content, atom, values, key))
+def set_count(bundle: Any, atom: int, count: int) -> Any:
+    return _answer(_set_count(bundle.content, atom, count))
+
+
+@jit
+def remove(bundle: Any, atom: int, unheld_at: int, values: Any, key: Any) -> Any:
+    return _answer(_remove(bundle.content, atom, unheld_at, values, key))
 
 
 @jit
@@ -262,5 +276,6 @@ def entry_points() -> tuple[Any, dict[str, Any]]:
         "add_link": add_link.compile((bundle, int64, int64, int64, int64)),
         "count": count.compile((bundle, int64)),
         "increment": increment.compile((bundle, int64, int64)),
-        "_remove": remove.compile((bundle, int64, PYTHON_OBJECT, PYTHON_OBJECT)),
+        "set_count": set_count.compile((bundle, int64, int64)),
+        "_remove": remove.compile((bundle, int64, int64, PYTHON_OBJECT, PYTHON_OBJECT)),
     }

@@ -11,6 +11,7 @@ from atomese.errors import AtomeseValueError
 from atomese.storage import row_changes, tick_blocks
 from atomese.storage.codes import FIRST_COMPUTED, MAX_ATOMS, MAX_COUNT, MAX_WORDS
 from atomese.storage.reads import StoreReads, all_stored, are_few
+from atomese.storage.state import reading
 from atomese.support.arrays import Flags, Ints, distinct, ints
 from atomese.support.kernels import kernel
 from atomese.support.utf8 import Names
@@ -140,13 +141,15 @@ class Store(StoreReads):
         count = self.count_of(atom) + amount
         if not 0 <= count <= MAX_COUNT:
             raise AtomeseValueError(_COUNT_RANGE)
+        undo = self._begin_change().undo
         if atom >= FIRST_COMPUTED:
-            self.increment(ints([atom]), amount)
+            column, at = self._writable_positions().counts, atom - FIRST_COMPUTED
+            undo.append(partial(column.write, at, at + 1, count - amount))
+            column.write(at, at + 1, count)
         else:
-            undo = partial(_restore, self, "_count_column", atom, count - amount)
-            self._begin_change().undo.append(undo)
+            undo.append(partial(_restore, self, "_count_column", atom, count - amount))
             self._count_column[atom] = count
-            self._log.note_one(atom, amount)
+        self._log.note_one(atom, amount)
         return count
 
     def holders(self, ids: Ints, deep: bool = True) -> Ints:
@@ -210,6 +213,21 @@ class Store(StoreReads):
         if len(computed):
             self._switch(computed, False)
             self._free_positions()
+
+    def remove_if_unheld(self, atom: int) -> bool:
+        """Try to remove one atom by the fast path. Call this without the lock."""
+        if not (0 <= atom < FIRST_COMPUTED and self._open_fast_path(to_writes=True)):
+            return False
+        if self._fast_path.remove(atom):
+            return True
+        unheld_at = self._log_length_if_unheld(atom)
+        if unheld_at is None or not self._open_fast_path(to_writes=True):
+            return False
+        return self._fast_path.remove(atom, unheld_at)
+
+    @reading
+    def _log_length_if_unheld(self, atom: int) -> int | None:
+        return None if len(self.incoming_of(atom)) else self._log.changes[0]
 
     def _free_positions(self) -> None:
         """Give back the memory of removed positions, once that is worth a pass over the rest."""

@@ -204,6 +204,14 @@ def touched(store: Store, ids: Ints) -> Ints:
     return ints(nodes[store.types(nodes) == LINK_TYPE_NODE])
 
 
+def named_stream(store: Store, instance: int) -> int:
+    """Return the LinkTypeNode that one instance's name refers to, or MISSING."""
+    if store.type_of(instance) != TOKEN_INSTANCE:
+        return MISSING
+    parsed = parse_instance_name(store.name_of(instance))
+    return store.find_node(LINK_TYPE_NODE, parsed[1]) if parsed else MISSING
+
+
 def named_streams(store: Store, instances: Ints) -> Ints:
     """Return the LinkTypeNodes that the names of some instances refer to."""
     instances = instances[instances != MISSING]

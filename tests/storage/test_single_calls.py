@@ -18,7 +18,7 @@ from atomese import (
     TokenInstance,
     TokenLink,
 )
-from atomese.atoms.access import reading, writing
+from atomese.atoms.access import Store, reading, writing
 from atomese.atoms.types import TYPE_OF_CODE
 from atomese.storage import atom_table, fast_path, single_calls, single_reads, state
 
@@ -45,6 +45,9 @@ CALLS = [
     lambda space, term: space.add(term).increment(2),
     lambda space, term: space[term].increment(-3),
     lambda space, term: space[term].count,
+    lambda space, term: setattr(space.add(term), "count", len(space)),
+    lambda space, term: setattr(space[term], "count", 2**63 - 1),
+    lambda space, term: [space.remove(part) for part in (term, *term.out)],
     lambda space, term: space.add(term).values.__setitem__("k", len(space)),
     lambda space, term: space.add(term).values.__setitem__("j", 0.0),
     lambda space, term: space.add(term).values.__setitem__("", False),
@@ -85,10 +88,46 @@ def test_the_usual_single_calls_keep_no_journal(monkeypatch):
     len(space)
     link.increment()
     len(space)
+    link.count += 1
+    len(space)
     link.values["k"] = 1
     len(space)
     space.remove(link)
+    space.remove(a)
     assert link not in space and dict(space.add(term).values) == {} and link.count == 0
+
+
+def test_a_link_added_just_after_the_check_for_holders_stops_a_removal(monkeypatch):
+    space = AtomSpace()
+    space.remove(space.add(ListLink(a)))
+    check = Store._log_length_if_unheld
+
+    def check_and_then_add(store, atom):
+        length = check(store, atom)
+        space.add(ListLink(a))  # As another thread could.
+        return length
+
+    monkeypatch.setattr(Store, "_log_length_if_unheld", check_and_then_add)
+    with refused(ValueError, "1 link holds it"):
+        space.remove(a)
+    assert list(space) == [a, ListLink(a)]
+
+
+def test_an_instances_count_is_undone_with_its_write_and_kept_out_of_the_parent():
+    space = AtomSpace()
+    first, second = space.add_stream("ab")
+    first.count = 2**62
+
+    @writing
+    def fail(space):
+        first.increment(), second.increment()
+        space[Token("absent")]
+
+    with refused(KeyError):
+        fail(space)
+    with space.frame() as trial:
+        assert (trial[first].increment(), trial[second].increment(5)) == (2**62 + 1, 5)
+        assert (first.count, second.count) == (2**62, 0)
 
 
 def test_a_term_does_not_carry_ids_from_one_space_to_another():
