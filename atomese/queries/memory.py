@@ -1,25 +1,11 @@
 """Refusing a result by the memory that it needs, before it is built."""
 
-import sys
-
 from atomese.errors import AtomeseValueError
+from atomese.support.memory import ALWAYS_FITS, free_bytes
 
 MAX_ROWS = 100_000_000
 
 _CELL_BYTES = 16  # An id is held twice, while the pieces of a result are put together.
-_ALWAYS_FITS = 1 << 26
-
-
-def free_bytes() -> int:
-    """Return how much more memory this process can take."""
-    import psutil
-
-    free: int = psutil.virtual_memory().available
-    if sys.platform == "linux":
-        process = psutil.Process()
-        if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
-            free = min(free, cap - process.memory_info().vms)
-    return free
 
 
 class Room:
@@ -30,7 +16,7 @@ class Room:
         self._most: int | None = None
 
     def holds(self, rows: float) -> bool:
-        if rows * self._row_bytes <= _ALWAYS_FITS:
+        if rows * self._row_bytes <= ALWAYS_FITS:
             return rows <= MAX_ROWS
         if self._most is None:
             self._most = min(MAX_ROWS, free_bytes() // self._row_bytes)

@@ -27,7 +27,7 @@ from atomese.queries.rules import Rule, strata
 from atomese.queries.solving import Constraint, Search, Step
 from atomese.queries.templates import Variables
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Ints, among, distinct, ints
+from atomese.support.arrays import Ints, among, among_sorted, distinct, ints
 from atomese.support.multimap import Multimap
 
 # Rules that never end may add one atom a round, but then their links get ever deeper or wider.
@@ -43,24 +43,33 @@ def saturate(space: AtomSpace, rules: Sequence[Rule], limit: int) -> AtomArray:
     for group in strata(space, rules):
         matchers = [_Transitive.of(space, rule) or _Matcher(space, rule) for rule in group]
         fresh: Ints | None = None
-        widths: list[int] = []
+        has_globs, first_width = any(matcher.has_globs for matcher in matchers), 0
         for round_number in count(1):
-            new = [ints([])]
-            for matcher in matchers:
-                for variables, chunk in matcher.matches(fresh):
-                    matcher.add(variables, chunk, new)
-                    if len(store) > most:
-                        raise _endless(f"add over {limit:,} atoms", ", or pass a higher limit=")
-            if not len(fresh := np.concatenate(new)):
+            if not len(fresh := _one_round(store, matchers, fresh, most, limit)):
                 break
             added.append(fresh)
-            if any(matcher.has_globs for matcher in matchers):
-                widths.append(store.arities(fresh).max().item())
-                if widths[-1] > max(2 * widths[0], widths[0] + MAX_GROWTH):
+            if has_globs:
+                width = store.arities(fresh).max().item()
+                if round_number == 1:
+                    first_width = width
+                elif width > max(2 * first_width, first_width + MAX_GROWTH):
                     raise _endless(f"widen their links by over {MAX_GROWTH:,} members")
             if round_number >= MAX_GROWTH and round_number.bit_count() == 1:
                 _check_nesting(store, fresh, np.concatenate(added))
     return AtomArray(space, np.concatenate(added))
+
+
+def _one_round(
+    store: Store, matchers: Sequence["_Matcher"], fresh: Ints | None, most: int, limit: int
+) -> Ints:
+    """Apply each rule to the matches that rest on fresh atoms, and return the atoms added."""
+    new = [ints([])]
+    for matcher in matchers:
+        for variables, chunk in matcher.matches(fresh):
+            matcher.add(variables, chunk, new)
+            if len(store) > most:
+                raise _endless(f"add over {limit:,} atoms", ", or pass a higher limit=")
+    return np.concatenate(new)
 
 
 def _endless(what: str, way_out: str = "") -> AtomeseValueError:
@@ -74,7 +83,7 @@ def _check_nesting(store: Store, atoms: Ints, added: Ints) -> None:
     added = np.sort(added)
     for _ in range(MAX_GROWTH):
         members = distinct(store.members(atoms)[0])
-        atoms = members[added.take(added.searchsorted(members), mode="clip") == members]
+        atoms = members[among_sorted(members, added)]
         if not len(atoms):
             return
     raise _endless(f"nest their own results over {MAX_GROWTH:,} deep")

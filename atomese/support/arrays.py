@@ -71,7 +71,12 @@ def alike(*keys: NDArray[Any]) -> Iterator[Ints]:
 
 def among(values: Ints, known: Ints) -> Flags:
     """Tell which values are known. On ids far apart, np.isin is many times slower."""
-    if not len(ordered := np.sort(known)):
+    return among_sorted(values, np.sort(known))
+
+
+def among_sorted(values: Ints, ordered: Ints) -> Flags:
+    """Like `among`, for known values that are sorted already."""
+    if not len(ordered):
         return np.zeros(len(values), np.bool_)
     return np.equal(ordered.take(ordered.searchsorted(values), mode="clip"), values)
 

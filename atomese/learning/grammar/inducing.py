@@ -47,14 +47,17 @@ def learn_grammar(
     """Learn a grammar from sentences alone, with no labels and no knowledge of their language.
 
     The words are sorted into classes, and the sentences are parsed by the counts of their pairs.
-    Each round then parses them again with the sections of the last parses, and classifies the words
-    again. The same sentences always give the same grammar.
+    Those parses give each class its sections: the sets of links that a word of the class was seen
+    to have to its left and right. Each round then parses the sentences again with those sections,
+    and classifies the words again. Last come the senses, which are uses such as noun or verb, of
+    which one word may have several. The same sentences always give the same grammar.
 
     Parameters
     ----------
     sentences : iterable of list of str, or streams
         The sentences, each cut into at most 2,000 words. Letter case is kept, and the grammar is
-        better if you lowercase first; it then finds a word in any case.
+        better if you lowercase first. When it later meets a word that it lacks, such as "The", it
+        tries the lower case.
     n : int, optional
         The number of classes, and of senses, up to 200. The default is 50, or fewer for a
         vocabulary of under 1,000 words.

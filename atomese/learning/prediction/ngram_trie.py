@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.errors import AtomeseValueError
-from atomese.queries.memory import free_bytes
 from atomese.streams.index.suffixes import (
     END,
     SymbolArray,
@@ -20,6 +19,7 @@ from atomese.streams.index.suffixes import (
 )
 from atomese.support.arrays import LOW_31, Bytes, Codes, Floats, Ints, offsets_of
 from atomese.support.kernels import kernel
+from atomese.support.memory import fits
 
 # A model's symbols: three marks, and then the text's own. Symbol `s` is the node `s`.
 ROOT = END
@@ -28,7 +28,6 @@ START, STOP, UNKNOWN, FIRST_SYMBOL = 1, 2, 3, 4
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)  # Those of KenLM's --discount_fallback.
 
 _NODE_BYTES = 32
-_ALWAYS_FITS = 1 << 28  # In bytes. Below this, the free memory is not looked up.
 
 
 class NgramTrie(NamedTuple):
@@ -93,7 +92,7 @@ def _marked_text(codes: Codes, bounds: Ints, size: int) -> SymbolArray:
 def _empty_trie(bounds: Ints) -> NgramTrie:
     size = int(bounds[-1])
     needed = size * _NODE_BYTES
-    if size > LOW_31 or (needed > _ALWAYS_FITS and needed > free_bytes()):
+    if size > LOW_31 or not fits(needed):
         raise AtomeseValueError(
             f"a model of order {len(bounds) - 2} has {size:,} n-grams and needs "
             f"{needed / 1e9:,.1f} GB, which is too much here; lower the order, or use fewer streams"

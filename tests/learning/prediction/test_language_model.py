@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import AtomSpace, LanguageModel, Token, Word, freedom, successors
-from atomese.learning.prediction import ngram_trie
+from atomese.support import memory
 
 LINES = ["the cat sat", "the cat ran", "a rat sat"]
 END, UNKNOWN = LanguageModel.END, LanguageModel.UNKNOWN
@@ -210,7 +210,7 @@ def test_slips_are_refused():
 
 
 def test_a_model_too_large_for_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(ngram_trie, "_ALWAYS_FITS", 0)
-    monkeypatch.setattr(ngram_trie, "free_bytes", lambda: 100)
+    monkeypatch.setattr(memory, "ALWAYS_FITS", 0)
+    monkeypatch.setattr(memory, "free_bytes", lambda: 100)
     with refused(ValueError, "lower the order"):
         model_of(LINES)
