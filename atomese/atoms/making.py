@@ -13,43 +13,50 @@ from atomese.atoms.numerals import number_name
 from atomese.atoms.terms import LinkTerm, NodeTerm, Term
 from atomese.errors import AtomeseTypeError
 from atomese.storage.packing import MAX_ARITY, MAX_BYTES, UNPACKED, link_tags, node_tag
-from atomese.support.checks import instance, wrong_type
+from atomese.support.checks import wrong_type
 from atomese.support.utf8 import encode_text
 
-_NO_NAME: Any = object()
+_NO_NAME: Any = ...
 _join = b"".join
 
 
 class NodeMaker:
     """The part of a node type that makes its terms."""
 
+    _encode_name: Callable[[Any], bytes]  # This also checks the name, and respells a number.
+
     def _prepare_to_make_terms(self: Any) -> None:
         self._tag = node_tag(self._code)
-        # A number is respelled first, so `AtomSpace.add_node` may not pack one as it is given.
-        self._tag_of_plain_name = None if self._is_number else self._tag
+        self._encode_name = _encode_number if self._is_number else str.encode
 
     def __call__(self: Any, name: Any = _NO_NAME, *more: Any) -> Term:
         """Make the term of a node from its name."""
-        if type(name) is not str or more or self._is_number:
-            name = _checked_name(self, name, more)
+        if more:
+            raise AtomeseTypeError(f"a {self} takes one name, not {1 + len(more)} arguments")
+        encode_name = self._encode_name  # Python looks this up more slowly as a method.
         term: NodeTerm = NodeTerm()
         term._type = self
-        term._name = name
+        term._tag = self._tag
         try:
-            term._packed = self._tag + name.encode()
-        except UnicodeError:
-            encode_text(name)  # This raises the error that names the character.
+            term._packed = encode_name(name)
+        except (TypeError, UnicodeError):
+            _explain_bad_name(self, name)
             raise
         return term
 
 
-def _checked_name(kind: Any, name: object, more: tuple[object, ...]) -> str:
-    if name is _NO_NAME or more:
-        given = 0 if name is _NO_NAME else 1 + len(more)
-        raise AtomeseTypeError(f"a {kind} takes one name, not {given} arguments")
-    if kind._is_number:
-        return number_name(name)
-    return str.__str__(instance(f"the name of a {kind}", name, str))
+def _encode_number(number: object) -> bytes:
+    return encode_text(number_name(number))
+
+
+def _explain_bad_name(kind: Any, name: object) -> None:
+    """Raise the error that names the mistake, unless it is a number's, which has its own."""
+    if name is _NO_NAME:
+        raise AtomeseTypeError(f"a {kind} takes one name, not 0 arguments") from None
+    if isinstance(name, str):
+        encode_text(name)
+    elif not kind._is_number:
+        raise wrong_type(f"the name of a {kind}", "a str", name) from None
 
 
 class LinkMaker:
@@ -70,13 +77,14 @@ class LinkMaker:
         arity = len(members)
         try:
             if arity == 2:  # The usual arities are spelled out, since a loop takes a third longer.
-                first, second = members
-                packed = _join((first._packed, second._packed, self._tags[2]))
+                a, b = members
+                packed = _join((a._tag, a._packed, b._tag, b._packed, self._tags[2]))
             elif arity == 3:
-                first, second, third = members
-                packed = _join((first._packed, second._packed, third._packed, self._tags[3]))
+                a, b, c = members
+                end = self._tags[3]
+                packed = _join((a._tag, a._packed, b._tag, b._packed, c._tag, c._packed, end))
             elif arity <= MAX_ARITY:
-                packed = _join([member._packed for member in members]) + self._tags[arity]
+                packed = _join([each._tag + each._packed for each in members]) + self._tags[arity]
             else:
                 _checked_members(self, members)
                 packed = UNPACKED

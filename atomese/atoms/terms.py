@@ -35,7 +35,8 @@ class Term:
     __slots__ = ("_hash", "_order")
     _hash: int
     _order: tuple[Any, ...]
-    _packed: bytes
+    _packed: bytes  # `storage.packing` describes these two.
+    _tag = b""
 
     def __init__(self, *arguments: object) -> None:
         raise AtomeseTypeError('call a type to make a term, as in Token("a"); a space makes atoms')
@@ -137,10 +138,9 @@ class Term:
 
 
 class NodeTerm(Term):
-    __slots__ = ("_name", "_packed", "_type")
+    __slots__ = ("_packed", "_tag", "_type")
     __init__ = object.__init__
     _space: ClassVar[None] = None
-    _name: str
     _type: AtomType
 
     @property
@@ -149,7 +149,7 @@ class NodeTerm(Term):
 
     @property
     def name(self) -> str:
-        return self._name
+        return self._packed.decode()
 
 
 class LinkTerm(Term):

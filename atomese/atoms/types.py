@@ -9,6 +9,7 @@ from __future__ import annotations
 import gc
 import re
 import threading
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NoReturn
 
@@ -73,7 +74,8 @@ class AtomType:
     """
 
     # What `making` gives to node types, and to link types.
-    _tag_of_plain_name: Any
+    _tag: bytes
+    _encode_name: Callable[[Any], bytes]
     _is_well_shaped: Any
 
     def __init__(
@@ -339,6 +341,9 @@ def check_level(value: object) -> AtomType:
 Node: AtomType = NodeType("Node", None, 0)
 Link: AtomType = LinkType("Link", None, codes.LINK)
 UnorderedLink: AtomType = LinkType("UnorderedLink", Link, codes.LINK | codes.UNORDERED)
+Node.__doc__ = "Node(name): the root of the types whose atoms have a name."
+Link.__doc__ = "Link(*members): the root of the types whose atoms hold other atoms."
+UnorderedLink.__doc__ = "UnorderedLink(*members): the root of the link types that ignore order."
 
 Token = Node.subtype(
     "Token", "Token(name): a character, or a run of them. Its subtypes are the other levels."

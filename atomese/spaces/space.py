@@ -37,7 +37,6 @@ from atomese.support.files import PathLike
 
 T = TypeVar("T")
 
-_encode = str.encode
 _find_under_lock = reading(resolve.find)
 
 
@@ -102,7 +101,7 @@ class AtomSpace(Shown):
         """
         add = self._store._fast_path.add  # Python looks this up more slowly as a method.
         try:
-            id = add(term._packed)
+            id = add(term._tag, term._packed)
         except (AttributeError, TypeError):
             id = None
         if id is None:
@@ -114,7 +113,7 @@ class AtomSpace(Shown):
 
     def _add_one(self, term: Term) -> Atom:
         self._store._open_fast_path(to_writes=True)
-        id = self._store._fast_path.add(term._packed)
+        id = self._store._fast_path.add(term._tag, term._packed)
         return atom_of(self, self._add(term) if id is None else id)
 
     def _add_many(self, terms: Iterable[Term]) -> AtomArray:
@@ -142,7 +141,8 @@ class AtomSpace(Shown):
         """
         add = self._store._fast_path.add
         try:
-            id = add(type._tag_of_plain_name + _encode(name))
+            encode_name = type._encode_name
+            id = add(type._tag, encode_name(name))
         except (AttributeError, TypeError, UnicodeError):
             id = None
         if id is None:
@@ -263,14 +263,14 @@ class AtomSpace(Shown):
     def __contains__(self, term: Any) -> bool:
         find = self._store._fast_path.find
         try:
-            if (id := find(term._packed)) is not None:
+            if (id := find(term._tag, term._packed)) is not None:
                 return id >= 0
         except (AttributeError, TypeError):
             pass
         return isinstance(term, Term) and self._find(term) >= 0
 
     def _find(self, term: Term) -> int:
-        id = self._store.find_packed(term._packed) if isinstance(term, Term) else None
+        id = self._store.find_packed(term._tag, term._packed) if isinstance(term, Term) else None
         return _find_under_lock(self._store, term) if id is None else id
 
     def __getitem__(self, term: Term) -> Atom:

@@ -52,8 +52,8 @@ class FastPath:
         "_serial", "_values", "add", "add_link", "atom_tag", "count", "find", "increment",
         "permits", "removals", "set_count", "values_set",
     )  # fmt: skip
-    find: Callable[[bytes], int | None]  # The id of a packed term, or MISSING.
-    add: Callable[[bytes], int | None]
+    find: Callable[[bytes, bytes], int | None]  # The id of a packed term, or MISSING.
+    add: Callable[[bytes, bytes], int | None]
     add_link: Callable[[int, int, int, int], int | None]  # It takes a type code and members' ids.
     count: Callable[[int], int | None]
     increment: Callable[[int, int], int | None]

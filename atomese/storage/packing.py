@@ -1,4 +1,4 @@
-"""A small term as one string of bytes, so that a single compiled call can find it or add it.
+"""A small term as a string of bytes, so that a single compiled call can find it or add it.
 
 The bytes list a term's parts, members first. Each part starts with a byte that UTF-8 never uses:
 
@@ -8,6 +8,9 @@ The bytes list a term's parts, members first. Each part starts with a byte that 
 `ATOM`   then the serial number of a store, and the id of an atom there
 `OPAQUE` a part that was too large to pack, or that must be checked as it is added
 ======== ================================================================================
+
+A term holds those bytes in two pieces, `_tag` and `_packed`. A node's tag is what comes before its
+name, which spares joining the two for every node that is made. Any other term's tag is empty.
 """
 
 from functools import cache

@@ -310,18 +310,18 @@ class StoreReads(State):
         """Return the link of each row of members, or MISSING, also for a row that has one."""
         return self._only_alive(self._link_ids(code, rows, add=False))
 
-    def find_packed(self, packed: bytes) -> int | None:
+    def find_packed(self, tag: bytes, packed: bytes) -> int | None:
         """Find a term by the fast path, opening it if need be. None means that it declined."""
-        atom = self._fast_path.find(packed)
+        atom = self._fast_path.find(tag, packed)
         if atom is None and self._open_fast_path(to_writes=False):
-            return self._fast_path.find(packed)
+            return self._fast_path.find(tag, packed)
         return atom
 
     def find_node(self, code: int, name: str) -> int:
         """Return the node of one name, or MISSING."""
         if self._journal is None:
-            packed = packing.node_tag(code) + encode_text(name)
-            if (atom := self.find_packed(packed)) is not None:
+            atom = self.find_packed(packing.node_tag(code), encode_text(name))
+            if atom is not None:
                 return atom
         atom = self._node_id(code, name, add=False)
         return atom if self.holds(atom) else MISSING

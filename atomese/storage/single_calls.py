@@ -63,6 +63,16 @@ def _resolve(c: Columns, code: int, stop: int, add: bool) -> int:
 
 
 @helper
+def _resolve_node(c: Columns, code: int, text: bytes, start: int, stop: int, add: bool) -> int:
+    """Like `_resolve`, for the node that `text[start:stop]` names. It may be DECLINED."""
+    if code == TOKEN_INSTANCE and c.permits[HAS_ROWS]:
+        for at in range(start, stop):
+            if text[at] == _COLON:  # Then it may be a computed instance.
+                return DECLINED
+    return _resolve(c, code, pack_name(text, start, stop, c.words, _free(c)), add)  # type: ignore[no-any-return]
+
+
+@helper
 def _resolve_link(c: Columns, code: int, first: int, arity: int, add: bool) -> int:
     """Like `_resolve`, for the link of the atoms on the stack from `first` on."""
     start = _free(c)
@@ -98,12 +108,12 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
             return DECLINED
         if part == _NODE_PART:
             code, start = _number(packed, at, CODE_BYTES), at + CODE_BYTES
-            at, may_be_computed = start, code == TOKEN_INSTANCE and c.permits[HAS_ROWS]
+            at = start
             while at < len(packed) and packed[at] < OPAQUE:
-                if may_be_computed and packed[at] == _COLON:
-                    return DECLINED
                 at += 1
-            atom = _resolve(c, code, pack_name(packed, start, at, c.words, _free(c)), add)
+            atom = _resolve_node(c, code, packed, start, at, add)
+            if atom == DECLINED:
+                return DECLINED
         elif part == _LINK_PART and packed[at + CODE_BYTES] <= depth:
             arity = np.int64(packed[at + CODE_BYTES])
             depth -= arity  # type: ignore[assignment]
@@ -122,12 +132,16 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
 
 
 @helper
-def _on_term(c: Columns, packed: bytes, may_add: bool) -> int:
+def _on_term(c: Columns, tag: bytes, packed: bytes, may_add: bool) -> int:
     """Find or add a term. Nothing is added until a first walk has shown that all of it can be."""
+    if not (c.permits[READS] and _free(c) + len(packed) < len(c.words)):
+        return DECLINED
+    if len(tag) == 1 + CODE_BYTES:
+        add = may_add and c.header[SIZE] < c.permits[ROOM]
+        node: int = _resolve_node(c, _number(tag, 1, CODE_BYTES), packed, 0, len(packed), add)
+        return DECLINED if node == MISSING and may_add else node
     most = len(packed) // (1 + CODE_BYTES)  # It has no more parts than this.
-    if not (
-        c.permits[READS] and 0 < most <= len(c.stack) and _free(c) + len(packed) < len(c.words)
-    ):
+    if not 0 < most <= len(c.stack):
         return DECLINED
     add = False
     while True:  # A loop, so that `_walk` is compiled in once.
@@ -216,13 +230,13 @@ def _answer(result: int) -> int | None:
 
 # These only unpack the bundle. With no branch in them, numba drops its reference counting.
 @jit
-def find(bundle: Any, packed: bytes) -> Any:
-    return _answer(_on_term(bundle.content, packed, False))
+def find(bundle: Any, tag: bytes, packed: bytes) -> Any:
+    return _answer(_on_term(bundle.content, tag, packed, False))
 
 
 @jit
-def add(bundle: Any, packed: bytes) -> Any:
-    return _answer(_on_term(bundle.content, packed, True))
+def add(bundle: Any, tag: bytes, packed: bytes) -> Any:
+    return _answer(_on_term(bundle.content, tag, packed, True))
 
 
 @jit
@@ -271,8 +285,8 @@ def entry_points() -> tuple[Any, dict[str, Any]]:
     content = typeof(columns)
     bundle = BundleType([("content", content)])
     return bundled.compile((content,)), {
-        "find": find.compile((bundle, BORROWED_BYTES)),
-        "add": add.compile((bundle, BORROWED_BYTES)),
+        "find": find.compile((bundle, BORROWED_BYTES, BORROWED_BYTES)),
+        "add": add.compile((bundle, BORROWED_BYTES, BORROWED_BYTES)),
         "add_link": add_link.compile((bundle, int64, int64, int64, int64)),
         "count": count.compile((bundle, int64)),
         "increment": increment.compile((bundle, int64, int64)),
