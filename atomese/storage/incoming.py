@@ -12,10 +12,10 @@ from atomese.support.kernels import kernel, unchecked_kernel
 from atomese.support.multimap import Multimap
 
 TAIL = 3  # Positions from here on share one multimap, so that a wide link makes only four.
-# Catching up costs as much as reading about 300,000 words, so a question about one atom leaves up
-# to this many of the table's newest words out of the index, and reads them instead.
+# Catching up takes over 100 µs and reading this many words under one, so a question about one atom
+# leaves up to so many of the table's newest words out of the index, and reads them instead.
 _MOST_UNINDEXED = 1024
-_FEW_TO_SORT = 48
+_FEW_TO_SORT = 48  # A kernel sorts so few by insertion, which spares a call to NumPy.
 _ANY_POSITION = _ANY_TYPE = -1
 
 
@@ -58,23 +58,28 @@ class IncomingIndex:
         position: int | None,
     ) -> Ints:  # fmt: skip
         """Return the links that are alive and hold one atom, in order of id."""
-        found, place = self._found, _ANY_POSITION if position is None else position
-        while True:
-            maps, wanted = self._covering(table, codes, position)
-            count = _find_in_newest(
-                table.header, table.columns, self._seen, atom, wanted, place, found
-            )
-            if count < 0:
-                self.widths(table)
-                continue
-            for each in maps:
-                count = each.copy_values(atom, found, count)
-            if count <= len(found):
-                break
+        found = self._found
+        count = self._collect(table, atom, codes, position, found)
+        if count > len(found):
             found = np.empty(count, np.int64)
+            self._collect(table, atom, codes, position, found)
         if count > _FEW_TO_SORT:
             found[:count].sort()
         return found[: _sort_and_keep_alive(found, count, alive)].copy()
+
+    def _collect(
+        self, table: AtomTable, atom: int, codes: Collection[int] | None, position: int | None,
+        found: Ints,
+    ) -> int:  # fmt: skip
+        """Count the links that hold an atom, and put as many of them in `found` as fit."""
+        maps, wanted = self._covering(table, codes, position)
+        place = _ANY_POSITION if position is None else position
+        count = _find_in_newest(table.header, table.columns, self._seen, atom, wanted, place, found)
+        if count < 0:
+            maps, count = self.maps(table, codes, position), 0
+        for each in maps:
+            count = each.copy_values(atom, found, count)
+        return count
 
     def _covering(
         self, table: AtomTable, codes: Collection[int] | None, position: int | None
