@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import partial
 
 import numpy as np
 
@@ -34,19 +35,25 @@ class TokenSums:
 
 
 def _token_sums(
-    store: Store, key: Hashable, code: int, choose: Callable[[Ints], tuple[Ints, Ints]]
-) -> TokenSums:
-    """Sum the links of one type. `choose` keeps those that count, in order, each with its token."""
+    store: Store, key: Hashable, code: int, choose: Callable[[Ints], tuple[Ints, ...]]
+) -> list[TokenSums]:
+    """Sum the links of one type by the tokens at each of some places in them.
 
-    def build() -> TokenSums:
-        links, tokens = choose(store.stored_ids(code))
-        return TokenSums().add(tokens, store.counts(links))
+    `choose` returns the links that count, in order, and then their tokens at each place.
+    """
 
-    def update(sums: TokenSums, ids: Ints, changes: Ints) -> TokenSums:
+    def build() -> list[TokenSums]:
+        links, *places = choose(store.stored_ids(code))
+        counts = store.counts(links)
+        return [TokenSums().add(tokens, counts) for tokens in places]
+
+    def update(all_sums: list[TokenSums], ids: Ints, changes: Ints) -> list[TokenSums]:
         if len(at := (store.types(ids) == code).nonzero()[0]):
-            links, tokens = choose(ids[at])
-            sums.add(tokens, changes[at if len(links) == len(at) else among(ids, links)])
-        return sums
+            links, *places = choose(ids[at])
+            counts = changes[at if len(links) == len(at) else among(ids, links)]
+            for sums, tokens in zip(all_sums, places, strict=True):
+                sums.add(tokens, counts)
+        return all_sums
 
     return store.following(key, build, update)
 
@@ -60,18 +67,15 @@ def transition_sums(store: Store, level: AtomType, n: int, direction: Direction)
         ours = (splits.left_lengths if forward else splits.right_lengths) == n
         return splits.links[ours], (splits.rights if forward else splits.lefts)[ours]
 
-    return _token_sums(store, ("transition sums", level, n, direction), SequenceLink._code, choose)
+    key = "transition sums", level, n, direction
+    return _token_sums(store, key, SequenceLink._code, choose)[0]
 
 
-def pair_sums(store: Store, level: AtomType, window: int | None, right: bool) -> TokenSums:
-    """Count the pairs that each token starts, or with `right` those that it ends."""
+def pair_sums(store: Store, level: AtomType, window: int | None) -> list[TokenSums]:
+    """Count the pairs that each token starts, and then those that it ends."""
     label = store.find_node(LinkTypeNode._code, pair_label(window))
-
-    def choose(links: Ints) -> tuple[Ints, Ints]:
-        links, lefts, rights = pairs_among(store, level, label, links)
-        return links, rights if right else lefts
-
-    return _token_sums(store, ("pair sums", level, label, right), EvaluationLink._code, choose)
+    choose = partial(pairs_among, store, level, label)
+    return _token_sums(store, ("pair sums", level, label), EvaluationLink._code, choose)
 
 
 class _SequenceTotal:

@@ -102,6 +102,10 @@ class LevelCounts:
 
     def lacks(self, what: str) -> AtomeseValueError:
         advice = "observe a text at that level first"
+        by_hand = (level for level in self.space.levels if level not in self.space.settings)
+        for level in by_hand:
+            if len(count_links.pair_links(self.store, level, None)[0]):
+                advice = f"read its pairs with `pair_counts(space, level={level})`, or {advice}"
         if others := [level for level in self.space.settings if level is not self.level]:
             advice = f"pass level={others[0]}, or {advice}"
         if self.space.streams:

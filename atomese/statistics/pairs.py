@@ -255,14 +255,13 @@ class _ObservedPairs(PairTable):
     """The pairs of a space, whose sums follow its writes."""
 
     def _margins(self, left: int, right: int) -> tuple[float, float]:
-        starting = pair_sums(self._store, self.level, self.window, right=False)
-        ending = pair_sums(self._store, self.level, self.window, right=True)
+        starting, ending = pair_sums(self._store, self.level, self.window)
         return starting.of_token[left], ending.of_token[right]
 
     @reading
     def total(self) -> int:
         """Return the sum of all the counts."""
-        return pair_sums(self._store, self.level, self.window, right=False).total
+        return pair_sums(self._store, self.level, self.window)[0].total
 
 
 class _IndexedPairs(PairTable):

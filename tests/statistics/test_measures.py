@@ -224,6 +224,20 @@ def test_only_true_joins_of_one_level_are_transitions():
     assert successors(space, "a", length=2) == {"yz": 4} and freedom(space, "x" * 99) == 0
 
 
+@pytest.mark.parametrize("level", [Token, Word])
+def test_a_refusal_says_how_to_read_pairs_that_were_counted_by_hand(level):
+    space, label = AtomSpace(), LinkTypeNode("nearest-neighbor")
+    for left, right in ("ab", "ba"):
+        space.add(EvaluationLink(label, level(left), level(right))).increment()
+    advice = rf"`pair_counts\(space, level={level}\)`"
+    for asked in (Token, Word):
+        with refused(ValueError, advice):
+            atomese.mutual_information(space, "a", "b", level=asked)
+    with refused(ValueError, advice):
+        pair_counts(space, level=Word if level is Token else Token)
+    assert pair_counts(space, level=level).mi("a", "b") == 1
+
+
 def test_there_are_no_silent_zeros():
     space = AtomSpace()
     space.add_stream("abc")
