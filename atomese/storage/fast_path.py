@@ -109,7 +109,8 @@ class FastPath:
         if not self.permits[READS]:
             return NotImplemented
         if atom not in self._values:
-            return None if atom < FIRST_COMPUTED else NotImplemented
+            # A removed atom may be back under another id, which the locked path finds.
+            return None if atom < FIRST_COMPUTED and self._alive[atom] else NotImplemented
         held = self._values[atom]
         if held.__class__ is dict:
             return held[key] if key in held else None  # noqa: SIM401

@@ -244,3 +244,11 @@ def test_an_increment_too_large_for_the_kernel_is_refused(by):
     with refused(ValueError):
         atom.increment(by)
     assert atom.count == 1
+
+
+def test_every_read_of_a_value_follows_an_atom_that_came_back_under_another_id():
+    space = AtomSpace()
+    old = space.add(ListLink(space.add_stream("abc", "s")[0]))
+    space.remove_stream("s", recursive=True)
+    space.add(ListLink(space.add_stream("abc", "s")[0])).values["k"] = 1.0
+    assert (old.values["k"], old.values.get("k"), "k" in old.values) == (1.0, 1.0, True)
