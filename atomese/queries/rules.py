@@ -20,6 +20,7 @@ from atomese.queries.patterns import (
     checked_test,
     parts_of,
     pattern_of,
+    quoted_term,
 )
 from atomese.queries.rows import RowTest
 from atomese.spaces.space import AtomSpace
@@ -90,7 +91,8 @@ def _made_by(space: AtomSpace, template: Term) -> Iterator[Term]:
     """Yield the parts of a template that can be new atoms."""
     for part in parts_of(template):
         if part.type is Quote:
-            yield from (each for each in parts_of(part.out[0], quoted=True) if each not in space)
+            quoted = parts_of(quoted_term(part), quoted=True)
+            yield from (each for each in quoted if each not in space)
         elif part.type.is_link or not (part.type.is_a(Variable) or part in space):
             yield part
 

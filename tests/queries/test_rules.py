@@ -11,6 +11,7 @@ from atomese import (
     Glob,
     LinkTypeNode,
     ListLink,
+    Quote,
     Rule,
     SetLink,
     Variable,
@@ -118,3 +119,9 @@ def test_rewrite_removes_a_held_atom_only_when_told_to():
     assert content(space) == before
     space.rewrite(ListLink(x, y), remove=[x, SetLink(x)], recursive=True)
     assert list(space) == [b]
+
+
+@pytest.mark.parametrize("quoted", [(), (a, b)])
+def test_a_quote_in_a_rule_must_hold_one_term(quoted):
+    with refused(ValueError, "a Quote holds one term"):
+        AtomSpace().saturate(Rule(ListLink(x, y), add=Quote(*quoted)))
