@@ -195,6 +195,8 @@ class Parser:
         if callable(self.scorer):
             return [None] * len(sentences)
         tables, batch = self._numbered(sentences, positions)
+        if (settings := tables.observed.settings) and settings.order < 2:
+            return [None] * len(sentences)  # Roots are judged by neighbours, which it lacks.
         scores, bounds = root_scores(roles_of(tables), batch), offsets_of(batch.lengths).tolist()
         spans = zip(positions, pairwise(bounds), strict=True)
         return [at[scores[start:stop].argmax()] if at else None for at, (start, stop) in spans]

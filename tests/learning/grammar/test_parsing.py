@@ -221,3 +221,9 @@ def test_it_exports_to_conllu_and_networkx(tmp_path):
 def test_refusals(words, options, kind, message):
     with refused(kind, message):
         parse(observed(), words, **options)
+
+
+def test_window_pairs_alone_are_enough_to_parse_by_mi():
+    found = parse(observed(order=1), TEXT[0], scorer="mi")
+    assert found.edges == parse(observed(), TEXT[0], scorer="mi").edges
+    assert found.heads().count(None) == 1
