@@ -268,10 +268,32 @@ class LearnedTokenizer(Tokenizer):
     def _store_corrections(self, names: list[str], kind: Term | None) -> None:
         for other in {FORCED, FORBIDDEN} - {kind}:
             if other in self.space:
-                links = (self.space.get(MemberLink(Word(name), other)) for name in names)
+                spellings = self._spellings()
+                alike = {name for key in self._keys(names) for name in spellings.get(key, ())}
+                links = (self.space.get(MemberLink(Word(name), other)) for name in alike)
                 self.space.remove([link for link in links if link is not None])
         if kind is not None and names:
             self.space.add_links(MemberLink, self.space.add_nodes(Word, names), kind)
+
+    def _keys(self, names: list[str]) -> list[Any]:
+        """Return what the cutter knows each Word by, which is the same for "don't" and "don’t"."""
+        return list(map(self._rules.keys, model_atoms.words_named(names, self.level)))
+
+    def _spellings(self) -> dict[Any, set[str]]:
+        """Group by key the names of the Words that were ever put in a MemberLink."""
+        store = self._store
+
+        def include(known: dict[Any, set[str]], ids: Ints, *_: Ints) -> dict[Any, set[str]]:
+            members = store.member_rows(ids, MemberLink._code, 2)[1][0]
+            names = store.names(members[store.types(members) == Word._code])
+            for key, name in zip(self._keys(names), names, strict=True):
+                known.setdefault(key, set()).add(name)
+            return known
+
+        key = "spellings", self._rules, self.level
+        return store.following(
+            key, lambda: include({}, store.stored_ids(MemberLink._code)), include
+        )
 
     @property
     @reading
@@ -302,12 +324,14 @@ class LearnedTokenizer(Tokenizer):
         ([('the', 2), ('and', 1)], True)
         """
         atoms, cutter = self.space.atoms(Word, subtypes=False), self._cutter()
-        forced, forbidden = set(cutter.forced), set(cutter.forbidden)
+        keys = self._rules.keys
+        forced, forbidden = set(cutter.forced), set(map(keys, cutter.forbidden))
+        forbidden -= set(map(keys, forced))
         words = model_atoms.words_named(atoms.names, self.level)
         rows = sorted(
             (-count, word)
             for word, count in zip(words, atoms.counts.tolist(), strict=True)
-            if (count or word in forced) and word not in forbidden
+            if (count or word in forced) and not (forbidden and keys(word) in forbidden)
         )
         counts = np.array([-count for count, _ in rows], np.int64)
         columns = [self._as_given(word) for _, word in rows], counts

@@ -101,3 +101,15 @@ def test_bad_corrections_change_nothing(toy, tmp_path):
         with refused(kind):
             toy.force(words)
     assert content(toy.space) == before
+
+
+@pytest.mark.parametrize(("one", "other"), [("don't", "don’t"), ("don’t", "don't")])
+def test_spellings_that_are_cut_alike_are_corrected_alike(one, other):
+    tokenizer = learn([f"we {one} go", f"they {one} stay"])
+    tokenizer.force(one)
+    tokenizer.forbid(other)
+    assert (tokenizer.forced, tokenizer.forbidden) == ([], [other])
+    assert tokenizer.tokenize(one) != [one] and one not in tokenizer.lexicon()
+    tokenizer.uncorrect(one)
+    assert not tokenizer.forbidden
+    assert tokenizer.tokenize(one) == [one] and one in tokenizer.lexicon()
