@@ -179,7 +179,7 @@ def _by_words(space: AtomSpace, tokenizer: LearnedTokenizer, passage: Passage) -
     counts, noun = store.counts(nodes).tolist(), noun_of(Word, tokenizer)
     forced = {word_name(list(map(str, word)), level) for word in tokenizer.forced}
     is_forced = [each in forced for each in pairs.cased(names)]
-    cells = []
+    cells, full_bar = [], log1p(max([*counts, 1]))
     for i, (start, stop) in enumerate(spans):
         if counts[i]:
             note = f"It was seen {counted(counts[i], 'time')}."
@@ -195,7 +195,7 @@ def _by_words(space: AtomSpace, tokenizer: LearnedTokenizer, passage: Passage) -
         else:
             cut = "rule"
         was_weighed = by_counts[max(start - 1, 0) : stop].any()
-        bar = round(log1p(counts[i]) / log1p(max(*counts, 1)), 3) if was_weighed else None
+        bar = round(log1p(counts[i]) / full_bar, 3) if was_weighed else None
         cells.append(Cell(_written(passage, start, stop), int(nodes[i]), cut, bar, note))
     return CutSample(name, _method_of_words(level is Token, bool(by_counts.any()), noun), cells)
 
@@ -229,8 +229,9 @@ def _uncut(space: AtomSpace, passage: Passage) -> CutSample:
         return CutSample(name, Method(explanation), cells)
     sides = neighbours_of(space, level, known, 1, "forward")
     freedoms = {node: side.freedom for node, side in zip(known.tolist(), sides, strict=True)}
+    full_bar = max(*freedoms.values(), 1)
     for i, cell in enumerate(cells):
         freedom = freedoms.get(cell.node, 0)
         note = f"It was followed by {counted(freedom, f'different {noun}')}."
-        cells[i] = cell._replace(bar=round(freedom / max(*freedoms.values(), 1), 3), note=note)
+        cells[i] = cell._replace(bar=round(freedom / full_bar, 3), note=note)
     return CutSample(name, Method(explanation, f"different {noun}s seen after it"), cells)

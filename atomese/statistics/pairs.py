@@ -107,9 +107,8 @@ class PairTable(Tabular, Mapping[Pair, int]):
 
     def _margins(self, left: int, right: int) -> tuple[float, float]:
         """Count the pairs that the left token of a pair starts, and those its right one ends."""
-        arrays = self.arrays()
-        row, column = arrays.tokens.searchsorted([left, right])
-        return arrays.left_sums.item(row), arrays.right_sums.item(column)
+        starting, ending = pair_sums(self._store, self.level, self.window)
+        return starting.of_token[left], ending.of_token[right]
 
     def __getitem__(self, pair: tuple[Symbol | Term, Symbol | Term] | slice) -> Any:
         return self.table()[pair] if isinstance(pair, slice) else self._find(pair)[3]
@@ -161,9 +160,10 @@ class PairTable(Tabular, Mapping[Pair, int]):
         """Return the counts as they are now, in the order of the pairs."""
         return dict(enumerate(self.arrays().counts.tolist())).values()
 
+    @reading
     def total(self) -> int:
         """Return the sum of all the counts."""
-        return sum(self.arrays().counts.tolist())
+        return pair_sums(self._store, self.level, self.window)[0].total
 
     @statistic
     def probability(self, left: Symbol | Term, right: Symbol | Term) -> float:
@@ -251,19 +251,6 @@ class PairTable(Tabular, Mapping[Pair, int]):
         return html.title(self.summary()) + rows
 
 
-class _ObservedPairs(PairTable):
-    """The pairs of a space, whose sums follow its writes."""
-
-    def _margins(self, left: int, right: int) -> tuple[float, float]:
-        starting, ending = pair_sums(self._store, self.level, self.window)
-        return starting.of_token[left], ending.of_token[right]
-
-    @reading
-    def total(self) -> int:
-        """Return the sum of all the counts."""
-        return pair_sums(self._store, self.level, self.window)[0].total
-
-
 class _IndexedPairs(PairTable):
     """The pairs of streams. Their tokens are numbered as in the index, and they have no links."""
 
@@ -338,7 +325,7 @@ def pair_counts(
     level = default_level(space, level)
     if is_streams(counts := lasting(space)):
         return _IndexedPairs(counts, level, window)
-    table = _ObservedPairs(counts, level, window)
+    table = PairTable(counts, level, window)
     source = table._level_counts()
     how = source.settings
     # Observed counts are real even if there are none; elsewhere an empty table is a silent zero.

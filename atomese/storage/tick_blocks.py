@@ -70,11 +70,8 @@ def erase(store: Store, ids: Ints) -> None:
                     block[at] = NO_TICK
             while block and block[-1] is NO_TICK:
                 block.pop()
-            _replace(store, stream, f"{BLOCK_KEY}{number}", tuple(block))
-
-
-def _replace(store: Store, stream: int, key: str, block: tuple[Any, ...]) -> None:
-    if block:
-        store.update_values(ints([stream]), [key], [block])
-    else:
-        store.set_values(stream, {k: v for k, v in store.values_of(stream).items() if k != key})
+            key = f"{BLOCK_KEY}{number}"
+            if block:
+                store.update_values(ints([stream]), [key], [tuple(block)])
+            else:
+                store.delete_value(stream, key)

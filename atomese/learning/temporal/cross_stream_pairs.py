@@ -68,6 +68,14 @@ class CrossPairs(PairTable):
             return left, right, MISSING, 0
         return left, right, row, arrays.counts.item(row)
 
+    def _margins(self, left: int, right: int) -> tuple[float, float]:
+        arrays = self.arrays()
+        return arrays.left_sums.item(left), arrays.right_sums.item(right)
+
+    def total(self) -> int:
+        """Return the sum of all the counts."""
+        return int(self.arrays().total)
+
     def summary(self) -> str:
         """Say in a few words what the table holds."""
         return f"{counted(len(self), 'pair')} across two streams"
