@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 from tqdm import tqdm
 
 from atomese.corpora.opening import STANDARD_INPUT
@@ -37,6 +38,10 @@ def corpus_options(command: F) -> F:
         help="What one text is. Use paragraph for hard-wrapped books.",
     )  # fmt: skip
     return unit(format_option(FORMATS, "text")(encoding_option(command)))
+
+
+def is_unit_given() -> bool:
+    return click.get_current_context().get_parameter_source("unit") != ParameterSource.DEFAULT
 
 
 def format_option(formats: Sequence[str], default: str) -> Callable[[F], F]:

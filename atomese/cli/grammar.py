@@ -4,11 +4,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
 from atomese.atoms.access import writing
 from atomese.atoms.types import Word
-from atomese.cli.common import PATH, check_output, corpus_options, output_option, progress
+from atomese.cli.common import (
+    PATH,
+    check_output,
+    corpus_options,
+    is_unit_given,
+    output_option,
+    progress,
+)
 from atomese.corpora.annotated import Sentence
 from atomese.corpora.pipes import unwrapped
 from atomese.corpora.reading import files_to_read, read_file
@@ -63,10 +69,6 @@ def command(
         grammar.write_dictionary(dictionary)
     for seed in range(generate):
         click.echo(visible(" ".join(grammar.generate(seed=seed))))
-
-
-def is_unit_given() -> bool:
-    return click.get_current_context().get_parameter_source("unit") != ParameterSource.DEFAULT
 
 
 def _texts(path: Path, unit: str, format: str, encoding: str) -> list[str]:

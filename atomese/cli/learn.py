@@ -7,8 +7,8 @@ import click
 from click.core import ParameterSource
 
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
-from atomese.corpora.opening import corpus_files, source_name
-from atomese.corpora.reading import Corpus, files_to_read, read_corpus, read_file
+from atomese.corpora.opening import corpus_files
+from atomese.corpora.reading import Corpus, read_corpus, texts_by_origin
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import METRICS, FreedomTokenizer
@@ -73,7 +73,7 @@ def command(
         how["examples"] = read_corpus(how["examples"], format="segmented", encoding=encoding)
         if not how["examples"]:
             raise AtomeseValueError("the file of examples holds no text")
-    texts, origins = _read(files_to_read(corpus, unit, format, encoding), unit, format, encoding)
+    texts, origins = texts_by_origin(corpus, unit, format, encoding)
     if corpus and not texts:
         raise AtomeseValueError("the corpus holds no text to learn from")
     tokenizer = _learned(texts, how) if base is None else _continued(base, texts, how)
@@ -81,19 +81,6 @@ def command(
         tokenizer.space.add_streams(texts, origin_names(origins))
     tokenizer.save(output, overwrite=overwrite)
     click.echo(visible(f"Saved {output}: {tokenizer!r}; {tokenizer.space.summary()}"), err=True)
-
-
-def _read(
-    files: list[Path], unit: str, format: str, encoding: str
-) -> tuple[Corpus, list[tuple[str, int]]]:
-    """Read the texts that are not empty, and the file and the number of each."""
-    texts, origins = Corpus(sources=map(source_name, files)), []
-    for file, name in zip(files, texts.sources, strict=True):
-        for number, text in enumerate(read_file(file, unit, format, encoding), 1):
-            if text:
-                texts.append(text)
-                origins.append((name, number))
-    return texts, origins
 
 
 def _refuse_idle_options(how: dict[str, Any], base: Path | None) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from atomese.atoms.types import Word
-from atomese.cli.common import PATH, corpus_options
-from atomese.cli.grammar import is_unit_given, sentences_in
+from atomese.cli.common import PATH, corpus_options, is_unit_given
+from atomese.cli.grammar import sentences_in
 from atomese.corpora.formats import format_of
 from atomese.corpora.opening import STANDARD_INPUT, open_text
 from atomese.corpora.pipes import arriving_sentences, unwrapped

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
 from atomese.atoms.types import Token
-from atomese.cli.common import PATH, corpus_options, progress
+from atomese.cli.common import PATH, corpus_options, is_unit_given, progress
 from atomese.corpora.formats import format_of
 from atomese.corpora.opening import STANDARD_INPUT, open_text
 from atomese.corpora.pipes import arriving_lines, arriving_sentences, unwrapped
@@ -67,13 +66,12 @@ def _batches(
     path: Path, unit: str, format: str, encoding: str, splitter: LearnedTokenizer | None
 ) -> Iterator[list[str]]:
     """Yield a file's texts or sentences, as many at once as can be had without waiting."""
-    unit_given = click.get_current_context().get_parameter_source("unit") != ParameterSource.DEFAULT
     with open_text(path, encoding) as file:
         format = format_of(file, path, format)
         if (format, unit) != ("text", "line"):
             size = _BATCH_CHARACTERS if file.seekable() else 1
             batches = in_batches(texts_of(file, path, unit, format), size)
-        elif splitter and not unit_given:
+        elif splitter and not is_unit_given():
             yield from arriving_sentences(file, splitter.sentences)
             return
         else:

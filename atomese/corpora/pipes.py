@@ -4,10 +4,9 @@ import codecs
 import io
 import select
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import TextIO, cast
 
-from atomese.corpora.reading import texts_of
+from atomese.corpora.reading import paragraphs_of
 
 _READ_BYTES = _HELD_CHARACTERS = 1 << 20
 _PATIENCE = 0.1  # The seconds of silence after which a pipe's writer is taken to await an answer.
@@ -59,4 +58,4 @@ def unwrapped(text: str) -> str:
     """Join a text's lines as those of a paragraph are joined."""
     if "\n" not in text.strip():
         return text
-    return " ".join(texts_of(io.StringIO(text), Path(), "paragraph", "text"))
+    return " ".join(paragraphs_of(text.split("\n")))

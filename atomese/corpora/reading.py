@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -153,12 +152,12 @@ def texts_of(file: TextIO, path: Path, unit: str, format: str) -> Iterator[str]:
         records = fasta_records(file, source_name(path))
         yield from ["\n".join(filter(None, records))] if unit == "file" else records
     elif format == "segmented":
-        texts = _paragraphs(file, " ") if unit == "paragraph" else file
+        texts = paragraphs_of(file, " ") if unit == "paragraph" else file
         yield from _whole(unit, (Sentence(text.split()) for text in texts))
     elif unit == "file":
         yield file.read()
     elif unit == "paragraph":
-        yield from _paragraphs(file)
+        yield from paragraphs_of(file)
     else:
         yield from (line.removesuffix("\n") for line in file)
 
@@ -169,7 +168,7 @@ def _whole(unit: str, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
     return iter([Sentence([t for each in sentences if each for t in (*each.tokens, "\n")])])
 
 
-def _paragraphs(file: TextIO, joint: str = "") -> Iterator[str]:
+def paragraphs_of(file: Iterable[str], joint: str = "") -> Iterator[str]:
     """Join wrapped lines by a space, or by `joint` between scripts that are written without any."""
     for filled, lines in groupby(map(str.strip, file), bool):
         if filled:
@@ -180,11 +179,15 @@ def _paragraphs(file: TextIO, joint: str = "") -> Iterator[str]:
             yield "".join(parts)
 
 
-def texts_by_origin(paths: Iterable[os.PathLike[str]]) -> list[tuple[tuple[str, int], str]]:
-    """Return each text of some files that is not empty, after its file's name and its number."""
-    return [
-        ((source_name(path), number), text)
-        for path in corpus_files(paths)
-        for number, text in enumerate(read_file(path), 1)
-        if text
-    ]
+def texts_by_origin(
+    paths: Iterable[PathLike], unit: str = "line", format: str = "text", encoding: str = "utf-8"
+) -> tuple[Corpus, list[tuple[str, int]]]:
+    """Read the texts of some files that are not empty, and the file and the number of each."""
+    files = files_to_read(paths, unit, format, encoding)
+    texts, origins = Corpus(sources=map(source_name, files)), []
+    for file, name in zip(files, texts.sources, strict=True):
+        for number, text in enumerate(read_file(file, unit, format, encoding), 1):
+            if text:
+                texts.append(text)
+                origins.append((name, number))
+    return texts, origins

@@ -2,8 +2,8 @@
 
 import re
 from functools import cached_property
-from urllib.parse import unquote
 
+from atomese.atoms.access import parse_instance_name
 from atomese.atoms.alphabet import ByteToken, IntegerToken
 from atomese.atoms.types import AtomType, LinkTypeNode, Token, TokenInstance, Word
 from atomese.display.printing import clip
@@ -17,7 +17,6 @@ from atomese.streams.naming import origin_of
 
 _NOUNS = {Token: "character", Word: "word", ByteToken: "byte", IntegerToken: "number"}
 _MADE_UP = re.compile(r"stream-[0-9a-f]{16}(-[0-9]+)?")
-_INSTANCE = re.compile(r"(.*)@([^@]*):([0-9]+)", re.DOTALL)
 _CLASS = re.compile(r"grammar/([0-9]+)")
 _LONGEST_SOURCE = 60
 
@@ -56,8 +55,9 @@ class Labels:
         """Label a node whose name is not meant for reading. Any other keeps its name."""
         if kind is LinkTypeNode:
             return self.of_stream(name)
-        if kind is TokenInstance and (parts := _INSTANCE.fullmatch(name)):
-            return f"{parts[1]}@{self.of_stream(unquote(parts[2]))}:{parts[3]}"
+        if kind is TokenInstance and (place := parse_instance_name(name)):
+            token, stream, index = place
+            return f"{token}@{self.of_stream(stream)}:{index}"
         if kind is WordClass and (parts := _CLASS.fullmatch(name)):
             return f"class {parts[1]}"
         if kind is WordClass and name == WALL:

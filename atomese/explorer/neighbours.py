@@ -66,7 +66,7 @@ def neighbours_of(
     if has_transitions(store, level, direction):
         counted = LevelCounts(space, level, n + 1)
         tally, links = counted.transitions(nodes, direction)
-        others = store.member(store.member(links, 1), int(forward))
+        others = counted.tokens_of(links, direction)
         totals = tally.sums(tally.counts)[tally.rows]
         mi = pointwise_mi(tally.counts, totals, *counted.marginals(others, n, direction))
     else:

@@ -5,6 +5,7 @@ import re
 from atomese.interchange import sexpr_syntax as syntax
 from atomese.interchange.sexpr_reader import STRING, Annotation, SexprReader, unexpected
 from atomese.interchange.sexpr_syntax import Code, Misread
+from atomese.spaces.space import AtomSpace
 
 # Forms that make no atom and change none.
 _HARMLESS = ("(use-modules", "(setlocale", "(cog-set-af-boundary!", "(cog-set-af-size!")
@@ -36,6 +37,11 @@ class SchemeReader(SexprReader):
         super().__init__(text, source)
         self._skip_code = skip_code
         self.skipped: list[int] = []  # Where each form starts that was skipped as code.
+
+    def read(self) -> AtomSpace:
+        with self._placing_faults():
+            self._read_all()
+        return self.pending.build()
 
     def _read_all(self) -> None:
         open_lists: list[int] = []

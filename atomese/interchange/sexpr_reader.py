@@ -16,7 +16,6 @@ from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
 from atomese.interchange.pending_atoms import Loose, Parts, PendingAtoms
 from atomese.interchange.sexpr_syntax import MAX_DEPTH, Code, Misread, shown, unquoted
-from atomese.spaces.space import AtomSpace
 
 _WORD = r'[^\s()";]++'
 STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
@@ -72,14 +71,6 @@ class SexprReader:
         self._defined_truths: dict[str, Annotation] = {}
         self._loose_copies: dict[int, int] = {}
         self._top_rank = 0  # The rank of the outermost link of the form that is being read.
-
-    def read(self) -> AtomSpace:
-        with self._placing_faults():
-            self._read_all()
-        return self.pending.build()
-
-    def _read_all(self) -> None:
-        raise NotImplementedError
 
     def read_loose(self) -> Loose:
         """Read the text as one atom that is a key or a value."""

@@ -136,8 +136,8 @@ def _listed_lines(lines: Any) -> tuple[list[Any], list[tuple[str, int]]]:
     is_path = isinstance(lines, os.PathLike)
     rows = [lines] if is_path else list(lines_of("lines", lines, "a list of lines"))
     if rows and isinstance(rows[0], os.PathLike):
-        found = texts_by_origin(rows)
-        return [text for _, text in found], [origin for origin, _ in found]
+        texts, origins = texts_by_origin(rows)
+        return list(texts), origins
     if not hasattr(lines, "sources"):  # The lines of a corpus are text, whatever they look like.
         refuse_file_names(rows[:2])
     if not set(map(type, rows)) <= {str, list}:

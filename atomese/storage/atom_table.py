@@ -98,11 +98,8 @@ class AtomTable(Structure):
         if size >= self.size:
             return
         self.open_path.shut()
-        for key, index in list(self.derived.items()):
-            if hasattr(index, "cut_back"):
-                index.cut_back(size)
-            elif index.seen > size:
-                del self.derived[key]
+        for index in self.derived.values():
+            index.cut_back(size)
         self.kernels.cut_back(*self.arrays, size)
         used = self.offsets.item(size)
         if len(self.types) + len(self.words) > _SPARSE * (size + used) + _SMALL:

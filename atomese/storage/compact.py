@@ -220,6 +220,10 @@ class _Claims:
         self.by_stream: defaultdict[str, set[int]] = defaultdict(set)
         self.seen = 0
 
+    def cut_back(self, size: int) -> None:
+        if self.seen > size:
+            self.by_stream, self.seen = defaultdict(set), 0
+
 
 def claims(store: Store) -> dict[str, set[int]]:
     """Map a stream's name to the stored instances, removed or not, that are named for it."""

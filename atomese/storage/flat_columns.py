@@ -22,7 +22,7 @@ from atomese.storage.codes import (
 from atomese.storage.positions import LABEL, STEP, Positions, atom_ids, split_ids
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
-from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of
+from atomese.support.arrays import Flags, Ints, ints, offsets_of
 
 _BLOCK = 1 << 20
 
@@ -227,6 +227,5 @@ def _free_of_twins(store: Store) -> Iterator[bool]:
         yield np.array_equal(store.find_nodes(TOKEN_INSTANCE, store.names(instances)), instances)
         for code, arity in ((TOKEN_LINK, 2), (EVALUATION_LINK, 3)):
             links = store._table.of_type(code, 0, store._table.size)
-            links = distinct(links[store.arities(links) == arity])
-            rows = store.members(links)[0].reshape(-1, arity)
+            rows = store.member_rows(links, code, arity)[1].T
             yield bool((store._positions.find_links(code, rows) < 0).all())

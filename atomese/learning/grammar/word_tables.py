@@ -74,7 +74,7 @@ class WordTables:
             self.observed = LevelCounts(space, self.level, order)
         self.store, settings = self.observed.store, self.observed.settings
         self.window = window or (settings.window if settings else None)
-        self.pruned = bool(settings and settings.min_count > 1)
+        self.pruned = self.observed.pruned
         self._built: dict[Hashable, Any] = _tables_of(self.store)
 
     def cached(self, key: Hashable, build: Callable[[], T]) -> T:

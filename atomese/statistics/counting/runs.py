@@ -13,11 +13,10 @@ from atomese.atoms.settings import Settings
 from atomese.statistics.counting import tallies
 from atomese.statistics.counting.ngrams import Sequences, frequent_prefixes
 from atomese.statistics.counting.tallies import Tally, summed
-from atomese.support.arrays import Codes, Ints, offsets_of
+from atomese.support.arrays import GOLDEN_MULTIPLIER, Codes, Ints, offsets_of
 
 _BUCKET_BITS = 12
 BUCKETS = 1 << _BUCKET_BITS
-_MIXER = -7046029254386353131  # 2**64 over the golden ratio.
 
 
 class Band(NamedTuple):
@@ -122,7 +121,7 @@ def _by_hash(tally: Tally, band: Band) -> HashedRun:
     for column in range(band.shortest):
         hashes ^= hashes >> 29  # The high bits are the best mixed.
         hashes += rows[:, column]
-        hashes *= _MIXER
+        hashes *= GOLDEN_MULTIPLIER
     buckets = (hashes.view(np.uint64) >> (64 - _BUCKET_BITS)).astype(np.uint16)
     order = buckets.argsort(kind="stable")
     bounds = offsets_of(np.bincount(buckets, minlength=BUCKETS))

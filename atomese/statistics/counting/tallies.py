@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.atoms.settings import Settings
-from atomese.support.arrays import Codes, Groups, Ints, group, ints, run_starts
+from atomese.support.arrays import LOW_32, Codes, Groups, Ints, group, ints, run_starts
 from atomese.support.kernels import kernel
 
 BREAK = 0
@@ -141,7 +141,7 @@ def summed(tally: Tally) -> Tally:
 def _pairs(keys: Ints, counts: Ints) -> Tally:
     """Unpack keys that hold a left symbol in their high 32 bits, and a right one in the low."""
     rows = np.empty((len(keys), 2), np.int32)
-    rows[:, 0], rows[:, 1] = keys >> 32, keys & 0xFFFFFFFF
+    rows[:, 0], rows[:, 1] = keys >> 32, keys & LOW_32
     return Tally.of(rows, counts)
 
 

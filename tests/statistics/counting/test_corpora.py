@@ -80,7 +80,7 @@ def test_any_chunk_size_gives_what_observe_and_prune_give(
 @pytest.mark.parametrize("buckets", ["hashed", "one"])
 def test_counts_match_brute_force(book, small_chunks, monkeypatch, level, order, buckets):
     if buckets == "one":  # Identity must not rest on the hash.
-        monkeypatch.setattr(runs, "_MIXER", 0)
+        monkeypatch.setattr(runs, "GOLDEN_MULTIPLIER", 0)
     monkeypatch.setattr(local, "_KEPT_IN_MEMORY", 1)
     space = observe_files(book, order, 2, level=level, window=3, chunk_size=100)
     lines = [line if level is Token else line.split() for line in read_corpus(book)]

@@ -14,6 +14,7 @@ from atomese.learning.words.cutting.listed_words import FORCED_WORD, FROM_LEXICO
 from atomese.learning.words.cutting.pair_table import Rows, wide
 from atomese.learning.words.cutting.scanner import CUT, JOINED, OPEN, scan_line
 from atomese.learning.words.cutting.unicode_rules import ADDRESS, BREAK, CASED, FORCED, SPACE
+from atomese.learning.words.word_counts import token_spans
 from atomese.support.arrays import Bytes, Codes, Flags, Ints
 from atomese.support.kernels import inline_kernel, kernel
 
@@ -40,8 +41,7 @@ class Scan(NamedTuple):
 
     def pieces(self) -> tuple[Ints, Ints]:
         """Return the starts and stops of the stretches that are left to statistics."""
-        stops = (self.gaps == CUT).nonzero()[0] + 1
-        starts = stops - np.diff(stops, prepend=0)
+        starts, stops = token_spans(self.gaps == CUT)
         unspaced = self.kinds[starts] <= CASED
         return starts[unspaced], stops[unspaced]
 
