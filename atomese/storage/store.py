@@ -258,6 +258,36 @@ class Store(StoreReads):
                 self._own_values(atom, key, overwritten)[key] = value
         self._log.note(ids)
 
+    def set_column(self, key: Any, ids: Ints, values: NDArray[Any] | Sequence[Any]) -> None:
+        """Give each atom a value under one key. Of two values for one atom, the later stands.
+
+        The values are an array, with a row for each atom if they are vectors, or a list of values
+        in the form that `atoms.values.frozen` gives.
+        """
+        if isinstance(values, np.ndarray):
+            values = list(map(tuple, values.tolist())) if values.ndim > 1 else values.tolist()
+        self.update_values(ids, [key] * len(ids), values)
+
+    def set_coded_column(
+        self, key: Any, ids: Ints, names: Sequence[str], codes: NDArray[Any]
+    ) -> None:
+        """Give each atom the str `names[code]` under one key. A code of MISSING sets nothing."""
+        given = codes >= 0
+        self.set_column(key, ids[given], [names[code] for code in codes[given].tolist()])
+
+    def coded_column(self, key: Any, ids: Ints) -> tuple[list[str], NDArray[np.int32]]:
+        """Return distinct names, and which of them each atom has under a key.
+
+        The code is MISSING where an atom has no str there. Some names may be unused.
+        """
+        numbers: dict[str, int] = {}
+        codes = np.full(len(ids), -1, np.int32)
+        for place, atom in enumerate(ids.tolist()):
+            value = self.values_of(atom).get(key)
+            if type(value) is str:
+                codes[place] = numbers.setdefault(value, len(numbers))
+        return list(numbers), codes
+
     def delete_value(self, atom: int, key: Any) -> None:
         """Delete one value that an atom has."""
         if len(self.values_of(atom)) == 1:
