@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from atomese.support.kernels import kernel
 
@@ -53,6 +53,23 @@ def distinct(values: Ints) -> Ints:
     """Return the values sorted, once each. On ids this is several times quicker than np.unique."""
     ordered = np.sort(values)
     return ordered[run_starts(ordered)]
+
+
+def sums_by(rows: NDArray[Any], terms: ArrayLike | None, size: int) -> Floats:
+    """Add up the terms of each of `size` rows. Without terms, count each row's entries."""
+    return np.bincount(rows, terms, size).astype(np.float64, copy=False)
+
+
+def share(part: ArrayLike, whole: ArrayLike) -> Floats:
+    """Divide, with NaN for 0 / 0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.divide(part, whole, dtype=np.float64))
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Forbid writes to an array that several readers will share."""
+    array.flags.writeable = False
+    return array
 
 
 def numbered(labels: Iterable[H]) -> tuple[list[H], Ints]:
