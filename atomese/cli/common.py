@@ -13,6 +13,7 @@ from tqdm import tqdm
 from atomese.corpora.opening import STANDARD_INPUT
 from atomese.corpora.reading import FORMATS, UNITS
 from atomese.errors import AtomeseValueError
+from atomese.support.file_kinds import Kind
 from atomese.support.files import (
     STANDARD_OUTPUT,
     check_replaceable,
@@ -65,7 +66,7 @@ def output_option(what: str, metavar: str, required: bool = True) -> Callable[[F
 
 
 def check_output(
-    output: Path, inputs: Iterable[Path], overwrite: bool = False, kind: str = "snapshot"
+    output: Path, inputs: Iterable[Path], overwrite: bool = False, kind: Kind = "snapshot"
 ) -> None:
     """Refuse, before any work, an output that cannot be written or would destroy something."""
     with naming_errors("write", output):

@@ -40,7 +40,7 @@ def command(
         for path in corpus
     )
     title = snapshot.name if title is None else title
-    write_page(space, output, title, nodes, passages if text else None, sample)
+    write_page(space, output, title, nodes, passages if text else None, sample, overwrite)
     size = "" if is_written_in_place(output) else f" ({output.stat().st_size / 1e6:.1f} MB)"
     report = f"Wrote {output}{size}. " + (
         "It quotes the text."

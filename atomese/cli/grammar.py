@@ -55,7 +55,7 @@ def command(
     paths = files_to_read(corpus, unit, format, encoding)
     check_output(output, paths, overwrite)
     if dictionary is not None:
-        check_folder(dictionary)
+        check_folder(dictionary, overwrite)
     texts = [text for path in paths for text in _texts(path, unit, format, encoding)]
     if not any(text.strip() for text in texts):
         raise AtomeseValueError("the corpus holds no text to learn from")
@@ -66,7 +66,7 @@ def command(
     _moved(grammar, tokenizer, texts).save(output, overwrite=overwrite)
     click.echo(f"{grammar.rounds}\nSaved {output}: {grammar!r}", err=True)
     if dictionary is not None:
-        grammar.write_dictionary(dictionary)
+        grammar.write_dictionary(dictionary, overwrite=overwrite)
     for seed in range(generate):
         click.echo(visible(" ".join(grammar.generate(seed=seed))))
 

@@ -18,7 +18,7 @@ def command(model: Path, output: Path | None, overwrite: bool) -> None:
     """Print a model's words and their counts, commonest first, with a tab between."""
     if output is not None:
         check_output(output, [model], overwrite, "lexicon")
-        LearnedTokenizer.load(model).save_lexicon(output)
+        LearnedTokenizer.load(model).save_lexicon(output, overwrite=overwrite)
         return
     tokenizer = LearnedTokenizer.load(model)
     for line in lexicon_lines(tokenizer.lexicon(), tokenizer.level):

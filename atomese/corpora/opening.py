@@ -14,10 +14,10 @@ from typing import TextIO
 from atomese.errors import AtomeseValueError
 from atomese.support.checks import instance, lines_of
 from atomese.support.compression import DAMAGED, is_compressed, opener_of
+from atomese.support.file_kinds import kind_of
 from atomese.support.files import (
     PathLike,
     as_path,
-    is_of_kind,
     is_open_as,
     naming_errors,
 )
@@ -30,7 +30,6 @@ _LITTER = re.compile(
     r"|__pycache__|~\$.*|.*~|#.*#",
     re.IGNORECASE,
 )
-_OUTPUTS = "snapshot", "lexicon", "page", "dictionary", "ARPA model", "dump"
 
 
 def content_suffix(path: Path) -> str:
@@ -71,7 +70,7 @@ def _folder_files(folder: Path, suffixes: str | tuple[str, ...]) -> list[Path]:
 
 
 def _refuse_our_output(path: Path) -> None:
-    if path != STANDARD_INPUT and path.is_file() and is_of_kind(path, "snapshot"):
+    if path != STANDARD_INPUT and path.is_file() and kind_of(path) == "snapshot":
         raise AtomeseValueError(f"{path} is a snapshot, not a text; leave it out of the corpus")
     if is_open_as(Path("/dev/stdin") if path == STANDARD_INPUT else path, sys.stdout):
         raise AtomeseValueError(
@@ -96,7 +95,7 @@ def _is_input(path: Path) -> bool:
     """Pass over what we wrote or are writing. An empty file may be about to get our output."""
     if not path.stat().st_size or is_open_as(path, sys.stdout) or is_open_as(path, sys.stderr):
         return False
-    return not is_of_kind(path, *_OUTPUTS)
+    return kind_of(path) is None
 
 
 def codec_of(encoding: str) -> str:

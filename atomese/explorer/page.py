@@ -14,7 +14,8 @@ from atomese.explorer import passages
 from atomese.explorer.contents import gather
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.support.checks import instance, integer, items
-from atomese.support.files import PathLike, as_path, replacing
+from atomese.support.docstrings import fill_docstring
+from atomese.support.files import WRITING_DOCS, PathLike, as_path, check_replaceable, replacing
 from atomese.text.sources import TextSource
 
 DEFAULT_NODES = 3000
@@ -27,6 +28,7 @@ _SCRIPTS = (
 )  # fmt: skip
 
 
+@fill_docstring(WRITING_DOCS)
 def explore(
     space: SpaceLike,
     path: PathLike,
@@ -35,6 +37,7 @@ def explore(
     nodes: int = DEFAULT_NODES,
     text: TextSource | None = None,
     samples: Iterable[Any] = (),
+    overwrite: bool = False,
 ) -> None:
     """Write one HTML page in which anyone can browse a space, with no server or network.
 
@@ -57,6 +60,7 @@ def explore(
     samples : iterable of texts, default ()
         Texts of up to 5,000 symbols to show with their cuts and parses. By default a few
         passages are chosen, or one is made up from the counts if there is no text.
+    %(overwrite)s
 
     Examples
     --------
@@ -65,22 +69,23 @@ def explore(
     >>> explore(space, "page.html", samples=["the cat ran"])
     """
     quoted = None if text is None else passages.of_text(text)
-    write_page(space, path, title, nodes, quoted, samples)
+    write_page(space, path, title, nodes, quoted, samples, overwrite)
 
 
 def write_page(
     space: SpaceLike, path: PathLike, title: str | None, nodes: int,
-    text: Iterable[passages.Passage] | None, samples: Iterable[Any],
+    text: Iterable[passages.Passage] | None, samples: Iterable[Any], overwrite: bool = False,
 ) -> None:  # fmt: skip
     """Like `explore`, for a text whose lines are already labelled."""
     space_of(space)  # Refuses what has no space.
+    check_replaceable(as_path(path), "page", overwrite)
     title = as_path(path).stem if title is None else instance("title", title, str)
     nodes = integer("nodes", nodes, 1, MAX_NODES)
     asked = list(items("samples", samples, "a list of texts"))
     # The user's text is read before the space is locked.
     quoted = None if text is None else passages.first_passages(iter(text))
     data = gather(space, nodes, quoted, asked)
-    with replacing(path) as file:
+    with replacing(path, "page", overwrite) as file:
         file.write(_fill({"title": title, **data}).encode("utf-8", "backslashreplace"))
 
 

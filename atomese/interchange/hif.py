@@ -12,7 +12,7 @@ from atomese.interchange.declarations import labels_for
 from atomese.interchange.exported_atoms import EXPORT_DOCS, Exportable, ExportedAtoms
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
-from atomese.support.files import PathLike, replacing
+from atomese.support.files import WRITING_DOCS, PathLike, replacing
 
 
 @fill_docstring(EXPORT_DOCS)
@@ -62,7 +62,7 @@ def _hif(selection: ExportedAtoms) -> dict[str, Any]:
             ]
     return {
         "network-type": "undirected",
-        "metadata": space_attributes(selection.metadata, types),
+        "metadata": {"written_by": "atomese"} | space_attributes(selection.metadata, types),
         "nodes": [
             {"node": number, "attrs": dict(attributes)}
             for number, attributes, members in atoms
@@ -73,8 +73,8 @@ def _hif(selection: ExportedAtoms) -> dict[str, Any]:
     }
 
 
-@fill_docstring(EXPORT_DOCS)
-def write_hif(space: Exportable, path: PathLike) -> None:
+@fill_docstring(EXPORT_DOCS | WRITING_DOCS)
+def write_hif(space: Exportable, path: PathLike, *, overwrite: bool = False) -> None:
     """Write a space as a JSON file in the Hypergraph Interchange Format; see `to_hif`.
 
     Parameters
@@ -83,6 +83,7 @@ def write_hif(space: Exportable, path: PathLike) -> None:
     path : str or path-like
         The file to write. A name that ends in .gz, .bz2 or .xz is compressed. An older file is
         replaced only on success.
+    %(overwrite)s
 
     Examples
     --------
@@ -91,5 +92,5 @@ def write_hif(space: Exportable, path: PathLike) -> None:
     >>> len(json.loads(pathlib.Path("space.json").read_text())["edges"])
     1
     """
-    with replacing(path) as file:
+    with replacing(path, "HIF file", overwrite) as file:
         file.write(json.dumps(to_hif(space), allow_nan=False).encode())

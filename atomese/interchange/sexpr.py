@@ -21,8 +21,9 @@ from atomese.spaces.space import AtomSpace
 from atomese.support.checks import instance, names_a_file
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
-from atomese.support.files import PathLike, as_path, replacing
+from atomese.support.files import WRITING_DOCS, PathLike, as_path, replacing
 
+_HEADING = b"; A dump that atomese wrote.\n"  # This tells it from a file of the user's own.
 _SHOWN_SKIPS = 100
 _UP_TO_FIRST_LINE_END = re.compile(rf'(?:[^";\r\n]++|{STRING}|;[^\r\n]*+)*+(\r\n?|\n)', re.DOTALL)
 
@@ -144,8 +145,8 @@ def _lines_skipped(reader: SchemeReader) -> Iterator[int]:
         yield line
 
 
-@fill_docstring(EXPORT_DOCS)
-def write_sexpr(space: Exportable, path: PathLike) -> None:
+@fill_docstring(EXPORT_DOCS | WRITING_DOCS)
+def write_sexpr(space: Exportable, path: PathLike, *, overwrite: bool = False) -> None:
     """Write a space as Atomese that OpenCog can load, and that `read_sexpr` reads back whole.
 
     To keep a space for this library alone, `space.save` is smaller and much quicker.
@@ -156,6 +157,7 @@ def write_sexpr(space: Exportable, path: PathLike) -> None:
     path : str or path-like
         The file to write. A name that ends in .gz, .bz2 or .xz is compressed. An older file is
         replaced only on success.
+    %(overwrite)s
 
     Raises
     ------
@@ -168,19 +170,20 @@ def write_sexpr(space: Exportable, path: PathLike) -> None:
     >>> len(read_sexpr("atoms.scm.gz"))
     2
     """
-    _write(ExportedAtoms(space), path)
+    _write(ExportedAtoms(space), path, overwrite)
 
 
 @reading
-def _write(selection: ExportedAtoms, path: PathLike) -> None:
-    with replacing(path) as out:
+def _write(selection: ExportedAtoms, path: PathLike, overwrite: bool) -> None:
+    with replacing(path, "dump", overwrite) as out:
+        out.write(_HEADING)
         for chunk in chunks_of(selection):
             out.write(chunk.encode())
 
 
 @fill_docstring(EXPORT_DOCS)
 def to_sexpr(space: Exportable) -> str:
-    """Return a space as Atomese text, as `write_sexpr` would write it.
+    """Return a space as Atomese text, as `write_sexpr` writes it below its heading.
 
     Parameters
     ----------

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SIGNATURES = {b"\x1f\x8b": ".gz", b"BZh": ".bz2", b"\xfd7zXZ\0": ".xz"}
 
 DAMAGED = EOFError, lzma.LZMAError, zlib.error  # Other damage raises an OSError.
 
@@ -21,6 +22,16 @@ def is_compressed(path: Path) -> bool:
 def opener_of(path: Path) -> Callable[..., Any]:
     """Return `open`, or the function like it that decompresses this file."""
     return _OPENERS[path.suffix.lower()] if is_compressed(path) else open
+
+
+def opener_of_content(path: Path) -> Callable[..., Any]:
+    """Like `opener_of`, but by the first bytes of a regular file, which may have been renamed."""
+    with path.open("rb") as file:
+        opening = file.read(max(map(len, _SIGNATURES)))
+    for signature, suffix in _SIGNATURES.items():
+        if opening.startswith(signature):
+            return _OPENERS[suffix]
+    return open
 
 
 def compressing(file: BinaryIO, path: Path) -> AbstractContextManager[Any]:

@@ -2,12 +2,11 @@
 
 import errno
 import os
-import re
 import secrets
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeAlias
 
@@ -18,22 +17,21 @@ from atomese.errors import (
     AtomeseValueError,
 )
 from atomese.support.checks import instance, wrong_type
-from atomese.support.compression import DAMAGED, compressing, is_compressed, opener_of
+from atomese.support.compression import compressing
+from atomese.support.file_kinds import Kind, kind_of
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 STANDARD_OUTPUT = Path("/dev/stdout")
 
 _MOST_LINKS = 40  # As many symbolic links as Linux follows.
-_OPENINGS = {  # How each kind of file that we write begins.
-    "snapshot": re.compile(rb"\xdd....\xb0atomese snapshot", re.DOTALL),
-    "lexicon": re.compile(rb"word[\t,]count\s"),
-    "page": re.compile(rb"<!doctype html>.*<title>atomese explorer<", re.DOTALL),
-    "dictionary": re.compile(rb"% A Link Grammar dictionary that atomese wrote"),
-    "ARPA model": re.compile(rb"\\data\\\nngram 1="),
-    "dump": re.compile(rb";@atomese "),
+
+WRITING_DOCS = {
+    "overwrite": """
+        overwrite : bool, default False
+            Whether to replace a file of another kind. By default only an empty file is replaced,
+            or one of the same kind that atomese wrote."""
 }
-_OPENING_BYTES = 512
 
 
 def as_path(path: object) -> Path:
@@ -62,16 +60,6 @@ def naming_errors(verb: str, path: object) -> Iterator[None]:
         raise ours from error
 
 
-def is_of_kind(path: Path, *kinds: str) -> bool:
-    """Tell from its first bytes whether a regular file is of a kind that we write."""
-    with naming_errors("read", path), path.open("rb") as file:
-        opening = file.read(_OPENING_BYTES)
-    if is_compressed(path):
-        with suppress(OSError, *DAMAGED), opener_of(path)(path, "rb") as file:
-            opening = file.read(_OPENING_BYTES)
-    return any(_OPENINGS[kind].match(opening) for kind in kinds)
-
-
 def is_open_as(path: Path, stream: IO[Any] | None) -> bool:
     """Tell whether a standard stream was redirected to or from this regular file."""
     try:
@@ -86,37 +74,33 @@ def is_written_in_place(path: Path) -> bool:
     return _descriptor_of(path) is not None or (path.exists() and not path.is_file())
 
 
-def check_replaceable(path: Path, kind: str | None = None, overwrite: bool = False) -> None:
-    """Refuse a file that is read-only, or that holds something other than a `kind`.
-
-    `overwrite` lets any kind go but a snapshot, which only a snapshot replaces.
-    """
+def check_replaceable(path: Path, kind: Kind, overwrite: bool) -> None:
+    """Refuse a read-only file, and without `overwrite` one that holds anything but a `kind`."""
+    instance("overwrite", overwrite, bool)
     with naming_errors("write", path):
         if is_written_in_place(path) or not path.exists():
             return
         if not os.access(path, os.W_OK):  # Renaming over it would need no such permission.
             raise PermissionError(errno.EACCES, "it is read-only; write to another file")
-        if kind != "snapshot" and is_of_kind(path, "snapshot"):
-            raise AtomeseValueError(
-                f"{path} is a snapshot, which only a snapshot replaces; write to another file"
-            )
-        if kind and not overwrite and path.stat().st_size and not is_of_kind(path, kind):
-            raise AtomeseValueError(
-                f"{path} exists and is not an atomese {kind}; write to another file, or replace "
-                "it with --overwrite, or with overwrite=True in Python"
-            )
+        if overwrite or not path.stat().st_size:
+            return
+        found = kind_of(path)
+    if found != kind:
+        what = f"is an atomese {found}, not" if found else "exists and is not"
+        raise AtomeseValueError(
+            f"{path} {what} an atomese {kind}; write to another file, or replace it with "
+            "--overwrite, or with overwrite=True in Python"
+        )
 
 
 @contextmanager
-def replacing(
-    path: PathLike, kind: str | None = None, overwrite: bool = False
-) -> Iterator[BinaryIO]:
+def replacing(path: PathLike, kind: Kind, overwrite: bool = False) -> Iterator[BinaryIO]:
     """Open a new file that takes the place of `path` only once it is whole and on disk.
 
     It is compressed if its name says so. `check_replaceable` tells which files are kept.
     """
     named = as_path(path)
-    check_replaceable(named, kind, instance("overwrite", overwrite, bool))
+    check_replaceable(named, kind, overwrite)
     with naming_errors("write", named):
         if is_written_in_place(named):
             with _open_in_place(named) as file, compressing(file, named) as packed:
@@ -132,6 +116,8 @@ def replacing(
                     yield packed
                 file.flush()
                 os.fsync(file.fileno())
+            # Another program may have made the file while we were writing ours.
+            check_replaceable(named, kind, overwrite)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)

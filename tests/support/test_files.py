@@ -44,15 +44,60 @@ def test_a_snapshot_replaces_only_a_snapshot_or_an_empty_file(path):
         assert not len(AtomSpace.load(path))
 
 
-@pytest.mark.parametrize("name", ["model", "model.gz"])
-def test_no_export_replaces_a_snapshot(tmp_path, name):
-    (tokenizer := learn(["the cat sat"])).save(path := tmp_path / name)
-    saved, model = path.read_bytes(), LanguageModel(AtomSpace().add_stream("ab"))
-    exports = [partial(write, tokenizer) for write in (write_sexpr, write_hif, explore)]
-    for export in (*exports, tokenizer.save_lexicon, model.write_arpa):
-        with refused(ValueError, "is a snapshot"):
-            export(path)
-    assert path.read_bytes() == saved
+@pytest.fixture(scope="module")
+def writers():
+    tokenizer = learn(['the cat, "the" =dog sat'])
+    tokenizer.force(["new york"])
+    streams = AtomSpace().add_stream("ab")
+    return [
+        tokenizer.save_lexicon,
+        LanguageModel(streams).write_arpa,
+        LanguageModel(streams, order=1).write_arpa,
+        *(partial(write, tokenizer) for write in (write_sexpr, write_hif, explore)),
+        partial(write_sexpr, from_sexpr('(Concept "a")')),
+    ]
+
+
+USERS_FILES = {
+    "corpus": b"Call me Ishmael.\n",
+    "word list": b"word,count of syllables\ncat,1\n",
+    "unranked list": b"word,count\ncat,1\ndog,2\n",
+    "annotated list": b"word\tcount\ncat\t2\tcheck this\n",
+    "scheme": b'(ConceptNode "mine")\n',
+    "kenlm": b"\\data\\\nngram 1=3\n\n\\1-grams:\n-1\t<unk>\t0\n0\t<s>\t0\n",
+    "hif": b'{"network-type": "undirected", "metadata": {}, "incidences": []}',
+    "page": b"<!doctype html>\n<title>mine</title>",
+    "damaged archive": b"\x1f\x8b not really",
+}
+
+
+@pytest.mark.parametrize("what", [*USERS_FILES, "snapshot", "renamed snapshot"])
+def test_an_export_replaces_another_kind_of_file_only_if_told_to(path, writers, what):
+    AtomSpace().save(saved := path.with_name("a.gz" if "renamed" in what else "a"))
+    precious = USERS_FILES.get(what) or saved.read_bytes()
+    for write in writers:
+        path.write_bytes(precious)
+        with refused(ValueError, "not an atomese.*overwrite=True"):
+            write(path)
+        assert path.read_bytes() == precious
+        write(path, overwrite=True)
+        assert path.read_bytes() != precious
+
+
+@pytest.mark.parametrize("name", ["out", "out.csv", "out.tsv.xz"])
+def test_an_export_replaces_its_own_kind(tmp_path, writers, name):
+    for write in writers:
+        write(path := tmp_path / name)
+        first = path.read_bytes()
+        write(path)
+        assert path.read_bytes() == first
+        path.unlink()
+
+
+def test_a_file_that_appears_during_the_writing_is_kept(tmp_path):
+    with refused(ValueError, "not an atomese dump"), replacing(tmp_path / "new", "dump"):
+        (tmp_path / "new").write_text("precious")
+    assert (tmp_path / "new").read_text() == "precious"
 
 
 @pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("XZ", lzma)])
@@ -87,11 +132,11 @@ def test_a_file_is_replaced_whole_and_keeps_its_mode(path, monkeypatch, nameless
     if not nameless:
         monkeypatch.delattr(os, "O_TMPFILE", raising=False)
     path.chmod(0o600)
-    with pytest.raises(KeyboardInterrupt), replacing(path) as file:
+    with pytest.raises(KeyboardInterrupt), replacing(path, "dump", True) as file:
         file.write(b"half")
         raise KeyboardInterrupt
     assert path.read_text() == "precious" and list(path.parent.iterdir()) == [path]
-    with replacing(path) as file:
+    with replacing(path, "dump", True) as file:
         file.write(b"whole")
     assert path.read_text() == "whole" and path.stat().st_mode & 0o777 == 0o600
     assert list(path.parent.iterdir()) == [path]
@@ -104,7 +149,7 @@ def test_a_killed_process_leaves_no_part_behind(path):
         pytest.skip("this file system has no nameless files")
     script = (
         "import os, sys; from atomese.support.files import replacing\n"
-        "with replacing(sys.argv[1]) as file: file.write(bytes(99999)); os._exit(9)"
+        "with replacing(sys.argv[1], 'dump', True) as file: file.write(bytes(99999)); os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
     assert path.read_text() == "precious" and list(path.parent.iterdir()) == [path]

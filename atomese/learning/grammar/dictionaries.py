@@ -19,12 +19,11 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.class_chains import ClassChain
 from atomese.learning.grammar.valence import ENOUGH, FIRST, LEFT, MORE, NONE, RIGHT, UNSEEN, Valence
 from atomese.learning.grammar.word_order import LEVELS, OPENING_CREDIT
 from atomese.support.arrays import Ints
-from atomese.support.files import PathLike, as_path, naming_errors, replacing
+from atomese.support.files import PathLike, as_path, check_replaceable, naming_errors, replacing
 
 HEADING = "% A Link Grammar dictionary that atomese wrote.\n"
 
@@ -44,24 +43,24 @@ _UNQUOTABLE = re.compile(r'^/|_|"[:;]|^<.*>$|\\|[\s\x00-\x1f]|^.{200}', re.DOTAL
 Expression = str | None  # None can never be satisfied.
 
 
-def check_folder(folder: Path) -> None:
+def check_folder(folder: Path, overwrite: bool) -> None:
     """Refuse a folder that has a dictionary of somebody's own."""
-    with naming_errors("write", folder):
-        for path in filter(Path.exists, (folder / name for name in _NAMES)):
-            if not path.read_bytes().startswith(HEADING.encode()):
-                raise AtomeseValueError(
-                    f"{path} was not written by atomese, so it is kept; choose another folder"
-                )
+    for name in _NAMES:
+        check_replaceable(folder / name, "dictionary", overwrite)
 
 
-def write_dictionary(folder: PathLike, chain: ClassChain, valence: Valence, credits: Ints) -> None:
-    check_folder(folder := as_path(folder))
+def write_dictionary(
+    folder: PathLike, chain: ClassChain, valence: Valence, credits: Ints, overwrite: bool = False
+) -> None:
+    folder = as_path(folder)
+    check_folder(folder, overwrite)
     files = _files(chain, valence, credits)
     with naming_errors("write", folder):
         folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:  # No file takes its place until all are written.
         for name, text in files.items():
-            stack.enter_context(replacing(folder / name)).write(text.encode())
+            file = stack.enter_context(replacing(folder / name, "dictionary", overwrite))
+            file.write(text.encode())
 
 
 def _files(chain: ClassChain, valence: Valence, credits: Ints) -> dict[str, str]:

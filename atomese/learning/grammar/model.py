@@ -369,20 +369,22 @@ class Grammar(SpaceOwner, Shown):
         )
 
     @reading
-    def write_dictionary(self, folder: PathLike) -> None:
+    def write_dictionary(self, folder: PathLike, *, overwrite: bool = False) -> None:
         """Write the grammar as a dictionary for Link Grammar, to be run as ``link-parser FOLDER``.
 
         Parameters
         ----------
         folder : str or Path
             The folder for `4.0.dict`, `4.0.affix` and `4.0.regex`. It is made if need be.
+        overwrite : bool, default False
+            Whether to replace files of those names that this method did not write.
 
         Raises
         ------
         AtomeseError
             If the folder has a dictionary that this method did not write, or cannot be written.
         """
-        write_dictionary(folder, *self._rules())
+        write_dictionary(folder, *self._rules(), overwrite=overwrite)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the space as a snapshot, which `Grammar.load` and `AtomSpace.load` both open.

@@ -45,7 +45,7 @@ from atomese.statistics.repeat_finding import STREAM_DOCS
 from atomese.support.arrays import Floats
 from atomese.support.checks import instance, integer, wrong_type
 from atomese.support.docstrings import fill_docstring
-from atomese.support.files import PathLike, replacing
+from atomese.support.files import WRITING_DOCS, PathLike, replacing
 from atomese.text.sources import Source, TextSource
 
 _BATCH_SYMBOLS = 1 << 20
@@ -299,7 +299,8 @@ class LanguageModel(SpaceOwner):
         sentence = run_named(names, self._level)
         return list(sentence) if isinstance(sentence, tuple) else sentence
 
-    def write_arpa(self, path: PathLike) -> None:
+    @fill_docstring(WRITING_DOCS)
+    def write_arpa(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model as an ARPA file, which KenLM and other toolkits read.
 
         The format parts symbols by white space and reserves a few names, so some symbols are
@@ -308,7 +309,8 @@ class LanguageModel(SpaceOwner):
         Parameters
         ----------
         path : str or Path
-            The file to write or replace. It is compressed if its name ends in .gz, .bz2 or .xz.
+            The file to write. It is compressed if its name ends in .gz, .bz2 or .xz.
+        %(overwrite)s
 
         Raises
         ------
@@ -324,7 +326,7 @@ class LanguageModel(SpaceOwner):
             raise AtomeseValueError(
                 "an ARPA file cannot hold a mixture with classes; write a model with classes=False"
             )
-        with replacing(path) as file:
+        with replacing(path, "ARPA model", overwrite) as file:
             write_trie(file, model, vocabulary.alphabet)
 
     def arpa_line(self, text: Any) -> str:

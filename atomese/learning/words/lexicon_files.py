@@ -123,7 +123,7 @@ def lexicon_lines(lexicon: Table, level: AtomType) -> Iterator[str]:
     yield from (f"{word_name(word, level)}\t{count}" for word, count in lexicon)
 
 
-def write_lexicon(lexicon: Table, level: AtomType, path: PathLike) -> None:
+def write_lexicon(lexicon: Table, level: AtomType, path: PathLike, overwrite: bool) -> None:
     """Write the form that the path's suffix names, in UTF-8."""
     file, text = as_path(path), io.StringIO()
     if delimiters := _DELIMITERS.get(content_suffix(file)):
@@ -134,5 +134,5 @@ def write_lexicon(lexicon: Table, level: AtomType, path: PathLike) -> None:
             writer.writerow(("'" + name if _FORMULA.match(name) else name, count))
     else:
         text.writelines(line + "\n" for line in lexicon_lines(lexicon, level))
-    with replacing(file) as opened:
+    with replacing(file, "lexicon", overwrite) as opened:
         opened.write(text.getvalue().encode())

@@ -337,7 +337,7 @@ class LearnedTokenizer(Tokenizer):
         columns = [self._as_given(word) for _, word in rows], counts
         return Table(dict(zip(HEADER, columns, strict=True)))
 
-    def save_lexicon(self, path: PathLike) -> None:
+    def save_lexicon(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write `lexicon()` to a UTF-8 file, which `read_lexicon` reads.
 
         Parameters
@@ -345,8 +345,10 @@ class LearnedTokenizer(Tokenizer):
         path : str or Path
             A name that ends in `.csv` or `.tsv` gives a table, in which a word that a spreadsheet
             would run as a formula gets a `'` before it. Any other gives word, tab and count.
+        overwrite : bool, default False
+            Whether to replace a file that is not such a lexicon.
         """
-        write_lexicon(self.lexicon(), self.level, path)
+        write_lexicon(self.lexicon(), self.level, path, overwrite)
 
     @staticmethod
     @fill_docstring(_LEARN_DOCS)
