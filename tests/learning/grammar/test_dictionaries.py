@@ -76,6 +76,6 @@ def test_only_its_own_dictionary_is_replaced(toy, tmp_path):
     toy.write_dictionary(tmp_path / "new" / "toy")
     toy.write_dictionary(tmp_path / "new" / "toy")
     (tmp_path / "4.0.affix").write_text("mine")
-    with pytest.raises(AtomeseError, match="not written by atomese"):
+    with pytest.raises(AtomeseError, match="not an atomese dictionary"):
         toy.write_dictionary(tmp_path)
     assert (tmp_path / "4.0.affix").read_text() == "mine" and not (tmp_path / "4.0.dict").exists()
