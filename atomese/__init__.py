@@ -81,8 +81,8 @@ from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes
 from atomese.queries.patterns import Absent, AnyOf, Quote, Where
 from atomese.queries.rules import Rule
 from atomese.spaces.space import AtomSpace, Frame
-from atomese.statistics.context_table import contexts
 from atomese.statistics.counting.corpora import observe_files
+from atomese.statistics.counting.observing import observe, prune
 from atomese.statistics.matrices import to_digraph, to_sparse
 from atomese.statistics.measures import (
     branching_entropy,
@@ -96,12 +96,10 @@ from atomese.statistics.measures import (
     successors,
     weighted_entropy,
 )
-from atomese.statistics.observing import observe
 from atomese.statistics.pairs import pair_counts
-from atomese.statistics.profiles import drop, peak, profile
-from atomese.statistics.pruning import prune
+from atomese.statistics.profiles.profiler import drop, peak, profile
 from atomese.statistics.repeat_finding import repeats
-from atomese.statistics.transition_table import transition_counts
+from atomese.statistics.tables import contexts, transition_counts
 from atomese.streams.stream import Stream
 
 __all__ = [

@@ -11,7 +11,7 @@ from atomese.cli.common import PATH, check_output, output_option, progress
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.pruning import prune
+from atomese.statistics.counting.observing import prune
 
 
 @click.command("merge")

@@ -21,8 +21,8 @@ from atomese.learning.tokenizer import Tokenizer, saved_tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_links import DIRECTIONS
-from atomese.statistics.observing import observe
+from atomese.statistics.counting.observing import observe
+from atomese.statistics.readers.links import DIRECTIONS
 from atomese.support.arrays import Ints, distinct, ints
 
 Tokens = dict[tuple[AtomType, int], Ints]

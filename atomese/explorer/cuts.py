@@ -17,9 +17,9 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import word_name
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_links import DIRECTIONS, has_transitions
-from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.profiles import profile
+from atomese.statistics.profiles.profiler import profile
+from atomese.statistics.readers.links import DIRECTIONS, has_transitions
+from atomese.statistics.readers.observed import LevelCounts
 from atomese.support.arrays import Flags, distinct, ints, ranges
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded, compose

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.access import LINK, Store
+from atomese.atoms.prominence import heaviest, in_turns, prominence
 from atomese.atoms.types import (
     TYPE_OF_CODE,
     EvaluationLink,
@@ -19,7 +20,6 @@ from atomese.display.printing import clip
 from atomese.explorer.labels import Labels
 from atomese.learning.grammar.atom_types import Section
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.ranking import heaviest, in_turns, prominence
 from atomese.support.arrays import Ints, among, distinct, ints, ranges
 
 LINKS_PER_RELATION = 100

@@ -12,8 +12,8 @@ from atomese.learning.grammar.class_chains import WALL
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.sequence_names import sequence_symbols
 from atomese.streams.naming import origin_of
+from atomese.text.sequence_names import sequence_symbols
 
 _NOUNS = {Token: "character", Word: "word", ByteToken: "byte", IntegerToken: "number"}
 _MADE_UP = re.compile(r"stream-[0-9a-f]{16}(-[0-9]+)?")

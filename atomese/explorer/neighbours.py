@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.atoms.access import MISSING, Store
+from atomese.atoms.prominence import heaviest
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Word
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_links import Direction, has_transitions, pair_links
-from atomese.statistics.formulas import TransitionCounts, measure_of, pointwise_mi
-from atomese.statistics.level_counts import LevelCounts
+from atomese.statistics.formulas import TransitionCounts, measure_of
 from atomese.statistics.pairs import PairTable
-from atomese.statistics.ranking import heaviest
-from atomese.statistics.sequence_names import sequence_symbols
+from atomese.statistics.readers.links import Direction, has_transitions, pair_links
+from atomese.statistics.readers.observed import LevelCounts
 from atomese.support.arrays import Floats, Ints, ints
+from atomese.support.pair_table import pointwise_mi
 from atomese.text.encoded import lower
+from atomese.text.sequence_names import sequence_symbols
 
 NEIGHBOURS = 20
 

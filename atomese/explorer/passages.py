@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.atoms.access import MISSING
+from atomese.atoms.prominence import heaviest
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.display.printing import clip
 from atomese.errors import AtomeseValueError
@@ -17,9 +18,8 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import word_name
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.profiler import Profiler
-from atomese.statistics.ranking import heaviest
+from atomese.statistics.profiles.profiler import Profiler
+from atomese.statistics.readers.observed import LevelCounts
 from atomese.support.arrays import Flags, Ints
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource

@@ -12,7 +12,7 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import words_named
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.level_counts import LevelCounts
+from atomese.statistics.readers.observed import LevelCounts
 from atomese.support.arrays import Ints, ints
 from atomese.text.sources import Source
 

@@ -13,13 +13,13 @@ from atomese.errors import AtomeseValueError
 from atomese.learning.tokenizer import Tokenizer
 from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
-from atomese.statistics import profile_steps
-from atomese.statistics.count_links import DIRECTIONS, Direction
-from atomese.statistics.count_sources import CountSource, default_level, is_streams, lasting
 from atomese.statistics.formulas import check_prune
-from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.profiler import Profiler
+from atomese.statistics.profiles import steps as profile_steps
+from atomese.statistics.profiles.profiler import Profiler
 from atomese.statistics.readers import Counts, counts_of
+from atomese.statistics.readers.links import DIRECTIONS, Direction
+from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers.sources import CountSource, default_level, is_streams, lasting
 from atomese.support.arrays import Flags, Floats, Ints
 from atomese.support.checks import integer, items, number, one_of
 from atomese.text.encoded import Encoded

@@ -13,10 +13,10 @@ from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.cross_stream_pairs import CrossPairs
 from atomese.plots.canvas import COLOURS, GREY, PLOT_DOCS, Axes, axes_for
 from atomese.plots.labels import legend, literal, token_label
-from atomese.statistics.count_sources import CountSource, is_streams, reading_counts
-from atomese.statistics.level_counts import LevelCounts
 from atomese.statistics.pairs import PairTable, pair_counts
 from atomese.statistics.readers import Contexts, counts_of
+from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers.sources import CountSource, is_streams, reading_counts
 from atomese.support.arrays import Floats, Ints, run_starts
 from atomese.support.checks import instance, integer, number, ordered
 from atomese.support.docstrings import fill_docstring

@@ -9,11 +9,11 @@ import numpy as np
 
 from atomese.atoms.access import parse_instance_name, reading
 from atomese.atoms.atom import Atom
+from atomese.atoms.prominence import in_turns, prominence
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, PredicateNode, TokenInstance
 from atomese.display.printing import counted
 from atomese.plots.canvas import COLOURS, GREY, PLOT_DOCS, Axes, axes_for
 from atomese.plots.labels import legend, literal, token_label
-from atomese.statistics.ranking import in_turns, prominence
 from atomese.support.arrays import ints
 from atomese.support.checks import integer, wrong_type
 from atomese.support.docstrings import fill_docstring

@@ -8,7 +8,7 @@ from atomese.atoms.access import reading
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import read_counts, words_of
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.observing import observe
+from atomese.statistics.counting.observing import observe
 from atomese.support.arrays import Flags
 
 

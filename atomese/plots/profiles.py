@@ -16,8 +16,8 @@ from atomese.learning.words import LearnedTokenizer
 from atomese.plots.canvas import BLUE, GREY, ORANGE, PLOT_DOCS, Axes, axes_for
 from atomese.plots.labels import legend, literal, token_label
 from atomese.plots.learned import beyond_pairs, spelled_out
-from atomese.statistics import profiles
-from atomese.statistics.count_sources import CountSource, counts_in, default_level
+from atomese.statistics.profiles import profiler as profiles
+from atomese.statistics.readers.sources import CountSource, counts_in, default_level
 from atomese.support.checks import integer, wrong_type
 from atomese.support.docstrings import fill_docstring
 from atomese.text.sources import Source

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from atomese.statistics.count_sources import reading_counts
+from atomese.statistics.readers.sources import reading_counts
 from atomese.support.docstrings import fill_docstring
 
 Function = TypeVar("Function", bound=Callable[..., Any])

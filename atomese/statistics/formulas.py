@@ -8,13 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from atomese.errors import AtomeseValueError
-from atomese.support.arrays import Flags, Floats, Ints
+from atomese.support.arrays import Flags, Floats, Ints, sums_by
 from atomese.support.checks import number, one_of
-
-
-def sums_by(rows: Ints, terms: ArrayLike | None, size: int) -> Floats:
-    """Add up the terms of each of `size` rows. Without terms, count each row's entries."""
-    return np.bincount(rows, terms, size).astype(np.float64, copy=False)
+from atomese.support.pair_table import pointwise_mi
 
 
 class TransitionCounts(NamedTuple):
@@ -87,19 +83,6 @@ def measure_of(seen: TransitionCounts, measure: str, p: float = 1.0) -> Floats:
 
 def check_prune(prune: object) -> float:
     return number("prune", prune, 0, 1)
-
-
-def share(part: ArrayLike, whole: ArrayLike) -> Floats:
-    """Divide, with NaN for 0 / 0."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray(np.divide(part, whole, dtype=np.float64))
-
-
-@np.errstate(divide="ignore", invalid="ignore")
-def pointwise_mi(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: ArrayLike) -> Floats:
-    """Return log2 [N(x,y) N(*,*) / (N(x,*) N(*,y))], which is -inf for a pair never counted."""
-    ratio = share(np.multiply(joint, total, dtype=float), np.multiply(left, right, dtype=float))
-    return np.asarray(np.log2(np.where(np.equal(joint, 0), 0.0, ratio)))
 
 
 def single_mi(joint: int, left: float, right: float, total: float) -> float:

@@ -14,8 +14,7 @@ from atomese.display.printing import counted, preview
 from atomese.display.tables import Table
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.queries.rows import Rows
-from atomese.statistics.pair_arrays import PairArrays
-from atomese.statistics.pairs import PairTable
+from atomese.statistics.pairs import PairArrays, PairTable
 from atomese.support.arrays import Ints, numbered
 from atomese.support.checks import flat, one_of, wrong_type
 from atomese.support.docstrings import fill_docstring

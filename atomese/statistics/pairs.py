@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from atomese.atoms.access import MISSING, Store, reading
-from atomese.atoms.alphabet import Symbol, symbol_name, symbols_of
+from atomese.atoms.alphabet import Symbol, symbol_name, symbols_named, symbols_of
 from atomese.atoms.settings import MAX_WINDOW, METADATA_KEY
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, Token
@@ -17,26 +20,101 @@ from atomese.display.printing import counted, preview
 from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_links import pair_links
-from atomese.statistics.count_sources import (
+from atomese.statistics.docs import statistic
+from atomese.statistics.formulas import single_mi
+from atomese.statistics.readers.indexed import StreamCounts, StreamPairs
+from atomese.statistics.readers.links import pair_links, pair_sums
+from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers.sources import (
     CountSource,
     StreamSource,
     default_level,
     is_streams,
     lasting,
 )
-from atomese.statistics.docs import statistic
-from atomese.statistics.followed_sums import pair_sums
-from atomese.statistics.formulas import single_mi
-from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.pair_arrays import PairArrays, pair_arrays
-from atomese.statistics.ranking import places_in_order
-from atomese.statistics.stream_counts import StreamCounts
-from atomese.statistics.stream_pairs import StreamPairs
 from atomese.streams.editing import pair_label
 from atomese.streams.index.stream_index import StreamIndex
-from atomese.support.arrays import ints
+from atomese.support.arrays import Floats, Ints, ints, places_in_order, sums_by
 from atomese.support.checks import integer, wrong_type
+from atomese.support.pair_table import pointwise_mi
+
+
+def _shared(column: NDArray[Any]) -> NDArray[Any]:
+    """Make a column read-only, since every later reader gets the same one."""
+    column.flags.writeable = False
+    return column
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PairArrays:
+    """A pair table at one moment, as read-only arrays with one entry for each pair.
+
+    Attributes
+    ----------
+    labels : list of str, or of int
+        The symbol of each token that is in some pair.
+    tokens : ndarray of int
+        A number that identifies each label's token, ascending.
+    lefts, rights : ndarray of int
+        Each pair's first and second token, as indexes into `labels`.
+    counts : ndarray of int
+        Each pair's count.
+    """
+
+    labels: list[Any]
+    tokens: Ints
+    lefts: Ints
+    rights: Ints
+    counts: Ints
+
+    @cached_property
+    def left_sums(self) -> Floats:
+        """For each label, the sum of the counts of the pairs that it starts."""
+        return _shared(sums_by(self.lefts, self.counts, len(self.labels)))
+
+    @cached_property
+    def right_sums(self) -> Floats:
+        """For each label, the sum of the counts of the pairs that it ends."""
+        return _shared(sums_by(self.rights, self.counts, len(self.labels)))
+
+    @cached_property
+    def total(self) -> float:
+        """The sum of all the counts."""
+        return float(self.left_sums.sum())
+
+    @cached_property
+    def mi(self) -> Floats:
+        """Each pair's mutual information in bits."""
+        sums = self.left_sums[self.lefts], self.right_sums[self.rights]
+        return _shared(pointwise_mi(self.counts, *sums, self.total))
+
+    def names(self, indexes: Ints) -> list[Any]:
+        """Look up the names of some tokens.
+
+        Parameters
+        ----------
+        indexes : ndarray of int
+            Indexes into `labels`, such as `lefts` or `rights`.
+
+        Returns
+        -------
+        list of str
+            The label at each index.
+        """
+        names: list[Any] = np.array(self.labels, object)[indexes].tolist()
+        return names
+
+
+def pair_arrays(
+    store: Store, level: AtomType, lefts: Ints, rights: Ints, counts: Ints
+) -> PairArrays:
+    """Make the arrays of pairs that are given by their tokens' ids. Call this under `reading`."""
+    used = np.zeros(max(lefts.max(initial=0), rights.max(initial=0)) + 1, np.bool_)
+    used[lefts] = used[rights] = True
+    tokens, numbers = used.nonzero()[0], used.cumsum() - 1
+    columns = tokens, numbers[lefts], numbers[rights], counts
+    return PairArrays(symbols_named(store.names(tokens), level), *map(_shared, columns))
+
 
 Pair = tuple[Any, Any]  # Two symbols: ints at a numeric level, and otherwise str.
 

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import heapq
+from typing import NamedTuple
+
 import numpy as np
 
 from atomese.atoms.alphabet import run_named
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
-from atomese.statistics.count_sources import CountSource, streams_text
-from atomese.statistics.repeat_ranking import rank_repeats
-from atomese.streams.index.suffixes import join_lines, narrowest
+from atomese.statistics.readers.sources import CountSource, streams_text
+from atomese.streams.index.suffixes import (
+    END,
+    SymbolArray,
+    common_prefixes,
+    join_lines,
+    narrowest,
+    sort_suffixes,
+)
+from atomese.support.arrays import Codes, Floats, Ints, ints
 from atomese.support.checks import integer
 from atomese.support.docstrings import fill_docstring
+from atomese.support.kernels import kernel
 
 STREAM_DOCS = {
     "streams": """
@@ -73,3 +84,177 @@ def repeats(
     sequences = [run_named(names[joined[a:b]].tolist(), text.level) for a, b in spans]
     columns = ["sequence", "length", "count", "expected", "score"]
     return Table(dict(zip(columns, [sequences, *found[1:]], strict=True)))
+
+
+FIRST, COUNT, LENGTH = range(3)  # A candidate's columns. Its suffixes are sorted from FIRST on.
+_START, _STOP = range(2)  # The columns of `cover`: the longest chosen occurrence over a position.
+_EXPECTED, _SCORE = range(2)  # The columns of `found`.
+_SAMPLE = 64  # Occurrences to look at, so that dismissing a common repeat takes constant time.
+_SLACK = 1e-9  # So that rounding alone sends no candidate back to wait.
+
+
+class Ranked(NamedTuple):
+    """The chosen repeats, best first."""
+
+    starts: Ints  # one place where each occurs
+    lengths: Ints
+    counts: Ints
+    expected: Floats
+    scores: Floats
+
+
+def rank_repeats(text: SymbolArray, min_length: int, min_count: int, limit: int) -> Ranked:
+    """Choose up to `limit` repeats of a text whose lines are parted by END."""
+    order = sort_suffixes(text)
+    candidates = _maximal_repeats(text, order, common_prefixes(text, order), min_length, min_count)
+    counts = np.bincount(text)
+    counts[END] = 0
+    costs = np.log2(max(counts.sum(), 1) / np.maximum(counts, 1))[text]
+    lines = np.diff((text == END).nonzero()[0]) - 1
+    at_least = np.bincount(lines, minlength=1)[::-1].cumsum()
+    places = np.maximum(at_least.cumsum()[::-1], 1)  # How many sequences of each length fit.
+    scores = _first_scores(order, candidates, costs.cumsum(), places)
+    hopeful = (scores > 0).nonzero()[0]
+    hopeful = hopeful[np.argsort(-scores[hopeful], kind="stable")]
+    candidates, scores = candidates[hopeful], scores[hopeful]
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order), dtype=order.dtype)
+    found = _choose(order, ranks, candidates, scores, costs, places, limit)
+    chosen = (found[:, _SCORE] > 0).nonzero()[0]
+    chosen = chosen[np.argsort(-found[chosen, _SCORE], kind="stable")]
+    firsts, counts, lengths = map(ints, candidates[chosen].T)
+    return Ranked(ints(order[firsts]), lengths, counts, *found[chosen].T)
+
+
+@kernel
+def _maximal_repeats(
+    text: SymbolArray, order: Codes, shared: Codes, min_length: int, min_count: int
+) -> Codes:
+    """List the repeats that no symbol extends, on either side, without losing an occurrence.
+
+    The stack holds the ranges of suffixes that are still open, with ever longer common prefixes.
+    A range is maximal on the left if the symbol before its suffixes changes within it.
+    """
+    rows, found = np.empty((len(text), 3), np.int32), 0
+    stack, top, last_change = np.zeros((len(text) + 1, 3), np.int32), 0, 0
+    for rank in range(1, len(text) + 1):
+        length, first = shared[rank] if rank < len(text) else 0, rank - 1
+        while stack[top, LENGTH] > length:
+            first = stack[top, FIRST]
+            stack[top, COUNT] = rank - first
+            is_wanted = stack[top, LENGTH] >= min_length and stack[top, COUNT] >= min_count
+            if is_wanted and last_change > first:
+                rows[found] = stack[top]
+                found += 1
+            top -= 1
+        if stack[top, LENGTH] < length:
+            top += 1
+            stack[top, FIRST], stack[top, LENGTH] = first, length
+        if length:
+            before = text[order[rank] - 1]
+            if before == END or before != text[order[rank - 1] - 1]:
+                last_change = rank
+    return rows[:found]
+
+
+@kernel
+def _score(count: int, bits: float, places: int) -> float:
+    """Weigh the evidence, in bits, that a sequence of this cost is commoner than chance.
+
+    This is the log likelihood ratio of Poisson counts, less the cost of naming the sequence.
+    """
+    log_expected = np.log2(places) - bits
+    if count < 2 or np.log2(count) <= log_expected:
+        return 0.0
+    ratio = count * (np.log2(count) - log_expected) - (count - 2**log_expected) / np.log(2)
+    return ratio - bits  # type: ignore[no-any-return]
+
+
+@kernel
+def _first_scores(order: Codes, candidates: Codes, sums: Floats, places: Ints) -> Floats:
+    """Score each candidate before any is chosen, from the running sums of the costs."""
+    scores = np.empty(len(candidates))
+    for i in range(len(candidates)):
+        before, length = order[candidates[i, FIRST]] - 1, candidates[i, LENGTH]
+        bits = sums[before + length] - sums[before]
+        scores[i] = _score(candidates[i, COUNT], bits, places[length])
+    return scores
+
+
+@kernel
+def _choose(
+    order: Codes, ranks: Codes, candidates: Codes, scores: Floats, costs: Floats, places: Ints,
+    limit: int,
+) -> Floats:  # fmt: skip
+    """Choose among sorted candidates. Return each one's expected count and score, or zeros.
+
+    Choosing one repeat lowers the scores of others. So the best candidate is scored afresh, and is
+    chosen if it is still the best, or else goes back to wait with its new score.
+    """
+    found, cover = np.zeros((len(candidates), 2)), np.zeros((len(order), 2), np.int32)
+    waiting = [(-scores[i], i) for i in range(len(scores))]  # Sorted, and so a heap.
+    while waiting and limit:
+        i = heapq.heappop(waiting)[1]
+        first, length = candidates[i, FIRST], candidates[i, LENGTH]
+        starts = order[first : first + candidates[i, COUNT]]
+        if _is_explained(starts, length, first, ranks, cover):
+            continue
+        count, bits = _uncovered(starts, length, cover, costs)
+        score = _score(count, bits, places[length])
+        if score > 0 and waiting and score < -waiting[0][0] * (1 - _SLACK):
+            heapq.heappush(waiting, (-score, i))
+        elif score > 0:
+            found[i, _EXPECTED], found[i, _SCORE] = places[length] * 2**-bits, score
+            _cover(starts, length, np.log2(places[length] / len(starts)), cover, costs)
+            limit -= 1
+    return found
+
+
+@kernel
+def _is_covered(start: int, length: int, cover: Codes) -> bool:
+    """Tell whether over half of an occurrence lies in a chosen one, which then holds its middle."""
+    middle = start + length // 2
+    overlap = min(start + length, cover[middle, _STOP]) - max(start, cover[middle, _START])
+    return 2 * overlap > length
+
+
+@kernel
+def _is_explained(starts: Codes, length: int, first: int, ranks: Codes, cover: Codes) -> bool:
+    """Tell whether at least half of the occurrences are covered, or are part of a longer run.
+
+    In a run, such as "ababab" for "abab", the next occurrence starts within the first half.
+    """
+    step = len(starts) // _SAMPLE + 1
+    sample, explained = starts[step // 2 :: step], 0  # The ends of a run sort first or last.
+    for start in sample:
+        explained += _is_covered(start, length, cover)
+    for start in sample:
+        if 2 * explained < len(sample) and not _is_covered(start, length, cover):
+            for other in range(start + 1, start + length // 2 + 1):
+                if first <= ranks[other] < first + len(starts):
+                    explained += 1
+                    break
+    return 2 * explained >= len(sample)
+
+
+@kernel
+def _uncovered(starts: Codes, length: int, cover: Codes, costs: Floats) -> tuple[int, float]:
+    """Count the occurrences that are not covered and do not overlap, and give their mean cost."""
+    count, bits, stop = 0, 0.0, 0
+    for start in np.sort(starts):
+        if start >= stop and not _is_covered(start, length, cover):
+            count, stop = count + 1, start + length
+            bits += costs[start : start + length].sum()
+    return count, bits / count
+
+
+@kernel
+def _cover(starts: Codes, length: int, bits: float, cover: Codes, costs: Floats) -> None:
+    """Mark the occurrences of a chosen repeat, and scale the cost of each down to `bits`."""
+    for start in starts:
+        cost = costs[start : start + length].sum()
+        scale = bits / cost if cost > bits else 1.0
+        for at in range(start, start + length):
+            costs[at] *= scale
+            if cover[at, _STOP] - cover[at, _START] < length:
+                cover[at, _START], cover[at, _STOP] = start, start + length

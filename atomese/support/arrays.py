@@ -180,3 +180,14 @@ def _move_groups(source: Ints, target: Ints) -> None:
             while target[row, _TALLY]:
                 row = row + 1 if row + 1 < len(target) else 0
             target[row, _KEY], target[row, _TALLY] = source[old, _KEY], source[old, _TALLY]
+
+
+def places_in_order(symbols: list[Any]) -> Ints:
+    """Return the place that each symbol or sequence would have if they were sorted."""
+    try:
+        order = sorted(range(len(symbols)), key=symbols.__getitem__)
+    except TypeError:  # Pairs across two streams may have both ints and str.
+        order = sorted(range(len(symbols)), key=lambda i: (type(symbols[i]) is str, symbols[i]))
+    places = np.empty(len(symbols), np.int64)
+    places[order] = np.arange(len(symbols))
+    return places

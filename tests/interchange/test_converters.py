@@ -16,7 +16,7 @@ from atomese.atoms.types import types_named
 from atomese.interchange.graphs import from_networkx, to_networkx
 from atomese.interchange.hif import to_hif, write_hif
 from atomese.statistics.matrices import to_digraph, to_sparse
-from atomese.statistics.transition_table import transition_counts
+from atomese.statistics.tables import transition_counts
 
 
 def cells_of(table, **options):

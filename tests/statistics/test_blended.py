@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import AtomSpace, observe, profile
-from atomese.statistics.blended import BLENDED_MEASURES, own_profiles
+from atomese.statistics.profiles.blended import BLENDED_MEASURES, own_profiles
 from atomese.text.encoded import Encoded
 
 corpora = st.lists(st.text("abc", min_size=1, max_size=9), min_size=1, max_size=6)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import atomese as am
 from atomese import AtomSpace, EvaluationLink, SequenceLink, Token, observe
-from atomese.statistics import followed_sums, one_context
+from atomese.statistics import one_context
+from atomese.statistics.readers import links as followed_sums
 
 
 def answers(space):

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese.statistics.ranking import heaviest, in_turns
+from atomese.atoms.prominence import heaviest, in_turns
 
 ENTRIES = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 1000)), max_size=30)
 

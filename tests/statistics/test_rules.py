@@ -61,7 +61,7 @@ def test_counts_add_up_in_any_chunks(lines, order, chunk):
         for i in range(len(line) - n + 1)
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("atomese.statistics.observing.CHUNK_SYMBOLS", chunk)
+        patch.setattr("atomese.statistics.counting.observing.CHUNK_SYMBOLS", chunk)
         halves = observed(lines[:2], order=order, window=3)
         halves.merge(observed(lines[2:], order=order, window=3))
     assert content(halves) == content(whole)

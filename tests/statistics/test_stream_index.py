@@ -25,7 +25,7 @@ from atomese import (
     successors,
 )
 from atomese.atoms.alphabet import ByteToken, IntegerToken
-from atomese.statistics.transition_table import transition_counts
+from atomese.statistics.tables import transition_counts
 from atomese.streams.index import runs, stream_index
 
 ORDER, WINDOW = 6, 3

@@ -102,7 +102,7 @@ def test_ctrl_c_leaves_all_of_a_write_or_none(name):
 
 
 def test_an_error_in_the_input_undoes_earlier_chunks(monkeypatch):
-    monkeypatch.setattr("atomese.statistics.observing.CHUNK_SYMBOLS", 4)
+    monkeypatch.setattr("atomese.statistics.counting.observing.CHUNK_SYMBOLS", 4)
     space = prepared()
     before = content(space)
     with refused(TypeError):

@@ -18,10 +18,7 @@ from atomese.learning.grammar.roles import SPELLINGS
 from atomese.learning.grammar.word_tables import WordTables, word_level
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_sources import (
-    CountSource,
-    reading_counts,
-)
+from atomese.statistics.readers.sources import CountSource, reading_counts
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, group, ints, numbered, offsets_of
 from atomese.support.checks import instance, integer

@@ -17,16 +17,12 @@ from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.word_tables import keeping_tables, word_level
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_links import all_splits
-from atomese.statistics.count_sources import (
-    CountSource,
-    reading_counts,
-)
-from atomese.statistics.formulas import share
-from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.sequence_names import Symbols, context_symbols, sequence_name
-from atomese.support.arrays import Floats, ints, run_starts
+from atomese.statistics.readers.links import all_splits
+from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers.sources import CountSource, reading_counts
+from atomese.support.arrays import Floats, ints, run_starts, share
 from atomese.support.checks import integer, items, one_of
+from atomese.text.sequence_names import Symbols, context_symbols, sequence_name
 from atomese.text.stops import is_punctuation
 
 SET_PHRASES = ConceptNode("set phrases")

@@ -18,14 +18,9 @@ from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.parsing import MAX_WORDS, Parser
 from atomese.learning.grammar.word_tables import WordTables, keeping_tables, remove_unused
 from atomese.spaces.owners import SpaceLike, space_of
-from atomese.statistics.count_sources import (
-    CountSource,
-    is_streams,
-    reading_counts,
-    streams_text,
-)
-from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.neighbours import NeighbourCounts
+from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers.protocol import NeighbourCounts
+from atomese.statistics.readers.sources import CountSource, is_streams, reading_counts, streams_text
 from atomese.support.arrays import LOW_32, Ints, distinct, ints, offsets_of
 from atomese.support.checks import instance, items
 from atomese.text.encoded import Encoded

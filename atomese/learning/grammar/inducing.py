@@ -31,7 +31,7 @@ from atomese.learning.grammar.valence import (
 )
 from atomese.learning.grammar.word_tables import STREAM_WINDOW, WordTables, keeping_tables
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.observing import count_text
+from atomese.statistics.counting.observing import count_text
 from atomese.support.arrays import Floats, Ints, group, ints, offsets_of
 from atomese.support.checks import integer
 from atomese.text.encoded import Encoded

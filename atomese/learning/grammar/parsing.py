@@ -22,7 +22,7 @@ from atomese.learning.grammar.roles import Batch, roles_of, root_scores
 from atomese.learning.grammar.scorers import SCORERS
 from atomese.learning.grammar.word_tables import WordTables, word_level
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_sources import CountSource, lasting
+from atomese.statistics.readers.sources import CountSource, lasting
 from atomese.streams.listings import Streams
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, ints, offsets_of

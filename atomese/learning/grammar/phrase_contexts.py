@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.statistics.count_links import all_splits
-from atomese.statistics.formulas import pointwise_mi
-from atomese.statistics.sequence_names import sequence_symbols
+from atomese.statistics.readers.links import all_splits
 from atomese.support.arrays import Flags, Floats, Ints, group, ints
+from atomese.support.pair_table import pointwise_mi
+from atomese.text.sequence_names import sequence_symbols
 
 
 class PhraseContexts(NamedTuple):

@@ -18,14 +18,11 @@ from atomese.learning.grammar.disjuncts import section_table
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.phrase_contexts import phrase_contexts
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.statistics.count_sources import (
-    CountSource,
-    reading_counts,
-)
-from atomese.statistics.formulas import pointwise_mi
-from atomese.statistics.sequence_names import as_given, sequence_symbols
+from atomese.statistics.readers.sources import CountSource, reading_counts
 from atomese.support.arrays import Floats, Ints, group, ints
 from atomese.support.checks import integer, one_of
+from atomese.support.pair_table import pointwise_mi
+from atomese.text.sequence_names import as_given, sequence_symbols
 
 Phrase: TypeAlias = str | Term | Sequence[str]
 

@@ -12,15 +12,10 @@ from atomese.atoms.settings import MAX_WINDOW, settings_of
 from atomese.atoms.types import AtomType, MemberLink, Token, Word
 from atomese.learning.grammar.atom_types import Connector, ConnectorSeq, NeighbourLink, Section
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_links import pair_links
-from atomese.statistics.count_sources import (
-    CountSource,
-    counts_in,
-    default_level,
-    is_streams,
-)
-from atomese.statistics.level_counts import LevelCounts
 from atomese.statistics.pairs import pair_counts
+from atomese.statistics.readers.links import pair_links
+from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers.sources import CountSource, counts_in, default_level, is_streams
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.checks import integer
 from atomese.text.encoded import lower

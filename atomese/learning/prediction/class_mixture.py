@@ -15,7 +15,7 @@ from atomese.learning.grammar.class_sets import WordClasses
 from atomese.learning.grammar.classifying import MAX_FLAT_CLASSES, word_classes
 from atomese.learning.prediction.ngram_trie import FIRST_SYMBOL, STOP, NgramTrie, estimate
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.observing import observe
+from atomese.statistics.counting.observing import observe
 from atomese.support.arrays import Codes, Flags, Floats, distinct, ints, offsets_of
 from atomese.text.encoded import Encoded
 

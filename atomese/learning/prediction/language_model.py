@@ -33,7 +33,7 @@ from atomese.learning.prediction.ngram_trie import (
     estimate,
 )
 from atomese.learning.prediction.symbol_numbers import SymbolNumbers, predicted_positions
-from atomese.statistics.count_sources import (
+from atomese.statistics.readers.sources import (
     CountSource,
     default_level,
     is_streams,

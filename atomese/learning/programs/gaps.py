@@ -10,9 +10,9 @@ import numpy as np
 
 from atomese.atoms.access import MISSING, reading
 from atomese.spaces.owners import SpaceLike, SpaceOwner, space_of
-from atomese.statistics.count_links import Direction
-from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.profiler import Profiler
+from atomese.statistics.profiles.profiler import Profiler
+from atomese.statistics.readers.links import Direction
+from atomese.statistics.readers.observed import LevelCounts
 from atomese.support.arrays import Flags, Floats, Ints
 from atomese.text.encoded import Encoded
 

@@ -10,9 +10,9 @@ from atomese.atoms.types import AtomType, UnorderedLink, library_type
 from atomese.errors import AtomeseValueError
 from atomese.learning.programs.gaps import Gaps, GapSide
 from atomese.learning.programs.language import Kind, primitive
-from atomese.statistics import profile_steps
-from atomese.statistics.formulas import check_prune, share
-from atomese.support.arrays import Flags, Floats
+from atomese.statistics.formulas import check_prune
+from atomese.statistics.profiles import steps as profile_steps
+from atomese.support.arrays import Flags, Floats, share
 
 CUTS, SIGNAL, NUMBER = Kind.CUTS, Kind.SIGNAL, Kind.NUMBER
 CONTEXT, SYMBOLS = Kind.CONTEXT, Kind.SYMBOLS

@@ -14,10 +14,10 @@ from atomese.atoms.types import AtomType, Token
 from atomese.corpora.reading import Corpus
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.observing import observe
-from atomese.statistics.text_ngrams import Ngrams
+from atomese.statistics.counting.observing import observe
 from atomese.support.arrays import Flags
 from atomese.text.encoded import Encoded
+from atomese.text.ngrams import Ngrams
 from atomese.text.sources import Source
 
 LONGEST_PIECE = 2000

@@ -19,7 +19,7 @@ from atomese.learning.programs.running import Interpreter
 from atomese.learning.tokenizer import Tokenizer
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_sources import default_level
+from atomese.statistics.readers.sources import default_level
 from atomese.support.arrays import Flags, distinct
 from atomese.support.checks import instance
 from atomese.text.encoded import Encoded

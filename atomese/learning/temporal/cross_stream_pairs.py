@@ -13,8 +13,7 @@ from atomese.atoms.alphabet import symbol_name, symbol_named, symbols_named
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.events import Events, events_of, on_stream
-from atomese.statistics.pair_arrays import PairArrays
-from atomese.statistics.pairs import PairTable
+from atomese.statistics.pairs import PairArrays, PairTable
 from atomese.streams.clocks import NANOSECONDS, Duration, Tick
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, ints, offsets_of

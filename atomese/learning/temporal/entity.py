@@ -24,13 +24,13 @@ from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.memberships import memberships, remove_replaced
 from atomese.learning.temporal.events import OverStream, cosine, events_of, on_stream, shown
 from atomese.learning.temporal.stream_links import instance_index, links_over, positions_in, whole
-from atomese.statistics.count_links import DIRECTIONS, Direction
-from atomese.statistics.formulas import pointwise_mi
-from atomese.statistics.neighbours import NeighbourCounts
+from atomese.statistics.readers.links import DIRECTIONS, Direction
+from atomese.statistics.readers.protocol import NeighbourCounts
 from atomese.streams.clocks import Duration
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, ints, offsets_of, ranges
 from atomese.support.checks import instance, integer, items, one_of
+from atomese.support.pair_table import pointwise_mi
 
 EntityLink = library_type(
     Link, "EntityLink", "An entity: a stream's name, a token, its first instance."

@@ -20,10 +20,10 @@ from atomese.learning.memberships import memberships, remove_replaced
 from atomese.learning.temporal.events import Events, events_of, on_stream, shown
 from atomese.learning.temporal.scene_finding import checked_cuts, scenes
 from atomese.learning.temporal.stream_links import links_over, positions_in, whole
-from atomese.statistics.formulas import pointwise_mi
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.checks import integer, items
+from atomese.support.pair_table import pointwise_mi
 from atomese.text.stops import is_punctuation
 
 SceneLink = library_type(

@@ -20,12 +20,12 @@ from atomese.atoms.types import (
 )
 from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_links import pair_links
-from atomese.statistics.observing import count_text
-from atomese.statistics.sequence_names import sequence_name, sequence_symbols
+from atomese.statistics.counting.observing import count_text
+from atomese.statistics.readers.links import pair_links
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Ints, distinct
 from atomese.text.encoded import Encoded, compose
+from atomese.text.sequence_names import sequence_name, sequence_symbols
 
 FORCED, FORBIDDEN = ConceptNode("forced word"), ConceptNode("forbidden word")
 

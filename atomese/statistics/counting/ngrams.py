@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.statistics.counting.tallies import BREAK, Tally, tally_ngrams
+from atomese.statistics.counting.tallies import Tally, tally_ngrams
 from atomese.support.arrays import Codes, Ints, group, grown, ints
 from atomese.support.kernels import kernel
+from atomese.text.ngrams import BREAK
 
 # The columns of an n-gram: its first row, how many rows it has, and which n-gram it is less its
 # last symbol and less its first.

@@ -7,13 +7,13 @@ import numpy as np
 from atomese.atoms.access import MISSING, Store
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, ListLink, SequenceLink
 from atomese.statistics.counting.ngrams import Sequences
-from atomese.statistics.counting.tallies import BREAK
-from atomese.statistics.sequence_names import SequenceNames
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Codes, Ints, group, ints
 from atomese.support.kernels import kernel
 from atomese.text.clusters import composed
 from atomese.text.encoded import Encoded
+from atomese.text.ngrams import BREAK
+from atomese.text.sequence_names import SequenceNames
 
 _BLOCK = 1 << 16  # The scratch arrays of a block stay in the cache, and are used again.
 

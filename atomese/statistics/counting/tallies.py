@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.atoms.settings import Settings
-from atomese.support.arrays import LOW_32, Codes, Groups, Ints, group, ints, run_starts
+from atomese.support.arrays import LOW_32, Codes, Groups, Ints, ints, run_starts
 from atomese.support.kernels import kernel
-
-BREAK = 0
+from atomese.text.ngrams import BREAK, group_rows
 
 
 class Tally(NamedTuple):
@@ -149,34 +148,3 @@ def _totals(groups: Groups, counts: Ints) -> Ints:
     totals = np.zeros(len(groups.firsts), np.int64)
     np.add.at(totals, groups.ids, counts)
     return totals
-
-
-def group_rows(symbols: Codes, starts: Ints, width: int) -> Groups:
-    """Group rows by content. A key holds the group so far, and as many more symbols as fit."""
-    assert symbols.min(initial=0) >= 0
-    assert not len(starts) or 0 <= starts.min() <= starts.max() <= len(symbols) - width
-    keys, done, used = np.zeros(len(starts), np.int64), 0, 0
-    bits = int(symbols.max(initial=1)).bit_length()
-    while True:
-        stop = min(done + (63 - used) // bits, width)
-        _append_symbols(keys, symbols, starts, done, stop, bits)
-        groups = group(keys)
-        if stop == width:
-            return groups
-        keys, done, used = ints(groups.ids), stop, len(groups.firsts).bit_length()
-
-
-@kernel
-def _append_symbols(
-    keys: Ints, symbols: Codes, starts: Ints, first: int, stop: int, bits: int
-) -> None:
-    """Shift the columns from `first` up to `stop` into each row's key, `bits` for each.
-
-    Whatever follows a BREAK is left out, so rows that agree up to their line's end get one key.
-    """
-    for row in range(len(keys)):
-        key, ended = keys[row], False
-        for at in range(starts[row] + first, starts[row] + stop):
-            ended |= symbols[at] == BREAK
-            key = key << bits | (BREAK if ended else symbols[at])
-        keys[row] = key

@@ -11,7 +11,8 @@ from helpers import content, refused
 
 from atomese import AtomSpace, Token, Word, observe_files
 from atomese.cli import main
-from atomese.statistics.counting import cluster, corpora, reading
+from atomese.statistics.counting import corpora, reading
+from atomese.statistics.counting import workers as cluster
 
 distributed = pytest.importorskip("distributed")
 

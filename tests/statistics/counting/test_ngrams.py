@@ -25,7 +25,8 @@ from atomese import (
 )
 from atomese.statistics import observing
 from atomese.statistics.counting.ngrams import frequent_prefixes, prefixes
-from atomese.statistics.counting.tallies import BREAK, tally_ngrams
+from atomese.statistics.counting.tallies import tally_ngrams
+from atomese.text.ngrams import BREAK
 
 
 def plain_ngrams(text, size, shortest, width):

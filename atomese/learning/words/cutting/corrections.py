@@ -16,11 +16,11 @@ from atomese.learning.words.cutting.pair_table import Rows
 from atomese.learning.words.cutting.unicode_rules import BREAK, FORCED, SPACE
 from atomese.learning.words.lexicon_files import read_lexicon
 from atomese.learning.words.model_atoms import words_named
-from atomese.statistics.sequence_names import Symbols
 from atomese.support.arrays import Codes, Flags
 from atomese.support.checks import items
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded
+from atomese.text.sequence_names import Symbols
 
 Words: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 

@@ -46,11 +46,11 @@ from atomese.learning.words.examples import reviser_of
 from atomese.learning.words.model_atoms import FORBIDDEN, FORCED, words_of
 from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.counting.local import available_cores
-from atomese.statistics.sequence_names import Symbols
+from atomese.statistics.counting.workers import available_cores
 from atomese.support.arrays import Bytes, Codes, Flags, ints
 from atomese.text.clusters import code_points, cuts_as_composed
 from atomese.text.encoded import Encoded
+from atomese.text.sequence_names import Symbols
 from atomese.text.sources import in_batches
 
 _SHORT = 2 * THREAD_SYMBOLS  # Threads do not pay for less.

@@ -9,10 +9,10 @@ from atomese.learning.words.cutting.pair_table import Rows, wide
 from atomese.learning.words.cutting.scanner import BOUND, CUT, JOINED
 from atomese.learning.words.cutting.trie import Trie, child_of
 from atomese.learning.words.cutting.unicode_rules import FORCED, KEPT, LINK
-from atomese.statistics.sequence_names import Symbols
 from atomese.support.arrays import Bytes, Codes, Flags
 from atomese.support.kernels import inline_kernel, kernel
 from atomese.text.encoded import Encoded
+from atomese.text.sequence_names import Symbols
 
 # The roles of a listed word.
 FORCED_WORD = 1  # A token wherever it splits no number, cluster or spaced word; but see `_fits`.

@@ -10,9 +10,9 @@ import regex
 from atomese.atoms.alphabet import LINE_BREAKS
 from atomese.atoms.types import Token, Word
 from atomese.errors import AtomeseValueError
-from atomese.statistics.sequence_names import Symbols
 from atomese.support.checks import instance
 from atomese.text.encoded import Encoded, compose, lower
+from atomese.text.sequence_names import Symbols
 
 # The kinds of character. Letters come first, and the marks up to CONNECTOR may link two words.
 LETTER, CASED = 0, 1  # Statistics decide the cuts between these.

@@ -9,7 +9,7 @@ import regex
 from atomese.atoms.access import Store
 from atomese.atoms.types import Word
 from atomese.learning.words.sentences.usage import TERMINALS, spelling
-from atomese.statistics.count_links import pair_links
+from atomese.statistics.readers.links import pair_links
 from atomese.support.arrays import Floats, Ints
 from atomese.text.stops import LONGEST_SENTENCE
 

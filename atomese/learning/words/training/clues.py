@@ -11,7 +11,7 @@ import numpy as np
 
 from atomese.atoms.types import Token
 from atomese.learning.words.word_counts import Fingerprints, token_spans
-from atomese.statistics.blended import USUAL_BRANCHING, own_profiles, shannon_entropy
+from atomese.statistics.profiles.blended import USUAL_BRANCHING, own_profiles, shannon_entropy
 from atomese.support.arrays import Codes, Flags, Floats, Ints, group, ints
 from atomese.text.encoded import Encoded
 

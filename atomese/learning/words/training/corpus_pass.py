@@ -20,9 +20,9 @@ from atomese.learning.words.training.fitted import WEIGHTS
 from atomese.learning.words.training.spacing import decide_spacing, letters_by_script, script_places
 from atomese.learning.words.training.whole_words import commonest_words, find_clitics
 from atomese.learning.words.word_counts import Fingerprints, WordCounts, spans_of, token_spans
-from atomese.statistics.sequence_names import Symbols
 from atomese.support.arrays import Flags, Ints, group, offsets_of
 from atomese.text.encoded import Encoded
+from atomese.text.sequence_names import Symbols
 
 SAMPLE_SYMBOLS = 1 << 21
 

@@ -15,32 +15,29 @@ from atomese.atoms.settings import MAX_ORDER, Settings, record, settings_of
 from atomese.atoms.types import AtomType, ListLink, SequenceLink, Token
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
-from atomese.statistics import count_links, followed_sums
-from atomese.statistics.count_links import Direction
-from atomese.statistics.count_sources import (
+from atomese.statistics.formulas import TransitionCounts
+from atomese.statistics.readers import links as count_links
+from atomese.statistics.readers import links as followed_sums
+from atomese.statistics.readers.links import Direction
+from atomese.statistics.readers.protocol import Neighbours
+from atomese.statistics.readers.sources import (
     CountSource,
     StreamSource,
     counts_in,
     selected_streams,
     streams_text,
 )
-from atomese.statistics.formulas import TransitionCounts
-from atomese.statistics.neighbours import Neighbours
-from atomese.statistics.observing import count_text
-from atomese.statistics.sequence_names import (
-    as_given,
-    sequence_name,
-    sequence_symbols,
-    sequence_type,
-)
-from atomese.statistics.text_ngrams import Ngrams
 from atomese.support.arrays import Floats, Ints, distinct, ints
 from atomese.support.checks import integer
 from atomese.text.encoded import Encoded, compose, lower
+from atomese.text.ngrams import Ngrams
+from atomese.text.sequence_names import as_given, sequence_name, sequence_symbols, sequence_type
 
 
 @writing
 def _count(space: AtomSpace, text: Encoded, how: Settings) -> None:
+    from atomese.statistics.counting.observing import count_text
+
     count_text(space._store, text, how)
     record(space._store, text.level, how)
 

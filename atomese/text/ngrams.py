@@ -4,11 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from atomese.statistics.counting.tallies import group_rows
-from atomese.statistics.sequence_names import SequenceNames
-from atomese.support.arrays import Codes, Groups, group, ints, ranges
+from atomese.support.arrays import Codes, Groups, Ints, group, ints, ranges
+from atomese.support.kernels import kernel
 from atomese.support.utf8 import Names
 from atomese.text.encoded import Encoded
+from atomese.text.sequence_names import SequenceNames
+
+BREAK = 0  # Ends a line in a text whose symbols are all positive.
 
 
 class Ngrams:
@@ -44,3 +46,34 @@ class Ngrams:
         if n == 1:
             return Names.of([self.text.alphabet[code] for code in self.text.codes[firsts].tolist()])
         return self._sequence_names.names(firsts, n)
+
+
+def group_rows(symbols: Codes, starts: Ints, width: int) -> Groups:
+    """Group rows by content. A key holds the group so far, and as many more symbols as fit."""
+    assert symbols.min(initial=0) >= 0
+    assert not len(starts) or 0 <= starts.min() <= starts.max() <= len(symbols) - width
+    keys, done, used = np.zeros(len(starts), np.int64), 0, 0
+    bits = int(symbols.max(initial=1)).bit_length()
+    while True:
+        stop = min(done + (63 - used) // bits, width)
+        _append_symbols(keys, symbols, starts, done, stop, bits)
+        groups = group(keys)
+        if stop == width:
+            return groups
+        keys, done, used = ints(groups.ids), stop, len(groups.firsts).bit_length()
+
+
+@kernel
+def _append_symbols(
+    keys: Ints, symbols: Codes, starts: Ints, first: int, stop: int, bits: int
+) -> None:
+    """Shift the columns from `first` up to `stop` into each row's key, `bits` for each.
+
+    Whatever follows a BREAK is left out, so rows that agree up to their line's end get one key.
+    """
+    for row in range(len(keys)):
+        key, ended = keys[row], False
+        for at in range(starts[row] + first, starts[row] + stop):
+            ended |= symbols[at] == BREAK
+            key = key << bits | (BREAK if ended else symbols[at])
+        keys[row] = key

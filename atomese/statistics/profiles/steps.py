@@ -6,9 +6,8 @@ that needs a missing neighbour is NaN. Lines are never empty.
 
 import numpy as np
 
-from atomese.statistics.count_links import Direction
-from atomese.statistics.formulas import share
-from atomese.support.arrays import Floats, Ints, ranges
+from atomese.statistics.readers.links import Direction
+from atomese.support.arrays import Floats, Ints, ranges, share
 
 
 def shift(values: Floats, bounds: Ints, by: int) -> Floats:

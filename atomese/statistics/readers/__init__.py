@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from atomese.atoms.types import AtomType, Token
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.count_sources import CountSource, counts_in, default_level, is_streams
-from atomese.statistics.level_counts import LevelCounts
-from atomese.statistics.stream_counts import StreamCounts
+from atomese.statistics.readers.indexed import StreamCounts
+from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers.sources import CountSource, counts_in, default_level, is_streams
 
 Counts: TypeAlias = LevelCounts | StreamCounts
 Contexts: TypeAlias = Any  # Many contexts, in a form that only the reader which gave them knows.

@@ -1,6 +1,4 @@
-"""Putting results in order, and choosing the few atoms worth showing, under `reading`."""
-
-from typing import Any
+"""Choosing the few atoms that are worth showing. Call these under `reading`."""
 
 import numpy as np
 
@@ -15,17 +13,6 @@ def prominence(store: Store, ids: Ints) -> Floats:
     rows, holders = store.incoming(ids[uncounted])
     weights[uncounted] = np.bincount(rows, store.counts(holders), len(uncounted))
     return weights
-
-
-def places_in_order(symbols: list[Any]) -> Ints:
-    """Return the place that each symbol or sequence would have if they were sorted."""
-    try:
-        order = sorted(range(len(symbols)), key=symbols.__getitem__)
-    except TypeError:  # Pairs across two streams may have both ints and str.
-        order = sorted(range(len(symbols)), key=lambda i: (type(symbols[i]) is str, symbols[i]))
-    places = np.empty(len(symbols), np.int64)
-    places[order] = np.arange(len(symbols))
-    return places
 
 
 def heaviest(rows: Ints, weights: Floats | Ints, limit: int) -> Ints:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from atomese.statistics.count_links import DIRECTIONS, Direction
 from atomese.statistics.formulas import TransitionCounts
-from atomese.statistics.text_ngrams import Ngrams
+from atomese.statistics.readers.links import DIRECTIONS, Direction
 from atomese.support.arrays import Flags, Floats, Ints, ints
 from atomese.text.encoded import Encoded
+from atomese.text.ngrams import Ngrams
 
 BLENDED_MEASURES = ("blended_branching", "ending", "cohesion")
 

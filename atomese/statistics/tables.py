@@ -1,4 +1,4 @@
-"""`contexts`: the statistics of every context at once."""
+"""The statistics of every context at once: `contexts` and `transition_counts`."""
 
 from __future__ import annotations
 
@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from atomese.atoms.alphabet import symbols_named
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
-from atomese.statistics.count_links import DIRECTIONS
-from atomese.statistics.count_sources import CountSource
 from atomese.statistics.docs import statistic
 from atomese.statistics.formulas import check_prune, measure_of
-from atomese.statistics.ranking import places_in_order
 from atomese.statistics.readers import Contexts, counts_of
-from atomese.support.checks import integer
+from atomese.statistics.readers.links import DIRECTIONS, Direction
+from atomese.statistics.readers.sources import CountSource
+from atomese.support.arrays import group, places_in_order
+from atomese.support.checks import integer, one_of
 
 _MEASURES = ("freedom", "branching_entropy", "entropy", "weighted_entropy")
 
@@ -75,3 +76,54 @@ def contexts(
     # A node that only a stream or a learner added is no context.
     seen = columns["count"] | columns["forward_freedom"] | columns["backward_freedom"] != 0
     return Table(columns) if seen.all() else Table(columns)[seen]
+
+
+@statistic
+def transition_counts(
+    space: CountSource,
+    n: int = 1,
+    *,
+    direction: Direction = "forward",
+    level: AtomType | None = None,
+) -> Table:
+    """Tabulate how often each token was seen next to each context of one length.
+
+    Parameters
+    ----------
+    %(space)s
+    %(n)s
+    %(direction)s
+    %(level)s
+
+    Returns
+    -------
+    Table
+        The columns "context", "token" and "count", commonest first.
+
+    Raises
+    ------
+    %(unobserved)s
+
+    Examples
+    --------
+    >>> list(transition_counts(AtomSpace().add_stream("ababac"), n=2))
+    [('ab', 'a', 2), ('ba', 'b', 1), ('ba', 'c', 1)]
+    """
+    n, direction = integer("n", n, 1, 2**20), one_of("direction", direction, DIRECTIONS)
+    reader = counts_of(space, level, n + 1)
+    found: Contexts
+    found, contexts = reader.contexts(n)
+    (rows, counts, _), steps = reader.transitions(found, direction)
+    numbers = reader.tokens_of(steps, direction)
+    tokens = group(numbers)
+    symbols = symbols_named(reader.names(numbers[tokens.firsts]), reader.level)
+    order = np.lexsort(
+        (places_in_order(symbols)[tokens.ids], places_in_order(contexts)[rows], -counts)
+    )
+    return Table(
+        {
+            "context": [contexts[row] for row in rows[order].tolist()],
+            "token": [symbols[token] for token in tokens.ids[order].tolist()],
+            "count": counts[order],
+        }
+    )

@@ -12,11 +12,10 @@ from atomese.atoms.access import InSpace, reading
 from atomese.atoms.alphabet import is_numeric, level_for
 from atomese.atoms.settings import settings_of
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, Token, check_level
+from atomese.atoms.types import AtomType, Token, Word, check_level
 from atomese.errors import AtomeseValueError
 from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.levels import usual_level
 from atomese.streams.index.selection import Selection, selection_of
 from atomese.streams.listings import Streams
 from atomese.streams.stream import Stream
@@ -158,3 +157,10 @@ def streams_text(streams: CountSource, level: AtomType | None = None) -> Encoded
     symbols = group(tokens)
     names = store.names(tokens[symbols.firsts].astype(np.int64))
     return Encoded(level, names, symbols.ids, bounds).countable()
+
+
+def usual_level(space: object) -> AtomType:
+    """Return Token for a space; for a tokenizer, Word if it has words, or else its own level."""
+    if isinstance(space, SpaceOwner) and Word in space.space.settings:
+        return Word
+    return getattr(space, "level", Token)

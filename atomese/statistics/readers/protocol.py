@@ -14,8 +14,8 @@ from atomese.atoms.types import AtomType
 from atomese.display.printing import preview
 from atomese.display.tables import Table, Tabular
 from atomese.statistics.formulas import TransitionCounts, measure_of
-from atomese.statistics.sequence_names import as_given
 from atomese.support.arrays import Ints, ints
+from atomese.text.sequence_names import as_given
 
 
 class NeighbourCounts(Tabular, Counter[Any]):
