@@ -22,14 +22,16 @@ from atomese.display import html
 from atomese.display.html import Shown
 from atomese.display.printing import clip, counted, preview
 from atomese.errors import AtomeseValueError
-from atomese.spaces import merging, query_methods, stream_methods
+from atomese.spaces import merging
 from atomese.spaces.changes import Changes, changes_of
+from atomese.spaces.methods import SPACE_DOCS
+from atomese.spaces.parts import copy_part
+from atomese.spaces.query_methods import QueryMethods
+from atomese.spaces.stream_methods import StreamMethods
 from atomese.storage import frames
 from atomese.storage.flat_columns import flatten_store, restore
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
-from atomese.streams.concordance import OCCURRENCE_DOCS
-from atomese.streams.listings import Streams
 from atomese.support.arrays import Ints, ints
 from atomese.support.checks import instance, items, ordered
 from atomese.support.docstrings import fill_docstring
@@ -40,21 +42,8 @@ T = TypeVar("T")
 _find_under_lock = reading(resolve.find)
 
 
-SPACE_DOCS = {
-    "term": """
-        term : Term
-            A term such as ``Token("a")``, or an atom of any space.""",
-    "level": """
-        level : AtomType, default Token
-            The type of the symbols: `Token` for characters, `Word`, or a subtype of `Token`.""",
-    "recursive": """
-        recursive : bool, default False
-            Whether to remove also the links that hold what is removed, at any depth.""",
-}
-
-
-@fill_docstring(SPACE_DOCS | OCCURRENCE_DOCS | stream_methods.STREAM_DOCS)
-class AtomSpace(Shown):
+@fill_docstring(SPACE_DOCS)
+class AtomSpace(QueryMethods, StreamMethods, Shown):
     """A set of unique atoms, with their counts, values and incoming sets.
 
     A new space is empty. ``term in space``, ``space[term]``, ``len(space)`` and iteration work as
@@ -363,14 +352,17 @@ class AtomSpace(Shown):
         if not (isinstance(atoms, Term) and store.remove_if_unheld(self._find(atoms))):
             self._remove(_listed("atoms", atoms, items), recursive)
 
+    def _ids_of(self, atoms: Term | Sequence[Term]) -> Ints:
+        """Return the ids of atoms that must be in the space. Call this under `reading`."""
+        if isinstance(atoms, AtomArray) and atoms._store is self._store:
+            return atoms._current_ids()
+        terms = [atoms] if isinstance(atoms, Term) else atoms
+        return ints([resolve.require(self._store, term) for term in terms])
+
     @writing
     def _remove(self, atoms: Term | Sequence[Term], recursive: bool) -> None:
         store = self._store
-        if isinstance(atoms, AtomArray) and atoms._store is store:
-            ids = atoms._current_ids()
-        else:
-            terms = [atoms] if isinstance(atoms, Term) else atoms
-            ids = ints([resolve.require(store, term) for term in terms])
+        ids = self._ids_of(atoms)
         holders = store.holders(ids, deep=recursive)
         if len(holders) and not recursive:
             members = store.members(holders)[0]
@@ -382,28 +374,9 @@ class AtomSpace(Shown):
             )
         store.remove(np.concatenate([ids, holders]))
 
-    add_stream = stream_methods.add_stream
-
-    add_streams = stream_methods.add_streams
-
-    add_events = stream_methods.add_events
-
-    stream = stream_methods.stream
-
-    @property
-    def streams(self) -> Streams:
-        """The streams, as a live mapping from their names. It also takes an int or a slice."""
-        return Streams(self)
-
-    remove_stream = stream_methods.remove_stream
-
-    occurrences = stream_methods.occurrences
-
-    # An atom reaches these through its space, since arrays and streams are built on atoms.
-    _array_of = array_of
-    _token_of = staticmethod(stream_methods.token_of)
-    _stream_of = staticmethod(stream_methods.stream_of)
-    _time_of = staticmethod(stream_methods.time_of)
+    def _array_of(self, ids: Ints) -> AtomArray:
+        """Make an array for an atom, whose own module cannot import arrays."""
+        return array_of(self, ids)
 
     @property
     @reading
@@ -418,24 +391,64 @@ class AtomSpace(Shown):
         """A dict from each observed level to the `Settings` with which it was counted."""
         return all_settings(self._store)
 
-    @reading
-    def copy(self) -> AtomSpace:
-        """Copy the space, with its counts, values, streams and settings.
+    def copy(self, atoms: Term | Iterable[Term] | None = None) -> AtomSpace:
+        """Copy the space, or a part of it, with its counts, values, streams and settings.
+
+        Parameters
+        ----------
+        atoms : Term or iterable of Term, optional
+            The atoms to copy, which come with their members at any depth. A position of a stream
+            brings its token, its stream's name, and the step from the position before if that is
+            copied too. By default the whole space is copied.
 
         Returns
         -------
         AtomSpace
             An independent space, in which removed atoms take no room. To try out a change, `frame`
             is cheaper.
+
+        Raises
+        ------
+        AtomeseKeyError
+            If one of the atoms is not in the space.
+
+        Examples
+        --------
+        >>> space = AtomSpace()
+        >>> links = space.add_links(ListLink, map(Word, "ab"), map(Word, "bc"))
+        >>> links.increment([5, 7])
+        >>> part = space.copy(links[links.counts > 5])
+        >>> part.atoms(Word).names, part.atoms(ListLink).counts
+        (['b', 'c'], array([7]))
         """
+        if atoms is None:
+            return self._copy_whole()
+        return self._copy_listed(_listed("atoms", atoms, items))
+
+    @reading
+    def _copy_whole(self) -> AtomSpace:
         twin = AtomSpace()
         restore(twin._store, flatten_store(self._store))
         return twin
 
-    def __deepcopy__(self, memo: object) -> AtomSpace:
+    @reading
+    def _copy_listed(self, atoms: Term | Sequence[Term]) -> AtomSpace:
+        return self._copy_part(self._ids_of(atoms))[0]
+
+    @reading
+    def _copy_part(self, ids: Ints) -> tuple[AtomSpace, Ints]:
+        """Like `copy` for atoms that are in the space. Also return each one's id in the copy.
+
+        The ids are the same again after the copy has been pickled or saved.
+        """
+        twin = AtomSpace()
+        return twin, copy_part(twin._store, self._store, ids)
+
+    def __copy__(self) -> AtomSpace:
         return self.copy()
 
-    __copy__ = copy
+    def __deepcopy__(self, memo: object) -> AtomSpace:
+        return self.copy()
 
     def merge(self, other: AtomSpace | SpaceOwner) -> None:
         """Add all the atoms, counts, values and streams of another space to this one.
@@ -455,12 +468,6 @@ class AtomSpace(Shown):
         """
         source = other.space if isinstance(other, SpaceOwner) else other
         self._beside([instance("other", source, AtomSpace)], lambda: merging.merge(self, source))
-
-    match = query_methods.match
-
-    rewrite = query_methods.rewrite
-
-    saturate = query_methods.saturate
 
     def frame(self) -> Frame:
         """Start a trial version of this space, in constant time.

@@ -1,8 +1,9 @@
 """A store as flat columns without its removed atoms: what a copy and a snapshot are made from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,10 @@ from atomese.storage.codes import (
     TOKEN_LINK,
     UNORDERED,
 )
-from atomese.storage.positions import LABEL, STEP, Positions, atom_ids, split_ids
+from atomese.storage.positions import INSTANCE, LABEL, STEP, Positions, atom_ids, split_ids
 from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
-from atomese.support.arrays import Flags, Ints, ints, offsets_of
+from atomese.support.arrays import Flags, Ints, among, among_sorted, distinct, ints, offsets_of
 
 _BLOCK = 1 << 20
 
@@ -50,81 +51,146 @@ class FlatColumns:
     metadata: dict[str, Any]
 
 
-@reading
-def flatten_store(store: Store) -> FlatColumns:
-    """Use the result under the same lock: its counts may be the store's own."""
-    table, positions = store._table, store._positions
-    size, runs = table.size, _KeptRuns.of(positions)
-    streams, indexes = positions.segments.places(runs.starts)
-    tokens = positions.tokens.read(runs.starts, runs.lengths).view(np.uint32)
-    kept = store._alive[:size].copy()
-    kept[tokens] = kept[streams] = True  # They spell the names of instances.
-
-    types, sizes = table.types[:size], np.diff(table.offsets[: size + 1])
-    contents, counts = table.words[: table.offsets[size]], store._count_column[:size]
-    counted = positions.counts.nonzero() + FIRST_COMPUTED
-    absent = np.concatenate([(kept & ~store._alive[:size]).nonzero()[0], runs.absent])
-    renumber = _Renumbering(kept, runs, positions.size)
-    if renumber.moves:
-        contents = contents[np.repeat(kept, sizes)]
-        types, sizes, counts = types[kept], sizes[kept], counts[kept]
-        members = np.repeat(types & LINK != 0, sizes)
-        contents[members] = renumber(contents[members])
-    columns = (
-        types, sizes, contents, counts,
-        renumber(streams), indexes, runs.lengths, renumber(tokens),
-        renumber(counted), store.counts(counted), renumber(absent),
-    )  # fmt: skip
-    valued = renumber(ints(list(store._values))).tolist()
-    return FlatColumns(
-        {name: np.asarray(c, COLUMNS[name]) for name, c in zip(COLUMNS, columns, strict=True)},
-        dict(zip(valued, map(store.values_of, store._values), strict=True)),
-        store.metadata,
-    )
+Renumber: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]
 
 
-class _KeptRuns(NamedTuple):
-    """The positions whose instance is in the space, as runs in order, and their removed links."""
+class _StoredAtoms(NamedTuple):
+    """The first four columns, with members under their old ids, and the removed atoms there."""
 
-    starts: Ints
-    lengths: Ints
+    types: NDArray[Any]
+    lengths: NDArray[Any]
+    contents: NDArray[Any]
+    counts: Ints
     absent: Ints
 
+
+@reading
+def flatten_store(store: Store) -> FlatColumns:
+    """Use the result under the same lock: its columns may be the store's own."""
+    table = store._table
+    positions = store._positions
+    runs = _KeptRuns.of_all(positions)
+    alive = store._alive[: table.size]
+    kept = alive.copy()
+    kept[runs.tokens] = True  # A token and a stream spell the names of instances, even if removed.
+    kept[runs.streams] = True
+    atoms = _StoredAtoms(
+        table.types[: table.size],
+        np.diff(table.offsets[: table.size + 1]),
+        table.words[: table.offsets[table.size]],
+        store._count_column[: table.size],
+        (kept & ~alive).nonzero()[0],
+    )
+    renumber: Renumber = np.asarray
+    if not (kept.all() and len(runs.tokens) == positions.size):
+        renumber = partial(_renumbered, offsets_of(kept).astype(np.uint32).take, runs)
+        contents = atoms.contents[np.repeat(kept, atoms.lengths)]
+        atoms = _StoredAtoms(
+            atoms.types[kept], atoms.lengths[kept], contents, atoms.counts[kept], atoms.absent
+        )
+        _renumber_members(atoms, renumber)
+    counted = positions.counts.nonzero() + FIRST_COMPUTED
+    columns = _columns(store, atoms, runs, counted, renumber)
+    return FlatColumns(columns, _values(store, store.valued_ids(), renumber), store.metadata)
+
+
+@reading
+def flatten_part(store: Store, ids: Ints) -> tuple[FlatColumns, Renumber]:
+    """Flatten some atoms, at a cost that follows their number, and return the map to their new ids.
+
+    The ids are in order, and include the members of every link among them.
+    """
+    computed = ids[ids >= FIRST_COMPUTED]
+    at, roles = split_ids(computed)
+    runs = _KeptRuns.of_some(
+        store._positions, at[roles == INSTANCE], lambda atoms: among_sorted(atoms, computed)
+    )
+    stored = distinct(np.concatenate([ids[ids < FIRST_COMPUTED], runs.tokens, runs.streams]))
+    is_wanted = among_sorted(stored, ids)
+    contents, bounds = store._table.contents(stored)
+    counts = store.counts(stored) * is_wanted
+    atoms = _StoredAtoms(store.types(stored), np.diff(bounds), contents, counts, stored[~is_wanted])
+    renumber = partial(_renumbered, stored.searchsorted, runs)
+    _renumber_members(atoms, renumber)
+    columns = _columns(store, atoms, runs, computed[store.counts(computed) != 0], renumber)
+    valued = ids[among(ids, store.valued_ids())]
+    return FlatColumns(columns, _values(store, valued, renumber), {}), renumber
+
+
+def _values(store: Store, valued: Ints, renumber: Renumber) -> dict[int, Mapping[Any, Any]]:
+    return dict(zip(renumber(valued).tolist(), map(store.values_of, valued.tolist()), strict=True))
+
+
+def _columns(
+    store: Store, atoms: _StoredAtoms, runs: "_KeptRuns", counted: Ints, renumber: Renumber
+) -> dict[str, NDArray[Any]]:
+    columns = {
+        "types": atoms.types,
+        "lengths": atoms.lengths,
+        "contents": atoms.contents,
+        "counts": atoms.counts,
+        "segment_streams": renumber(runs.streams),
+        "segment_indexes": runs.indexes,
+        "segment_lengths": runs.lengths,
+        "tokens": renumber(runs.tokens),
+        "counted_ids": renumber(counted),
+        "counted_counts": store.counts(counted),
+        "absent": renumber(np.concatenate([atoms.absent, runs.absent])),
+    }
+    return {name: np.asarray(column, COLUMNS[name]) for name, column in columns.items()}
+
+
+class _KeptRuns:
+    """The positions whose instance is kept, as runs in order, and the links that they lack."""
+
+    def __init__(self, positions: Positions, starts: Ints, lengths: Ints, absent: Ints) -> None:
+        order = starts.argsort(kind="stable")
+        self.starts = starts[order]
+        self.lengths = lengths[order]
+        self.absent = absent
+        self.streams, self.indexes = positions.segments.places(self.starts)
+        self.tokens = positions.tokens.read(self.starts, self.lengths).view(np.uint32)
+
     @classmethod
-    def of(cls, positions: Positions) -> "_KeptRuns":
-        segments, rows = positions.segments, positions.edited.items()
-        whole = [*positions.plain, *(stream for stream, row in rows if row.is_whole)]
+    def of_all(cls, positions: Positions) -> "_KeptRuns":
+        """Take a whole row by its segments, and only a row with holes position by position."""
+        edited = positions.edited.items()
+        whole = [*positions.plain, *(stream for stream, row in edited if row.is_whole)]
         starts, lengths, _ = positions.runs(ints(whole))
-        at = positions.of_streams(ints([stream for stream, row in rows if not row.is_whole]))[0]
-        at = at[positions.alive[3 * at]]
-        previous = segments.previous(at)
-        is_led_to = (previous != MISSING) & positions.alive[3 * previous.clip(0)]
+        at = positions.of_streams(ints([stream for stream, row in edited if not row.is_whole]))[0]
+        rest = cls.of_some(
+            positions,
+            at[positions.alive[3 * at]],
+            lambda atoms: positions.alive[atoms - FIRST_COMPUTED],
+        )
+        starts = np.append(starts, rest.starts)
+        return cls(positions, starts, np.append(lengths, rest.lengths), rest.absent)
+
+    @classmethod
+    def of_some(
+        cls, positions: Positions, at: Ints, are_kept: Callable[[Ints], Flags]
+    ) -> "_KeptRuns":
+        previous = positions.segments.previous(at)
+        is_led_to = (previous != MISSING) & are_kept(atom_ids(previous.clip(0), INSTANCE))
         links = np.concatenate([atom_ids(at, LABEL), atom_ids(at[is_led_to], STEP)])
         firsts = (~is_led_to | (previous != at - 1)).nonzero()[0]
-        starts = np.append(starts, at[firsts])
-        lengths = np.append(lengths, np.diff(firsts, append=len(at)))
-        order = starts.argsort(kind="stable")
-        return cls(starts[order], lengths[order], links[~positions.alive[links - FIRST_COMPUTED]])
+        return cls(positions, at[firsts], np.diff(firsts, append=len(at)), links[~are_kept(links)])
 
 
-class _Renumbering:
-    """Closes the holes among ids. It keeps their order, and so that of unordered links."""
+def _renumbered(renumber_stored: Renumber, runs: _KeptRuns, ids: NDArray[Any]) -> NDArray[Any]:
+    """Close the holes among ids. That keeps their order, and so that of unordered links."""
+    moved = ids.astype(np.uint32)
+    computed = ids >= FIRST_COMPUTED
+    at, roles = split_ids(ints(ids[computed]))
+    run = runs.starts.searchsorted(at, "right") - 1
+    moved[~computed] = renumber_stored(ids[~computed])
+    moved[computed] = atom_ids(offsets_of(runs.lengths)[run] + at - runs.starts[run], roles)
+    return moved
 
-    def __init__(self, atoms: Flags, runs: _KeptRuns, positions: int) -> None:
-        self._starts, self._moved_starts = runs.starts, offsets_of(runs.lengths)
-        self.moves = not (atoms.all() and self._moved_starts[-1] == positions)
-        if self.moves:
-            self._atoms = offsets_of(atoms).astype(np.uint32)
 
-    def __call__(self, ids: NDArray[Any]) -> NDArray[Any]:
-        if not self.moves:
-            return ids
-        moved, computed = ids.astype(np.uint32), ids >= FIRST_COMPUTED
-        at, roles = split_ids(ints(ids[computed]))
-        runs = self._starts.searchsorted(at, "right") - 1
-        moved[~computed] = self._atoms[ids[~computed]]
-        moved[computed] = atom_ids(self._moved_starts[runs] + at - self._starts[runs], roles)
-        return moved
+def _renumber_members(atoms: _StoredAtoms, renumber: Renumber) -> None:
+    is_member = np.repeat(atoms.types & LINK != 0, atoms.lengths)
+    atoms.contents[is_member] = renumber(atoms.contents[is_member])
 
 
 def _require(holds: Any, fault: str) -> None:

@@ -13,7 +13,6 @@ from atomese import (
     TokenInstance,
     TokenLink,
 )
-from atomese.spaces.stream_methods import stream_of, time_of, token_of
 from atomese.streams import linked
 
 
@@ -83,12 +82,12 @@ def test_an_instance_knows_its_token_stream_and_time():
     space.remove(stream[0], recursive=True)
     mine = space.add(TokenInstance("mine"))
     with refused(ValueError, "no TokenLink"):
-        token_of(mine)
+        _ = mine.token
     with refused(ValueError, "0 streams"):
-        stream_of(mine)
+        _ = mine.stream
     space.add(TokenLink(mine, Token("d"))), space.add(step(stream[-1], mine))
     mine.values["time"] = 9
-    assert [(token_of(each).name, time_of(each), stream_of(each)) for each in stream] == [
+    assert [(each.token.name, each.time, each.stream) for each in stream] == [
         ("b", 6, stream),
         ("c", 7, stream),
         ("d", 9, stream),
