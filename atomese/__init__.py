@@ -14,7 +14,7 @@ Count text       `read_corpus`, `observe`, `observe_files`, `prune`
 Measure          `freedom`, `successors`, `branching_entropy`, `pair_counts`, `contexts`
 Learn words      `learn`, `learn_morphemes`, `FreedomTokenizer`, `search`, `boundary_score`
 Predict          `LanguageModel`, `repeats`
-Learn grammar    `learn_grammar`, `word_classes`, `parse`
+Learn grammar    `learn_grammar`, `word_classes`, `parse`, `references`
 Work with time   `EventBuffer`, `Quantiser`, `cross_pairs`, `scenes`
 Save and export  `AtomSpace.save`, `to_sexpr`, `to_networkx`, `to_sparse`, `to_hif`, `explore`
 ================ ================================================================================
@@ -66,6 +66,7 @@ from atomese.learning.grammar import Grammar, Parser, learn_grammar, parse, word
 from atomese.learning.kolonin import FreedomTokenizer
 from atomese.learning.prediction import LanguageModel
 from atomese.learning.programs import ProgramTokenizer, search
+from atomese.learning.pronouns import references
 from atomese.learning.scoring import bag_score, boundary_score, span_score
 from atomese.learning.temporal import (
     EventBuffer,
@@ -175,6 +176,7 @@ __all__ = [
     "prune",
     "read_corpus",
     "read_sexpr",
+    "references",
     "repeats",
     "scenes",
     "search",

@@ -1,0 +1,137 @@
+"""`references`: from sentences and groups of pronouns to a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from atomese.atoms.access import reading
+from atomese.atoms.atom_array import AtomArray
+from atomese.atoms.types import Word
+from atomese.errors import AtomeseValueError
+from atomese.learning.pronouns.candidates import WEIGHTS, Candidates
+from atomese.learning.pronouns.result import References
+from atomese.learning.pronouns.text import Text
+from atomese.spaces.owners import SpaceOwner
+from atomese.streams.listings import Streams
+from atomese.streams.stream import Stream
+from atomese.support.arrays import Ints, ints
+from atomese.support.checks import instance, items, ordered, wrong_type
+from atomese.text.encoded import lower
+
+_COLUMNS = "position", "pronoun", "referent_position", "referent", "share"
+_SENTENCES = "lists of words, or streams (tokenizer.add_text makes those from text)"
+
+
+def references(
+    sentences: Iterable[Sequence[str] | Stream] | Stream | SpaceOwner,
+    pronouns: Iterable[Iterable[str]],
+) -> References:
+    """Find what each pronoun of a text stands for, by learning from that text alone.
+
+    Names are known by their capitals, and nouns by the words that they follow. Which names go with
+    which group of pronouns is learned, so give a whole book rather than a page.
+
+    Parameters
+    ----------
+    sentences : iterable of lists of str, streams, or a tokenizer
+        The sentences in order, with their case and their punctuation. A tokenizer stands for the
+        text that it has stored.
+    pronouns : iterable of lists of str
+        Groups of pronouns, in any case. The words of one group can stand for the same thing.
+
+    Returns
+    -------
+    References
+        A table with a row for each pronoun. Its `add_links` stores the rows in the graph.
+
+    Examples
+    --------
+    >>> text = ["Then Anne came in .", "She sat down , and Tom smiled .", "He knew her ."]
+    >>> found = references([each.split() for each in text], [["he", "him"], ["she", "her"]])
+    >>> found["pronoun"], found["referent"]
+    (['She', 'He', 'her'], ['Anne', 'Tom', 'Anne'])
+    """
+    group_of = _groups(pronouns)
+    listed = _listed(sentences)
+    instances = None
+    if listed and all(isinstance(each, Stream) for each in listed):
+        instances, written = _stored_words(listed[0].space, listed)
+    else:
+        listed = [_words(each) for each in listed]
+        written = list(chain.from_iterable(listed))
+    rows = list(_rows(written, ints([len(each) for each in listed]), group_of))
+    columns: dict[str, Any] = {name: [row[i] for row in rows] for i, name in enumerate(_COLUMNS)}
+    columns["position"] = ints(columns["position"])
+    columns["share"] = np.array(columns["share"], np.float64)
+    return References(columns, instances)
+
+
+def _rows(written: list[str], lengths: Ints, group_of: dict[str, int]) -> Iterator[tuple[Any, ...]]:
+    if not written:
+        return
+    text = Text(written, lengths, group_of)
+    if not text.is_pronoun.any():
+        return
+    candidates = Candidates(text)
+    mentions = candidates.mentions
+    positions = mentions.positions[candidates.pronouns].tolist()
+    for position, (mention, share) in zip(positions, candidates.resolved(WEIGHTS), strict=True):
+        if mention is None:
+            yield position, written[position], None, None, share
+        else:
+            referent_position = mentions.positions.item(mention)
+            yield position, written[position], referent_position, mentions.labels[mention], share
+
+
+def _groups(pronouns: Iterable[Iterable[str]]) -> dict[str, int]:
+    """Number the group of each lowercased pronoun."""
+    wanted = 'groups of words, such as [["he", "him"], ["she", "her"]]'
+    group_of: dict[str, int] = {}
+    for number, group in enumerate(items("pronouns", pronouns, wanted)):
+        for word in items("each group of pronouns", group, "a list of words"):
+            name = lower(instance("a pronoun", word, str), Word)
+            if group_of.setdefault(name, number) != number:
+                raise AtomeseValueError(
+                    f"{word!r} is in two groups of pronouns; leave it out of one, or join the two"
+                )
+    if not group_of:
+        raise AtomeseValueError(f"pronouns is empty; pass {wanted}")
+    return group_of
+
+
+def _listed(sentences: Any) -> list[Any]:
+    if isinstance(sentences, SpaceOwner):
+        sentences = sentences.space.streams
+        if not len(sentences):
+            raise AtomeseValueError("the tokenizer has no stored text; add_text stores some")
+    if isinstance(sentences, Stream):
+        return [sentences]
+    if isinstance(sentences, Streams):
+        return list(sentences.values())
+    return list(ordered("sentences", sentences, _SENTENCES))
+
+
+def _words(sentence: Any) -> list[str]:
+    """Take a list of words, or the words of a treebank's sentence."""
+    words = list(ordered("each sentence", getattr(sentence, "words", sentence), _SENTENCES))
+    for word in words:
+        if not isinstance(word, str):
+            raise wrong_type("each word", "a str", word)
+    return words
+
+
+@reading
+def _stored_words(space: Any, streams: list[Stream]) -> tuple[AtomArray, list[str]]:
+    """Return the instances of some streams, and the word at each as it was written."""
+    if any(each.space is not space for each in streams):
+        raise AtomeseValueError("the streams must all be in one space")
+    ids = np.concatenate([each.instances()._ids for each in streams])
+    names = chain.from_iterable(each._names() for each in streams)
+    spellings, codes = space._store.coded_column("word", ids)
+    written = [
+        spellings[code] if code >= 0 else name
+        for name, code in zip(names, codes.tolist(), strict=True)
+    ]
+    return AtomArray(space, ids), written
