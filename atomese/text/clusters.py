@@ -51,6 +51,8 @@ def inside_clusters(points: Codes, joining: Flags) -> Flags:
     near[:-1] |= joining[1:]
     places = near.nonzero()[0]
     near[places[_ends(_CLUSTER.findall(text_of(points[places])))]] = False
+    # The search saw distant places side by side, and may have taken a CR and an LF for a cluster.
+    near[:-1] &= joining[:-1] | joining[1:]
     return near
 
 

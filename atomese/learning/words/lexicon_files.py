@@ -21,11 +21,15 @@ HEADER = ("word", "count")
 _DELIMITERS = {".csv": ",;\t", ".tsv": "\t"}
 _FORMULA = re.compile(r"'*[=+\-@]")  # A spreadsheet would run this, unless a quote comes first.
 _COUNT_AFTER = re.compile(
-    r"(?P<word>.*?[^\s,;])(?:\s++|(?<!\d)[,;]\s*+)\d+(?:\.\d+)?(?:[\s,;]++[A-Za-z]+)?"
+    r"(?P<word>.*?[^\s,;])(?:\s++|(?<!\d)[,;]\s*+)"
+    r"(?P<count>\d+(?:\.\d+)?)(?:[\s,;]++[A-Za-z]+)?"
 )
-_COUNT_BEFORE = re.compile(r"\d+\s++(?P<word>\S+)")
+_COUNT_BEFORE = re.compile(r"(?P<count>\d+)\s++(?P<word>\S+)")
 _NOTES = re.compile(r"(?P<word>\S+)(?:\s++\d+)?(?:\s++[a-z]{1,4})?")
-_SURE_LINES = 5  # Fewer could all be entries such as `Route 66`.
+# Entries such as `Route 66` end in numbers too. A list of counts has one on every line, and gives
+# no word twice. It must also be this long if it is sorted by count, and this long if it is not.
+_SURE_SORTED_LINES = 5
+_SURE_LINES = 50
 
 
 def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
@@ -48,7 +52,8 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
     Raises
     ------
     AtomeseValueError
-        If a table is not well formed, or the numbers of a short list could be counts or words.
+        If a table is not well formed, or the numbers in a plain list could be counts or parts of
+        the entries, as in `catch 22`.
 
     Examples
     --------
@@ -66,7 +71,7 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
             raise AtomeseValueError(f"{file} is not a well-formed table: {error}") from None
         rows = [[c.removeprefix("'") if _FORMULA.match(c) else c for c in row] for row in rows]
     else:
-        rows = _plain_rows([line.strip() for line in lines], file)
+        rows = _plain_rows(lines, file)
     first = column = 0
     for number, row in enumerate(rows[:10]):  # A title may stand above the header.
         cells = [cell.strip().lower() for cell in row]
@@ -80,24 +85,43 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
     return [word for row in rows[first:] if (word := "".join(row[column : column + 1]).strip())]
 
 
-def _plain_rows(lines: list[str], file: Path) -> list[list[str]]:
+def _plain_rows(written: list[str], file: Path) -> list[list[str]]:
     """Part lines at tabs. A space is within a word, unless most lines have a count after one."""
+    lines = [line.strip() for line in written]
     if any("\t" in line for line in lines):
         return [line.split("\t") for line in lines]
     for pattern in (_COUNT_AFTER, _COUNT_BEFORE):
-        counted = [found for line in lines if (found := pattern.fullmatch(line))]
+        matches = list(map(pattern.fullmatch, lines))
+        counted = list(filter(None, matches))
         if 2 * len(counted) <= len(lines):
             continue
-        if len(counted) < _SURE_LINES and not any(UNSPACED.search(m["word"]) for m in counted):
+        has_header = set(re.split(r"[\s,;]+", lines[0].lower())[:2]) == set(HEADER)
+        is_from_uniq = pattern is _COUNT_BEFORE and all(line[0] == " " for line in written)
+        if not (has_header or is_from_uniq or _are_counts(counted, len(lines))):
             raise AtomeseValueError(
                 f"in {file}, {counted[0][0][:40]!r} could be one entry, or a word and its count; "
-                "put a tab before a count, or save the entries as a .csv file"
+                "if the numbers are counts, make `word count` the first line, and if they belong "
+                "to the entries, save the list as a .csv file"
             )
-        lines = [found["word"] if (found := pattern.fullmatch(line)) else line for line in lines]
-        if lines[0].lower().replace(",", " ").replace(";", " ").split()[:2] == list(HEADER):
+        lines = [
+            match["word"] if match else line for match, line in zip(matches, lines, strict=True)
+        ]
+        if has_header:
             del lines[0]
         break
     return [[_without_notes(line)] for line in lines]
+
+
+def _are_counts(counted: list[re.Match[str]], lines: int) -> bool:
+    """Tell whether the numbers beside the words of a list can only be their counts."""
+    words = [match["word"] for match in counted]
+    if 2 * sum(bool(UNSPACED.search(word)) for word in words) > len(words):
+        return True  # Such a script has no space within an entry.
+    if len(set(words)) < lines:
+        return False
+    counts = [float(match["count"]) for match in counted]
+    is_sorted = counts == sorted(counts, reverse=True)
+    return lines >= (_SURE_SORTED_LINES if is_sorted else _SURE_LINES)
 
 
 def _without_notes(line: str) -> str:

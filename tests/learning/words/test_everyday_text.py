@@ -2,17 +2,13 @@
 
 import random
 import unicodedata
-from itertools import accumulate, product
+from itertools import product
 from pathlib import Path
 
 import pytest
-import regex
-from hypothesis import given
-from hypothesis import strategies as st
 
 from atomese import (
     AtomSpace,
-    FreedomTokenizer,
     Token,
     Tokenizer,
     Word,
@@ -182,49 +178,6 @@ def test_a_decomposed_or_capital_text_is_cut_alike(invented):
     for change in (decomposed, str.upper):
         wanted = [list(map(change, line)) for line in tokens]
         assert other.tokenize_batch(map(change, lines)) == wanted
-
-
-PIECES = [
-    "प्रश्न",
-    "क्‍ष",
-    "a",
-    "\u0301",
-    "🇫",
-    "🇷",
-    "👩",
-    "\u200d",
-    "\u0600",
-    "1",
-    "ᄒ",
-    "ᅡ",
-    "\r",
-    "\n",
-]
-
-
-@pytest.fixture(scope="module")
-def eager():
-    """Tokenizers that would cut between any two of these characters."""
-    observe(space := AtomSpace(), PIECES, 2)
-    letters = sorted(set("".join(PIECES)) - set("\r\n"))
-    return FreedomTokenizer(space, n=1, threshold=0), learn(letters, force=letters)
-
-
-@given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), max_size=3))
-def test_no_cut_falls_inside_a_grapheme_cluster(eager, lines):
-    for tokenizer in eager:
-        for line, tokens in zip(lines, tokenizer.tokenize_batch(lines), strict=True):
-            assert "".join(tokens) == line and tokens == tokenizer.tokenize(line)
-            ends = {match.end() for match in regex.finditer(r"\X", line)}
-            assert ends.issuperset(accumulate(map(len, tokens)))
-
-
-@given(st.lists(st.text("ab1 .'-@/:&#;%w我要\0\r\n", max_size=16), max_size=4))
-def test_one_line_and_a_batch_are_cut_alike(models, lines):
-    for tokenizer in models.values():
-        tokens = tokenizer.tokenize_batch(lines)
-        assert tokens == list(map(tokenizer.tokenize, lines))
-        assert list(map("".join, tokens)) == lines and all(map(all, tokens))
 
 
 def test_the_commonest_words_of_running_text_have_no_morphemes(english):

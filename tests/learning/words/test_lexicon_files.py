@@ -40,6 +40,27 @@ def test_a_number_may_be_part_of_an_entry(tmp_path):
         read(tmp_path, "route 66")
 
 
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "terminal 5|catch 22|studio 54|boeing 747|area 51|new york",
+        "terminal 5|catch 22|studio 54|boeing 747|area 51|route 66",
+        "windows 11|windows 10|windows 8|windows 7|apollo 1",
+        "7 eleven|10 downing|50 cent|30 rock|12 monkeys",
+        "terminal 5|catch 22|北京 2008",
+    ],
+)
+def test_numbers_that_may_belong_to_the_entries_are_never_dropped(tmp_path, entries):
+    with refused(ValueError, "could be one entry"):
+        read(tmp_path, entries.replace("|", "\n"))
+    (tmp_path / "words.csv").write_text(entries.replace("|", "\n"), encoding="utf-8")
+    assert read_lexicon(tmp_path / "words.csv") == entries.split("|")
+
+
+def test_a_header_says_that_numbers_are_counts(tmp_path):
+    assert read(tmp_path, "word count\nterminal 5\ncatch 22") == ["terminal", "catch"]
+
+
 def test_a_lexicon_is_compressed_by_its_name(tmp_path):
     learn("a b a").save_lexicon(tmp_path / "words.csv.gz")
     assert read_lexicon(tmp_path / "words.csv.gz") == ["a", "b"]

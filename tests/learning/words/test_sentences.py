@@ -69,6 +69,41 @@ def test_sentences(novel, wanted):
     assert_cut(novel, wanted)
 
 
+@pytest.mark.parametrize(
+    "markers",
+    ["1. 2. 3.", "I. II. III.", "iii. iv. v.", "a. b. c.", "A. B. C.", "a) b) c)", "(a) (b) (c)",
+     "(i) (ii) (iii)", "(1) (2) (3)", "h) i) j)", "а) б) в)", "1. a) b) 2."],
+)  # fmt: skip
+@pytest.mark.parametrize("item", ["Feed the cat.", "feed the cat", "feed the\n cat,"])
+def test_each_item_of_a_list_is_a_sentence(novel, markers, item):
+    items = [f"{marker} {item}" for marker in markers.split()]
+    assert_cut(novel, "\n|".join(["We have to do this:", *items]))
+    assert_cut(novel, "\n\n|".join(items))
+    if item.endswith(".") and len(items) == 3:
+        assert_cut(novel, " |".join(items))
+
+
+def test_initials_at_the_starts_of_lines_are_no_list(novel):
+    assert_cut(novel, "We met Bell and\nJ. Ford with\nR. Dain there.")
+
+
+@pytest.mark.parametrize("quotes", ['"{}"', "“{}”", "'{}'"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_dozen_sentences_are_enough(quotes, seed):
+    pick = random.Random(seed).choice
+    plain = [
+        f"{pick(['We', 'I', 'She'])} {pick(['fed a', 'saw the'])} {pick(['dog', 'cat', 'goat'])}."
+        for _ in range(40)
+    ]
+    tokenizer = learn(quotes.format(line) if i % 2 else line for i, line in enumerate(plain))
+    assert_cut(tokenizer, "We fed a dog. |" + quotes.format("I saw the cat."))
+    assert tokenizer.words("a dog.") == ["a", "dog", "."]
+
+
+def test_a_quotation_may_follow_an_abbreviation(novel):
+    assert_cut(novel, 'We met some, e.g. "Moby" and Mrs. "Bell" there.')
+
+
 def test_abbreviations_of_single_letters():
     tokenizer = learn(["Он пришёл, т. е. приехал. Она ушла. Он спит."])
     assert_cut(tokenizer, "Это конец, т. е. финал. |Он ушёл.")

@@ -5,6 +5,8 @@ from itertools import pairwise
 
 import regex
 
+from atomese.learning.words.sentences.list_markers import numbered_lines
+
 _WIDEST_WRAP = 200  # Nobody wraps text at more columns.
 _SPARE_COLUMNS = 25  # A line that leaves this many unused was ended on purpose.
 
@@ -32,16 +34,27 @@ def _deliberate_breaks(text: str, start: int, stop: int) -> Iterator[int]:
     if len(starts) == 1:
         return
     lines = [text[a:b].rstrip() for a, b in pairwise([*starts, stop])]
+    items = _list_items(lines)
     wrappable = [line for line in lines if _first_unit(line) != line]
-    widths = {size: max(map(size, wrappable), default=0) for size in (len, _columns)}
-    is_list = sum(bool(_BULLET.match(line)) for line in lines) >= max(2, len(lines) / 3)
-    for at, (line, following) in zip(starts[1:], pairwise(lines), strict=True):
-        unit = _first_unit(following)
-        spare = min(width - size(line + unit) for size, width in widths.items())
-        is_unwrapped = widths[_columns] > _WIDEST_WRAP or spare >= _SPARE_COLUMNS
-        goes_on = following[:1].islower() or line.endswith(",")
-        if following and ((is_unwrapped and not goes_on) or (is_list and _BULLET.match(following))):
-            yield at
+    # Some programs wrap by characters, and others by columns.
+    most_characters = max(map(len, wrappable), default=0)
+    most_columns = max(map(_columns, wrappable), default=0)
+    for index, (line, following) in enumerate(pairwise(lines), 1):
+        if index in items:
+            yield starts[index]
+        elif following and not (following[0].islower() or line.endswith(",")):
+            longer = line + _first_unit(following)
+            spare = min(most_characters - len(longer), most_columns - _columns(longer))
+            if most_columns > _WIDEST_WRAP or spare >= _SPARE_COLUMNS:
+                yield starts[index]
+
+
+def _list_items(lines: list[str]) -> set[int]:
+    """Return the indexes of a paragraph's lines that begin an item of a list."""
+    bulleted = {index for index, line in enumerate(lines) if _BULLET.match(line)}
+    if len(bulleted) < max(2, len(lines) / 3):  # Wrapping may put a dash or a number first.
+        bulleted.clear()
+    return bulleted | numbered_lines(lines)
 
 
 def _columns(line: str) -> int:

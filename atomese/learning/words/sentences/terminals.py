@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from atomese.corpora.reading import UNSPACED
+from atomese.learning.words.sentences.list_markers import MARKER, comes_next
 from atomese.learning.words.sentences.periods import Periods
 from atomese.learning.words.sentences.usage import TERMINALS, first_word, last_word
 
@@ -36,33 +37,50 @@ _LOOSE_QUOTE = regex.compile(r'"\s+')
 _BARE_OPENING = regex.compile(r"\w\w\s++\K\p{Lu}\p{Ll}++(?=[,']?\w*+\s++\p{Ll})")
 _WORD = regex.compile(r"[\p{L}\p{N}]")
 _LAST_LETTER = regex.compile(r"(?r)[\p{L}\p{N}]")
-_LABEL = regex.compile(r"\W*+(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,4}|\p{Ll})")
+_LABEL = regex.compile(r"\W*+(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,6}|[ivx]{1,6}|[\p{Ll}\p{Lu}])")
 
 
 def terminal_ends(text: str, periods: Periods) -> Iterator[int]:
     """Yield where each sentence of a paragraph starts, but for the first."""
-    final = _LAST_LETTER.search(text)
-    start, opening = 0, _WORD.search(text)
+    last_letter = _LAST_LETTER.search(text)
+    first_letter = _WORD.search(text)  # Of the current sentence.
+    start = 0
     asides = _BRACKETED.finditer(text)
     aside = next(asides, None)
     for ending in _ENDING.finditer(text):
-        if not final or not opening or ending.end() > final.start():
+        at, end = ending.span()
+        if not last_letter or not first_letter or end > last_letter.start():
             return
-        at = ending.start()
         while aside and aside.end() <= at:
             aside = next(asides, None)
-        in_brackets = aside and opening.start() < aside.start() < at
-        if aside and in_brackets and (ending.end() < aside.end() or not ending["gap"]):
+        in_brackets = aside and first_letter.start() < aside.start() < at
+        if aside and in_brackets and (end < aside.end() or not ending["gap"]):
             continue
-        is_label = (
-            at - start < _REACH and ending["marks"] == "." and _LABEL.fullmatch(text, start, at)
-        )
-        if opening.start() < at and not is_label and _ends_sentence(text, ending, periods):
-            end = ending.end()
-            if (loose := _LOOSE_QUOTE.match(text, end)) and text.count('"', start, end) % 2:
-                end = loose.end()
-            start, opening = end, _WORD.search(text, end)
+        if at <= first_letter.start() or _ends_label(text, start, ending):
+            continue
+        if _opens_next_item(text, start, end) or _ends_sentence(text, ending, periods):
+            loose_quote = _LOOSE_QUOTE.match(text, end)
+            if loose_quote and text.count('"', start, end) % 2:  # It closes an open quotation.
+                end = loose_quote.end()
+            start = end
+            first_letter = _WORD.search(text, end)
             yield start
+
+
+def _ends_label(text: str, start: int, ending: regex.Match[str]) -> bool:
+    """Tell whether the sentence so far is only a label, such as `1.2.` or `IV.`."""
+    if ending.start() - start >= _REACH or ending["marks"] != ".":
+        return False
+    return _LABEL.fullmatch(text, start, ending.start()) is not None
+
+
+def _opens_next_item(text: str, start: int, end: int) -> bool:
+    """Tell whether the sentence is an item of a list, and the next item begins at `end`."""
+    marker = MARKER.match(text, start)
+    if marker is None:
+        return False
+    later = MARKER.match(text, end)
+    return later is not None and comes_next(marker, later)
 
 
 def bare_ends(text: str, periods: Periods) -> Iterator[int]:

@@ -26,6 +26,7 @@ _TERMINAL = regex.compile(f"[{TERMINALS}]")
 _CHUNK = regex.compile(r"(\W*+)((?:\W*+\w++)*+)(\W*+)")  # Marks, a word, and marks.
 _LAST_WORD = regex.compile(r"(?r)\w+(?:[.'’]\w+)*")
 _FIRST_WORD = regex.compile(r"\p{Lu}\.|[^\W_]+")  # An initial keeps its period.
+_QUOTE = regex.compile(r"\p{Quotation_Mark}")
 
 
 class Use(StrEnum):
@@ -125,7 +126,11 @@ def usage_in(text: str) -> Usage:
     for (chunk, following), count in after_marks.items():
         if chunk in periods:
             word = first_word(following)
-            usage[periods[chunk]][sequel(word, usage)] += count
+            # A quotation seldom opens or closes between a title and its name. In a short text,
+            # that may be the only sign of which words open sentences.
+            at_quotation = _QUOTE.match(following) or _QUOTE.search(_parts(chunk)[2])
+            opens = at_quotation and word[:1].isupper()
+            usage[periods[chunk]][Use.THEN_OPENER if opens else sequel(word, usage)] += count
     return usage
 
 
