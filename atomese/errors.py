@@ -38,3 +38,7 @@ class AtomeseImportError(AtomeseError, ImportError):
 
 class AtomeseAttributeError(AtomeseError, AttributeError):
     """An atom of this kind has no such part."""
+
+
+class AtomeseWarning(UserWarning):
+    """A call left out or could not use some of its input."""

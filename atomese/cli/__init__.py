@@ -4,6 +4,7 @@ import io
 import os
 import pkgutil
 import sys
+import warnings
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, TextIO
@@ -11,7 +12,7 @@ from typing import Any, TextIO
 import click
 
 from atomese.display.printing import visible
-from atomese.errors import AtomeseError
+from atomese.errors import AtomeseError, AtomeseWarning
 
 
 class _Commands(click.Group):
@@ -25,7 +26,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        result = super().invoke(ctx)
+        with warnings.catch_warnings(action="default", category=AtomeseWarning):
+            warnings.showwarning = _show_warning
+            result = super().invoke(ctx)
         sys.stdout.flush()  # Here a failure can still be reported.
         return result
 
@@ -43,6 +46,11 @@ class _Commands(click.Group):
         _last_words(sys.stdout, "")
         _last_words(sys.stderr, f"Error: {visible(message)}\n")
         sys.exit(1)
+
+
+def _show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:
+    """Leave out the file and the line of our source, which mean nothing to the user."""
+    click.echo(f"Warning: {visible(str(message))}", err=True)
 
 
 def _prepare_streams() -> None:

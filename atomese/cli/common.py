@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,8 +11,9 @@ import click
 from click.core import ParameterSource
 from tqdm import tqdm
 
+from atomese.corpora.formats import FORMATS
 from atomese.corpora.opening import STANDARD_INPUT
-from atomese.corpora.reading import FORMATS, UNITS
+from atomese.corpora.reading import UNITS, Reading
 from atomese.errors import AtomeseValueError
 from atomese.support.file_kinds import Kind
 from atomese.support.files import (
@@ -32,33 +34,56 @@ encoding_option = click.option(
 )
 
 
-def corpus_options(command: F) -> F:
-    """Add the options that `read_corpus` takes, under its names."""
-    unit = click.option(
-        "--unit", type=click.Choice(UNITS, case_sensitive=False), default="line", show_default=True,
+def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options of `read_corpus`. The command gets them as one argument, `reading`."""
+
+    @click.option(
+        "--unit",
+        type=click.Choice(UNITS, case_sensitive=False),
+        default="line",
+        show_default=True,
         help="What one text is. Use paragraph for hard-wrapped books.",
-    )  # fmt: skip
-    return unit(format_option(FORMATS, "text")(encoding_option(command)))
+    )
+    @format_option(FORMATS)
+    @click.option(
+        "--field",
+        "--column",
+        metavar="NAME",
+        help="The field of JSON Lines, or the column of CSV or TSV, that holds the text.",
+    )
+    @encoding_option
+    @wraps(command)
+    def with_reading(
+        unit: str, format: str | None, encoding: str, field: str | None, **others: Any
+    ) -> None:
+        command(reading=Reading(unit, format, encoding, field), **others)
+
+    return with_reading
 
 
 def is_unit_given() -> bool:
     return click.get_current_context().get_parameter_source("unit") != ParameterSource.DEFAULT
 
 
-def format_option(formats: Sequence[str], default: str) -> Callable[[F], F]:
+def format_option(formats: Sequence[str]) -> Callable[[F], F]:
     return click.option(
-        "--format", type=click.Choice(formats, case_sensitive=False), default=default,
-        show_default=True, help="A treebank, linkages and FASTA records are known without this.",
-    )  # fmt: skip
+        "--format",
+        type=click.Choice(formats, case_sensitive=False),
+        help="The format of the input.  [default: by its suffix]",
+    )
 
 
 def output_option(what: str, metavar: str, required: bool = True) -> Callable[[F], F]:
     """Add -o and --overwrite, which a command passes to `check_output`."""
     output = click.option(
-        "-o", "--output", type=click.Path(path_type=Path, dir_okay=False, allow_dash=True),
-        required=required, metavar=metavar, help=what,
+        "-o",
+        "--output",
+        type=click.Path(path_type=Path, dir_okay=False, allow_dash=True),
+        required=required,
+        metavar=metavar,
+        help=what,
         callback=lambda _context, _option, path: STANDARD_OUTPUT if path == Path("-") else path,
-    )  # fmt: skip
+    )
     overwrite = click.option(
         "--overwrite", is_flag=True, help="Let the output replace a file of another kind."
     )

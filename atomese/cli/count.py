@@ -8,7 +8,7 @@ import click
 
 from atomese.atoms.types import Token, Word
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
-from atomese.corpora.opening import corpus_files
+from atomese.corpora.reading import Reading
 from atomese.display.printing import counted
 from atomese.errors import AtomeseOSError, AtomeseValueError
 from atomese.statistics.counting.corpora import observe_files
@@ -36,18 +36,27 @@ _CONNECT_SECONDS = 10
 @click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
 def command(
     corpus: tuple[Path, ...], output: Path, words: bool, order: int | None, scheduler: str | None,
-    overwrite: bool, **options: Any,
+    overwrite: bool, reading: Reading, **options: Any,
 ) -> None:  # fmt: skip
     """Count the n-grams and pairs of a corpus of any size.
 
     CORPUS is files, folders, .gz, .bz2 or .xz files, or - for standard input.
     """
-    check_output(output, corpus_files(corpus), overwrite)
+    files = reading.files(corpus)
+    check_output(output, files, overwrite)
     if order is None:
         order = 2 if words else 7
     with nullcontext() if scheduler is None else _connect(scheduler) as client:
         space = observe_files(
-            corpus, order, client=client, level=Word if words else Token, **options
+            files,
+            order,
+            client=client,
+            level=Word if words else Token,
+            unit=reading.unit,
+            format=reading.format,
+            encoding=reading.encoding,
+            field=reading.field,
+            **options,
         )
     space.save(output, overwrite=overwrite)
     click.echo(f"Saved {output}: {counted(len(space), 'atom')}", err=True)

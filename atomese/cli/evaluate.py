@@ -8,7 +8,7 @@ import click
 from atomese.cli.common import PATH, encoding_option, format_option
 from atomese.corpora.formats import SUFFIXES
 from atomese.corpora.opening import content_suffix, corpus_files
-from atomese.corpora.reading import read_corpus
+from atomese.corpora.reading import Reading
 from atomese.display.printing import visible
 from atomese.learning.evaluation import commonest_errors, evaluate
 from atomese.learning.tokenizer import Tokenizer
@@ -17,7 +17,7 @@ from atomese.learning.tokenizer import Tokenizer
 @click.command("evaluate")
 @click.argument("model", type=PATH)
 @click.argument("gold", type=PATH, nargs=-1, required=True)
-@format_option(["segmented", "conllu"], "segmented")
+@format_option(["segmented", "conllu"])
 @encoding_option
 @click.option(
     "--spaces/--no-spaces", default=None,
@@ -28,12 +28,12 @@ from atomese.learning.tokenizer import Tokenizer
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 def command(
-    model: Path, gold: tuple[Path, ...], format: str, encoding: str, spaces: bool | None,
+    model: Path, gold: tuple[Path, ...], format: str | None, encoding: str, spaces: bool | None,
     errors: int, as_json: bool,
 ) -> None:  # fmt: skip
     """Score a model against GOLD: words between spaces, a sentence a line, or CoNLL-U."""
     files = [file for path in gold for file in _gold_files(path)]
-    sentences = read_corpus(files, format=format, encoding=encoding)
+    sentences = Reading(format=format, encoding=encoding, plain="segmented").corpus(files)
     tokenizer = Tokenizer.load(model)
     scores = evaluate(tokenizer, sentences, spaces=spaces)
     table = commonest_errors(tokenizer, sentences, spaces=spaces, limit=errors) if errors else None

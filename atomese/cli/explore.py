@@ -7,7 +7,7 @@ import click
 
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
 from atomese.corpora.opening import source_name
-from atomese.corpora.reading import files_to_read, read_file
+from atomese.corpora.reading import Reading
 from atomese.display.printing import visible
 from atomese.explorer.page import DEFAULT_NODES, write_page
 from atomese.explorer.passages import of_file
@@ -28,16 +28,16 @@ from atomese.support.files import is_written_in_place
 @corpus_options
 def command(
     snapshot: Path, output: Path, title: str | None, nodes: int, sample: tuple[str, ...],
-    text: tuple[Path, ...], unit: str, format: str, encoding: str, overwrite: bool,
+    text: tuple[Path, ...], reading: Reading, overwrite: bool,
 ) -> None:  # fmt: skip
     """Write one page in which anyone can browse a snapshot, with no server or network."""
-    corpus = files_to_read(text, unit, format, encoding) if text else []
+    corpus = reading.files(text) if text else []
     check_output(output, [snapshot, *corpus], overwrite, "page")
     space = AtomSpace.load(snapshot)
-    counted_in = unit if format == "text" and unit != "file" else "text"
+    is_plain = reading.format in (None, "text") and reading.field is None
+    counted_in = reading.unit if is_plain and reading.unit != "file" else "text"
     passages = chain.from_iterable(
-        of_file(source_name(path), read_file(path, unit, format, encoding), counted_in)
-        for path in corpus
+        of_file(source_name(path), reading.texts(path), counted_in) for path in corpus
     )
     title = snapshot.name if title is None else title
     write_page(space, output, title, nodes, passages if text else None, sample, overwrite)

@@ -17,7 +17,7 @@ from atomese.cli.common import (
 )
 from atomese.corpora.annotated import Sentence
 from atomese.corpora.pipes import unwrapped
-from atomese.corpora.reading import files_to_read, read_file
+from atomese.corpora.reading import Reading
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar import Grammar, learn_grammar
@@ -45,18 +45,18 @@ from atomese.text.encoded import lower
     "--generate", type=click.IntRange(0), default=0, metavar="N", help="Print N new sentences."
 )
 def command(
-    corpus: tuple[Path, ...], output: Path, overwrite: bool, unit: str, format: str, encoding: str,
+    corpus: tuple[Path, ...], output: Path, overwrite: bool, reading: Reading,
     dictionary: Path | None, classes: int | None, rounds: int, generate: int,
 ) -> None:  # fmt: skip
     """Learn words, sentences and a grammar from files, folders, or - for standard input.
 
     A sentence may run over wrapped lines, unless --unit line is given.
     """
-    paths = files_to_read(corpus, unit, format, encoding)
+    paths = reading.files(corpus)
     check_output(output, paths, overwrite)
     if dictionary is not None:
         check_folder(dictionary, overwrite)
-    texts = [text for path in paths for text in _texts(path, unit, format, encoding)]
+    texts = [text for path in paths for text in _texts(path, reading)]
     if not any(text.strip() for text in texts):
         raise AtomeseValueError("the corpus holds no text to learn from")
     tokenizer = learn(texts)
@@ -71,10 +71,14 @@ def command(
         click.echo(visible(" ".join(grammar.generate(seed=seed))))
 
 
-def _texts(path: Path, unit: str, format: str, encoding: str) -> list[str]:
+def _texts(path: Path, reading: Reading) -> list[str]:
     """Read a file's texts. Plain lines are joined, so that a sentence can run over them."""
-    texts = list(read_file(path, unit, format, encoding))
-    if is_unit_given() or any(isinstance(text, Sentence) for text in texts):
+    texts = list(reading.texts(path))
+    if (
+        is_unit_given()
+        or reading.field is not None
+        or any(isinstance(text, Sentence) for text in texts)
+    ):
         return texts
     return ["\n".join(texts)]
 

@@ -8,7 +8,7 @@ from click.core import ParameterSource
 
 from atomese.cli.common import PATH, check_output, corpus_options, output_option
 from atomese.corpora.opening import corpus_files
-from atomese.corpora.reading import Corpus, read_corpus, texts_by_origin
+from atomese.corpora.reading import Corpus, Reading, texts_by_origin
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import METRICS, FreedomTokenizer
@@ -55,7 +55,7 @@ _APPLYING = {
 @click.option("--threshold", type=float, default=0.5, show_default=True, help="For kolonin.")
 @click.option("--prune", type=float, default=0.0, show_default=True, help="For kolonin.")
 def command(
-    corpus: tuple[Path, ...], output: Path, unit: str, format: str, encoding: str, keep_text: bool,
+    corpus: tuple[Path, ...], output: Path, reading: Reading, keep_text: bool,
     overwrite: bool, base: Path | None, **how: Any,
 ) -> None:  # fmt: skip
     """Learn a tokenizer from files, folders, or - for standard input.
@@ -65,15 +65,18 @@ def command(
     if not corpus and base is None:
         raise click.UsageError("Missing argument 'CORPUS...'.")
     _refuse_idle_options(how, base)
-    inputs = [*corpus_files([*corpus, *how["examples"]]), *how["force"], *how["forbid"]]
+    files = reading.files(corpus)
+    inputs = [*files, *corpus_files(how["examples"]), *how["force"], *how["forbid"]]
     check_output(output, inputs, overwrite)
     for kind in ("force", "forbid"):
-        how[kind] = [word for path in how[kind] for word in read_lexicon(path, encoding)]
+        how[kind] = [word for path in how[kind] for word in read_lexicon(path, reading.encoding)]
     if how["examples"]:
-        how["examples"] = read_corpus(how["examples"], format="segmented", encoding=encoding)
+        how["examples"] = Reading(encoding=reading.encoding, plain="segmented").corpus(
+            how["examples"]
+        )
         if not how["examples"]:
             raise AtomeseValueError("the file of examples holds no text")
-    texts, origins = texts_by_origin(corpus, unit, format, encoding)
+    texts, origins = texts_by_origin(files, reading)
     if corpus and not texts:
         raise AtomeseValueError("the corpus holds no text to learn from")
     tokenizer = _learned(texts, how) if base is None else _continued(base, texts, how)

@@ -9,10 +9,9 @@ import click
 from atomese.atoms.types import Word
 from atomese.cli.common import PATH, corpus_options, is_unit_given
 from atomese.cli.grammar import sentences_in
-from atomese.corpora.formats import format_of
-from atomese.corpora.opening import STANDARD_INPUT, open_text
+from atomese.corpora.opening import STANDARD_INPUT, is_regular
 from atomese.corpora.pipes import arriving_sentences, unwrapped
-from atomese.corpora.reading import files_to_read, texts_of
+from atomese.corpora.reading import Reading
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar import Grammar, Linkage
@@ -29,14 +28,12 @@ _BATCH_CHARACTERS = 1 << 16
 @click.argument("files", type=PATH, nargs=-1, metavar="[FILE]...")
 @corpus_options
 @click.option("--conllu", is_flag=True, help="Print CoNLL-U in place of diagrams.")
-def command(
-    model: Path, files: tuple[Path, ...], unit: str, format: str, encoding: str, conllu: bool
-) -> None:
+def command(model: Path, files: tuple[Path, ...], reading: Reading, conllu: bool) -> None:
     """Parse each sentence of FILE, or of standard input, with a model of `atomese grammar`.
 
     A sentence may run over wrapped lines, unless --unit line is given.
     """
-    paths = files_to_read(files or STANDARD_INPUT, unit, format, encoding)
+    paths = reading.files(files or STANDARD_INPUT)
     grammar = Grammar.load(model)
     if grammar.level is not Word:
         raise AtomeseValueError(f"{model} parses sequences of {grammar.level}s, not text")
@@ -44,24 +41,23 @@ def command(
     if not isinstance(tokenizer, LearnedTokenizer):  # As when it was saved from Python.
         tokenizer = LearnedTokenizer(grammar.space, Rules(" ", lowercase=True, punctuation=True))
     for path in paths:
-        for batch in _batches(path, unit, format, encoding, tokenizer):
+        for batch in _batches(path, reading, tokenizer):
             parses = grammar.parse_batch(filter(None, batch))
             sys.stdout.writelines(map(_as_conllu if conllu else _as_diagram, parses))
             sys.stdout.flush()
 
 
 def _batches(
-    path: Path, unit: str, format: str, encoding: str, tokenizer: LearnedTokenizer
+    path: Path, reading: Reading, tokenizer: LearnedTokenizer
 ) -> Iterator[Iterator[list[str]]]:
     """Yield the words of a file's sentences, as many at once as can be had without waiting."""
-    with open_text(path, encoding) as file:
-        format = format_of(file, path, format)
+    with reading.opened(path) as (file, format):
         if format == "text" and not is_unit_given():
             for sentences in arriving_sentences(file, tokenizer.sentences):
                 yield map(tokenizer.words, map(unwrapped, sentences))
         else:
-            size = _BATCH_CHARACTERS if file.seekable() else 1
-            for texts in in_batches(texts_of(file, path, unit, format), size):
+            size = _BATCH_CHARACTERS if is_regular(file) else 1
+            for texts in in_batches(reading.texts_in(file, path, format), size):
                 yield sentences_in(texts, tokenizer)
 
 

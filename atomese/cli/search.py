@@ -9,8 +9,7 @@ import click
 
 from atomese.cli.common import PATH, F, check_output, corpus_options, output_option
 from atomese.corpora.annotated import Sentence
-from atomese.corpora.opening import corpus_files
-from atomese.corpora.reading import read_corpus
+from atomese.corpora.reading import Reading
 from atomese.errors import AtomeseValueError
 from atomese.learning.programs import FITNESS_NAMES, pretty, search
 from atomese.learning.programs.searching import STRATEGIES
@@ -38,7 +37,7 @@ def _option(name: str, kind: Any, help: str) -> Callable[[F], F]:
 @_option("sample", int, "How many characters to count.")
 @click.option("--lowercase/--keep-case", default=True, show_default=True, help="How to count.")
 def command(
-    corpus: tuple[Path, ...], output: Path | None, unit: str, format: str, encoding: str,
+    corpus: tuple[Path, ...], output: Path | None, reading: Reading,
     overwrite: bool, **settings: Any,
 ) -> None:  # fmt: skip
     """Find a short program that tokenizes a corpus, print it, and save it as a model.
@@ -47,8 +46,9 @@ def command(
     the search and keeps the best program so far.
     """
     output = output or _unused_name()
-    check_output(output, corpus_files(corpus), overwrite)
-    texts = read_corpus(corpus, unit, format, encoding=encoding)
+    files = reading.files(corpus)
+    check_output(output, files, overwrite)
+    texts = reading.corpus(files)
     if settings["fitness"] == "labelled":
         if not all(isinstance(text, Sentence) for text in texts):
             raise AtomeseValueError("--fitness labelled needs --format segmented or conllu")

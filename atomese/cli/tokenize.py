@@ -9,10 +9,9 @@ import click
 
 from atomese.atoms.types import Token
 from atomese.cli.common import PATH, corpus_options, is_unit_given, progress
-from atomese.corpora.formats import format_of
-from atomese.corpora.opening import STANDARD_INPUT, open_text
+from atomese.corpora.opening import STANDARD_INPUT, is_regular
 from atomese.corpora.pipes import arriving_lines, arriving_sentences, unwrapped
-from atomese.corpora.reading import files_to_read, texts_of
+from atomese.corpora.reading import Reading
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.tokenizer import Tokenizer, token_offsets
@@ -35,17 +34,17 @@ _BATCH_CHARACTERS = 1 << 20
     help="Print JSON Lines with every token, spaces too, and its offsets.",
 )  # fmt: skip
 def command(
-    model: Path, files: tuple[Path, ...], unit: str, format: str, encoding: str, sentences: bool,
+    model: Path, files: tuple[Path, ...], reading: Reading, sentences: bool,
     as_json: bool,
 ) -> None:  # fmt: skip
     """Print each line of FILE, or of standard input, as words between spaces."""
-    paths = files_to_read(files or STANDARD_INPUT, unit, format, encoding)
+    paths = reading.files(files or STANDARD_INPUT)
     tokenizer = Tokenizer.load(model)
     if tokenizer.level is not Token:
         raise AtomeseValueError(f"{model} cuts sequences of {tokenizer.level}s, not text")
     splitter = _splitter(tokenizer, model) if sentences else None
     on_screen = sys.stdout.isatty()
-    batches = (each for path in paths for each in _batches(path, unit, format, encoding, splitter))
+    batches = (each for path in paths for each in _batches(path, reading, splitter))
     for batch in batches if on_screen else progress(batches, "tokenizing", " batches"):
         texts = map(unwrapped, batch) if sentences and not as_json else batch
         lines = map(_json_line if as_json else _plain_line, tokenizer.tokenize_batch(texts))
@@ -63,14 +62,13 @@ def _splitter(tokenizer: Tokenizer, model: Path) -> LearnedTokenizer:
 
 
 def _batches(
-    path: Path, unit: str, format: str, encoding: str, splitter: LearnedTokenizer | None
+    path: Path, reading: Reading, splitter: LearnedTokenizer | None
 ) -> Iterator[list[str]]:
     """Yield a file's texts or sentences, as many at once as can be had without waiting."""
-    with open_text(path, encoding) as file:
-        format = format_of(file, path, format)
-        if (format, unit) != ("text", "line"):
-            size = _BATCH_CHARACTERS if file.seekable() else 1
-            batches = in_batches(texts_of(file, path, unit, format), size)
+    with reading.opened(path) as (file, format):
+        if (format, reading.unit) != ("text", "line"):
+            size = _BATCH_CHARACTERS if is_regular(file) else 1
+            batches = in_batches(reading.texts_in(file, path, format), size)
         elif splitter and not is_unit_given():
             yield from arriving_sentences(file, splitter.sentences)
             return

@@ -78,6 +78,10 @@ class TreebankSentence(LinkedSentence):
         A head for each word.
     syntactic : TreebankSentence, optional
         The same sentence with its tokens divided, if any are.
+    layers : dict, optional
+        The words' other annotations.
+    sent_id : str, optional
+        The sentence's id.
 
     Attributes
     ----------
@@ -86,16 +90,30 @@ class TreebankSentence(LinkedSentence):
     heads : list or None
         The position in `words` of each word's head, counted from 0, or None for a root. If the
         file leaves out any word's head, there is no list and there are no `edges`.
+    layers : dict of str to list
+        Under "lemma", "upos", "xpos", "feats" and "deprel", a str for each word, or None where the
+        treebank has "_".
+    sent_id : str or None
+        The id that the sentence's comment gives.
     """
 
     def __init__(
-        self, tokens: Sequence[str], tags: list[str], heads: list[int | None] | None,
+        self,
+        tokens: Sequence[str],
+        tags: list[str],
+        heads: list[int | None] | None,
         syntactic: TreebankSentence | None = None,
-    ) -> None:  # fmt: skip
+        layers: dict[str, list[str | None]] | None = None,
+        sent_id: str | None = None,
+    ) -> None:
         edges = [(word, head) for word, head in enumerate(heads or ()) if head is not None]
         roots = [word for word, head in enumerate(heads or ()) if head is None]
         super().__init__(tokens, edges, roots)
-        self.tags, self.heads, self._syntactic = tags, heads, syntactic
+        self.tags = tags
+        self.heads = heads
+        self.layers = layers or {}
+        self.sent_id = sent_id
+        self._syntactic = syntactic
 
     @property
     def syntactic(self) -> TreebankSentence:
@@ -104,7 +122,7 @@ class TreebankSentence(LinkedSentence):
 
 
 class FastaRecord(str):
-    """A sequence of a FASTA file, as `read_corpus` returns it. It is a str of its letters.
+    """A sequence of a FASTA or FASTQ file, as `read_corpus` returns it. It is a str of its letters.
 
     Attributes
     ----------
@@ -116,3 +134,22 @@ class FastaRecord(str):
 
     name: str
     description: str
+
+
+class FieldText(str):
+    """The text in a field of JSON Lines, or in a cell of a table, as `read_corpus` returns it.
+
+    Attributes
+    ----------
+    line : int
+        The line of the file on which its record starts.
+    """
+
+    line: int
+
+    @classmethod
+    def at(cls, line: int, text: str) -> Self:
+        """Make the text of the record that starts on a line."""
+        found = cls(text)
+        found.line = line
+        return found

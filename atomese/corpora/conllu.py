@@ -1,6 +1,7 @@
 """The sentences of a CoNLL-U or CoNLL-U Plus treebank."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,20 +9,20 @@ from atomese.corpora.annotated import Sentence, TreebankSentence
 from atomese.errors import AtomeseValueError
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
-ID, FORM, UPOS, XPOS, HEAD, MISC = 0, 1, 3, 4, 6, 9
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(_COLUMNS))
+_LAYERS = {"lemma": LEMMA, "upos": UPOS, "xpos": XPOS, "feats": FEATS, "deprel": DEPREL}
 
 _ID = re.compile(r"(?!0+$)[0-9]{1,9}(?:[-.][0-9]{1,9})?")  # Words are numbered from 1.
-_TEXT = re.compile(r"#\s*text\s*=(.*)")
-_NAMED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
+_COMMENT = re.compile(r"#\s*(text|sent_id|global\.columns)\s*=(.*)")
 _SPACES_AFTER = re.compile(r"(?:^|\|)SpacesAfter=([^|]*)")
 _ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|.)")
 _ESCAPED = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|"}
 
 
 class Annotated(NamedTuple):
-    """One sentence's `# text` comment, if any, and its rows of the ten standard fields."""
+    """One sentence's comments by their keys, and its rows of the ten standard fields."""
 
-    text: str | None
+    comments: dict[str, str]
     rows: list[list[str]]
 
 
@@ -30,32 +31,51 @@ def treebank_sentences(lines: Iterable[str], name: object) -> Iterator[Sentence]
 
 
 def annotated_sentences(lines: Iterable[str], name: object) -> Iterator[Annotated]:
-    text, rows, columns = None, list[list[str]](), _COLUMNS
+    sentence = Annotated({}, [])
+    columns = _COLUMNS
     for number, line in enumerate(lines, 1):
         line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
-        comment = line.startswith("#") and (columns[0] == "ID" or not line.startswith("#\t"))
-        if rows and (not line or comment):
-            yield Annotated(text, rows)
-            text, rows = None, []
-        if match := _TEXT.fullmatch(line):
-            text = match[1].strip()
-        elif match := _NAMED_COLUMNS.fullmatch(line):
-            if "FORM" not in (columns := match[1].upper().split()):
-                raise AtomeseValueError(f"{name}, line {number}: there is no FORM column to read")
-        elif line and not comment:
-            row = _standard_row(line, columns, len(rows) + 1)
+        if line and not _is_comment(line, columns):
+            row = _standard_row(line, columns, len(sentence.rows) + 1)
             if row is None:
                 raise AtomeseValueError(
                     f"{name}, line {number}: a CoNLL-U row has a number and {len(columns) - 1} "
                     f"more fields, separated by tabs; this one is {line[:60]!r}"
                 )
-            is_first = row[ID].partition("-")[0] == "1"
-            if is_first and rows and not rows[-1][ID].startswith(("0", "1-")):
-                yield Annotated(text, rows)  # The blank line between two sentences is missing.
-                text, rows = None, []
-            rows.append(row)
-    if rows:
-        yield Annotated(text, rows)
+            if _starts_again(row, sentence.rows):
+                yield sentence
+                sentence = Annotated({}, [])
+            sentence.rows.append(row)
+            continue
+        if sentence.rows:
+            yield sentence
+            sentence = Annotated({}, [])
+        comment = _COMMENT.fullmatch(line)
+        if comment is None:
+            continue
+        key, value = comment.groups()
+        sentence.comments[key] = value.strip()
+        if key == "global.columns":
+            columns = value.upper().split()
+            if "FORM" not in columns:
+                raise AtomeseValueError(f"{name}, line {number}: there is no FORM column to read")
+    if sentence.rows:
+        yield sentence
+
+
+def _is_comment(line: str, columns: list[str]) -> bool:
+    """Where the first column is not the ID, a row may start with a word such as "#python"."""
+    if not line.startswith("#"):
+        return False
+    if columns[0] == "ID" or line.startswith("# ") or _COMMENT.match(line):
+        return True
+    return len(columns) > 1 and "\t" not in line
+
+
+def _starts_again(row: list[str], earlier: list[list[str]]) -> bool:
+    """Tell whether a row is a sentence's first, though no blank line came before it."""
+    is_first = row[ID].partition("-")[0] == "1"
+    return is_first and bool(earlier) and not earlier[-1][ID].startswith(("0", "1-"))
 
 
 def _standard_row(line: str, columns: list[str], position: int) -> list[str] | None:
@@ -70,8 +90,10 @@ def _standard_row(line: str, columns: list[str], position: int) -> list[str] | N
 
 def _sentence(sentence: Annotated) -> TreebankSentence:
     """Annotate the written tokens. One such as "don't" takes after the highest of its words."""
-    written, words = [], []
-    token_of, covered = [], 0  # Each word's token, and the last word of a multiword token.
+    written = []
+    words = []
+    token_of = []  # Each word's place in `written`.
+    covered = 0  # The number of the last word that a written token stands for.
     for row in sentence.rows:
         first, _, last = row[ID].partition("-")
         if "." in first:  # An empty node is not in the text.
@@ -82,16 +104,43 @@ def _sentence(sentence: Annotated) -> TreebankSentence:
         if not last:
             words.append(row)
             token_of.append(len(written) - 1)
-    tokens, tags, heads = _tokens(written, sentence.text), list(map(_tag, words)), _heads(words)
+    tokens = _tokens(written, sentence.comments.get("text"))
+    heads = _heads(words)
+
+    def annotated(
+        tokens: list[str],
+        rows: list[list[str]],
+        heads: list[int | None] | None,
+        syntactic: TreebankSentence | None = None,
+    ) -> TreebankSentence:
+        tags = list(map(_tag, rows))
+        sent_id = sentence.comments.get("sent_id")
+        return TreebankSentence(tokens, tags, heads, syntactic, _layers(rows), sent_id)
+
     if written == words:
-        return TreebankSentence(tokens, tags, heads)
+        return annotated(tokens, words, heads)
     spaced = [token for row in words for token in (" ", row[FORM])]
-    syntactic = TreebankSentence(spaced[1:], tags, heads)
+    syntactic = annotated(spaced[1:], words, heads)
     if len(set(token_of)) < len(written):  # A multiword token's words are missing.
-        return TreebankSentence(tokens, ["_"] * len(written), None, syntactic)
+        return annotated(tokens, written, None, syntactic)
     tops = _tops(token_of, heads or [None] * len(words))
-    token_heads = heads and [None if (head := heads[i]) is None else token_of[head] for i in tops]
-    return TreebankSentence(tokens, [tags[i] for i in tops], token_heads, syntactic)
+    token_heads = None
+    if heads:
+        top_heads = [heads[top] for top in tops]
+        token_heads = [None if head is None else token_of[head] for head in top_heads]
+    return annotated(tokens, [words[top] for top in tops], token_heads, syntactic)
+
+
+def _layers(rows: list[list[str]]) -> dict[str, list[str | None]]:
+    """Take the annotations by column. They repeat so much that one copy of each is kept."""
+    layers = {
+        name: [None if row[column] == "_" else sys.intern(row[column]) for row in rows]
+        for name, column in _LAYERS.items()
+    }
+    for place, row in enumerate(rows):
+        if row[FORM] == row[LEMMA] == "_":  # An underscore's lemma is not missing.
+            layers["lemma"][place] = "_"
+    return layers
 
 
 def _tag(row: list[str]) -> str:
@@ -122,7 +171,8 @@ def _tops(token_of: list[int], heads: list[int | None]) -> list[int]:
 
 def _tokens(written: list[list[str]], text: str | None) -> list[str]:
     """Return the written tokens and the spaces between them, which join to the sentence."""
-    if aligned := text and _aligned([row[FORM] for row in written], text):
+    aligned = _aligned([row[FORM] for row in written], text) if text else None
+    if aligned:
         return aligned
     tokens = [token for row in written for token in (row[FORM], _spaces_after(row[MISC]))]
     return list(filter(None, tokens[:-1]))
@@ -141,7 +191,8 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def _aligned(forms: list[str], text: str) -> list[str] | None:
-    tokens, at = list[str](), 0
+    tokens: list[str] = []
+    at = 0
     for form in forms:
         start = text.find(form, at)
         if start < 0 or text[at:start].strip():

@@ -1,9 +1,11 @@
-"""The records of a FASTA file."""
+"""The records of FASTA and FASTQ files."""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from atomese.corpora.annotated import FastaRecord
+from atomese.corpora.formats import how_to_name
 from atomese.errors import AtomeseValueError
 
 _RESIDUES = re.compile(r"[A-Za-z*.-]*")  # With stops, and the gaps of an alignment.
@@ -11,25 +13,50 @@ _RESIDUES = re.compile(r"[A-Za-z*.-]*")  # With stops, and the gaps of an alignm
 
 def fasta_records(lines: Iterable[str], name: object) -> Iterator[FastaRecord]:
     """Join each record's lines. Their case is kept, since small letters mark repeats."""
-    header, parts = None, list[str]()
+    header = None
+    parts: list[str] = []
     for number, line in enumerate(lines, 1):
         line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
         if line.startswith(">"):
             if header is not None:
                 yield _record(header, parts)
-            header, parts = line[1:], []
+            header = line[1:]
+            parts = []
         elif line and line[0] not in ";#":
             parts.append("".join(line.split()))
             if header is None or not _RESIDUES.fullmatch(parts[-1]):
                 raise AtomeseValueError(
                     f"{name}, line {number}: a FASTA record is a line that starts with >, and "
-                    f"then lines of letters; this one is {line[:60]!r}"
+                    f"then lines of letters; this one is {line[:60]!r}. For plain text, pass "
+                    f"{how_to_name('text')}"
                 )
     if header is not None:
         yield _record(header, parts)
 
 
+def fastq_records(lines: Iterable[str], name: object) -> Iterator[FastaRecord]:
+    """Read each record's letters. Its qualities may start with @, so only their length ends it."""
+    numbered = enumerate((line.strip() for line in lines), 1)
+    for number, header in numbered:
+        if not header:
+            continue
+        parts = list(takewhile(lambda line: not line.startswith("+"), (x for _, x in numbered)))
+        record = _record(header[1:], parts)
+        missing = len(record)
+        while missing > 0 and (qualities := next(numbered, None)):
+            missing -= len(qualities[1])
+        if missing or not header.startswith("@") or not _RESIDUES.fullmatch(record):
+            raise AtomeseValueError(
+                f"{name}, line {number}: a FASTQ record is a line that starts with @, its letters, "
+                f"a line that starts with +, and a quality for each letter; this one, "
+                f"{header[:60]!r}, is not"
+            )
+        yield record
+
+
 def _record(header: str, parts: list[str]) -> FastaRecord:
     record = FastaRecord("".join(parts))
-    record.name, record.description, *_ = *header.split(None, 1), "", ""
+    words = header.split(None, 1)
+    record.name = words[0] if words else ""
+    record.description = words[1] if len(words) > 1 else ""
     return record

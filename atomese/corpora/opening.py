@@ -6,12 +6,14 @@ import os
 import re
 import stat
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from atomese.errors import AtomeseValueError
+from atomese.display.printing import counted, preview, visible
+from atomese.errors import AtomeseValueError, AtomeseWarning
 from atomese.support.checks import instance, lines_of
 from atomese.support.compression import DAMAGED, is_compressed, opener_of
 from atomese.support.file_kinds import kind_of
@@ -30,6 +32,8 @@ _LITTER = re.compile(
     r"|__pycache__|~\$.*|.*~|#.*#",
     re.IGNORECASE,
 )
+_LEFT_BY_SYSTEM = "hidden, or left by a program"
+_SHOWN_FILES = 30
 
 
 def content_suffix(path: Path) -> str:
@@ -44,9 +48,9 @@ def source_name(path: Path) -> str:
 
 
 def corpus_files(
-    paths: PathLike | Iterable[PathLike], suffixes: str | tuple[str, ...] | None = None
+    paths: PathLike | Iterable[PathLike], suffixes: tuple[str, ...] = ()
 ) -> list[Path]:
-    """List files, and the texts below folders in order of name.
+    """List files, and the texts below folders in order of name. A warning lists the rest.
 
     With `suffixes`, a folder gives only its files of those kinds.
     """
@@ -55,18 +59,34 @@ def corpus_files(
     for path in map(as_path, given):
         with naming_errors("read", path):
             if path != STANDARD_INPUT and stat.S_ISDIR(path.stat().st_mode):
-                files += _folder_files(path, suffixes or "")
+                files += _folder_files(path, suffixes)
             else:
                 _refuse_our_output(path)
                 files.append(path)
     return files
 
 
-def _folder_files(folder: Path, suffixes: str | tuple[str, ...]) -> list[Path]:
-    if found := [path for path in _texts_below(folder) if content_suffix(path).endswith(suffixes)]:
-        return found
-    kind = suffixes if isinstance(suffixes, str) else suffixes[0]
-    raise AtomeseValueError(f"the folder {folder} holds no {kind or 'text'} files")
+def _folder_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    texts = []
+    passed_over = []
+    for path, objection in _entries_below(folder, suffixes):
+        if objection is None:
+            texts.append(path)
+        else:
+            passed_over.append((path.relative_to(folder), objection))
+    # Litter comes last, so that it cannot crowd a text out of the list.
+    passed_over.sort(key=lambda entry: entry[1] == _LEFT_BY_SYSTEM)
+    entries = (f"{path} ({objection})" for path, objection in passed_over)
+    listed = visible(preview(entries, len(passed_over), _SHOWN_FILES))
+    if not texts:
+        kind = suffixes[0] if suffixes else "text"
+        others = f", only {listed}" if listed else ""
+        raise AtomeseValueError(f"the folder {folder} holds no {kind} files{others}")
+    if passed_over:
+        message = f"passed over {counted(len(passed_over), 'file')} in {folder}: {listed}"
+        # Warned from here, a folder that is listed twice is reported once.
+        warnings.warn(message, AtomeseWarning, stacklevel=1)
+    return texts
 
 
 def _refuse_our_output(path: Path) -> None:
@@ -78,24 +98,40 @@ def _refuse_our_output(path: Path) -> None:
         )
 
 
-def _texts_below(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    if (real := folder.resolve()) in above:  # A link may lead back up.
+def _entries_below(
+    folder: Path, suffixes: tuple[str, ...], above: tuple[Path, ...] = ()
+) -> Iterator[tuple[Path, str | None]]:
+    """Yield each file, with the reason to pass it over if there is one."""
+    real = folder.resolve()
+    if real in above:  # A link may lead back up.
         return
     for path in sorted(folder.iterdir()):
-        if _LITTER.fullmatch(path.name):
-            continue
         with naming_errors("read", path):
-            if path.is_dir():
-                yield from _texts_below(path, (*above, real))
-            elif _is_input(path):
-                yield path
+            if _LITTER.fullmatch(path.name):
+                yield path, _LEFT_BY_SYSTEM
+            elif path.is_dir():
+                yield from _entries_below(path, suffixes, (*above, real))
+            else:
+                yield path, _objection_to(path, suffixes)
 
 
-def _is_input(path: Path) -> bool:
-    """Pass over what we wrote or are writing. An empty file may be about to get our output."""
-    if not path.stat().st_size or is_open_as(path, sys.stdout) or is_open_as(path, sys.stderr):
-        return False
-    return kind_of(path) is None
+def _objection_to(path: Path, suffixes: tuple[str, ...]) -> str | None:
+    if is_open_as(path, sys.stdout) or is_open_as(path, sys.stderr):
+        return "where the output goes"
+    if not path.stat().st_size:  # It may be about to get our output through a pipe.
+        return "empty"
+    if suffixes and content_suffix(path) not in suffixes:
+        return "of another format"
+    kind = kind_of(path)
+    return None if kind is None else f"an atomese {kind}"
+
+
+def is_regular(file: TextIO) -> bool:
+    """Tell whether reading never waits for a writer. On Windows even a pipe says it can seek."""
+    try:
+        return stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+    except io.UnsupportedOperation:  # It is in memory.
+        return True
 
 
 def codec_of(encoding: str) -> str:
@@ -110,7 +146,8 @@ def codec_of(encoding: str) -> str:
 @contextmanager
 def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     """Open a file, a compressed file or `-` for reading. CRLF and CR are read as LF."""
-    codec, name = codec_of(encoding), "standard input" if path == STANDARD_INPUT else path
+    codec = codec_of(encoding)
+    name = "standard input" if path == STANDARD_INPUT else path
     with naming_errors("read", name), ExitStack() as stack:
         if path == STANDARD_INPUT:
             if sys.stdin is None:

@@ -6,9 +6,11 @@ import select
 from collections.abc import Callable, Iterator
 from typing import TextIO, cast
 
+from atomese.corpora.opening import is_regular
 from atomese.corpora.reading import paragraphs_of
 
-_READ_BYTES = _HELD_CHARACTERS = 1 << 20
+_READ_BYTES = 1 << 20
+_HELD_CHARACTERS = 1 << 20
 _PATIENCE = 0.1  # The seconds of silence after which a pipe's writer is taken to await an answer.
 
 
@@ -39,14 +41,16 @@ def arriving_sentences(file: TextIO, split: Callable[[str], list[str]]) -> Itera
         if held and (len(held) > _HELD_CHARACTERS or _is_silent(file)):
             *finished, held = split(held)
             sentences += finished
-            if len(held) > _HELD_CHARACTERS or split(held + "Xx")[0] == held:
-                sentences, held = [*sentences, held], ""
+            is_whole = split(held + "Xx")[0] == held  # A next word would start another.
+            if is_whole or len(held) > _HELD_CHARACTERS:
+                sentences.append(held)
+                held = ""
         yield [each for each in sentences if not each.isspace()]
     yield [each for each in split(held) if not each.isspace()]
 
 
 def _is_silent(file: TextIO) -> bool:
-    if file.seekable():
+    if is_regular(file):
         return False
     try:
         return not select.select([file], [], [], _PATIENCE)[0]

@@ -3,41 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TextIO
 
 import regex
 
+from atomese.corpora.annotated import FieldText
 from atomese.corpora.annotated import Sentence as Sentence
 from atomese.corpora.conllu import treebank_sentences
-from atomese.corpora.fasta import fasta_records
-from atomese.corpora.formats import SUFFIXES, format_of
+from atomese.corpora.fasta import fasta_records, fastq_records
+from atomese.corpora.formats import FORMATS, SUFFIXES, TABLE_SUFFIXES, format_of
 from atomese.corpora.opening import codec_of, corpus_files, open_text, source_name
+from atomese.corpora.tables import field_texts
 from atomese.corpora.ull import linked_sentences
 from atomese.display.printing import counted, preview
-from atomese.support.checks import one_of
+from atomese.errors import AtomeseValueError
+from atomese.support.checks import instance, one_of
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
 
 UNITS = ("line", "paragraph", "file")
-FORMATS = ("text", "conllu", "segmented", "ull", "fasta")
 
 CORPUS_DOCS = {
     "paths": """
         paths : str, Path or iterable of them
             Files, folders, or "-" for standard input. A folder gives the files below it in
-            order of name, without hidden files, the system's litter and snapshots. A .gz, .bz2
-            or .xz file is decompressed.""",
+            order of name. It passes over hidden and empty files, the system's litter and what
+            atomese wrote, and a warning lists those. A .gz, .bz2 or .xz file is decompressed.""",
     "unit": """
         unit : {"line", "paragraph", "file"}, default "line"
             What makes one text. Blank lines separate paragraphs, and the wrapped lines of a
-            paragraph are joined.""",
+            paragraph are joined. A record of a table counts as one line.""",
     "format": """
-        format : {"text", "conllu", "segmented", "ull", "fasta"}, default "text"
-            Plain text, a CoNLL-U treebank, words with spaces between them, which are taken out,
-            Link Grammar linkages, or FASTA records. A treebank, linkages and records are known by
-            their suffix or their first lines, so they rarely need this.""",
+        format : str, optional
+            "text" for plain text, "segmented" for words with spaces between them, which are taken
+            out, "conllu" for a treebank, "ull" for Link Grammar linkages, "fasta" or "fastq" for
+            sequences, or "jsonl", "csv" or "tsv" for a table. A format that is named always wins.
+            By default the suffix decides, then the first lines of a treebank, linkages or FASTA,
+            and any other file is plain text.""",
+    "field": """
+        field : str, optional
+            The field of JSON Lines, or the column of a CSV or TSV table, that holds the text.
+            Without it such a file is refused, with a list of its fields.""",
     "encoding": """
         encoding : str, default "utf-8"
             The files' encoding. UTF-8 may start with a byte order mark.""",
@@ -88,9 +98,10 @@ class Corpus(list[str]):
 def read_corpus(
     paths: PathLike | Iterable[PathLike],
     unit: str = "line",
-    format: str = "text",
+    format: str | None = None,
     *,
     encoding: str = "utf-8",
+    field: str | None = None,
 ) -> Corpus:
     """Read files into a list of texts, leaving out the empty ones.
 
@@ -100,12 +111,13 @@ def read_corpus(
     %(unit)s
     %(format)s
     %(encoding)s
+    %(field)s
 
     Returns
     -------
     Corpus
         A list of str. Sentences also have `tokens` and `words`, those of linkages `edges`, and
-        those of a treebank `tags` and `heads` too. FASTA records have a `name`.
+        those of a treebank `tags`, `heads`, `layers` and `sent_id` too. Sequences have a `name`.
 
     Raises
     ------
@@ -120,46 +132,89 @@ def read_corpus(
     >>> read_corpus("cats.txt", format="segmented")[0].words
     ['the', 'cat']
     """
-    files = files_to_read(paths, unit, format, encoding)
-    texts = (text for path in files for text in read_file(path, unit, format, encoding) if text)
-    return Corpus(texts, map(source_name, files))
+    return Reading(unit, format, encoding, field).corpus(paths)
 
 
-def files_to_read(
-    paths: PathLike | Iterable[PathLike], unit: str, format: str, encoding: str
-) -> list[Path]:
-    """Check the options of `read_corpus`, and list the files that it would read."""
-    one_of("unit", unit, UNITS)
-    codec_of(encoding)
-    return corpus_files(paths, SUFFIXES.get(one_of("format", format, FORMATS)))
+@dataclass(frozen=True)
+class Reading:
+    """How to read the files of a corpus: the options of `read_corpus`, which are checked here."""
+
+    unit: str = "line"
+    format: str | None = None
+    encoding: str = "utf-8"
+    field: str | None = None
+    plain: str = "text"  # The format of a file that shows no other.
+
+    def __post_init__(self) -> None:
+        one_of("unit", self.unit, UNITS)
+        codec_of(self.encoding)
+        if self.format is not None:
+            one_of("format", self.format, FORMATS)
+        if self.field is not None:
+            instance("field", self.field, str)
+
+    def files(self, paths: PathLike | Iterable[PathLike]) -> list[Path]:
+        """List the files to read. A format or a field narrows a folder to files of that kind."""
+        if self.format is None and self.field is not None:
+            return corpus_files(paths, sum(TABLE_SUFFIXES.values(), ()))
+        return corpus_files(paths, SUFFIXES.get(self.format or self.plain, ()))
+
+    def corpus(self, paths: PathLike | Iterable[PathLike]) -> Corpus:
+        """Read the texts that are not empty."""
+        files = self.files(paths)
+        texts = (text for path in files for text in self.texts(path) if text)
+        return Corpus(texts, map(source_name, files))
+
+    def texts(self, path: Path) -> Iterator[str]:
+        """Yield one file's texts as they are read, empty lines included."""
+        with self.opened(path) as (file, format):
+            yield from self.texts_in(file, path, format)
+
+    @contextmanager
+    def opened(self, path: Path) -> Iterator[tuple[TextIO, str]]:
+        """Open a file, and tell its format."""
+        with open_text(path, self.encoding) as file:
+            format = format_of(file, path, self.format) or self.plain
+            if self.field is not None and format not in TABLE_SUFFIXES:
+                raise AtomeseValueError(
+                    f"{source_name(path)} is read as {format}, which has no field {self.field!r}; "
+                    "name jsonl, csv or tsv with --format, or with format= in Python"
+                )
+            yield file, format
+
+    def texts_in(self, file: TextIO, path: Path, format: str) -> Iterator[str]:
+        """Yield the texts of a file that `opened` gave."""
+        name = source_name(path)
+        unit = self.unit
+        if format == "conllu":
+            yield from _whole(unit, treebank_sentences(file, name))
+        elif format == "ull":
+            yield from _whole(unit, linked_sentences(file, name))
+        elif format == "segmented":
+            texts = paragraphs_of(file, " ") if unit == "paragraph" else file
+            yield from _whole(unit, (Sentence(text.split()) for text in texts))
+        elif format in ("fasta", "fastq"):
+            records = (fasta_records if format == "fasta" else fastq_records)(file, name)
+            yield from ["\n".join(filter(None, records))] if unit == "file" else records
+        elif format in TABLE_SUFFIXES:
+            yield from _in_units(unit, field_texts(file, name, format, self.field))
+        elif unit == "file":
+            yield file.read()
+        elif unit == "paragraph":
+            yield from paragraphs_of(file)
+        else:
+            yield from (line.removesuffix("\n") for line in file)
 
 
-def read_file(
-    path: Path, unit: str = "line", format: str = "text", encoding: str = "utf-8"
-) -> Iterator[str]:
-    """Yield one file's texts as they are read, empty lines included. Check the options first."""
-    with open_text(path, encoding) as file:
-        yield from texts_of(file, path, unit, format_of(file, path, format))
-
-
-def texts_of(file: TextIO, path: Path, unit: str, format: str) -> Iterator[str]:
-    """Yield the texts of an open file, in the format that `format_of` gave."""
-    if format == "conllu":
-        yield from _whole(unit, treebank_sentences(file, source_name(path)))
-    elif format == "ull":
-        yield from _whole(unit, linked_sentences(file, source_name(path)))
-    elif format == "fasta":
-        records = fasta_records(file, source_name(path))
-        yield from ["\n".join(filter(None, records))] if unit == "file" else records
-    elif format == "segmented":
-        texts = paragraphs_of(file, " ") if unit == "paragraph" else file
-        yield from _whole(unit, (Sentence(text.split()) for text in texts))
+def _in_units(unit: str, records: Iterator[FieldText]) -> Iterator[str]:
+    if unit == "line":
+        yield from records
     elif unit == "file":
-        yield file.read()
-    elif unit == "paragraph":
-        yield from paragraphs_of(file)
+        yield "\n\n".join(filter(None, records))  # No sentence runs on into the next record.
     else:
-        yield from (line.removesuffix("\n") for line in file)
+        for record in records:
+            for paragraph in paragraphs_of(record.split("\n")):
+                yield FieldText.at(record.line, paragraph)
 
 
 def _whole(unit: str, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
@@ -180,14 +235,19 @@ def paragraphs_of(file: Iterable[str], joint: str = "") -> Iterator[str]:
 
 
 def texts_by_origin(
-    paths: Iterable[PathLike], unit: str = "line", format: str = "text", encoding: str = "utf-8"
+    paths: Iterable[PathLike], reading: Reading | None = None
 ) -> tuple[Corpus, list[tuple[str, int]]]:
-    """Read the texts of some files that are not empty, and the file and the number of each."""
-    files = files_to_read(paths, unit, format, encoding)
-    texts, origins = Corpus(sources=map(source_name, files)), []
+    """Read the texts that are not empty, and the file and the number of each.
+
+    The number of a table's text is the line on which its record starts.
+    """
+    reading = reading or Reading()
+    files = reading.files(paths)
+    texts = Corpus(sources=map(source_name, files))
+    origins = []
     for file, name in zip(files, texts.sources, strict=True):
-        for number, text in enumerate(read_file(file, unit, format, encoding), 1):
+        for number, text in enumerate(reading.texts(file), 1):
             if text:
                 texts.append(text)
-                origins.append((name, number))
+                origins.append((name, text.line if isinstance(text, FieldText) else number))
     return texts, origins

@@ -12,7 +12,7 @@ from typing import cast
 from atomese.atoms.access import reading
 from atomese.corpora.opening import open_text
 from atomese.display.printing import counted, preview
-from atomese.errors import AtomeseOSError, AtomeseValueError
+from atomese.errors import AtomeseOSError, AtomeseValueError, AtomeseWarning
 from atomese.interchange.exported_atoms import EXPORT_DOCS, Exportable, ExportedAtoms
 from atomese.interchange.scheme_forms import SchemeReader
 from atomese.interchange.sexpr_reader import STRING
@@ -131,7 +131,7 @@ def _read(text: str, source: str, into: AtomSpace | None, skip_code: bool) -> At
     if skipped := reader.skipped:
         lines = preview(map(str, _lines_skipped(reader)), len(skipped), _SHOWN_SKIPS)
         message = f"{source}: skipped {counted(len(skipped), 'form')} of Scheme, at line {lines}"
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, AtomeseWarning, stacklevel=3)
     if into is None:
         return space
     into.merge(space)

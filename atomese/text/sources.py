@@ -11,7 +11,7 @@ import numpy as np
 from atomese.atoms.alphabet import is_numeric, level_for, level_for_lines, symbols_of
 from atomese.atoms.types import AtomType, Token, check_level
 from atomese.corpora.opening import corpus_files, source_name
-from atomese.corpora.reading import Corpus, read_file
+from atomese.corpora.reading import Corpus, Reading
 from atomese.errors import AtomeseValueError
 from atomese.streams.listings import Streams
 from atomese.streams.stream import Stream, tokens_of_many
@@ -110,7 +110,7 @@ class Source:
             elif issubclass(kind, os.PathLike):
                 for path in chain.from_iterable(map(corpus_files, lines)):
                     self.names.append(source_name(path))
-                    yield from (symbols_of(text, self.level) for text in read_file(path))
+                    yield from (symbols_of(text, self.level) for text in Reading().texts(path))
             elif kind is Stream:
                 while streams := list(islice(lines, _STREAMS_AT_ONCE)):
                     yield from (symbols_of(tokens, self.level) for tokens in self._tokens(streams))

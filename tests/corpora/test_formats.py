@@ -10,6 +10,7 @@ from helpers import content, refused
 
 import atomese as am
 from atomese import AtomSpace, observe, observe_files, read_corpus
+from atomese.errors import AtomeseWarning
 
 
 def table(text):
@@ -74,7 +75,12 @@ def test_a_format_is_known_however_it_arrives(read, tmp_path, monkeypatch, name)
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("train.fa", "سلام دنیا"), ("mail", "> you wrote\nyes"), ("notes", "# one\n1\ttwo\tthree")],
+    [
+        ("train.fa", "سلام دنیا"),
+        ("mail", "> a\n" + "-" * 40 + "\nb"),
+        ("mail", "> you wrote\nyes"),
+        ("notes", "# one\n1\ttwo\tthree"),
+    ],
 )
 def test_plain_text_stays_plain(read, name, text):
     assert read(name, text) == text.splitlines()
@@ -140,7 +146,9 @@ def test_a_folder_gives_neither_litter_nor_snapshots(tmp_path):
     for name in ("a.txt", "Thumbs.db", "Desktop.ini", "a.txt~", "~$a.docx", "__MACOSX/a.txt"):
         (tmp_path / name).write_text(name)
     AtomSpace().save(tmp_path / "model")
-    assert read_corpus(tmp_path) == ["a.txt"]
+    listed = r"6 files in .*: model \(an atomese snapshot\), .*Thumbs.db \(hidden"
+    with pytest.warns(AtomeseWarning, match=listed):
+        assert read_corpus(tmp_path) == ["a.txt"]
     assert read_corpus(tmp_path / "a.txt~") == ["a.txt~"]
     with refused(ValueError, "model is a snapshot"):
         read_corpus(tmp_path / "model")
@@ -156,7 +164,95 @@ def test_a_folder_does_not_give_what_was_made_from_it(tmp_path):
     am.write_sexpr(tokenizer, tmp_path / "atoms.scm")
     am.learn_grammar(words, rounds=0).write_dictionary(tmp_path / "dictionary")
     am.LanguageModel(AtomSpace().add_streams(corpus)).write_arpa(tmp_path / "model.arpa")
-    assert read_corpus(tmp_path) == corpus == ["the cat sat", "<!doctype html>"]
+    am.write_hif(tokenizer, tmp_path / "atoms.json")
+    with pytest.warns(AtomeseWarning, match=r"words.csv \(an atomese lexicon\)"):
+        assert read_corpus(tmp_path) == corpus == ["the cat sat", "<!doctype html>"]
+
+
+@pytest.mark.parametrize(
+    "text", ["word,count of words\nis prose", "word\tcount\nis prose", "\\data\\\nngram 1=2"]
+)
+def test_a_text_that_starts_like_an_output_is_read(tmp_path, text):
+    (tmp_path / "a.txt").write_text(text)
+    assert read_corpus(tmp_path) == text.split("\n")
+
+
+MAIL = "> you wrote\n" + "-" * 40 + "\nyes it is"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("mail", MAIL), ("a.fa", RECORDS), ("a.conllu", TREEBANK), ("a.csv", "a,b"), ("a.srt", "1")],
+)
+def test_a_named_format_wins(read, tmp_path, name, text):
+    lines = list(filter(None, text.split("\n")))
+    assert read(name, text, format="text") == lines
+    assert [each.words for each in read(name, text, format="segmented")] == [
+        line.split() for line in lines
+    ]
+    observe(space := AtomSpace(), lines, order=2)
+    assert content(observe_files(tmp_path / name, 2, format="text")) == content(space)
+
+
+READS = "@one of two\nACGT\nAC\n+\n@@II\n+I\n\n@two\nGG\n+two\n@I\n"
+
+
+@pytest.mark.parametrize("suffix", ["afa", "frn", "pep", "FSA", "fa", "fas"])
+@pytest.mark.parametrize("comment", ["", "# made today\n", ";old\n"])
+def test_records_are_known_by_their_suffix(read, suffix, comment):
+    assert read(f"a.{suffix}", f"{comment}>x\n{comment}mkv-\nLL\n") == ["mkv-LL"]
+
+
+def test_reads_lose_their_qualities(read):
+    records = read("a.fq", READS)
+    assert records == ["ACGTAC", "GG"] and [each.name for each in records] == ["one", "two"]
+    with refused(ValueError, "line 8: a FASTQ record"):
+        read("a.fastq", READS.removesuffix("I\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ("# made today\n" + RECORDS, "fasta"),
+        (">x\n;old\nACGTACGTACGT\n", "fasta"),
+        (">x\n" + "mkvl" * 10, "fasta"),
+        ("> which film\nGATTACAGATTACA\nis the one I mean", "fasta"),
+        ("@x\nACGT\n+\nIIII\n", "fastq"),
+    ],
+)
+def test_a_doubtful_file_is_asked_about(read, text, format):
+    with refused(ValueError, f"could be .* --format {format} or --format text"):
+        read("a.txt", text)
+    assert read("a.txt", text, format=format)
+
+
+@pytest.mark.parametrize("name", ["film.srt", "film.en.VTT", "film.ass"])
+def test_subtitles_are_refused(read, name):
+    with refused(ValueError, "subtitles.*--format text"):
+        read(name, "1\n00:00:01,000 --> 00:00:02,000\nHello\n")
+
+
+@pytest.mark.parametrize("columns", ["FORM", "FORM|UPOS", "FORM|ID"])
+def test_a_word_may_start_with_a_hash(read, columns):
+    words = ["#python", "is", "#", "#a=b"]
+    rows = [f"{word}|{n}" if "|" in columns else word for n, word in enumerate(words, 1)]
+    heading = f"# global.columns = {columns.replace('|', ' ')}\n# a note\n#sent_id = 7\n"
+    (sentence,) = read("a.conllup", heading + table("\n".join(rows)))
+    assert sentence.words == words and sentence.sent_id == "7"
+
+
+def test_a_treebank_keeps_its_layers(read):
+    text = TREEBANK.replace("do\t_\tAUX\t_\t_", "do\tdo\tAUX\tVBP\tMood=Ind")
+    first, second = read("a.conllu", f"# sent_id = a-1\n{text}\n{text}")
+    assert (first.sent_id, first.syntactic.sent_id, second.sent_id) == ("a-1", "a-1", None)
+    assert first.layers == {
+        "lemma": [None, "do", None, None],
+        "upos": ["PRON", "AUX", "VERB", None],
+        "xpos": [None, "VBP", None, "."],
+        "feats": [None, "Mood=Ind", None, None],
+        "deprel": ["nsubj", "aux", "root", "punct"],
+    }
+    assert first.syntactic.layers["deprel"] == ["nsubj", "aux", "advmod", "root", "punct"]
 
 
 def test_a_word_numbered_zero_is_refused(read):

@@ -15,7 +15,7 @@ from atomese.atoms.access import Store, writing
 from atomese.atoms.settings import Settings, checked_settings
 from atomese.atoms.types import AtomType, Token, check_level
 from atomese.corpora.opening import source_name
-from atomese.corpora.reading import CORPUS_DOCS, files_to_read
+from atomese.corpora.reading import CORPUS_DOCS, Reading
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.cluster import Cluster
@@ -45,8 +45,9 @@ def observe_files(
     window: int | None = None,
     lowercase: bool = False,
     unit: str = "line",
-    format: str = "text",
+    format: str | None = None,
     encoding: str = "utf-8",
+    field: str | None = None,
     workers: int | None = None,
     chunk_size: int | None = None,
     temp_dir: PathLike | None = None,
@@ -71,6 +72,7 @@ def observe_files(
     %(unit)s
     %(format)s
     %(encoding)s
+    %(field)s
     workers : int, optional
         The number of threads. The default is one for each core.
     chunk_size : int, optional
@@ -105,14 +107,15 @@ def observe_files(
     hidden = None if progress is None else not instance("progress", progress, bool)
     size, folder = _chunk_size(how, chunk_size), _writable_folder(temp_dir)
     threads = available_cores() if workers is None else integer("workers", workers, 1, MAX_WORKERS)
-    files = files_to_read(paths, unit, format, encoding)
+    reading = Reading(unit, format, encoding, field)
+    files = reading.files(paths)
     total_bytes, space = _readable_bytes(files), AtomSpace()
     bar = partial(tqdm, disable=hidden, leave=bool(progress), delay=0 if progress else 0.5)
 
     @writing
     def fill(store: Store, counter: Threads | Cluster) -> None:
-        with bar(desc="counting", total=total_bytes, unit="B", unit_scale=True) as reading:
-            reader = SymbolReader(store, level, lowercase, unit, format, encoding, reading.update)
+        with bar(desc="counting", total=total_bytes, unit="B", unit_scale=True) as counting:
+            reader = SymbolReader(store, level, lowercase, reading, counting.update)
             parts = counter.count(chunks(reader.symbols(files), size, reach(how)))
         with bar(counter.totals(), desc="summing", total=parts, unit=" parts") as summing:
             _record(store, level, how, summing, parts)

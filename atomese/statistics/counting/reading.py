@@ -15,9 +15,8 @@ from atomese.atoms.access import Store
 from atomese.atoms.alphabet import LINE_BREAKS
 from atomese.atoms.types import AtomType, Token
 from atomese.corpora.annotated import Sentence
-from atomese.corpora.formats import format_of
-from atomese.corpora.opening import STANDARD_INPUT, open_text
-from atomese.corpora.reading import texts_of
+from atomese.corpora.opening import STANDARD_INPUT
+from atomese.corpora.reading import Reading
 from atomese.statistics.counting.recording import add_tokens
 from atomese.statistics.counting.tallies import BREAK
 from atomese.support.arrays import Codes
@@ -45,9 +44,7 @@ class SymbolReader:
     store: Store
     level: AtomType
     lowercase: bool
-    unit: str
-    format: str
-    encoding: str
+    reading: Reading
     advance: Callable[[int], object]  # Hears of each number of bytes read.
 
     def symbols(self, files: Iterable[Path]) -> Iterator[Codes]:
@@ -86,10 +83,9 @@ class SymbolReader:
 
     def _pieces(self, path: Path) -> Iterator[str | list[str]]:
         """Yield text, or the words that a file marks itself. LF ends each line in either."""
-        with open_text(path, self.encoding) as file:
-            format = format_of(file, path, self.format)
-            if self.unit != "line" or format not in ("text", "segmented"):
-                yield from self._texts(texts_of(file, path, self.unit, format), path)
+        with self.reading.opened(path) as (file, format):
+            if self.reading.unit != "line" or format not in ("text", "segmented"):
+                yield from self._texts(self.reading.texts_in(file, path, format), path)
             elif self.level is not Token:
                 yield from _whole_words(self._blocks(file, path))
             elif format == "segmented":

@@ -11,7 +11,7 @@ import regex
 from atomese.atoms.access import Store
 from atomese.atoms.alphabet import run_of
 from atomese.atoms.types import AtomType, Link, Token, Word, library_type
-from atomese.corpora.reading import read_corpus
+from atomese.corpora.reading import Reading
 from atomese.errors import AtomeseValueError
 from atomese.learning.words.model_atoms import word_name, words_named
 from atomese.spaces.space import AtomSpace
@@ -40,7 +40,7 @@ def checked_examples(examples: Examples, level: AtomType) -> list[list[str]]:
         refuse_file_names([examples])
         examples = examples.splitlines()
     elif isinstance(examples, os.PathLike):
-        path, examples = examples, read_corpus(examples, format="segmented")
+        path, examples = examples, Reading(plain="segmented").corpus(examples)
         if not examples:
             raise AtomeseValueError(f"{path} holds no examples")
     given = list(lines_of("examples", examples, _WANTED))
