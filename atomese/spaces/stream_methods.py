@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, repeat
 from operator import length_hint
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -20,18 +20,16 @@ from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.spaces.methods import SPACE_DOCS, SpaceMethods
 from atomese.storage import compact
-from atomese.streams import chains, editing, linked, naming, timestamps
-from atomese.streams.clocks import Time, Timing, to_ticks
+from atomese.storage.codes import TOKEN_LINK
+from atomese.streams import chains, editing, linked, naming
+from atomese.streams.adding import add_lines, add_or_extend
+from atomese.streams.clocks import Time, to_ticks
 from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_space
 from atomese.streams.listings import StreamList, Streams
 from atomese.streams.stream import Stream, streams_at
-from atomese.support.arrays import Codes, Ints, distinct, ints, numbered, offsets_of
+from atomese.support.arrays import ints, numbered, offsets_of
 from atomese.support.checks import flat, instance, lines_of, ordered, refuse_file_names, wrong_type
-from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
-
-if TYPE_CHECKING:
-    from atomese.spaces.space import AtomSpace
 
 STREAM_DOCS = {
     "inferred_level": """
@@ -84,7 +82,8 @@ class StreamMethods(SpaceMethods):
             raise wrong_type(
                 "symbols", "one text (`add_streams` reads the lines of a file)", symbols
             )
-        names, timings = None if name is None else [name], None if times is None else [times]
+        names = None if name is None else [name]
+        timings = None if times is None else [times]
         stream: Stream = self.add_streams([symbols], names, level=level, times=timings)[0]
         return stream
 
@@ -131,19 +130,24 @@ class StreamMethods(SpaceMethods):
         listed = None if names is None else list(flat("names", names, "a list of str"))
         timings = None
         if times is not None:
-            timings = list(
-                map(to_ticks, ordered("times", times, "a list of times for each stream"))
-            )
+            time_lists = ordered("times", times, "a list of times for each stream")
+            timings = list(map(to_ticks, time_lists))
         for what, given in (("name", listed), ("time list", timings)):
             if given is not None and len(given) != len(rows):
-                got, wanted = counted(len(given), what), counted(len(rows), "stream")
-                raise AtomeseValueError(f"got {got} for {wanted}")
+                raise AtomeseValueError(
+                    f"got {counted(len(given), what)} for {counted(len(rows), 'stream')}"
+                )
         if source is not None:
             origins = list(zip(repeat(instance("source", source, str)), range(1, len(rows) + 1)))
-        if listed is None and origins:
-            listed = naming.origin_names(origins)
         compact.check_room(self._store, sum(map(length_hint, rows)))  # Before the costly encoding.
-        return _store_streams(self._as_space, listed, level, *encode(rows, level), timings)
+        return add_lines(
+            self._as_space,
+            level,
+            *encode(rows, level),
+            names=listed,
+            origins=origins or None,
+            timings=timings,
+        )
 
     def add_events(
         self,
@@ -156,7 +160,8 @@ class StreamMethods(SpaceMethods):
         """Store a table of events as a stream for each id, such as each user or each sensor.
 
         The arguments are columns of one length, as in
-        ``space.add_events(table["user"], table["action"], table["time"])``.
+        ``space.add_events(table["user"], table["action"], table["time"])``. If an id already has a
+        stream, its events are appended, so a log can be read in batches.
 
         Parameters
         ----------
@@ -164,9 +169,9 @@ class StreamMethods(SpaceMethods):
             Which stream each event belongs to. A stream is named by its id, as a str.
         symbols : iterable of str or int
             What happened.
-        times : iterable of numbers or datetimes, optional
-            When it happened. Each stream is sorted by time, and events of one time keep their
-            order. By default the events keep their order, and a time is a position.
+        times : iterable of numbers, datetimes or ISO 8601 text, optional
+            When it happened. Each stream's new events are sorted by time, and events of one time
+            keep their order. By default the events keep their order, and a time is a position.
         level : AtomType, optional
             The type of the symbols. By default it is `Word`, but integers have a level of their
             own.
@@ -174,31 +179,36 @@ class StreamMethods(SpaceMethods):
         Returns
         -------
         list of Stream
-            The new streams, in the order in which their ids first appear.
+            The stream of each id, in the order in which the ids first appear.
 
         Raises
         ------
         AtomeseValueError
-            If the columns differ in length, an id or a time is missing, or a name is in use.
+            If the columns differ in length, an id or a time is missing, or an event is earlier
+            than the last that its stream has. Nothing is stored then.
         """
         names, owners = numbered(map(naming.name_of_id, flat("ids", ids, "a column")))
         each = flat("symbols", symbols, "a column")
         column = symbols if hasattr(symbols, "dtype") else list(each)
         level = level_for(column, level, Word)
         alphabet, codes, _ = encode([column], level)
-        timing = None if times is None else to_ticks(times)
-        lengths = [len(owners), len(codes), *([len(timing[1])] if timing else [])]
+        clock, ticks = to_ticks(() if times is None else times)
+        lengths = [len(owners), len(codes)]
+        if times is not None:
+            lengths.append(len(ticks))
         if len(set(lengths)) > 1:
             raise AtomeseValueError(f"the columns must be of one length, not of {lengths}")
+
         order = np.arange(len(codes))
-        if timing:  # Python compares ints and floats exactly, where NumPy would round.
-            order = ints(sorted(range(len(codes)), key=timing[1].__getitem__))
+        if times is not None:  # Python compares ints and floats exactly, where NumPy would round.
+            order = ints(sorted(range(len(codes)), key=ticks.__getitem__))
         order = order[owners[order].argsort(kind="stable")]
-        bounds, timings = offsets_of(np.bincount(owners)), None
-        if timing:
-            ticks = list(map(timing[1].__getitem__, order.tolist()))
-            timings = [(timing[0], ticks[start:stop]) for start, stop in pairwise(bounds.tolist())]
-        return _store_streams(self._as_space, names, level, alphabet, codes[order], bounds, timings)
+        bounds = offsets_of(np.bincount(owners))
+        timings = None
+        if times is not None:
+            ticks = list(map(ticks.__getitem__, order.tolist()))
+            timings = [(clock, ticks[start:stop]) for start, stop in pairwise(bounds.tolist())]
+        return add_or_extend(self._as_space, level, alphabet, codes[order], bounds, names, timings)
 
     @property
     def streams(self) -> Streams:
@@ -234,7 +244,8 @@ class StreamMethods(SpaceMethods):
     def remove_stream(self, name: str, recursive: bool = False) -> None:
         """Remove a stream's name, instances and links, even if it has a gap.
 
-        The tokens stay in the space, with their counts.
+        Its tokens go too, except those that have a count or a value, or that another stream or
+        link holds.
 
         Parameters
         ----------
@@ -247,17 +258,23 @@ class StreamMethods(SpaceMethods):
         AtomeseValueError
             If another link holds one of the stream's atoms and `recursive` is False.
         """
-        store, node = self._store, self.streams[name]._node
+        store = self._store
+        space = self._as_space
+        node = self.streams[name]._node
         instance("recursive", recursive, bool)
-        if chains.is_compact(store, node):  # Its atoms need not be listed, unless one is refused.
-            holders = AtomArray(self._as_space, distinct(compact.holders_of_row(store, node)))
-            if recursive or not holders:
-                if holders:
-                    self._as_space.remove(holders, recursive)
-                compact.remove_row(store, node)
-                store.remove(ints([node]))
-                return
-        self._as_space.remove(AtomArray(self._as_space, editing.own_atoms(store, node)), recursive)
+        is_compact = chains.is_compact(store, node)
+        if is_compact and recursive:
+            space.remove(AtomArray(space, compact.holders_of_row(store, node)), recursive)
+        if is_compact and not len(compact.holders_of_row(store, node)):
+            # The stream's atoms need not be listed, which spares a long one much time and memory.
+            tokens = compact.tokens_of(store, ints([node]))[0]
+            compact.remove_row(store, node)
+            store.remove(ints([node]))
+        else:
+            atoms = editing.own_atoms(store, node)
+            tokens = store.member(atoms[store.types(atoms) == TOKEN_LINK], 1).astype(np.int32)
+            space.remove(AtomArray(space, atoms), recursive)
+        editing.remove_unused(store, tokens)
 
     def occurrences(
         self, token: Sought, width: int = 10, *, level: AtomType | None = None
@@ -288,20 +305,18 @@ class StreamMethods(SpaceMethods):
     @reading
     def _token_of(self, atom: Atom) -> Atom:
         """Return the token of a TokenInstance, for `Atom.token`."""
-        if (token := linked.token_of(atom._store, atom._current_id())) == MISSING:
+        token = linked.token_of(atom._store, atom._current_id())
+        if token == MISSING:
             raise AtomeseValueError(f"no TokenLink gives one token to {atom!r}; add one")
         return atom_of(atom.space, token)
 
     @reading
     def _stream_of(self, atom: Atom) -> Stream:
         """Return the stream of a TokenInstance, for `Atom.stream`."""
-        store, instance = atom._store, atom._current_id()
-        nodes = [chains.named_stream(store, instance)]
-        if nodes == [MISSING]:
-            nodes = distinct(chains.stepped_streams(store, ints([instance]))).tolist()
-        if len(nodes) != 1:
-            raise AtomeseValueError(f"{atom!r} is in {counted(len(nodes), 'stream')}, not in one")
-        return streams_at(atom.space, nodes)[0]
+        node = chains.stream_of(atom._store, atom._current_id())
+        if node == MISSING:
+            raise AtomeseValueError(f"{atom!r} is in no stream")
+        return streams_at(atom.space, [node])[0]
 
     @reading
     def _time_of(self, atom: Atom) -> Any:
@@ -322,30 +337,3 @@ def _listed_lines(lines: Any) -> tuple[list[Any], list[tuple[str, int]]]:
     if not set(map(type, rows)) <= {str, list}:
         rows = [list(row) if isinstance(row, Iterator) else row for row in rows]
     return rows, []
-
-
-@writing
-def _store_streams(
-    space: AtomSpace,
-    names: list[str] | None,
-    level: AtomType,
-    alphabet: list[str],
-    codes: Codes,
-    bounds: Ints,
-    timings: list[Timing] | None,
-) -> StreamList:
-    store = space._store
-    if names is not None:
-        editing.check_names_free(store, names)
-    tokens = editing.add_tokens(store, level, alphabet, codes)
-    nodes = editing.start_streams(
-        store, names or naming.fresh_names(len(bounds) - 1), tokens, bounds
-    )
-    if names is not None:
-        timestamps.forget(store, nodes.tolist())  # A name may outlive its stream and its times.
-    for node in nodes[bounds[1:] == bounds[:-1]].tolist():
-        editing.mark_empty(store, node, level)
-    for node, timing in zip(nodes.tolist(), timings or (), strict=False):
-        timestamps.set_times(store, node, timing)
-    with collector_paused():
-        return StreamList(streams_at(space, nodes.tolist()))

@@ -13,7 +13,14 @@ from numpy.typing import NDArray
 
 from atomese.storage import row_changes
 from atomese.storage.codes import FIRST_COMPUTED, MISSING, TOKEN_INSTANCE
-from atomese.storage.positions import INSTANCE, STEP, atom_ids, parse_instance_name, split_ids
+from atomese.storage.positions import (
+    INSTANCE,
+    LABEL,
+    STEP,
+    atom_ids,
+    parse_instance_name,
+    split_ids,
+)
 from atomese.storage.segments import StreamRow
 from atomese.storage.store import Store
 from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, offsets_of, ranges
@@ -89,11 +96,33 @@ def growth(store: Store, stream: int) -> Hashable:
     return row and (row.segments[-1], store._positions.segments.stops.item(row.segments[-1]))
 
 
-def instances_of(store: Store, stream: int) -> Ints:
-    """Return the instances of a stream's row that are in the space."""
-    nodes = ints([stream])
-    instances = atom_ids(store._positions.of_streams(nodes[have_rows(store, nodes)])[0], INSTANCE)
-    return instances[store.is_alive(instances)]
+def instances_of(store: Store, nodes: Ints) -> tuple[Ints, Ints]:
+    """Like `tokens_of`, for the instances. Those removed from inside a row are among them."""
+    starts, lengths, bounds = store._positions.runs(nodes)
+    instances = ranges(starts, lengths)
+    instances *= 3  # This is `atom_ids`, in place, since a corpus may have very many.
+    instances += FIRST_COMPUTED + INSTANCE
+    return instances, offsets_of(lengths)[bounds]
+
+
+def _is_in_a_row(store: Store, token: int) -> bool:
+    """Tell whether a row still has a token, without listing the positions of a common one."""
+    positions = store._positions
+    parts = positions._token_index().of_key(token)
+    # Streams are mostly removed in order, so the first or the last position is likely to be left.
+    for part in parts:
+        if any(positions.alive.item(3 * part.item(end) + LABEL) for end in (0, -1)):
+            return True
+    return any(positions.alive[3 * ints(part) + LABEL].any() for part in parts)
+
+
+def are_held(store: Store, tokens: Ints) -> Flags:
+    """Tell which tokens a row or a stored link holds."""
+    held = [
+        _is_in_a_row(store, token) or len(store._stored_incoming_of(token, None, None)) > 0
+        for token in tokens.tolist()
+    ]
+    return np.array(held, np.bool_)
 
 
 def tokens_of(store: Store, nodes: Ints) -> tuple[Codes, Ints]:

@@ -3,10 +3,9 @@
 A stream is its LinkTypeNode's id. An index counts from the first instance that it has now.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,9 +24,9 @@ from atomese.storage.codes import (
 from atomese.storage.compact import RowChain
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
-from atomese.streams.linked import LinkedChain, claimed_by, steps_among
-from atomese.support.arrays import Codes, Flags, Ints, alike, among, distinct, ints, offsets_of
-from atomese.support.multimap import Multimap
+from atomese.streams import steps
+from atomese.streams.linked import LinkedChain, claimed_by
+from atomese.support.arrays import Flags, Ints, alike, among, distinct, ints, offsets_of
 
 # A stream with no token has only its LinkTypeNode, where this value marks it and names its level.
 EMPTY_STREAM_KEY = "stream-level"
@@ -37,29 +36,13 @@ Chain: TypeAlias = RowChain | LinkedChain
 _FEW = 64  # Up to this many streams are looked at one by one, at no cost for the others.
 
 
-class Part(NamedTuple):
-    """Some instances of a stream and their tokens, in order."""
-
-    instances: Ints
-    tokens: Ints
-
-
-def _stored_steps(store: Store) -> Multimap:
-    """Map the first member of each stored step, removed or not, to that step."""
-
-    def entries(links: Ints) -> tuple[Ints, Ints]:
-        if not len(links):
-            return links, links
-        steps = steps_among(store, links)[0]
-        return store.member(steps, 0), steps
-
-    return store.index("stored steps", EVALUATION_LINK, entries)
-
-
 def _has_stored_atoms(store: Store, stream: int) -> bool:
     """Tell whether a step or an instance of the stream is stored. The newest are tried first."""
-    for steps in reversed(_stored_steps(store).of_key(stream)):
-        if store.holds(steps.item(-1)) or store.is_alive(ints(steps)).any():
+    for links in reversed(steps.stored_by_label(store).of_key(stream)):
+        if store.holds(links.item(-1)) and store.name_of(stream) not in steps.rivals(store):
+            return True
+        alive = ints(links[store.is_alive(ints(links))])
+        if len(alive) and len(steps.steps_among(store, alive).links):
             return True
     return any(map(store.holds, claimed_by(store, stream)))
 
@@ -86,7 +69,8 @@ def is_stream(store: Store, stream: int) -> bool:
 
 def chain_of(store: Store, stream: int) -> Chain:
     """Return a stream's instances and tokens, which hold until an atom is added or removed."""
-    if chain := _row_chain(store, stream):
+    chain = _row_chain(store, stream)
+    if chain:
         return chain
     if not is_stream(store, stream):
         name = quote(store.name_of(stream))
@@ -101,12 +85,6 @@ def level_of(store: Store, stream: int, chain: Chain) -> AtomType:
     if chain.length:
         return TYPE_OF_CODE[store.type_of(chain.token(0))]
     return LEVEL_OF_KEY.get(store.values_of(stream).get(EMPTY_STREAM_KEY, ""), Token)
-
-
-def read_part(store: Store, stream: int, start: int, stop: int) -> Part:
-    """Return a range of a stream's instances and tokens, or as much of it as there is."""
-    chain = chain_of(store, stream)
-    return Part(chain.instances(start, stop), ints(chain.tokens(start, stop)))
 
 
 def index_of(store: Store, stream: int, instance: int) -> int:
@@ -127,7 +105,7 @@ def irregular_streams(store: Store) -> Ints:
     """Return the LinkTypeNodes that may be streams and are not known to be compact."""
 
     def collect() -> Ints:
-        links = np.concatenate([ints([]), *_stored_steps(store).values()])
+        links = steps.all_stored(store)
         labels = store.member(links[store.is_alive(links)], 0)
         named = store.find_nodes(LINK_TYPE_NODE, list(compact.claims(store)))
         found = distinct(np.concatenate([labels, named, compact.broken_streams(store)]))
@@ -147,24 +125,53 @@ def surely_compact(store: Store, streams: Ints) -> Flags:
 
 def tokens_of(store: Store, streams: Ints) -> tuple[NDArray[np.uint32], Ints]:
     """Return the tokens of whole streams end to end, and the bounds of each stream's."""
-    is_row = surely_compact(store, streams)
-    tokens, bounds = compact.tokens_of(store, streams[is_row])
-    if len(others := (~is_row).nonzero()[0]):
-        parts: list[Codes] = []
-        lengths = np.zeros(len(streams), np.int64)
-        lengths[is_row] = np.diff(bounds)
-        cuts = [0, *lengths.cumsum()[others].tolist()]
-        for at, (start, stop) in zip(others.tolist(), pairwise(cuts), strict=True):
-            chain = chain_of(store, streams.item(at))
-            parts += tokens[start:stop], chain.tokens(0, chain.length)
-            lengths[at] = chain.length
-        tokens, bounds = np.concatenate([*parts, tokens[cuts[-1] :]]), offsets_of(lengths)
+    tokens, bounds = _joined(
+        store,
+        streams,
+        lambda rows: compact.tokens_of(store, rows),
+        lambda chain: chain.tokens(0, chain.length),
+    )
     return tokens.view(np.uint32), bounds
+
+
+def instances_of(store: Store, streams: Ints) -> Ints:
+    """Return the instances of whole streams end to end."""
+    instances, _ = _joined(
+        store,
+        streams,
+        lambda rows: compact.instances_of(store, rows),
+        lambda chain: chain.instances(0, chain.length),
+    )
+    return instances
+
+
+def _joined(
+    store: Store,
+    streams: Ints,
+    read_rows: Callable[[Ints], tuple[NDArray[Any], Ints]],
+    read_chain: Callable[[Chain], NDArray[Any]],
+) -> tuple[NDArray[Any], Ints]:
+    """Read the compact streams in one step, and put what each other one gives in its place."""
+    is_row = surely_compact(store, streams)
+    entries, bounds = read_rows(streams[is_row])
+    if is_row.all():
+        return entries, bounds
+    lengths = np.zeros(len(streams), np.int64)
+    lengths[is_row] = np.diff(bounds)
+    others = (~is_row).nonzero()[0]
+    between = np.split(entries, lengths.cumsum()[others])
+    parts = [between[0]]
+    for at, rows_after in zip(others.tolist(), between[1:], strict=True):
+        chain = chain_of(store, streams.item(at))
+        lengths[at] = chain.length
+        parts += [read_chain(chain), rows_after]
+    return np.concatenate(parts), offsets_of(lengths)
 
 
 def level_codes(store: Store, streams: Ints) -> Ints:
     """Return the code of each stream's level, or MISSING for a stream with a gap, fork or cycle."""
-    is_row, codes = surely_compact(store, streams), np.full(len(streams), MISSING)
+    codes = np.full(len(streams), MISSING)
+    is_row = surely_compact(store, streams)
     rows = streams[is_row]
     firsts = compact.instances_at(store, rows, np.arange(len(rows)), 0)
     codes[is_row] = store.types(compact.tokens_at(store, firsts))
@@ -176,7 +183,8 @@ def level_codes(store: Store, streams: Ints) -> Ints:
 
 def instances_at(store: Store, streams: Ints, indexes: Ints) -> Ints:
     """Return the instance at each index of each stream. A stream may repeat."""
-    once, found = distinct(streams), np.empty(len(streams), np.int64)
+    found = np.empty(len(streams), np.int64)
+    once = distinct(streams)
     rows = once[surely_compact(store, once)]
     is_row = among(streams, rows)
     which = rows.searchsorted(streams[is_row])
@@ -191,25 +199,36 @@ def instances_at(store: Store, streams: Ints, indexes: Ints) -> Ints:
 def touched(store: Store, ids: Ints) -> Ints:
     """Return the LinkTypeNodes whose streams may differ after `Store.following` listed these."""
     ids = distinct(ids)
-    types, is_stored = store.types(ids), ~compact.are_computed(ids)
+    types = store.types(ids)
+    is_stored = ~compact.are_computed(ids)
+    links = ids[(types == EVALUATION_LINK) & is_stored]
+    instances = ids[(types == TOKEN_INSTANCE) & is_stored]
+    token_links = ids[types == TOKEN_LINK]
+
     found = [ids[types == LINK_TYPE_NODE]]  # With a computed atom, its stream is listed too.
-    if len(links := ids[(types == EVALUATION_LINK) & is_stored]):
-        found.append(store.member(steps_among(store, links)[0], 0))
-    if len(instances := ids[(types == TOKEN_INSTANCE) & is_stored]):
+    if len(links):
+        found.append(steps.possible_steps(store, links).labels)
+    if len(instances):
         found.append(named_streams(store, instances))
-    if len(labels := ids[types == TOKEN_LINK]):
-        instances = store.member(labels, 0)
-        found += named_streams(store, instances), stepped_streams(store, instances)
+    if len(token_links):
+        labelled = store.member(token_links, 0)
+        found += [named_streams(store, labelled), stepped_streams(store, labelled)]
     nodes = distinct(np.concatenate(found))
-    return ints(nodes[store.types(nodes) == LINK_TYPE_NODE])
+    rivals = steps.rivals(store)
+    if rivals and not rivals.isdisjoint(store.names(nodes)):
+        # What one rival gains or loses, another may lose or gain.
+        others = store.find_nodes(LINK_TYPE_NODE, list(rivals))
+        nodes = distinct(np.append(nodes, others[others != MISSING]))
+    return nodes
 
 
-def named_stream(store: Store, instance: int) -> int:
-    """Return the LinkTypeNode that one instance's name refers to, or MISSING."""
-    if store.type_of(instance) != TOKEN_INSTANCE:
-        return MISSING
-    parsed = parse_instance_name(store.name_of(instance))
-    return store.find_node(LINK_TYPE_NODE, parsed[1]) if parsed else MISSING
+def stream_of(store: Store, instance: int) -> int:
+    """Return the stream that one instance is in, or MISSING."""
+    stream = steps.named_stream(store, instance)
+    if stream != MISSING:
+        return stream
+    stepped = stepped_streams(store, ints([instance]))
+    return stepped.item(0) if len(stepped) else MISSING
 
 
 def named_streams(store: Store, instances: Ints) -> Ints:
@@ -225,9 +244,7 @@ def named_streams(store: Store, instances: Ints) -> Ints:
 
 def stepped_streams(store: Store, instances: Ints) -> Ints:
     """Return the LinkTypeNodes under which a step leads to or from some instances."""
-    steps = steps_among(store, store.incoming(instances, (EVALUATION_LINK,))[1])[0]
-    nodes = store.member(steps, 0)
-    return ints(nodes[store.types(nodes) == LINK_TYPE_NODE])
+    return steps.steps_among(store, store.incoming(instances, (EVALUATION_LINK,))[1]).labels
 
 
 def all_streams(store: Store) -> Ints:
@@ -245,13 +262,15 @@ def all_streams(store: Store) -> Ints:
         return distinct(np.concatenate(found))
 
     def update(streams: Ints, ids: Ints, _: Ints) -> Ints | None:
-        if len(nodes := touched(store, ids)) > _FEW:
+        nodes = touched(store, ids)
+        if len(nodes) > _FEW:
             return None
         for node in nodes.tolist():
             at = int(streams.searchsorted(node))
             was_stream = at < len(streams) and streams[at] == node
-            if is_stream(store, node) != was_stream:
-                streams = np.delete(streams, at) if was_stream else np.insert(streams, at, node)
+            if is_stream(store, node) == was_stream:
+                continue
+            streams = np.delete(streams, at) if was_stream else np.insert(streams, at, node)
         return streams
 
     return store.following("streams", collect, update)

@@ -1,6 +1,8 @@
 """Times as users give them, and the plain numbers, called ticks, in which they are kept."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from fractions import Fraction
 from math import isfinite
@@ -12,13 +14,15 @@ import numpy as np
 from atomese.errors import AtomeseValueError
 from atomese.support.checks import flat, integer, optional_module, wrong_type
 
-Time: TypeAlias = float | date | np.datetime64 | np.number[Any]
+Time: TypeAlias = float | str | date | np.datetime64 | np.number[Any]
 Duration: TypeAlias = float | timedelta | np.timedelta64
 Tick: TypeAlias = Any  # An int or a float; a Fraction for a moment between two ticks.
 
 NANOSECONDS = {"days": 86_400 * 10**9, "microseconds": 1000, "nanoseconds": 1, "number": 1}
 
-_EPOCH, _EPOCH_UTC = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
+_EPOCH = datetime(1970, 1, 1)
+_EPOCH_UTC = datetime(1970, 1, 1, tzinfo=UTC)
+_NUMERAL = re.compile(r"[0-9.]+")
 _MICROSECOND = timedelta(microseconds=1)
 _NUMPY_UNITS = {"days": "D", "microseconds": "us", "nanoseconds": "ns"}
 
@@ -50,7 +54,8 @@ class Clock(NamedTuple):
 
     def exact_tick(self, time: object) -> Tick:
         """Convert a time that is to be stored."""
-        if type(tick := self.tick(time)) is Fraction:
+        tick = self.tick(time)
+        if type(tick) is Fraction:
             raise AtomeseValueError(
                 f"this stream's times are whole {self.unit}, and {time!r} is not; round it, "
                 "or give the stream finer times with set_times"
@@ -69,7 +74,8 @@ class Clock(NamedTuple):
                 + getattr(duration, "nanoseconds", 0)
             )
         if isinstance(duration, np.timedelta64) and not np.isnat(duration):
-            if type(plain := duration.item()) is timedelta:
+            plain = duration.item()
+            if type(plain) is timedelta:
                 return self.span(name, plain)
             if np.datetime_data(duration.dtype) == ("ns", 1):
                 return self._rescaled(int(duration.astype(np.int64)))
@@ -122,11 +128,26 @@ def _plain_number(name: str, value: Any) -> Tick:
     return float(value)
 
 
-_NUMBER, _DAYS, _NAIVE = Clock(), Clock("days"), Clock("microseconds")
+_NUMBER = Clock()
+_DAYS = Clock("days")
+_NAIVE = Clock("microseconds")
+
+
+def _from_text(text: str) -> datetime:
+    # A count of seconds, such as "1701011200000", could pass for a date without its hyphens.
+    if not _NUMERAL.fullmatch(text.strip()):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text.strip())
+    raise AtomeseValueError(
+        f'a time as text must be in ISO 8601, like "2024-05-17 09:30:00", and {text!r:.60} is not; '
+        "convert it with float, datetime.strptime or pandas.to_datetime"
+    )
 
 
 def _read(time: Any) -> tuple[Clock, Tick]:
     """Return the coarsest clock that keeps a time and its type, and its tick on that clock."""
+    if isinstance(time, str):
+        time = _from_text(time)
     if isinstance(time, date | np.datetime64):
         if time != time:
             raise AtomeseValueError("a time cannot be NaT; drop the events that have no time")
@@ -135,10 +156,13 @@ def _read(time: Any) -> tuple[Clock, Tick]:
             return clock, ticks[0]
         if not isinstance(time, datetime):
             return _DAYS, time.toordinal() - _EPOCH.toordinal()
-        clock, epoch = _NAIVE, _EPOCH
-        if (offset := time.utcoffset()) is not None:
+        clock = _NAIVE
+        epoch = _EPOCH
+        offset = time.utcoffset()
+        if offset is not None:
             key = getattr(time.tzinfo, "key", None) or getattr(time.tzinfo, "zone", None)
-            clock, epoch = Clock("microseconds", key or f"{offset.total_seconds():+}"), _EPOCH_UTC
+            clock = Clock("microseconds", key or f"{offset.total_seconds():+}")
+            epoch = _EPOCH_UTC
         tick = datetime.__sub__(time, epoch) // _MICROSECOND
         if getattr(time, "unit", None) == "ns":  # A pandas Timestamp.
             return clock._replace(unit="nanoseconds"), tick * 1000 + time.nanosecond  # type: ignore[attr-defined]
@@ -152,7 +176,11 @@ def _read_array(times: np.ndarray[Any, Any]) -> tuple[Clock, list[Tick]]:
     unit = np.datetime_data(times.dtype)[0]
     if np.isnat(times).any():
         raise AtomeseValueError("a time cannot be NaT; drop the events that have no time")
-    clock = Clock("nanoseconds") if unit == "ns" else _DAYS if unit in "YMWD" else _NAIVE
+    clock = _NAIVE
+    if unit == "ns":
+        clock = Clock("nanoseconds")
+    elif unit in ("Y", "M", "W", "D"):
+        clock = _DAYS
     refusal = AtomeseValueError("a datetime must be in the years 1 to 9999, and no finer than ns")
     try:
         converted = times.astype(clock.dtype)
@@ -192,7 +220,7 @@ def to_ticks(times: Iterable[Any], clock: Clock | None = None) -> Timing:
                 return own, ticks
         elif times.dtype.kind in "iuf":
             times = times.tolist()
-    listed = list(listed_times(times))
+    listed = [_from_text(time) if isinstance(time, str) else time for time in listed_times(times)]
     kinds = set(map(type, listed))
     plain = listed and kinds <= {int, float} and clock in (None, _NUMBER)
     if plain and -(2**63) <= min(listed) <= max(listed) < 2**63 and isfinite(sum(listed)):

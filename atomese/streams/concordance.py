@@ -123,16 +123,16 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
         instance = self._instances._ids.item(picked)
         at, size, width = chains.index_of(store, node, instance), len(self._tokens), self._width
         start = min(at, width)
-        ids = (
-            None if at == MISSING else chains.read_part(store, node, at - start, at + size + width)
-        )
-        if ids is None or ids.tokens[start : start + size].tolist() != self._tokens:
+        ids = None
+        if at != MISSING:
+            ids = ints(chains.chain_of(store, node).tokens(at - start, at + size + width))
+        if ids is None or ids[start : start + size].tolist() != self._tokens:
             raise AtomeseIndexError(
                 f"this occurrence was removed from the stream {clip(quote(store.name_of(node)))}; "
                 "look for the occurrences again"
             )
         names, level = (
-            store.repeated_names(ids.tokens),
+            store.repeated_names(ids),
             TYPE_OF_CODE[store.type_of(self._tokens[0])],
         )
         parts = names[:start], names[start : start + size], names[start + size :]

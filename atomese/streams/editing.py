@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.atoms.types import AtomType
+from atomese.atoms.types import AtomType, Token
 from atomese.display.printing import quote
 from atomese.errors import AtomeseValueError
 from atomese.storage import compact
@@ -20,7 +20,7 @@ from atomese.storage.codes import (
 from atomese.storage.positions import instance_name, parse_instance_name
 from atomese.storage.store import Store
 from atomese.streams import chains, linked
-from atomese.support.arrays import Codes, Ints, distinct, ints, ranges
+from atomese.support.arrays import Codes, Ints, ints, ranges, run_starts
 
 NEAREST_NEIGHBOR = "nearest-neighbor"
 
@@ -34,15 +34,18 @@ def pair_label(window: int | None) -> str:
 
 
 def check_names_free(store: Store, names: list[str]) -> None:
-    known, seen = store.find_nodes(LINK_TYPE_NODE, names), set()
-    for name, node in zip(names, known.tolist(), strict=True):
+    """Refuse names for new streams that are reserved, repeated, or the names of other things."""
+    seen = set()
+    for name, node in zip(names, store.find_nodes(LINK_TYPE_NODE, names).tolist(), strict=True):
         if _RESERVED.fullmatch(name):
             raise AtomeseValueError(f"{quote(name)} is reserved for pair counts; pick another name")
-        if name in seen or (
-            node != MISSING and (chains.is_stream(store, node) or len(store.incoming_of(node)))
-        ):
+        if name in seen or (node != MISSING and _is_in_use(store, node)):
             raise AtomeseValueError(f"the name {quote(name)} is in use; pick another")
         seen.add(name)
+
+
+def _is_in_use(store: Store, node: int) -> bool:
+    return chains.is_stream(store, node) or len(store.incoming_of(node)) > 0
 
 
 def add_tokens(store: Store, level: AtomType, alphabet: list[str], codes: Codes) -> Codes:
@@ -57,14 +60,18 @@ def start_streams(
     store: Store, names: list[str], tokens: NDArray[Any], bounds: Ints, firsts: Ints | int = 0
 ) -> Ints:
     """Give positions to streams that have none, from these indexes on. Return their nodes."""
-    streams, lengths = store.add_nodes(LINK_TYPE_NODE, names), np.diff(bounds)
-    doubtful, firsts = compact.have_rows(store, streams), np.full(len(names), firsts)
-    if claimed := compact.claims(store):
-        doubtful |= np.fromiter(map(claimed.__contains__, names), np.bool_, len(names))
+    streams = store.add_nodes(LINK_TYPE_NODE, names)
+    lengths = np.diff(bounds)
+    firsts = np.full(len(names), firsts)
+    may_have_instances = compact.have_rows(store, streams)
+    claimed = compact.claims(store)
+    if claimed:
+        may_have_instances |= np.fromiter(map(claimed.__contains__, names), np.bool_, len(names))
     as_rows = lengths > 0
-    for i in doubtful.nonzero()[0].tolist():
+    for i in may_have_instances.nonzero()[0].tolist():
+        stream = streams.item(i)
         # An instance that is there already keeps its id, so the rest are stored beside it.
-        if len(linked.named_instances(store, stream := streams.item(i))):
+        if len(linked.named_instances(store, stream)):
             as_rows[i] = False
             own = ints(tokens[bounds[i] : bounds[i + 1]])
             _store_positions(store, stream, MISSING, firsts.item(i), own)
@@ -81,7 +88,9 @@ def mark_empty(store: Store, stream: int, level: AtomType | None) -> None:
     """Mark a stream as empty at a level, or with None as no longer empty."""
     values = dict(store.values_of(stream))
     values.pop(chains.EMPTY_STREAM_KEY, None)
-    store.set_values(stream, values | ({chains.EMPTY_STREAM_KEY: level._key} if level else {}))
+    if level is not None:
+        values[chains.EMPTY_STREAM_KEY] = level._key
+    store.set_values(stream, values)
 
 
 def append(store: Store, stream: int, chain: chains.Chain, tokens: Codes) -> None:
@@ -89,8 +98,10 @@ def append(store: Store, stream: int, chain: chains.Chain, tokens: Codes) -> Non
         return
     if isinstance(chain, compact.RowChain):
         compact.append(store, stream, tokens)
-    elif length := chain.length:
-        parsed = parse_instance_name(store.name_of(last := chain.instance(length - 1)))
+    elif chain.length:
+        length = chain.length
+        last = chain.instance(length - 1)
+        parsed = parse_instance_name(store.name_of(last))
         index = max(length, parsed[2] + 1 if parsed else 0)
         _store_positions(store, stream, last, index, ints(tokens))
         _check_length(store, stream, length + len(tokens))
@@ -123,7 +134,19 @@ def _check_length(store: Store, stream: int, length: int) -> None:
 
 def own_atoms(store: Store, stream: int) -> Ints:
     """Return a stream's name, instances and links, even if it has a gap. Its tokens are shared."""
-    steps, lefts, rights = linked.steps_of(store, stream)
-    instances = distinct(np.concatenate([lefts, rights, linked.named_instances(store, stream)]))
-    labels = store.incoming(instances, (TOKEN_LINK,), 0)[1]
-    return np.concatenate([[stream], steps, instances, labels])
+    steps, instances = linked.parts_of(store, stream)
+    token_links = store.incoming(instances, (TOKEN_LINK,), 0)[1]
+    return np.concatenate([[stream], steps.links, instances, token_links])
+
+
+def remove_unused(store: Store, tokens: Codes) -> None:
+    """Remove those of some tokens that no link holds, and that have no count and no value.
+
+    The array is sorted in place, since it may be as long as a stream.
+    """
+    tokens.sort()
+    unused = ints(tokens[run_starts(tokens)])
+    unused = unused[store.is_alive(unused) & (store.counts(unused) == 0)]
+    unused = unused[np.isin(store.types(unused), list(Token._family))]
+    unused = ints([token for token in unused.tolist() if not store.values_of(token)])
+    store.remove(unused[~compact.are_held(store, unused)])

@@ -1,7 +1,7 @@
 """Streams that were built or edited by hand: walked once, and then kept up with each change."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,21 +11,23 @@ from atomese.display.printing import clip, quote
 from atomese.errors import AtomeseValueError
 from atomese.storage import compact
 from atomese.storage.codes import EVALUATION_LINK, FIRST_COMPUTED, MISSING, TOKEN_LINK
-from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
+from atomese.streams.steps import Steps, possible_steps, rivals, steps_among, stream_in_name
 from atomese.support.arrays import Ints, distinct, ints
 
 
-def steps_among(store: Store, links: Ints) -> tuple[Ints, Ints, Ints]:
-    """Keep the EvaluationLinks that lead from one instance to another, with both instances."""
-    links, kinds = links[store.arities(links) == 3], list(TokenInstance._family)
-    for position in (1, 2):
-        links = links[np.isin(store.types(store.member(links, position)), kinds)]
-    return links, store.member(links, 1), store.member(links, 2)
+class Parts(NamedTuple):
+    """A stream's steps and its instances, in order of id. They need not form a chain."""
+
+    steps: Steps
+    instances: Ints
 
 
-def steps_of(store: Store, stream: int) -> tuple[Ints, Ints, Ints]:
-    return steps_among(store, store.incoming_of(stream, (EVALUATION_LINK,), 0))
+def parts_of(store: Store, stream: int) -> Parts:
+    """Gather the instances that a stream's steps reach, and those that are named for it."""
+    steps = steps_among(store, store.incoming_of(stream, (EVALUATION_LINK,), 0))
+    found = [steps.lefts, steps.rights, named_instances(store, stream)]
+    return Parts(steps, distinct(np.concatenate(found)))
 
 
 def claimed_by(store: Store, stream: int) -> set[int]:
@@ -36,8 +38,10 @@ def claimed_by(store: Store, stream: int) -> set[int]:
 
 def named_instances(store: Store, stream: int) -> Ints:
     """Return the instances in the space whose names place them in this stream."""
-    stored = ints(list(claimed_by(store, stream)))
-    return np.concatenate([stored[store.is_alive(stored)], compact.instances_of(store, stream)])
+    found = ints(list(claimed_by(store, stream)))
+    if compact.row_of(store, stream):
+        found = np.append(found, compact.instances_of(store, ints([stream]))[0])
+    return found[store.is_alive(found)]
 
 
 class LinkedChain:
@@ -49,7 +53,10 @@ class LinkedChain:
 
     def __init__(self, store: Store, stream: int) -> None:
         instances, tokens = _walk(store, stream)
-        self._store, self._stream, self._growth = store, stream, compact.growth(store, stream)
+        self._store = store
+        self._stream = stream
+        self._growth = compact.growth(store, stream)
+        self._walked_at = store.structure_version
         self._instances: list[int] = instances.tolist()
         self._tokens: list[int] = tokens.tolist()
         self._numbers = {atom: number for number, atom in enumerate(self._instances)}
@@ -84,6 +91,9 @@ class LinkedChain:
         with the chain; the others did before, and still do.
         """
         store = self._store
+        if store.name_of(self._stream) in rivals(store):
+            # A change under another label can give this stream an instance, or take one away.
+            return self if store.structure_version == self._walked_at else None
         if self.length < 2 or self._growth != compact.growth(store, self._stream):
             return None
         steps, instances = self._concerning(ids)
@@ -91,7 +101,8 @@ class LinkedChain:
         if self.length < 2:  # Whether a lone instance is the stream's depends on its name.
             return None
         following = {left: right for link, left, right in steps if store.holds(link)}
-        while (last := following.get(self._instances[-1])) is not None:
+        while self._instances[-1] in following:
+            last = following[self._instances[-1]]
             if last in self._numbers:
                 return None
             self._numbers[last] = self.dropped + self.length
@@ -105,19 +116,25 @@ class LinkedChain:
 
     def _concerning(self, ids: Ints) -> tuple[list[tuple[int, int, int]], list[int]]:
         """Return the stream's steps among some atoms, and the instances there or in labels."""
-        store, kinds = self._store, TokenInstance._family
-        steps, instances = [], []
+        store = self._store
+        steps = []
+        instances = []
         for atom, code in zip(ids.tolist(), store.types(ids).tolist(), strict=True):
-            if code in kinds:
+            if code in TokenInstance._family:
                 instances.append(atom)
             elif code == TOKEN_LINK:
                 instances += store.members_of(atom)[:1]
             elif code == EVALUATION_LINK:
                 match store.members_of(atom):
-                    case [self._stream, left, right]:
-                        if store.type_of(left) in kinds and store.type_of(right) in kinds:
-                            steps.append((atom, left, right))
+                    case [self._stream, left, right] if self._may_join(atom, left, right):
+                        steps.append((atom, left, right))
         return steps, instances
+
+    def _may_join(self, link: int, left: int, right: int) -> bool:
+        """Tell whether a link under the stream's name may be a step."""
+        if max(left, right) >= FIRST_COMPUTED:
+            return len(possible_steps(self._store, ints([link])).links) > 0
+        return all(self._store.type_of(end) in TokenInstance._family for end in (left, right))
 
     def _trim(self) -> list[int]:
         """Drop and return the instances at either end that no step joins to the rest any more."""
@@ -130,7 +147,8 @@ class LinkedChain:
         while self.length > 1 and not is_joined(0):
             gone.append(self.instance(0))
             del self._numbers[gone[-1]]
-            self._unused, self.dropped = self._unused + 1, self.dropped + 1
+            self._unused += 1
+            self.dropped += 1
         while self.length > 1 and not is_joined(self.length - 2):
             gone.append(self._instances.pop())
             del self._numbers[gone[-1]], self._tokens[-1]
@@ -143,11 +161,10 @@ class LinkedChain:
     def _settle(self, instance: int) -> bool:
         """Read an instance's token again, and tell whether the instance agrees with the chain."""
         store = self._store
-        if (at := self.index(instance)) == MISSING:
-            if not store.holds(instance) or store.type_of(instance) != TokenInstance._code:
-                return True
-            parsed = parse_instance_name(store.name_of(instance))
-            return not parsed or parsed[1] != store.name_of(self._stream)
+        at = self.index(instance)
+        if at == MISSING:
+            own_name = store.name_of(self._stream)
+            return not store.holds(instance) or stream_in_name(store, instance) != own_name
         token = token_of(store, instance)
         if self.token(at) not in (token, MISSING):
             self.origin = object()
@@ -162,22 +179,25 @@ def _walk(store: Store, stream: int) -> tuple[Ints, Ints]:
         where = clip(quote(store.name_of(int(instance))), 80)
         return AtomeseValueError(f"the stream {quote(store.name_of(stream))} has {what} {where}")
 
-    _, lefts, rights = steps_of(store, stream)
-    instances = distinct(np.concatenate([lefts, rights, named_instances(store, stream)]))
-    sources, targets = instances.searchsorted(lefts), instances.searchsorted(rights)
+    steps, instances = parts_of(store, stream)
+    sources = instances.searchsorted(steps.lefts)
+    targets = instances.searchsorted(steps.rights)
     for ends, side in ((sources, "after"), (targets, "before")):
-        if len(ends) and (degrees := np.bincount(ends)).max() > 1:
+        degrees = np.bincount(ends)
+        if degrees.max(initial=0) > 1:
             raise fault(f"a fork: several instances come {side}", instances[degrees.argmax()])
-    following, unreached = np.full(len(instances), MISSING), np.ones(len(instances), np.bool_)
-    following[sources], unreached[targets] = targets, False
-    firsts = unreached.nonzero()[0]
+    firsts = np.delete(np.arange(len(instances)), targets)
     if len(firsts) > 1:
         gap = f"a gap: it is in {len(firsts):,} parts, and nothing leads to"
         raise fault(gap, instances[firsts[1]])
-    order, steps, at = [], following.tolist(), firsts.item() if len(firsts) else MISSING
+    successors = np.full(len(instances), MISSING)
+    successors[sources] = targets
+    following = successors.tolist()
+    order = []
+    at = firsts.item() if len(firsts) else MISSING
     while at != MISSING:
         order.append(at)
-        at = steps[at]
+        at = following[at]
     if len(order) < len(instances):
         raise fault("a cycle through", np.delete(instances, ints(order))[0])
     instances = instances[ints(order)]
@@ -190,7 +210,8 @@ def _walk(store: Store, stream: int) -> tuple[Ints, Ints]:
 def _tokens_of(store: Store, instances: Ints) -> Ints:
     """Return `token_of` each instance."""
     rows, links = store.incoming(instances, (TOKEN_LINK,), 0)
-    tokens, found = store.member(links, 1), np.full(len(instances), MISSING)
+    tokens = store.member(links, 1)
+    found = np.full(len(instances), MISSING)
     usable = (tokens != MISSING).nonzero()[0]
     usable = usable[np.isin(store.types(tokens[usable]), list(Token._family))]
     found[rows[usable]] = tokens[usable]

@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from atomese.atoms.access import InSpace, reading
-from atomese.atoms.alphabet import (
-    is_integer,
-)
+from atomese.atoms.alphabet import is_integer
 from atomese.atoms.types import AtomType
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview, quote
@@ -19,6 +17,7 @@ from atomese.errors import AtomeseIndexError, AtomeseKeyError
 from atomese.storage.codes import LINK_TYPE_NODE, MISSING
 from atomese.streams import chains
 from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_space, in_streams
+from atomese.streams.pickling import Packed, pack
 from atomese.streams.stream import Stream, streams_at
 from atomese.support.arrays import Ints, ints
 from atomese.support.checks import instance
@@ -61,8 +60,20 @@ class StreamList(Tabular, list[Stream]):
         names, levels = [each.name for each in self], [each.level.name for each in self]
         return Table({"name": names, "level": levels, "length": ints(list(map(len, self)))})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not self or any(stream.space is not self[0].space for stream in self):
+            return StreamList, (list(self),)
+        return _unpickled, (pack(self[0].space, self),)
+
+    def __copy__(self) -> StreamList:
+        return StreamList(self)
+
     def __repr__(self) -> str:
         return _listing((stream.name for stream in self), len(self))
+
+
+def _unpickled(packed: Packed) -> StreamList:
+    return StreamList(packed.unpack())
 
 
 def _listing(names: Iterable[str], length: int) -> str:
@@ -147,6 +158,13 @@ class Streams(InSpace, Tabular, Mapping[str, Stream]):
     def table(self) -> Table:
         """Return a row for each stream: its `name`, the name of its `level`, and its `length`."""
         return self[:].table()
+
+    @reading
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Streams, (pack(self.space, self[:]).part,)
+
+    def __copy__(self) -> Streams:
+        return self
 
     def __repr__(self) -> str:
         return _listing(self._store.names(self._nodes()[:6]), len(self))

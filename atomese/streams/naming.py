@@ -37,4 +37,6 @@ def name_of_id(id: Any) -> str:
         is_missing = True
     if is_missing:
         raise AtomeseValueError(f"an id cannot be {id!r:.40}; drop the events that have no id")
+    if isinstance(id, float) and id.is_integer():
+        return str(int(id))  # One missing entry makes pandas read a whole column of ints as floats.
     return str(id)

@@ -33,6 +33,7 @@ from atomese.storage.store import Store
 from atomese.streams import chains, editing, naming, timestamps
 from atomese.streams.clocks import Time, listed_times, to_ticks
 from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_streams
+from atomese.streams.pickling import Packed, pack
 from atomese.support.arrays import Codes, Ints, ints
 from atomese.support.checks import integer
 from atomese.support.docstrings import fill_docstring
@@ -409,10 +410,11 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         times = {"time": list(self.times)} if self.times._stored else {}
         return Table({"position": ints(self._indexes()), "token": self.tokens(), **times})
 
-    @reading
     def __reduce__(self) -> tuple[Any, ...]:
-        window = None if self._window is None else self._indexes()
-        return _stream_of, (self.space, self.name, window)  # Ids do not survive a snapshot.
+        return _unpickled, (pack(self.space, [self]),)
+
+    def __copy__(self) -> Stream:
+        return self
 
     def _key(self) -> tuple[Any, ...]:
         return self._node, self._ends, None if self._window is None else len(self._window)
@@ -468,6 +470,5 @@ def tokens_of_many(
     return [names[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
-@reading
-def _stream_of(space: AtomSpace, name: str, window: range | None) -> Stream:
-    return space.streams[name] if window is None else space.streams[name]._slice(window)
+def _unpickled(packed: Packed) -> Stream:
+    return packed.unpack()[0]

@@ -83,7 +83,7 @@ def test_an_instance_knows_its_token_stream_and_time():
     mine = space.add(TokenInstance("mine"))
     with refused(ValueError, "no TokenLink"):
         _ = mine.token
-    with refused(ValueError, "0 streams"):
+    with refused(ValueError, "no stream"):
         _ = mine.stream
     space.add(TokenLink(mine, Token("d"))), space.add(step(stream[-1], mine))
     mine.values["time"] = 9

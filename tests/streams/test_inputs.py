@@ -55,6 +55,38 @@ def test_a_table_of_events_gives_a_stream_for_each_id():
     assert AtomSpace().add_events([], [], []) == []
 
 
+def test_later_events_are_appended_to_their_streams():
+    space = AtomSpace()
+    space.add_events([1, 2], ["in", "in"], [10, 11])
+    three, one = space.add_events([3.0, 1.0, 1.0], ["in", "out", "edit"], [5, 30, 20.5])
+    assert (one.tokens(), one.times) == (["in", "edit", "out"], [10, 20.5, 30])
+    assert (three.name, list(space.streams)) == ("3", ["1", "2", "3"])
+    size = len(space)
+    for columns, message in [
+        (([4, 1], ["new", "late"], [0, 29]), 'stream "1": times cannot go back'),
+        (([1], ["untimed"]), "has times"),
+        (([1], [7], [40]), "level=Word"),
+    ]:
+        with refused(ValueError, message):
+            space.add_events(*columns)
+    assert len(space) == size
+
+
+@pytest.mark.parametrize("column", [list, np.array, pd.Series])
+def test_times_may_be_iso_text(column):
+    space = AtomSpace()
+    times = column(["2024-05-17T09:30:00", " 2024-05-16", "2024-05-17 09:30:00.5"])
+    [stream] = space.add_events(["a"] * 3, ["x", "y", "z"], times)
+    assert stream.tokens() == ["y", "x", "z"] and str(stream.times[1]) == "2024-05-17 09:30:00"
+    assert stream.between("2024-05-17").tokens() == ["x", "z"]
+    space.add_events(["zoned"], ["x"], column(["2024-05-17T09:30:00Z"]))
+    [zoned] = space.add_events(["zoned"], ["y"], column(["2024-05-17T11:31:00+02:00"]))
+    assert (zoned.times[1] - zoned.times[0]).seconds == 60
+    for text in ("17/05/2024", "1701011200000", ""):
+        with refused(ValueError, "convert it"):
+            space.add_events(["b"], ["x"], column([text]))
+
+
 def test_many_streams_take_times_and_a_source():
     streams = AtomSpace().add_streams(["ab", "", "c"], times=[[1, 2], [], [0.5]], source="a:1.txt")
     assert [each.times for each in streams] == [[1, 2], [], [0.5]]

@@ -113,6 +113,34 @@ def test_removing_a_stream_takes_its_counts_values_and_holders():
     assert content(space.copy()) == content(space)
 
 
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_removed_stream_takes_the_tokens_that_nothing_else_needs(edited):
+    space = AtomSpace()
+    space.add_stream(["shared"], "other", level=Word)
+    words = ["4711", "shared", "counted", "valued", "linked", "4711", "last"]
+    stream = space.add_stream(words, "s", level=Word)
+    space[Word("counted")].increment()
+    space[Word("valued")].values["note"] = 1
+    space.add(ListLink(Word("linked")))
+    if edited:
+        space.remove(stream.atoms()[2])  # A step, which leaves a gap.
+    space.remove_stream("s")
+    assert sorted(space.atoms(Word).names) == ["counted", "linked", "shared", "valued"]
+    assert b"4711" not in pickle.dumps(space)
+    space.remove_stream("other")
+    assert Word("shared") not in space
+
+
+def test_a_token_stays_while_any_stream_has_it():
+    space = AtomSpace()
+    space.add_streams(["a"] * 5, list("01234"))
+    for name in "0413":
+        space.remove_stream(name)
+        assert space.stream("2").tokens() == ["a"] and Token("a") in space
+    space.remove_stream("2")
+    assert len(space) == 0
+
+
 def retained(work, rounds):
     """Return how many bytes some more rounds of the work leave behind."""
     tracemalloc.start()
@@ -214,5 +242,5 @@ def test_timed_streams_that_lose_their_ends_match_lists(steps):
                 assert list(zip(stream.tokens(), stream.times, strict=True)) == listed
                 assert stream.index(space[stream[-1].type(stream[-1].name)]) == len(listed) - 1
             symbols = [symbol for listed in events.values() for symbol, _ in listed]
-            assert len(space[Token("a")].incoming(TokenLink)) == symbols.count("a")
+            assert len(space.add(Token("a")).incoming(TokenLink)) == symbols.count("a")
             assert len(space) == len(space.atoms()) == 3 * len(symbols) + len(space.atoms(Token))

@@ -119,7 +119,7 @@ def test_a_removed_stream_frees_its_name():
     with refused(ValueError, "recursive"):
         space.remove_stream("s")
     space.remove_stream("s", recursive=True)
-    assert space.atoms().names == ["a", "b"] and not space.streams
+    assert not len(space) and not space.streams
     assert space.add_stream("ba", "s").tokens() == ["b", "a"]
     assert old.name == "a@s:0" and old not in space and content(space.copy()) == content(space)
 

@@ -133,7 +133,7 @@ def test_a_moment_may_be_finer_than_the_clock():
         (lambda s: s.append("e"), "each new token needs one"),
         (lambda s: s.append("e", 39), "39 follows 40"),
         (lambda s: s.append("e", NOON), "cannot be compared"),
-        (lambda s: s.append("e", "50"), "a number or a datetime"),
+        (lambda s: s.append("e", "50"), "convert it"),
         (lambda s: s.append("e", True), "a number or a datetime"),
         (lambda s: s.append("e", 2**63), "at most"),
         (lambda s: s.extend("ef", [50]), "1 time for 2 tokens"),

@@ -62,7 +62,7 @@ class IndexedStreams:
         return chains.tokens_of(store, keys)
 
     def tokens_from(self, store: Store, key: int, start: int) -> Ints:
-        return chains.read_part(store, key, start, 1 << 62).tokens
+        return ints(chains.chain_of(store, key).tokens(start, 1 << 62))
 
     def span(self, store: Store, key: int) -> Span | None:
         return Span(*chains.span(store, key))

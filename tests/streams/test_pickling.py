@@ -1,0 +1,53 @@
+"""A pickled stream holds what it needs of its space, and no more."""
+
+import copy
+import pickle
+
+import pytest
+
+from atomese import AtomSpace, Word, successors
+
+
+@pytest.fixture
+def space():
+    space = AtomSpace()
+    space.add_stream(["secret", *map(str, range(3000))], "large", level=Word)
+    space.add_stream(["to", "be", "or"], "a", level=Word, times=[1, 2, 3])
+    space.add_stream(["not", "to", "go"], "b", level=Word)
+    space.add_stream([], "empty", level=Word)
+    space[Word("to")].increment(2)
+    space.stream("a")[1].values["lemma"] = "BE"
+    return space
+
+
+def reloaded(thing):
+    data = pickle.dumps(thing)
+    assert b"secret" not in data and len(data) < 5000
+    return pickle.loads(data)
+
+
+def test_a_stream_keeps_its_name_times_and_values(space):
+    stream = reloaded(space.stream("a"))
+    assert (stream.name, stream.tokens(), stream.times) == ("a", ["to", "be", "or"], [1, 2, 3])
+    assert stream[1].values["lemma"] == "BE" and list(stream.space.streams) == ["a"]
+    assert reloaded(space.stream("empty")).level is Word
+    assert copy.copy(space.stream("a")).space is space
+
+
+@pytest.mark.parametrize("index", [slice(5, 8), slice(9, 4, -2), slice(5, 5), slice(-1, None)])
+def test_a_slice_holds_only_its_stretch(space, index):
+    part = space.stream("large")[index]
+    assert reloaded(part).tokens() == part.tokens()
+
+
+@pytest.mark.parametrize("kind", [list, lambda streams: streams])
+def test_the_streams_of_a_list_come_back_in_one_space(space, kind):
+    streams = reloaded(kind(space.streams[1:]))
+    assert successors(streams, ("to",)) == {"be": 1, "go": 1}
+    assert streams[0].space[Word("to")].count == 2
+
+
+def test_slices_of_one_stream_keep_their_tokens(space):
+    slices = [space.stream("large")[5:7], space.stream("large")[9:10]]
+    for listed in (slices, type(space.streams[:0])(slices)):
+        assert [each.tokens() for each in reloaded(listed)] == [["4", "5"], ["8"]]
