@@ -21,7 +21,7 @@ from atomese.learning.grammar.collocations import mark_phrases, phrases
 from atomese.learning.grammar.disjuncts import count_sections, sections
 from atomese.learning.grammar.inducing import learn_grammar
 from atomese.learning.grammar.model import Grammar
-from atomese.learning.grammar.parses import Linkage, Parse
+from atomese.learning.grammar.parses import Linkage, Parse, Rejection
 from atomese.learning.grammar.parsing import Parser, parse
 from atomese.learning.grammar.vectors import nearest, similarity
 
@@ -36,6 +36,7 @@ __all__ = [
     "NeighbourLink",
     "Parse",
     "Parser",
+    "Rejection",
     "Section",
     "WordClass",
     "WordClasses",

@@ -4,8 +4,10 @@ A grammar has two such sets, its classes and its senses. Classes are numbered fr
 number is the wall, which stands before and after every sentence.
 """
 
+import unicodedata
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -14,20 +16,18 @@ from atomese.atoms.access import MISSING, Store
 from atomese.atoms.types import AtomType, MemberLink, Word
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.atom_types import ClassSet, NeighbourLink, WordClass, WordSense
-from atomese.learning.grammar.roles import SPELLINGS
+from atomese.learning.grammar.unseen_words import UnseenWords
 from atomese.learning.memberships import memberships
-from atomese.support.arrays import Floats, Ints, ints, numbered, offsets_of
+from atomese.support.arrays import Floats, Ints, ints, offsets_of
+from atomese.support.vocabulary import Vocabulary
 from atomese.text.encoded import lower
+from atomese.text.stops import is_punctuation
 
 T = TypeVar("T")
 
 SET_NAMES = {WordClass: "grammar", WordSense: "senses"}
 WALL = "grammar/wall"
 MAX_GRAMMAR_CLASSES = 200
-
-_RARE = 2  # Unseen words are taken to be like the words that were seen this often or less.
-_OPEN_SHARE = 0.02  # An unseen word may be in any class that has this share of the rare words.
-_SPELLING_PRIOR = 5  # How many rare words it takes for an ending to outweigh a shorter one.
 
 
 class ClassMembers(NamedTuple):
@@ -45,10 +45,19 @@ class Choices(NamedTuple):
     classes: Ints
     chances: Floats
 
+    def followed_by(self, classes: Ints) -> "Choices":
+        """Add a word that could be in any of these classes."""
+        return Choices(
+            np.append(self.bounds, len(self.classes) + len(classes)),
+            np.append(self.classes, classes),
+            np.append(self.chances, np.ones(len(classes))),
+        )
+
 
 def class_nodes(store: Store, kind: AtomType) -> Ints:
     """Return the classes or the senses of a space's grammar, oldest first."""
-    if (class_set := store.find_node(ClassSet._code, SET_NAMES[kind])) == MISSING:
+    class_set = store.find_node(ClassSet._code, SET_NAMES[kind])
+    if class_set == MISSING:
         return ints([])
     return np.sort(store.member(memberships(store, ints([class_set]), [kind._code])[1], 0))
 
@@ -57,7 +66,8 @@ def write_chain(
     store: Store, kind: AtomType, word_nodes: Ints, members: ClassMembers, neighbours: Floats
 ) -> Ints:
     """Store a set of classes with its counts, and return its nodes and then the wall."""
-    name, size = SET_NAMES[kind], len(neighbours) - 1
+    name = SET_NAMES[kind]
+    size = len(neighbours) - 1
     nodes = store.add_nodes(kind._code, [f"{name}/{k}" for k in range(size)])
     class_set = np.full(size, store.add_node(ClassSet._code, name))
     store.add_links(MemberLink._code, np.stack([nodes, class_set], 1))
@@ -67,7 +77,8 @@ def write_chain(
         (MemberLink, word_nodes[members.words], nodes[members.classes], members.counts),
         (NeighbourLink, nodes[lefts], nodes[rights], neighbours[lefts, rights]),
     ):
-        kept = (whole := ints(np.rint(counts))) > 0
+        whole = ints(np.rint(counts))
+        kept = whole > 0
         links = store.add_links(link._code, np.stack([firsts, seconds], 1)[kept])
         store.increment(links, whole[kept])
     return nodes
@@ -88,7 +99,9 @@ class ClassChain:
 
     def __init__(self, store: Store, kind: AtomType, level: AtomType) -> None:
         nodes = class_nodes(store, kind)
-        self.level, self.size, self.names = level, len(nodes), store.names(nodes)
+        self.level = level
+        self.size = len(nodes)
+        self.names = store.names(nodes)
         classes, links = memberships(store, nodes, [level._code])
         if not len(links) or self.size > MAX_GRAMMAR_CLASSES:
             raise AtomeseValueError(
@@ -97,16 +110,16 @@ class ClassChain:
                 f"{self.size:,}, with {len(links):,} members"
             )
         self.nodes = np.append(nodes, store.find_node(WordClass._code, WALL))
-        self.words, words = numbered(store.repeated_names(store.member(links, 0)))
-        self.numbers = {word: number for number, word in enumerate(self.words)}
+        self.words, words = Vocabulary.of(store.repeated_names(store.member(links, 0)))
         order = np.argsort(words, kind="stable")
         counts = np.maximum(store.counts(links), 1).astype(np.float64)
         self.members = ClassMembers(words[order], classes[order], counts[order])
         self.totals = np.bincount(classes, counts, self.size).astype(np.float64)
         self.choices = choices_of(self.members, len(self.words))
         bounds = self.choices.bounds.tolist()
-        self._only = {
-            w: bounds[k] for k, w in enumerate(self.words) if bounds[k + 1] == bounds[k] + 1
+        # Most words are in one class, and a sentence of such words needs just one look-up each.
+        self._only_choice = {
+            word: bounds[k] for k, word in enumerate(self.words) if bounds[k + 1] == bounds[k] + 1
         }
         self.neighbours = self._neighbours(store)
 
@@ -120,7 +133,8 @@ class ClassChain:
         links = store.ids([NeighbourLink._code])
         links = links[store.arities(links) == 2]
         lefts, rights = (self.number_nodes(store.member(links, side)) for side in (0, 1))
-        ours, counts = (lefts >= 0) & (rights >= 0), np.zeros((self.size + 1, self.size + 1))
+        ours = (lefts >= 0) & (rights >= 0)
+        counts = np.zeros((self.size + 1, self.size + 1))
         counts[lefts[ours], rights[ours]] = np.maximum(store.counts(links[ours]), 1)
         return counts
 
@@ -130,35 +144,74 @@ class ClassChain:
         return transitions_of(self.neighbours)
 
     def as_known(self, word: str) -> str:
-        """Lowercase a word if the grammar has it only so."""
-        if word in self.numbers or not self.level.is_a(Word):
-            return word
-        return small if (small := lower(word, self.level)) in self.numbers else word
+        """Lowercase a word, and take off attached marks, if the grammar has it only so."""
+        return word if word in self.words else self.without_marks(word)[1]
 
-    def number_of(self, word: str) -> int | None:
-        return self.numbers.get(self.as_known(word))
+    def without_marks(self, word: str) -> tuple[list[str], str, list[str]]:
+        """Part an unknown word such as "(Book)," into marks, the word "book", and more marks.
+
+        Marks that the grammar does not know are left out.
+        """
+        if word in self.words or not self.level.is_a(Word):
+            return [], word, []
+        start = 0
+        stop = len(word)
+        while True:
+            bare = word[start:stop]
+            small = lower(bare, Word)
+            if bare in self.words or is_punctuation(word):
+                break
+            if small in self.words:
+                bare = small
+                break
+            # The front goes first, since a final period may belong to the word, as in "(Mr.".
+            if _is_mark(bare[0]):
+                start += 1
+            elif _is_mark(bare[-1]):
+                stop -= 1
+            else:
+                break
+        return self._known_marks(word[:start]), bare, self._known_marks(word[stop:])
+
+    def has_attached_marks(self, words: list[str]) -> bool:
+        """Tell whether `without_marks` would part any of these words."""
+        unknown = filterfalse(self._only_choice.__contains__, words)
+        return any(before or after for before, _, after in map(self.without_marks, unknown))
+
+    def _known_marks(self, marks: str) -> list[str]:
+        if marks and marks in self.words:
+            return [marks]
+        return [mark for mark in marks if mark in self.words]
 
     def choices_for(self, words: Sequence[str]) -> Choices:
         """List the classes that each word of a sentence could have."""
         bounds, all_classes, all_chances = self.choices
-        if None not in (rows := list(map(self._only.get, words))):
+        rows = list(map(self._only_choice.get, words))
+        if None not in rows:
             at = ints(rows)
             return Choices(np.arange(len(at) + 1), all_classes[at], all_chances[at])
-        classes, chances = [all_classes[:0]], [all_chances[:0]]
-        for word in words:
-            if (number := self.number_of(word)) is None:
-                classes.append(self.unseen.classes)
-                chances.append(self.unseen.chances(word))
-            else:
+        classes = []
+        chances = []
+        for word in map(self.as_known, words):
+            if word in self.words:
+                number = self.words.number(word)
                 own = slice(bounds[number], bounds[number + 1])
-                classes.append(all_classes[own])
-                chances.append(all_chances[own])
-        sizes = [len(each) for each in classes[1:]]
+                options = all_classes[own], all_chances[own]
+            else:
+                options = self.unseen.choices(word)
+            classes.append(options[0])
+            chances.append(options[1])
+        sizes = [len(each) for each in classes]
         return Choices(offsets_of(sizes), np.concatenate(classes), np.concatenate(chances))
 
     @cached_property
-    def unseen(self) -> "UnseenWords":
-        return UnseenWords(self)
+    def unseen(self) -> UnseenWords:
+        names = self.words.names if self.level.is_a(Word) else None
+        return UnseenWords(names, *self.members, self.size)
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("P")
 
 
 def choices_of(members: ClassMembers, size: int) -> Choices:
@@ -173,39 +226,3 @@ def transitions_of(neighbours: Floats) -> Floats:
     counts = neighbours + totals / totals.sum()
     transitions: Floats = counts / counts.sum(1, keepdims=True)
     return transitions
-
-
-class UnseenWords:
-    """The classes that take new words, and how well a spelling suits each, from the rare words."""
-
-    def __init__(self, chain: ClassChain) -> None:
-        words, classes, counts = chain.members
-        uses = np.bincount(words, counts)[words]
-        rare = uses <= max(_RARE, np.quantile(uses, 0.5))
-        sizes = np.bincount(classes[rare])
-        self.classes = (sizes >= min(_OPEN_SHARE * sizes.sum(), sizes.max())).nonzero()[0]
-        self._shares = sizes[self.classes] / sizes.sum()
-        self._uses = chain.totals[self.classes] + 1
-        rare &= np.isin(classes, self.classes)
-        names = [chain.words[number] for number in words[rare].tolist()]
-        columns = self.classes.searchsorted(classes[rare])
-        self._tallies = []
-        for spelling in SPELLINGS if chain.level.is_a(Word) else ():
-            values, rows = numbered(map(spelling, names))
-            tally = np.zeros((len(values), len(self.classes)))
-            np.add.at(tally, (rows, columns), 1)
-            self._tallies.append((spelling, dict(zip(values, tally, strict=True))))
-
-    def chances(self, word: str) -> Floats:
-        """Give P(word | class), as if it had been seen once, shared among the classes."""
-        by_ending = by_shape = self._shares
-        for spelling, tallies in self._tallies:
-            if (tally := tallies.get(spelling(word))) is None:
-                continue
-            if spelling is SPELLINGS[-1]:
-                by_shape = tally + _SPELLING_PRIOR * self._shares
-            else:
-                by_ending = (tally + _SPELLING_PRIOR * by_ending) / (tally.sum() + _SPELLING_PRIOR)
-        shares = by_ending * by_shape / self._shares
-        chances: Floats = shares / shares.sum() / self._uses
-        return chances

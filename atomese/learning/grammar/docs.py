@@ -23,7 +23,7 @@ GRAMMAR_DOCS = {
             length. It is lowercased if the text was observed with ``lowercase=True``.""",
     "sentence": """
         words : sequence of str, or Stream
-            The sentence, already cut into at most 2,000 words. An unseen word gets a class from its
+            The sentence, already cut into words. An unseen word gets a class from its
             spelling and its neighbours. Spaces between words keep their positions.""",
     "vectors": """
         measure : {"cosine", "mi"}, default "cosine"

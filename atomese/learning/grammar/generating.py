@@ -69,7 +69,7 @@ class WordFiller:
         self.pairs: Any = csr_array((size, size))
         self.starts = self.ends = np.zeros(size)
         if tables is not None:
-            own = ints([chain.numbers.get(word, -1) for word in tables.vocabulary.words])
+            own = ints([chain.words.number(word) for word in tables.vocabulary.words])
             lefts, rights, counts = tables.pairs(None)[:3]
             kept = (own[lefts] >= 0) & (own[rights] >= 0)
             cells = own[lefts[kept]], own[rights[kept]]
@@ -85,10 +85,11 @@ class WordFiller:
         members, ahead, futures = self.chain.members, self.ends + _UNSEEN_PAIR, []
         for place in reversed(range(len(classes))):
             word, allowed = given[place], np.zeros(len(ahead))
-            number = None if word is None else self.chain.number_of(word)
-            allowed[
-                members.words[members.classes == classes[place]] if number is None else number
-            ] = 1
+            known = None if word is None else self.chain.as_known(word)
+            if known is not None and known in self.chain.words:
+                allowed[self.chain.words.number(known)] = 1
+            else:
+                allowed[members.words[members.classes == classes[place]]] = 1
             future = allowed * ahead / self.uses
             futures.append(future := future / future.sum())
             ahead = self.pairs @ future + self.unseen @ future

@@ -12,12 +12,11 @@ from atomese.atoms.access import writing
 from atomese.atoms.types import AtomType, Word
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.atom_types import WordClass, WordSense
+from atomese.learning.grammar.batches import BATCH_EDGES, Batch
 from atomese.learning.grammar.class_chains import MAX_GRAMMAR_CLASSES, ClassMembers, write_chain
 from atomese.learning.grammar.classifying import LOOSE_CLASSES, divide, reclassify
 from atomese.learning.grammar.exchange import Relation
 from atomese.learning.grammar.model import ROUNDS_KEY, Grammar
-from atomese.learning.grammar.parsing import BATCH_EDGES, MAX_WORDS, refuse_long
-from atomese.learning.grammar.roles import Batch
 from atomese.learning.grammar.scorers import word_gains
 from atomese.learning.grammar.senses import learn_senses
 from atomese.learning.grammar.valence import (
@@ -55,7 +54,7 @@ def learn_grammar(
     Parameters
     ----------
     sentences : iterable of list of str, or streams
-        The sentences, each cut into at most 2,000 words. Letter case is kept, and the grammar is
+        The sentences, each cut into words. Letter case is kept, and the grammar is
         better if you lowercase first. When it later meets a word that it lacks, such as "The", it
         tries the lower case.
     n : int, optional
@@ -75,7 +74,7 @@ def learn_grammar(
     Raises
     ------
     AtomeseValueError
-        If there are no words, or a sentence is too long.
+        If there are no words.
 
     Examples
     --------
@@ -89,7 +88,6 @@ def learn_grammar(
     text = source.encoded().countable()
     if not len(text):
         raise AtomeseValueError("there are no words to learn a grammar from")
-    refuse_long(int(np.diff(text.bounds).max()), MAX_WORDS)
     how = settings.Settings(2, STREAM_WINDOW, sources=tuple(dict.fromkeys(source.names)))
     _learn(space := AtomSpace(), text, how, n, rounds)
     return Grammar(space)
@@ -106,7 +104,7 @@ def _learn(
     _, _, word_nodes, counts = tables.vocabulary
     whole = Batch(tables.numbers(text.alphabet)[text.codes], np.diff(text.bounds))
     n = min(n or min(LOOSE_CLASSES, ceil(1.5 * sqrt(len(counts)))), len(counts))
-    classes, heads, report = _reiterated(tables, _in_parts(whole), n, rounds)
+    classes, heads, report = _reiterated(tables, whole.in_parts(_LONGEST_PARSED), n, rounds)
     neighbours = _neighbours(classes[whole.words], whole.lengths)
     senses = learn_senses(whole, classes, counts, neighbours)
     with keeping_tables(store):
@@ -115,14 +113,6 @@ def _learn(
         write_sections(store, nodes, classes[whole.words], heads)
         write_chain(store, WordSense, word_nodes, *senses)
         store.set_metadata(ROUNDS_KEY, report)
-
-
-def _in_parts(text: Batch) -> Batch:
-    """Cut each long sentence into equal parts."""
-    parts = -(-text.lengths // _LONGEST_PARSED)
-    lengths, number = np.repeat(text.lengths, parts), np.repeat(parts, parts)
-    place = np.arange(len(lengths)) - np.repeat(offsets_of(parts)[:-1], parts)
-    return Batch(text.words, (lengths + place) // number)
 
 
 def _neighbours(classes: Ints, lengths: Ints) -> Floats:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import islice
-from math import log2
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,31 +18,22 @@ from atomese.display.printing import counted
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.interchange import snapshots
+from atomese.learning.grammar.acceptance import Reading, Rules
 from atomese.learning.grammar.atom_types import NeighbourLink, Section, WordClass, WordSense
+from atomese.learning.grammar.batches import Sentence, sentence_batches, sentence_words
 from atomese.learning.grammar.class_chains import ClassChain, class_nodes, following_types
 from atomese.learning.grammar.class_sets import WordClasses, level_codes
 from atomese.learning.grammar.dictionaries import write_dictionary
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.generating import FREE, WordFiller, skeletons
+from atomese.learning.grammar.linking import linkages
 from atomese.learning.grammar.parses import Linkage, word_positions
-from atomese.learning.grammar.parsing import Sentence, sentence_batches, sentence_words
-from atomese.learning.grammar.roles import Batch
-from atomese.learning.grammar.scorers import word_gains
 from atomese.learning.grammar.senses import likeliest_senses
-from atomese.learning.grammar.valence import (
-    ROOT,
-    UNSEEN,
-    Valence,
-    best_heads,
-    stored_valence,
-    tree_bits,
-)
-from atomese.learning.grammar.word_order import credit_table, is_in_order, readings
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.learning.memberships import memberships
 from atomese.spaces.owners import SpaceLike, SpaceOwner, space_of
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Floats, Ints, ints
+from atomese.support.arrays import ints
 from atomese.support.checks import integer
 from atomese.support.files import PathLike
 from atomese.text.sources import TextSource
@@ -52,30 +42,6 @@ ROUNDS_KEY = "grammar rounds"
 MAX_REQUIRED = 8
 MAX_GENERATED = 200
 _TRIES = 2000
-
-
-class _Acceptance(NamedTuple):
-    """All that decides whether a sentence is accepted."""
-
-    chain: ClassChain
-    valence: Valence
-    credits: Ints
-
-    def accept(self, classes: Ints) -> bool:
-        if not (n := len(classes)) or not is_in_order(self.credits, classes.tolist()):
-            return False
-        batch = Batch(classes, ints([n]))
-        heads = best_heads(self.valence, batch, *word_gains(None, batch))
-        return bool(tree_bits(self.valence, classes, heads).sum() < UNSEEN)
-
-    def read(self, words: list[str]) -> tuple[Ints, Floats]:
-        """Pick the likeliest classes that are accepted, or else the likeliest; with P(word)."""
-        choices = self.chain.choices_for(words)
-        if len(choices.classes) == len(words):
-            return choices.classes, choices.chances
-        ways = readings(choices, self.chain.transitions, self.credits)
-        best = next((way for way in ways if self.accept(choices.classes[way])), ways[0])
-        return choices.classes[best], choices.chances[best]
 
 
 @with_grammar_docs
@@ -129,12 +95,9 @@ class Grammar(SpaceOwner, Shown):
         watched = MemberLink, NeighbourLink
         return following_types(store, key, watched, lambda: ClassChain(store, kind, self.level))
 
-    def _rules(self) -> _Acceptance:
-        def build() -> _Acceptance:
-            chain = self._chain(WordClass)
-            return _Acceptance(
-                chain, stored_valence(self._store, chain), credit_table(chain.neighbours)
-            )
+    def _rules(self) -> Rules:
+        def build() -> Rules:
+            return Rules(self._store, self._chain(WordClass))
 
         watched = MemberLink, NeighbourLink, Section
         return following_types(self._store, ("rules", self.level), watched, build)
@@ -208,44 +171,7 @@ class Grammar(SpaceOwner, Shown):
 
     @reading
     def _parse(self, sentences: list[list[str]]) -> list[Linkage]:
-        rules, tables = self._rules(), self._tables()
-        positions = [word_positions(words, self.level) for words in sentences]
-        linked = [[words[i] for i in at] for words, at in zip(sentences, positions, strict=True)]
-        classes, chances = map(np.concatenate, zip(*map(rules.read, linked), strict=True))
-        lengths = ints([len(at) for at in positions])
-        known = (rules.chain.as_known(word) for words in linked for word in words)
-        gains = word_gains(tables, Batch(tables.numbers(known) if tables else classes, lengths))
-        heads = best_heads(rules.valence, Batch(classes, lengths), *gains)
-        bits = tree_bits(rules.valence, classes, heads)
-        columns = classes.tolist(), heads.tolist(), bits.tolist(), np.log2(chances).tolist()
-        parses, start = [], 0
-        for words, at in zip(sentences, positions, strict=True):
-            numbers, own_heads, *costs = (column[start : start + len(at)] for column in columns)
-            places = [None if head == ROOT else at[head - start] for head in own_heads]
-            parses.append(self._linkage(rules, words, at, places, numbers, *costs))
-            start += len(at)
-        return parses
-
-    def _linkage(
-        self, rules: _Acceptance, words: list[str], at: list[int], heads: list[int | None],
-        classes: list[int], bits: list[float], log_chances: list[float],
-    ) -> Linkage:  # fmt: skip
-        """Cost a tree: its words given their classes, and the mean of two codes for the classes."""
-        wall, seen_bits = rules.chain.size, [each % UNSEEN for each in bits]
-        steps = map(rules.chain.transitions.item, [wall, *classes], [*classes, wall])
-        cost = (sum(seen_bits) - sum(map(log2, steps))) / 2 - sum(log_chances)
-        accepted = bool(at) and sum(bits) < UNSEEN and is_in_order(rules.credits, classes)
-        scores = {
-            (i, head) if i < head else (head, i): -own
-            for i, head, own in zip(at, heads, seen_bits, strict=True)
-            if head is not None
-        }
-        edges, class_at = sorted(scores), dict(zip(at, classes, strict=True))
-        return Linkage(
-            words, edges, [scores[edge] for edge in edges], level=self.level,
-            root=at[heads.index(None)] if at else None, cost=cost, accepted=accepted,
-            classes=list(map(class_at.get, range(len(words)))),
-        )  # fmt: skip
+        return linkages(self._rules(), self._tables(), sentences)
 
     @with_grammar_docs
     def accepts(self, words: Sentence) -> bool:
@@ -270,8 +196,8 @@ class Grammar(SpaceOwner, Shown):
 
     @reading
     def _accepts(self, words: list[str]) -> bool:
-        rules = self._rules()
-        return rules.accept(rules.read([words[i] for i in word_positions(words, self.level)])[0])
+        linked = [words[i] for i in word_positions(words, self.level)]
+        return isinstance(self._rules().judge(linked), Reading)
 
     @with_grammar_docs
     def senses(self, words: Sentence) -> list[str]:
@@ -358,7 +284,7 @@ class Grammar(SpaceOwner, Shown):
             ("word filler", self.level), lambda: WordFiller(rules.chain, self._tables())
         )
         for classes, places in islice(drawn, _TRIES):
-            if rules.accept(ints(classes)):
+            if rules.allow(ints(classes)):
                 given = [None if place == FREE else required[place] for place in places]
                 if self._accepts(words := filler.fill(classes, given, random)):
                     return words
@@ -384,7 +310,7 @@ class Grammar(SpaceOwner, Shown):
         AtomeseError
             If the folder has a dictionary that this method did not write, or cannot be written.
         """
-        write_dictionary(folder, *self._rules(), overwrite=overwrite)
+        write_dictionary(folder, self._rules(), overwrite=overwrite)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the space as a snapshot, which `Grammar.load` and `AtomSpace.load` both open.

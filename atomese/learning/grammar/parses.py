@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from atomese.atoms.types import AtomType, Word
 from atomese.display import html
@@ -158,6 +158,24 @@ class Parse(Shown):
         return html.drawing(str(self))
 
 
+class Rejection(NamedTuple):
+    """Where a sentence failed to be accepted, and why. `print` gives the reason.
+
+    Attributes
+    ----------
+    position : int
+        The position in the sentence of the word at which it failed.
+    reason : str
+        What is wrong there, in plain words.
+    """
+
+    position: int
+    reason: str
+
+    def __str__(self) -> str:
+        return self.reason
+
+
 @dataclass(frozen=True, repr=False, slots=True, kw_only=True)
 class Linkage(Parse):
     """A `Parse` by a `Grammar`. Each edge's score is minus the bits of its dependent's section.
@@ -170,8 +188,11 @@ class Linkage(Parse):
         Whether the grammar accepts the sentence.
     classes : list of int or None
         The number of each word's class, or None for a space between words.
+    rejection : Rejection or None
+        Where the sentence failed and why, or None if it is accepted.
     """
 
     cost: float
     accepted: bool
     classes: list[int | None]
+    rejection: Rejection | None = None

@@ -2,42 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from itertools import chain, combinations, pairwise
-from os import PathLike
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, combinations, islice, pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from atomese.atoms.access import InSpace, Store, reading
-from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
+from atomese.learning.grammar.batches import (
+    LONGEST_PART,
+    Batch,
+    Sentence,
+    sentence_batches,
+    sentence_words,
+)
 from atomese.learning.grammar.class_sets import as_classes
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.planar import EXTRA, KIND, SCORE_INDEX, best_edges, score_histogram
-from atomese.learning.grammar.roles import Batch, roles_of, root_scores
-from atomese.learning.grammar.scorers import SCORERS
+from atomese.learning.grammar.roles import roles_of, root_scores
+from atomese.learning.grammar.scorers import SCORERS, dependency_scores, mi_scores
 from atomese.learning.grammar.word_tables import WordTables, word_level
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.readers.sources import CountSource, lasting
-from atomese.streams.listings import Streams
-from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, ints, offsets_of
 from atomese.support.checks import instance, number, one_of
-from atomese.text.sources import Source, TextSource, in_batches, level_of
+from atomese.text.sources import TextSource
 
 Scorer: TypeAlias = str | Callable[[list[str], int, int], float]
-Sentence: TypeAlias = Sequence[str] | Stream
 
 MAX_WORDS = 2000
 MAX_HISTOGRAM_WORDS = 120
 MAX_SCORE = 1e100
 _BINS = 512
 _MAX_BINS = 1 << 14
-BATCH_EDGES = 1 << 17
 
 
 @with_grammar_docs
@@ -60,12 +62,19 @@ class Parser:
     """
 
     def __init__(
-        self, space: CountSource, *, scorer: Scorer = "dependency",
-        classes: Mapping[str, Hashable] | None = None, maximal: bool = False,
-        min_score: float | None = None, level: AtomType | None = None, window: int | None = None,
-    ) -> None:  # fmt: skip
+        self,
+        space: CountSource,
+        *,
+        scorer: Scorer = "dependency",
+        classes: Mapping[str, Hashable] | None = None,
+        maximal: bool = False,
+        min_score: float | None = None,
+        level: AtomType | None = None,
+        window: int | None = None,
+    ) -> None:
         self.space = space if isinstance(space, InSpace | AtomSpace) else lasting(space)
-        self.level, self.window = word_level(self.space, level), window
+        self.level = word_level(self.space, level)
+        self.window = window
         self.scorer = scorer if callable(scorer) else one_of("scorer", scorer, SCORERS)
         if classes is not None and callable(scorer):
             raise AtomeseValueError("classes= is for the built-in scorers; use them in your own")
@@ -88,7 +97,7 @@ class Parser:
         Parameters
         ----------
         words : sequence of str, or Stream
-            The sentence, already cut into at most 2,000 words.
+            The sentence, already cut into words. A run of over 2,000 is parsed in parts.
 
         Returns
         -------
@@ -127,10 +136,11 @@ class Parser:
             A symmetric matrix by position, with NaN on the diagonal and for spaces between words.
         """
         words = sentence_words(words, self.level)
-        positions = word_positions(words, self.level)
+        positions = _at_most(MAX_WORDS, word_positions(words, self.level))
         lefts, rights = (ints(positions)[side] for side in np.triu_indices(len(positions), 1))
         matrix = np.full((len(words), len(words)), np.nan)
-        matrix[lefts, rights] = matrix[rights, lefts] = self._scores([words], [positions])
+        matrix[lefts, rights] = self._scores([_Part(words, positions)])[0]
+        matrix[rights, lefts] = matrix[lefts, rights]
         return matrix
 
     def score_distribution(self, words: Sentence, step: float | None = None) -> Table:
@@ -149,9 +159,10 @@ class Parser:
         Table
             The columns "score", ascending, and "trees". Those counts are floats, exact up to 2**53.
         """
-        words = sentence_words(words, self.level, MAX_HISTOGRAM_WORDS)
-        positions = word_positions(words, self.level)
-        scores, n = self._scores([words], [positions]), len(positions)
+        words = sentence_words(words, self.level)
+        positions = _at_most(MAX_HISTOGRAM_WORDS, word_positions(words, self.level))
+        scores = self._scores([_Part(words, positions)])[0]
+        n = len(positions)
         trees = (best_edges(each, ints([n]))[0] for each in (scores, -scores))
         best, worst = (scores[tree[:, SCORE_INDEX]].sum() for tree in trees)
         size = np.abs(scores).max(initial=0)
@@ -164,96 +175,99 @@ class Parser:
         totals = counts.nonzero()[0]
         return Table({"score": (totals + lowest) * step, "trees": counts[totals]})
 
-    def _scores(self, sentences: list[list[str]], positions: list[list[int]]) -> Floats:
-        """Score every pair of the positions in each sentence."""
-        both = zip(sentences, positions, strict=True)
-        if callable(scorer := self.scorer):
-            own = (scorer(words, i, j) for words, at in both for i, j in combinations(at, 2))
-            checked = (number("an edge's score", each, -MAX_SCORE, MAX_SCORE) for each in own)
-            return np.fromiter(checked, np.float64)
-        return self._built_in_scores(scorer, sentences, positions)
+    def _scores(self, parts: list[_Part]) -> tuple[Floats, Floats | None]:
+        """Score every edge of each part, and each word as the root if the counts tell that."""
+        scorer = self.scorer
+        if not callable(scorer):
+            return self._built_in_scores(scorer, parts)
+        own = (scorer(words, i, j) for words, at in parts for i, j in combinations(at, 2))
+        checked = (number("an edge's score", each, -MAX_SCORE, MAX_SCORE) for each in own)
+        return np.fromiter(checked, np.float64), None
 
     @reading
-    def _built_in_scores(
-        self, scorer: str, sentences: list[list[str]], positions: list[list[int]]
-    ) -> Floats:
-        return SCORERS[scorer](*self._numbered(sentences, positions), self.classes)
-
-    def _numbered(
-        self, sentences: list[list[str]], positions: list[list[int]]
-    ) -> tuple[WordTables, Batch]:
-        tables, both = (
-            WordTables(self.space, self.level, self.window),
-            zip(sentences, positions, strict=True),
-        )
-        numbers = tables.numbers(words[i] for words, at in both for i in at)
-        return tables, Batch(numbers, ints([len(at) for at in positions]))
-
-    @reading
-    def _roots(self, sentences: list[list[str]], positions: list[list[int]]) -> list[int | None]:
-        """Pick each sentence's root. A scorer of the user's own may have no counts to go by."""
-        if callable(self.scorer):
-            return [None] * len(sentences)
-        tables, batch = self._numbered(sentences, positions)
-        if (settings := tables.observed.settings) and settings.order < 2:
-            return [None] * len(sentences)  # Roots are judged by neighbours, which it lacks.
-        scores, bounds = root_scores(roles_of(tables), batch), offsets_of(batch.lengths).tolist()
-        spans = zip(positions, pairwise(bounds), strict=True)
-        return [at[scores[start:stop].argmax()] if at else None for at, (start, stop) in spans]
+    def _built_in_scores(self, scorer: str, parts: list[_Part]) -> tuple[Floats, Floats | None]:
+        """Score edges and roots under one lock, so that both see the same counts."""
+        tables = WordTables(self.space, self.level, self.window)
+        numbers = tables.numbers(words[i] for words, at in parts for i in at)
+        batch = Batch(numbers, ints([len(at) for _, at in parts]))
+        if scorer == "dependency":
+            roots = root_scores(roles_of(tables), batch)
+            return dependency_scores(tables, batch, self.classes, roots), roots
+        edges = mi_scores(tables, batch, self.classes)
+        return edges, root_scores(roles_of(tables), batch) if tables.has_neighbours else None
 
     def _parse(self, sentences: list[list[str]]) -> list[Parse]:
-        positions = [word_positions(words, self.level) for words in sentences]
-        scores, lengths = self._scores(sentences, positions), ints([len(at) for at in positions])
+        by_sentence = [_parts_of(words, self.level) for words in sentences]
+        found = iter(self._parse_parts(list(chain.from_iterable(by_sentence))))
+        return [_joined(list(islice(found, len(parts)))) for parts in by_sentence]
+
+    def _parse_parts(self, parts: list[_Part]) -> Iterator[Parse]:
+        scores, roots = self._scores(parts)
+        lengths = ints([len(at) for _, at in parts])
+        starts = offsets_of(lengths)
         rows, bounds = best_edges(scores, lengths, self._extra_above)
-        firsts = np.repeat(lengths.cumsum() - lengths, bounds[1:] - bounds[:-1])
-        ends = ints(list(chain.from_iterable(positions)))[rows[:, :SCORE_INDEX].T + firsts]
+        positions = ints([i for _, at in parts for i in at])
+        ends = positions[rows[:, :SCORE_INDEX].T + np.repeat(starts[:-1], bounds[1:] - bounds[:-1])]
         edges = list(zip(*ends.tolist(), strict=True))
-        values, kinds, parses = scores[rows[:, SCORE_INDEX]].tolist(), rows[:, KIND].tolist(), []
-        roots, spans = self._roots(sentences, positions), pairwise(bounds.tolist())
-        for words, root, (start, stop) in zip(sentences, roots, spans, strict=True):
-            extra = [edges[k] for k in range(start, stop) if kinds[k] == EXTRA]
-            own = edges[start:stop], values[start:stop], extra
-            parses.append(Parse(words, *own, self.level, root))
-        return parses
+        values = scores[rows[:, SCORE_INDEX]].tolist()
+        kinds = rows[:, KIND].tolist()
+        spans = zip(parts, starts.tolist(), pairwise(bounds.tolist()), strict=False)
+        for (words, at), start, (first, last) in spans:
+            root = None
+            if at and roots is not None:
+                root = at[roots[start : start + len(at)].argmax()]
+            extra = [edges[k] for k in range(first, last) if kinds[k] == EXTRA]
+            yield Parse(words, edges[first:last], values[first:last], extra, self.level, root)
 
 
-def sentence_words(sentence: Any, level: AtomType, most: int = MAX_WORDS) -> list[str]:
-    """Return a new list of the names of one sentence's words."""
-    if isinstance(sentence, Stream):
-        level_of(sentence, level)
-        sentence = sentence._names()
-    words = list(symbols_of(sentence, level))
-    if not set(map(type, words)) <= {str}:
-        words = [str.__str__(instance("a word", word, str)) for word in words]
-    if len(words) > most:
-        refuse_long(len(word_positions(words, level)), most)
-    return words
+class _Part(NamedTuple):
+    """A sentence, and those of its positions that are parsed together."""
+
+    words: list[str]
+    positions: list[int]
 
 
-def refuse_long(length: int, most: int) -> None:
-    if length > most:
+def _parts_of(words: list[str], level: AtomType) -> list[_Part]:
+    """Cut a long run into parts. Each shares a word with the next, so their trees join into one."""
+    at = word_positions(words, level)
+    if len(at) <= MAX_WORDS:
+        return [_Part(words, at)]
+    starts = range(0, len(at) - 1, LONGEST_PART - 1)
+    return [_Part(words, at[start : start + LONGEST_PART]) for start in starts]
+
+
+def _joined(parts: list[Parse]) -> Parse:
+    if len(parts) == 1:
+        return parts[0]
+    return replace(
+        parts[0],
+        edges=[edge for part in parts for edge in part.edges],
+        scores=[score for part in parts for score in part.scores],
+        extra=[edge for part in parts for edge in part.extra],
+    )
+
+
+def _at_most(most: int, positions: list[int]) -> list[int]:
+    if len(positions) > most:
         raise AtomeseValueError(
-            f"a sentence here has at most {most:,} words, and this one has {length:,}; "
+            f"a sentence here has at most {most:,} words, and this one has {len(positions):,}; "
             "split the text into sentences first"
         )
-
-
-def sentence_batches(sentences: TextSource, level: AtomType) -> Iterator[list[list[str]]]:
-    """Group sentences so that the scores of each group's edges stay in the cache."""
-    if isinstance(sentences, str | Stream | Streams | PathLike):
-        source = Source(sentences, level)
-    else:
-        source = Source.of_each(sentences, level)
-    lines = (sentence_words(line, level) for line in source.lines())
-    return in_batches(lines, BATCH_EDGES, lambda words: len(words) ** 2 // 2)
+    return positions
 
 
 @with_grammar_docs
 def parse(
-    space: CountSource, words: Sentence, *, scorer: Scorer = "dependency",
-    classes: Mapping[str, Hashable] | None = None, maximal: bool = False,
-    min_score: float | None = None, level: AtomType | None = None, window: int | None = None,
-) -> Parse:  # fmt: skip
+    space: CountSource,
+    words: Sentence,
+    *,
+    scorer: Scorer = "dependency",
+    classes: Mapping[str, Hashable] | None = None,
+    maximal: bool = False,
+    min_score: float | None = None,
+    level: AtomType | None = None,
+    window: int | None = None,
+) -> Parse:
     """Find the exact best tree over a sentence in which no two edges cross.
 
     Every word keeps its position, seen or not. Spaces between words keep theirs, and take no edge.
@@ -263,7 +277,8 @@ def parse(
     ----------
     %(space)s
     words : sequence of str, or Stream
-        The sentence, already cut into at most 2,000 words. The time is cubic in its length.
+        The sentence, already cut into words. The time is cubic in its length, so a run of over
+        2,000 words is parsed in parts of 250, which join into one tree.
     %(parser)s
 
     Returns
@@ -279,6 +294,11 @@ def parse(
     [(0, 1), (1, 2)]
     """
     return Parser(
-        space, scorer=scorer, classes=classes, maximal=maximal, min_score=min_score, level=level,
+        space,
+        scorer=scorer,
+        classes=classes,
+        maximal=maximal,
+        min_score=min_score,
+        level=level,
         window=window,
-    ).parse(words)  # fmt: skip
+    ).parse(words)

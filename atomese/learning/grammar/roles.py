@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.atoms.types import Word
+from atomese.learning.grammar.batches import Batch
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.support.arrays import Flags, Floats, Ints, numbered
 from atomese.support.kernels import kernel
@@ -113,18 +114,6 @@ def _smoother(words: list[str], counts: Floats, mark: Flags) -> Callable[[Floats
         return means
 
     return smoothed
-
-
-class Batch(NamedTuple):
-    """Sentences laid end to end, as the numbers of their words and their lengths."""
-
-    words: Ints
-    lengths: Ints
-
-    @property
-    def edges(self) -> int:
-        """How many pairs of positions share a sentence."""
-        return int(self.lengths @ self.lengths - len(self.words)) // 2
 
 
 def root_scores(roles: Roles, batch: Batch) -> Floats:

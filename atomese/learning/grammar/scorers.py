@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from atomese.learning.grammar.batches import Batch
 from atomese.learning.grammar.class_sets import WordClasses
-from atomese.learning.grammar.roles import MARK_COST, Batch, roles_of, root_scores
+from atomese.learning.grammar.roles import MARK_COST, roles_of, root_scores
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.support.arrays import Floats, Ints, ints, offsets_of, ranges
 from atomese.support.kernels import kernel
@@ -62,12 +63,14 @@ def mi_scores(tables: WordTables, batch: Batch, classes: WordClasses | None) -> 
     )
 
 
-def dependency_scores(tables: WordTables, batch: Batch, classes: WordClasses | None) -> Floats:
+def dependency_scores(
+    tables: WordTables, batch: Batch, classes: WordClasses | None, roots: Floats
+) -> Floats:
     """Score by smoothed MI, by length, and by the roles of the two words."""
-    return _dependency(tables, batch, classes, root_scores(roles_of(tables), batch), 0.0)
+    return _dependency(tables, batch, classes, roots, 0.0)
 
 
-SCORERS = {"dependency": dependency_scores, "mi": mi_scores}
+SCORERS = ("dependency", "mi")
 
 
 def word_gains(tables: WordTables | None, batch: Batch) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from atomese.learning.grammar.batches import Batch
 from atomese.learning.grammar.class_chains import (
     Choices,
     ClassChain,
@@ -9,7 +10,6 @@ from atomese.learning.grammar.class_chains import (
     choices_of,
     transitions_of,
 )
-from atomese.learning.grammar.roles import Batch
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.kernels import kernel
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from atomese.atoms.access import Store
 from atomese.learning.grammar.atom_types import ConnectorDir, WordClass
+from atomese.learning.grammar.batches import Batch
 from atomese.learning.grammar.class_chains import ClassChain
 from atomese.learning.grammar.disjuncts import add_sections, half_edges, stored_sections
 from atomese.learning.grammar.planar import edge_index
-from atomese.learning.grammar.roles import Batch
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.kernels import kernel
 

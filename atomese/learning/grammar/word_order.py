@@ -9,7 +9,7 @@ of credit, so that Link Grammar can spell each one in a connector and reach the 
 import numpy as np
 
 from atomese.learning.grammar.class_chains import Choices
-from atomese.support.arrays import Floats, Ints, ints
+from atomese.support.arrays import Flags, Floats, Ints, ints
 from atomese.support.kernels import kernel
 
 # Chosen to tell sentences from their shuffles, in three English corpora alike.
@@ -21,7 +21,7 @@ _PRIOR_SEEN, _PRIOR_EXPECTED = 0.15, 0.3
 
 SPENT = -1
 MAX_READINGS = 32
-_OUT_OF_ORDER = 1e6  # More bits than any sentence has, so that such readings sort last.
+_OUT_OF_ORDER = 1e9  # More bits than any sentence has, so that such readings sort last.
 
 
 def credit_table(neighbours: Floats) -> Ints:
@@ -34,48 +34,86 @@ def credit_table(neighbours: Floats) -> Ints:
     return np.where(steps < _WORST_STEP, SPENT, credits)
 
 
-def is_in_order(credits: Ints, classes: list[int]) -> bool:
-    """Tell whether the credit lasts from the wall, through these classes, to the wall."""
-    credit, last = OPENING_CREDIT, len(credits) - 1
-    for each in [*classes, last]:
-        credit, last = credits.item(last, each, credit), each
+def spent_at(credits: Ints, classes: list[int]) -> int | None:
+    """Find the position at which the credit runs out, which may be the wall after the last word."""
+    wall = len(credits) - 1
+    credit = OPENING_CREDIT
+    last = wall
+    for position, each in enumerate([*classes, wall]):
+        credit = credits.item(last, each, credit)
         if credit == SPENT:
-            return False
-    return True
+            return position
+        last = each
+    return None
 
 
 def readings(choices: Choices, transitions: Floats, credits: Ints) -> Ints:
     """Give rows that pick a choice for each word: the likeliest in order, and then the others.
 
-    A beam of MAX_READINGS is searched, which only matters with several unseen or ambiguous words.
+    A beam of MAX_READINGS is searched. If any reading is in order, then the first one is.
     """
-    bounds, wall = choices.bounds, len(transitions) - 1
-    classes, chances = np.append(choices.classes, wall), np.append(choices.chances, 1)
-    paths = np.empty((MAX_READINGS, len(bounds)), np.int64)
-    found = _search(np.append(bounds, len(classes)), classes, chances, transitions, credits, paths)
-    return paths[:found, :-1]
+    bounds, classes, chances = choices.followed_by(ints([len(transitions) - 1]))
+    lasting = _lasting(bounds, classes, credits)
+    return _search(bounds, classes, chances, transitions, credits, lasting)[:, :-1]
+
+
+@kernel
+def _lasting(bounds: Ints, classes: Ints, credits: Ints) -> Flags:
+    """Tell for each choice and each credit after it whether that credit can last to the end."""
+    lasting = np.zeros((len(classes), LEVELS), np.bool_)
+    lasting[len(classes) - 1] = True
+    for i in range(len(bounds) - 3, -1, -1):
+        for pick in range(bounds[i], bounds[i + 1]):
+            for following in range(bounds[i + 1], bounds[i + 2]):
+                for credit in range(LEVELS):
+                    after = credits[classes[pick], classes[following], credit]
+                    if after != SPENT and lasting[following, after]:
+                        lasting[pick, credit] = True
+    return lasting
 
 
 @kernel
 def _search(
-    bounds: Ints, classes: Ints, chances: Floats, transitions: Floats, credits: Ints, paths: Ints
-) -> int:
-    """Fill the first rows of `paths`, best first, and return how many. The wall ends each path."""
-    size, wall = 1, len(transitions) - 1
-    bits, credit = np.zeros(1), np.full(1, OPENING_CREDIT)
-    for i in range(len(bounds) - 1):
+    bounds: Ints,
+    classes: Ints,
+    chances: Floats,
+    transitions: Floats,
+    credits: Ints,
+    lasting: Flags,
+) -> Ints:
+    """Return the best paths through the choices, best first. The wall ends each path.
+
+    A path whose credit cannot last counts as spent at once, so it never crowds out one that can.
+    """
+    n = len(bounds) - 1
+    wall = len(transitions) - 1
+    picks = np.empty((n, MAX_READINGS), np.int64)
+    parents = np.empty((n, MAX_READINGS), np.int64)  # The row that each path had a word earlier.
+    bits = np.zeros(1)
+    credit = np.full(1, OPENING_CREDIT)
+    for i in range(n):
         width = bounds[i + 1] - bounds[i]
-        new_bits, new_credit = np.empty(size * width), np.full(size * width, SPENT)
-        for new in range(size * width):
-            row, pick = new // width, bounds[i] + new % width
-            last = classes[paths[row, i - 1]] if i else wall
+        new_bits = np.empty(len(bits) * width)
+        new_credit = np.full(len(bits) * width, SPENT)
+        for new in range(len(new_bits)):
+            row = new // width
+            pick = bounds[i] + new % width
+            last = classes[picks[i - 1, row]] if i else wall
             new_bits[new] = bits[row] - np.log2(transitions[last, classes[pick]] * chances[pick])
             if credit[row] != SPENT:
-                new_credit[new] = credits[last, classes[pick], credit[row]]
-        best = np.argsort(new_bits + _OUT_OF_ORDER * (new_credit == SPENT))[: len(paths)]
-        size, bits, credit, old = len(best), new_bits[best], new_credit[best], paths[:, :i].copy()
+                after = credits[last, classes[pick], credit[row]]
+                if after != SPENT and lasting[pick, after]:
+                    new_credit[new] = after
+        best = np.argsort(new_bits + _OUT_OF_ORDER * (new_credit == SPENT))[:MAX_READINGS]
+        bits = new_bits[best]
+        credit = new_credit[best]
         for row, new in enumerate(best):
-            for earlier in range(i):
-                paths[row, earlier] = old[new // width, earlier]
-            paths[row, i] = bounds[i] + new % width
-    return size
+            picks[i, row] = bounds[i] + new % width
+            parents[i, row] = new // width
+    paths = np.empty((len(bits), n), np.int64)
+    for path in range(len(bits)):
+        row = path
+        for i in range(n - 1, -1, -1):
+            paths[path, i] = picks[i, row]
+            row = parents[i, row]
+    return paths

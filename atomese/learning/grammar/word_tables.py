@@ -72,6 +72,12 @@ class WordTables:
         self.pruned = self.observed.pruned
         self._built: dict[Hashable, Any] = _tables_of(self.store)
 
+    @property
+    def has_neighbours(self) -> bool:
+        """Whether pairs of neighbours were counted, and not only those within a window."""
+        settings = self.observed.settings
+        return settings is None or settings.order > 1
+
     def cached(self, key: Hashable, build: Callable[[], T]) -> T:
         """Return `build()`, which depends on nothing but observed counts."""
         key = self.level, self.window, self.pruned, key

@@ -19,6 +19,12 @@ def toy_space():
     return learn_grammar(TEXT, n=5).space
 
 
+@pytest.fixture(scope="session")
+def stopped():
+    """A grammar of sentences that all end with a full stop."""
+    return learn_grammar([[*words, "."] for words in TEXT], n=6)
+
+
 @pytest.fixture
 def toy(toy_space: AtomSpace):
     """A grammar of its own, which a test may edit."""

@@ -3,11 +3,13 @@
 import re
 import shutil
 import subprocess
+from itertools import product
 from random import Random
 
 import pytest
 
 from atomese import AtomeseError, learn_grammar
+from atomese.learning.grammar.unseen_words import MOST_CLASSES
 
 needs_link_parser = pytest.mark.skipif(not shutil.which("link-parser"), reason="needs link-parser")
 
@@ -15,7 +17,8 @@ ODD_WORDS = [
     '"', "'", ":", ";", "%", "(", "]", "&", "or", "and", ".", "...", "u.s.", "a.b", "3.5", "a_b",
     "_", "/", "/x", '":', 'a";b', "\\", "\\*", "<x>", "#define", "#include", "LEFT-WALL",
     "RIGHT-WALL", "ODD-WORD-0", "é_é", "кот", "猫", "😀", "don't", "--", "x" * 300, "a\u00a0b",
-    "*", "!", "A", "=", "a=",
+    "*", "!", "A", "=", "a=", "x" * 250, "я" * 125, "猫" * 84, "می\u200cروم", "👩\u200d👩\u200d👧",
+    "a\u200b", "_\u2060/",
 ]  # fmt: skip
 
 
@@ -70,6 +73,37 @@ def test_any_word_survives(tmp_path):
     assert all(map(grammar.accepts, odd)) and not grammar.accepts(["see", "lost", "now"])
     found = verdicts(grammar, tmp_path, odd)
     assert [word for word, good in zip(ODD_WORDS, found, strict=True) if not good] == []
+
+
+@needs_link_parser
+def test_the_pieces_of_a_joined_word_are_still_unseen_words(tmp_path):
+    text = [["see", "a\u200cb", "now"]] * 200 + [["go", f"w{i}"] for i in range(200)]
+    grammar = learn_grammar(text, n=5)
+    tried = [text[0], ["see", "b", "now"], ["go", "a"], ["go", "b"]]
+    assert list(map(grammar.accepts, tried)) == [True, False, True, True]
+    assert verdicts(grammar, tmp_path, tried) == [True, False, True, True]
+
+
+@needs_link_parser
+def test_link_parser_does_without_a_final_mark_too(stopped, tmp_path):
+    words = ["the", "cat", "ran", "saw", "."]
+    tried = [list(each) for n in (2, 3, 4) for each in product(words, repeat=n)]
+    ours = list(map(stopped.accepts, tried))
+    assert verdicts(stopped, tmp_path, tried) == ours and sum(ours) >= 2
+
+
+@needs_link_parser
+def test_link_parser_guesses_the_same_few_classes_for_an_unseen_word(tmp_path):
+    kinds = [f"k{i}" for i in range(12)]
+    text = [
+        [kind, f"w{i}{'abcdefghijkl'[k] * 2}"] for k, kind in enumerate(kinds) for i in range(60)
+    ]
+    grammar = learn_grammar(text + [["mr", f"N{i}"] for i in range(60)], n=26)
+    tried = list(map(list, product([*kinds, "mr"], ["newaa", "newll", "new", "Newaa"])))
+    ours = list(map(grammar.accepts, tried))
+    assert verdicts(grammar, tmp_path, tried) == ours
+    assert grammar.accepts(["k11", "newll"]) and not grammar.accepts(["k11", "newaa"])
+    assert sum(grammar.accepts([kind, "new"]) for kind in kinds) <= MOST_CLASSES
 
 
 def test_only_its_own_dictionary_is_replaced(toy, tmp_path):

@@ -124,6 +124,42 @@ def test_generated_sentences_are_accepted_and_hold_the_words_anywhere(toy):
     assert "wug" in toy.generate(include="wug", seed=0)
 
 
+@pytest.mark.slow
+def test_a_very_long_run_is_learned_and_parsed_in_parts(toy_text):
+    run = GOOD * 350
+    grammar = learn_grammar([*toy_text, run], n=5)
+    found = grammar.parse(run)
+    assert len(found.edges) == len(run) - 1 and found.heads().count(None) == 1
+    assert found.accepted == grammar.accepts(run)
+    assert len(grammar.senses(run)) == len(run)
+
+
+@pytest.mark.parametrize(
+    ("text", "position", "reason"),
+    [
+        ("cat the ran", 0, "rarely starts with a word like 'cat'"),
+        ("the  saw a dog", 2, "like 'saw' almost never follows one like 'the'"),
+        ("the cat saw", 2, "almost never ends with a word like 'saw'"),
+    ],
+)
+def test_a_rejection_says_where_and_why(toy, text, position, reason):
+    words = [word or " " for word in text.split(" ")]
+    found = toy.parse(words)
+    assert not found.accepted and found.rejection.position == position
+    assert reason in str(found.rejection)
+    assert toy.parse(GOOD).rejection is None
+
+
+def test_case_attached_marks_and_a_missing_final_mark_are_no_reason_to_reject(stopped):
+    for text in ("the cat saw a dog .", "The cat saw a dog.", '"The cat ran."', "the cat ran"):
+        words = text.split()
+        found = stopped.parse(words)
+        assert stopped.accepts(words) and found.accepted and found.words == words
+        assert found.classes[1] == stopped.classes["cat"]
+    for text in ("The cat. saw a dog", "The cat saw a.", "the cat saw"):
+        assert not stopped.accepts(text.split()) and not stopped.parse(text.split()).accepted
+
+
 def test_integers_are_words_too():
     grammar = learn_grammar([[1, 2, 3], [1, 4, 3]] * 5)
     assert grammar.accepts([1, 4, 3]) and grammar.generate(include=4, seed=0) == [1, 4, 3]
@@ -141,7 +177,6 @@ def test_a_degenerate_text_is_learned(text):
     [
         (lambda _: learn_grammar([[], [" "]]), "no words"),
         (lambda _: learn_grammar(["the cat ran"]), "split it first"),
-        (lambda _: learn_grammar([["a"] * 2001]), "at most 2,000 words"),
         (lambda _: Grammar(AtomSpace()), "holds no grammar"),
         (lambda toy: toy.accepts("the cat ran"), "split it first"),
         (lambda toy: toy.generate(max_words=1, seed=0), "no sentence of 1 to 1 words"),

@@ -8,8 +8,8 @@ import pytest
 
 from atomese import Parser
 from atomese.learning.grammar import roles, scorers, valence, word_order
+from atomese.learning.grammar.batches import Batch
 from atomese.learning.grammar.class_chains import Choices, transitions_of
-from atomese.learning.grammar.roles import Batch
 from atomese.learning.grammar.senses import expected_counts
 from atomese.learning.grammar.word_tables import WordTables
 
@@ -91,9 +91,8 @@ def test_readings_in_order_come_first_and_then_by_likelihood(seed):
     credits = word_order.credit_table(neighbours)
 
     def rank(path):
-        return not word_order.is_in_order(credits, choices.classes[list(path)].tolist()), -paths[
-            path
-        ]
+        spent = word_order.spent_at(credits, choices.classes[list(path)].tolist())
+        return spent is not None, -paths[path]
 
     found = word_order.readings(choices, transitions_of(neighbours), credits)
     assert list(map(tuple, found.tolist())) == sorted(paths, key=rank)

@@ -144,13 +144,19 @@ def test_separators_keep_their_places_and_take_no_edge():
 
 
 def test_a_batch_is_its_sentences_one_by_one(monkeypatch):
-    monkeypatch.setattr("atomese.learning.grammar.parsing.BATCH_EDGES", 40)
+    monkeypatch.setattr("atomese.learning.grammar.batches.BATCH_EDGES", 40)
     parser, text = (
         Parser(observed(), maximal=True),
         [[], ["one"], *TEXT, [" "], ["a", " ", "b"], []],
     )
     assert parser.parse_batch(iter(text)) == [parser.parse(words) for words in text]
     assert parser.parse_batch([]) == []
+
+
+def test_a_very_long_run_is_parsed_in_parts_that_join_into_one_tree():
+    found = parse(observed(), TEXT[0] * 350)
+    assert nx.is_tree(found.to_networkx()) and found.edges == sorted(found.edges)
+    assert found.heads().count(None) == 1
 
 
 def test_a_parser_follows_writes():
@@ -208,7 +214,6 @@ def test_it_exports_to_conllu_and_networkx(tmp_path):
     [
         ("the cat", {}, TypeError, "split it first"),
         (["a", 1], {}, TypeError, "a word must be a str"),
-        (["a"] * 2001, {}, ValueError, "at most 2,000 words"),
         (["a", "b"], {"scorer": "best"}, ValueError, "one of"),
         (["a", "b"], {"scorer": lambda *_: float("nan")}, ValueError, "an edge's score"),
         (["a", "b"], {"scorer": lambda *_: None}, TypeError, "an edge's score"),
