@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from atomese.atoms import comparing, resolve
+from atomese.atoms import comparing
 from atomese.atoms.access import InSpace, keepsake, reading, writing
 from atomese.atoms.atom import MAX_POSITION, Atom, atom_of, new_object
 from atomese.atoms.members import Members
@@ -44,7 +44,10 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
 
     Comparing with a term or with another array gives a NumPy mask, as in
     ``links[links.out[0] == Word("cat")]``, and `<` follows the order of `sorted`. NumberNodes also
-    compare with a plain number. Comparing with a list of terms gives one bool.
+    compare with a plain number, and NaN is neither less nor greater than anything. Comparing with a
+    list of terms gives one bool.
+
+    A pickled array takes along only its own atoms and their members, with their counts and values.
 
     Attributes
     ----------
@@ -96,6 +99,49 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
     def __contains__(self, term: object) -> bool:
         return isinstance(term, Term) and bool(comparing.equal_to_term(self, term).any())
 
+    def index(self, term: Term, start: int = 0, stop: int | None = None) -> int:
+        """Find where an atom first appears.
+
+        Parameters
+        ----------
+        term : Term
+            The atom to look for.
+        start : int, default 0
+            The first index to look at.
+        stop : int, optional
+            The index before which to stop. By default this is the end.
+
+        Returns
+        -------
+        int
+            The atom's index.
+
+        Raises
+        ------
+        AtomeseValueError
+            If the atom is not there.
+        """
+        part = self[start:stop]
+        found = comparing.equal_to_term(part, term).nonzero()[0] if isinstance(term, Term) else []
+        if not len(found):
+            raise AtomeseValueError(f"{clip(repr(term))} is not among these atoms")
+        return range(len(self))[start:stop][int(found[0])]
+
+    def count(self, term: Term) -> int:
+        """Count how often an atom appears in this array. For the atoms' own counts, see `counts`.
+
+        Parameters
+        ----------
+        term : Term
+            The atom to look for.
+
+        Returns
+        -------
+        int
+            The number of indexes at which the atom appears.
+        """
+        return int(comparing.equal_to_term(self, term).sum()) if isinstance(term, Term) else 0
+
     def __eq__(self, other: object) -> Any:
         return comparing.equal(self, other)
 
@@ -122,8 +168,12 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         lines = [clip(f"  {atom!r}", 96) for atom in self[:5]] + ["  …"] * (len(self) > 5)
         return "\n".join([f"<{size}>", *lines])
 
+    def __copy__(self) -> AtomArray:
+        return self
+
+    @reading
     def __reduce__(self) -> tuple[Any, ...]:
-        return _array_of_terms, (self.space, list(self))  # Ids do not survive a snapshot.
+        return AtomArray, self.space._copy_part(self._current_ids())
 
     def _ids_in(self, store: Store) -> Ints:
         """Return the ids that these atoms now have in a store, or MISSING. Hold both locks."""
@@ -307,11 +357,6 @@ def array_of(space: AtomSpace, ids: Ints) -> AtomArray:
     atoms = new_object(AtomArray)
     atoms.space, atoms._ids, atoms._keepsake = space, ids, keepsake(space._store)
     return atoms
-
-
-@reading
-def _array_of_terms(space: AtomSpace, terms: list[Term]) -> AtomArray:
-    return AtomArray(space, ints([resolve.require(space._store, term) for term in terms]))
 
 
 def _amounts(by: Any, length: int) -> int | Ints:

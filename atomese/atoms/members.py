@@ -29,10 +29,15 @@ class Members(InSpace, Sequence["AtomArray"]):
     __slots__ = ("_links", "space")
 
     def __init__(self, links: AtomArray) -> None:
-        self.space, self._links = links.space, links
+        self.space = links.space
+        self._links = links
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Members, (self._links,)
 
     def __len__(self) -> int:
-        if len(arities := distinct(self._links.arities)) > 1:
+        arities = distinct(self._links.arities)
+        if len(arities) > 1:
             raise AtomeseValueError(
                 f"these atoms have from {arities[0]} to {arities[-1]} members; "
                 "select some of them, as in atoms[atoms.arities == 2]"
@@ -46,10 +51,12 @@ class Members(InSpace, Sequence["AtomArray"]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return tuple(self)[index]
-        store, links = self._store, self._links
+        store = self._store
+        links = self._links
         position = integer("a member's index", index, -MAX_WORDS, MAX_WORDS)
         arities = links.arities
-        if (short := arities < max(position + 1, -position)).any():
+        short = arities < max(position + 1, -position)
+        if short.any():
             raise AtomeseIndexError(
                 f"{links[int(short.argmax())]!r} has no member at index {position}; "
                 "select the atoms that have one by their `arities`"
@@ -57,10 +64,11 @@ class Members(InSpace, Sequence["AtomArray"]):
         unordered = store.types(links._ids) & UNORDERED != 0
         if position >= 0 and not unordered.any():
             return links._with(store.member(links._ids, position))
+        # An unordered link is stored in order of id, and `out` gives its members sorted.
         members, bounds = store.members(links._ids)
         in_set = np.repeat(unordered, arities)
         owners = np.repeat(np.arange(len(links)), arities)[in_set]
-        (order,) = ranks(links._with(members[in_set]))
+        order = ranks(links._with(members[in_set]))
         members[in_set] = members[in_set][np.lexsort((order, owners))]
         starts = bounds[:-1] if position >= 0 else bounds[1:]
         return links._with(members[starts + position])

@@ -9,7 +9,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
-from atomese.atoms.numerals import number_order
+from atomese.atoms.name_order import name_order
+from atomese.atoms.numerals import is_single_number
 from atomese.display.printing import REPR_LENGTH, clip, quote
 from atomese.errors import AtomeseAttributeError, AtomeseTypeError, AtomeseValueError
 
@@ -93,7 +94,11 @@ class Term:
         return True
 
     def __lt__(self, other: Term) -> bool:
-        """Order terms by type name, and then by name or by members."""
+        """Order terms by type name, and then by name or by members.
+
+        Sorting asks only this, and needs a place for every term, so NaN follows the numbers here.
+        The other comparisons are false for NaN.
+        """
         try:
             ours, theirs = self._order, other._order
         except AttributeError:
@@ -103,7 +108,18 @@ class Term:
         return ours < theirs if ours and theirs else self._precedes(other)
 
     def __le__(self, other: Term) -> bool:
-        return not other < self if isinstance(other, Term) else NotImplemented
+        if not isinstance(other, Term):
+            return NotImplemented
+        return not (other < self or self._is_sizeless() or other._is_sizeless())
+
+    def __gt__(self, other: Term) -> bool:
+        if not isinstance(other, Term):
+            return NotImplemented
+        return other < self and not (self._is_sizeless() or other._is_sizeless())
+
+    def _is_sizeless(self) -> bool:
+        """Tell whether this is a NumberNode that names no single number, such as NaN."""
+        return self.type._is_number and not is_single_number(self.name)
 
     def _sort_key(self) -> tuple[Any, ...]:
         if (key := getattr(self, "_order", None)) is None:
@@ -172,7 +188,7 @@ def _short_key(term: Term, depth: int) -> tuple[Any, ...]:
     """Return a tuple that sorts as the term does, or `()` if the term is too large for that."""
     kind = term.type
     if not kind.is_link:
-        return kind.name, kind._code, number_order(term.name) if kind._is_number else term.name
+        return kind.name, kind._code, name_order(kind)(term.name)
     if not depth or len(members := term.out) > _KEY_ARITY:
         return ()
     key: tuple[Any, ...] = kind.name, kind._code

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.access import LINK, Store
-from atomese.atoms.numerals import number_in
+from atomese.atoms.numerals import is_single_number, plain_number
 from atomese.atoms.types import NumberNode
 from atomese.atoms.values import same_value
 from atomese.queries.bindings import Bindings
@@ -116,10 +116,7 @@ class Condition(Constraint):
 
 
 def _number_named(name: str) -> int | float | None:
-    """Give a whole number as an int, so that large ones stay exact. A vector is no number."""
-    if (number := number_in(name)) is None:
-        return None
-    return int(name) if name.removeprefix("-").isdigit() else float(number)
+    return plain_number(name) if is_single_number(name) else None
 
 
 def _once_each(numbers: Ints, test: Callable[[Ints], Flags]) -> Flags:

@@ -11,7 +11,10 @@ import numpy as np
 from atomese.atoms.access import LINK, MISSING, Store, keepsake, reading
 from atomese.atoms.atom import atom_of
 from atomese.atoms.atom_array import AtomArray, array_of
+from atomese.atoms.numerals import plain_number
 from atomese.atoms.terms import Term, names_or_texts
+from atomese.atoms.types import NumberNode
+from atomese.atoms.values import as_numbers
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview
 from atomese.display.tables import Table, Tabular, selected
@@ -19,7 +22,7 @@ from atomese.errors import AtomeseIndexError, AtomeseKeyError
 from atomese.queries.bindings import Bindings
 from atomese.queries.templates import Variables, variable_name
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import ints
+from atomese.support.arrays import group, ints
 
 
 class Row(tuple[Any, ...]):
@@ -153,14 +156,14 @@ class Rows(Tabular, Sequence[Row]):
         return AtomArray(self.space, ids)
 
     def table(self) -> Table:
-        """Return the rows as plain text: a node by its name, and a link as Atomese.
+        """Return the rows as plain data: numbers for NumberNodes, names, and Atomese for links.
 
         Returns
         -------
         Table
             A column for each variable. For the atoms themselves, use `columns`.
         """
-        return Table({name: _texts(column) for name, column in self.columns.items()})
+        return Table({name: _cells(column) for name, column in self.columns.items()})
 
     def __repr__(self) -> str:
         shown = [f"  {clip(repr(row), 98)}" for row in self[:5]] + ["  …"] * (len(self) > 5)
@@ -171,9 +174,23 @@ class Rows(Tabular, Sequence[Row]):
         return title + html.table(self.variables, self[: html.ROWS], len(self))
 
 
-def _texts(column: Any) -> list[Any]:
+def _cells(column: AtomArray | list[tuple[Term, ...]]) -> Any:
     if isinstance(column, list):
-        return [tuple(_texts(run)) for run in column]
-    if isinstance(column, AtomArray) and not (column._store.types(column._ids) & LINK).any():
+        return [tuple(_plain(run)) for run in column]
+    types = column._store.types(column._ids)
+    if not (types & LINK).any() and not np.isin(types, list(NumberNode._family)).any():
         return column.names
-    return names_or_texts(column)
+    groups = group(column._ids)
+    once = as_numbers(_plain(list(column[groups.firsts])))
+    if isinstance(once, np.ndarray):
+        return once[groups.ids]
+    return [once[number] for number in groups.ids.tolist()]
+
+
+def _plain(terms: Sequence[Term]) -> list[Any]:
+    cells: list[Any] = names_or_texts(terms)
+    for at, term in enumerate(terms):
+        number = plain_number(term.name) if term.type._is_number else None
+        if number is not None:
+            cells[at] = number
+    return cells

@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import numpy as np
@@ -273,3 +274,18 @@ def test_numbers_compare_and_sort_as_numbers():
 
     assert found(lambda n: 2 < n < 100) == ["2.5", "5", "15"]
     assert found(5.0) == ["5"] and found(large) == [str(large)]
+
+
+def test_a_table_has_numbers_for_number_nodes():
+    large = 2**70
+    space = space_of(*(ListLink(NumberNode(n), NumberNode(n / 2)) for n in (7, 40, 300)))
+    frame = space.match(ListLink(x, y)).to_pandas()
+    assert (frame["x"].max(), frame["y"].min()) == (300, 3.5)
+    assert (frame["x"].dtype, frame["y"].dtype) == (np.int64, np.float64)
+    space = space_of(MemberLink(NumberNode(large), NumberNode("1 2"), a, NumberNode(2)))
+    assert list(space.match(MemberLink(x, y, g)).table()) == [(large, "1 2", ("a", 2))]
+
+
+def test_pickled_rows_hold_only_their_own_atoms():
+    data = pickle.dumps(space_of(ListLink(a, b), Token("secret")).match(ListLink(a, x)))
+    assert b"secret" not in data and pickle.loads(data)[0]["x"] == b

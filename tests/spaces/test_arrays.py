@@ -1,6 +1,8 @@
 """Arrays of atoms answer as a loop over their atoms would."""
 
+import copy
 import operator
+import pickle
 from functools import partial
 
 import numpy as np
@@ -10,7 +12,7 @@ from helpers import content, refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, ListLink, SetLink, Token, TokenLink
+from atomese import AtomSpace, ListLink, SetLink, Token, TokenInstance, TokenLink
 from atomese.atoms.access import reading
 from atomese.atoms.types import NumberNode
 
@@ -120,9 +122,10 @@ def test_member_rows_agree_with_a_loop(terms, stream, arity):
         assert atoms[at] == links and rows.T.tolist() == [[m._id for m in k.out] for k in links]
 
 
-@given(st.lists(st.tuples(TERMS, TERMS)), TERMS)
-def test_ordering_goes_element_by_element(pairs, term):
-    lefts, rights = (AtomSpace().add([pair[side] for pair in pairs]) for side in range(2))
+@given(st.lists(st.tuples(TERMS, TERMS)), TERMS, st.booleans())
+def test_ordering_goes_element_by_element(pairs, term, foreign):
+    lefts = AtomSpace().add([left for left, _ in pairs])
+    rights = (AtomSpace() if foreign else lefts.space).add([right for _, right in pairs])
     for compare in (operator.lt, operator.le, operator.gt, operator.ge):
         assert compare(lefts, rights).tolist() == [compare(*pair) for pair in pairs]
         assert compare(term, lefts).tolist() == [compare(term, left) for left, _ in pairs]
@@ -144,3 +147,56 @@ def test_a_series_that_names_the_atoms_in_another_order_is_refused():
             write(series)
         write(series[atoms.names])
     assert atoms.counts.tolist() == atoms.get_values("k").tolist() == [1, 2]
+
+
+def test_instances_sort_by_stream_and_then_by_position():
+    space = AtomSpace()
+    streams = space.add_streams(["zyx" * 4] * 12)
+    in_order = [instance for stream in streams for instance in stream]
+    atoms = space.atoms(TokenInstance)[::-1]
+    assert streams[0][9] < streams[0][10] < streams[2][0] < streams[10][0]
+    assert sorted(atoms) == in_order == sorted(TokenInstance(name) for name in atoms.names)
+    for others in (atoms[::-1], space.add([TokenInstance("by hand"), *atoms[1:][::-1]])):
+        places = {atom: at for at, atom in enumerate([*in_order, TokenInstance("by hand")])}
+        expected = [places[x] < places[y] for x, y in zip(atoms, others, strict=True)]
+        assert (atoms < others).tolist() == expected
+    assert (atoms < streams[1][10]).sum() == 22
+    assert TokenInstance("z@9") < TokenInstance("a@10")
+
+
+@pytest.mark.parametrize("compare", [operator.lt, operator.le, operator.gt, operator.ge])
+@pytest.mark.parametrize("name", ["nan", "1 2"])
+def test_what_has_no_size_is_neither_less_nor_greater(compare, name):
+    space, odd, one = AtomSpace(), NumberNode(name), NumberNode(1)
+    odds, ones = space.add([odd]), space.add([one])
+    for left, right in (odds, ones), (odds, odds), (odds, one), (odds, 1), (ones, float("nan")):
+        assert not compare(left, right).any() and not compare(right, left).any()
+    assert not compare(odds, AtomSpace().add([one])).any()
+    assert not compare(odd, one)
+    assert sorted([NumberNode(2), odd, one]) == [one, NumberNode(2), odd]
+    assert not (odds == float("nan")).any() and (odds == odd).all()
+
+
+def test_index_and_count_agree_with_a_list():
+    atoms = AtomSpace().add([a, b, a, c, a])
+    assert (atoms.index(a), atoms.index(a, 1), atoms.index(a, -2), atoms.count(a)) == (0, 2, 4, 3)
+    for arguments in [(c, 0, 3), (Token("z"),), ("a",)]:
+        with refused(ValueError, "not among"):
+            atoms.index(*arguments)
+
+
+def test_a_pickle_holds_only_the_atoms_of_its_array():
+    space = AtomSpace()
+    space.add(Token("secret"))
+    stream = space.add_stream("xh")
+    atoms = space.add([ListLink(a, b), c, stream[0], c])
+    atoms.increment()
+    atoms.set_values("k", 1.5)
+    copied = pickle.loads(pickle.dumps(atoms))
+    assert copied == list(atoms) and copied.counts.tolist() == [1, 2, 1, 2]
+    assert copied.get_values("k").tolist() == [1.5] * 4
+    members = pickle.loads(pickle.dumps(atoms[:1].out))
+    assert members[1] == [b]
+    for part in (copied.space, members.space):
+        assert Token("secret") not in part and Token("h") not in part
+    assert copy.copy(atoms).space is space
