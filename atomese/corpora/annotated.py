@@ -134,22 +134,3 @@ class FastaRecord(str):
 
     name: str
     description: str
-
-
-class FieldText(str):
-    """The text in a field of JSON Lines, or in a cell of a table, as `read_corpus` returns it.
-
-    Attributes
-    ----------
-    line : int
-        The line of the file on which its record starts.
-    """
-
-    line: int
-
-    @classmethod
-    def at(cls, line: int, text: str) -> Self:
-        """Make the text of the record that starts on a line."""
-        found = cls(text)
-        found.line = line
-        return found

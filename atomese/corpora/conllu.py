@@ -22,16 +22,18 @@ _ESCAPED = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|"}
 class Annotated(NamedTuple):
     """One sentence's comments by their keys, and its rows of the ten standard fields."""
 
+    line: int  # That of its first row.
     comments: dict[str, str]
     rows: list[list[str]]
 
 
-def treebank_sentences(lines: Iterable[str], name: object) -> Iterator[Sentence]:
-    return map(_sentence, annotated_sentences(lines, name))
+def treebank_sentences(lines: Iterable[str], name: object) -> Iterator[tuple[int, Sentence]]:
+    """Yield each sentence, after the line of its first word."""
+    return ((each.line, _sentence(each)) for each in annotated_sentences(lines, name))
 
 
 def annotated_sentences(lines: Iterable[str], name: object) -> Iterator[Annotated]:
-    sentence = Annotated({}, [])
+    sentence = Annotated(0, {}, [])
     columns = _COLUMNS
     for number, line in enumerate(lines, 1):
         line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
@@ -44,12 +46,14 @@ def annotated_sentences(lines: Iterable[str], name: object) -> Iterator[Annotate
                 )
             if _starts_again(row, sentence.rows):
                 yield sentence
-                sentence = Annotated({}, [])
+                sentence = Annotated(0, {}, [])
+            if not sentence.rows:
+                sentence = sentence._replace(line=number)
             sentence.rows.append(row)
             continue
         if sentence.rows:
             yield sentence
-            sentence = Annotated({}, [])
+            sentence = Annotated(0, {}, [])
         comment = _COMMENT.fullmatch(line)
         if comment is None:
             continue

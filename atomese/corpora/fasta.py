@@ -1,4 +1,4 @@
-"""The records of FASTA and FASTQ files."""
+"""The records of FASTA and FASTQ files, each after the line on which it starts."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,15 +11,17 @@ from atomese.errors import AtomeseValueError
 _RESIDUES = re.compile(r"[A-Za-z*.-]*")  # With stops, and the gaps of an alignment.
 
 
-def fasta_records(lines: Iterable[str], name: object) -> Iterator[FastaRecord]:
+def fasta_records(lines: Iterable[str], name: object) -> Iterator[tuple[int, FastaRecord]]:
     """Join each record's lines. Their case is kept, since small letters mark repeats."""
+    start = 0
     header = None
     parts: list[str] = []
     for number, line in enumerate(lines, 1):
         line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
         if line.startswith(">"):
             if header is not None:
-                yield _record(header, parts)
+                yield start, _record(header, parts)
+            start = number
             header = line[1:]
             parts = []
         elif line and line[0] not in ";#":
@@ -31,10 +33,10 @@ def fasta_records(lines: Iterable[str], name: object) -> Iterator[FastaRecord]:
                     f"{how_to_name('text')}"
                 )
     if header is not None:
-        yield _record(header, parts)
+        yield start, _record(header, parts)
 
 
-def fastq_records(lines: Iterable[str], name: object) -> Iterator[FastaRecord]:
+def fastq_records(lines: Iterable[str], name: object) -> Iterator[tuple[int, FastaRecord]]:
     """Read each record's letters. Its qualities may start with @, so only their length ends it."""
     numbered = enumerate((line.strip() for line in lines), 1)
     for number, header in numbered:
@@ -51,7 +53,7 @@ def fastq_records(lines: Iterable[str], name: object) -> Iterator[FastaRecord]:
                 f"a line that starts with +, and a quality for each letter; this one, "
                 f"{header[:60]!r}, is not"
             )
-        yield record
+        yield number, record
 
 
 def _record(header: str, parts: list[str]) -> FastaRecord:

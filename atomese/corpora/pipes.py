@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import TextIO, cast
 
 from atomese.corpora.opening import is_regular
-from atomese.corpora.reading import paragraphs_of
+from atomese.corpora.reading import UNSPACED, paragraphs_of
 
 _READ_BYTES = 1 << 20
 _HELD_CHARACTERS = 1 << 20
@@ -62,4 +62,7 @@ def unwrapped(text: str) -> str:
     """Join a text's lines as those of a paragraph are joined."""
     if "\n" not in text.strip():
         return text
-    return " ".join(paragraphs_of(text.split("\n")))
+    lines = text.split("\n")
+    if text.isascii() or not UNSPACED.search(text):
+        return " ".join(filter(None, map(str.strip, lines)))
+    return " ".join(paragraph for _, paragraph in paragraphs_of(lines))

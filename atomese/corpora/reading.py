@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
+from operator import itemgetter, methodcaller
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO, cast
 
 import regex
 
-from atomese.corpora.annotated import FieldText
 from atomese.corpora.annotated import Sentence as Sentence
 from atomese.corpora.conllu import treebank_sentences
 from atomese.corpora.fasta import fasta_records, fastq_records
@@ -63,6 +64,17 @@ UNSPACED = regex.compile(
 )
 
 
+Numbered = Iterator[tuple[int, str]]  # Texts, each after the line on which it starts.
+
+
+class _AsRead(NamedTuple):
+    """A corpus's texts as they were read, with the file and the line of each."""
+
+    texts: Sequence[str] = ()
+    files: Sequence[str] = ()
+    lines: Sequence[int] = ()
+
+
 class Corpus(list[str]):
     """A list of texts that knows which files they came from, as `read_corpus` returns it.
 
@@ -79,15 +91,32 @@ class Corpus(list[str]):
     ----------
     sources : tuple of str
         Those names.
+    unit : str
+        What one text is, as for `read_corpus`.
     """
+
+    unit = "line"
+    _as_read = _AsRead()
 
     def __init__(self, texts: Iterable[str] = (), sources: Iterable[str] = ()) -> None:
         super().__init__(texts)
         self.sources = tuple(sources)
 
+    @property
+    def origins(self) -> list[tuple[str, int]]:
+        """The file and the line on which each text starts; none once the list has been changed."""
+        if self._as_read.texts != self:
+            return []
+        return list(zip(self._as_read.files, self._as_read.lines, strict=True))
+
     def __getitem__(self, index: Any) -> Any:
         found = super().__getitem__(index)
-        return Corpus(found, self.sources) if isinstance(index, slice) else found
+        if not isinstance(index, slice):
+            return found
+        part = Corpus(found, self.sources)
+        part.unit = self.unit
+        part._as_read = _AsRead(*(column[index] for column in self._as_read))
+        return part
 
     def __repr__(self) -> str:
         shown = preview((repr(text[:100]) for text in self), len(self), 3)
@@ -162,8 +191,19 @@ class Reading:
     def corpus(self, paths: PathLike | Iterable[PathLike]) -> Corpus:
         """Read the texts that are not empty."""
         files = self.files(paths)
-        texts = (text for path in files for text in self.texts(path) if text)
-        return Corpus(texts, map(source_name, files))
+        corpus = Corpus(sources=map(source_name, files))
+        names: list[str] = []
+        lines = array("q")
+        for path, name in zip(files, corpus.sources, strict=True):
+            with self.opened(path) as (file, format):
+                for line, text in self._numbered(file, name, format):
+                    if text:
+                        corpus.append(text)
+                        lines.append(line)
+            names += [name] * (len(corpus) - len(names))
+        corpus.unit = self.unit
+        corpus._as_read = _AsRead(list(corpus), names, lines)
+        return corpus
 
     def texts(self, path: Path) -> Iterator[str]:
         """Yield one file's texts as they are read, empty lines included."""
@@ -184,63 +224,67 @@ class Reading:
 
     def texts_in(self, file: TextIO, path: Path, format: str) -> Iterator[str]:
         """Yield the texts of a file that `opened` gave."""
-        name = source_name(path)
-        unit = self.unit
+        return map(itemgetter(1), self._numbered(file, source_name(path), format))
+
+    def _numbered(self, file: TextIO, name: str, format: str) -> Numbered:
+        texts: Numbered
         if format == "conllu":
-            yield from _whole(unit, treebank_sentences(file, name))
+            texts = treebank_sentences(file, name)
         elif format == "ull":
-            yield from _whole(unit, linked_sentences(file, name))
+            texts = linked_sentences(file, name)
+        elif format == "fasta":
+            texts = fasta_records(file, name)
+        elif format == "fastq":
+            texts = fastq_records(file, name)
         elif format == "segmented":
-            texts = paragraphs_of(file, " ") if unit == "paragraph" else file
-            yield from _whole(unit, (Sentence(text.split()) for text in texts))
-        elif format in ("fasta", "fastq"):
-            records = (fasta_records if format == "fasta" else fastq_records)(file, name)
-            yield from ["\n".join(filter(None, records))] if unit == "file" else records
+            rows = paragraphs_of(file, " ") if self.unit == "paragraph" else enumerate(file, 1)
+            texts = ((line, Sentence(text.split())) for line, text in rows)
         elif format in TABLE_SUFFIXES:
-            yield from _in_units(unit, field_texts(file, name, format, self.field))
-        elif unit == "file":
-            yield file.read()
-        elif unit == "paragraph":
-            yield from paragraphs_of(file)
+            texts = field_texts(file, name, format, self.field)
+            if self.unit == "paragraph":
+                texts = _paragraphs_of_records(texts)
+        elif self.unit == "file":
+            return iter([(1, file.read())])
+        elif self.unit == "paragraph":
+            return paragraphs_of(file)
         else:
-            yield from (line.removesuffix("\n") for line in file)
+            return enumerate(map(methodcaller("removesuffix", "\n"), file), 1)
+        return iter([(1, _as_one_text(texts, format))]) if self.unit == "file" else texts
 
 
-def _in_units(unit: str, records: Iterator[FieldText]) -> Iterator[str]:
-    if unit == "line":
-        yield from records
-    elif unit == "file":
-        yield "\n\n".join(filter(None, records))  # No sentence runs on into the next record.
-    else:
-        for record in records:
-            for paragraph in paragraphs_of(record.split("\n")):
-                yield FieldText.at(record.line, paragraph)
+def _paragraphs_of_records(records: Numbered) -> Numbered:
+    for line, record in records:
+        for _, paragraph in paragraphs_of(record.split("\n")):
+            yield line, paragraph
 
 
-def _whole(unit: str, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
-    if unit != "file":
-        return sentences
-    return iter([Sentence([t for each in sentences if each for t in (*each.tokens, "\n")])])
+def _as_one_text(numbered: Numbered, format: str) -> str:
+    texts = [text for _, text in numbered if text]
+    if texts and isinstance(texts[0], Sentence):
+        sentences = cast(list[Sentence], texts)
+        return Sentence([token for each in sentences for token in (*each.tokens, "\n")])
+    # A blank line keeps a sentence from running on into a table's next record.
+    return ("\n\n" if format in TABLE_SUFFIXES else "\n").join(texts)
 
 
-def paragraphs_of(file: Iterable[str], joint: str = "") -> Iterator[str]:
+def paragraphs_of(lines: Iterable[str], joint: str = "") -> Numbered:
     """Join wrapped lines by a space, or by `joint` between scripts that are written without any."""
-    for filled, lines in groupby(map(str.strip, file), bool):
-        if filled:
-            parts = [next(lines)]
-            for line in lines:
-                unspaced = UNSPACED.match(line) and UNSPACED.match(parts[-1][-1])
-                parts += [joint if unspaced else " ", line]
-            yield "".join(parts)
+    start = 1
+    for is_filled, group in groupby(map(str.strip, lines), bool):
+        wrapped = list(group)
+        if is_filled:
+            parts = [wrapped[0]]
+            for before, line in pairwise(wrapped):
+                is_unspaced = UNSPACED.match(line) and UNSPACED.match(before[-1])
+                parts += [joint if is_unspaced else " ", line]
+            yield start, "".join(parts)
+        start += len(wrapped)
 
 
 def texts_by_origin(
     paths: Iterable[PathLike], reading: Reading | None = None
 ) -> tuple[Corpus, list[tuple[str, int]]]:
-    """Read the texts that are not empty, and the file and the number of each.
-
-    The number of a table's text is the line on which its record starts.
-    """
+    """Read the texts that are not empty, with the file of each and its number among the texts."""
     reading = reading or Reading()
     files = reading.files(paths)
     texts = Corpus(sources=map(source_name, files))
@@ -249,5 +293,5 @@ def texts_by_origin(
         for number, text in enumerate(reading.texts(file), 1):
             if text:
                 texts.append(text)
-                origins.append((name, text.line if isinstance(text, FieldText) else number))
+                origins.append((name, number))
     return texts, origins

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, dropwhile
 from typing import NamedTuple, NoReturn
 
-from atomese.corpora.annotated import FieldText
 from atomese.corpora.formats import how_to_name
 from atomese.display.printing import counted, preview
 from atomese.errors import AtomeseValueError
@@ -31,17 +30,17 @@ class Columns(NamedTuple):
 
 def field_texts(
     lines: Iterable[str], name: str, format: str, field: str | None
-) -> Iterator[FieldText]:
-    """Yield the text of each record."""
+) -> Iterator[tuple[int, str]]:
+    """Yield the line on which each record starts, and its text."""
     if format == "jsonl":
         yield from _json_texts(lines, name, field)
         return
     table = read_columns(lines, name, format, field)
     for line, cells in table.rows:
-        yield FieldText.at(line, cells[table.chosen])
+        yield line, cells[table.chosen]
 
 
-def _json_texts(lines: Iterable[str], name: str, field: str | None) -> Iterator[FieldText]:
+def _json_texts(lines: Iterable[str], name: str, field: str | None) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
         line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
         if not line:
@@ -63,7 +62,7 @@ def _json_texts(lines: Iterable[str], name: str, field: str | None) -> Iterator[
                 f"{name}, line {number}: the field {field!r} holds {json.dumps(text):.60}, "
                 "which is not a string; name the field that holds the text"
             )
-        yield FieldText.at(number, text or "")
+        yield number, text or ""
 
 
 def read_columns(lines: Iterable[str], name: str, format: str, field: str | None) -> Columns:

@@ -6,20 +6,26 @@ from collections.abc import Iterable, Iterator
 from atomese.corpora.annotated import LinkedSentence
 from atomese.errors import AtomeseValueError
 
-_LEFT_WALL, _RIGHT_WALL = "###LEFT-WALL###", "###RIGHT-WALL###"
+_WALLS = ("###LEFT-WALL###", "###RIGHT-WALL###")
 _LINK = re.compile(r"([0-9]{1,9})\s+(\S+)\s+([0-9]{1,9})\s+(\S+)(?:\s+\S+)?")  # And a score.
 
 
-def linked_sentences(lines: Iterable[str], name: object) -> Iterator[LinkedSentence]:
-    words, links, after_blank = list[str](), list[tuple[int, int]](), True
+def linked_sentences(lines: Iterable[str], name: object) -> Iterator[tuple[int, LinkedSentence]]:
+    """Yield each sentence, after the number of its line."""
+    start = 0
+    words: list[str] = []
+    links: list[tuple[int, int]] = []
+    after_blank = True
     for number, line in enumerate(lines, 1):
         line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
         if link := _link(line, words):
             links.append(link)
         elif line and after_blank:
             if words:
-                yield _sentence(words, links)
-            words, links = [w for w in line.split() if w not in (_LEFT_WALL, _RIGHT_WALL)], []
+                yield start, _sentence(words, links)
+            start = number
+            words = [word for word in line.split() if word not in _WALLS]
+            links = []
         elif line:
             raise AtomeseValueError(
                 f"{name}, line {number}: a link is `position word position word` for two words "
@@ -27,14 +33,16 @@ def linked_sentences(lines: Iterable[str], name: object) -> Iterator[LinkedSente
             )
         after_blank = not line
     if words:
-        yield _sentence(words, links)
+        yield start, _sentence(words, links)
 
 
 def _link(line: str, words: list[str]) -> tuple[int, int] | None:
     """Return a link's ends, counted from 0, if the line names two words of the sentence."""
-    if not (match := _LINK.fullmatch(line)):
+    match = _LINK.fullmatch(line)
+    if match is None:
         return None
-    first, second = int(match[1]) - 1, int(match[3]) - 1
+    first = int(match[1]) - 1
+    second = int(match[3]) - 1
     if first != second and _is_at(match[2], first, words) and _is_at(match[4], second, words):
         return min(first, second), max(first, second)
     return None
@@ -48,10 +56,12 @@ def _is_at(word: str, position: int, words: list[str]) -> bool:
 
 def _sentence(words: list[str], links: list[tuple[int, int]]) -> LinkedSentence:
     """Take the brackets off each word that got no link."""
-    linked, tokens = {end for link in links for end in link}, []
+    linked = {end for link in links for end in link}
+    tokens = []
     for position, word in enumerate(words):
         bracketed = len(word) > 2 and word[0] + word[-1] == "[]" and position not in linked
         tokens += [" ", word[1:-1] if bracketed else word]
     inside = [(i, j) for i, j in links if j < len(words)]
-    edges, roots = [(i, j) for i, j in inside if i >= 0], [j for i, j in inside if i < 0]
+    edges = [(i, j) for i, j in inside if i >= 0]
+    roots = [j for i, j in inside if i < 0]
     return LinkedSentence(tokens[1:], edges, roots)

@@ -20,6 +20,8 @@ from atomese.support.arrays import ints
 
 Attributes = Mapping[Any, Any]
 
+_EXACT_BELOW = 2**53
+
 
 class PlainGraph(NamedTuple):
     vertices: Mapping[Hashable, Attributes]
@@ -55,7 +57,8 @@ def graph_of_frame(frame: Any, source: Hashable | None, target: Hashable | None)
             + preview(map(repr, names), len(names), 10)
         )
     for end in ends:
-        if (empty := frame[end].isna()).any():
+        empty = frame[end].isna()
+        if empty.any():
             raise AtomeseValueError(f"row {empty.idxmax()} of the edge list has no {end!r}")
     attributes: list[dict[Any, Any]] = [{} for _ in range(len(frame))]
     for name in names:
@@ -70,6 +73,18 @@ def graph_of_frame(frame: Any, source: Hashable | None, target: Hashable | None)
         raise AtomeseValueError(f"each end of an edge must be one name: {error}") from None
 
 
+def _as_id(label: Any) -> Any:
+    """Undo pandas, which makes floats of a column of whole numbers that ever had an empty cell."""
+    if not isinstance(label, float | np.floating) or not label.is_integer():
+        return label
+    if abs(label) >= _EXACT_BELOW:
+        raise AtomeseValueError(
+            f"the id {label} is a float too large to be exact, so different ids may have become "
+            "one; read its column with dtype=str"
+        )
+    return int(label)
+
+
 @writing
 def add_graph(
     space: AtomSpace,
@@ -79,7 +94,7 @@ def add_graph(
     relation: Hashable | None,
 ) -> None:
     vertices = list(graph.vertices)
-    nodes = space.add_nodes(node_type, list(map(str, vertices)))
+    nodes = space.add_nodes(node_type, [str(_as_id(vertex)) for vertex in vertices])
     first_vertex: dict[int, Hashable] = {}
     for node, vertex in zip(nodes._ids.tolist(), vertices, strict=True):
         if (other := first_vertex.setdefault(node, vertex)) is not vertex:
@@ -108,7 +123,7 @@ def _relations(graph: PlainGraph, relation: Hashable) -> list[str]:
         if attributes.get(relation) is None:
             ends = reprlib.repr((source, target))
             raise AtomeseValueError(f"the edge {ends} has no {relation!r} to name its relation")
-    return [str(attributes[relation]) for _, _, attributes in graph.edges]
+    return [str(_as_id(attributes[relation])) for _, _, attributes in graph.edges]
 
 
 def _set_values(atoms: AtomArray, attributes: list[Attributes], omit: Hashable | None) -> None:

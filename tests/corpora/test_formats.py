@@ -258,3 +258,23 @@ def test_a_treebank_keeps_its_layers(read):
 def test_a_word_numbered_zero_is_refused(read):
     with refused(ValueError, "line 1"):
         read("a.conllu", "0\tA" + "\t_" * 8 + "\n1\tb" + "\t_" * 8 + "\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "unit", "lines"),
+    [
+        ("a.txt", "a\nb\n\n\nc\n", "line", [1, 2, 5]),
+        ("a.txt", "\na\nb\n\n\nc\n", "paragraph", [2, 6]),
+        ("a.conllu", f"# text = I\n{TREEBANK}\n{TREEBANK}", "line", [2, 10]),
+        ("a.ull", LINKAGES, "line", [1, 5, 7]),
+        ("a.fa", RECORDS, "line", [1, 7]),
+        ("a.fq", READS, "line", [1, 8]),
+    ],
+)
+def test_a_corpus_knows_where_its_texts_start(read, name, text, unit, lines):
+    corpus = read(name, text, unit=unit)
+    assert corpus.origins == [(name, line) for line in lines]
+    part = pickle.loads(pickle.dumps(corpus[1:]))
+    assert part.origins == corpus.origins[1:] and part.unit == unit
+    corpus[0] = "another"
+    assert corpus.origins == []

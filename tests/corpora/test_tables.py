@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import AtomSpace, learn, observe, observe_files, read_corpus
-from atomese.corpora.reading import Reading, texts_by_origin
 from atomese.corpora.tables import field_texts
 
 TEXTS = ['He said "no", twice.', "вот; так", "two\nlines", "tab\there"]
@@ -62,8 +61,8 @@ def test_without_its_field_a_table_is_refused_with_a_list(save, name):
 
 
 def test_a_text_knows_the_line_of_its_record(save):
-    _, origins = texts_by_origin([save("a.csv", FILES["a.csv"])], Reading(field="text"))
-    assert origins == [("a.csv", line) for line in (2, 3, 4, 6)]
+    corpus = read_corpus(save("a.csv", FILES["a.csv"]), field="text")
+    assert corpus.origins == [("a.csv", line) for line in (2, 3, 4, 6)]
 
 
 @pytest.mark.parametrize("layout", ["{}", "{}\t1", "1\t{}"])
@@ -77,7 +76,8 @@ def test_the_quotes_of_plain_tsv_are_the_texts_own(save, layout):
 def test_any_texts_come_back_from_the_standard_writer(texts, delimiter):
     rows = [["id", "text"], *enumerate(texts)]
     lines = io.StringIO(written(rows, delimiter=delimiter, lineterminator="\n"))
-    assert list(field_texts(lines, "a", "tsv" if delimiter == "\t" else "csv", "text")) == texts
+    found = field_texts(lines, "a", "tsv" if delimiter == "\t" else "csv", "text")
+    assert [text for _, text in found] == texts
 
 
 def test_a_cell_may_hold_a_book(save):

@@ -20,6 +20,7 @@ from atomese import (
     Link,
     ListLink,
     MemberLink,
+    Node,
     PredicateNode,
     SetLink,
     Token,
@@ -160,3 +161,13 @@ def test_a_part_has_no_settings_and_one_space():
         to_sexpr([space.add(A), AtomSpace().add(A)])
     with refused(TypeError, "an atom of a space"):
         to_sexpr([A])
+
+
+def test_ids_that_pandas_made_floats_are_whole_again():
+    frame = pd.DataFrame({"source": [1, 2, None], "target": [2, 3, 1], "kind": [7, 7, None]})
+    frame = frame.dropna()
+    for graph in (frame, nx.from_pandas_edgelist(frame, edge_attr=True, create_using=nx.DiGraph)):
+        space = from_networkx(graph, relation="kind")
+        assert sorted(space.atoms(Node).names) == ["1", "2", "3", "7"]
+    with refused(ValueError, "dtype=str"):
+        from_networkx(pd.DataFrame({"source": [2.0**60], "target": [0.5]}))
