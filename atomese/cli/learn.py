@@ -15,7 +15,7 @@ from atomese.learning.kolonin import METRICS, FreedomTokenizer
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes, read_lexicon
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.observing import observe
+from atomese.statistics.counting.observing import observe
 from atomese.streams.naming import origin_names
 
 _SEPARATORS = {"auto": "auto", "none": None, "space": " ", "tab": "\t"}

@@ -12,8 +12,9 @@ from atomese.atoms.types import TYPE_OF_CODE, AtomType, Word
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.formulas import TransitionCounts, measure_of
 from atomese.statistics.pairs import PairTable
-from atomese.statistics.readers.links import Direction, has_transitions, pair_links
-from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers import counts_of
+from atomese.statistics.readers.links import has_transitions, pair_links
+from atomese.statistics.readers.protocol import Direction
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.pair_table import pointwise_mi
 from atomese.text.encoded import lower
@@ -65,9 +66,8 @@ def neighbours_of(
     """Describe one side of ascending nodes of `n` symbols, from transitions or else from pairs."""
     store, forward = space._store, direction == "forward"
     if has_transitions(store, level, direction):
-        counted = LevelCounts(space, level, n + 1)
-        tally, links = counted.transitions(nodes, direction)
-        others = counted.tokens_of(links, direction)
+        counted = counts_of(space, level, n + 1)
+        tally, others = counted.at(nodes, n).transitions_with_tokens(direction)
         totals = tally.sums(tally.counts)[tally.rows]
         mi = pointwise_mi(tally.counts, totals, *counted.marginals(others, n, direction))
     else:

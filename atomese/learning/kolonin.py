@@ -17,8 +17,7 @@ from atomese.statistics.formulas import check_prune
 from atomese.statistics.profiles import steps as profile_steps
 from atomese.statistics.profiles.profiler import Profiler
 from atomese.statistics.readers import Counts, counts_of
-from atomese.statistics.readers.links import DIRECTIONS, Direction
-from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers.protocol import DIRECTIONS, Direction
 from atomese.statistics.readers.sources import CountSource, default_level, is_streams, lasting
 from atomese.support.arrays import Flags, Floats, Ints
 from atomese.support.checks import integer, items, number, one_of
@@ -100,8 +99,7 @@ class FreedomTokenizer(Tokenizer):
 
     @reading
     def _check_space(self) -> None:
-        if isinstance(counts := self._counts(), LevelCounts):
-            counts.transitions(np.zeros(0, np.int64), "forward")
+        self._counts().require_transitions()
 
     def _counts(self) -> Counts:
         return counts_of(self.source, self.level, max(self.n) + 1)

@@ -14,8 +14,7 @@ from atomese.learning.temporal.cross_stream_pairs import CrossPairs
 from atomese.plots.canvas import COLOURS, GREY, PLOT_DOCS, Axes, axes_for
 from atomese.plots.labels import legend, literal, token_label
 from atomese.statistics.pairs import PairTable, pair_counts
-from atomese.statistics.readers import Contexts, counts_of
-from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers import counts_of
 from atomese.statistics.readers.sources import CountSource, is_streams, reading_counts
 from atomese.support.arrays import Floats, Ints, run_starts
 from atomese.support.checks import instance, integer, number, ordered
@@ -164,8 +163,7 @@ def rank_frequency(
 @reading_counts
 def _ngram_counts(space: CountSource, n: int, level: AtomType | None) -> tuple[list[Any], Floats]:
     reader = counts_of(space, level, n)
-    found: Contexts
     found, spelled = reader.contexts(n, 1)
-    if not spelled and isinstance(reader, LevelCounts):
+    if not spelled:
         raise reader.lacks(f"counts of length {n}")
-    return spelled, reader.counts(found).astype(np.float64)
+    return spelled, found.counts().astype(np.float64)

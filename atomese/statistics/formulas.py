@@ -32,12 +32,15 @@ class TransitionCounts(NamedTuple):
         np.maximum.at(largest, self.rows, self.counts)
         return largest
 
-    def above(self, prune: float) -> Flags:
+    def reaching(self, prune: float) -> Flags:
         """Tell which transitions reach `prune` times their context's largest."""
         return np.asarray(self.counts >= prune * self.largest()[self.rows])
 
     def pick(self, which: Flags | slice) -> "TransitionCounts":
         return TransitionCounts(self.rows[which], self.counts[which], self.size)
+
+    def pruned(self, prune: float) -> "TransitionCounts":
+        return self.pick(self.reaching(prune)) if prune else self
 
     def nonzero(self) -> "TransitionCounts":
         return self.pick(self.counts != 0)

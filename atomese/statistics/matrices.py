@@ -14,7 +14,8 @@ from atomese.display.printing import counted, preview
 from atomese.display.tables import Table
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.queries.rows import Rows
-from atomese.statistics.pairs import PairArrays, PairTable
+from atomese.statistics.pairs import PairTable
+from atomese.statistics.readers.protocol import PairArrays
 from atomese.support.arrays import Ints, numbered
 from atomese.support.checks import flat, one_of, wrong_type
 from atomese.support.docstrings import fill_docstring
@@ -65,7 +66,8 @@ class LabelledArray(NamedTuple):
         return dict(zip(self.columns, self.array.sum(axis=0).tolist(), strict=True))
 
     def __repr__(self) -> str:
-        rows, columns = (preview(map(repr, each), len(each)) for each in (self.rows, self.columns))
+        rows = preview(map(repr, self.rows), len(self.rows))
+        columns = preview(map(repr, self.columns), len(self.columns))
         shape = " × ".join(f"{size:,}" for size in self.array.shape)
         return f"<{shape} array, {self.array.nnz:,} stored; rows {rows}; columns {columns}>"
 
@@ -87,7 +89,8 @@ def _cells(table: Any, weight: str, source: Any, target: Any, counts: Any) -> _C
         pairs = table.arrays()
     elif isinstance(table, Table) and tuple(table.columns)[:2] in _KEY_COLUMNS:
         first, second, *measures = table.columns
-        (row_labels, rows), (column_labels, columns) = map(numbered, (table[first], table[second]))
+        row_labels, rows = numbered(table[first])
+        column_labels, columns = numbered(table[second])
         weights = np.asarray(table[one_of("weight", weight, measures)])
         return _Cells(row_labels, column_labels, rows, columns, weights)
     else:
@@ -102,12 +105,13 @@ def _pairs_of_rows(rows: Rows, source: Any, target: Any, counts: Any) -> PairArr
     ends = np.concatenate([column._ids for column in _end_columns(rows, source, target)])
     atoms, numbers = np.unique(ends, return_inverse=True)
     lefts, rights = np.split(numbers, 2)
+    # `PairTable.counted` would drop the rows whose counts add up to 0, and those are edges too.
     cells, cell_of_row = np.unique(lefts * len(atoms) + rights, return_inverse=True)
     amounts = _amounts(rows, counts)
     sums = np.zeros(len(cells), amounts.dtype)
     np.add.at(sums, cell_of_row, amounts)
     labels = _labels(AtomArray(rows.space, atoms))
-    return PairArrays(labels, atoms, cells // len(atoms), cells % len(atoms), sums)
+    return PairArrays(cells // len(atoms), cells % len(atoms), sums, len(atoms), labels, atoms)
 
 
 def _end_columns(rows: Rows, source: Any, target: Any) -> list[AtomArray]:
@@ -181,7 +185,8 @@ def to_digraph(
     """
     import networkx as nx
 
-    cells, graph = _cells(table, weight, source, target, counts), nx.DiGraph()
+    cells = _cells(table, weight, source, target, counts)
+    graph = nx.DiGraph()
     sources = map(cells.row_labels.__getitem__, cells.rows.tolist())
     targets = map(cells.column_labels.__getitem__, cells.columns.tolist())
     graph.add_weighted_edges_from(zip(sources, targets, cells.weights.tolist(), strict=True))

@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 import numpy as np
 
 from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.types import AtomType, Token
-from atomese.spaces.space import AtomSpace
 from atomese.statistics.docs import statistic
 from atomese.statistics.formulas import check_prune, single_mi
-from atomese.statistics.readers import counts_of
-from atomese.statistics.readers.links import DIRECTIONS, Direction
-from atomese.statistics.readers.protocol import NeighbourCounts, Neighbours
+from atomese.statistics.readers import Counts, counts_of
+from atomese.statistics.readers.protocol import DIRECTIONS, Direction, NeighbourCounts, Neighbours
 from atomese.statistics.readers.sources import (
     CountSource,
-    context_level,
-    default_level,
-    is_streams,
-    selected_streams,
-    streams_level,
 )
 from atomese.support.checks import integer, one_of
-from atomese.text.sequence_names import Context, Symbols, context_symbols
+from atomese.text.sequence_names import Context, context_symbols
 
 
 @statistic
@@ -61,7 +52,7 @@ def successors(
     >>> successors(space, "th"), successors(space, "t", length=2)
     ({'e': 3, 'y': 1}, {'he': 3, 'hy': 1})
     """
-    return neighbours_of(space, context, "forward", level, length, prune).mapping()
+    return _neighbours(space, context, "forward", level, length, prune).mapping()
 
 
 @statistic
@@ -99,7 +90,7 @@ def predecessors(
     >>> predecessors(space, "e"), predecessors(space, "e", length=2)
     ({'h': 3}, {'th': 3})
     """
-    return neighbours_of(space, context, "backward", level, length, prune).mapping()
+    return _neighbours(space, context, "backward", level, length, prune).mapping()
 
 
 @statistic
@@ -142,7 +133,7 @@ def freedom(
     >>> freedom(space, "th"), freedom(space, "h", direction="backward")
     (2, 1)
     """
-    return len(neighbours_of(space, context, direction, level, length, prune).counts)
+    return len(_neighbours(space, context, direction, level, length, prune).counts)
 
 
 @statistic
@@ -188,8 +179,7 @@ def power_sum(
     >>> power_sum(space, "th"), power_sum(space, "th", p=2)
     (4.0, 10.0)
     """
-    neighbours = neighbours_of(space, context, direction, level, length, prune)
-    return neighbours.measure("power_sum", p)
+    return _neighbours(space, context, direction, level, length, prune).measure("power_sum", p)
 
 
 @statistic
@@ -232,8 +222,7 @@ def norm(
     >>> round(norm(space, "th"), 2), norm(space, "th", p=float("inf"))
     (3.16, 3.0)
     """
-    neighbours = neighbours_of(space, context, direction, level, length, prune)
-    return neighbours.measure("norm", p)
+    return _neighbours(space, context, direction, level, length, prune).measure("norm", p)
 
 
 @statistic
@@ -276,8 +265,7 @@ def entropy(
     >>> round(entropy(space, "th"), 2)  # log2(3) + log2(1)
     1.58
     """
-    neighbours = neighbours_of(space, context, direction, level, length, prune)
-    return neighbours.measure("entropy")
+    return _neighbours(space, context, direction, level, length, prune).measure("entropy")
 
 
 @statistic
@@ -320,8 +308,7 @@ def weighted_entropy(
     >>> round(weighted_entropy(space, "th"), 2)  # 3 log2(3) + 1 log2(1)
     4.75
     """
-    neighbours = neighbours_of(space, context, direction, level, length, prune)
-    return neighbours.measure("weighted_entropy")
+    return _neighbours(space, context, direction, level, length, prune).measure("weighted_entropy")
 
 
 @statistic
@@ -359,22 +346,7 @@ def branching_entropy(
     >>> branching_entropy(AtomSpace().add_stream("abac"), "a")
     1.0
     """
-    neighbours = neighbours_of(space, context, direction, level, length, prune)
-    return neighbours.measure("branching_entropy")
-
-
-def _joint_and_marginal(
-    space: CountSource, context: Context, other: Context, direction: Direction, level: AtomType,
-    prune: float = 0.0,
-) -> tuple[int, float]:  # fmt: skip
-    """Count `other` beside a context, and all the sequences of its length that are there."""
-    symbols = context_symbols(other, level)
-    neighbours = neighbours_of(space, context, direction, level, len(symbols), prune)
-    cased = counts_of(space, level, 1).cased(symbols) if neighbours.lowercase else symbols
-    joint = neighbours.count(cased)
-    if not joint and level is not Token:
-        refuse_if_unsplit(space, other, level)
-    return joint, neighbours.total()
+    return _neighbours(space, context, direction, level, length, prune).measure("branching_entropy")
 
 
 @statistic
@@ -414,8 +386,8 @@ def probability(
     >>> probability(AtomSpace().add_stream("abacab"), "a", "b")
     0.666...
     """
-    level = level_for_context(space, context, level)
-    joint, total = _joint_and_marginal(space, context, neighbour, direction, level, prune)
+    reader = counts_of(space, level, like=context)
+    joint, total = _joint_and_marginal(reader, context, neighbour, direction, prune)
     return joint / total if total else np.nan
 
 
@@ -450,68 +422,54 @@ def mutual_information(
     >>> mutual_information(AtomSpace().add_stream("abcab"), "b", "c")
     2.0
     """
-    level = level_for_context(space, left, level)
-    lefts, rights = context_symbols(left, level), context_symbols(right, level)
-    joint, before = _joint_and_marginal(space, left, right, "forward", level)
-    reader = counts_of(space, level, len(lefts) + len(rights))
+    reader = counts_of(space, level, like=left)
+    lefts = context_symbols(left, reader.level)
+    rights = context_symbols(right, reader.level)
+    joint, before = _joint_and_marginal(reader, left, right, "forward")
     if len(rights) == 1:
         return single_mi(joint, before, *reader.marginal(rights[0], len(lefts)))
-    after = _joint_and_marginal(space, right, left, "backward", level)[1]
+    after = _beside(reader, right, "backward", len(lefts)).total()
     return single_mi(joint, before, after, reader.total(len(lefts) + len(rights)))
 
 
-_KEPT_COUNTS = 200_000  # In all the kept answers, which then take some tens of megabytes.
-_ANSWER_COST = 10  # An answer itself takes as much room as this many counts.
+def _neighbours(
+    space: CountSource,
+    context: Context,
+    direction: Direction,
+    level: AtomType | None,
+    length: int,
+    prune: float,
+) -> Neighbours:
+    reader = counts_of(space, level, like=context)
+    return _beside(reader, context, direction, integer("length", length, 1, 2**31), prune)
 
 
-class _Answers(dict[Hashable, Neighbours]):
-    size = 0
-
-    def keep(self, key: Hashable, answer: Neighbours) -> None:
-        if self.size > _KEPT_COUNTS:
-            self.clear()
-            self.size = 0
-        self[key] = answer
-        self.size += _ANSWER_COST + len(answer.counts)
-
-
-def level_for_context(space: CountSource, context: Context, level: AtomType | None) -> AtomType:
-    if type(space) is AtomSpace and type(context) is str and (level is None or level is Token):
-        return Token  # The commonest call, which is spared the rest.
-    level = context_level(space, context, level)
-    if is_streams(space):
-        return streams_level(selected_streams(space), level)
-    return default_level(space, level)
-
-
-def neighbours_of(
-    space: CountSource, context: Context, direction: Direction, level: AtomType | None,
-    length: int = 1, prune: float = 0.0,
-) -> Neighbours:  # fmt: skip
+def _beside(
+    reader: Counts, context: Context, direction: Direction, length: int, prune: float = 0.0
+) -> Neighbours:
     """Count the sequences of `length` symbols next to a context."""
-    level = level_for_context(space, context, level)
-    symbols = context_symbols(context, level)
-    if type(space) is AtomSpace and type(length) is int and length == 1 and type(direction) is str:
-        kept = space._store.cached("neighbours", _Answers)
-        if (found := kept.get(key := (symbols, direction, level))) is None:
-            kept.keep(key, found := _read(space, symbols, direction, level, 1))
-    else:
-        found = _read(space, symbols, direction, level, integer("length", length, 1, 2**31))
-    if level is not Token and not len(found.counts):
-        refuse_if_unsplit(space, context, level)
+    symbols = context_symbols(context, reader.level)
+    found = reader.neighbours(symbols, one_of("direction", direction, DIRECTIONS), length)
+    if not len(found.counts):
+        _refuse_if_unsplit(reader, context)
     if type(prune) is float and not prune:
         return found
-    return found.above(check_prune(prune))
+    return found.pruned(check_prune(prune))
 
 
-def _read(
-    space: CountSource, symbols: Symbols, direction: Direction, level: AtomType, length: int
-) -> Neighbours:
-    reader = counts_of(space, level, len(symbols) + length)
-    return reader.neighbours(symbols, one_of("direction", direction, DIRECTIONS), length)
+def _joint_and_marginal(
+    reader: Counts, context: Context, other: Context, direction: Direction, prune: float = 0.0
+) -> tuple[int, float]:
+    """Count `other` beside a context, and all the sequences of its length that are there."""
+    symbols = context_symbols(other, reader.level)
+    neighbours = _beside(reader, context, direction, len(symbols), prune)
+    joint = neighbours.count(reader.cased(symbols))
+    if not joint:
+        _refuse_if_unsplit(reader, other)
+    return joint, neighbours.total()
 
 
-def refuse_if_unsplit(space: CountSource, context: Context, level: AtomType) -> None:
+def _refuse_if_unsplit(reader: Counts, context: Context) -> None:
     """Refuse a str of several words that is not itself the name of a word."""
-    if isinstance(context, str) and not counts_of(space, level, 1).knows([context]):
-        refuse_unsplit(context, level)
+    if reader.level is not Token and isinstance(context, str) and not reader.knows([context]):
+        refuse_unsplit(context, reader.level)

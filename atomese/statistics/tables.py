@@ -12,8 +12,8 @@ from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.statistics.docs import statistic
 from atomese.statistics.formulas import check_prune, measure_of
-from atomese.statistics.readers import Contexts, counts_of
-from atomese.statistics.readers.links import DIRECTIONS, Direction
+from atomese.statistics.readers import counts_of
+from atomese.statistics.readers.protocol import DIRECTIONS, Direction
 from atomese.statistics.readers.sources import CountSource
 from atomese.support.arrays import group, places_in_order
 from atomese.support.checks import integer, one_of
@@ -58,23 +58,22 @@ def contexts(
     >>> table["context"], table["forward_freedom"]
     (['a', 'b', 'r'], array([3, 1, 1]))
     """
-    n, prune = integer("n", n, 1, 2**20), check_prune(prune)
-    reader = counts_of(space, level, n + 1)
-    found: Contexts
-    found, spelled = reader.contexts(n, integer("min_count", min_count, 0))
-    counts = reader.counts(found)
+    n = integer("n", n, 1, 2**20)
+    prune = check_prune(prune)
+    found, spelled = counts_of(space, level, n + 1).contexts(n, integer("min_count", min_count, 0))
+    counts = found.counts()
     rows = np.lexsort((places_in_order(spelled), -counts))
-    found = reader.pick(found, rows)
+    found = found.pick(rows)
     columns: dict[str, Any] = {
         "context": [spelled[i] for i in rows.tolist()],
         "count": counts[rows],
     }
-    sides = {side: reader.transitions(found, side, prune)[0] for side in DIRECTIONS}
+    sides = {side: found.transitions(side).pruned(prune) for side in DIRECTIONS}
     for measure, side in product(_MEASURES, DIRECTIONS):
         values = measure_of(sides[side], measure)
         columns[f"{side}_{measure}"] = values.astype(np.int64) if measure == "freedom" else values
     # A node that only a stream or a learner added is no context.
-    seen = columns["count"] | columns["forward_freedom"] | columns["backward_freedom"] != 0
+    seen = (columns["count"] | columns["forward_freedom"] | columns["backward_freedom"]) != 0
     return Table(columns) if seen.all() else Table(columns)[seen]
 
 
@@ -109,12 +108,11 @@ def transition_counts(
     >>> list(transition_counts(AtomSpace().add_stream("ababac"), n=2))
     [('ab', 'a', 2), ('ba', 'b', 1), ('ba', 'c', 1)]
     """
-    n, direction = integer("n", n, 1, 2**20), one_of("direction", direction, DIRECTIONS)
+    n = integer("n", n, 1, 2**20)
+    direction = one_of("direction", direction, DIRECTIONS)
     reader = counts_of(space, level, n + 1)
-    found: Contexts
     found, contexts = reader.contexts(n)
-    (rows, counts, _), steps = reader.transitions(found, direction)
-    numbers = reader.tokens_of(steps, direction)
+    (rows, counts, _), numbers = found.transitions_with_tokens(direction)
     tokens = group(numbers)
     symbols = symbols_named(reader.names(numbers[tokens.firsts]), reader.level)
     order = np.lexsort(

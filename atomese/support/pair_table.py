@@ -14,7 +14,6 @@ from atomese.support.arrays import (
     LOW_32,
     Floats,
     Ints,
-    group,
     ints,
     offsets_of,
     read_only,
@@ -32,9 +31,10 @@ def pointwise_mi(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: Arr
     return np.asarray(np.log2(np.where(np.equal(joint, 0), 0.0, ratio)))
 
 
-def _keys_of(lefts: ArrayLike, rights: ArrayLike) -> Ints:
+def pair_keys(lefts: ArrayLike, rights: ArrayLike) -> Ints:
     """Pack each pair into one int that sorts as the pair does, and is negative if either is."""
-    return np.asarray(lefts, np.int64) << 32 | np.asarray(rights, np.int64)
+    keys: Ints = np.asarray(lefts, np.int64) << 32 | np.asarray(rights, np.int64)
+    return keys
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -58,11 +58,9 @@ class PairTable:
 
         A pair that has a negative number, such as MISSING, or whose sum is 0, gets no row.
         """
-        keys = _keys_of(lefts, rights)
+        keys = pair_keys(lefts, rights)
         if counts is None:
-            groups = group(keys)  # Hashing first leaves only the distinct pairs to sort.
-            keys = keys[groups.firsts]
-            counts = groups.counts
+            return PairTable.of_keys(keys, size)
         order = np.argsort(keys, kind="stable")
         keys = keys[order]
         firsts = run_starts(keys)
@@ -71,6 +69,16 @@ class PairTable:
         kept = (keys >= 0) & (sums != 0)
         keys = keys[kept]
         return PairTable(keys >> 32, keys & LOW_32, sums[kept], size)
+
+    @staticmethod
+    def of_keys(keys: Ints, size: int) -> PairTable:
+        """Like `counted`, for pairs that `pair_keys` has packed. This sorts `keys` in place."""
+        keys.sort()  # Most pairs are distinct, and then sorting beats hashing.
+        keys = keys[keys.searchsorted(0) :]
+        firsts = run_starts(keys)
+        counts = np.diff(firsts, append=len(keys))
+        keys = keys[firsts]
+        return PairTable(keys >> 32, keys & LOW_32, counts, size)
 
     @staticmethod
     def summed(tables: Sequence[PairTable]) -> PairTable:
@@ -112,7 +120,7 @@ class PairTable:
     @cached_property
     def _index(self) -> tuple[Ints, Ints]:
         """The keys of the pairs in ascending order, and the row of each."""
-        keys = _keys_of(self.lefts, self.rights)
+        keys = pair_keys(self.lefts, self.rights)
         rows = np.argsort(keys, kind="stable")  # Linear where the rows are in order already.
         return keys[rows], rows
 
@@ -133,7 +141,7 @@ class PairTable:
 
     def find(self, lefts: ArrayLike, rights: ArrayLike) -> Ints:
         """Return the row of each pair, or MISSING. The two arguments are broadcast."""
-        wanted = _keys_of(lefts, rights)
+        wanted = pair_keys(lefts, rights)
         keys, rows = self._index
         if not len(keys):
             return np.full(wanted.shape, MISSING, np.int64)

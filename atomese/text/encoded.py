@@ -4,6 +4,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,8 @@ from atomese.atoms.alphabet import LINE_BREAKS, encode
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, Word
 from atomese.errors import AtomeseValueError
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Codes, Flags, Ints, group, ints, numbered, run_starts
+from atomese.support.arrays import Codes, Flags, Ints, group, ints, run_starts
+from atomese.support.vocabulary import Vocabulary
 
 _DOTLESS_SHARE = 0.05  # A rarer dotless spelling is a stray, such as ı beside the English I.
 
@@ -40,8 +43,10 @@ def lower(symbol: str, level: AtomType) -> str:
 
 def lowers_plainly(text: str) -> bool:
     """Tell whether `str.lower` spells each word of a text as `Encoded.lowercased` would."""
-    if text.isascii() or "İ" in text or "ı" in text:
-        return text.isascii()
+    if text.isascii():
+        return True
+    if "İ" in text or "ı" in text:
+        return False
     return all(unicodedata.is_normalized("NFC", each) for each in (text, text.lower()))
 
 
@@ -62,6 +67,20 @@ class Encoded:
     def __len__(self) -> int:
         return len(self.codes)
 
+    @cached_property
+    def vocabulary(self) -> Vocabulary[str]:
+        """The alphabet, to find the code of a name and to spell codes."""
+        return Vocabulary(self.alphabet)
+
+    def symbols(self) -> list[str]:
+        """Return the name at each position."""
+        return self.vocabulary.spell(self.codes)
+
+    def lines(self) -> list[list[str]]:
+        """Return the names in each line."""
+        symbols = self.symbols()
+        return [symbols[start:stop] for start, stop in pairwise(self.bounds.tolist())]
+
     def where(self, test: Callable[[str], object]) -> Flags:
         """Tell which positions hold a symbol that passes a test, which is run once per symbol."""
         passing = np.fromiter(map(bool, map(test, self.alphabet)), np.bool_, len(self.alphabet))
@@ -75,10 +94,10 @@ class Encoded:
 
     def renamed(self, rename: Callable[[str], str]) -> "Encoded":
         """Give each symbol a new name. Those that get the same one become one symbol."""
-        alphabet, codes = numbered(map(rename, self.alphabet))
-        if alphabet == self.alphabet:
+        new, codes = Vocabulary.of(map(rename, self.alphabet))
+        if new.names == self.alphabet:
             return self
-        return replace(self, alphabet=alphabet, codes=codes.astype(np.int32)[self.codes])
+        return replace(self, alphabet=new.names, codes=codes.astype(np.int32)[self.codes])
 
     def lowercased(self) -> "Encoded":
         """Lowercase each symbol in its place, with what the text around it says of its spelling."""
@@ -91,16 +110,21 @@ class Encoded:
         """Make ς of each Σ that ends a word."""
         if "Σ" not in self.alphabet:
             return self
-        cased, ends = self.where(lambda each: each.lower() != each.upper()), self.line_ends()
-        final = self.where("Σ".__eq__) & np.roll(cased & ~ends, 1) & (ends | ~np.roll(cased, -1))
-        codes = np.where(final, np.int32(len(self.alphabet)), self.codes)
-        return replace(self, alphabet=[*self.alphabet, "ς"], codes=codes)
+        cased = self.where(lambda each: each.lower() != each.upper())
+        ends = self.line_ends()
+        after_letter = np.roll(cased & ~ends, 1)
+        before_letter = np.roll(cased, -1) & ~ends
+        final = self.where("Σ".__eq__) & after_letter & ~before_letter
+        grown = Vocabulary(self.alphabet)
+        codes = np.where(final, np.int32(grown.add("ς")), self.codes)
+        return replace(self, alphabet=grown.names, codes=codes)
 
     def _dotless_spellings(self) -> dict[str, str]:
         """Spell a word's I as ı if the text often has the word so, as with IRMAK and ırmak."""
         if "ı" not in "".join(self.alphabet):
             return {}
-        names, counts = [lower(symbol, self.level) for symbol in self.alphabet], Counter[str]()
+        names = [lower(symbol, self.level) for symbol in self.alphabet]
+        counts = Counter[str]()
         for name, count in zip(names, np.bincount(self.codes).tolist(), strict=False):
             counts[name] += count
         spellings = {}
@@ -113,14 +137,15 @@ class Encoded:
 
     def select(self, kept: Flags, breaks: Flags | None = None) -> "Encoded":
         """Keep some positions, end a line at each of `breaks`, and drop the empty lines."""
-        codes, bounds = self.codes[kept], self.bounds
+        codes = self.codes[kept]
+        bounds = self.bounds
         if breaks is not None:
             bounds = np.sort(np.concatenate([bounds, breaks.nonzero()[0]]))
         bounds = bounds - (~kept).nonzero()[0].searchsorted(bounds)
         used = np.bincount(codes, minlength=len(self.alphabet)) > 0
-        alphabet = [self.alphabet[code] for code in used.nonzero()[0].tolist()]
-        numbers = (used.cumsum() - 1).astype(np.int32)
-        return Encoded(self.level, alphabet, numbers[codes], bounds[run_starts(bounds)])
+        remaining, numbers = self.vocabulary.taken(used)
+        codes = numbers.astype(np.int32)[codes]
+        return Encoded(self.level, remaining.names, codes, bounds[run_starts(bounds)])
 
     def unbroken(self) -> tuple["Encoded", Flags | None]:
         """Split at LF and CR, and drop empty lines. Also tell which positions stay, if not all."""
@@ -135,8 +160,10 @@ class Encoded:
 
     def countable_part(self) -> tuple["Encoded", Flags | None]:
         """Like `countable`, and also tell which positions stay, if not all."""
-        if self.level.is_a(Word) and (spaces := self.where(str.isspace)).any():
-            return self.select(~spaces, self.where(LINE_BREAKS.__contains__)), ~spaces
+        if self.level.is_a(Word):
+            spaces = self.where(str.isspace)
+            if spaces.any():
+                return self.select(~spaces, self.where(LINE_BREAKS.__contains__)), ~spaces
         return self.unbroken()
 
     def part(self, start: int, stop: int) -> "Encoded":

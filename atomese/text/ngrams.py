@@ -1,11 +1,14 @@
-"""The distinct n-grams of a text that is asked about, and where each occurs."""
+"""Finding the distinct n-grams and pairs of a text that is held as arrays."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from atomese.support.arrays import Codes, Groups, Ints, group, ints, ranges
 from atomese.support.kernels import kernel
+from atomese.support.pair_table import PairTable
 from atomese.support.utf8 import Names
 from atomese.text.encoded import Encoded
 from atomese.text.sequence_names import SequenceNames
@@ -14,6 +17,8 @@ BREAK = 0  # Ends a line in a text whose symbols are all positive.
 
 
 class Ngrams:
+    """The distinct n-grams of a text, and where each occurs."""
+
     def __init__(self, text: Encoded) -> None:
         self.text = text
         self._layers: dict[int, Groups] = {}
@@ -44,7 +49,7 @@ class Ngrams:
         """Name each distinct n-gram, in the order of its layer."""
         firsts = self.layer(n).firsts
         if n == 1:
-            return Names.of([self.text.alphabet[code] for code in self.text.codes[firsts].tolist()])
+            return Names.of(self.text.vocabulary.spell(self.text.codes[firsts]))
         return self._sequence_names.names(firsts, n)
 
 
@@ -52,7 +57,9 @@ def group_rows(symbols: Codes, starts: Ints, width: int) -> Groups:
     """Group rows by content. A key holds the group so far, and as many more symbols as fit."""
     assert symbols.min(initial=0) >= 0
     assert not len(starts) or 0 <= starts.min() <= starts.max() <= len(symbols) - width
-    keys, done, used = np.zeros(len(starts), np.int64), 0, 0
+    keys = np.zeros(len(starts), np.int64)
+    done = 0  # The columns that the keys stand for.
+    used = 0  # The bits that they take.
     bits = int(symbols.max(initial=1)).bit_length()
     while True:
         stop = min(done + (63 - used) // bits, width)
@@ -60,7 +67,9 @@ def group_rows(symbols: Codes, starts: Ints, width: int) -> Groups:
         groups = group(keys)
         if stop == width:
             return groups
-        keys, done, used = ints(groups.ids), stop, len(groups.firsts).bit_length()
+        keys = ints(groups.ids)
+        done = stop
+        used = len(groups.firsts).bit_length()
 
 
 @kernel
@@ -72,8 +81,26 @@ def _append_symbols(
     Whatever follows a BREAK is left out, so rows that agree up to their line's end get one key.
     """
     for row in range(len(keys)):
-        key, ended = keys[row], False
+        key = keys[row]
+        ended = False
         for at in range(starts[row] + first, starts[row] + stop):
             ended |= symbols[at] == BREAK
-            key = key << bits | (BREAK if ended else symbols[at])
+            key = key << bits | (BREAK if ended else np.int64(symbols[at]))
         keys[row] = key
+
+
+def window_pairs(symbols: NDArray[Any], size: int, window: int) -> PairTable:
+    """Count the pairs, up to `window` apart in a line, that start in the first `size` positions.
+
+    At least `window` symbols must follow those positions.
+    """
+    lefts = ints(symbols[:size]) << 32
+    filled = symbols != BREAK
+    in_line = filled[:size].copy()  # Whether no BREAK lies between a position and its partner.
+    keys = [lefts[:0]]
+    for distance in range(1, window + 1):
+        in_line &= filled[distance : distance + size]
+        if not in_line.any():
+            break
+        keys.append((lefts | symbols[distance : distance + size])[in_line])
+    return PairTable.of_keys(np.concatenate(keys), int(symbols.max(initial=0)) + 1)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from atomese.atoms.alphabet import run_named, run_of, symbol_named
+from atomese.atoms.alphabet import run_named, run_of, symbol_named, symbols_named
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseValueError
@@ -72,6 +72,13 @@ def context_symbols(context: Context, level: AtomType) -> Symbols:
 def as_given(names: Sequence[str], level: AtomType) -> Any:
     """Spell a sequence as results do: one symbol alone, and several as a str, bytes or a tuple."""
     return symbol_named(names[0], level) if len(names) == 1 else run_named(names, level)
+
+
+def spelled_rows(names: list[str], length: int, level: AtomType) -> list[Any]:
+    """Apply `as_given` to sequences of one length, whose names lie one after another."""
+    if length == 1:
+        return symbols_named(names, level)
+    return [run_named(names[at : at + length], level) for at in range(0, len(names), length)]
 
 
 class SequenceNames:

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 import atomese as am
 from atomese import AtomSpace, EvaluationLink, SequenceLink, Token, observe
-from atomese.statistics import one_context
-from atomese.statistics.readers import links as followed_sums
+from atomese.statistics.readers import links, observed
 
 
 def answers(space):
@@ -46,14 +45,14 @@ def test_answers_follow_random_writes(data):
 def test_a_write_does_not_rebuild_the_totals(monkeypatch):
     observe(space := AtomSpace(), "abcab", order=3, window=2)
     before = answers(space)
-    for name in ("TokenSums", "_SequenceTotal"):
-        monkeypatch.setattr(followed_sums, name, lambda: pytest.fail("the totals were rebuilt"))
+    for name in ("Margin", "_SequenceTotal"):
+        monkeypatch.setattr(links, name, lambda: pytest.fail("the totals were rebuilt"))
     observe(space, "abccba", order=3, window=2)
     assert answers(space) != before
 
 
 def test_kept_answers_are_private_bounded_and_never_excuse_a_bad_argument(monkeypatch):
-    monkeypatch.setattr(one_context, "_KEPT_COUNTS", 20)
+    monkeypatch.setattr(observed, "_KEPT_COUNTS", 20)
     observe(space := AtomSpace(), "abcdefghij", order=2)
     am.successors(space, "a")["b"] += 5
     assert am.successors(space, "a") == {"b": 1}

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import AtomSpace, Word, repeats
-from atomese.statistics import repeat_ranking
+from atomese.statistics import repeat_finding
 from atomese.streams.index.suffixes import common_prefixes, sort_suffixes
 
 TEXTS = st.lists(st.text("abcd", min_size=1, max_size=14), min_size=1, max_size=4)
@@ -58,7 +58,7 @@ def test_the_candidates_are_the_maximal_repeats(lines, min_length, min_count):
     text = "\0".join(["", *lines, ""])
     order = sort_suffixes(symbols := np.frombuffer(bytearray(text.encode()), np.uint8))
     shared = common_prefixes(symbols, order)
-    rows = repeat_ranking._maximal_repeats(symbols, order, shared, min_length, min_count)
+    rows = repeat_finding._maximal_repeats(symbols, order, shared, min_length, min_count)
     found = [(text[order[i] :][:size], sorted(order[i : i + count])) for i, count, size in rows]
     wanted = plain_maximal(text).items()
     assert sorted(found) == sorted(

@@ -11,8 +11,9 @@ import numpy as np
 from atomese.atoms.access import MISSING, reading
 from atomese.spaces.owners import SpaceLike, SpaceOwner, space_of
 from atomese.statistics.profiles.profiler import Profiler
-from atomese.statistics.readers.links import Direction
-from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers import Contexts, counts_of
+from atomese.statistics.readers.observed import NodeContexts, ObservedCounts
+from atomese.statistics.readers.protocol import Direction
 from atomese.support.arrays import Flags, Floats, Ints
 from atomese.text.encoded import Encoded
 
@@ -38,18 +39,18 @@ class GapSide(NamedTuple):
 class _RememberingProfiler(Profiler):
     """Measures each n-gram of the space once, and looks it up until the next write."""
 
-    counted: LevelCounts
+    counted: ObservedCounts
 
     def _of_contexts(
-        self, measure: str, nodes: Ints, direction: Direction, p: float, prune: float
+        self, measure: str, contexts: Contexts, direction: Direction, p: float, prune: float
     ) -> Floats:
         measured = super()._of_contexts
         values = self._remembered(
             (measure, direction, p, prune),
-            nodes,
-            lambda new: measured(measure, nodes[new], direction, p, prune),
+            contexts,
+            lambda new: measured(measure, contexts.pick(new), direction, p, prune),
         )
-        return np.where(nodes == MISSING, 0.0, values)
+        return np.where(_nodes_of(contexts) == MISSING, 0.0, values)
 
     def _of_transitions(
         self, measure: str, n: int, direction: Direction, prune: float, which: Ints | None = None
@@ -57,13 +58,16 @@ class _RememberingProfiler(Profiler):
         """A transition whose n-gram is not in the space is NaN."""
         return self._remembered(
             (measure, direction, prune),
-            self.nodes(n + 1),
+            self.contexts(n + 1),
             partial(super()._of_transitions, measure, n, direction, prune),
         )
 
-    def _remembered(self, key: Hashable, nodes: Ints, measure: Callable[[Ints], Floats]) -> Floats:
-        """Return each node's value, or NaN for MISSING. `measure` takes indexes into `nodes`."""
+    def _remembered(
+        self, key: Hashable, contexts: Contexts, measure: Callable[[Ints], Floats]
+    ) -> Floats:
+        """Return each context's value, or NaN if it is unseen. `measure` takes their indexes."""
         store = self.counted.store
+        nodes = _nodes_of(contexts)
 
         def blank() -> tuple[Flags, Floats]:
             measure(nodes[:0])  # Whatever the space lacks is an error even for unseen text.
@@ -76,6 +80,11 @@ class _RememberingProfiler(Profiler):
             values[nodes[new]] = measure(new)
             known[nodes[new]] = True
         return values[nodes]
+
+
+def _nodes_of(contexts: Contexts) -> Ints:
+    assert isinstance(contexts, NodeContexts), "a program reads a space, and never streams"
+    return contexts.nodes
 
 
 class Gaps(SpaceOwner):
@@ -97,7 +106,7 @@ class Gaps(SpaceOwner):
     def __init__(self, space: SpaceLike, text: Encoded) -> None:
         self.space, self.text = space_of(space), text
         self._order = 1  # The longest n-gram that has been read.
-        self._profiler = _RememberingProfiler(LevelCounts(self.space, text.level, 1), text)
+        self._profiler = _RememberingProfiler(counts_of(self.space, text.level, 1), text)
         self.bounds = text.bounds + np.arange(len(text.bounds))
         self._after = np.ones(len(self), np.bool_)
         self._after[self.bounds[:-1]] = False
@@ -174,7 +183,7 @@ class Gaps(SpaceOwner):
             If the space was observed to an order below ``side.n + 1``.
         """
         if (key := (name, side, p)) not in self._measured:
-            LevelCounts(self.space, self.text.level, side.n + 1)  # Refuses too long a context.
+            counts_of(self.space, self.text.level, side.n + 1)  # Refuses too long a context.
             self._order = max(self._order, side.n + 1)
             values = self._profiler.values(
                 name, side.n, side.direction, p=p, prune=side.prune, clipped=True

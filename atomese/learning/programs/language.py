@@ -17,7 +17,7 @@ from atomese.atoms.types import AtomType, Link, Node, NumberNode, check_type, li
 from atomese.display.printing import clip
 from atomese.errors import AtomeseTypeError, AtomeseValueError
 from atomese.learning.programs.gaps import GapSide
-from atomese.statistics.readers.links import DIRECTIONS, Direction
+from atomese.statistics.readers.protocol import DIRECTIONS, Direction
 from atomese.support.checks import instance, number, ordered, wrong_type
 
 MAX_ATOMS = 10_000

@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.atoms.access import MISSING, reading
+from atomese.atoms.access import reading
 from atomese.atoms.alphabet import symbol_name, symbol_named, symbols_named
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.events import Events, events_of, on_stream
-from atomese.statistics.pairs import PairArrays, PairTable
+from atomese.statistics.pairs import PairTable
+from atomese.statistics.readers.protocol import PairArrays
 from atomese.streams.clocks import NANOSECONDS, Duration, Tick
 from atomese.streams.stream import Stream
+from atomese.support import pair_table
 from atomese.support.arrays import Ints, ints, offsets_of
 from atomese.support.checks import instance, wrong_type
 from atomese.support.kernels import kernel
@@ -23,8 +25,6 @@ from atomese.support.kernels import kernel
 MAX_PAIRS = 100_000_000
 
 Window = Duration | tuple[Duration, Duration]
-# The table, each label's number, and each pair's key, ascending.
-Tabulated = tuple[PairArrays, dict[Any, int], Ints]
 
 
 class CrossPairs(PairTable):
@@ -43,32 +43,29 @@ class CrossPairs(PairTable):
         self.left, self.right, self._time_window = left, right, window
 
     @reading
-    def _tabulated(self) -> Tabulated:
+    def arrays(self) -> PairArrays:
+        """Return the whole table as arrays. `tokens` only numbers the labels of both streams."""
         left, right = self.left, self.right
         lags = _lags(events_of(left), events_of(right), self._time_window)
         key = ("cross pairs", left._node, left._indexes(), right._node, right._indexes(), lags)
         return self._store.cached(key, lambda: _tabulate(left, right, lags))
 
-    def arrays(self) -> PairArrays:
-        """Return the whole table as arrays. `tokens` only numbers the labels of both streams."""
-        return self._tabulated()[0]
-
-    @reading
-    def _find(self, pair: Any) -> tuple[int, int, int, int]:
+    def _numbers(self, arrays: PairArrays, pair: Any) -> list[int]:
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise wrong_type("a pair", "a token of each stream, as in table['rain', 'wet']", pair)
-        arrays, numbers, keys = self._tabulated()
-        left, right = (
-            numbers.get(symbol_named(symbol_name(token, level), level), MISSING)
+        return [
+            arrays.vocabulary.number(symbol_named(symbol_name(token, level), level))
             for token, level in zip(pair, (self.left.level, self.right.level), strict=True)
-        )
-        row = int(keys.searchsorted(key := left * len(numbers) + right))
-        if MISSING in (left, right) or row == len(keys) or keys[row] != key:
-            return left, right, MISSING, 0
-        return left, right, row, arrays.counts.item(row)
+        ]
 
-    def _margins(self, left: int, right: int) -> tuple[float, float]:
+    @reading
+    def _count(self, pair: Any) -> int | None:
         arrays = self.arrays()
+        return arrays.count(*self._numbers(arrays, pair)) or None
+
+    def _margins(self, pair: Any) -> tuple[float, float]:
+        arrays = self.arrays()
+        left, right = self._numbers(arrays, pair)
         return arrays.left_sums.item(left), arrays.right_sums.item(right)
 
     def total(self) -> int:
@@ -153,7 +150,7 @@ def _reach(left: Events, right: Events, lag: Tick, *, after: bool) -> Ints:
     return ints(right.ticks.searchsorted(moments, "right" if after else "left"))
 
 
-def _tabulate(left: Stream, right: Stream, lags: tuple[Tick, Tick]) -> Tabulated:
+def _tabulate(left: Stream, right: Stream, lags: tuple[Tick, Tick]) -> PairArrays:
     ours, theirs = events_of(left), events_of(right)
     lefts, rights = (symbols_named(each.text.alphabet, each.text.level) for each in (ours, theirs))
     labels = list(dict.fromkeys(lefts + rights))
@@ -175,10 +172,9 @@ def _tabulate(left: Stream, right: Stream, lags: tuple[Tick, Tick]) -> Tabulated
         own_keys = ints(ours.text.codes[twice]) * (len(labels) + 1)
         np.subtract.at(counts, keys.searchsorted(own_keys), 1)
         keys, counts = keys[counts > 0], counts[counts > 0]
-    columns = np.arange(len(labels)), *np.divmod(keys, max(len(labels), 1)), counts
-    for column in columns:
-        column.flags.writeable = False
-    return PairArrays(labels, *columns), numbers, keys
+    firsts, seconds = np.divmod(keys, max(len(labels), 1))
+    table = pair_table.PairTable(firsts, seconds, counts, len(labels))
+    return PairArrays.labelled(table, labels, np.arange(len(labels)))
 
 
 @kernel

@@ -24,8 +24,7 @@ from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.memberships import memberships, remove_replaced
 from atomese.learning.temporal.events import OverStream, cosine, events_of, on_stream, shown
 from atomese.learning.temporal.stream_links import instance_index, links_over, positions_in, whole
-from atomese.statistics.readers.links import DIRECTIONS, Direction
-from atomese.statistics.readers.protocol import NeighbourCounts
+from atomese.statistics.readers.protocol import DIRECTIONS, Direction, NeighbourCounts
 from atomese.streams.clocks import Duration
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, ints, offsets_of, ranges

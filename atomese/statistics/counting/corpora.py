@@ -18,12 +18,11 @@ from atomese.corpora.opening import source_name
 from atomese.corpora.reading import CORPUS_DOCS, Reading
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.counting.cluster import Cluster
-from atomese.statistics.counting.local import Threads, available_cores
 from atomese.statistics.counting.reading import SymbolReader, size_of
 from atomese.statistics.counting.recording import Alphabet, add_ngrams, add_window_pairs
 from atomese.statistics.counting.runs import Totals
 from atomese.statistics.counting.tallies import chunk_size_for, chunks, reach
+from atomese.statistics.counting.workers import Cluster, Threads, available_cores
 from atomese.statistics.docs import STATISTIC_DOCS
 from atomese.support.arrays import ints
 from atomese.support.checks import instance, integer

@@ -18,10 +18,10 @@ from atomese.corpora.annotated import Sentence
 from atomese.corpora.opening import STANDARD_INPUT
 from atomese.corpora.reading import Reading
 from atomese.statistics.counting.recording import add_tokens
-from atomese.statistics.counting.tallies import BREAK
 from atomese.support.arrays import Codes
 from atomese.support.utf8 import Names, encode_text
 from atomese.text.encoded import Encoded, lowers_plainly
+from atomese.text.ngrams import BREAK
 from atomese.text.sources import in_batches
 
 BLOCK = 1 << 20

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.atoms.settings import Settings
-from atomese.support.arrays import LOW_32, Codes, Groups, Ints, ints, run_starts
+from atomese.support.arrays import Codes, Groups, Ints, run_starts
 from atomese.support.kernels import kernel
-from atomese.text.ngrams import BREAK, group_rows
+from atomese.support.pair_table import PairTable
+from atomese.text.ngrams import BREAK, group_rows, window_pairs
 
 
 class Tally(NamedTuple):
@@ -112,36 +113,24 @@ def _unpack_rows(keys: Ints, bits: int, rows: Codes) -> None:
 
 def tally_pairs(chunk: Codes, size: int, window: int) -> Tally:
     """Count the pairs, up to `window` apart in a line, that start in the first `size` positions."""
-    lefts, filled = ints(chunk[:size]) << 32, chunk != BREAK
-    in_line, by_distance = filled[:size].copy(), [lefts[:0]]
-    for distance in range(1, window + 1):
-        in_line &= filled[distance : distance + size]
-        if not in_line.any():
-            break
-        by_distance.append((lefts | chunk[distance : distance + size])[in_line])
-    keys = np.concatenate(by_distance)
-    keys.sort()  # Most pairs are distinct, and then sorting beats hashing.
-    firsts = run_starts(keys)
-    return _pairs(keys[firsts], np.diff(firsts, append=len(keys)))
+    return _as_tally(window_pairs(chunk, size, window))
 
 
 def summed(tally: Tally) -> Tally:
     """Add up equal rows."""
     symbols, starts, width, counts, _ = tally
     if width == 2 and len(starts):
-        keys = ints(symbols[starts]) << 32 | symbols[1:][starts]
-        order = keys.argsort()
-        firsts = run_starts(keys := keys[order])
-        return _pairs(keys[firsts], np.add.reduceat(counts[order], firsts))
+        size = int(symbols.max()) + 1
+        return _as_tally(PairTable.counted(symbols[starts], symbols[1:][starts], size, counts))
     rows = group_rows(symbols, starts, width)
     return Tally(symbols, starts[rows.firsts], width, _totals(rows, counts))
 
 
-def _pairs(keys: Ints, counts: Ints) -> Tally:
-    """Unpack keys that hold a left symbol in their high 32 bits, and a right one in the low."""
-    rows = np.empty((len(keys), 2), np.int32)
-    rows[:, 0], rows[:, 1] = keys >> 32, keys & LOW_32
-    return Tally.of(rows, counts)
+def _as_tally(pairs: PairTable) -> Tally:
+    rows = np.empty((len(pairs), 2), np.int32)
+    rows[:, 0] = pairs.lefts
+    rows[:, 1] = pairs.rights
+    return Tally.of(rows, pairs.counts)
 
 
 def _totals(groups: Groups, counts: Ints) -> Ints:

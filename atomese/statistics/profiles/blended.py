@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.statistics.formulas import TransitionCounts
-from atomese.statistics.readers.links import DIRECTIONS, Direction
-from atomese.support.arrays import Flags, Floats, Ints, ints
+from atomese.statistics.profiles.steps import ahead
+from atomese.statistics.readers.protocol import DIRECTIONS, Direction
+from atomese.support.arrays import Floats, Ints, ints
 from atomese.text.encoded import Encoded
 from atomese.text.ngrams import Ngrams
 
@@ -41,19 +42,34 @@ def shannon_entropy(counts: Ints) -> float:
     return float(-shares @ np.log2(shares))
 
 
-def blend(
-    layers: Iterable[ContextEvidence], last: Flags, chances: Floats, bits: float, end_rate: float,
-    leave_out: bool,
-) -> dict[str, Floats]:  # fmt: skip
-    """Return each blended measure at every position, given the evidence, shortest context first.
+class Background(NamedTuple):
+    """What is known of a text's symbols out of context."""
 
-    `last` tells where lines end, and `chances` how likely the next symbol is out of context. A
-    symbol carries `bits` out of context, and ends a line at `end_rate`.
-    """
-    branching, ending = np.full(len(last), USUAL_BRANCHING), np.full(len(last), end_rate)
-    predicted, own = chances.copy(), int(leave_out)
+    chances: Floats  # How likely the symbol at each position is.
+    bits: float  # How much one symbol carries.
+    end_rate: float  # The share of symbols that end a line.
+
+
+def blend(
+    text: Encoded,
+    layers: Iterable[ContextEvidence],
+    direction: Direction,
+    background: Background,
+    leave_out: bool,
+) -> dict[str, Floats]:
+    """Return each blended measure at every position, given the evidence, shortest context first."""
+    _, bits, end_rate = background
+    chances = np.roll(background.chances, -ahead(direction))  # Of the symbol that comes next.
+    last = text.line_ends()  # Whether a position ends its line in the direction of travel.
+    if direction == "backward":
+        last = np.roll(last, 1)
+    own = int(leave_out)  # What a position's own occurrence adds to each count.
+    branching = np.full(len(text), USUAL_BRANCHING)
+    ending = np.full(len(text), end_rate)
+    predicted = chances.copy()
     for at, contexts, steps, totals, transitions in layers:
-        followed, kinds = transitions.sums(transitions.counts), transitions.sums()
+        followed = transitions.sums(transitions.counts)
+        kinds = transitions.sums()
         seen = np.maximum(totals, followed)
         # Each end of a line counts as a symbol that was never seen before.
         floored = np.maximum(seen, 2)
@@ -63,15 +79,20 @@ def blend(
         trust = (seen - 1) / (seen - 1 + _HALF_TRUST)
 
         known = seen[contexts] > own
-        at, contexts, steps = at[known], contexts[known], steps[known]
+        at = at[known]
+        contexts = contexts[known]
+        steps = steps[known]
         branching[at] += trust[contexts] * (share[contexts] - branching[at])
 
-        closed, prior = last[at], ending[at]
+        closed = last[at]
+        prior = ending[at]
         weight = _ENDING_PRIOR / np.sqrt(np.maximum(prior, end_rate))
         closings = np.maximum((seen - followed)[contexts] - own * closed, 0)
         ending[at] = (closings + weight * prior) / (seen[contexts] - own + weight)
 
-        at, contexts, steps = at[~closed], contexts[~closed], steps[~closed]
+        at = at[~closed]
+        contexts = contexts[~closed]
+        steps = steps[~closed]
         others = kinds[contexts] - own * (steps == 1)
         kept = np.maximum(steps - own - _DISCOUNT, 0) + (_DISCOUNT * others + 1) * predicted[at]
         predicted[at] = kept / np.maximum(followed[contexts] + 1 - own, 1)
@@ -82,27 +103,26 @@ def blend(
     }
 
 
-def line_edges(text: Encoded, direction: Direction) -> Flags:
-    """Tell which positions are the last of their line in the direction of travel."""
-    return text.line_ends() if direction == "forward" else np.roll(text.line_ends(), 1)
-
-
 def own_profiles(text: Encoded, longest: int) -> dict[Direction, dict[str, Floats]]:
     """Measure a text by its own counts, as `profile` does with `leave_out`. No line is empty."""
-    grams, counts = Ngrams(text), np.bincount(text.codes)
-    chances, bits = counts[text.codes] / len(text), shannon_entropy(counts)
-    end_rate, profiles = (len(text.bounds) - 1) / len(text), {}
+    grams = Ngrams(text)
+    counts = np.bincount(text.codes)
+    background = Background(
+        chances=counts[text.codes] / len(text),
+        bits=shannon_entropy(counts),
+        end_rate=(len(text.bounds) - 1) / len(text),
+    )
+    profiles = {}
     for direction in DIRECTIONS:
         layers = (_own_evidence(grams, n, direction) for n in range(1, longest + 1))
-        ahead = np.roll(chances, -1 if direction == "forward" else 1)
-        profiles[direction] = blend(
-            layers, line_edges(text, direction), ahead, bits, end_rate, True
-        )
+        profiles[direction] = blend(text, layers, direction, background, leave_out=True)
     return profiles
 
 
 def _own_evidence(grams: Ngrams, n: int, direction: Direction) -> ContextEvidence:
-    contexts, longer, back = grams.layer(n), grams.layer(n + 1), int(direction == "backward")
+    contexts = grams.layer(n)
+    longer = grams.layer(n + 1)
+    back = int(direction == "backward")  # How far into a longer n-gram its context starts.
     # An id of -1 takes what is appended. A context that occurs once says nothing of itself.
     starts = np.append(contexts.counts > 1, False)[contexts.ids].nonzero()[0]
     steps = np.append(longer.counts, 0)[longer.ids[starts - back]]

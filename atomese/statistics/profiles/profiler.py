@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -11,21 +12,21 @@ from atomese.atoms.types import AtomType
 from atomese.errors import AtomeseValueError
 from atomese.statistics.docs import statistic
 from atomese.statistics.formulas import MEASURES, TransitionCounts, check_prune, measure_of
-from atomese.statistics.profiles import steps as profile_steps
+from atomese.statistics.profiles import steps
 from atomese.statistics.profiles.blended import (
     BLENDED_MEASURES,
+    Background,
     ContextEvidence,
     blend,
-    line_edges,
     shannon_entropy,
 )
 from atomese.statistics.readers import Contexts, Counts, counts_of
-from atomese.statistics.readers.links import DIRECTIONS, Direction
-from atomese.statistics.readers.sources import CountSource, context_level
+from atomese.statistics.readers.protocol import DIRECTIONS, Direction
+from atomese.statistics.readers.sources import CountSource
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Codes, Floats, Ints, group, ints, share
 from atomese.support.checks import instance, integer, one_of
-from atomese.support.pair_table import pointwise_mi
+from atomese.support.pair_table import pair_keys, pointwise_mi
 from atomese.text.clusters import composed
 from atomese.text.encoded import Encoded
 from atomese.text.ngrams import Ngrams
@@ -33,18 +34,29 @@ from atomese.text.sources import Source
 
 Text: TypeAlias = str | bytes | Sequence[str] | Sequence[int] | Stream
 
+# These score the transition that a gap takes, and the others all the transitions that it could.
+GAP_MEASURES = ("probability", "mi")
+
 
 def _per_gap(
-    space: CountSource, text: Text, measure: str, n: int, direction: Direction,
-    level: AtomType | None, p: float, prune: float, leave_out: bool,
+    space: CountSource,
+    text: Text,
+    measure: str,
+    n: int,
+    direction: Direction,
+    level: AtomType | None,
+    p: float,
+    prune: float,
+    leave_out: bool,
     step: Callable[[Floats, Ints, Direction], Floats] | None = None,
-) -> Floats:  # fmt: skip
-    n, prune = integer("n", n, 1, 2**20), check_prune(prune)
+) -> Floats:
+    n = integer("n", n, 1, 2**20)
+    prune = check_prune(prune)
     one_of("measure", measure, (*MEASURES, *GAP_MEASURES, *BLENDED_MEASURES))
     one_of("direction", direction, DIRECTIONS)
     if instance("leave_out", leave_out, bool) and measure not in BLENDED_MEASURES:
         raise AtomeseValueError(f"leave_out is for 'ending' and 'cohesion', not for {measure!r}")
-    reader = counts_of(space, context_level(space, text, level), n + 1)
+    reader = counts_of(space, level, n + 1, like=text)
     whole = Source.of_one(text, reader.level).encoded()
     lines, kept = whole.countable_part()
     values = Profiler(reader, lines).values(
@@ -54,7 +66,7 @@ def _per_gap(
         values = step(values, lines.bounds, direction)
     gaps = np.full(len(whole), np.nan)
     places = slice(None) if kept is None else kept
-    gaps[places] = profile_steps.to_gaps(values, lines.bounds, direction)
+    gaps[places] = steps.to_gaps(values, lines.bounds, direction)
     return gaps[:-1]
 
 
@@ -153,9 +165,7 @@ def drop(
     >>> drop(space, "the cat")
     array([-1.,  1., -2.,  2., -1.,  1.])
     """
-    return _per_gap(
-        space, text, measure, n, direction, level, p, prune, leave_out, profile_steps.drop
-    )
+    return _per_gap(space, text, measure, n, direction, level, p, prune, leave_out, steps.drop)
 
 
 @statistic
@@ -203,17 +213,11 @@ def peak(
     >>> peak(space, "the cat")
     array([nan,  2., -3.,  4., -3.,  2.])
     """
-    return _per_gap(
-        space, text, measure, n, direction, level, p, prune, leave_out, profile_steps.peak
-    )
-
-
-# These score the transition that a gap takes, and the others all the transitions that it could.
-GAP_MEASURES = ("probability", "mi")
+    return _per_gap(space, text, measure, n, direction, level, p, prune, leave_out, steps.peak)
 
 
 class Profiler:
-    """Reads measures for a text without line breaks or empty lines."""
+    """Reads measures for a text without line breaks or empty lines. Use it under `reading`."""
 
     def __init__(self, counted: Counts, text: Encoded) -> None:
         self.counted = counted
@@ -222,81 +226,114 @@ class Profiler:
             text, self.places = composed(text)
             text = text.lowercased()
         self.grams = Ngrams(text)
-        self._nodes: dict[int, Contexts] = {}
+        self._contexts: dict[int, Contexts] = {}
 
-    def nodes(self, n: int) -> Contexts:
-        """Return the text's distinct n-grams as contexts: in a space, their nodes or MISSING."""
-        if n not in self._nodes:
-            self._nodes[n] = self.counted.find_all(self.grams, n)
-        return self._nodes[n]
+    def contexts(self, n: int) -> Contexts:
+        """Return the text's distinct n-grams, in the order of their layer."""
+        if n not in self._contexts:
+            self._contexts[n] = self.counted.find_all(self.grams, n)
+        return self._contexts[n]
+
+    def nodes(self, n: int) -> Ints:
+        """Return the node of each of `contexts`, in a space."""
+        return self.contexts(n).nodes  # type: ignore[attr-defined,no-any-return]
 
     def values(
-        self, measure: str, n: int, direction: Direction, *, p: float = 1.0, prune: float = 0.0,
-        clipped: bool = False, leave_out: bool = False,
-    ) -> Floats:  # fmt: skip
+        self,
+        measure: str,
+        n: int,
+        direction: Direction,
+        *,
+        p: float = 1.0,
+        prune: float = 0.0,
+        clipped: bool = False,
+        leave_out: bool = False,
+    ) -> Floats:
         """Measure the `n` symbols that end (forward) or start (backward) at each position.
 
         Where a line has too few, the value is NaN, or with `clipped` that of the ones it has.
         """
-        values = self._values(measure, n, direction, p, prune, clipped, leave_out)
+        if measure in BLENDED_MEASURES:
+            values = self._blended(measure, n, direction, prune, leave_out)
+        elif measure in GAP_MEASURES:
+            values = self._spread(self._of_transitions(measure, n, direction, prune), n + 1)
+            shift = 1 - n if direction == "forward" else -1
+            values = steps.shift(values, self.grams.text.bounds, shift)
+        else:
+            measured = partial(self._of_contexts, measure, direction=direction, p=p, prune=prune)
+            values = self._spread(measured(self.contexts(n)), n)
+            if direction == "forward" and n > 1:
+                values = steps.shift(values, self.grams.text.bounds, 1 - n)
+            if clipped:
+                self._fill_edges(values, measured, n, direction)
         return values if self.places is None else values[self.places]
 
-    def _values(
-        self, measure: str, n: int, direction: Direction, p: float, prune: float, clipped: bool,
-        leave_out: bool,
-    ) -> Floats:  # fmt: skip
-        bounds, forward = self.grams.text.bounds, direction == "forward"
-        if measure in BLENDED_MEASURES:
-            return self._blended(measure, n, direction, prune, leave_out)
-        if measure in GAP_MEASURES:
-            values = self._spread(self._of_transitions(measure, n, direction, prune), n + 1)
-            return profile_steps.shift(values, bounds, 1 - n if forward else -1)
-        values = self._spread(self._of_contexts(measure, self.nodes(n), direction, p, prune), n)
-        if forward and n > 1:
-            values = profile_steps.shift(values, bounds, 1 - n)
+    def _fill_edges(
+        self, values: Floats, measured: Callable[[Contexts], Floats], n: int, direction: Direction
+    ) -> None:
+        """Measure the contexts that the edge of a line cuts to fewer than `n` symbols."""
+        bounds = self.grams.text.bounds
         lengths = np.diff(bounds)
-        for size in range(1, min(n, lengths.max(initial=0) + 1) if clipped else 1):
-            starts = (bounds[:-1] if forward else bounds[1:] - size)[lengths >= size]
-            grams = ints(self.grams.layer(size).ids[starts])
-            contexts = group(grams)
-            nodes = self.counted.pick(self.nodes(size), grams[contexts.firsts])
-            found = self._of_contexts(measure, nodes, direction, p, prune)
-            values[starts + (size - 1) * forward] = found[contexts.ids]
-        return values
+        for size in range(1, min(n, lengths.max(initial=0) + 1)):
+            if direction == "forward":
+                starts = bounds[:-1][lengths >= size]
+                at = starts + size - 1
+            else:
+                starts = bounds[1:][lengths >= size] - size
+                at = starts
+            contexts, rows = self._contexts_at(starts, size)
+            values[at] = measured(contexts)[rows]
+
+    def _contexts_at(self, starts: Ints, n: int) -> tuple[Contexts, Ints]:
+        """Return the distinct n-grams that start at some positions, and which is at each."""
+        grams = ints(self.grams.layer(n).ids[starts])
+        groups = group(grams)
+        return self.contexts(n).pick(grams[groups.firsts]), ints(groups.ids)
 
     def _spread(self, per_gram: Floats, n: int) -> Floats:
+        """Give each position the value of the n-gram that starts there."""
         # An id of -1 takes the NaN.
         return np.append(per_gram, np.nan).take(self.grams.layer(n).ids)
 
     def _of_contexts(
-        self, measure: str, nodes: Contexts, direction: Direction, p: float, prune: float
+        self, measure: str, contexts: Contexts, direction: Direction, p: float, prune: float
     ) -> Floats:
-        return measure_of(self.counted.transitions(nodes, direction, prune)[0], measure, p)
+        return measure_of(contexts.transitions(direction).pruned(prune), measure, p)
 
     def _of_transitions(
         self, measure: str, n: int, direction: Direction, prune: float, which: Ints | None = None
     ) -> Floats:
         """Measure the distinct (n + 1)-grams, or those at the indexes `which`."""
-        text, forward = self.grams.text, direction == "forward"
-        starts = self.grams.layer(n + 1).firsts[slice(None) if which is None else which]
-        grams = ints(self.grams.layer(n).ids[starts + (not forward)])
-        contexts, codes = group(grams), text.codes[starts + n * forward]
-        nodes = self.counted.pick(self.nodes(n), grams[contexts.firsts])
-        transitions, joint = self._steps(nodes, ints(contexts.ids), codes, direction, prune)
-        totals = transitions.sums(transitions.counts)[contexts.ids]
+        text = self.grams.text
+        starts = self.grams.layer(n + 1).firsts
+        if which is not None:
+            starts = starts[which]
+        if direction == "forward":
+            contexts, rows = self._contexts_at(starts, n)
+            codes = text.codes[starts + n]
+        else:
+            contexts, rows = self._contexts_at(starts + 1, n)
+            codes = text.codes[starts]
+        transitions, joint = self._steps(contexts, rows, codes, direction, prune)
+        totals = transitions.sums(transitions.counts)[rows]
         if measure == "probability":
             return share(joint, totals)
         sums, total = self.counted.marginals(self.counted.numbers(text.alphabet), n, direction)
         return pointwise_mi(joint, totals, sums[codes], total)
 
     def _steps(
-        self, nodes: Contexts, rows: Ints, codes: Codes, direction: Direction, prune: float = 0.0
+        self, contexts: Contexts, rows: Ints, codes: Codes, direction: Direction, prune: float = 0.0
     ) -> tuple[TransitionCounts, Ints]:
         """Return the contexts' transitions, and the count of each row's to the text's symbol."""
-        transitions, steps = self.counted.transitions(nodes, direction, prune)
-        known = transitions.rows << 32 | self.counted.tokens_of(steps, direction)
-        wanted = rows << 32 | self.counted.numbers(self.grams.text.alphabet)[codes]
-        keys = group(np.concatenate([known, wanted]))  # A MISSING token's is negative.
+        transitions, tokens = contexts.transitions_with_tokens(direction)
+        if prune:
+            kept = transitions.reaching(prune)
+            transitions = transitions.pick(kept)
+            tokens = tokens[kept]
+        known = pair_keys(transitions.rows, tokens)
+        wanted = pair_keys(rows, self.counted.numbers(self.grams.text.alphabet)[codes])
+        # Hashing both together is linear. A MISSING token is in the group -1, whose count stays 0.
+        keys = group(np.concatenate([known, wanted]))
         counts = np.zeros(len(keys.counts) + 1, np.int64)
         counts[keys.ids[: len(known)]] = transitions.counts
         return transitions, counts[keys.ids[len(known) :]]
@@ -304,28 +341,34 @@ class Profiler:
     def _blended(
         self, measure: str, longest: int, direction: Direction, prune: float, leave_out: bool
     ) -> Floats:
-        counted, text = self.counted, self.grams.text
+        counted = self.counted
+        text = self.grams.text
         if prune or counted.pruned:
             raise AtomeseValueError(
                 f"{measure!r} would take pruned transitions for the ends of lines; "
                 "use counts that are not pruned, or streams"
             )
-        symbols: Contexts = counted.contexts(1)[0]
-        counts = counted.counts(symbols)
-        followed = counted.transitions(symbols, direction)[0].counts.sum(dtype=np.float64)
-        if not (size := counts.sum(dtype=np.float64)):
+        counted.require_transitions()
+        counts = counted.cached("token counts", counted.token_counts)[1]
+        size = counts.sum(dtype=np.float64)
+        if not size:
             return np.full(len(text), np.nan)
-        chances = np.maximum(counted.counts(self.nodes(1)), 1)[self.grams.layer(1).ids] / size
-        ahead = np.roll(chances, -1 if direction == "forward" else 1)
+        followed = counted.marginals(ints([]), 1, direction)[1]
+        background = Background(
+            chances=np.maximum(self.contexts(1).counts(), 1)[self.grams.layer(1).ids] / size,
+            bits=shannon_entropy(counts),
+            end_rate=max(size - followed, 1) / size,
+        )
         lengths = range(1, min(longest, np.diff(text.bounds).max(initial=0)) + 1)
         layers = (self._evidence(n, direction) for n in lengths)
-        bits, end_rate = shannon_entropy(counts), max(size - followed, 1) / size
-        return blend(layers, line_edges(text, direction), ahead, bits, end_rate, leave_out)[measure]
+        return blend(text, layers, direction, background, leave_out)[measure]
 
     def _evidence(self, n: int, direction: Direction) -> ContextEvidence:
-        text, grams, forward = self.grams.text, self.grams.layer(n).ids, direction == "forward"
+        grams = self.grams.layer(n).ids
         starts = (grams >= 0).nonzero()[0]
-        at, rows = starts + (n - 1) * forward, ints(grams[starts])
-        codes = text.codes.take(at + (1 if forward else -1), mode="clip")
-        transitions, steps = self._steps(self.nodes(n), rows, codes, direction)
-        return ContextEvidence(at, rows, steps, self.counted.counts(self.nodes(n)), transitions)
+        rows = ints(grams[starts])
+        at = starts + n - 1 if direction == "forward" else starts
+        codes = self.grams.text.codes.take(at + steps.ahead(direction), mode="clip")
+        contexts = self.contexts(n)
+        transitions, taken = self._steps(contexts, rows, codes, direction)
+        return ContextEvidence(at, rows, taken, contexts.counts(), transitions)

@@ -6,7 +6,7 @@ that needs a missing neighbour is NaN. Lines are never empty.
 
 import numpy as np
 
-from atomese.statistics.readers.links import Direction
+from atomese.statistics.readers.protocol import Direction
 from atomese.support.arrays import Floats, Ints, ranges, share
 
 
@@ -25,20 +25,21 @@ def shift(values: Floats, bounds: Ints, by: int) -> Floats:
     return moved
 
 
-def _ahead(direction: Direction) -> int:
+def ahead(direction: Direction) -> int:
+    """Return the step to the next position in the direction of travel."""
     return 1 if direction == "forward" else -1
 
 
 @np.errstate(invalid="ignore")  # MI can be -inf on both sides.
 def rise(values: Floats, bounds: Ints, direction: Direction) -> Floats:
     """Subtract the value before, in the direction of travel."""
-    return values - shift(values, bounds, -_ahead(direction))
+    return values - shift(values, bounds, -ahead(direction))
 
 
 @np.errstate(invalid="ignore")
 def drop(values: Floats, bounds: Ints, direction: Direction) -> Floats:
     """Subtract the value after, in the direction of travel."""
-    return values - shift(values, bounds, _ahead(direction))
+    return values - shift(values, bounds, ahead(direction))
 
 
 @np.errstate(invalid="ignore")
@@ -49,7 +50,8 @@ def peak(values: Floats, bounds: Ints, direction: Direction) -> Floats:
 @np.errstate(invalid="ignore")
 def above_line_mean(values: Floats, bounds: Ints) -> Floats:
     """Return how far each value lies above its line's mean, or 0."""
-    known, starts = ~np.isnan(values), bounds[:-1]
+    known = ~np.isnan(values)
+    starts = bounds[:-1]
     sums = np.add.reduceat(np.where(known, values, 0.0), starts)
     means = share(sums, np.add.reduceat(known, starts, dtype=np.int64))
     return np.maximum(values - np.repeat(means, np.diff(bounds)), 0.0)

@@ -1,107 +1,137 @@
-"""One level's counts, read from the index of some streams."""
+"""One level's counts, read from the index of some streams.
+
+The index is a few runs of text whose counts add up. Whatever is derived from a run is kept with
+it, so an edit costs only the small run that it adds.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from atomese.atoms.alphabet import symbols_named
-from atomese.atoms.settings import Settings
 from atomese.atoms.types import AtomType
-from atomese.statistics.counting import tallies
+from atomese.errors import AtomeseValueError
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.formulas import TransitionCounts
-from atomese.statistics.readers.links import Direction
-from atomese.statistics.readers.protocol import Neighbours
-from atomese.statistics.readers.sources import StreamSource, selected_streams, streams_level
-from atomese.streams.index.runs import SuffixRun, summed_rows
+from atomese.statistics.readers.protocol import (
+    Counts,
+    Direction,
+    Neighbours,
+    PairArrays,
+    pairs_of_nodes,
+)
+from atomese.streams.index.runs import SuffixRun
+from atomese.streams.index.selection import Selection
 from atomese.streams.index.stream_index import Patterns, StreamIndex
 from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
-from atomese.support.arrays import LOW_32, Floats, Ints, ints, ranges, sums_by
-from atomese.text.ngrams import Ngrams
-from atomese.text.sequence_names import as_given
+from atomese.support.arrays import Floats, Ints, ints, ranges, sums_by
+from atomese.support.pair_table import PairTable
+from atomese.text.ngrams import BREAK, Ngrams, window_pairs
+from atomese.text.sequence_names import spelled_rows
+
+T = TypeVar("T")
 
 _ANY = Patterns.of_one(np.zeros(0, np.int32))
+_PAIRS_AT_ONCE = 1 << 24  # Bounds the memory that sorting them takes.
+_SYMBOLS_AT_ONCE = 1 << 20  # bincount widens all that it is given.
 
 
-class StreamCounts:
-    """Answers as `LevelCounts` does for the observed streams, for n-grams of up to `order`.
+class StreamCounts(Counts):
+    """The reader of streams, which answers as if they were observed.
 
-    Contexts are `Patterns`, and tokens are numbered as in the index. Use it under `reading`.
+    Its number for a token is the token's symbol in the index.
     """
 
-    lowercase = pruned = False
+    def __init__(self, space: AtomSpace, selection: Selection, level: AtomType, order: int) -> None:
+        self.space = space
+        self.level = level
+        self._selection = selection
+        self._order = 0
+        self._reach(order)
 
-    def __init__(self, streams: StreamSource, level: AtomType | None, order: int) -> None:
-        store, selection = streams._store, selected_streams(streams)
-        self.level = streams_level(selection, level)
-        self.index = selection.index(store, self.level, order)
-        self._alphabet = self.index.alphabet
-        if self._alphabet.strays:
-            self.index.refuse_strays(store)
+    def _reach(self, order: int) -> None:
+        """Make the index exact for sequences of up to `order`. That may number symbols anew."""
+        if order > self._order:
+            self.index = self._selection.index(self.space._store, self.level, order)
+            self._order = order
+            if self.index.alphabet.strays:
+                self.index.refuse_strays(self.space._store)
+
+    @property
+    def settings(self) -> None:
+        return None
+
+    def cached(self, key: Hashable, build: Callable[[], T]) -> T:
+        return self.index.counted_runs()[-1].derived(("counts", key), build)  # Any edit adds a run.
+
+    def lacks(self, what: str) -> AtomeseValueError:
+        return AtomeseValueError(f"the streams are too short to have {self.level} {what}")
+
+    def require_transitions(self) -> None:
+        """Streams are the text itself, so a count of 0 is a true answer."""
+
+    def require_pairs(self, window: int | None) -> None:
+        """Streams can be read with any window."""
 
     def cased(self, symbols: Sequence[str]) -> Sequence[str]:
         return symbols
 
+    def numbers(self, names: Sequence[str]) -> Ints:
+        return ints(self.index.alphabet.pattern(names))
+
+    def names(self, numbers: NDArray[Any]) -> list[str]:
+        return list(map(self.index.alphabet.names.__getitem__, numbers.tolist()))
+
+    def _nodes(self, numbers: NDArray[Any]) -> Ints:
+        return ints(self.index.alphabet.tokens).take(numbers)
+
+    def token_counts(self) -> tuple[Ints, Ints]:
+        symbols = np.arange(FIRST_SYMBOL, len(self.index.alphabet.names))
+        counts = ints(self.marginals(symbols, 0, "forward")[0])
+        return self._nodes(symbols[counts > 0]), counts[counts > 0]
+
+    def _pattern(self, symbols: Sequence[str]) -> Patterns:
+        return Patterns.of_one(self.index.alphabet.pattern(symbols))
+
     def knows(self, symbols: Sequence[str]) -> bool:
-        return bool(self.counts(Patterns.of_one(self._alphabet.pattern(symbols))))
+        return bool(PatternContexts(self.index, self._pattern(symbols)).counts())
 
     def neighbours(self, symbols: Sequence[str], direction: Direction, length: int) -> Neighbours:
-        if length == 1:
-            found = self.index.beside(symbols, direction == "forward")
-            counts = np.array([*found.values()], np.int64)
-            return Neighbours(counts, lambda: symbols_named(found, self.level), self.level, False)
-        context = Patterns.of_one(self._alphabet.pattern(symbols))
-        _, rows, counts = self.index.extensions(context, direction == "forward", length)
-        return Neighbours(counts, lambda: self._spelled(rows), self.level, False)
+        self._reach(len(symbols) + length)
+        found = self.index.extensions(self._pattern(symbols), direction == "forward", length)
+        return Neighbours(found.counts, partial(self._spelled, found.symbols), self.level)
 
-    def _spelled(self, rows: Any) -> list[Any]:
-        names = np.array(self._alphabet.names, object)[rows].tolist()
-        return [as_given(row, self.level) for row in names]
+    def _spelled(self, rows: NDArray[Any]) -> list[Any]:
+        return spelled_rows(self.names(rows.ravel()), rows.shape[1], self.level)
 
-    def contexts(self, n: int, min_count: int = 0) -> tuple[Patterns, list[Any]]:
+    def _all_ngrams(self, n: int, min_count: int) -> tuple[NDArray[Any], Ints]:
         _, rows, counts = self.index.extensions(_ANY, True, n)
-        rows = rows[counts >= min_count]
+        return rows[counts >= min_count], counts[counts >= min_count]
+
+    def contexts(self, n: int, min_count: int = 0) -> tuple[PatternContexts, list[Any]]:
+        rows = self._all_ngrams(n, min_count)[0]
         patterns = Patterns(rows.astype(np.int32).ravel(), n * np.arange(len(rows)), n)
-        return patterns, self._spelled(rows)
+        return PatternContexts(self.index, patterns), self._spelled(rows)
 
-    def find_all(self, grams: Ngrams, n: int) -> Patterns:
-        symbols = self._alphabet.pattern(grams.text.alphabet)[grams.text.codes]
-        return Patterns(symbols, grams.layer(n).firsts, n)
+    def find_all(self, grams: Ngrams, n: int) -> PatternContexts:
+        symbols = self.index.alphabet.pattern(grams.text.alphabet)[grams.text.codes]
+        return PatternContexts(self.index, Patterns(symbols, grams.layer(n).firsts, n))
 
-    def pick(self, contexts: Patterns, which: Ints) -> Patterns:
-        return contexts._replace(starts=contexts.starts[which])
+    def ngrams(self, n: int, min_count: int = 1) -> tuple[Ints, Ints]:
+        rows, counts = self._all_ngrams(n, min_count)
+        return self.vocabulary().numbers_of_nodes(self._nodes(rows)), counts
 
-    def counts(self, contexts: Patterns) -> Ints:
-        rows, _, found = self.index.extensions(contexts, True, 0)
-        counts = np.zeros(len(contexts.starts), np.int64)
-        counts[rows] = found
-        return counts
-
-    def transitions(
-        self, contexts: Patterns, direction: Direction, prune: float = 0.0
-    ) -> tuple[TransitionCounts, Ints]:
-        rows, symbols, counts = self.index.extensions(contexts, direction == "forward", 1)
-        transitions = TransitionCounts(rows, counts, len(contexts.starts))
-        kept = transitions.above(prune) if prune else slice(None)
-        return transitions.pick(kept), ints(symbols[kept, 0])
-
-    def tokens_of(self, steps: Ints, direction: Direction) -> Ints:
-        return steps
-
-    def numbers(self, names: Sequence[str]) -> Ints:
-        return ints(self._alphabet.pattern(names))
-
-    def names(self, tokens: Ints) -> list[str]:
-        return list(map(self._alphabet.names.__getitem__, tokens.tolist()))
-
-    def marginals(self, tokens: Ints, n: int, direction: Direction) -> tuple[Floats, float]:
-        sums = np.zeros(len(tokens))
+    def marginals(self, numbers: Ints, n: int, direction: Direction) -> tuple[Floats, float]:
+        sums = np.zeros(len(numbers))
         for run in self.index.counted_runs():
-            own = run.derived(("marginals", n, direction), lambda: _marginals(run, n, direction))  # noqa: B023
-            sums += own.take(tokens, mode="clip")
-        return sums, float(self.index.total(n + 1))
+            own = run.derived(("marginals", n, direction), partial(_marginals, run, n, direction))
+            sums += own.take(numbers, mode="clip")
+        return sums, self.total(n + 1)
 
     def marginal(self, name: str, n: int) -> tuple[float, float]:
         sums, total = self.marginals(self.numbers([name]), n, "forward")
@@ -110,85 +140,95 @@ class StreamCounts:
     def total(self, length: int) -> float:
         return float(self.index.total(length))
 
+    def _run_pairs(self, window: int | None) -> list[PairTable]:
+        """Return the pairs of each run, with negative counts too. Call it before `numbers`."""
+        reach = window or 1
+        self._reach(reach + 1)
+        runs = self.index.counted_runs()
+        return [run.derived(("pairs", reach), partial(_count_pairs, run, reach)) for run in runs]
+
+    def pair_count(self, left: str, right: str, window: int | None) -> int | None:
+        tables = self._run_pairs(window)
+        first, second = self.numbers([left, right]).tolist()
+        return sum(table.count(first, second) for table in tables) or None
+
+    def pair_margins(self, left: str, right: str, window: int | None) -> tuple[float, float]:
+        tables = self._run_pairs(window)
+        first, second = self.numbers([left, right]).tolist()
+        starting = sum(table.left_sums.take(first, mode="clip") for table in tables)
+        ending = sum(table.right_sums.take(second, mode="clip") for table in tables)
+        return float(starting), float(ending)
+
+    def pair_total(self, window: int | None) -> int:
+        return int(sum(table.total for table in self._run_pairs(window)))
+
+    def pair_arrays(self, window: int | None) -> PairArrays:
+        tables = self._run_pairs(window)
+
+        def build() -> PairArrays:
+            table = PairTable.summed(tables)
+            lefts = self._nodes(table.lefts)
+            rights = self._nodes(table.rights)
+            return pairs_of_nodes(self.space._store, self.level, lefts, rights, table.counts)
+
+        return self.cached(("pair arrays", window), build)
+
+
+class PatternContexts(NamedTuple):
+    """Sequences of one length, spelled in the symbols of an index."""
+
+    searched: StreamIndex
+    patterns: Patterns
+
+    def pick(self, which: Ints) -> PatternContexts:
+        picked = self.patterns._replace(starts=self.patterns.starts[which])
+        return PatternContexts(self.searched, picked)
+
+    def counts(self) -> Ints:
+        rows, _, found = self.searched.extensions(self.patterns, True, 0)
+        counts = np.zeros(len(self.patterns.starts), np.int64)
+        counts[rows] = found
+        return counts
+
+    def transitions(self, direction: Direction) -> TransitionCounts:
+        return self.transitions_with_tokens(direction)[0]
+
+    def transitions_with_tokens(self, direction: Direction) -> tuple[TransitionCounts, Ints]:
+        rows, symbols, counts = self.searched.extensions(self.patterns, direction == "forward", 1)
+        return TransitionCounts(rows, counts, len(self.patterns.starts)), ints(symbols[:, 0])
+
+
+def _table_size(run: SuffixRun) -> int:
+    """Size a table by symbol so that both ends hold 0, which any unknown symbol is clipped to."""
+    return int(run.text.max()) + 2
+
 
 def _marginals(run: SuffixRun, n: int, direction: Direction) -> Floats:
-    """Count each symbol where its line has `n` before it (forward), or after it.
-
-    The first entry and the last are 0, so that a clipped index finds 0 for any unknown symbol.
-    """
+    """Count each symbol where its line has `n` before it (forward), or after it."""
     starts, lengths, _ = run.lines()
-    edges, signs = np.minimum(lengths, n), run.signs()
-    signs[ranges(starts if direction == "forward" else starts + lengths - edges, edges)] = 0
-    size, block = int(run.text.max()) + 2, 1 << 20  # bincount widens all that it is given.
-    sums = np.zeros(size)
-    for first in range(0, len(run), block):
-        sums += sums_by(run.text[first : first + block], signs[first : first + block], size)
-    sums[0] = 0
+    edges = np.minimum(lengths, n)
+    if direction == "backward":
+        starts = starts + lengths - edges
+    signs = run.signs()
+    signs[ranges(starts, edges)] = 0
+    sums = np.zeros(_table_size(run))
+    for first in range(0, len(run), _SYMBOLS_AT_ONCE):
+        block = slice(first, first + _SYMBOLS_AT_ONCE)
+        sums += sums_by(run.text[block], signs[block], len(sums))
+    sums[:FIRST_SYMBOL] = 0
     return sums
 
 
-_EFFORT = 1 << 24  # Bounds the pairs that are sorted at once.
-
-
-class _RunPairs(NamedTuple):
-    keys: Ints  # The left symbol above the right one, ascending.
-    counts: Ints
-    left_sums: Floats  # By symbol. The last entry is 0, and stands for any larger symbol.
-    right_sums: Floats
-    total: int
-
-
-def _summed(keys: list[Ints], counts: list[Ints]) -> tuple[Ints, Ints]:
-    if len(keys) == 1:
-        return keys[0], counts[0]
-    joined = np.concatenate(keys)
-    firsts, sums = summed_rows([joined], np.concatenate(counts))
-    return joined[firsts], sums
-
-
-def _count_pairs(run: SuffixRun, window: int) -> _RunPairs:
-    signs, keys, counts = run.signs(), [], []
-    size = tallies.chunk_size_for(Settings(1, window), _EFFORT)
+def _count_pairs(run: SuffixRun, window: int) -> PairTable:
+    """Count the pairs of a run. Those in its cancelling pieces count as negative."""
+    signs = run.signs()
+    step = _PAIRS_AT_ONCE // (window + 1)
+    tables = []
     for sign in (1, -1) if signs.min() < 0 else (1,):
-        text = np.where((signs == sign) & (run.text >= FIRST_SYMBOL), run.text, tallies.BREAK)
-        for chunk in tallies.chunks([text], size, window):
-            pairs = tallies.tally_pairs(chunk.astype(np.int32), len(chunk) - window, window)
-            lefts, rights = ints(pairs.symbols.reshape(-1, 2)).T
-            keys.append(lefts << 32 | rights)
-            counts.append(sign * pairs.counts)
-    all_keys, sums = _summed(keys, counts)
-    symbols = int(run.text.max()) + 2
-    margins = sums_by(all_keys >> 32, sums, symbols), sums_by(all_keys & LOW_32, sums, symbols)
-    return _RunPairs(all_keys, sums, *margins, int(sums.sum()))
-
-
-class StreamPairs:
-    """The pairs up to `window` apart. Each run is counted once, so an edit costs only its own."""
-
-    def __init__(self, index: StreamIndex, window: int) -> None:
-        self._runs = [_pairs_of(run, window) for run in index.counted_runs()]
-
-    def count(self, left: int, right: int) -> int:
-        key, count = left << 32 | right, 0
-        for keys, counts, *_ in self._runs:
-            if (at := keys.searchsorted(key)) < len(keys) and keys[at] == key:
-                count += counts.item(at)
-        return count
-
-    def margins(self, left: int, right: int) -> tuple[float, float]:
-        """Count the pairs that one symbol starts, and those that another ends."""
-        starting = sum(run.left_sums.take(left, mode="clip") for run in self._runs)
-        ending = sum(run.right_sums.take(right, mode="clip") for run in self._runs)
-        return float(starting), float(ending)
-
-    def total(self) -> int:
-        return sum(run.total for run in self._runs)
-
-    def columns(self) -> tuple[Ints, Ints, Ints]:
-        """Return every pair's left symbol, right symbol and count."""
-        keys, counts = _summed([run.keys for run in self._runs], [run.counts for run in self._runs])
-        return keys >> 32, keys & LOW_32, counts
-
-
-def _pairs_of(run: SuffixRun, window: int) -> _RunPairs:
-    return run.derived(("pairs", window), lambda: _count_pairs(run, window))
+        text = np.where((signs == sign) & (run.text >= FIRST_SYMBOL), run.text, BREAK)
+        text = np.pad(text, (0, window), constant_values=BREAK)
+        for first in range(0, len(run), step):
+            chunk = text[first : first + step + window]
+            pairs = window_pairs(chunk, len(chunk) - window, window)
+            tables.append(replace(pairs, counts=sign * pairs.counts, size=_table_size(run)))
+    return PairTable.summed(tables)

@@ -1,23 +1,29 @@
-"""Finding one level's transitions and pairs in a store. Call these under `reading`."""
+"""Finding one level's transitions and pairs in a store, and their sums. Call under `reading`."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from atomese.atoms.access import MISSING, Splits, Store
-from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, ListLink, SequenceLink
+from atomese.atoms.types import (
+    AtomType,
+    EvaluationLink,
+    LinkTypeNode,
+    ListLink,
+    SequenceLink,
+    Token,
+)
+from atomese.statistics.readers.protocol import DIRECTIONS, Direction
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Ints, among, distinct, group, grown, ints, sums_by
 from atomese.support.multimap import Multimap
 
-Direction: TypeAlias = Literal["forward", "backward"]
-DIRECTIONS: tuple[Direction, Direction] = ("forward", "backward")
-
 _NO_LINKS = np.zeros(0, np.uint32)
+_FEW_LINKS = 100  # A loop adds up fewer sooner than NumPy can group them.
 
 
 def splits_among(store: Store, level: AtomType, links: Ints, single: int = MISSING) -> Splits:
@@ -67,12 +73,67 @@ def part_of(store: Store, links: Ints, right: bool) -> Ints:
 
 
 def has_transitions(store: Store, level: AtomType, direction: Direction) -> bool:
+    """Tell whether a level has any split. A sample of the links nearly always settles it."""
     for links in transition_index(store, level, direction).values():
         if store.is_alive(ints(links[:: len(links) // 16 + 1])).any():
             return True
     return store.cached(
         ("has transitions", level), lambda: len(all_splits(store, level).links) > 0, counts=False
     )
+
+
+def single_tokens(store: Store, level: AtomType) -> Ints:
+    """Return the nodes of one symbol. At the level Token, the n-grams have the same type."""
+
+    def entries(nodes: Ints) -> tuple[Ints, Ints]:
+        if level is Token:
+            lengths = np.fromiter(map(len, store.names(nodes)), np.int64, len(nodes))
+            nodes = nodes[lengths == 1]
+        return np.zeros_like(nodes), nodes
+
+    nodes = store.index(("single tokens", level), level._code, entries).get(ints([0]))[1]
+    return np.sort(nodes[store.is_alive(nodes)])
+
+
+def sequence_counts(store: Store, level: AtomType, nodes: Ints) -> Ints:
+    """Count sequences of two or more symbols, each by its node or its commonest split.
+
+    `observe` gives a node and its splits the same count, and a user may keep only the splits'.
+    """
+    counts = store.counts(nodes)
+    rows, links = store.incoming(nodes, [SequenceLink._code], 0)
+    larger = store.counts(links) > counts[rows]
+    if larger.any():
+        larger[larger] = among(links[larger], splits_among(store, level, links[larger]).links)
+        np.maximum.at(counts, rows[larger], store.counts(links[larger]))
+    return counts
+
+
+def implied_token_counts(store: Store, level: AtomType, tokens: Ints) -> Ints:
+    """Count single tokens from their transitions, for a user who counted nothing else.
+
+    An occurrence has a token after it, before it, or both. Those with both are the middles of the
+    sequences of three, and without such sequences the larger side is the best that is known.
+    """
+    sides = []
+    middles = np.zeros(len(tokens))
+    for direction, opposite in (DIRECTIONS, DIRECTIONS[::-1]):
+        rows, links = transitions_from(store, level, tokens, direction)
+        sides.append(sums_by(rows, store.counts(links), len(tokens)))
+        pairs, longer = transitions_from(store, level, store.member(links, 0), opposite)
+        middles = np.maximum(middles, sums_by(rows[pairs], store.counts(longer), len(tokens)))
+    counts = np.maximum(*sides)
+    if counts.any() and sequence_total(store, level, 3):
+        counts = np.maximum(counts, sides[0] + sides[1] - middles)
+    return ints(counts)
+
+
+def pair_windows(store: Store) -> list[int | None]:
+    """List the windows that have a label for their pairs, after None for the neighbours."""
+    names = store.names(store.ids([LinkTypeNode._code]))
+    numbers = (name.rpartition("-")[2] for name in names)
+    windows = {int(number) for number in numbers if number.isdecimal() and len(number) < 5}
+    return [None, *sorted(window for window in windows if window and pair_label(window) in names)]
 
 
 def pair_links(store: Store, level: AtomType, window: int | None) -> tuple[Ints, Ints, Ints]:
@@ -86,45 +147,51 @@ def pairs_among(store: Store, level: AtomType, label: int, links: Ints) -> tuple
     """Keep the EvaluationLinks that pair two tokens of a level under a label, as `pair_links`."""
     links = links[store.member(links, 0) == label]
     links = links[store.arities(links) == 3]
-    lefts, rights = store.member(links, 1), store.member(links, 2)
+    lefts = store.member(links, 1)
+    rights = store.member(links, 2)
     ours = (store.types(lefts) == level._code) & (store.types(rights) == level._code)
     return (links, lefts, rights) if ours.all() else (links[ours], lefts[ours], rights[ours])
 
 
-class TokenSums:
-    """For each token, the sum of the counts of some links that hold it."""
+class Margin:
+    """For each token, the sum of the counts of some links that hold it.
+
+    A table of pairs has the same sums, but would be built again after every write.
+    """
 
     def __init__(self) -> None:
-        self.of_token: dict[int, int] = {}
+        self.of_token = Counter[int]()
         self.total = 0
 
-    def add(self, tokens: Ints, counts: Ints) -> TokenSums:
-        amounts = counts.tolist() if len(tokens) < 100 else None
-        if amounts is None:
+    def add(self, tokens: Ints, counts: Ints) -> Margin:
+        if len(tokens) < _FEW_LINKS:
+            amounts = counts.tolist()
+        else:
             groups = group(tokens)
             tokens = tokens[groups.firsts]
-            amounts = list(map(int, sums_by(ints(groups.ids), counts, len(tokens))))
+            amounts = list(map(int, sums_by(groups.ids, counts, len(tokens))))
         for token, amount in zip(tokens.tolist(), amounts, strict=True):
-            self.of_token[token] = self.of_token.get(token, 0) + amount
+            self.of_token[token] += amount
         self.total += sum(amounts)
         return self
 
 
-def _token_sums(
+def _margins(
     store: Store, key: Hashable, code: int, choose: Callable[[Ints], tuple[Ints, ...]]
-) -> list[TokenSums]:
+) -> list[Margin]:
     """Sum the links of one type by the tokens at each of some places in them.
 
     `choose` returns the links that count, in order, and then their tokens at each place.
     """
 
-    def build() -> list[TokenSums]:
+    def build() -> list[Margin]:
         links, *places = choose(store.stored_ids(code))
         counts = store.counts(links)
-        return [TokenSums().add(tokens, counts) for tokens in places]
+        return [Margin().add(tokens, counts) for tokens in places]
 
-    def update(all_sums: list[TokenSums], ids: Ints, changes: Ints) -> list[TokenSums]:
-        if len(at := (store.types(ids) == code).nonzero()[0]):
+    def update(all_sums: list[Margin], ids: Ints, changes: Ints) -> list[Margin]:
+        at = (store.types(ids) == code).nonzero()[0]
+        if len(at):
             links, *places = choose(ids[at])
             counts = changes[at if len(links) == len(at) else among(ids, links)]
             for sums, tokens in zip(all_sums, places, strict=True):
@@ -134,7 +201,7 @@ def _token_sums(
     return store.following(key, build, update)
 
 
-def transition_sums(store: Store, level: AtomType, n: int, direction: Direction) -> TokenSums:
+def transition_sums(store: Store, level: AtomType, n: int, direction: Direction) -> Margin:
     """Count how often each token is next to any context of `n` symbols."""
 
     def choose(links: Ints) -> tuple[Ints, Ints]:
@@ -144,14 +211,14 @@ def transition_sums(store: Store, level: AtomType, n: int, direction: Direction)
         return splits.links[ours], (splits.rights if forward else splits.lefts)[ours]
 
     key = "transition sums", level, n, direction
-    return _token_sums(store, key, SequenceLink._code, choose)[0]
+    return _margins(store, key, SequenceLink._code, choose)[0]
 
 
-def pair_sums(store: Store, level: AtomType, window: int | None) -> list[TokenSums]:
+def pair_sums(store: Store, level: AtomType, window: int | None) -> list[Margin]:
     """Count the pairs that each token starts, and then those that it ends."""
     label = store.find_node(LinkTypeNode._code, pair_label(window))
     choose = partial(pairs_among, store, level, label)
-    return _token_sums(store, ("pair sums", level, label), EvaluationLink._code, choose)
+    return _margins(store, ("pair sums", level, label), EvaluationLink._code, choose)
 
 
 class _SequenceTotal:
@@ -159,14 +226,17 @@ class _SequenceTotal:
 
     def __init__(self) -> None:
         self.total = 0
-        self.is_counted = np.zeros(0, np.bool_)  # By id.
+        self.counts = np.zeros(0, np.int64)  # By id, what each sequence adds to the total.
+        self.is_head = np.zeros(0, np.bool_)
 
-    def include(self, store: Store, heads: Ints) -> _SequenceTotal:
-        size = len(self.is_counted)
-        self.is_counted = grown(self.is_counted, int(heads.max(initial=0)) + 1, size)
-        new = distinct(heads[~self.is_counted[heads]])
-        self.is_counted[new] = True
-        self.total += sum(store.counts(new).tolist())
+    def set(self, heads: Ints, counts: Ints) -> _SequenceTotal:
+        """Replace the counts of some distinct sequences."""
+        size = int(heads.max(initial=0)) + 1
+        self.counts = grown(self.counts, size, len(self.counts))
+        self.is_head = grown(self.is_head, size, len(self.is_head))
+        self.total += sum((counts - self.counts[heads]).tolist())
+        self.counts[heads] = counts
+        self.is_head[heads] = True
         return self
 
 
@@ -179,15 +249,19 @@ def sequence_total(store: Store, level: AtomType, length: int) -> int:
         return splits.links[ours], splits.heads[ours]
 
     def build() -> _SequenceTotal:
-        heads = splits_of_length(store.stored_ids(SequenceLink._code))[1]
-        return _SequenceTotal().include(store, heads)
+        links, heads = splits_of_length(store.stored_ids(SequenceLink._code))
+        groups = group(heads)
+        heads = heads[groups.firsts]
+        counts = store.counts(heads)
+        np.maximum.at(counts, groups.ids, store.counts(links))  # As `sequence_counts` does.
+        return _SequenceTotal().set(heads, counts)
 
-    def update(sums: _SequenceTotal, ids: Ints, changes: Ints) -> _SequenceTotal | None:
+    def update(sums: _SequenceTotal, ids: Ints, _: Ints) -> _SequenceTotal | None:
         links, heads = splits_of_length(ids[store.types(ids) == SequenceLink._code])
         if not store.is_alive(links).all():
             return None  # Its head may or may not have another split.
-        known = ids < len(sums.is_counted)
-        sums.total += sum(changes[known][sums.is_counted[ids[known]]].tolist())
-        return sums.include(store, heads)
+        known = ids[ids < len(sums.is_head)]
+        heads = distinct(np.concatenate([heads, known[sums.is_head[known]]]))
+        return sums.set(heads, sequence_counts(store, level, heads))
 
     return store.following(("sequence total", level, length), build, update).total

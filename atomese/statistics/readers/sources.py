@@ -1,10 +1,14 @@
-"""What a statistic may be given to read: a space, a tokenizer, or streams in any form."""
+"""What a statistic may be given to read, and at which level it reads.
+
+A source is a space, a tokenizer, or streams in any form. `counts_of` is the one place that turns a
+source and a `level=` into a reader.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import wraps
-from typing import Any, TypeAlias, TypeGuard, TypeVar, cast
+from typing import Any, TypeAlias, TypeGuard, TypeVar, cast, overload
 
 import numpy as np
 
@@ -16,6 +20,9 @@ from atomese.atoms.types import AtomType, Token, Word, check_level
 from atomese.errors import AtomeseValueError
 from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
+from atomese.statistics.readers.indexed import StreamCounts
+from atomese.statistics.readers.observed import ObservedCounts
+from atomese.statistics.readers.protocol import Counts
 from atomese.streams.index.selection import Selection, selection_of
 from atomese.streams.listings import Streams
 from atomese.streams.stream import Stream
@@ -56,7 +63,7 @@ def is_streams(source: object) -> TypeGuard[StreamSource]:
 
 def counts_in(source: CountSource) -> AtomSpace | StreamSource:
     """Return a space or streams as they are, or those that a tokenizer reads."""
-    if is_streams(source) or isinstance(source, AtomSpace):
+    if isinstance(source, AtomSpace) or is_streams(source):
         return source
     if isinstance(source, SpaceOwner):
         return getattr(source, "source", source.space)
@@ -90,19 +97,75 @@ def reading_counts(function: Function) -> Function:
 
 def selected_streams(source: StreamSource) -> Selection:
     """Return the levels and indexes of some streams, all readable. Call this under `reading`."""
-    store, listed = source._store, None
-    if type(source) is not Streams:
-        listed = [source] if type(source) is Stream else source.streams  # type: ignore[union-attr]
-    selection = selection_of(store, listed)
-    selection.refuse_unreadable(store)
+    listed = None
+    if isinstance(source, Stream):
+        listed = [source]
+    elif isinstance(source, ListedStreams):
+        listed = source.streams
+    selection = selection_of(source._store, listed)
+    selection.refuse_unreadable(source._store)
     return selection
 
 
-def streams_level(selection: Selection, level: AtomType | None) -> AtomType:
+@overload
+def counts_of(
+    space: AtomSpace, level: AtomType | None = None, order: int = 1, *, like: object = None
+) -> ObservedCounts: ...
+@overload
+def counts_of(
+    space: CountSource, level: AtomType | None = None, order: int = 1, *, like: object = None
+) -> Counts: ...
+def counts_of(
+    space: CountSource, level: AtomType | None = None, order: int = 1, *, like: object = None
+) -> Counts:
+    """Return a reader for sequences of up to `order` symbols. Call and use it under `reading`.
+
+    `like` is the context or text that will be asked about, which may bring its own level.
+    """
+    source = counts_in(space)
+    if isinstance(source, AtomSpace):
+        return ObservedCounts(source, _level_in_space(space, source, level, like), order)
+    selection = selected_streams(source)
+    level = _level_in_streams(space, selection, level, like)
+    return StreamCounts(source.space, selection, level, order)
+
+
+def default_level(
+    space: CountSource, level: AtomType | None, default: AtomType | None = None
+) -> AtomType:
+    """Return the level that `counts_of` would read, or in a space the caller's own `default`."""
+    source = counts_in(space)
+    if isinstance(source, AtomSpace):
+        return _level_in_space(space, source, level or default, None)
+    return _level_in_streams(space, reading(selected_streams)(source), level, None)
+
+
+def _level_in_space(
+    given: CountSource, space: AtomSpace, level: AtomType | None, like: object
+) -> AtomType:
+    if level is not None:
+        return check_level(level)
+    if type(like) is str and given is space:
+        return Token
+    level = _level_of_example(like, space.settings) or usual_level(given)
+    if level is Token and not isinstance(like, Term) and not settings_of(space._store, Token):
+        return next(filter(is_numeric, space.settings), Token)  # `observe` infers these unasked.
+    return level
+
+
+def _level_in_streams(
+    given: CountSource, selection: Selection, level: AtomType | None, like: object
+) -> AtomType:
     """Return the level asked for, or else the streams' own, which among several is Token."""
-    if selection.has(wanted := Token if level is None else check_level(level)):
+    if level is None and like is not None and type(like) is not str:
+        level = _level_of_example(like, selection.levels())
+    if level is None and isinstance(given, SpaceOwner):
+        level = getattr(given, "level", None)
+    wanted = Token if level is None else check_level(level)
+    if selection.has(wanted):
         return wanted
-    if len(levels := selection.levels()) == 1 and level is None:
+    levels = selection.levels()
+    if len(levels) == 1 and level is None:
         return levels[0]
     if not levels:
         raise AtomeseValueError("the space has no streams: add_streams stores some")
@@ -111,47 +174,25 @@ def streams_level(selection: Selection, level: AtomType | None) -> AtomType:
     raise AtomeseValueError(f"the streams {fault}; pass {choices}")
 
 
-@reading
-def _level_of_streams(source: StreamSource, level: AtomType | None) -> AtomType:
-    return streams_level(selected_streams(source), level)
-
-
-def default_level(
-    space: CountSource, level: AtomType | None, default: AtomType | None = None
-) -> AtomType:
-    """Apply the rule for `level=`: the one given, the streams' own, `default`, or the usual one."""
-    if is_streams(source := counts_in(space)):
-        if level is None and isinstance(space, SpaceOwner):
-            level = getattr(space, "level", None)
-        return _level_of_streams(source, level)
-    if level is not None:
-        return check_level(level)
-    usual = default or usual_level(space)
-    if usual is Token and isinstance(source, AtomSpace) and not settings_of(source._store, Token):
-        return next(filter(is_numeric, source.settings), Token)  # `observe` infers these unasked.
-    return usual
-
-
-def context_level(space: CountSource, context: object, level: AtomType | None) -> AtomType | None:
-    """Return the level asked for, or the one that a token, ints or bytes bring. Else None."""
-    if level is not None or type(context) is str:
-        return level
-    if isinstance(context, Term):
-        return context.type._level
-    if not is_numeric(own := level_for(context)):
+def _level_of_example(like: object, levels: Collection[AtomType]) -> AtomType | None:
+    """Return the level that a token, ints or bytes bring, given those that the source has."""
+    if isinstance(like, Term):
+        return like.type._level
+    own = level_for(like)
+    if not is_numeric(own):
         return None
-    source = counts_in(space)
-    levels = selected_streams(source).levels() if is_streams(source) else source.settings  # type: ignore[union-attr]
     return own if own in levels else next(filter(is_numeric, levels), own)
 
 
 @reading_counts
 def streams_text(streams: CountSource, level: AtomType | None = None) -> Encoded:
     """Return one level of some streams as statistics see it, with no line break or empty line."""
-    if not is_streams(source := counts_in(streams)):
+    source = counts_in(streams)
+    if not is_streams(source):
         raise wrong_type("streams", "`space.streams`, a list of streams or one stream", streams)
-    store, selection = source._store, selected_streams(source)
-    level = streams_level(selection, level)
+    store = source._store
+    selection = selected_streams(source)
+    level = _level_in_streams(source, selection, level, None)
     selection.index(store, level, 1).refuse_strays(store)
     tokens, bounds = selection.members.tokens(store, selection.keys(level._code))
     symbols = group(tokens)

@@ -1,5 +1,0 @@
-"""Forwards to `workers`."""
-
-from atomese.statistics.counting.workers import Cluster
-
-__all__ = ["Cluster"]
