@@ -11,7 +11,7 @@ from atomese.atoms.types import Token
 from atomese.corpora.reading import UNSPACED
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
-from atomese.learning.scoring import Score, boundary_score, span_score
+from atomese.learning.scoring import LinePair, Score, inner_cuts, pooled_score, spans
 from atomese.learning.tokenizer import Tokenizer
 from atomese.support.arrays import ints
 from atomese.support.checks import flat, instance, integer, lines_of, wrong_type
@@ -41,10 +41,8 @@ Cutting: TypeAlias = Tokenizer | Callable[[str], Iterable[str]]
 class _Comparison(NamedTuple):
     """The tokens of each sentence as they were found and as they are wanted, and their words."""
 
-    found: list[list[str]]
-    wanted: list[list[str]]
-    found_words: list[list[str]]
-    wanted_words: list[list[str]]
+    tokens: list[LinePair]
+    words: list[LinePair]
     spaces: bool
 
 
@@ -76,13 +74,15 @@ def evaluate(
     >>> evaluate(list, [["我", "喜欢", "猫"]])["words"].precision
     0.5
     """
-    found, wanted, found_words, wanted_words, spaces = _compared(tokenizer, gold, spaces)
+    compared = _compared(tokenizer, gold, spaces)
     scores = {
-        "words": span_score(found_words, wanted_words),
-        "boundaries": boundary_score(found_words, wanted_words),
+        "words": pooled_score(compared.words, spans),
+        "boundaries": pooled_score(compared.words, inner_cuts),
     }
-    if spaces and all("".join(a) == "".join(b) for a, b in zip(found, wanted, strict=True)):
-        scores["words and spaces"] = span_score(found, wanted)
+    if compared.spaces and all(
+        "".join(ours) == "".join(theirs) for ours, theirs in compared.tokens
+    ):
+        scores["words and spaces"] = pooled_score(compared.tokens, spans)
     return scores
 
 
@@ -120,8 +120,7 @@ def commonest_errors(
     """
     limit = None if limit is None else integer("limit", limit, 0)
     compared = _compared(tokenizer, gold, spaces)
-    lines = zip(compared.found_words, compared.wanted_words, strict=True)
-    rows = Counter(error for pair in lines for error in _errors(*pair)).most_common(limit)
+    rows = Counter(error for pair in compared.words for error in _errors(*pair)).most_common(limit)
     return Table(
         {
             "found": [" ".join(found) for (found, _), _ in rows],
@@ -134,14 +133,17 @@ def commonest_errors(
 
 def _errors(found: list[str], wanted: list[str]) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
     """Yield the tokens of both sides between each two cuts that they share, where they differ."""
-    ours, theirs = (
-        {end: i for i, end in enumerate(accumulate(map(len, tokens), initial=0))}
-        for tokens in (found, wanted)
-    )
-    for start, stop in pairwise(end for end in ours if end in theirs):
-        sides = tuple(found[ours[start] : ours[stop]]), tuple(wanted[theirs[start] : theirs[stop]])
-        if sides[0] != sides[1]:
-            yield sides
+    ours = _index_by_start(found)
+    theirs = _index_by_start(wanted)
+    for start, stop in pairwise(cut for cut in ours if cut in theirs):
+        our_tokens = tuple(found[ours[start] : ours[stop]])
+        their_tokens = tuple(wanted[theirs[start] : theirs[stop]])
+        if our_tokens != their_tokens:
+            yield our_tokens, their_tokens
+
+
+def _index_by_start(tokens: list[str]) -> dict[int, int]:
+    return {start: index for index, start in enumerate(accumulate(map(len, tokens), initial=0))}
 
 
 def _kind(found: Sequence[str], wanted: Sequence[str]) -> str:
@@ -174,14 +176,14 @@ def _compared(
         found = tokenizer.tokenize_batch(texts)
     else:
         found = [_tokens("the function's result", tokenizer(text)) for text in texts]
-    found_words = [_words(tokens, joint) for tokens in found]
-    for number, (ours, theirs) in enumerate(zip(found_words, wanted_words, strict=True)):
+    words = list(zip((_words(tokens, joint) for tokens in found), wanted_words, strict=True))
+    for number, (ours, theirs) in enumerate(words):
         if "".join(ours) != "".join(theirs):
             raise AtomeseValueError(
                 f"the tokens do not spell sentence {number + 1}: {texts[number][:60]!r} "
                 f"became {' '.join(ours)[:60]!r}; only white space may be left out or changed"
             )
-    return _Comparison(found, wanted, found_words, wanted_words, given)
+    return _Comparison(list(zip(found, wanted, strict=True)), words, given)
 
 
 def _separator(tokenizer: Cutting) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -23,6 +23,7 @@ _SCORE_DOCS = {
 
 
 Lines: TypeAlias = Iterable[Sequence[Any]]
+LinePair: TypeAlias = tuple[list[Any], list[Any]]  # A line's tokens as found, and as wanted.
 
 
 class Score(NamedTuple):
@@ -50,8 +51,9 @@ def score_counts(hits: int, found: int, wanted: int) -> Score:
     return Score(precision, recall, 2 * hits / (found + wanted) if found + wanted else 1.0)
 
 
-def _paired(found: Lines, reference: Lines) -> list[tuple[list[Any], list[Any]]]:
-    ours, theirs = token_lines("found", found), token_lines("reference", reference)
+def _paired(found: Lines, reference: Lines) -> list[LinePair]:
+    ours = token_lines("found", found)
+    theirs = token_lines("reference", reference)
     if len(ours) != len(theirs):
         raise AtomeseValueError(f"got {len(ours):,} lines, and the reference has {len(theirs):,}")
     if not any(theirs):
@@ -83,20 +85,36 @@ def _joined(tokens: list[Any]) -> Any:
         return tuple(chain.from_iterable(tokens))
 
 
-def _ends(found: Lines, reference: Lines) -> Iterator[tuple[list[int], list[int]]]:
-    for number, (ours, theirs) in enumerate(_paired(found, reference), 1):
+def _of_same_text(found: Lines, reference: Lines) -> list[LinePair]:
+    lines = _paired(found, reference)
+    for number, (ours, theirs) in enumerate(lines, 1):
         if _joined(ours) != _joined(theirs):
             raise AtomeseValueError(
                 f"line {number} is another text than the reference's: "
                 f"{_joined(ours)[:40]!r} and {_joined(theirs)[:40]!r}"
             )
-        yield tuple([0, *accumulate(filter(None, map(len, line)))] for line in (ours, theirs))  # type: ignore[misc]
+    return lines
 
 
-def _pooled(pairs: Iterable[tuple[set[Any], set[Any]]]) -> Score:
+def spans(tokens: list[Any]) -> set[tuple[int, int]]:
+    """Return the start and the end of each token that is not empty."""
+    return set(pairwise(accumulate(filter(None, map(len, tokens)), initial=0)))
+
+
+def inner_cuts(tokens: list[Any]) -> set[int]:
+    """Return the offsets between tokens."""
+    return set(list(accumulate(filter(None, map(len, tokens))))[:-1])
+
+
+def pooled_score(lines: Iterable[LinePair], things: Callable[[list[Any]], set[Any]]) -> Score:
+    """Score the `things` of lines that were checked, such as their `spans`, over all the lines."""
     hits = found = wanted = 0
-    for ours, theirs in pairs:
-        hits, found, wanted = hits + len(ours & theirs), found + len(ours), wanted + len(theirs)
+    for our_tokens, their_tokens in lines:
+        ours = things(our_tokens)
+        theirs = things(their_tokens)
+        hits += len(ours & theirs)
+        found += len(ours)
+        wanted += len(theirs)
     return score_counts(hits, found, wanted)
 
 
@@ -126,7 +144,7 @@ def span_score(found: Lines, reference: Lines) -> Score:
     >>> span_score([["the", "c", "at"]], [["the", "cat"]]).f1
     0.4
     """
-    return _pooled((set(pairwise(a)), set(pairwise(b))) for a, b in _ends(found, reference))
+    return pooled_score(_of_same_text(found, reference), spans)
 
 
 @fill_docstring(_SCORE_DOCS)
@@ -155,7 +173,7 @@ def boundary_score(found: Lines, reference: Lines) -> Score:
     >>> boundary_score([["the", "c", "at"]], [["the", "cat"]]).precision
     0.5
     """
-    return _pooled((set(a[1:-1]), set(b[1:-1])) for a, b in _ends(found, reference))
+    return pooled_score(_of_same_text(found, reference), inner_cuts)
 
 
 @fill_docstring(_SCORE_DOCS)

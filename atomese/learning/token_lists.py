@@ -1,16 +1,23 @@
-"""Turning the cuts of a text into lists of tokens."""
+"""Turning the cuts of a text into lists of tokens, and naming the Word of a token."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from atomese.atoms.types import AtomType, Token
 from atomese.support.arrays import Codes, Flags, offsets_of
 from atomese.support.kernels import kernel
 from atomese.text.clusters import code_points, text_of
 from atomese.text.encoded import Encoded
+from atomese.text.sequence_names import sequence_name
 
 _BETWEEN_LINES = "\r\n"  # The one line break that is a token of its own beside any other.
+
+
+def word_name(word: Sequence[str], level: AtomType) -> str:
+    """Name a word as a sequence of its level is named, but escape even a single symbol."""
+    return "".join(word) if level is Token else sequence_name([*word, ""], level)[:-1]
 
 
 def split_text(text: str, cuts: Flags) -> list[str]:
@@ -33,10 +40,12 @@ def split_marked(marked: Codes, mark: str) -> list[str]:
 def split_lines(lines: list[str], find_cuts: Callable[[str], Flags]) -> list[list[str]]:
     """Cut many texts as one, and return the tokens of each."""
     text = _BETWEEN_LINES.join(lines)
-    tokens = split_text(text, cuts := find_cuts(text))
-    starts = offsets_of(np.fromiter(map(len, lines), np.int64, len(lines)) + len(_BETWEEN_LINES))
-    firsts = [*cuts.nonzero()[0].searchsorted(starts[:-1]).tolist(), len(tokens) + 1]
-    return [tokens[first : after - 1] for first, after in pairwise(firsts)]
+    cuts = find_cuts(text)
+    tokens = split_text(text, cuts)
+    sizes = np.fromiter(map(len, lines), np.int64, len(lines))
+    starts = offsets_of(sizes + len(_BETWEEN_LINES))[:-1]
+    firsts = [*cuts.nonzero()[0].searchsorted(starts).tolist(), len(tokens) + 1]
+    return [tokens[first : after - 1] for first, after in pairwise(firsts)]  # Less the line break.
 
 
 def split_encoded(text: Encoded, cuts: Flags) -> list[list[tuple[str, ...]]]:
@@ -52,6 +61,7 @@ def mark_cuts(points: Codes, cuts: Flags, mark: int, marked: Codes) -> int:
     """Write a mark after every point and keep it only at a cut, which needs no branch."""
     at = 0
     for i in range(len(points)):
-        marked[at], marked[at + 1] = points[i], mark
+        marked[at] = points[i]
+        marked[at + 1] = mark
         at += 1 + cuts[i]
     return at

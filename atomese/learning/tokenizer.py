@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any, ClassVar, Self
 
@@ -19,6 +19,10 @@ from atomese.display.cut_text import CutText
 from atomese.display.html import Shown
 from atomese.errors import AtomeseValueError
 from atomese.interchange import snapshots
+from atomese.learning.sentences.periods import Periods
+from atomese.learning.sentences.terminals import cut_at, sentence_ends
+from atomese.learning.sentences.usage import usage_in
+from atomese.learning.spelled_words import SpelledWords, word_names
 from atomese.learning.token_lists import split_encoded, split_lines, split_text
 from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
@@ -88,10 +92,16 @@ class Tokenizer(SpaceOwner, Shown, ABC):
     def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
         """Make the tokenizer that was saved. The settings come from a file, so check them."""
 
-    def _composes(self) -> bool:
-        """Tell whether the counts are of composed text, as those that ignore case are."""
+    @property
+    @reading
+    def lowercase(self) -> bool:
+        """Whether letter case is ignored. Tokens keep the text's own case either way."""
         observed = settings_of(self._store, self.level)
         return observed is not None and observed.lowercase
+
+    def _composes(self) -> bool:
+        """Tell whether the counts are of composed text, as those that ignore case are."""
+        return self.lowercase
 
     @reading
     def _token_ends(self, text: Encoded) -> Flags:
@@ -161,12 +171,72 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         >>> learn(["The cat sat.", "A dog ran."]).words("The dog  sat.\\n")
         ['The', 'dog', 'sat', '.']
         """
-        return self._without_separators(self.tokenize(text))
-
-    def _without_separators(self, tokens: list[Any]) -> list[Any]:
+        tokens = self.tokenize(text)
         if self.level is Token:
-            return list(filter(None, map(str.strip, tokens)))
-        return [token for token in tokens if not all(str(each).isspace() for each in token)]
+            return list(filter(None, map(self._word_finder(), tokens)))
+        return [token for token in tokens if not _is_blank(token)]
+
+    def _word_finder(self) -> Callable[[str], str]:
+        """Return a function that strips a token of white space, and gives "" for a separator."""
+        return str.strip
+
+    def _spelled_words(self, text: str) -> list[tuple[str, str, int]]:
+        """Cut a text as `add_text` cuts a sentence: into each word's spelling, name and offset."""
+        return self._spelled_word_lists([text])[0]
+
+    @reading
+    def _spelled_word_lists(self, texts: list[str]) -> list[list[tuple[str, str, int]]]:
+        """Give `_spelled_words` of each of many texts, quicker than one at a time."""
+        words = self._spelled(texts)
+        return words.rows(self._word_names(words.spellings))
+
+    def _spelled(self, texts: list[str]) -> SpelledWords:
+        if self.level is not Token:
+            raise AtomeseValueError(f"this tokenizer cuts sequences of {self.level}s, not text")
+        return SpelledWords.of(self.tokenize_batch(texts), self._word_finder())
+
+    @reading
+    def _word_names(self, spellings: list[str]) -> list[str]:
+        if not self._composes():
+            return spellings
+        return word_names(self._store, spellings, self.lowercase)
+
+    @fill_docstring(TOKENIZER_DOCS)
+    def sentences(self, text: str | Sequence[str] | Stream) -> list[Any]:
+        """Cut running text into sentences, which join back to it.
+
+        A blank line always ends a sentence, and a line break that only wraps one does not. A
+        tokenizer from `learn` knows the abbreviations of its corpus. Any other has to judge them
+        from this text alone.
+
+        Parameters
+        ----------
+        %(text)s
+
+        Returns
+        -------
+        list of str or list of tuple
+            The sentences, each with the white space that follows it.
+
+        Examples
+        --------
+        >>> learn(["It rains. We stay in."]).sentences("Pi is 3.14 or so. Is it? Yes.")
+        ['Pi is 3.14 or so. ', 'Is it? ', 'Yes.']
+        """
+        (line,) = Source.of_one(text, self.level).lines()
+        (sentences,) = self._sentence_lists([line])
+        return list(map(self._as_given, sentences))
+
+    def _sentence_lists(self, lines: list[Any]) -> list[list[Any]]:
+        """Cut each text into its sentences. At a level other than Token, a line is one."""
+        if self.level is not Token:
+            return [[tuple(line)] if len(line) else [] for line in lines]
+        periods = Periods(usage_in(lines), set())
+        return [cut_at(text, sentence_ends(text, periods)) for text in lines]
+
+    def _as_given(self, names: Any) -> Any:
+        """Give a run of symbols back in the form in which users give it."""
+        return names if self.level is Token else run_named(names, self.level)
 
     def tokenize_batch(self, lines: Iterable[Any]) -> list[list[Any]]:
         """Cut many texts, quicker than one at a time.
@@ -181,7 +251,8 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         list of list
             The tokens of each text, as `tokenize` gives them.
         """
-        source, found = Source.of_each(lines, self.level), []
+        source = Source.of_each(lines, self.level)
+        found = []
         for batch in in_batches(source.lines(), _BATCH_SYMBOLS):
             with collector_paused():
                 if self.level is Token:
@@ -228,7 +299,7 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         lines = self._named_tokens(text)
         if not is_numeric(self.level):
             return lines
-        given = cache(partial(run_named, level=self.level))
+        given = cache(self._as_given)
         return [list(map(given, tokens)) for tokens in lines]
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
@@ -241,8 +312,11 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         overwrite : bool, default False
             Whether to replace a file that is not a snapshot.
         """
-        record = {"kind": self._kind, **self._settings()}
-        snapshots.save(self.space, path, {METADATA_KEY: record}, overwrite=overwrite)
+        snapshots.save(self.space, path, {METADATA_KEY: self._record()}, overwrite=overwrite)
+
+    def _record(self) -> dict[str, Any]:
+        """Return the entry in a space's metadata from which `saved_tokenizer` makes this again."""
+        return {"kind": self._kind, **self._settings()}
 
     @staticmethod
     @fill_docstring(TOKENIZER_DOCS)
@@ -264,7 +338,8 @@ class Tokenizer(SpaceOwner, Shown, ABC):
             If the snapshot records no tokenizer, or its program uses an unregistered primitive.
         """
         space = AtomSpace.load(path)
-        if (tokenizer := saved_tokenizer(space, path)) is None:
+        tokenizer = saved_tokenizer(space, path)
+        if tokenizer is None:
             raise AtomeseValueError(
                 f"{path} holds no tokenizer, only {space.summary()}; open it with AtomSpace.load, "
                 "or make a model with `atomese learn`"
@@ -273,7 +348,8 @@ class Tokenizer(SpaceOwner, Shown, ABC):
 
     def _html(self) -> str:
         text = html.title(repr(self).strip("<>")) + html.note(f"Its space: {self.space.summary()}")
-        if not (words := self.space.atoms(Word, subtypes=False)):
+        words = self.space.atoms(Word, subtypes=False)
+        if not words:
             return text
         commonest = words[(-words.counts).argsort(kind="stable")[: html.ROWS]]
         rows = ((word.name, word.count) for word in commonest)
@@ -281,14 +357,19 @@ class Tokenizer(SpaceOwner, Shown, ABC):
 
 
 def saved_tokenizer(space: AtomSpace, name: object = "the snapshot") -> Tokenizer | None:
-    """Return the tokenizer that a loaded space was saved with, if any."""
-    if (record := space._store.metadata.get(METADATA_KEY)) is None:
+    """Return the tokenizer that a space records: by learning, storing text, or being saved."""
+    record = space._store.metadata.get(METADATA_KEY)
+    if record is None:
         return None
     try:
         settings = dict(record)
         return Tokenizer._kinds[settings.pop("kind")]._restore(space, settings)
     except (LookupError, TypeError, ValueError) as error:
         raise AtomeseValueError(f"the tokenizer in {name} cannot be restored: {error}") from error
+
+
+def _is_blank(token: Sequence[Any]) -> bool:
+    return all(str(symbol).isspace() for symbol in token)
 
 
 def token_offsets(tokens: Iterable[Sequence[str]]) -> list[tuple[int, int]]:

@@ -13,7 +13,7 @@ from atomese.corpora.opening import content_suffix, open_text
 from atomese.corpora.reading import UNSPACED
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
-from atomese.learning.words.model_atoms import word_name
+from atomese.learning.token_lists import word_name
 from atomese.support.files import PathLike, as_path, replacing
 
 HEADER = ("word", "count")

@@ -1,6 +1,5 @@
 """The learned model as atoms: Words with counts, their pairs, and the user's corrections."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -18,25 +17,23 @@ from atomese.atoms.types import (
     Token,
     Word,
 )
+from atomese.learning.token_lists import word_name as word_name
 from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.observing import count_text
 from atomese.statistics.readers.links import pair_links
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Ints, distinct
+from atomese.support.pair_table import PairTable
 from atomese.text.encoded import Encoded, compose
-from atomese.text.sequence_names import sequence_name, sequence_symbols
+from atomese.text.sequence_names import sequence_symbols
 
-FORCED, FORBIDDEN = ConceptNode("forced word"), ConceptNode("forbidden word")
-
-
-def word_name(word: Sequence[str], level: AtomType) -> str:
-    """Name a word as a sequence of its level is named, but escape even a single symbol."""
-    return "".join(word) if level is Token else sequence_name([*word, ""], level)[:-1]
+FORCED = ConceptNode("forced word")
+FORBIDDEN = ConceptNode("forbidden word")
 
 
 def words_named(names: list[str], level: AtomType) -> list[Any]:
-    """Undo `word_name`."""
+    """Undo `word_name` for each of some names."""
     return [sequence_symbols(name, level) for name in names]
 
 
@@ -51,18 +48,18 @@ def read_counts(space: AtomSpace, level: AtomType) -> WordCounts:
     """Read every Word that has a count, and the pairs between them. Call this under `reading`."""
     store = space._store
     atoms = store.ids([Word._code])
-    links, lefts, rights = pair_links(store, Word, None)
-    seen = store.counts(links) > 0
     names = store.names(atoms)
     words = Encoded.of(map(compose, names) if level is Token else words_named(names, level), level)
-    counts = WordCounts(
-        words,
-        store.counts(atoms).astype(np.float64),
-        atoms.searchsorted(lefts[seen]),
-        atoms.searchsorted(rights[seen]),
-        store.counts(links[seen]).astype(np.float64),
-    )
+    counts = WordCounts(words, store.counts(atoms).astype(np.float64), read_pairs(store, atoms))
     return counts.taken((counts.counts > 0) & (np.diff(words.bounds) > 0))
+
+
+def read_pairs(store: Store, words: Ints) -> PairTable:
+    """Read the counted pairs of neighbours, given the ids of all the Words in ascending order."""
+    links, lefts, rights = pair_links(store, Word, None)
+    counts = store.counts(links).astype(np.float64)
+    pairs = PairTable(words.searchsorted(lefts), words.searchsorted(rights), counts, len(words))
+    return pairs.taken(counts > 0)
 
 
 def add_counts(space: AtomSpace, words: Encoded, lowercase: bool) -> None:
@@ -72,15 +69,20 @@ def add_counts(space: AtomSpace, words: Encoded, lowercase: bool) -> None:
 
 def touches_model(store: Store, ids: Ints, count_changes: Ints, kinds: list[AtomType]) -> bool:
     """Tell whether changes reach a Word's count, a pair's, a correction, or an atom of `kinds`."""
-    types, counted = store.types(ids), count_changes != 0
-    if np.isin(types, [kind._code for kind in kinds]).any() or (types[counted] == Word._code).any():
+    types = store.types(ids)
+    recounted = count_changes != 0
+    if np.isin(types, [kind._code for kind in kinds]).any():
         return True
-    pairs, members = ids[counted & (types == EvaluationLink._code)], ids[types == MemberLink._code]
-    pairs, members = pairs[store.arities(pairs) == 3], members[store.arities(members) == 2]
+    if (types[recounted] == Word._code).any():
+        return True
+    pairs = ids[recounted & (types == EvaluationLink._code)]
+    pairs = pairs[store.arities(pairs) == 3]
     pairs = pairs[store.types(store.member(pairs, 1)) == Word._code]
-    return _has_member(store, pairs, 0, LinkTypeNode, {pair_label(None)}) or _has_member(
-        store, members, 1, ConceptNode, {FORCED.name, FORBIDDEN.name}
-    )
+    if _has_member(store, pairs, 0, LinkTypeNode, {pair_label(None)}):
+        return True
+    memberships = ids[types == MemberLink._code]
+    memberships = memberships[store.arities(memberships) == 2]
+    return _has_member(store, memberships, 1, ConceptNode, {FORCED.name, FORBIDDEN.name})
 
 
 def _has_member(store: Store, links: Ints, position: int, kind: AtomType, names: set[str]) -> bool:
@@ -88,11 +90,12 @@ def _has_member(store: Store, links: Ints, position: int, kind: AtomType, names:
     return not names.isdisjoint(store.names(nodes[store.types(nodes) == kind._code]))
 
 
-def read_corrections(space: AtomSpace, kind: Term, level: AtomType) -> Encoded:
-    """Return the Words that are members of FORCED or FORBIDDEN, one on each line."""
-    if (concept := space.get(kind)) is None:
-        return Encoded.of([], level)
+def read_corrections(space: AtomSpace, kind: Term, level: AtomType) -> list[Any]:
+    """Return the words that are members of a kind of correction, such as FORCED."""
+    concept = space.get(kind)
+    if concept is None:
+        return []
     store = space._store
     members = store.member(concept.incoming(MemberLink, position=1)._ids, 0)
     names = store.names(members[store.types(members) == Word._code])
-    return Encoded.of(words_named(list(filter(None, names)), level), level)
+    return words_named(list(filter(None, names)), level)

@@ -2,35 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
 
 from atomese.atoms import settings
 from atomese.atoms.access import reading, writing
-from atomese.atoms.alphabet import run_named
 from atomese.atoms.settings import Settings
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, MemberLink, Token, Word, check_level, level_of_key
 from atomese.display.printing import counted
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
+from atomese.learning.sentences.usage import usage_in
+from atomese.learning.token_lists import word_name
 from atomese.learning.tokenizer import METADATA_KEY, TOKENIZER_DOCS, Tokenizer
 from atomese.learning.words import model_atoms
 from atomese.learning.words.cutting.corrections import Words, given_words
 from atomese.learning.words.cutting.cutter import Cutter
 from atomese.learning.words.cutting.unicode_rules import SPACED, Rules
-from atomese.learning.words.examples import ExampleLink, Examples, checked_examples, store_examples
+from atomese.learning.words.examples import (
+    ExampleLink,
+    Examples,
+    checked_examples,
+    read_examples,
+    store_examples,
+)
 from atomese.learning.words.lexicon_files import HEADER, write_lexicon
 from atomese.learning.words.model_atoms import FORBIDDEN, FORCED
 from atomese.learning.words.saved_rules import read_rules
-from atomese.learning.words.sentences import count_usage, split_sentences
+from atomese.learning.words.sentences import add_usage, split_symbol_sentences, split_text_sentences
 from atomese.learning.words.training.corpus_pass import cut_words, sample_of, trained, with_spacing
 from atomese.learning.words.training.fitted import WEIGHTS
 from atomese.spaces.space import AtomSpace
-from atomese.streams.stream import Stream
 from atomese.support.arrays import Flags, Ints
 from atomese.support.checks import instance, integer, one_of
 from atomese.support.docstrings import fill_docstring
@@ -100,7 +106,8 @@ class LearnedTokenizer(Tokenizer):
     def __init__(
         self, space: AtomSpace, rules: Rules, level: AtomType = Token, units: str = "words"
     ) -> None:
-        self.space, self.level = instance("space", space, AtomSpace), check_level(level)
+        self.space = instance("space", space, AtomSpace)
+        self.level = check_level(level)
         self._rules = instance("rules", rules, Rules)
         self._units = one_of("units", units, WEIGHTS)
 
@@ -119,7 +126,7 @@ class LearnedTokenizer(Tokenizer):
         return self._store.following(key, self._build_cutter, self._kept_cutter)
 
     def _build_cutter(self) -> Cutter:
-        return Cutter.of(self.space, self._rules, self.level).taught(self.space)
+        return Cutter.of(self.space, self._rules, self.level)
 
     def _kept_cutter(self, cutter: Cutter, ids: Ints, count_changes: Ints) -> Cutter | None:
         stale = model_atoms.touches_model(self._store, ids, count_changes, [ExampleLink])
@@ -139,46 +146,23 @@ class LearnedTokenizer(Tokenizer):
     def _composes(self) -> bool:
         return True
 
-    def _without_separators(self, tokens: list[Any]) -> list[Any]:
-        words = super()._without_separators(tokens)
-        if (separator := self.separator) is None or separator.isspace():
-            return words
-        spellings = separator + separator.swapcase() * self.lowercase
-        return [word for word in words if word.strip(spellings)]
-
-    @fill_docstring(_LEARN_DOCS)
-    def sentences(self, text: str | Sequence[str] | Stream) -> list[Any]:
-        """Cut running text into sentences, which join back to it.
-
-        A blank line always ends a sentence, and a line break that only wraps one does not.
-
-        Parameters
-        ----------
-        %(text)s
-
-        Returns
-        -------
-        list of str or list of tuple
-            The sentences, each with the white space that follows it.
-
-        Examples
-        --------
-        >>> learn(["It rains. We stay in."]).sentences("Pi is 3.14 or so. Is it? Yes.")
-        ['Pi is 3.14 or so. ', 'Is it? ', 'Yes.']
-        """
-        (line,) = Source.of_one(text, self.level).lines()
-        return [self._as_given(sentence) for sentence in self._sentences(line)]
+    def _word_finder(self) -> Callable[[str], str]:
+        separator = self.separator
+        if separator is None or separator.isspace():
+            return str.strip
+        if self.lowercase:
+            separator += separator.swapcase()
+        return lambda token: token.strip() if token.strip(separator) else ""
 
     @reading
-    def _sentences(self, line: Any) -> list[Any]:
-        def named_tokens(symbols: Any) -> list[Any]:
-            return self._named_tokens(Encoded.of([symbols], self.level))[0]
-
-        tokenize = self.tokenize if self.level is Token else named_tokens
-        return split_sentences(self.space, line, self.level, tokenize, self.separator)
-
-    def _as_given(self, names: Any) -> Any:
-        return names if self.level is Token else run_named(names, self.level)
+    def _sentence_lists(self, lines: list[Any]) -> list[list[Any]]:
+        if self.level is Token:
+            return [
+                split_text_sentences(self.space, text, self.tokenize, self.separator)
+                for text in lines
+            ]
+        token_lists = self._named_tokens(Encoded.of(lines, self.level))
+        return [split_symbol_sentences(self._store, tokens, self.level) for tokens in token_lists]
 
     @fill_docstring(_LEARN_DOCS)
     def update(self, lines: TextSource = (), *, examples: Examples = (), seed: int = 0) -> None:
@@ -194,7 +178,8 @@ class LearnedTokenizer(Tokenizer):
         %(examples)s
         %(seed)s
         """
-        source, seed = Source(lines, self.level), integer("seed", seed, 0)
+        source = Source(lines, self.level)
+        seed = integer("seed", seed, 0)
         taught = checked_examples(examples, self.level)
         self._absorb(list(source.lines()), source.names, taught, seed)
 
@@ -204,23 +189,27 @@ class LearnedTokenizer(Tokenizer):
     ) -> None:
         how = Settings(2, lowercase=self.lowercase, sources=tuple(names))
         settings.record(self._store, Word, settings.combined(self._store, Word, how))
-        if self.level is Token:
+        is_text = self.level is Token
+        if is_text:
             lines = list(map(compose, lines))
+        usage = usage_in(lines if is_text else [])
         sample = sample_of(lines, seed)
         known = with_spacing(self._cutter(), sample, self._units)
-        rules, is_text = known.rules, self.level is Token
-        fold = rules.spelled if is_text else str
-        store_examples(
-            self.space, examples, fold, sample, lambda each: is_text and rules.kind(each) == SPACED
-        )
-        cutter = trained(known, sample, self._units, seed).taught(self.space)
+        rules = known.rules
+
+        def is_spaced(character: str) -> bool:
+            return is_text and rules.kind(character) == SPACED
+
+        store_examples(self.space, examples, rules.spelled if is_text else str, sample, is_spaced)
+        cutter = trained(known, sample, usage, self._units, seed)
+        cutter = replace(cutter, examples=read_examples(self._store, self.level))
         for batch in in_batches(lines, _COUNTED_AT_ONCE):
             words = cut_words(cutter, batch, self._units)
             model_atoms.add_counts(self.space, words, self.lowercase)
-        if is_text:
-            count_usage(self.space, lines)
-        record = {"kind": self._kind, **self._settings(), **asdict(rules)}
-        self._store.set_metadata(METADATA_KEY, record)  # So that `space.save` keeps the tokenizer.
+        add_usage(self._store, usage)
+        # With this record, `space.save` keeps the tokenizer too. The rules change last, because
+        # nothing would change them back if the write were undone.
+        self._store.set_metadata(METADATA_KEY, self._record() | asdict(rules))
         self._rules = rules
 
     @fill_docstring(_LEARN_DOCS)
@@ -262,7 +251,7 @@ class LearnedTokenizer(Tokenizer):
 
     def _correct(self, words: Words, kind: Term | None) -> None:
         given = map(self._rules.spelled, model_atoms.words_of(given_words(words, self.level)))
-        self._store_corrections([model_atoms.word_name(word, self.level) for word in given], kind)
+        self._store_corrections([word_name(word, self.level) for word in given], kind)
 
     @writing
     def _store_corrections(self, names: list[str], kind: Term | None) -> None:
@@ -369,7 +358,8 @@ class LearnedTokenizer(Tokenizer):
         AtomeseValueError
             If the snapshot records no tokenizer, or one of another class.
         """
-        if not isinstance(tokenizer := Tokenizer.load(path), LearnedTokenizer):
+        tokenizer = Tokenizer.load(path)
+        if not isinstance(tokenizer, LearnedTokenizer):
             raise AtomeseValueError(
                 f"{path} holds a {type(tokenizer).__name__}, which has no lexicon; "
                 "make a model with `atomese learn`"
@@ -381,7 +371,8 @@ class LearnedTokenizer(Tokenizer):
 
     @classmethod
     def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
-        level, units = level_of_key(settings.pop("level")), settings.pop("units")
+        level = level_of_key(settings.pop("level"))
+        units = settings.pop("units")
         return cls(space, read_rules(settings, space, level), level, units)
 
     def __repr__(self) -> str:
@@ -487,10 +478,17 @@ def learn_morphemes(
 
 
 def _learn(
-    source: Source, units: str, rules: Rules, examples: Examples, force: Words, forbid: Words,
+    source: Source,
+    units: str,
+    rules: Rules,
+    examples: Examples,
+    force: Words,
+    forbid: Words,
     seed: int,
-) -> LearnedTokenizer:  # fmt: skip
-    level, seed, lines = source.level, integer("seed", seed, 0), list(source.lines())
+) -> LearnedTokenizer:
+    level = source.level
+    seed = integer("seed", seed, 0)
+    lines = list(source.lines())
     first = next((each for line in lines for each in line if not str(each).isspace()), None)
     if first is None:
         raise AtomeseValueError("there is no text to learn from")

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.support.arrays import Codes, Flags, Floats, Ints, group, offsets_of, ranges
+from atomese.support.pair_table import PairTable
+from atomese.support.vocabulary import MISSING
 from atomese.text.encoded import Encoded
 
 _BASE = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio. It is odd, so it has an inverse.
@@ -15,22 +17,23 @@ class WordCounts(NamedTuple):
 
     words: Encoded
     counts: Floats
-    lefts: Ints
-    rights: Ints
-    pair_counts: Floats
+    pairs: PairTable
 
     def taken(self, which: Ints | Flags) -> "WordCounts":
         """Keep some words, by their indexes or a mask, and the pairs between them."""
-        counts, numbers = self.counts[which], np.full(len(self.counts), -1)
+        counts = self.counts[which]
+        numbers = np.full(len(self.counts), MISSING)
         numbers[which] = np.arange(len(counts))
-        lefts, rights = numbers[self.lefts], numbers[self.rights]
-        pairs = (lefts >= 0) & (rights >= 0)
         words = spans_of(self.words, self.words.bounds[:-1][which], self.words.bounds[1:][which])
-        return WordCounts(words, counts, lefts[pairs], rights[pairs], self.pair_counts[pairs])
+        return WordCounts(words, counts, self.pairs.renumbered(numbers, len(counts)))
 
-    def edge_counts(self, side: Ints) -> Floats:
-        """Count how often each word is in no pair on one side, given as `lefts` or `rights`."""
-        return np.maximum(self.counts - np.bincount(side, self.pair_counts, len(self.counts)), 0)
+    def openings(self) -> Floats:
+        """Count how often each word followed no word."""
+        return np.maximum(self.counts - self.pairs.right_sums, 0)
+
+    def closings(self) -> Floats:
+        """Count how often no word followed each word."""
+        return np.maximum(self.counts - self.pairs.left_sums, 0)
 
 
 def spans_of(text: Encoded, starts: Ints, stops: Ints) -> Encoded:
@@ -63,12 +66,10 @@ def count_words(text: Encoded, cuts: Flags, fingerprints: Fingerprints) -> WordC
     """Count the tokens of a text, and the pairs within its lines."""
     starts, stops = token_spans(cuts)
     words = group(fingerprints(starts, stops))
-    ids = words.ids.astype(np.int64)
-    pairs = group(np.where(text.line_ends()[stops[:-1] - 1], -1, ids[:-1] << 31 | ids[1:]))
+    in_line = ~text.line_ends()[stops[:-1] - 1]
+    lefts = np.where(in_line, words.ids[:-1], MISSING)
     return WordCounts(
         spans_of(text, starts[words.firsts], stops[words.firsts]),
         words.counts.astype(np.float64),
-        ids[pairs.firsts],
-        ids[pairs.firsts + 1],
-        pairs.counts.astype(np.float64),
+        PairTable.counted(lefts, words.ids[1:], len(words.counts)),
     )

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import Token, Tokenizer, learn, span_score
-from atomese.learning.words.examples import ExampleLink, classifier, lookup
+from atomese.learning.words.examples import ExampleLink, classifier, runs
+from atomese.learning.words.hash_table import empty_table
 from atomese.support.arrays import ints
 
 NOUNS = ["cat", "dog", "bird", "house", "tree", "mat"]
@@ -120,11 +121,9 @@ def test_bad_examples_change_nothing(tmp_path):
 
 
 def table_of(words):
-    table, keys = lookup.empty_table(len(words)), keys_of("".join(words))
+    table, keys = empty_table(len(words), runs.COLUMNS), keys_of("".join(words))
     bounds = np.cumsum([0, *map(len, words)])
-    lookup.add_runs(
-        table, lookup.IN_EXAMPLES, keys, bounds[:-1], bounds[1:], ints([1] * len(words))
-    )
+    runs.add_runs(table, runs.IN_EXAMPLES, keys, bounds[:-1], bounds[1:], ints([1] * len(words)))
     return table
 
 
@@ -138,8 +137,8 @@ SHORT_WORDS = st.lists(st.text("ab", min_size=1, max_size=4), max_size=12)
 @given(SHORT_WORDS, st.text("ab", min_size=1, max_size=4))
 def test_the_table_counts_like_a_counter(words, word):
     table = table_of(words)
-    row = lookup.row_of(table, lookup.run_hash(keys_of(word), 0, len(word)))
-    assert table[row, lookup.IN_EXAMPLES] == Counter(words)[word]
+    row = runs.row_of(table, runs.run_hash(keys_of(word), 0, len(word)))
+    assert table[row, runs.IN_EXAMPLES] == Counter(words)[word]
 
 
 @given(SHORT_WORDS, st.text("ab", max_size=10))

@@ -23,7 +23,7 @@ def plain_cuts(decoder, piece, joined, bonus, held):
     nodes, outputs, spelling, words, pairs, _ = decoder.tables
     pair_scores = {(left, right): scores for left, right, *scores in pairs.tolist()}
     states = list(
-        accumulate(map(decoder.trie.number, piece), lambda a, b: step(nodes, a, b), initial=0)
+        accumulate(decoder.trie.numbers(piece).tolist(), lambda a, b: step(nodes, a, b), initial=0)
     )
     rows = spelling[outputs[states, lattice.LONGEST_GRAM]].tolist()
     words, paths, backed = words.tolist(), {0: [(0, EDGE, (0,))]}, {}

@@ -43,14 +43,14 @@ def test_words_and_pairs_are_counted(sentences):
     counts = counts_of(sentences)
     words = words_of(counts.words)
     assert dict(zip(words, counts.counts, strict=True)) == Counter(chain(*sentences))
-    pairs = zip(counts.lefts, counts.rights, counts.pair_counts, strict=True)
+    pairs = zip(counts.pairs.lefts, counts.pairs.rights, counts.pairs.counts, strict=True)
     assert {(words[a], words[b]): n for a, b, n in pairs} == Counter(
         (line[i], line[i + 1]) for line in sentences for i in range(len(line) - 1)
     )
 
 
 def numbers(trie, text):
-    return np.array(list(map(trie.number, text)), np.int32)
+    return trie.numbers(text)
 
 
 @given(SENTENCES)

@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import ConceptNode, ListLink, Token, Tokenizer, Word, learn
-from atomese.learning.words.sentences import find_abbreviations, splitting
-from atomese.learning.words.sentences.usage import UsageLink
+from atomese.learning.sentences.periods import find_abbreviations
+from atomese.learning.sentences.usage import usage_in
+from atomese.learning.words import sentences as splitting
+from atomese.learning.words.sentences import UsageLink
 
 NAMES = [a + b for a in "BCDFGHJK" for b in ("ell", "ord", "ain")]
 
@@ -119,8 +121,8 @@ def test_a_word_that_always_ends_a_sentence_is_no_abbreviation():
     pick = random.Random(0).choice
     lines = [f"{pick(['Bu', 'Bir'])} evde {pick(['bu', 'bir'])} kedi var." for _ in range(60)]
     assert_cut(learn(lines), "Bu evde kedi var. |Ali geldi.")
-    assert find_abbreviations(lines) == set()
-    assert find_abbreviations(novel_sentences()) == {"Mrs."}
+    assert find_abbreviations(lines, usage_in(lines)) == set()
+    assert find_abbreviations(novel_sentences(), usage_in(novel_sentences())) == {"Mrs."}
 
 
 def test_a_careless_corpus_opens_sentences_with_small_letters(novel):

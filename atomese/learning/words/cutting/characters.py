@@ -21,10 +21,10 @@ from atomese.learning.words.cutting.compiled_pass import (
     Scan,
     traits_in,
 )
-from atomese.learning.words.cutting.pair_table import Rows
 from atomese.learning.words.cutting.scanner import JOINED
 from atomese.learning.words.cutting.trie import Trie
 from atomese.learning.words.cutting.unicode_rules import LETTER, Rules
+from atomese.learning.words.hash_table import Rows
 from atomese.support.arrays import LOW_31, Codes, Ints, distinct, ints
 from atomese.text.clusters import inside_clusters, joined_to_next, may_join
 from atomese.text.encoded import Encoded, compose
@@ -51,7 +51,7 @@ class Characters:
             rows[:, KIND] = LETTER
         for column, trie in self._tries.items():
             if trie is not None:
-                rows[:, column] = list(map(trie.number, keys))
+                rows[:, column] = trie.numbers(keys)
         return rows
 
     def traits(self, points: Codes) -> int:

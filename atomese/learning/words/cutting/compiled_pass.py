@@ -11,9 +11,9 @@ import numpy as np
 from atomese.learning.token_lists import mark_cuts
 from atomese.learning.words.cutting.lattice import Tables, best_cuts
 from atomese.learning.words.cutting.listed_words import FORCED_WORD, FROM_LEXICON, keep_listed
-from atomese.learning.words.cutting.pair_table import Rows, wide
 from atomese.learning.words.cutting.scanner import CUT, JOINED, OPEN, scan_line
 from atomese.learning.words.cutting.unicode_rules import ADDRESS, BREAK, CASED, FORCED, SPACE
+from atomese.learning.words.hash_table import Rows, wide
 from atomese.learning.words.word_counts import token_spans
 from atomese.support.arrays import Bytes, Codes, Flags, Ints
 from atomese.support.kernels import inline_kernel, kernel

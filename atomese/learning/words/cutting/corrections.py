@@ -12,8 +12,8 @@ from atomese.atoms.types import AtomType
 from atomese.errors import AtomeseValueError
 from atomese.learning.words.cutting.compiled_pass import LISTED_SYMBOL, Scan
 from atomese.learning.words.cutting.listed_words import ListedWords, find_forbidden
-from atomese.learning.words.cutting.pair_table import Rows
 from atomese.learning.words.cutting.unicode_rules import BREAK, FORCED, SPACE
+from atomese.learning.words.hash_table import Rows
 from atomese.learning.words.lexicon_files import read_lexicon
 from atomese.learning.words.model_atoms import words_named
 from atomese.support.arrays import Codes, Flags

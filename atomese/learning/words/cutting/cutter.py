@@ -1,15 +1,16 @@
 """Everything that cutting a text takes, derived from the graph."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 from unicodedata import is_normalized
 
 import numpy as np
 
+from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
 from atomese.learning.token_lists import split_lines, split_marked, split_text
 from atomese.learning.words import model_atoms
@@ -33,7 +34,6 @@ from atomese.learning.words.cutting.listed_words import (
     FORCED_WORD,
     ListedWords,
 )
-from atomese.learning.words.cutting.pair_table import Rows
 from atomese.learning.words.cutting.unicode_rules import (
     APOSTROPHE,
     BREAK,
@@ -42,7 +42,8 @@ from atomese.learning.words.cutting.unicode_rules import (
     SPACED,
     Rules,
 )
-from atomese.learning.words.examples import reviser_of
+from atomese.learning.words.examples import Reviser, read_examples, reviser_of
+from atomese.learning.words.hash_table import Rows
 from atomese.learning.words.model_atoms import FORBIDDEN, FORCED, words_of
 from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
@@ -54,8 +55,6 @@ from atomese.text.sequence_names import Symbols
 from atomese.text.sources import in_batches
 
 _SHORT = 2 * THREAD_SYMBOLS  # Threads do not pay for less.
-
-Reviser: TypeAlias = Callable[[Codes, Flags, Flags], None]
 
 
 @dataclass(repr=False, eq=False)
@@ -72,22 +71,24 @@ class Cutter:
     forced: list[Symbols]
     forbidden: list[Symbols]
     found: Mapping[Symbols, int] = field(default_factory=dict)  # The roles of uncounted words.
-    reviser: Reviser | None = field(default=None, init=False)
+    examples: list[list[Any]] = field(default_factory=list)
 
     @classmethod
     def of(cls, space: AtomSpace, rules: Rules, level: AtomType) -> Self:
-        forced, forbidden = (
-            set(map(rules.spelled, words_of(model_atoms.read_corrections(space, kind, level))))
-            for kind in (FORCED, FORBIDDEN)
-        )
+        def corrected(kind: Term) -> set[Symbols]:
+            return set(map(rules.spelled, model_atoms.read_corrections(space, kind, level)))
+
+        forced = corrected(FORCED)
+        forbidden = corrected(FORBIDDEN) - forced
         counts = model_atoms.read_counts(space, level)
         counts = counts._replace(words=rules.folded(counts.words))
-        return cls(rules, level, counts, sorted(forced), sorted(forbidden - forced))
+        examples = read_examples(space._store, level)
+        return cls(rules, level, counts, sorted(forced), sorted(forbidden), examples=examples)
 
-    def taught(self, space: AtomSpace) -> Self:
-        """Follow the convention of the space's examples, if it has any."""
-        self.reviser = reviser_of(space, self.level, self.first_cuts, self.counts)
-        return self
+    @cached_property
+    def reviser(self) -> Reviser | None:
+        """What changes the cuts to follow the examples. None if they show nothing to change."""
+        return reviser_of(self.examples, self.level, self.first_cuts, self.counts)
 
     @cached_property
     def _allowed(self) -> WordCounts:

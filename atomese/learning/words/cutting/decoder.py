@@ -22,9 +22,9 @@ from atomese.learning.words.cutting.lattice import (
     fixed_point,
     link_suffixes,
 )
-from atomese.learning.words.cutting.pair_table import Rows, hash_table
 from atomese.learning.words.cutting.trie import SYMBOL, Trie
 from atomese.learning.words.cutting.unknown_words import spelling_scores
+from atomese.learning.words.hash_table import Rows, hash_table
 from atomese.learning.words.word_counts import WordCounts
 from atomese.statistics.counting.workers import available_cores
 from atomese.support.arrays import Codes, Flags, Floats, Ints, distinct
@@ -63,7 +63,7 @@ class Decoder:
 
     def recut(self, pieces: Encoded, joined: Flags, bonus: Codes, held: Codes) -> Flags:
         """Cut the pieces that are being learned from. `best_cuts` explains the other arrays."""
-        numbers = np.array(list(map(self.trie.number, pieces.alphabet)), np.int32)
+        numbers = self.trie.numbers(pieces.alphabet)
         symbols, cuts = numbers[pieces.codes], np.zeros(len(pieces), np.bool_)
 
         def cut(start: int, stop: int) -> None:
@@ -87,13 +87,12 @@ def in_threads(work: Callable[[int, int], None], bounds: Ints) -> None:
 def _bigram_tables(counts: WordCounts, shapes: Floats) -> tuple[Rows, Rows, float]:
     """Return the rows of the words, the hash table of the pairs, and the score of being unknown."""
     size = len(counts.counts) + NEW + 1
-    opening, closing = (
-        np.pad(counts.edge_counts(side), (NEW + 1, 0)) for side in (counts.rights, counts.lefts)
-    )
+    opening = np.pad(counts.openings(), (NEW + 1, 0))
+    closing = np.pad(counts.closings(), (NEW + 1, 0))
     openers = opening.nonzero()[0]
-    lefts = np.concatenate([counts.lefts + NEW + 1, np.full(len(openers), EDGE)])
-    rights = np.concatenate([counts.rights + NEW + 1, openers])
-    seen = np.concatenate([counts.pair_counts, opening[openers]])
+    lefts = np.concatenate([counts.pairs.lefts + NEW + 1, np.full(len(openers), EDGE)])
+    rights = np.concatenate([counts.pairs.rights + NEW + 1, openers])
+    seen = np.concatenate([counts.pairs.counts, opening[openers]])
     shapes = np.pad(shapes, (NEW + 1, 0))
     follows = np.bincount(lefts, seen, size) + closing + 1
     listed = seen > np.partition(np.pad(seen, (_MOST_PAIRS, 0)), -_MOST_PAIRS)[-_MOST_PAIRS]
@@ -135,7 +134,7 @@ def _shape_scores(counts: WordCounts, trie: Trie, weight: float) -> tuple[Floats
     places = np.full(len(words), middle)
     places[words.bounds[:-1]] = first
     places[words.bounds[1:] - 1] = np.where(lengths == 1, alone, last)
-    size, codes = len(words.alphabet) + 1, trie.ranks[words.codes]
+    size, codes = len(words.alphabet) + 1, trie.numbers(words.alphabet)[words.codes]
     seen = np.bincount(codes * 4 + places, np.repeat(counts.counts, lengths), size * 4)
     overall = seen.reshape(size, 4).sum(axis=1, keepdims=True) + 0.1
     overall /= overall.sum()

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.learning.words.cutting.pair_table import (
+from atomese.learning.words.cutting.trie import FALLBACK, SYMBOL, child_of, step
+from atomese.learning.words.hash_table import (
     KEY,
     SECOND_VALUE,
     SUBKEY,
@@ -18,7 +19,6 @@ from atomese.learning.words.cutting.pair_table import (
     unsigned,
     wide,
 )
-from atomese.learning.words.cutting.trie import FALLBACK, SYMBOL, child_of, step
 from atomese.support.arrays import Codes, Flags, Ints
 from atomese.support.kernels import inline_kernel, kernel
 

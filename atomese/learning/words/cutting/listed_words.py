@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from atomese.atoms.types import AtomType
-from atomese.learning.words.cutting.pair_table import Rows, wide
 from atomese.learning.words.cutting.scanner import BOUND, CUT, JOINED
 from atomese.learning.words.cutting.trie import Trie, child_of
 from atomese.learning.words.cutting.unicode_rules import FORCED, KEPT, LINK
+from atomese.learning.words.hash_table import Rows, wide
 from atomese.support.arrays import Bytes, Codes, Flags
 from atomese.support.kernels import inline_kernel, kernel
 from atomese.text.encoded import Encoded

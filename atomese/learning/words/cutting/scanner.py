@@ -12,7 +12,6 @@ from atomese.learning.words.cutting.addresses import (
     name_stop,
     reference_stop,
 )
-from atomese.learning.words.cutting.pair_table import wide
 from atomese.learning.words.cutting.unicode_rules import (
     ADDRESS,
     APOSTROPHE,
@@ -30,6 +29,7 @@ from atomese.learning.words.cutting.unicode_rules import (
     SPACE,
     SPACED,
 )
+from atomese.learning.words.hash_table import wide
 from atomese.support.arrays import Bytes, Codes
 from atomese.support.kernels import inline_kernel
 

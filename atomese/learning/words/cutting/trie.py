@@ -4,9 +4,11 @@ Cache misses take most of the time, so the trie is compact: its nodes are number
 with the children of each node together and in order.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from atomese.learning.words.cutting.pair_table import (
+from atomese.learning.words.hash_table import (
     KEY,
     SUBKEY,
     VALUE,
@@ -18,6 +20,7 @@ from atomese.learning.words.cutting.pair_table import (
 )
 from atomese.support.arrays import Codes, Ints, group, ints, offsets_of
 from atomese.support.kernels import inline_kernel, kernel
+from atomese.support.vocabulary import Vocabulary
 from atomese.text.encoded import Encoded
 
 COMMON = 31  # How many symbols have a bit in a node's mask.
@@ -32,34 +35,39 @@ class Trie:
 
     Node 0 is the root, and shorter strings come first, so the n-grams are the first `gram_count`.
     `grams[n - 1]` holds the node of the n-gram at each position of `words`, or 0, and `ends` holds
-    each word's node. Symbols are numbered by `ranks`, commonest first, and s is the node s + 1.
+    each word's node. `symbols` are numbered commonest first, and the symbol s is the node s + 1.
     """
 
     def __init__(self, words: Encoded, order: int = 1) -> None:
         size = len(words.alphabet)
         by_count = np.argsort(-np.bincount(words.codes, minlength=size), kind="stable")
-        self.ranks = by_count.argsort().astype(np.int32)
-        self._numbers: dict[str, int] = dict(zip(words.alphabet, self.ranks.tolist(), strict=True))
-        symbols = self.ranks[words.codes]
+        self.symbols, ranks = Vocabulary(words.alphabet).taken(by_count)
+        symbols = ranks.astype(np.int32)[words.codes]
         origins, grams = _ngrams(symbols, words.bounds, size, order)
-        self.gram_count, room = len(origins), int((np.diff(words.bounds) - order).clip(0).sum())
+        self.gram_count = len(origins)
+        room = int((np.diff(words.bounds) - order).clip(0).sum())  # For the words' longer prefixes.
         parents, lasts, _ = origins[1:].T
         edges = hash_table(len(origins) + room, parents, lasts, np.arange(1, len(origins)))
         origins = np.pad(origins, ((0, room), (0, 0)))
         ends = np.empty(len(words.bounds) - 1, np.int32)
         used = _insert_words(edges, origins, self.gram_count, symbols, words.bounds, ends)
         numbers = self._compact(origins[:used])
-        self.grams, self.ends = [numbers[layer] for layer in grams], numbers[ends]
+        self.grams = [numbers[layer] for layer in grams]
+        self.ends = numbers[ends]
 
     def _compact(self, origins: Rows) -> Codes:
         """Lay the nodes out level by level, and return the new number of each."""
-        size, (parents, symbols, depths) = len(origins), origins.T
+        size = len(origins)
+        parents, symbols, depths = origins.T
         children = np.argsort(ints(parents[1:]) << 31 | symbols[1:]) + 1
-        broods, order = np.bincount(parents[1:], minlength=size), np.zeros(size, np.int64)
+        broods = np.bincount(parents[1:], minlength=size)
+        order = np.zeros(size, np.int64)
         _breadth_first(children, offsets_of(broods), order)
         numbers = np.empty(size, np.int32)
         numbers[order] = np.arange(size)
-        self.parents, self.depths, symbols = numbers[parents[order]], depths[order], symbols[order]
+        self.parents = numbers[parents[order]]
+        self.depths = depths[order]
+        symbols = symbols[order]
         bits = np.where(symbols < COMMON, 1 << np.minimum(symbols, COMMON - 1), 0)
         self.nodes = np.zeros((size + 1, 4), np.int32)
         self.nodes[:, CHILDREN] = offsets_of(broods[order]) + 1
@@ -67,9 +75,9 @@ class Trie:
         self.nodes[:-1, MASK] = np.bincount(self.parents[1:], bits[1:], size)
         return numbers
 
-    def number(self, symbol: str) -> int:
-        """Return a symbol's number. All that the trie lacks share one."""
-        return self._numbers.get(symbol, len(self._numbers))
+    def numbers(self, symbols: Iterable[str]) -> Codes:
+        """Return each symbol's number. All that the trie lacks share the next one."""
+        return self.symbols.numbers(symbols, unknown=len(self.symbols)).astype(np.int32)
 
 
 def _ngrams(symbols: Codes, bounds: Ints, size: int, order: int) -> tuple[Rows, list[Codes]]:

@@ -7,7 +7,7 @@ depend on the cuts that were already made.
 
 import numpy as np
 
-from atomese.learning.words.examples.lookup import (
+from atomese.learning.words.examples.runs import (
     AS_PREFIX,
     AS_SUFFIX,
     IN_CORPUS,
@@ -18,15 +18,17 @@ from atomese.learning.words.examples.lookup import (
     row_of,
     run_hash,
 )
+from atomese.learning.words.hash_table import Rows
 from atomese.support.arrays import Codes, Flags, Floats, Ints
 from atomese.support.kernels import kernel
 
 # The views of four pieces. LEFT and RIGHT reach from the gap to the nearest first cuts, BOTH is the
 # two together, and WORD reaches back to the last revised cut. Each has five views in a row.
-LEFT, RIGHT, BOTH, WORD = 0, 5, 10, 15
-_LENGTH, _FREQUENCY, _TAUGHT, _AFFIX = 1, 2, 3, 4
+LEFT, RIGHT, BOTH, WORD = range(0, 20, 5)
+_LENGTH, _FREQUENCY, _TAUGHT, _AFFIX = range(1, 5)  # How far each lies after the piece's hash.
 # The views of the four symbols around the gap, which lies after SYMBOL + 1, and of their kinds.
-SYMBOL, SORT = 20, 24
+SYMBOL = 20
+SORT = 24
 # Whether the first guess cuts here, and the lengths of the longest words of the examples that end
 # here, start here and run across. NOTHING is always 0.
 CUT, ENDING, STARTING, CROSSING, NOTHING = range(28, 33)
@@ -77,7 +79,10 @@ TEMPLATES = np.array([(*views, *[NOTHING] * (4 - len(views))) for views in _TEMP
 SORT_OF_GAP = _TEMPLATES.index((CUT, SORT + 1, SORT + 2))
 
 # Chosen by the mean F1 on six unspaced corpora, each with 3,000 words of examples.
-FIRST_GUESS, _RATE, _DAMPING, _DECAY = 2.0, 0.12, 0.5, 0.005
+FIRST_GUESS = 2.0  # The log-odds that the first guess is right, before any example.
+_RATE = 0.12
+_DAMPING = 0.5
+_DECAY = 0.005
 
 
 @kernel
@@ -85,12 +90,14 @@ def _magnitude(count: int) -> int:
     """Return 0 for 0, and otherwise one more for each power of three."""
     size = 0
     while count > 0:
-        size, count = size + 1, count // 3
+        size += 1
+        count //= 3
     return size
 
 
 @kernel
-def _view_piece(table: Ints, keys: Codes, start: int, stop: int, views: Ints, piece: int) -> None:
+def _view_piece(table: Rows, keys: Codes, start: int, stop: int, views: Ints, piece: int) -> None:
+    """Write the five views of one piece."""
     views[piece] = run_hash(keys, start, stop)
     row = row_of(table, views[piece])
     views[piece + _LENGTH] = min(stop - start, 7)
@@ -100,7 +107,7 @@ def _view_piece(table: Ints, keys: Codes, start: int, stop: int, views: Ints, pi
 
 
 @kernel
-def match_examples(table: Ints, keys: Codes, matches: Codes) -> None:
+def match_examples(table: Rows, keys: Codes, matches: Codes) -> None:
     """Fill a row of zeros for each gap with its views ENDING, STARTING and CROSSING."""
     for start in range(len(keys)):
         for stop in range(start + 1, min(start + _LONGEST_MATCH, len(keys)) + 1):
@@ -115,6 +122,7 @@ def match_examples(table: Ints, keys: Codes, matches: Codes) -> None:
 
 @kernel
 def _piece_start(cuts: Flags, gap: int) -> int:
+    """Walk back from a gap to the last cut, but no further than a run is hashed."""
     start = gap
     while start > 0 and not cuts[start - 1] and gap - start < LONGEST_RUN:
         start -= 1
@@ -123,10 +131,11 @@ def _piece_start(cuts: Flags, gap: int) -> int:
 
 @kernel
 def _view(
-    table: Ints, keys: Codes, first: Flags, cuts: Flags, matches: Codes, gap: int, views: Ints
+    table: Rows, keys: Codes, first: Flags, cuts: Flags, matches: Codes, gap: int, views: Ints
 ) -> None:
     """Describe the gap after a position that is not the last. Only `cuts[:gap]` is read."""
-    start, stop = _piece_start(first, gap), gap + 2
+    start = _piece_start(first, gap)
+    stop = gap + 2
     while stop < len(keys) and not first[stop - 1] and stop - gap <= LONGEST_RUN:
         stop += 1
     _view_piece(table, keys, start, gap + 1, views, LEFT)
@@ -137,12 +146,14 @@ def _view(
         at = gap - 1 + i
         views[SYMBOL + i] = run_hash(keys, at, at + 1) if 0 <= at < len(keys) else 0
         views[SORT + i] = table[row_of(table, views[SYMBOL + i]), KIND]
-    views[CUT], views[NOTHING] = first[gap], 0
+    views[CUT] = first[gap]
+    views[NOTHING] = 0
     views[ENDING : CROSSING + 1] = matches[gap]
 
 
 @kernel
 def _feature(views: Ints, template: int, size: int) -> int:
+    """Hash a template's views to the index of a weight. `size` is a power of two."""
     state = template
     for view in TEMPLATES[template]:
         state = mixed(state >> 1, views[view])
@@ -151,10 +162,11 @@ def _feature(views: Ints, template: int, size: int) -> int:
 
 @kernel
 def describe(
-    table: Ints, keys: Codes, first: Flags, cuts: Flags, gaps: Ints, size: int, features: Codes
+    table: Rows, keys: Codes, first: Flags, cuts: Flags, gaps: Ints, size: int, features: Codes
 ) -> None:
     """Write the features of some gaps of one stretch, as indexes into `size` weights."""
-    views, matches = np.zeros(VIEWS, np.int64), np.zeros((len(keys), 3), np.int32)
+    views = np.zeros(VIEWS, np.int64)
+    matches = np.zeros((len(keys), 3), np.int32)
     match_examples(table, keys, matches)
     for row, gap in enumerate(gaps):
         _view(table, keys, first, cuts, matches, gap, views)
@@ -180,14 +192,16 @@ def train(features: Codes, first: Flags, wanted: Flags, order: Ints, weights: Fl
 
 @kernel
 def revise(
-    table: Ints, weights: Floats, disputed: Flags, keys: Codes, cuts: Flags, free: Flags
+    table: Rows, weights: Floats, disputed: Flags, keys: Codes, cuts: Flags, free: Flags
 ) -> None:
     """Judge the `free` gaps again, in place, if their SORT_OF_GAP is `disputed`.
 
     No view reaches past a cut that is not free, so a line is cut alike alone and in a batch.
     """
-    first, start = cuts.copy(), 0
-    views, matches = np.zeros(VIEWS, np.int64), np.zeros((len(keys), 3), np.int32)
+    first = cuts.copy()
+    views = np.zeros(VIEWS, np.int64)
+    matches = np.zeros((len(keys), 3), np.int32)
+    start = 0
     for stop in range(1, len(keys) + 1):
         if stop < len(keys) and (free[stop - 1] or not first[stop - 1]):
             continue

@@ -10,29 +10,29 @@ from zlib import crc32
 import numpy as np
 
 from atomese.atoms.types import AtomType, Token
-from atomese.learning.words.examples import classifier, lookup
-from atomese.learning.words.examples.example_atoms import read_examples
+from atomese.learning.words.examples import classifier, runs
+from atomese.learning.words.hash_table import Rows, empty_table
 from atomese.learning.words.model_atoms import words_of
 from atomese.learning.words.word_counts import WordCounts, token_spans
-from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Codes, Flags, Ints, ints, offsets_of
+from atomese.support.arrays import LOW_31, Codes, Flags, ints, offsets_of
 
 FirstCuts: TypeAlias = Callable[[list[Any]], tuple[Codes, Flags, Flags]]
 Reviser: TypeAlias = Callable[[Codes, Flags, Flags], None]
 
 _PASSES = 8
-_WEIGHTS_PER_GAP, _MOST_WEIGHTS = 64, 1 << 23
+_WEIGHTS_PER_GAP = 64
+_MOST_WEIGHTS = 1 << 23
 
 
 def reviser_of(
-    space: AtomSpace, level: AtomType, first_cuts: FirstCuts, counts: WordCounts
+    examples: list[list[Any]], level: AtomType, first_cuts: FirstCuts, counts: WordCounts
 ) -> Reviser | None:
-    """Learn where the space's examples differ from `first_cuts`. Call this under `reading`.
+    """Learn where some examples, each a list of words, differ from `first_cuts`.
 
     `first_cuts` gives a key for each symbol of some lines, the cuts after them, and which of those
     are free to change. The result takes three such arrays, and changes the cuts in place.
     """
-    if not (examples := read_examples(space._store, level)):
+    if not examples:
         return None
     join = "".join if level is Token else lambda words: list(chain(*words))
     keys, first, free = first_cuts([join(words) for words in examples])
@@ -45,36 +45,38 @@ def reviser_of(
     table = _lexicon(counts, first_cuts(words_of(counts.words))[0], keys, level)
     size = min(1 << (_WEIGHTS_PER_GAP * len(keys)).bit_length(), _MOST_WEIGHTS)
     features = _features(table, keys, first, wanted, free, size)
-    first, wanted = first[free], wanted[free]
-    weights, disputed = np.zeros(size), np.zeros(size, np.bool_)
+    first = first[free]
+    wanted = wanted[free]
+    weights = np.zeros(size)
     rng = np.random.default_rng(0)
     order = np.concatenate([rng.permutation(len(features)) for _ in range(_PASSES)])
     classifier.train(features, first, wanted, order, weights)
     # Only the sorts of gap that an example corrects are open to change, so that examples in one
     # script leave the others alone.
+    disputed = np.zeros(size, np.bool_)
     disputed[features[first != wanted, classifier.SORT_OF_GAP]] = True
     return partial(classifier.revise, table, weights, disputed)
 
 
-def _lexicon(counts: WordCounts, word_keys: Codes, example_keys: Codes, level: AtomType) -> Ints:
+def _lexicon(counts: WordCounts, word_keys: Codes, example_keys: Codes, level: AtomType) -> Rows:
     """Tabulate the corpus's words, their affixes and symbols. Leave room for the examples."""
-    starts, stops = counts.words.bounds[:-1], counts.words.bounds[1:]
-    affixes = np.minimum(stops - starts - 1, lookup.LONGEST_AFFIX)
+    starts = ints(counts.words.bounds[:-1])
+    stops = ints(counts.words.bounds[1:])
+    affixes = np.minimum(stops - starts - 1, runs.LONGEST_AFFIX)
     symbols = np.union1d(word_keys, example_keys).astype(np.int32)
-    table = lookup.empty_table(
-        len(starts) + 2 * int(affixes.sum()) + len(symbols) + len(example_keys)
-    )
-    lookup.add_runs(
-        table, lookup.IN_CORPUS, word_keys, ints(starts), ints(stops), ints(counts.counts)
-    )
-    for length in range(1, lookup.LONGEST_AFFIX + 1):
-        heads, tails = ints(starts[affixes >= length]), ints(stops[affixes >= length])
+    room = len(starts) + 2 * int(affixes.sum()) + len(symbols) + len(example_keys)
+    table = empty_table(room, runs.COLUMNS)
+    runs.add_runs(table, runs.IN_CORPUS, word_keys, starts, stops, ints(counts.counts))
+    for length in range(1, runs.LONGEST_AFFIX + 1):
+        heads = starts[affixes >= length]
+        tails = stops[affixes >= length]
         once = np.ones(len(heads), np.int64)
-        lookup.add_runs(table, lookup.AS_PREFIX, word_keys, heads, heads + length, once)
-        lookup.add_runs(table, lookup.AS_SUFFIX, word_keys, tails - length, tails, once)
+        runs.add_runs(table, runs.AS_PREFIX, word_keys, heads, heads + length, once)
+        runs.add_runs(table, runs.AS_SUFFIX, word_keys, tails - length, tails, once)
     if level is Token:
-        places, kinds = np.arange(len(symbols)), ints([_kind(chr(key)) for key in symbols.tolist()])
-        lookup.add_runs(table, lookup.KIND, symbols, places, places + 1, kinds)
+        places = np.arange(len(symbols))
+        kinds = ints([_kind(chr(key)) for key in symbols.tolist()])
+        runs.add_runs(table, runs.KIND, symbols, places, places + 1, kinds)
     return table
 
 
@@ -82,11 +84,11 @@ def _kind(character: str) -> int:
     """Number a character's script or Unicode category, and whether it is a numeral."""
     category = unicodedata.category(character)[0]
     script = unicodedata.name(character, "").partition(" ")[0] if category in "LM" else category
-    return crc32(f"{script} {character.isnumeric()}".encode())
+    return crc32(f"{script} {character.isnumeric()}".encode()) & LOW_31
 
 
 def _features(
-    table: Ints, keys: Codes, first: Flags, wanted: Flags, free: Flags, size: int
+    table: Rows, keys: Codes, first: Flags, wanted: Flags, free: Flags, size: int
 ) -> Codes:
     """Add the examples' words to the table, and describe each free gap.
 
@@ -95,15 +97,15 @@ def _features(
 
     def count_words(part: slice, by: int) -> None:
         starts, stops = token_spans(wanted[part])
-        lookup.add_runs(
-            table, lookup.IN_EXAMPLES, keys[part], starts, stops, np.full(len(stops), by)
-        )
+        runs.add_runs(table, runs.IN_EXAMPLES, keys[part], starts, stops, np.full(len(stops), by))
 
     count_words(slice(None), 1)
-    features, row = np.empty((free.sum(), len(classifier.TEMPLATES)), np.int32), 0
+    features = np.empty((free.sum(), len(classifier.TEMPLATES)), np.int32)
+    row = 0
     for start, stop in pairwise([0, *token_spans(first & ~free)[1].tolist()]):
         part = slice(start, stop)
-        if len(gaps := free[part].nonzero()[0]):
+        gaps = free[part].nonzero()[0]
+        if len(gaps):
             count_words(part, -1)
             classifier.describe(
                 table, keys[part], first[part], wanted[part], gaps, size, features[row:]

@@ -13,7 +13,8 @@ from atomese.atoms.alphabet import run_of
 from atomese.atoms.types import AtomType, Link, Token, Word, library_type
 from atomese.corpora.reading import Reading
 from atomese.errors import AtomeseValueError
-from atomese.learning.words.model_atoms import word_name, words_named
+from atomese.learning.token_lists import word_name
+from atomese.learning.words.model_atoms import words_named
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import ints
 from atomese.support.checks import flat, lines_of, ordered, refuse_file_names

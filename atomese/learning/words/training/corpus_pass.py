@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.types import Token, Word
-from atomese.learning.token_lists import split_encoded, split_text
+from atomese.learning.sentences.periods import find_abbreviations
+from atomese.learning.sentences.usage import Usage
+from atomese.learning.token_lists import split_encoded, word_name
 from atomese.learning.words.cutting.compiled_pass import Scan
 from atomese.learning.words.cutting.cutter import Cutter
 from atomese.learning.words.cutting.listed_words import CLITIC, COMPOUND, UNDIVIDED
 from atomese.learning.words.cutting.unicode_rules import SPACE, SPACED, Rules
-from atomese.learning.words.model_atoms import word_name, words_of
-from atomese.learning.words.sentences import find_abbreviations
+from atomese.learning.words.model_atoms import words_of
 from atomese.learning.words.training.discovery import discover, distinct_pieces
 from atomese.learning.words.training.fitted import WEIGHTS
 from atomese.learning.words.training.spacing import decide_spacing, letters_by_script, script_places
@@ -46,7 +47,8 @@ def with_spacing(known: Cutter, sample: list[Any], units: str) -> Cutter:
     """Return a cutter whose rules have a decision on each script of a composed sample."""
     if known.level is not Token:
         return known
-    rules, counts = known.rules, known.counts
+    rules = known.rules
+    counts = known.counts
     text = rules.folded(Encoded.of(sample).unbroken()[0])
     if units == "morphemes":
         unspaced = {*rules.unspaced, *letters_by_script(text, rules)}
@@ -56,11 +58,12 @@ def with_spacing(known: Cutter, sample: list[Any], units: str) -> Cutter:
     return replace(known, rules=decide_spacing(text, rules, letters))
 
 
-def trained(known: Cutter, sample: list[Any], units: str, seed: int) -> Cutter:
+def trained(known: Cutter, sample: list[Any], usage: Usage, units: str, seed: int) -> Cutter:
     """Return a cutter that has also learned from a composed sample, whose spacing it knows."""
-    rules, level = known.rules, known.level
+    rules = known.rules
+    level = known.level
     text = rules.folded(Encoded.of(sample, level).unbroken()[0])
-    found = _marked_words(known, sample, text) if level is Token else {}
+    found = _marked_words(known, sample, text, usage) if level is Token else {}
     if level is Token and set(rules.unspaced).isdisjoint(map(rules.script, text.alphabet)):
         return replace(known, found=found)
     if units == "morphemes":
@@ -68,7 +71,8 @@ def trained(known: Cutter, sample: list[Any], units: str, seed: int) -> Cutter:
         words.update(known.frequencies)
         found |= dict.fromkeys(commonest_words(words), UNDIVIDED)
     wanted = min(max(4 * len(text), _LEAST_RECALLED), SAMPLE_SYMBOLS)
-    if recalled := _recalled(known.plain_counts, wanted, seed):
+    recalled = _recalled(known.plain_counts, wanted, seed)
+    if recalled:
         text = rules.folded(Encoded.of([*recalled, *sample], level).unbroken()[0])
     scan = known.scan(text)
     parts = [distinct_pieces(text, scan, which) for which in _pieces_by_script(text, scan, rules)]
@@ -83,8 +87,7 @@ def cut_words(cutter: Cutter, lines: list[Any], units: str) -> Encoded:
     that the model knows which of them begin and end words.
     """
     if cutter.level is Token:
-        text = "\n".join(lines)
-        words = Encoded.of([split_text(text, cutter.text_cuts(text))], Word)
+        words = Encoded.of(cutter.token_lists(lines), Word)
         gap = "\n" if units == "morphemes" else " "
         return words.renamed(lambda word: gap if cutter.rules.kind(word[0]) == SPACE else word)
     encoded = Encoded.of(lines, cutter.level).unbroken()[0]
@@ -99,7 +102,9 @@ def _count_spans(text: Encoded, starts: Ints, stops: Ints) -> Counter[Any]:
     return Counter(dict(zip(words, same.counts.tolist(), strict=True)))
 
 
-def _marked_words(known: Cutter, sample: list[str], text: Encoded) -> dict[Symbols, int]:
+def _marked_words(
+    known: Cutter, sample: list[str], text: Encoded, usage: Usage
+) -> dict[Symbols, int]:
     """Find the abbreviations and the clitics of the spaced scripts, with their roles."""
     rules = known.rules
     if not rules.punctuation or SPACED not in map(rules.kind, text.alphabet):
@@ -111,7 +116,7 @@ def _marked_words(known: Cutter, sample: list[str], text: Encoded) -> dict[Symbo
     words.update(known.frequencies)
     clitics = [word for word, role in known.lexicon_roles.items() if role == CLITIC]
     roles: dict[Symbols, int] = dict.fromkeys(find_clitics(words, map(str, clitics)), CLITIC)
-    for word in find_abbreviations(sample):
+    for word in find_abbreviations(sample, usage):
         if rules.kind(word[0]) == SPACED:
             roles[rules.keys(word)] = COMPOUND
     return roles
@@ -120,7 +125,8 @@ def _marked_words(known: Cutter, sample: list[str], text: Encoded) -> dict[Symbo
 def _pieces_by_script(text: Encoded, scan: Scan, rules: Rules) -> list[Flags]:
     """Group the pieces by the script of most of their letters. Rare scripts join the commonest."""
     starts, stops = scan.pieces()
-    rest, groups = np.ones(len(starts), np.bool_), []
+    rest = np.ones(len(starts), np.bool_)
+    groups = []
     letters = letters_by_script(text, rules) if text.level is Token else Counter()
     scripts = [script for script, _ in letters.most_common() if script in rules.unspaced]
     for script in scripts[1:]:
@@ -137,12 +143,14 @@ def _recalled(counts: WordCounts, symbols: int, seed: int) -> list[Any]:
     Each piece is a walk from an edge along the counted pairs, which uses none more often than it
     was seen. So the pieces have the old text's words, and their neighbours.
     """
-    rng, words, edge = np.random.default_rng(seed), words_of(counts.words), len(counts.counts)
-    every, edges = np.arange(edge), np.full(edge, edge)
-    lefts = np.concatenate([counts.lefts, every, edges])
-    rights = np.concatenate([counts.rights, edges, every])
-    sides = counts.edge_counts(counts.lefts), counts.edge_counts(counts.rights)
-    times = np.concatenate([counts.pair_counts, *sides])
+    rng = np.random.default_rng(seed)
+    words = words_of(counts.words)
+    edge = len(words)  # It is numbered as one more word.
+    every = np.arange(edge)
+    edges = np.full(edge, edge)
+    lefts = np.concatenate([counts.pairs.lefts, every, edges])
+    rights = np.concatenate([counts.pairs.rights, edges, every])
+    times = np.concatenate([counts.pairs.counts, counts.closings(), counts.openings()])
     times *= min(1, 2 * SAMPLE_SYMBOLS / (times.sum() + 1))
     repeats = np.int64(times + rng.random(len(times)))  # Rounded up or down at random.
     steps = rng.permutation(np.repeat(np.arange(len(times)), repeats))
@@ -151,7 +159,8 @@ def _recalled(counts: WordCounts, symbols: int, seed: int) -> list[Any]:
         ahead[left].append(right)
     pieces = []
     while ahead[edge] and symbols > 0:
-        walk, word = [], ahead[edge].pop()
+        walk = []
+        word = ahead[edge].pop()
         while word != edge and symbols > 0:
             walk.append(words[word])
             symbols -= len(words[word])

@@ -16,7 +16,7 @@ from functools import lru_cache
 from math import exp, lgamma, log, sqrt
 from typing import NamedTuple
 
-from atomese.learning.words.sentences.usage import (
+from atomese.learning.sentences.usage import (
     SEQUELS,
     Usage,
     Use,
@@ -24,20 +24,22 @@ from atomese.learning.words.sentences.usage import (
     opening_share,
     sequel,
     spelling,
-    usage_in,
 )
 
 _DOTTED = re.compile(r"(?<!\S)\S*\.")
 
 # The log-odds that a word of 1, 2, ... letters before a period is an abbreviation.
 _BY_LENGTH = (0.5, -2.7, -4.3, -5.5, -7.0, -8.0, -9.0)
-_FOR_A_CAPITAL, _FOR_ALL_CAPITALS = 1.2, -2.0
+_FOR_A_CAPITAL = 1.2
+_FOR_ALL_CAPITALS = -2.0
 _FOR_AN_ODD_ENDING = 2.0  # No word without a period ends in its last two letters, as with `Blvd`.
 _INITIAL = 4.0  # For `K.` and `e.g.`, whatever their counts.
 
 # Beta priors, as counts with and without a period. A few ordinary words nearly always end a
 # sentence, as verbs do in Turkish, so a period alone never proves an abbreviation.
-_ORDINARY, _FINAL, _ABBREVIATED = (0.5, 5.0), (2.0, 0.7), (2.0, 0.3)
+_ORDINARY = (0.5, 5.0)
+_FINAL = (2.0, 0.7)
+_ABBREVIATED = (2.0, 0.3)
 _SHARE_OF_FINAL = 0.02
 
 # The shares of the SEQUELS after a sentence, and after an abbreviation inside one.
@@ -220,12 +222,12 @@ class Periods:
         return odds + _log_chance(sequels, after_either) - _log_chance(sequels, after_end)
 
 
-def find_abbreviations(lines: Iterable[str]) -> set[str]:
+def find_abbreviations(lines: Iterable[str], usage: Usage) -> set[str]:
     """Return a text's abbreviations, each with its period, in every case that the text has."""
-    text = "\n".join(lines)
-    if "." not in text:
+    found = set(Periods(usage, set()).abbreviations())
+    if not found:
         return set()
-    found = set(Periods(usage_in(text), set()).abbreviations())
+    text = "\n".join(lines)
     written = (last_word(chunk[:-1]) for chunk in set(_DOTTED.findall(text)))
     return {word + "." for word in written if spelling(word) in found}
 

@@ -1,4 +1,8 @@
-"""A hash table whose rows are two keys and two values, for a trie's edges and for word pairs."""
+"""The hash table that kernels read: of a trie's edges, of word pairs, and of runs of symbols.
+
+A row is two keys, which are not negative, and then its values. A row that is not in use has the
+keys -1 and the values 0.
+"""
 
 from typing import Any, TypeAlias
 
@@ -16,10 +20,17 @@ wide: Any = np.int64  # One integer type for all arguments compiles each kernel 
 unsigned: Any = np.uint64  # Such an index needs no test for counting from the end.
 
 
+def empty_table(room: int, width: int) -> Rows:
+    """Make a table that is at most half full with `room` rows, so that probes stay short."""
+    table = np.zeros((4 << (room // 2).bit_length(), width), np.int32)
+    table[:, :VALUE] = -1
+    return table
+
+
 def hash_table(room: int, *columns: NDArray[Any]) -> Rows:
-    """Make a table that holds these distinct rows, and is at most half full with `room` rows."""
-    table = np.full((4 << (room // 2).bit_length(), 4), -1, np.int32)
-    rows = np.zeros((len(columns[0]), 4), np.int32)
+    """Make a table of these distinct rows, with up to two values each and with room for more."""
+    table = empty_table(room, SECOND_VALUE + 1)
+    rows = np.zeros((len(columns[0]), SECOND_VALUE + 1), np.int32)
     for at, column in enumerate(columns):
         rows[:, at] = column
     _fill(table, rows)

@@ -6,22 +6,16 @@ from collections.abc import Sequence
 from enum import StrEnum
 from itertools import compress, islice
 
-import numpy as np
 import regex
-
-from atomese.atoms.access import Store
-from atomese.atoms.types import ConceptNode, Link, Word, library_type
-from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import ints
-
-UsageLink = library_type(
-    Link, "UsageLink", "UsageLink(word, use): counts one way in which a text wrote a Word."
-)
 
 TERMINALS = r"\p{Sentence_Terminal}…"
 
-_COUNTED_CHARACTERS, _WINDOW = 1 << 23, 1 << 16
-_LIKELY_NAME, _LIKELY_OPENER = 0.4, 0.7  # Bounds on `opening_share`; an unknown word has 0.5.
+# Of a longer text, this many characters are counted, in windows that are evenly spread.
+_COUNTED_CHARACTERS = 1 << 23
+_WINDOW = 1 << 16
+# Bounds on `opening_share`, which is 0.5 for an unknown word.
+_LIKELY_NAME = 0.4
+_LIKELY_OPENER = 0.7
 _TERMINAL = regex.compile(f"[{TERMINALS}]")
 _CHUNK = regex.compile(r"(\W*+)((?:\W*+\w++)*+)(\W*+)")  # Marks, a word, and marks.
 _LAST_WORD = regex.compile(r"(?r)\w+(?:[.'’]\w+)*")
@@ -87,9 +81,16 @@ def sequel(word: str, usage: Usage) -> Use:
     return Use.THEN_OPENER if share > _LIKELY_OPENER else Use.THEN_OTHER
 
 
-def usage_in(text: str) -> Usage:
+def usage_in(lines: Sequence[str]) -> Usage:
     """Count the uses of each spelling. A line break is a space, so wrapping changes nothing."""
-    chunks, usage = text.split(), Usage(Counter)
+    usage = Usage(Counter)
+    text = "\n".join(lines)
+    if "." not in text:
+        return usage
+    if len(text) > _COUNTED_CHARACTERS:
+        step = len(text) * _WINDOW // _COUNTED_CHARACTERS
+        text = "\n".join(text[at : at + _WINDOW] for at in range(0, len(text), step))
+    chunks = text.split()
     counts = Counter(chunks)
     stopped = {chunk for chunk in counts if not chunk[-1].isalnum() and chunk[-1] != ","}
     pairs = zip(chunks, islice(chunks, 1, None), strict=False)
@@ -118,7 +119,8 @@ def usage_in(text: str) -> Usage:
     for chunk, last in periods.items():
         dotted[last] += counts[chunk]
     for (chunk, following), count in after_marks.items():
-        last, word = periods.get(chunk, ""), first_word(following)
+        last = periods.get(chunk, "")
+        word = first_word(following)
         # What follows a possible abbreviation, such as a title, may open nothing.
         doubtful = 0 < len(last) < 5 and dotted[last] > usage[last][Use.BARE]
         if word[:1].isupper() and not doubtful and _TERMINAL.search(_parts(chunk)[2]):
@@ -140,36 +142,3 @@ def _parts(chunk: str) -> Sequence[str]:
     found = _CHUNK.match(chunk)
     assert found
     return found.groups() if found[2] else ("", "", chunk)
-
-
-def count_usage(space: AtomSpace, lines: Sequence[str]) -> None:
-    """Add a text's uses to the Words that the space has. Call this under `writing`."""
-    text = "\n".join(lines)
-    if "." not in text:
-        return
-    if len(text) > _COUNTED_CHARACTERS:
-        step = len(text) * _WINDOW // _COUNTED_CHARACTERS
-        text = "\n".join(text[at : at + _WINDOW] for at in range(0, len(text), step))
-    store, usage = space._store, usage_in(text)
-    words = store.ids([Word._code])
-    atoms = dict(zip(map(spelling, store.names(words)), words.tolist(), strict=True))
-    for use in Use:
-        rows = [(atoms[w], uses[use]) for w, uses in usage.items() if uses[use] and w in atoms]
-        if rows:
-            members, counts = ints(rows).T
-            concept = np.full(len(rows), store.add_node(ConceptNode._code, use.value))
-            links = store.add_links(UsageLink._code, np.column_stack([members, concept]))
-            store.increment(links, ints(counts))
-
-
-def read_usage(store: Store) -> Usage:
-    """Read the counts back. Call this under `reading`."""
-    usage, links = Usage(Counter), store.ids([UsageLink._code])
-    links = links[store.arities(links) == 2]
-    links = links[store.types(store.member(links, 0)) == Word._code]
-    for use in Use:
-        ours = links[store.member(links, 1) == store.find_node(ConceptNode._code, use.value)]
-        names = store.names(store.member(ours, 0))
-        for name, count in zip(names, store.counts(ours).tolist(), strict=True):
-            usage[spelling(name)][use] += count
-    return usage

@@ -8,16 +8,17 @@ import regex
 
 from atomese.atoms.access import Store
 from atomese.atoms.types import Word
-from atomese.learning.words.sentences.usage import TERMINALS, spelling
-from atomese.statistics.readers.links import pair_links
-from atomese.support.arrays import Floats, Ints
+from atomese.learning.sentences.usage import TERMINALS, spelling
+from atomese.learning.words.model_atoms import read_pairs
+from atomese.support.arrays import Floats
 from atomese.text.stops import LONGEST_SENTENCE
 
 _TERMINAL = regex.compile(f"[{TERMINALS}]+")
 _LEAST_LINES = 20
 
 # What a space adds to the log-odds of a boundary, in text with a separator and in text without.
-_USUAL_SPACE, _RARE_SPACE = 0.5, 3.0
+_USUAL_SPACE = 0.5
+_RARE_SPACE = 3.0
 
 
 class LineEdges:
@@ -25,14 +26,11 @@ class LineEdges:
 
     def __init__(self, store: Store) -> None:
         words = store.ids([Word._code])
-        names, counts = store.names(words), store.counts(words).astype(np.float64)
-        links, lefts, rights = pair_links(store, Word, None)
-
-        def unpaired(side: Ints) -> Floats:
-            paired = np.bincount(words.searchsorted(side), store.counts(links), len(words))
-            return np.asarray(np.maximum(counts - paired, 0))
-
-        closed, opened = unpaired(lefts), unpaired(rights)
+        names = store.names(words)
+        counts = store.counts(words).astype(np.float64)
+        pairs = read_pairs(store, words)
+        closed = np.maximum(counts - pairs.left_sums, 0)
+        opened = np.maximum(counts - pairs.right_sums, 0)
         terminals = sum(n for name, n in zip(names, counts, strict=True) if _TERMINAL.match(name))
         self.is_unmarked = bool(
             closed.sum() >= _LEAST_LINES and counts.sum() > LONGEST_SENTENCE * terminals
@@ -46,14 +44,17 @@ class LineEdges:
             entries = zip(map(spelling, names), (odds - self._usual).tolist(), strict=True)
             return dict(compress(entries, counts > 0))
 
-        self._closing, self._opening = log_odds(closed), log_odds(opened)
+        self._closing = log_odds(closed)
+        self._opening = log_odds(opened)
 
     def starts(self, names: Sequence[str], separator: str | None) -> Iterator[int]:
         """Yield the index of each token, given by its Word's name, that opens a new sentence."""
-        previous, after_space, after_break = None, False, False
+        previous = None
+        after_space = after_break = False
         for i, name in enumerate(names):
             if name.isspace() or not name.strip(separator or " "):
-                after_space, after_break = True, after_break or name[0] in "\r\n"
+                after_space = True
+                after_break = after_break or name[0] in "\r\n"
                 continue
             if previous is not None:
                 odds = self._usual + self._closing.get(previous, 0)
@@ -62,4 +63,5 @@ class LineEdges:
                     odds += _USUAL_SPACE if separator else _RARE_SPACE
                 if after_break or (odds > 0 and name[0].isalnum()):
                     yield i
-            previous, after_space, after_break = spelling(name), False, False
+            previous = spelling(name)
+            after_space = after_break = False

@@ -1,13 +1,15 @@
 """Which terminal marks end a sentence, and what trails them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
 from atomese.corpora.reading import UNSPACED
-from atomese.learning.words.sentences.list_markers import MARKER, comes_next
-from atomese.learning.words.sentences.periods import Periods
-from atomese.learning.words.sentences.usage import TERMINALS, first_word, last_word
+from atomese.learning.sentences.line_breaks import block_ends
+from atomese.learning.sentences.list_markers import MARKER, comes_next
+from atomese.learning.sentences.periods import Periods
+from atomese.learning.sentences.usage import TERMINALS, first_word, last_word
 
 _REACH = 60  # How far from a mark a word is sought, which keeps the time linear.
 _CARELESS = 0.07  # With this share of small letters after periods, a small letter proves nothing.
@@ -40,7 +42,23 @@ _LAST_LETTER = regex.compile(r"(?r)[\p{L}\p{N}]")
 _LABEL = regex.compile(r"\W*+(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,6}|[ivx]{1,6}|[\p{Ll}\p{Lu}])")
 
 
-def terminal_ends(text: str, periods: Periods) -> Iterator[int]:
+def sentence_ends(text: str, periods: Periods) -> set[int]:
+    """Return the offsets at which the marks and the line breaks of a text end a sentence."""
+    ends = set()
+    for start, stop in pairwise([0, *block_ends(text)]):
+        block = text[start:stop]
+        ends.update(start + end for end in _terminal_ends(block, periods))
+        if periods.small_openings > _CARELESS:
+            ends.update(start + end for end in _bare_ends(block, periods))
+        ends.add(stop)
+    return ends
+
+
+def cut_at(text: str, ends: set[int]) -> list[str]:
+    return [text[start:stop] for start, stop in pairwise([0, *sorted(ends)])]
+
+
+def _terminal_ends(text: str, periods: Periods) -> Iterator[int]:
     """Yield where each sentence of a paragraph starts, but for the first."""
     last_letter = _LAST_LETTER.search(text)
     first_letter = _WORD.search(text)  # Of the current sentence.
@@ -83,10 +101,11 @@ def _opens_next_item(text: str, start: int, end: int) -> bool:
     return later is not None and comes_next(marker, later)
 
 
-def bare_ends(text: str, periods: Periods) -> Iterator[int]:
-    """In a corpus that is careless of its marks, yield the starts that only a capital shows."""
-    if periods.small_openings > _CARELESS:
-        yield from (w.start() for w in _BARE_OPENING.finditer(text) if periods.only_opens(w[0]))
+def _bare_ends(text: str, periods: Periods) -> Iterator[int]:
+    """For a corpus that is careless of its marks, yield the starts that only a capital shows."""
+    for word in _BARE_OPENING.finditer(text):
+        if periods.only_opens(word[0]):
+            yield word.start()
 
 
 def _ends_sentence(text: str, ending: regex.Match[str], periods: Periods) -> bool:

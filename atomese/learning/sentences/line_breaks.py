@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import regex
 
-from atomese.learning.words.sentences.list_markers import numbered_lines
+from atomese.learning.sentences.list_markers import numbered_lines
 
 _WIDEST_WRAP = 200  # Nobody wraps text at more columns.
 _SPARE_COLUMNS = 25  # A line that leaves this many unused was ended on purpose.
