@@ -25,8 +25,12 @@ def spelled_out(tokenizer: LearnedTokenizer, n: int) -> AtomSpace:
         words = words_of(counts.words)
         spaced = [joint * word[0].isalnum() + word for word in words]
         # With only n characters before its word, a line holds just the transitions that end there.
-        lines = Counter(dict(zip(words, counts.edge_counts(counts.rights).tolist(), strict=True)))
-        columns = counts.lefts.tolist(), counts.rights.tolist(), counts.pair_counts.tolist()
+        lines = Counter(dict(zip(words, counts.openings().tolist(), strict=True)))
+        columns = (
+            counts.pairs.lefts.tolist(),
+            counts.pairs.rights.tolist(),
+            counts.pairs.counts.tolist(),
+        )
         for left, right, times in zip(*columns, strict=True):
             lines[spaced[left][-n:] + spaced[right]] += times
         space, weights = AtomSpace(), {line: int(times) for line, times in lines.items()}

@@ -44,7 +44,7 @@ _LABEL = regex.compile(r"\W*+(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,6}|[ivx]{1,6}|[\p{
 
 def sentence_ends(text: str, periods: Periods) -> set[int]:
     """Return the offsets at which the marks and the line breaks of a text end a sentence."""
-    ends = set()
+    ends: set[int] = set()
     for start, stop in pairwise([0, *block_ends(text)]):
         block = text[start:stop]
         ends.update(start + end for end in _terminal_ends(block, periods))

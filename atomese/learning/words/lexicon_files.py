@@ -14,12 +14,12 @@ from atomese.corpora.reading import UNSPACED
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.token_lists import word_name
+from atomese.support.csv_files import from_text, write_csv
 from atomese.support.files import PathLike, as_path, replacing
 
 HEADER = ("word", "count")
 
 _DELIMITERS = {".csv": ",;\t", ".tsv": "\t"}
-_FORMULA = re.compile(r"'*[=+\-@]")  # A spreadsheet would run this, unless a quote comes first.
 _COUNT_AFTER = re.compile(
     r"(?P<word>.*?[^\s,;])(?:\s++|(?<!\d)[,;]\s*+)"
     r"(?P<count>\d+(?:\.\d+)?)(?:[\s,;]++[A-Za-z]+)?"
@@ -69,7 +69,7 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
             rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
         except csv.Error as error:
             raise AtomeseValueError(f"{file} is not a well-formed table: {error}") from None
-        rows = [[c.removeprefix("'") if _FORMULA.match(c) else c for c in row] for row in rows]
+        rows = [list(map(from_text, row)) for row in rows]
     else:
         rows = _plain_rows(lines, file)
     first = column = 0
@@ -151,11 +151,8 @@ def write_lexicon(lexicon: Table, level: AtomType, path: PathLike, overwrite: bo
     """Write the form that the path's suffix names, in UTF-8."""
     file, text = as_path(path), io.StringIO()
     if delimiters := _DELIMITERS.get(content_suffix(file)):
-        writer = csv.writer(text, delimiter=delimiters[0], lineterminator="\n")
-        writer.writerow(HEADER)
-        for word, count in lexicon:
-            name = word_name(word, level)
-            writer.writerow(("'" + name if _FORMULA.match(name) else name, count))
+        rows = ((word_name(word, level), count) for word, count in lexicon)
+        write_csv(text, HEADER, rows, delimiters[0])
     else:
         text.writelines(line + "\n" for line in lexicon_lines(lexicon, level))
     with replacing(file, "lexicon", overwrite) as opened:
