@@ -1,10 +1,14 @@
 """Doctests run in an empty folder, with the public names imported. Properties are seeded."""
 
+import os
+
 import pytest
+from both_ways import compared
 from hypothesis import HealthCheck, settings
 
 import atomese
 from atomese.learning.programs.language import PRIMITIVES
+from atomese.support.kernels import switching
 
 settings.register_profile(
     "seeded",
@@ -15,6 +19,33 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--kernels",
+        choices=[*switching.MODES, "compared"],
+        help="run every kernel one way, or run each call both ways and compare them",
+    )
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _kernels_as_asked(pytestconfig):
+    mode = pytestconfig.getoption("kernels") or switching.process.mode
+    if mode == "compared":
+        with compared():
+            yield
+    else:
+        os.environ["ATOMESE_KERNELS"] = mode  # For the programs that tests start.
+        with switching.running(mode):
+            yield
+
+
+@pytest.fixture
+def compiled():
+    """Run a test's kernels as machine code, with the fast path open from the first call."""
+    with switching.running("compiled"):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.errors import AtomeseValueError
+from atomese.storage import hashing
 from atomese.storage.codes import MAX_ATOMS, MAX_WORDS, SEED, SIZE, SURVEYED
-from atomese.storage.fast_path import FastPath, decline, entry_points_of
+from atomese.storage.fast_path import FastPath, members_if_plain, name_if_node
 from atomese.storage.packing import MAX_BYTES
 from atomese.storage.structure import Structure
 from atomese.support.arrays import Ints, grown, ints, offsets_of, ranges
@@ -28,14 +29,11 @@ class AtomTable(Structure):
     """Gives each distinct type and content an id. It does not know what is removed."""
 
     def __init__(self) -> None:
-        from atomese.storage import hashing
-
         super().__init__(
             np.zeros(64, np.uint16), np.zeros(65, np.uint32), np.zeros(1024, np.uint32)
         )
-        self.kernels = hashing
-        readers: tuple[Any, Any] = entry_points_of("single_reads") or (decline, decline)
-        self.name_if_node, self.members_if_plain = readers
+        self.name_if_node = name_if_node.shortest_way()
+        self.members_if_plain = members_if_plain.shortest_way()
         self.header = np.zeros(4, np.int64)
         self.header[SEED] = secrets.randbits(62)
         self.slots: NDArray[np.uint32] = np.zeros(128, np.uint32)
@@ -100,7 +98,7 @@ class AtomTable(Structure):
         self.open_path.shut()
         for index in self.derived.values():
             index.cut_back(size)
-        self.kernels.cut_back(*self.arrays, size)
+        hashing.cut_back(*self.arrays, size)
         used = self.offsets.item(size)
         if len(self.types) + len(self.words) > _SPARSE * (size + used) + _SMALL:
             self.open_path.release()
@@ -116,7 +114,7 @@ class AtomTable(Structure):
         header[SIZE] = 0
         for first in range(0, self.size, _BLOCK):
             last = min(first + _BLOCK, self.size)
-            self.kernels.intern_many(
+            hashing.intern_many(
                 header, self.types, self.offsets, self.words, slots,
                 self.types[first:last], self.words, ints(self.offsets[first : last + 1]),
                 True, np.empty(last - first, np.int64),
@@ -134,7 +132,7 @@ class AtomTable(Structure):
             if add:
                 self.open_path.shut()
                 self.reserve(last - first, int(bounds[last] - bounds[first]))
-            self.kernels.intern_many(
+            hashing.intern_many(
                 *self.arrays, types[first:last], words, bounds[first : last + 1], add,
                 ids[first:last],
             )  # fmt: skip
@@ -146,7 +144,7 @@ class AtomTable(Structure):
             raise AtomeseValueError("a name lies outside its text")
         words = np.empty(size, np.uint32)
         bounds = np.zeros(len(starts) + 1, np.int64)
-        self.kernels.pack_many(text, starts, stops, words, bounds)
+        hashing.pack_many(text, starts, stops, words, bounds)
         return self.intern(code, words, bounds, add)
 
     def intern_rows(self, code: int, rows: Ints, add: bool) -> Ints:
@@ -157,10 +155,10 @@ class AtomTable(Structure):
         size, words = self.header.item(SIZE), (len(payload) >> 2) + 1
         if size >= self.room or self.offsets.item(size) + words >= len(self.words):
             self.reserve(add, words)
-        atom: int = self.kernels.intern_one()(
-            self.header, self.types, self.offsets, self.words, self.slots, code, payload, add
-        )
-        return atom
+        return hashing.intern_one(
+            self.header, self.types, self.offsets, self.words, self.slots,
+            code, payload, np.empty(words, np.uint32), add,
+        )  # fmt: skip
 
     def lengths(self, ids: Ints) -> Ints:
         return ints(self.offsets[ids + 1] - self.offsets[ids])

@@ -5,16 +5,16 @@ anything is unusual; the caller then takes the lock, and the locked path raises 
 read shuts the path to writes, and a locked write shuts it altogether. It stays so until a call that
 was declined has `State._open_fast_path` open it again.
 
+Only machine code holds the GIL throughout, so the path stays shut until a program has made enough
+single calls to pay for that code. Even then, each kernel declines until it is earned in its turn.
+
 Values lie in dicts. The methods that read and set them are Python, and rely on CPython switching
 threads, and raising KeyboardInterrupt, only at a Python call, after a C call, or at a loop's end.
 """
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
-from functools import cache
-from importlib import import_module
 from itertools import count
 from types import MethodType
 from typing import Any
@@ -24,24 +24,25 @@ import numpy as np
 from atomese.storage import packing
 from atomese.storage.codes import FIRST_COMPUTED
 from atomese.storage.permissions import HAS_ROWS, READS, ROOM, SERIAL, Columns, shut_permits
+from atomese.support.kernels.switching import Shortcut
 
 _serials = count()
 _SHUT = shut_permits()
 _Values = dict[int, Any]
 
+# What a locked call, or a read by `Structure`, costs beyond its shortcut, in interpreted steps.
+_LOCKED_STEPS, _READ_STEPS = 60, 6
+_CALLS = {
+    name: Shortcut("atomese.storage.single_calls", name.lstrip("_"), _LOCKED_STEPS)
+    for name in ("find", "add", "add_link", "count", "increment", "set_count", "_remove")
+}
+_bundled = Shortcut("atomese.storage.single_calls", "bundled", _LOCKED_STEPS)
+name_if_node = Shortcut("atomese.storage.single_reads", "name_if_node", _READ_STEPS)
+members_if_plain = Shortcut("atomese.storage.single_reads", "members_if_plain", _READ_STEPS)
+
 
 def decline(*arguments: Any) -> None:
     return None
-
-
-@cache
-def entry_points_of(module: str) -> Any:
-    """Compile the kernels of `single_calls` or `single_reads`, or return None if numba cannot."""
-    try:
-        return import_module(f"atomese.storage.{module}").entry_points()
-    except Exception as error:  # Another version of numba may fail in any way.
-        warnings.warn(f"single calls will be slow with this numba: {error!r}", stacklevel=1)
-        return None
 
 
 class FastPath:
@@ -86,17 +87,17 @@ class FastPath:
         self, arrays: tuple[Any, ...], values: tuple[_Values, _Values, str], has_rows: bool
     ) -> None:
         """Take `Columns` but the first two; and the values, the parent's, and the bare key."""
-        if (entry_points := entry_points_of("single_calls")) is None:
+        # `set_value` enters its atom in the log by an increment, which must not decline.
+        if not (_CALLS["increment"].is_earned() and _bundled.is_earned()):
             return
         # The bundle keeps its arrays alive, so equal ids mean the same arrays.
         if (identities := list(map(id, arrays))) != self._bound:
             # Another thread may be about to pass the old bundle, so that one's path stays shut.
             self._bound, permits = [], shut_permits()
             columns = Columns(permits.obj, np.empty(packing.MAX_PARTS, np.int64), *arrays)
-            make_bundle, kernels = entry_points
-            bundle = make_bundle(columns)
-            for name, kernel in kernels.items():
-                setattr(self, name, MethodType(kernel, bundle))
+            bundle = _bundled(columns)
+            for name, shortcut in _CALLS.items():
+                setattr(self, name, MethodType(shortcut.shortest_way(), bundle))
             self._is_followed = len(columns.ring) > 1
             self.permits, self._alive, self._bound = permits, columns.alive.data, identities
         self._values, self._inherited, bare_key = values

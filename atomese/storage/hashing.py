@@ -1,40 +1,24 @@
-"""The hash-consing kernels. Importing this loads numba, so it waits for the first space.
+"""The hash-consing kernels.
 
 An atom is a type code and a run of 32-bit words: member ids for a link, or a node's UTF-8 padded
 with 0xFF, a byte that UTF-8 never uses. A slot holds an id plus one, under spare bits of its hash
 that spare most probes a look at the atom. Identity rests on content, never on the hash.
 """
 
-from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import types as numba_types
 
 from atomese.storage.codes import MISSING, SEED, SINK, SIZE, SURVEYED
 from atomese.support.arrays import GOLDEN_MULTIPLIER, LOW_31, LOW_32
-from atomese.support.kernels import entry_options, inline_options, jit
+from atomese.support.kernels import inline_kernel, kernel, unchecked_kernel
 from atomese.support.utf8 import PADDING
 
 _BATCH = 128
 _FINAL_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64  # From the finaliser of SplitMix64, as an int64.
 
 
-def helper(function: Any) -> Any:
-    """Compile a function that allocates nothing, and that only kernels call and inline."""
-    return jit(function, **inline_options())
-
-
-def entry(function: Any) -> Any:
-    """Like `helper`, for a function that Python calls."""
-    return jit(function, **entry_options())
-
-
-def _bulk(function: Any) -> Any:
-    return jit(function, nogil=True)
-
-
-@helper
+@inline_kernel
 def _hash(seed: int, code: int, source: Any, start: int, stop: int) -> int:
     mixed = seed + code
     for i in range(start, stop):
@@ -43,12 +27,12 @@ def _hash(seed: int, code: int, source: Any, start: int, stop: int) -> int:
     return mixed * _FINAL_MULTIPLIER
 
 
-@helper
+@inline_kernel
 def _home(mixed: int, slot_count: int) -> int:
     return (((mixed >> 33) & LOW_31) * slot_count) >> 31
 
 
-@helper
+@inline_kernel
 def _id_mask(slot_count: int) -> int:
     mask = slot_count
     for shift in (1, 2, 4, 8, 16):
@@ -56,7 +40,7 @@ def _id_mask(slot_count: int) -> int:
     return mask & LOW_32
 
 
-@helper
+@inline_kernel
 def _intern(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any,
     code: int, source: Any, start: int, stop: int, mixed: int, add: bool,
@@ -87,7 +71,7 @@ def _intern(
     return found
 
 
-@helper
+@inline_kernel
 def pack_name(text: Any, start: int, stop: int, words: Any, at: int) -> int:
     """Copy bytes into `words` from `at`, padded, and return where they end."""
     for first in range(start, stop, 4):
@@ -99,13 +83,13 @@ def pack_name(text: Any, start: int, stop: int, words: Any, at: int) -> int:
     return at
 
 
-@_bulk
+@kernel
 def pack_many(text: Any, starts: Any, stops: Any, words: Any, bounds: Any) -> None:
     for i in range(len(starts)):
         bounds[i + 1] = pack_name(text, starts[i], stops[i], words, bounds[i])
 
 
-@_bulk
+@kernel
 def intern_many(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any,
     codes: Any, source: Any, bounds: Any, add: bool, ids: Any,
@@ -115,7 +99,8 @@ def intern_many(
     for first in range(0, len(ids), _BATCH):
         last = min(first + _BATCH, len(ids))
         for i in range(first, last):
-            hashes[i - first] = _hash(header[SEED], codes[i], source, bounds[i], bounds[i + 1])
+            code = np.int64(codes[i])  # A narrower type would compile the callee a second time.
+            hashes[i - first] = _hash(header[SEED], code, source, bounds[i], bounds[i + 1])
         touched = 0
         for i in range(last - first):
             touched += slots[_home(hashes[i], len(slots))]
@@ -123,11 +108,11 @@ def intern_many(
         for i in range(first, last):
             ids[i] = _intern(
                 header, types, offsets, words, slots,
-                codes[i], source, bounds[i], bounds[i + 1], hashes[i - first], add,
+                np.int64(codes[i]), source, bounds[i], bounds[i + 1], hashes[i - first], add,
             )  # fmt: skip
 
 
-@helper
+@inline_kernel
 def intern_free(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any, code: int, stop: int, add: bool
 ) -> int:
@@ -138,35 +123,34 @@ def intern_free(
     return atom
 
 
-@entry
-def _intern_one(
+@unchecked_kernel(
+    "int64[::1], uint16[::1], uint32[::1], uint32[::1], uint32[::1],"
+    "int64, Bytes(uint8, 1, 'C', readonly=True), uint32[::1], boolean"
+)
+def intern_one(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any,
-    code: int, payload: bytes, add: bool,
+    code: int, payload: bytes, spelled: Any, add: bool,
 ) -> int:  # fmt: skip
-    stop = pack_name(payload, 0, len(payload), words, np.int64(offsets[header[SIZE]]))
-    atom: int = intern_free(header, types, offsets, words, slots, code, stop, add)
-    return atom
+    """Intern the atom whose content is `payload`, once that is padded into `spelled`.
+
+    It is not spelled in the table's free words. Another thread's fast path may use those at any
+    moment, and this kernel lets other threads run while it is plain Python.
+    """
+    stop = pack_name(payload, 0, len(payload), spelled, 0)
+    mixed = _hash(header[SEED], code, spelled, 0, stop)
+    return _intern(header, types, offsets, words, slots, code, spelled, 0, stop, mixed, add)
 
 
-@_bulk
+@kernel
 def cut_back(header: Any, types: Any, offsets: Any, words: Any, slots: Any, size: int) -> None:
     """Forget the atoms from `size` on. No older atom's search passes their slots, which empty."""
     mask = _id_mask(len(slots))
     for atom in range(size, header[SIZE]):
-        mixed = _hash(header[SEED], types[atom], words, offsets[atom], offsets[atom + 1])
+        start = np.int64(offsets[atom])
+        stop = np.int64(offsets[atom + 1])
+        mixed = _hash(header[SEED], np.int64(types[atom]), words, start, stop)
         slot = _home(mixed, len(slots))
         while slots[slot] & mask != atom + 1:
             slot = slot + 1 if slot + 1 < len(slots) else 0
         slots[slot] = 0
     header[SIZE], header[SURVEYED] = size, min(header[SURVEYED], size)
-
-
-# A compiled entry point skips numba's dispatch, which costs three times the rest of a call. It
-# also skips the check of argument types, so only the table calls this, with its own arrays.
-@cache
-def intern_one() -> Any:
-    integer, words = numba_types.int64, numba_types.uint32[::1]
-    payload = numba_types.Bytes(numba_types.uint8, 1, "C", readonly=True)
-    columns = integer[::1], numba_types.uint16[::1], words, words, words
-    compiled = _intern_one.compile((*columns, integer, payload, numba_types.boolean))
-    return compiled if callable(compiled) else _intern_one

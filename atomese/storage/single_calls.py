@@ -1,10 +1,12 @@
-"""The kernels behind `FastPath`. Each holds the GIL, and does all of its work or returns None."""
+"""The kernels behind `FastPath`. Each holds the GIL, and does all of its work or returns None.
+
+They run only as machine code. Importing this loads numba, so it waits until that is earned.
+"""
 
 from typing import Any
 
 import numpy as np
-from numba import typeof
-from numba.types import int64
+from numba.types import NamedTuple, boolean, int64, uint16, uint32
 
 from atomese.storage import packing
 from atomese.storage.change_log import ATOM, COUNT_CHANGE
@@ -17,11 +19,17 @@ from atomese.storage.codes import (
     TOKEN_INSTANCE,
     UNORDERED,
 )
-from atomese.storage.hashing import helper, intern_free, pack_name
+from atomese.storage.hashing import intern_free, pack_name
 from atomese.storage.packing import CODE_BYTES, ID_BYTES, OPAQUE, SERIAL_BYTES
-from atomese.storage.permissions import HAS_ROWS, READS, ROOM, SERIAL, Columns, shut_permits
-from atomese.support.cheap_calls import BORROWED_BYTES, PYTHON_OBJECT, Bundle, BundleType, discard
-from atomese.support.kernels import jit
+from atomese.storage.permissions import HAS_ROWS, READS, ROOM, SERIAL, Columns
+from atomese.support.kernels import inline_kernel, unchecked_kernel
+from atomese.support.kernels.cheap_calls import (
+    BORROWED_BYTES,
+    PYTHON_OBJECT,
+    Bundle,
+    BundleType,
+    discard,
+)
 
 _NODE_PART, _LINK_PART, _ATOM_PART = packing.NODE, packing.LINK, packing.ATOM
 # How many bytes at least follow the mark of each kind of part, by that mark's low bits.
@@ -29,26 +37,45 @@ _HEAD_BYTES, _PART_BITS = (0, SERIAL_BYTES + ID_BYTES, CODE_BYTES + 1, CODE_BYTE
 _COLON = ord(":")
 DECLINED = -2  # What the helpers return where a kernel returns None.
 
+_INTS, _WORDS, _FLAGS = int64[::1], uint32[::1], boolean[::1]
+_COLUMN_TYPES = Columns(
+    permits=_INTS,
+    stack=_INTS,
+    header=_INTS,
+    types=uint16[::1],
+    offsets=_WORDS,
+    words=_WORDS,
+    slots=_WORDS,
+    ever_held=_FLAGS,
+    alive=_FLAGS,
+    counts=_INTS,
+    live=_INTS,
+    ring=int64[:, ::1],
+    total=_INTS,
+)
+_COLUMNS = NamedTuple(_COLUMN_TYPES, Columns)
+_BUNDLE = BundleType([("content", _COLUMNS)])
 
-@helper
+
+@inline_kernel
 def _note(c: Columns, atom: int, count_change: int) -> None:
     row = c.total[0] & (len(c.ring) - 1)
     c.ring[row, ATOM], c.ring[row, COUNT_CHANGE] = atom, count_change
     c.total[0] += 1
 
 
-@helper
+@inline_kernel
 def _is_there(c: Columns, atom: int) -> bool:
     return 0 <= atom < c.header[SIZE] and c.alive[atom]
 
 
-@helper
+@inline_kernel
 def _free(c: Columns) -> int:
     """Return where the table's free words start. An atom is spelled out there to be looked up."""
     return np.int64(c.offsets[c.header[SIZE]])  # type: ignore[return-value]
 
 
-@helper
+@inline_kernel
 def _resolve(c: Columns, code: int, stop: int, add: bool) -> int:
     """Return the atom that the free words up to `stop` spell. Unless `add`, it may be MISSING."""
     atom: int = intern_free(c.header, c.types, c.offsets, c.words, c.slots, code, stop, add)
@@ -62,7 +89,7 @@ def _resolve(c: Columns, code: int, stop: int, add: bool) -> int:
     return atom
 
 
-@helper
+@inline_kernel
 def _resolve_node(c: Columns, code: int, text: bytes, start: int, stop: int, add: bool) -> int:
     """Like `_resolve`, for the node that `text[start:stop]` names. It may be DECLINED."""
     if code == TOKEN_INSTANCE and c.permits[HAS_ROWS]:
@@ -72,7 +99,7 @@ def _resolve_node(c: Columns, code: int, text: bytes, start: int, stop: int, add
     return _resolve(c, code, pack_name(text, start, stop, c.words, _free(c)), add)  # type: ignore[no-any-return]
 
 
-@helper
+@inline_kernel
 def _resolve_link(c: Columns, code: int, first: int, arity: int, add: bool) -> int:
     """Like `_resolve`, for the link of the atoms on the stack from `first` on."""
     start = _free(c)
@@ -87,7 +114,7 @@ def _resolve_link(c: Columns, code: int, first: int, arity: int, add: bool) -> i
     return _resolve(c, code, start + arity, add)  # type: ignore[no-any-return]
 
 
-@helper
+@inline_kernel
 def _number(packed: bytes, at: int, size: int) -> int:
     number = 0
     for i in range(size):
@@ -95,7 +122,7 @@ def _number(packed: bytes, at: int, size: int) -> int:
     return number
 
 
-@helper
+@inline_kernel
 def _walk(c: Columns, packed: bytes, add: bool) -> int:
     """Resolve the parts of a packed term in turn. The stack holds those that await their link.
 
@@ -131,7 +158,7 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
     return c.stack[0]  # type: ignore[no-any-return]
 
 
-@helper
+@inline_kernel
 def _on_term(c: Columns, tag: bytes, packed: bytes, may_add: bool) -> int:
     """Find or add a term. Nothing is added until a first walk has shown that all of it can be."""
     if not (c.permits[READS] and _free(c) + len(packed) < len(c.words)):
@@ -153,7 +180,7 @@ def _on_term(c: Columns, tag: bytes, packed: bytes, may_add: bool) -> int:
         add = True
 
 
-@helper
+@inline_kernel
 def _add_link(c: Columns, code: int, first: int, second: int, third: int) -> int:
     """Add a link of three atoms, or of two if `third` is MISSING."""
     arity = 2 if third == MISSING else 3
@@ -166,7 +193,7 @@ def _add_link(c: Columns, code: int, first: int, second: int, third: int) -> int
     return _resolve_link(c, code, 0, arity, True)  # type: ignore[no-any-return]
 
 
-@helper
+@inline_kernel
 def _was_ever_held(c: Columns, atom: int) -> bool:
     """Tell whether any link in the table holds an atom, once the newest links are surveyed."""
     size = c.header[SIZE]
@@ -179,7 +206,7 @@ def _was_ever_held(c: Columns, atom: int) -> bool:
     return c.ever_held[atom]  # type: ignore[no-any-return]
 
 
-@helper
+@inline_kernel
 def _remove(c: Columns, atom: int, unheld_at: int, values: Any, key: Any) -> int:
     """Remove an atom that nothing holds, and its entry in the dict of values.
 
@@ -201,12 +228,12 @@ def _remove(c: Columns, atom: int, unheld_at: int, values: Any, key: Any) -> int
     return 0
 
 
-@helper
+@inline_kernel
 def _count(c: Columns, atom: int) -> int:
     return c.counts[atom] if c.permits[READS] and _is_there(c, atom) else DECLINED
 
 
-@helper
+@inline_kernel
 def _increment(c: Columns, atom: int, amount: int) -> int:
     if not (c.permits[ROOM] and _is_there(c, atom)):
         return DECLINED
@@ -217,79 +244,53 @@ def _increment(c: Columns, atom: int, amount: int) -> int:
     return c.counts[atom]  # type: ignore[no-any-return]
 
 
-@helper
+@inline_kernel
 def _set_count(c: Columns, atom: int, count: int) -> int:
     before = _count(c, atom)
     return DECLINED if before == DECLINED else _increment(c, atom, count - before)
 
 
-@helper
+@inline_kernel
 def _answer(result: int) -> int | None:
     return None if result == DECLINED else result
 
 
 # These only unpack the bundle. With no branch in them, numba drops its reference counting.
-@jit
+@unchecked_kernel((_BUNDLE, BORROWED_BYTES, BORROWED_BYTES), counts_references=True)
 def find(bundle: Any, tag: bytes, packed: bytes) -> Any:
     return _answer(_on_term(bundle.content, tag, packed, False))
 
 
-@jit
+@unchecked_kernel((_BUNDLE, BORROWED_BYTES, BORROWED_BYTES), counts_references=True)
 def add(bundle: Any, tag: bytes, packed: bytes) -> Any:
     return _answer(_on_term(bundle.content, tag, packed, True))
 
 
-@jit
+@unchecked_kernel((_BUNDLE, int64, int64, int64, int64), counts_references=True)
 def add_link(bundle: Any, code: int, first: int, second: int, third: int) -> Any:
     return _answer(_add_link(bundle.content, code, first, second, third))
 
 
-@jit
+@unchecked_kernel((_BUNDLE, int64), counts_references=True)
 def count(bundle: Any, atom: int) -> Any:
     return _answer(_count(bundle.content, atom))
 
 
-@jit
+@unchecked_kernel((_BUNDLE, int64, int64), counts_references=True)
 def increment(bundle: Any, atom: int, amount: int) -> Any:
     return _answer(_increment(bundle.content, atom, amount))
 
 
-@jit
+@unchecked_kernel((_BUNDLE, int64, int64), counts_references=True)
 def set_count(bundle: Any, atom: int, count: int) -> Any:
     return _answer(_set_count(bundle.content, atom, count))
 
 
-@jit
+@unchecked_kernel((_BUNDLE, int64, int64, PYTHON_OBJECT, PYTHON_OBJECT), counts_references=True)
 def remove(bundle: Any, atom: int, unheld_at: int, values: Any, key: Any) -> Any:
     return _answer(_remove(bundle.content, atom, unheld_at, values, key))
 
 
-@jit
+@unchecked_kernel((_COLUMNS,), counts_references=True)
 def bundled(columns: Columns) -> Any:
     return Bundle(columns)  # type: ignore[call-arg]
-
-
-def entry_points() -> tuple[Any, dict[str, Any]]:
-    """Return the kernel that makes a bundle, and by name the kernels that take one.
-
-    Compiled entry points skip numba's dispatch, which costs three times the rest of a call. They
-    also skip its check of an array's or a bundle's type, so only `FastPath` holds them.
-    """
-    ints, words, flags = (np.zeros(1, dtype) for dtype in (np.int64, np.uint32, np.bool_))
-    columns = Columns(
-        permits=shut_permits().obj, stack=ints, header=ints, types=np.zeros(1, np.uint16),
-        offsets=words,
-        words=words, slots=words, ever_held=flags, alive=flags, counts=ints, live=ints,
-        ring=np.zeros((1, 2), np.int64), total=ints,
-    )  # fmt: skip
-    content = typeof(columns)
-    bundle = BundleType([("content", content)])
-    return bundled.compile((content,)), {
-        "find": find.compile((bundle, BORROWED_BYTES, BORROWED_BYTES)),
-        "add": add.compile((bundle, BORROWED_BYTES, BORROWED_BYTES)),
-        "add_link": add_link.compile((bundle, int64, int64, int64, int64)),
-        "count": count.compile((bundle, int64)),
-        "increment": increment.compile((bundle, int64, int64)),
-        "set_count": set_count.compile((bundle, int64, int64)),
-        "_remove": remove.compile((bundle, int64, int64, PYTHON_OBJECT, PYTHON_OBJECT)),
-    }

@@ -2,19 +2,20 @@
 
 They need neither the lock nor a permit, because an atom's structure never changes. Each takes a
 `Structure`'s `columns`, and returns None for an atom that it leaves to `Structure`'s own methods.
+Importing this loads numba, so `fast_path` does so only once that is earned.
 """
 
 from typing import Any
 
-from numba import types as numba_types
-
 from atomese.storage.codes import FIRST_COMPUTED, LINK, UNORDERED
-from atomese.storage.hashing import entry
-from atomese.support.cheap_calls import python_ints, python_str
+from atomese.support.kernels import unchecked_kernel
+from atomese.support.kernels.cheap_calls import python_ints, python_str
 from atomese.support.utf8 import PADDING
 
+_COLUMNS_AND_ATOM = "Tuple((uint16[::1], uint32[::1], uint32[::1])), int64"
 
-@entry
+
+@unchecked_kernel(_COLUMNS_AND_ATOM)
 def name_if_node(columns: Any, atom: int) -> Any:
     """Return a node's name, without the padding in the high bytes of its last word."""
     types, offsets, words = columns
@@ -27,7 +28,7 @@ def name_if_node(columns: Any, atom: int) -> Any:
     return python_str(content, size)
 
 
-@entry
+@unchecked_kernel(_COLUMNS_AND_ATOM)
 def members_if_plain(columns: Any, atom: int) -> Any:
     """Return a link's members, if it is ordered and they are all stored."""
     types, offsets, words = columns
@@ -38,10 +39,3 @@ def members_if_plain(columns: Any, atom: int) -> Any:
         if members[i] >= FIRST_COMPUTED:
             return None
     return python_ints(members)
-
-
-def entry_points() -> tuple[Any, Any]:
-    """Compile both kernels. An entry point checks no array's type, so only the table holds one."""
-    words = numba_types.uint32[::1]
-    signature = numba_types.Tuple([numba_types.uint16[::1], words, words]), numba_types.int64
-    return name_if_node.compile(signature), members_if_plain.compile(signature)

@@ -20,7 +20,10 @@ from atomese import (
 )
 from atomese.atoms.access import Store, reading, writing
 from atomese.atoms.types import TYPE_OF_CODE
-from atomese.storage import atom_table, fast_path, single_calls, single_reads, state
+from atomese.storage import fast_path, state
+from atomese.support.kernels import switching
+
+pytestmark = pytest.mark.usefixtures("compiled")
 
 a, b = map(Token, "ab")
 NAMES = st.sampled_from([*ODD_NAMES[:4], "a", "ねこ", "a@s:0", "x" * 300])
@@ -185,11 +188,9 @@ def test_threads_never_see_half_a_removal_or_an_undone_write():
 
 
 def test_everything_works_if_numba_no_longer_offers_the_entry_points(monkeypatch):
-    monkeypatch.delattr(single_calls, "BundleType")
-    monkeypatch.delattr(single_reads, "numba_types")
-    uncached = fast_path.entry_points_of.__wrapped__
-    for module in (fast_path, atom_table):
-        monkeypatch.setattr(module, "entry_points_of", uncached)
+    monkeypatch.setattr(switching.Shortcut, "_kernel", None)
+    for shortcut in (*fast_path._CALLS.values(), fast_path._bundled, fast_path.name_if_node):
+        vars(shortcut).pop("_kernel", None)
     with pytest.warns(UserWarning, match="will be slow"):
         space = AtomSpace()
         link = space.add(ListLink(a, b))

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pickle import dumps, loads
-from types import CodeType
 from typing import Any
 
 import numpy as np
+from numba import config
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps as numba_dumps
+
+from atomese.support.kernels.interpreter import codes_of
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
@@ -22,6 +24,12 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file: Any = _CheckedFiles(self._cache_file)
+
+    def holds(self, signature: Any, codegen: Any) -> bool:
+        """Tell whether the cache lists code for a signature, without loading the code."""
+        with suppress(Exception):
+            return self._index_key(signature, codegen) in self._cache_file.files._load_index()
+        return False
 
     def load_overload(self, *arguments: Any) -> Any:
         with suppress(Exception):
@@ -34,7 +42,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     def _index_key(self, *arguments: Any) -> Any:
         parts = repr(list(_ingredients(self._py_func, set()))).encode()
-        return super()._index_key(*arguments), sha256(parts).hexdigest()
+        return super()._index_key(*arguments), sha256(parts).hexdigest(), config.BOUNDSCHECK
 
 
 class _CheckedFiles:
@@ -44,19 +52,22 @@ class _CheckedFiles:
     """
 
     def __init__(self, files: Any) -> None:
-        self._files, self.flush = files, files.flush
+        self.files = files
+
+    def flush(self) -> None:
+        self.files.flush()
 
     def load(self, key: object) -> Any:
-        digest, code = self._files.load(key) or (None, b"")
+        digest, code = self.files.load(key) or (None, b"")
         return loads(code) if digest == _digest(key, code) else None
 
     def save(self, key: object, compiled: object) -> None:
         code = numba_dumps(compiled)
         try:
-            self._files.save(key, (_digest(key, code), code))
+            self.files.save(key, (_digest(key, code), code))
         except Exception:  # Saving reads the index first, so replace a damaged one.
             self.flush()
-            self._files.save(key, (_digest(key, code), code))
+            self.files.save(key, (_digest(key, code), code))
 
 
 def _digest(key: object, code: bytes) -> bytes:
@@ -66,13 +77,11 @@ def _digest(key: object, code: bytes) -> bytes:
 def _ingredients(function: Callable[..., Any], seen: set[object]) -> Iterator[object]:
     """Yield a function's code and the constants that it names, and those of kernels it calls."""
     seen.add(function)
-    codes = [function.__code__]
-    for code in codes:
-        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+    for code in codes_of(function):
         literals = [each for each in code.co_consts if isinstance(each, int | float | tuple)]
         yield code.co_code, code.co_names, literals, function.__defaults__
         for value in map(function.__globals__.get, code.co_names):
-            # numba keeps the source of a kernel in `py_func`, and of an intrinsic in `_defn`.
+            # A kernel keeps its source in `py_func`, and one of numba's intrinsics in `_defn`.
             callee = getattr(value, "py_func", getattr(value, "_defn", function))
             if callee not in seen:
                 yield from _ingredients(callee, seen)

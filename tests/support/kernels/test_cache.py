@@ -1,11 +1,12 @@
 """Kernels are cached on disk, and the cache follows what they were compiled from."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
-from atomese.learning.words.cutting import lattice
+pytestmark = pytest.mark.slow
 
 CALLER = """
 from atomese.support.kernels import kernel
@@ -26,10 +27,12 @@ def scaled(x):
 
 
 def answer_and_cache_hits(folder, first=""):
-    script = (
-        f"{first}\nimport caller; print(caller.answer(2), caller.answer.stats.cache_hits.total())"
+    hits = "caller.answer.compiled.dispatcher.stats.cache_hits.total()"
+    script = f"{first}\nimport caller; print(caller.answer(2), {hits})"
+    environment = os.environ | {"ATOMESE_KERNELS": "compiled", "NUMBA_DISABLE_JIT": "0"}
+    printed = subprocess.check_output(
+        [sys.executable, "-B", "-c", script], cwd=folder, env=environment
     )
-    printed = subprocess.check_output([sys.executable, "-B", "-c", script], cwd=folder)
     return tuple(map(int, printed.split()))
 
 
@@ -64,15 +67,10 @@ def test_a_damaged_cache_costs_one_compilation(kernels):
     "first",
     [
         "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))",
-        "import sys; sys.modules['atomese.support.kernel_cache'] = None",
+        "import sys; sys.modules['atomese.support.kernels.cache'] = None",
         "import numba.core.caching as c; del c.Cache._index_key",
     ],
     ids=["nothing can be written", "an import fails", "a method is gone"],
 )
 def test_kernels_run_without_a_cache(kernels, first):
     assert answer_and_cache_hits(kernels, first) == (21, 0)
-
-
-def test_an_inline_kernel_refuses_a_call_from_python():
-    with pytest.raises(TypeError, match="only a kernel"):
-        lattice._tagged(1, 2)

@@ -1,0 +1,243 @@
+"""When a kernel runs as plain Python, and when as machine code.
+
+Each wait has a price, in the steps that the interpreter could take in the same time. A wait is
+accepted once the steps that were taken, or that the call in hand is about to take, reach its price.
+So no job takes much more than twice as long as it would have with the better choice made at once.
+
+There are two waits. Loading numba is paid for by all kernels together, and after it any kernel that
+is in the disk cache is used at once. Compiling is paid for by each kernel on its own.
+
+The variable ``ATOMESE_KERNELS`` overrides the choice with ``compiled`` or ``interpreted``.
+"""
+
+import math
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, update_wrapper
+from importlib import import_module
+from typing import Any
+from weakref import WeakSet
+
+from atomese.errors import AtomeseValueError
+from atomese.support.kernels.interpreter import (
+    Run,
+    TooMuchWork,
+    codes_of,
+    globals_of,
+    interpreted,
+    is_kernel,
+)
+from atomese.support.kernels.waiting import wait_for
+
+MODES = ("auto", "compiled", "interpreted")
+
+# benchmarks/kernels.py measures these prices.
+LOADING_STEPS = 400_000
+COMPILING_STEPS = 100_000  # For any kernel, and then for each byte of its code and its callees':
+COMPILING_STEPS_PER_BYTE = 600
+
+
+def _mode_of_environment() -> str:
+    if os.environ.get("NUMBA_DISABLE_JIT", "") not in ("", "0"):
+        return "interpreted"
+    mode = os.environ.get("ATOMESE_KERNELS") or "auto"
+    if mode not in MODES:
+        raise AtomeseValueError(f"ATOMESE_KERNELS must be one of {', '.join(MODES)}, not {mode!r}")
+    return mode
+
+
+class _Process:
+    """What all kernels share. Threads may lose a few of each other's steps, which does no harm."""
+
+    def __init__(self) -> None:
+        self.mode = _mode_of_environment()
+        self.steps = 0
+        self.compiler: Any = None  # The module of that name, once it is loaded.
+
+    def load_compiler(self) -> Any:
+        if self.compiler is None:
+            self.compiler = wait_for(import_module, "atomese.support.kernels.compiler")
+        return self.compiler
+
+    def has_earned_compiler(self, steps: int) -> bool:
+        """Count work that machine code would have spared, and load numba if it is now paid for."""
+        self.steps += steps
+        if self.mode == "interpreted":
+            return False
+        if self.mode == "compiled" or self.steps > LOADING_STEPS:
+            self.load_compiler()
+        return self.compiler is not None
+
+
+process = _Process()
+_switches: "WeakSet[Switch]" = WeakSet()
+
+
+class Switch:
+    """A callable that starts out at `choose`, and can be pointed straight at machine code.
+
+    `__call__` is a slot rather than a method, so a call reaches the machine code without running
+    any Python on the way.
+    """
+
+    __slots__ = ("__call__", "__dict__", "__weakref__")
+    __call__: Callable[..., Any]
+
+    def __init__(self) -> None:
+        self.__call__ = self.choose
+        _switches.add(self)
+
+    def choose(self, *arguments: Any) -> Any:
+        raise NotImplementedError
+
+
+@contextmanager
+def running(mode: str) -> Iterator[None]:
+    """Run all kernels in one of the `MODES` for a while, in every thread."""
+    before = process.mode
+    try:
+        _set_mode(mode)
+        yield
+    finally:
+        _set_mode(before)
+
+
+def _set_mode(mode: str) -> None:
+    process.mode = mode
+    for switch in list(_switches):
+        switch.__call__ = switch.choose
+
+
+class Kernel(Switch):
+    """A function that runs either way. `py_func` is its body, under numba's name for that."""
+
+    def __init__(
+        self,
+        function: Any,
+        counts_references: bool,
+        argument_types: Any = None,
+        is_inline: bool = False,
+    ) -> None:
+        super().__init__()
+        update_wrapper(self, function)
+        self.py_func = function
+        self.counts_references = counts_references
+        self.is_inline = is_inline
+        self.argument_types = argument_types
+        self.steps = 0  # Those that were taken since it was last compiled.
+        self._runs: set[Run] = set()  # The calls that threads are interpreting now.
+
+    def choose(self, *arguments: Any) -> Any:
+        """Make a call for which no machine code is at hand."""
+        if process.mode == "interpreted" or self.is_inline:
+            return Run(math.inf).call(interpreted(self.py_func), arguments)
+        if not process.has_earned_compiler(0):
+            try:
+                return self._interpret(arguments, LOADING_STEPS - process.steps)
+            except TooMuchWork:
+                process.load_compiler()
+        if not self.has_earned_code(arguments):
+            try:
+                return self._interpret(arguments, self.price - self.steps)
+            except TooMuchWork:
+                pass
+        return self.machine_code(arguments)(*arguments)
+
+    def _interpret(self, arguments: tuple[Any, ...], allowance: int) -> Any:
+        run = Run(allowance)
+        try:
+            self._runs.add(run)
+            for each in list(self._runs):  # They take turns under the GIL, so they share the steps.
+                each.allowance = min(each.allowance, allowance // len(self._runs))
+            return run.call(interpreted(self.py_func), arguments)
+        except ArithmeticError as error:  # Python raises for a few sums that machine code can do.
+            raise TooMuchWork from error
+        finally:
+            self._runs.discard(run)
+            self.steps += run.steps
+            process.steps += run.steps
+
+    def has_earned_code(self, arguments: tuple[Any, ...]) -> bool:
+        """Tell whether machine code for these arguments is paid for, or needs no compiling."""
+        if process.mode == "compiled" or self.steps > self.price:
+            return True
+        return bool(self.compiled.is_ready_for(arguments))
+
+    def machine_code(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+        """Load or compile the code for these arguments, and send later calls straight to it."""
+        code: Callable[..., Any] = wait_for(self.compiled.code_for, arguments)
+        self.steps = 0
+        # numba's dispatcher comes back to `choose` with arguments of any other types.
+        self.__call__ = code if self.argument_types else self.compiled.dispatcher
+        return code
+
+    @property
+    def compiled(self) -> Any:
+        """This kernel's `compiler.Compiled`. If two threads make one, both get the same."""
+        if "_compiled" not in vars(self):
+            vars(self).setdefault("_compiled", process.load_compiler().Compiled(self))
+        return vars(self)["_compiled"]
+
+    @cached_property
+    def price(self) -> int:
+        """How many steps the interpreter could take while this kernel is compiled."""
+        kernels = [self]
+        for each in kernels:
+            named = globals_of(each.py_func).values()
+            kernels += [callee for callee in named if is_kernel(callee) and callee not in kernels]
+        size = sum(len(code.co_code) for each in kernels for code in codes_of(each.py_func))
+        return COMPILING_STEPS + COMPILING_STEPS_PER_BYTE * size
+
+    @property
+    def _numba_type_(self) -> Any:
+        """numba reads this when it meets the kernel in another that it is compiling."""
+        return self.compiled.dispatcher._numba_type_
+
+
+class Shortcut(Switch):
+    """An `unchecked_kernel` that is worth calling only as machine code, since it saves only time.
+
+    Until that code is earned, a call returns None, and the caller does the work in its usual way.
+    The kernel is named rather than given, because its module may need numba.
+    """
+
+    def __init__(self, module: str, name: str, steps_saved: int) -> None:
+        super().__init__()
+        self._module = module
+        self._name = name
+        self._steps_saved = steps_saved
+
+    def choose(self, *arguments: Any) -> Any:
+        return self(*arguments) if self.is_earned() else None
+
+    def is_earned(self) -> bool:
+        """Count one more call that this would have sped up, and tell whether it can be used."""
+        if self.__call__ != self.choose:
+            return self.__call__ is not _decline
+        if not process.has_earned_compiler(self._steps_saved):
+            return False
+        try:
+            kernel = self._kernel
+            kernel.steps += self._steps_saved
+            if not kernel.has_earned_code(()):
+                return False
+            self.__call__ = kernel.machine_code(())
+        except Exception as error:  # It may use numba's internals, which a new version may change.
+            warnings.warn(f"single calls will be slow with this numba: {error!r}", stacklevel=1)
+            self.__call__ = _decline
+        return self.__call__ is not _decline
+
+    def shortest_way(self) -> Callable[..., Any]:
+        """Return the machine code if it is earned, which spares each call a look-up; else this."""
+        return self if self.__call__ == self.choose else self.__call__
+
+    @cached_property
+    def _kernel(self) -> Kernel:
+        kernel: Kernel = getattr(import_module(self._module), self._name)
+        return kernel
+
+
+def _decline(*arguments: Any) -> None:
+    return None
