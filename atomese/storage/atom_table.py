@@ -54,7 +54,7 @@ class AtomTable(Structure):
         return self.header.item(SIZE)
 
     @property
-    def arrays(self) -> tuple[NDArray[Any], ...]:
+    def arrays(self) -> tuple[Ints, NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]:
         return self.header, self.types, self.offsets, self.words, self.slots
 
     def arrays_for_single_calls(self) -> tuple[NDArray[Any], ...]:

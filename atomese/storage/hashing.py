@@ -17,6 +17,9 @@ from atomese.support.utf8 import PADDING
 _BATCH = 128
 _FINAL_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64  # From the finaliser of SplitMix64, as an int64.
 
+# Passing a narrower integer would compile the callee a second time.
+wide: Any = np.int64
+
 
 @inline_kernel
 def _hash(seed: int, code: int, source: Any, start: int, stop: int) -> int:
@@ -52,7 +55,7 @@ def _intern(
     while found == MISSING and slots[slot]:
         if slots[slot] & ~mask == tag:
             atom = (slots[slot] & mask) - 1
-            first = np.int64(offsets[atom])
+            first = wide(offsets[atom])
             if types[atom] == code and offsets[atom + 1] - first == length:
                 same = 0
                 while same < length and words[first + same] == source[start + same]:
@@ -62,7 +65,7 @@ def _intern(
         slot = slot + 1 if slot + 1 < len(slots) else 0
     if found == MISSING and add:
         found = header[SIZE]
-        first = np.int64(offsets[found])
+        first = wide(offsets[found])
         for i in range(length):
             words[first + i] = source[start + i]
         types[found], offsets[found + 1] = code, first + length
@@ -75,9 +78,9 @@ def _intern(
 def pack_name(text: Any, start: int, stop: int, words: Any, at: int) -> int:
     """Copy bytes into `words` from `at`, padded, and return where they end."""
     for first in range(start, stop, 4):
-        word = np.int64(0)
+        word = wide(0)
         for i in range(4):
-            word |= np.int64(text[first + i] if first + i < stop else PADDING) << (8 * i)
+            word |= wide(text[first + i] if first + i < stop else PADDING) << (8 * i)
         words[at] = word
         at += 1
     return at
@@ -99,7 +102,7 @@ def intern_many(
     for first in range(0, len(ids), _BATCH):
         last = min(first + _BATCH, len(ids))
         for i in range(first, last):
-            code = np.int64(codes[i])  # A narrower type would compile the callee a second time.
+            code = wide(codes[i])
             hashes[i - first] = _hash(header[SEED], code, source, bounds[i], bounds[i + 1])
         touched = 0
         for i in range(last - first):
@@ -108,7 +111,7 @@ def intern_many(
         for i in range(first, last):
             ids[i] = _intern(
                 header, types, offsets, words, slots,
-                np.int64(codes[i]), source, bounds[i], bounds[i + 1], hashes[i - first], add,
+                wide(codes[i]), source, bounds[i], bounds[i + 1], hashes[i - first], add,
             )  # fmt: skip
 
 
@@ -117,7 +120,7 @@ def intern_free(
     header: Any, types: Any, offsets: Any, words: Any, slots: Any, code: int, stop: int, add: bool
 ) -> int:
     """Intern what was written into the free words up to `stop`, where it stays if it is new."""
-    start = np.int64(offsets[header[SIZE]])
+    start = wide(offsets[header[SIZE]])
     mixed = _hash(header[SEED], code, words, start, stop)
     atom: int = _intern(header, types, offsets, words, slots, code, words, start, stop, mixed, add)
     return atom
@@ -146,9 +149,9 @@ def cut_back(header: Any, types: Any, offsets: Any, words: Any, slots: Any, size
     """Forget the atoms from `size` on. No older atom's search passes their slots, which empty."""
     mask = _id_mask(len(slots))
     for atom in range(size, header[SIZE]):
-        start = np.int64(offsets[atom])
-        stop = np.int64(offsets[atom + 1])
-        mixed = _hash(header[SEED], np.int64(types[atom]), words, start, stop)
+        start = wide(offsets[atom])
+        stop = wide(offsets[atom + 1])
+        mixed = _hash(header[SEED], wide(types[atom]), words, start, stop)
         slot = _home(mixed, len(slots))
         while slots[slot] & mask != atom + 1:
             slot = slot + 1 if slot + 1 < len(slots) else 0

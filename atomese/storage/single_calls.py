@@ -5,7 +5,6 @@ They run only as machine code. Importing this loads numba, so it waits until tha
 
 from typing import Any
 
-import numpy as np
 from numba.types import NamedTuple, boolean, int64, uint16, uint32
 
 from atomese.storage import packing
@@ -19,7 +18,7 @@ from atomese.storage.codes import (
     TOKEN_INSTANCE,
     UNORDERED,
 )
-from atomese.storage.hashing import intern_free, pack_name
+from atomese.storage.hashing import intern_free, pack_name, wide
 from atomese.storage.packing import CODE_BYTES, ID_BYTES, OPAQUE, SERIAL_BYTES
 from atomese.storage.permissions import HAS_ROWS, READS, ROOM, SERIAL, Columns
 from atomese.support.kernels import inline_kernel, unchecked_kernel
@@ -72,7 +71,7 @@ def _is_there(c: Columns, atom: int) -> bool:
 @inline_kernel
 def _free(c: Columns) -> int:
     """Return where the table's free words start. An atom is spelled out there to be looked up."""
-    return np.int64(c.offsets[c.header[SIZE]])  # type: ignore[return-value]
+    return wide(c.offsets[c.header[SIZE]])  # type: ignore[no-any-return]
 
 
 @inline_kernel
@@ -96,7 +95,7 @@ def _resolve_node(c: Columns, code: int, text: bytes, start: int, stop: int, add
         for at in range(start, stop):
             if text[at] == _COLON:  # Then it may be a computed instance.
                 return DECLINED
-    return _resolve(c, code, pack_name(text, start, stop, c.words, _free(c)), add)  # type: ignore[no-any-return]
+    return _resolve(c, code, pack_name(text, start, stop, c.words, _free(c)), add)
 
 
 @inline_kernel
@@ -111,14 +110,14 @@ def _resolve_link(c: Columns, code: int, first: int, arity: int, add: bool) -> i
             c.words[at] = c.words[at - 1]
             at -= 1
         c.words[at] = member
-    return _resolve(c, code, start + arity, add)  # type: ignore[no-any-return]
+    return _resolve(c, code, start + arity, add)
 
 
 @inline_kernel
 def _number(packed: bytes, at: int, size: int) -> int:
     number = 0
     for i in range(size):
-        number |= np.int64(packed[at + i]) << (8 * i)  # type: ignore[assignment]
+        number |= wide(packed[at + i]) << (8 * i)
     return number
 
 
@@ -142,8 +141,8 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
             if atom == DECLINED:
                 return DECLINED
         elif part == _LINK_PART and packed[at + CODE_BYTES] <= depth:
-            arity = np.int64(packed[at + CODE_BYTES])
-            depth -= arity  # type: ignore[assignment]
+            arity = wide(packed[at + CODE_BYTES])
+            depth -= arity
             atom = _resolve_link(c, _number(packed, at, CODE_BYTES), depth, arity, add)
             at += CODE_BYTES + 1
         elif part == _ATOM_PART and _number(packed, at, SERIAL_BYTES) == c.permits[SERIAL]:
@@ -190,7 +189,7 @@ def _add_link(c: Columns, code: int, first: int, second: int, third: int) -> int
     for i in range(arity):
         if not _is_there(c, c.stack[i]):
             return DECLINED
-    return _resolve_link(c, code, 0, arity, True)  # type: ignore[no-any-return]
+    return _resolve_link(c, code, 0, arity, True)
 
 
 @inline_kernel
