@@ -43,7 +43,7 @@ def command(
     write_page(space, output, title, nodes, passages if text else None, sample, overwrite)
     size = "" if is_written_in_place(output) else f" ({output.stat().st_size / 1e6:.1f} MB)"
     report = f"Wrote {output}{size}. " + (
-        "It quotes the text."
+        "It holds the text, which whoever gets the page can read."
         if text or space.streams
         else "The snapshot stores no text; for occurrences in context, add --text CORPUS."
     )

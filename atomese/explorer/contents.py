@@ -17,8 +17,17 @@ from atomese.explorer.excerpt import NAMES_PER_NODE, ROUTINE_LINKS, Excerpt, com
 from atomese.explorer.grammars import GrammarView
 from atomese.explorer.labels import noun_of
 from atomese.explorer.passages import Passage, Quoted
+from atomese.explorer.texts import texts_data
+from atomese.learning.grammar.atom_types import (
+    ClassSet,
+    Connector,
+    ConnectorDir,
+    Section,
+    WordSense,
+)
 from atomese.learning.tokenizer import Tokenizer, saved_tokenizer
 from atomese.learning.words import LearnedTokenizer
+from atomese.learning.words.sentences.usage import UsageLink
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.observing import observe
@@ -29,6 +38,9 @@ Tokens = dict[tuple[AtomType, int], Ints]
 Sides = dict[int, tuple[neighbours.TokenNeighbours, ...]]
 
 _SAMPLE_SYMBOLS = 100
+_SAMPLED_PASSAGES = 5000
+# The workings of a stored text or a model, which mean nothing to a reader who searches or browses.
+_INNER_TYPES = TokenInstance, UsageLink, ClassSet, WordSense, Section, Connector, ConnectorDir
 # To what order the page counts streams that nobody has counted. Runs of words thin out sooner.
 _CHARACTER_ORDER, _OTHER_ORDER = 5, 3
 
@@ -47,10 +59,13 @@ def gather(
 
     ranked = commonest_nodes(space, nodes * NAMES_PER_NODE)
     asked = list(samples.asked_for(space, tokenizer, given))
-    grammar = GrammarView.of(space, tokenizer, asked, quoted.passages)
+    sentences = (
+        [] if asked else passages.as_sentences(tokenizer, quoted.passages[:_SAMPLED_PASSAGES])
+    )
+    grammar = GrammarView.of(space, tokenizer, asked, sentences)
     cut = []
     if tokenizer or not grammar:
-        shown = asked or _some_passages(space, tokenizer, quoted.passages, ranked[:nodes])
+        shown = asked or _some_passages(space, tokenizer, sentences, ranked[:nodes])
         cut = [cut_sample(space, tokenizer, passage) for passage in shown]
     in_samples = ints([cell.node for sample in cut for cell in sample.cells])
     in_grammar = grammar.nodes if grammar else ints([])
@@ -61,8 +76,7 @@ def gather(
     sides, reasons = _neighbours_both_ways(space, tokens)
     mentioned = np.concatenate([ints([]), *(side.ids for pair in sides.values() for side in pair)])
     excerpt = Excerpt(space, detailed, mentioned, ranked, nodes)
-    quotes = passages.occurrences(space, tokenizer, quoted.passages, tokens)
-    details = _details(excerpt, detailed, sides, reasons, quotes)
+    details = _details(excerpt, detailed, sides, reasons)
     for node, number in grammar.classes_of(tokens).items() if grammar else ():
         details[node]["class"] = number
 
@@ -75,8 +89,8 @@ def gather(
         "lead": list(prose.lead(space, tokenizer, classes, counted_here)),
         "facts": list(prose.facts(space, tokenizer)),
         "omissions": omissions,
-        "countedInPart": counted_here is not None and not counted_here.whole,
-        "quoted": bool(quoted.passages),
+        "texts": texts_data(space, tokenizer, quoted.passages),
+        "textIsWhole": quoted.whole,
         "levels": [_level_data(space, tokenizer, level) for level in space.levels],
         "types": [_type_data(space, excerpt, kind, size) for kind, size in types.items()],
         "atoms": excerpt.columns({kind._code: i for i, kind in enumerate(types)}),
@@ -131,16 +145,14 @@ def _neighbours_both_ways(space: AtomSpace, tokens: Tokens) -> tuple[Sides, dict
 
 
 def _details(
-    excerpt: Excerpt, detailed: Ints, sides: Sides, reasons: dict[int, str], quotes: dict[int, Any]
+    excerpt: Excerpt, detailed: Ints, sides: Sides, reasons: dict[int, str]
 ) -> dict[int, dict[str, Any]]:
-    """Give each token its quotes, and its neighbours or else why they are unknown."""
+    """Give each token its neighbours, or else why they are unknown."""
     details: dict[int, dict[str, Any]] = {node: {} for node in detailed.tolist()}
     for node, pair in sides.items():
         details[node]["neighbours"] = [_side_data(excerpt, side) for side in pair]
     for node, reason in reasons.items():
         details[node]["why"] = reason
-    for node in (*sides, *reasons):
-        details[node]["quotes"] = quotes.get(node, [])
     return details
 
 
@@ -170,9 +182,18 @@ def _level_data(space: AtomSpace, tokenizer: Tokenizer | None, level: AtomType) 
         "characters": level is Token,
         "numeric": is_numeric(learned.level if learned else level),
         "unspaced": learned is not None and learned.separator != " ",
+        "cased": _is_cased(space, level),
         "order": settings and settings.order,
         "minCount": settings and settings.min_count,
     }
+
+
+def _is_cased(space: AtomSpace, level: AtomType) -> bool:
+    """Tell whether capitals were counted apart from small letters."""
+    store = space._store
+    ids = store.ids([level._code])
+    names = "".join(store.names(ids[store.counts(ids) > 0]))
+    return names != names.lower()
 
 
 def _type_data(space: AtomSpace, excerpt: Excerpt, kind: AtomType, size: int) -> dict[str, Any]:
@@ -185,5 +206,6 @@ def _type_data(space: AtomSpace, excerpt: Excerpt, kind: AtomType, size: int) ->
         "level": level,
         "runs": level is not None and not kind.is_level,
         "routine": kind in (*ROUTINE_LINKS, LinkTypeNode, TokenInstance),
+        "inner": kind in _INNER_TYPES,
         "leftOut": excerpt.commonest_left_out(kind._code) if is_listed else None,
     }

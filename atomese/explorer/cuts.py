@@ -108,7 +108,7 @@ def _by_freedom(
     space: AtomSpace, tokenizer: FreedomTokenizer, passage: Passage, preface: str
 ) -> CutSample:
     """Show the very scores that the tokenizer compared with its threshold."""
-    name, level, symbols = passage
+    name, level, symbols = passage[:3]
     text, scores = Encoded.of([symbols], level), np.full(len(symbols), np.nan)
     lines, kept = text.countable_part()
     joined = np.zeros(len(symbols), np.bool_)
@@ -170,7 +170,8 @@ def _decisions(tokenizer: LearnedTokenizer, symbols: Sequence[str]) -> tuple[Fla
 
 def _by_words(space: AtomSpace, tokenizer: LearnedTokenizer, passage: Passage) -> CutSample:
     """Tell the cuts of rules from those of counts, and show the counts where they decided."""
-    store, (name, level, symbols) = space._store, passage
+    store = space._store
+    name, level, symbols = passage[:3]
     if level is Token:
         passage = passage._replace(symbols=(symbols := compose("".join(symbols))))
     spans, (by_counts, unrevised) = tokenizer.offsets(symbols), _decisions(tokenizer, symbols)
@@ -216,7 +217,7 @@ def _method_of_words(has_rules: bool, has_counts: bool, noun: str) -> Method:
 
 def _uncut(space: AtomSpace, passage: Passage) -> CutSample:
     """Show symbols as they were given, each with its forward freedom if that is known."""
-    name, level, symbols = passage
+    name, level, symbols = passage[:3]
     symbols = [each for each in symbols if not (level.is_a(Word) and each.isspace())]
     nodes, noun = find_words(space._store, symbols, level), noun_of(level)
     cells = [

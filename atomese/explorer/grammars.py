@@ -1,6 +1,6 @@
 """The classes of a space's grammar, and its parses of a few sentences. Use it under `reading`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from atomese.atoms.types import AtomType, Word
 from atomese.display.printing import clip
 from atomese.errors import AtomeseValueError
 from atomese.explorer import samples
+from atomese.explorer.excerpt import NAME_LENGTH
 from atomese.explorer.neighbours import find_words
 from atomese.explorer.passages import Passage, as_words
 from atomese.learning.grammar import Grammar, WordClass
@@ -18,7 +19,8 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import Ints, ints
 
-_WORDS_PER_CLASS = 12
+_WORDS_PER_CLASS = 12  # These get details.
+_LISTED_WORDS = 2000
 _CHOSEN_WORDS, _MOST_WORDS = 12, 60  # The longest sentence that is chosen, and that is drawn.
 _MADE_UP = 3
 
@@ -29,6 +31,7 @@ class GrammarView:
     def __init__(self, grammar: Grammar, sentences: list[Passage]) -> None:
         store, level = grammar._store, grammar.level
         self._store = store
+        self._level_number = grammar.space.levels.index(level)
         self.classes, self.class_nodes = grammar.classes, class_nodes(store, WordClass)
         self._members = [
             store.find_nodes(level._code, group[:_WORDS_PER_CLASS]) for group in self.classes.groups
@@ -70,27 +73,32 @@ class GrammarView:
 
     def data(self, numbers: Callable[[Ints], list[int]]) -> dict[str, Any]:
         """Return it as the page reads it, where `numbers` gives each node's place in the page."""
-        classes = zip(numbers(self.class_nodes), self.classes.groups, self._members, strict=True)
+        classes = zip(numbers(self.class_nodes), self.classes.groups, strict=True)
         parses = zip(self._sentences, self._parses, self._words, strict=True)
         return {
+            "level": self._level_number,
             "classes": [
-                {"node": node, "size": len(group), "words": numbers(members)}
-                for node, group, members in classes
+                {"node": node, "size": len(group), "words": _clipped(group[:_LISTED_WORDS])}
+                for node, group in classes
             ],
             "parses": [
                 {
                     "name": sentence.name,
                     "leftOut": max(len(sentence.symbols) - _MOST_WORDS, 0),
-                    "words": [clip(word, 40) for word in parse.words],
+                    "words": _clipped(parse.words),
                     "nodes": numbers(nodes),
                     "classes": parse.classes,
-                    "edges": parse.edges,
+                    "heads": parse.heads(),
                     "cost": round(parse.cost, 1),
                     "accepted": parse.accepted,
                 }
                 for sentence, parse, nodes in parses
             ],
         }
+
+
+def _clipped(words: Sequence[str]) -> list[str]:
+    return [clip(word, NAME_LENGTH) for word in words]
 
 
 def _made_up(grammar: Grammar) -> list[Passage]:

@@ -23,9 +23,19 @@ MAX_NODES = 100_000
 
 # The files of script/. They are joined into one script, and each may use the names of those before.
 _SCRIPTS = (
-    "graph", "elements", "samples", "grammar", "summary", "relations", "atom", "matching", "finder",
+    "graph",
+    "text",
+    "elements",
+    "samples",
+    "grammar",
+    "summary",
+    "relations",
+    "contexts",
+    "atom",
+    "matching",
+    "finder",
     "navigation",
-)  # fmt: skip
+)
 
 
 @fill_docstring(WRITING_DOCS)
@@ -41,7 +51,7 @@ def explore(
 ) -> None:
     """Write one HTML page in which anyone can browse a space, with no server or network.
 
-    The page says what it left out. It quotes stored text, so think before you share it.
+    The page says what it left out. It holds the stored text, so think before you share it.
 
     Parameters
     ----------
@@ -56,7 +66,8 @@ def explore(
         How many of the commonest nodes get details, up to 100,000. The types share this number.
         Forty times as many can be found by name.
     text : str or iterable of texts, optional
-        The text in which to show tokens in context. By default the space's streams are quoted.
+        The text in which readers can look up any word or phrase. By default it is that of the
+        space's streams. The page holds its first five million characters.
     samples : iterable of texts, default ()
         Texts of up to 5,000 symbols to show with their cuts and parses. By default a few
         passages are chosen, or one is made up from the counts if there is no text.

@@ -1,15 +1,12 @@
-"""The text that the page quotes, and where tokens occur in it."""
+"""The passages of the text that a page holds: read from streams, or from what the user gave."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
+import regex
 
-from atomese.atoms.access import MISSING
-from atomese.atoms.prominence import heaviest
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.display.printing import clip
 from atomese.errors import AtomeseValueError
@@ -18,25 +15,23 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import word_name
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.profiles.profiler import Profiler
-from atomese.statistics.readers.observed import LevelCounts
-from atomese.support.arrays import Flags, Ints
-from atomese.text.encoded import Encoded
+from atomese.streams.stream import Stream
 from atomese.text.sources import Source, TextSource
 
-OCCURRENCES = 6
-
-_SYMBOLS = 2_000_000
-_PASSAGES = 20_000
-_CONTEXT = 44  # In bytes of UTF-8, which is nearer than characters to the width on a screen.
-_LONGEST_NGRAM = 12
+_CHARACTERS = 5_000_000  # Of a page's text and its labels. That is several novels.
 _LONGEST_LABEL = 90
+_WORD = regex.compile(r"\s+|\w+(?:['’-]\w+)*|\S")
+_SENTENCE_GAP = regex.compile(r"(?<=\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*)\s+")
 
 
 class Passage(NamedTuple):
+    """A line, a sentence or a sample."""
+
     name: str
     level: AtomType
     symbols: Sequence[str]
+    source: Hashable | None = None  # Passages with one source follow each other in one text.
+    is_written: bool = False  # Whether words come with all the white space that stood between them.
 
 
 class Quoted(NamedTuple):
@@ -47,120 +42,117 @@ class Quoted(NamedTuple):
 
 
 def first_passages(found: Iterator[Passage]) -> Quoted:
-    """Read as much of a text as a page draws on."""
-    passages, room = [], _SYMBOLS
-    for passage in islice(found, _PASSAGES):
-        if len(passage.symbols):
-            passages.append(passage._replace(symbols=passage.symbols[:room]))
-            if (room := room - len(passage.symbols)) <= 0:
-                return Quoted(passages, False)
-    return Quoted(passages, next(found, None) is None)
+    """Read as much of a text as a page holds."""
+    passages = []
+    room = _CHARACTERS
+    for passage in found:
+        symbols = passage.symbols
+        size = len(symbols) if isinstance(symbols, str) else sum(map(len, symbols))
+        if size > room:
+            passages.append(passage._replace(symbols=symbols[: len(symbols) * room // size]))
+            return Quoted([each for each in passages if len(each.symbols)], False)
+        if size:
+            passages.append(passage)
+            room = max(room - size - len(passage.name), 0)
+    return Quoted(passages, True)
 
 
 def of_streams(space: AtomSpace) -> Iterator[Passage]:
     """Yield the stored text. Use it under `reading`."""
     labels = Labels(space)
     for stream in space.streams.values():
-        try:
-            level, symbols = stream.level, stream[:_SYMBOLS]._names()
-        except AtomeseValueError:  # A stream with a gap has no text, and its atoms still show.
-            level, symbols = Token, []
         label = clip(labels.of_stream(stream.name), _LONGEST_LABEL)
-        yield Passage(label, level, "".join(symbols) if level is Token else symbols)
+        source = stream.origin and stream.origin[0]
+        try:
+            start = stream[: _CHARACTERS + 1]
+            if stream.level is Token:
+                yield Passage(label, Token, "".join(start._names()), source)
+            else:
+                yield Passage(label, stream.level, _as_written(start), source, is_written=True)
+        except AtomeseValueError:  # A stream with a gap has no text, and its atoms still show.
+            continue
+
+
+def _as_written(stream: Stream) -> list[str]:
+    names = stream._names()
+    if any(map(str.isspace, names)):
+        return names
+    instances = stream.instances()
+    words = instances.get_values("word", None)
+    spaces = instances.get_values("space_after", True)
+    written = []
+    for name, word, space in zip(names, words, spaces, strict=True):
+        written.append(word if isinstance(word, str) else name)
+        if space:
+            written.append(" ")
+    return written[:-1] if written[-1:] == [" "] else written
 
 
 def of_text(text: TextSource) -> Iterator[Passage]:
     """Yield the lines of a text, each labelled by its file and line if it was read from a Path."""
     source = Source(text)
-    files, number = len(source.names), 0
-    for given in source.lines():
+    files = len(source.names)
+    number = 0
+    for index, given in enumerate(source.lines()):
         if len(source.names) > files:
-            files, number = len(source.names), 0
+            files = len(source.names)
+            number = 0
+        is_file = len(source.names) > len(getattr(text, "sources", ()))
+        # Texts in a list are apart from each other, and the lines of a file are not.
+        whole = source.names[-1] if source.names else index
         for line in _lines_in(given) if source.level is Token else [given]:
             number += 1
-            is_file = len(source.names) > len(getattr(text, "sources", ()))
             label = place_label(source.names[-1], number) if is_file else f"text {number:,}"
-            yield Passage(label, source.level, line)
+            yield Passage(label, source.level, line, whole)
 
 
 def of_file(name: str, texts: Iterable[str], unit: str) -> Iterator[Passage]:
     """Yield the lines of a file's texts. `unit` says what such a text is, such as a paragraph."""
     for number, text in enumerate(texts, 1):
-        yield from (
-            Passage(place_label(name, number, unit), Token, each) for each in _lines_in(text)
-        )
+        for line in _lines_in(text):
+            yield Passage(place_label(name, number, unit), Token, line, name)
 
 
 def _lines_in(text: str) -> list[str]:
     return re.split(r"\r\n?|\n", text)
 
 
+def as_sentences(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[Passage]:
+    """Join the lines of each text and part it into sentences, labelled as their first lines are."""
+    found = []
+    for (source, level), group in groupby(passages, lambda each: (each.source, each.level)):
+        lines = list(group)
+        if source is None or level is not Token:
+            found += lines
+            continue
+        text = "\n".join("".join(line.symbols) for line in lines)
+        is_learned = isinstance(tokenizer, LearnedTokenizer) and tokenizer.level is Token
+        sentences = tokenizer.sentences(text) if is_learned else _SENTENCE_GAP.split(text)
+        line_number = end = 0
+        for sentence in filter(str.strip, sentences):
+            start = text.index(sentence.strip(), end)
+            line_number += text.count("\n", end, start)
+            found.append(
+                Passage(lines[line_number].name, Token, " ".join(sentence.split()), source)
+            )
+            end = start
+    return found
+
+
 def as_words(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[Passage]:
-    """Cut the passages that can be cut into Words: by the tokenizer, or else at white space."""
+    """Cut the passages that can be cut into Words: by the tokenizer, or else at spaces and marks."""
     level = tokenizer.level if tokenizer else Token
     if level is not Token and not isinstance(tokenizer, LearnedTokenizer):
         return []
     ours = [passage for passage in passages if passage.level is level]
     texts = [passage.symbols for passage in ours]
     if tokenizer is None:
-        found = [re.findall(r"\s+|\S+", "".join(text)) for text in texts]
+        found = [_WORD.findall("".join(text)) for text in texts]
     else:
         found = tokenizer.tokenize_batch(texts)
     if level is not Token:
         found = [[word_name(list(map(str, word)), level) for word in line] for line in found]
-    return [Passage(each.name, Word, words) for each, words in zip(ours, found, strict=True)]
-
-
-def occurrences(
-    space: AtomSpace,
-    tokenizer: Tokenizer | None,
-    passages: list[Passage],
-    tokens: dict[tuple[AtomType, int], Ints],
-) -> dict[int, list[tuple[str, str, str, str]]]:
-    """Quote a few occurrences of each token: the passage's name, and left, middle and right.
-
-    Use it under `reading`.
-    """
-    by_level: defaultdict[AtomType, list[Passage]] = defaultdict(list)
-    for passage in passages:
-        by_level[passage.level].append(passage)
-    cut = Word not in by_level and (Word, 1) in tokens
-    if cut and (words := as_words(tokenizer, passages)):
-        by_level[Word] = words
-    of_characters = cut and (tokenizer is None or tokenizer.level is Token)
-    quotes: defaultdict[int, list[tuple[str, str, str, str]]] = defaultdict(list)
-    for level, ours in by_level.items():
-        text = Encoded.of([passage.symbols for passage in ours], level)
-        separators = text.where(str.isspace) & level.is_a(Word)
-        is_text = level is Token or separators.any() or (level is Word and of_characters)
-        joint = "" if is_text else " "
-        wanted = {n: ids for (kind, n), ids in tokens.items() if kind is level}
-        for node, line, start, stop in _places(space, text, separators, wanted):
-            name, _, symbols = ours[line]
-            quotes[node].append((name, *_quote(symbols, start, stop, joint)))
-    return quotes
-
-
-def _places(
-    space: AtomSpace, text: Encoded, skipped: Flags, wanted: dict[int, Ints]
-) -> Iterator[list[int]]:
-    """Pick a few places of each wanted n-gram, from all over the text: node, line, start, stop."""
-    positions = (~skipped).nonzero()[0]
-    profiler = Profiler(LevelCounts(space, text.level, 1), text.select(~skipped))
-    if profiler.places is not None:
-        positions = positions[profiler.places.searchsorted(np.arange(profiler.places[-1] + 1))]
-    for n in (n for n in wanted if n <= _LONGEST_NGRAM and len(positions)):
-        nodes = np.append(profiler.nodes(n), MISSING)[profiler.grams.layer(n).ids]
-        at = np.isin(nodes, wanted[n]).nonzero()[0]
-        at = np.sort(at[heaviest(nodes[at], np.random.default_rng(0).random(len(at)), OCCURRENCES)])
-        lines = text.bounds.searchsorted(positions[at], "right") - 1
-        spans = np.stack([positions[at], positions[at + n - 1] + 1]) - text.bounds[lines]
-        yield from np.vstack([nodes[at], lines, spans]).T.tolist()
-
-
-def _quote(symbols: Sequence[str], start: int, stop: int, joint: str) -> tuple[str, str, str]:
-    left = joint.join([*symbols[max(start - _CONTEXT, 0) : start], ""])
-    right = joint.join(["", *symbols[stop : stop + _CONTEXT]])
-    ends = left.encode(errors="replace")[-_CONTEXT:], right.encode(errors="replace")[:_CONTEXT]
-    left, right = (end.decode(errors="ignore") for end in ends)
-    return left, clip(joint.join(symbols[start:stop]), 60), right
+    return [
+        passage._replace(level=Word, symbols=words, is_written=level is Token)
+        for passage, words in zip(ours, found, strict=True)
+    ]

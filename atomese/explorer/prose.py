@@ -8,7 +8,7 @@ from atomese.display.printing import clip, counted, preview
 from atomese.explorer.excerpt import LINKS_PER_RELATION
 from atomese.explorer.labels import noun_of
 from atomese.explorer.neighbours import NEIGHBOURS
-from atomese.explorer.passages import OCCURRENCES, Quoted
+from atomese.explorer.passages import Quoted
 from atomese.learning.grammar import WordClasses
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
@@ -125,10 +125,12 @@ def omissions(atoms: int, kept: int, detailed: int, quoted: Quoted) -> Iterator[
         yield "No atom is left out."
     yield (
         f"Details are given for {counted(detailed, 'node')}. For a piece of text they are its "
-        f"{NEIGHBOURS} commonest neighbours on each side, and up to {OCCURRENCES} occurrences."
+        f"{NEIGHBOURS} commonest neighbours on each side."
     )
     if not quoted.passages:
         yield "No text is stored, so there are no occurrences in context."
-    elif not quoted.whole:
-        size = sum(len(passage.symbols) for passage in quoted.passages)
-        yield f"Occurrences come from the first {counted(size, 'symbol')} of the text only."
+    elif quoted.whole:
+        yield "The page holds the whole text, and looks up anything else in that."
+    else:
+        last = quoted.passages[-1].name
+        yield f"The page holds the text as far as {last}, and looks up anything else in that part."

@@ -32,15 +32,23 @@ function visible(text, running = false) {
   return make("bdi", parts.map((part, i) => (i % 2 ? make("span.hidden-character", escape(part)) : part)));
 }
 
-/** Show a node's name. A space that is a symbol shows as ␣, and one between symbols does not. */
-function nameOf(node) {
-  const name = contents[node];
+/** Show a name. A space that is a symbol shows as ␣, and one between symbols does not. */
+function shownName(name, level) {
   if (!name) return make("bdi.hidden-character", "(empty)");
-  return visible(name, !levelOf(node)?.characters && name === name.trim());
+  return visible(name, !level?.characters && name === name.trim());
 }
+const nameOf = (node) => shownName(contents[node], levelOf(node));
 
 const linkTo = (atom) => ({ href: `#${atom}`, "aria-current": atom === current() && "page" });
 const token = (node) => make("a.token", linkTo(node), { title: typeOf(node).name }, nameOf(node));
+
+/** Link a symbol to its node if the page has that, or else to its places in the text if it has one. */
+function symbolLink(name, level) {
+  const node = nodeNamed(name, level), text = texts.find((each) => each.level === level);
+  if (node !== undefined) return token(node);
+  return make(text ? "a.token" : "span.token", { href: text && addressOfText(name, text.number) }, shownName(name, level));
+}
+
 const quiet = (...text) => make("p.quiet", text);
 const card = (heading, ...children) => make("section", make("h2", heading), children);
 const spaced = (parts) => parts.map((part) => [part, " "]);

@@ -38,8 +38,27 @@ contents.forEach((members, link) => {
 });
 const holdersOf = (atom) => holders.get(atom) ?? [];
 
-/** Return the atom that the address names, or -1 for the summary. */
+/** Return the atom that the address names, or -1. */
 function current() {
   const atom = /^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : -1;
   return atom < types.length ? atom : -1;
+}
+
+/** Return the address of the view of a piece of one level's text. */
+const addressOfText = (typed, level) => `#${new URLSearchParams({ text: typed, level })}`;
+
+/** Return the piece of text that the address names, with its level's text, or null. */
+function currentText() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const text = texts.find(({ number }) => `${number}` === fields.get("level"));
+  return text && fields.get("text") ? { typed: fields.get("text"), text } : null;
+}
+
+let symbolNodes; // For each level, its single symbols by name.
+function nodeNamed(name, level) {
+  if (!symbolNodes) {
+    symbolNodes = new Map(data.levels.map((each) => [each, new Map()]));
+    for (const node of nodes) if (!typeOf(node).runs) symbolNodes.get(levelOf(node))?.set(contents[node], node);
+  }
+  return symbolNodes.get(level).get(name);
 }

@@ -3,7 +3,7 @@
 const FIRST_NEIGHBOURS = 24;
 const VERBS = new Map([
   ["InheritanceLink", "inherits from"], ["MemberLink", "is a member of"],
-  ["NeighbourLink", "is followed by"], ["UsageLink", "was written with"],
+  ["NeighbourLink", "is followed by"],
 ]);
 
 /**
@@ -28,6 +28,7 @@ function relationsOf(node) {
     const { link, relation, parts } = statement;
     const isRoutine = typeof relation === "number" ? typeOf(relation).routine : typeOf(link).routine;
     if (isText && isRoutine) continue; // The tables of neighbours already sum these up.
+    if (isText && [link, ...parts].some((atom) => atom >= 0 && (typeOf(atom).inner || isClass(atom)))) continue;
     const isPair = parts.length === 2 && relation !== "Section" && relation !== "EvaluationLink";
     const place = isPair ? parts.indexOf(node) : -1;
     const key = JSON.stringify([relation, place]);

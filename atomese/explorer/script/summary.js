@@ -17,7 +17,7 @@ function thingsToTry() {
   const shown = data.details[node].neighbours ? "what stands before and after it" : "what it is linked to";
   return card("What to try", make("ul",
     make("li", "Open ", token(node), ` to see ${shown}.`),
-    make("li", `Type ${isText ? "a piece of the text" : "a name"} into the search box.`),
+    make("li", `Type ${texts.length ? "any word or phrase" : isText ? "a piece of the text" : "a name"} into the search box.`),
     data.samples.length > 0 && make("li", "Select a box in the sample below, by touch or with the arrow keys, to see its values."),
     data.grammar && make("li", "Open one of the word classes below, to see which words the grammar treats alike.")));
 }
