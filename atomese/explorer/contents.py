@@ -17,7 +17,7 @@ from atomese.explorer.excerpt import NAMES_PER_NODE, ROUTINE_LINKS, Excerpt, com
 from atomese.explorer.grammars import GrammarView
 from atomese.explorer.labels import noun_of
 from atomese.explorer.passages import Passage, Quoted
-from atomese.explorer.texts import texts_data
+from atomese.explorer.texts import at_level, texts_data
 from atomese.learning.grammar.atom_types import (
     ClassSet,
     Connector,
@@ -124,7 +124,7 @@ def _some_passages(
     space: AtomSpace, tokenizer: Tokenizer | None, text: list[Passage], commonest: Ints
 ) -> list[Passage]:
     """Choose samples from the text, or else make one up, for the tokenizer if there is one."""
-    cuttable = [passage for passage in text if tokenizer and passage.level is tokenizer.level]
+    cuttable = at_level(tokenizer.level, tokenizer, text) if tokenizer else []
     chosen = samples.choose(cuttable or text, _SAMPLE_SYMBOLS)
     chosen = chosen or samples.generate(space, neighbours.by_level_and_length(space, commonest))
     return [samples.spelled_out(passage, tokenizer) for passage in chosen]

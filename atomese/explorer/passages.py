@@ -67,8 +67,10 @@ def of_streams(space: AtomSpace) -> Iterator[Passage]:
             start = stream[: _CHARACTERS + 1]
             if stream.level is Token:
                 yield Passage(label, Token, "".join(start._names()), source)
+            elif stream.level is Word:
+                yield Passage(label, Word, _as_written(start), source, is_written=True)
             else:
-                yield Passage(label, stream.level, _as_written(start), source, is_written=True)
+                yield Passage(label, stream.level, start._names(), source)
         except AtomeseValueError:  # A stream with a gap has no text, and its atoms still show.
             continue
 
@@ -128,19 +130,18 @@ def as_sentences(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[P
         text = "\n".join("".join(line.symbols) for line in lines)
         is_learned = isinstance(tokenizer, LearnedTokenizer) and tokenizer.level is Token
         sentences = tokenizer.sentences(text) if is_learned else _SENTENCE_GAP.split(text)
-        line_number = end = 0
-        for sentence in filter(str.strip, sentences):
-            start = text.index(sentence.strip(), end)
-            line_number += text.count("\n", end, start)
-            found.append(
-                Passage(lines[line_number].name, Token, " ".join(sentence.split()), source)
-            )
-            end = start
+        line = start = end = 0
+        for sentence in filter(None, map(str.strip, sentences)):
+            previous_start = start
+            start = text.index(sentence, end)
+            end = start + len(sentence)
+            line += text.count("\n", previous_start, start)
+            found.append(Passage(lines[line].name, Token, " ".join(sentence.split()), source))
     return found
 
 
 def as_words(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[Passage]:
-    """Cut the passages that can be cut into Words: by the tokenizer, or else at spaces and marks."""
+    """Cut the passages that can be cut into Words: by the tokenizer, or at spaces and marks."""
     level = tokenizer.level if tokenizer else Token
     if level is not Token and not isinstance(tokenizer, LearnedTokenizer):
         return []

@@ -21,7 +21,7 @@ def texts_data(
     for number, level in enumerate(space.levels):
         if counted and level not in counted:
             continue
-        ours = _at_level(level, tokenizer, passages)
+        ours = at_level(level, tokenizer, passages)
         if ours:
             runs_on = [_runs_on(*pair) for pair in pairwise(ours)]
             texts.append(
@@ -35,7 +35,7 @@ def texts_data(
     return texts
 
 
-def _at_level(
+def at_level(
     level: AtomType, tokenizer: Tokenizer | None, passages: list[Passage]
 ) -> list[Passage]:
     """Choose a level's passages. Failing those, cut characters into words, or spell words out."""

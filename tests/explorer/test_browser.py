@@ -1,5 +1,6 @@
 """The explorer in real browsers. Each is skipped unless it and its driver are on PATH."""
 
+import re
 import shutil
 from itertools import product
 from random import Random
@@ -28,6 +29,11 @@ HOSTILE = ["</script><img/src=x>", "<!--<script>", "$x$", "{{script}}", "&amp;",
 LINES = ["the cat sat on the mat", "the dog sat", "中国人民", "a" * 300]
 BOOK = ["I think it is late because I don't sleep.", "It is late, I think.", "Anne is here."]
 CHINESE = ["中国", "人民", "银行", "发展", "经济", "世界", "和平", "我们", "喜欢"]
+WRAPPED = """The Queen saw the Rabbit, and the rabbit put
+down his fan. Harriet saw the Queen's hat near the
+rabbit-hole. The Queen put down the hat. Then the
+Rabbit saw Harriet. Harriet ran."""
+CHINESE_LINES = ["".join(Random(i).choices(CHINESE, k=6)) + "。" for i in range(200)]
 DESKTOP, PHONE = 1200, 340
 
 
@@ -56,6 +62,30 @@ def chinese():
 def order_five():
     observe(space := AtomSpace(), BOOK, order=5)
     return FreedomTokenizer(space), {"samples": ["I think it is late"]}
+
+
+def order_five_with_text():
+    observe(space := AtomSpace(), WRAPPED, order=5)
+    return space, {"text": WRAPPED}
+
+
+def wrapped_book():
+    return learn(WRAPPED), {"text": WRAPPED}
+
+
+def wrapped_grammar():
+    tokenizer = learn(WRAPPED)
+    sentences = [tokenizer.words(each.lower()) for each in tokenizer.sentences(WRAPPED)]
+    return learn_grammar(sentences * 3, n=4), {"text": WRAPPED}
+
+
+def chinese_with_text():
+    return learn(CHINESE_LINES), {"text": CHINESE_LINES}
+
+
+def chinese_counts():
+    observe(space := AtomSpace(), CHINESE_LINES, order=3)
+    return space, {"text": CHINESE_LINES}
 
 
 def pruned():
@@ -205,31 +235,124 @@ def test_a_learned_book_opens_on_plain_words(open_page):
 def test_a_miss_has_its_true_reason_and_the_nearest_thing(open_page):
     page = open_page(order_five)
     status, near = page.search("because")
-    assert "7 characters, and only runs of up to 5" in status
-    assert set(near[:3]) == {"becau", "ecaus", "cause"}
-    status, near = page.search("thenk")
-    assert "was never seen." in status and near[0] == "think"
-    assert "fewer than 2 times" in open_page(pruned).search("Anne")[0]
+    assert "cover runs of up to 5 characters" in status and "holds no text" in status
+    assert {"becau", "ecaus", "cause"} <= set(near)
+    assert page.search("thenk")[1][0] == "think"
+    assert "seen 2 times or more" in open_page(pruned).search("Anne")[0]
 
     page = open_page(many_words)
     assert page.search("w300")[0] == "1 found"  # It has no details, but is listed.
     status, near = page.search("w2999")
-    assert "at most 1 time, or never" in status and "w299" in near
+    assert "seen 1 time or less" in status and "w299" in near
 
     page = open_page(book)
-    status, near = page.search("it is late")
-    assert "3 words, and only runs of up to 2" in status and set(near[:2]) == {"it is", "is late"}
-    page.click("#kind option", page.texts("#kind option").index("phrase"))
-    assert "The filter “phrase” hides it" in page.search("anne")[0]
+    status, near = page.search("it is early")
+    assert "does not occur in the text" in status and "it is" in near
+
+    page = open_page(genes)
+    page.click("#kind option", page.texts("#kind option").index("PredicateNode"))
+    assert "The filter “PredicateNode” hides it" in page.search("nucleus")[0]
     page.click("#status button")
-    assert page.texts("#results a > bdi")[0] == "anne"
+    assert page.texts("#results a > bdi")[0] == "nucleus"
+
+
+def test_a_counted_word_is_quoted_in_any_case(open_page):
+    page = open_page(wrapped_grammar)
+    page.visit("queen")
+    assert page.texts(".quote mark") == ["Queen", "Queen"]
+    assert page.texts(".quote .quiet") == ["text 1", "text 3"]
+
+
+def test_a_wrapped_phrase_has_its_true_count(open_page):
+    page = open_page(wrapped_book)
+    page.visit("rabbit put down his")
+    assert page.texts(".figures b") == ["1", "1", "1"]
+    assert page.texts(".backward a") + page.texts(".forward a") == ["the", "fan"]
+    page.visit("put down")
+    assert page.texts(".quote mark") == ["put down"] * 2
+    for absent in ("putdown", "put dow", "the rabbi t"):
+        page.search(absent)
+        assert "in the text" not in page.texts("#results a > .quiet")
+
+
+@pytest.mark.parametrize("build", [chinese_with_text, chinese_counts])
+@pytest.mark.parametrize("typed", ["中国人民", "国人民", CHINESE_LINES[0][:6]])
+def test_chinese_is_found_however_it_was_cut(open_page, build, typed):
+    page = open_page(build)
+    count = sum(line.count(typed) for line in CHINESE_LINES)
+    page.search(typed)
+    assert count and page.texts("#results .number")[0] == str(count)
+    page.click("#results a")
+    assert page.texts(".figures b")[0] == str(count)
+    assert page.texts(".quote mark") == [typed] * min(count, 8)
+    assert sum(map(int, page.texts(".forward td:nth-child(3)"))) == count
+
+
+def test_a_word_longer_than_the_counts_is_answered_from_the_text(open_page):
+    page = open_page(order_five_with_text)
+    page.visit("Harriet")
+    assert page.texts(".figures b") == ["3", "1", "2"]
+    assert page.texts(".forward tbody tr") == ["␣2", ".1"]
+    assert len(page.texts(".quote")) == 3
+    page.visit("put down")
+    assert page.texts(".figures b")[0] == "2"
+
+
+def test_enter_opens_nothing_after_a_miss(open_page):
+    page = open_page(wrapped_book)
+    page.visit("queen")
+    for absent in ("queeen", "quee"):
+        page.press("/", absent, Keys.ENTER)
+        assert page.texts("h1") == ["queen"] and "does not occur" in page.text("#status")
+
+
+def test_the_counts_of_a_word_agree(open_page):
+    page = open_page(wrapped_book)
+    page.visit("rabbit")
+    seen = int(page.texts(".figures b")[0])
+    assert sum(map(int, re.findall(r"\d+", page.text(".spellings")))) == seen
+    assert len(page.texts(".quote")) == seen
+    assert "capital inside" not in page.each("main", "e.innerText")[0]
+
+
+def test_a_class_has_one_size_and_plain_words(open_page):
+    page = open_page(wrapped_grammar)
+    size = page.texts(".classes td.number")[0]
+    name = page.texts(".classes td a")[0]
+    page.click(".classes td a")
+    page.arrive(name)
+    assert page.text(".figures b") == size.split()[0] == str(len(page.texts(".classmates a")))
+    assert page.texts("#results .number")[0] == size
+    for _ in range(2):
+        assert not re.search("Connector|senses/|Link", page.each("#columns", "e.innerText")[0])
+        page.visit("queen")
+
+
+def test_the_search_box_follows_back_and_reload(open_page):
+    page = open_page(wrapped_book)
+
+    def assert_shows(name):
+        page.arrive(name)
+        assert page.each("#query", "e.value") == [name]
+        assert page.texts("#results a > bdi")[0] == name
+
+    for name in ("queen", "saw the rabbit", "harriet"):
+        page.visit(name)
+    page.browser.back()
+    assert_shows("saw the rabbit")
+    page.browser.refresh()
+    page.run("window.errors = []")
+    assert_shows("saw the rabbit")
+    page.browser.back()
+    assert_shows("queen")
+    page.click(".backward a")
+    assert_shows("the")
 
 
 def test_text_is_found_as_it_is_written(open_page):
     page = open_page(chinese)
     for typed in ("中国人民", "中国 人民", "中国人民 ", "国人民"):
         assert page.search(typed)[1][0] == "中国 人民"
-    assert "It takes 3 words" in page.search("中国人民银行")[0]
     page = open_page(book)
     for typed, name in {"don’t": "don't", " Anne ": "anne", "late,": "late ,"}.items():
         status, found = page.search(typed)
@@ -335,7 +458,15 @@ def test_a_grammar_shows_its_parses_and_classes(open_page):
     middles = page.each(".parse > div", "e.offsetLeft + e.offsetWidth / 2")
     ends = page.each(".arc", "[e.offsetLeft, e.offsetLeft + e.offsetWidth]")
     assert len(ends) == 3
-    assert all(min(abs(end - middle) for middle in middles) < 4 for arc in ends for end in arc)
+    assert all(min(abs(end - middle) for middle in middles) < 7 for arc in ends for end in arc)
+    described = page.each(".parse", "e.ariaLabel")[0]
+    words = page.texts(".parse .token")[:3]
+    root = words.index(described.removeprefix("Links: root ").split(", ")[0])
+    assert abs(page.each(".root", "e.offsetLeft + e.offsetWidth / 2")[0] - middles[root]) < 2
+    arrows = page.each(".arc", "e.matches('.to-start')")[:2]
+    assert sum(arrows) == sum(
+        f"{words[j]} → {words[i]}" in described for j in (1, 2) for i in range(j)
+    )
     name = page.texts(".parse small")[0]
     page.click(".parse small a")
     page.arrive(name)

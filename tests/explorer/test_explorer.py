@@ -106,12 +106,25 @@ def test_neighbours_are_those_of_the_statistics(space, page_of):
             assert mi == [round(mutual_information(space, *(name, o)[::step]), 2) for o in others]
 
 
-def test_quotes_are_real_occurrences(space, page_of):
-    for term, details in page_of(space).detailed().items():
-        if term.type is Token:
-            assert len(details["quotes"]) == min(space[term].count, 6)
-            for stream, left, middle, right in details["quotes"]:
-                assert middle == term.name and left + middle + right == LINES["ABCD".index(stream)]
+def test_the_page_holds_the_stored_text(space, page_of):
+    page = page_of(space)
+    assert page.texts == [{"level": 0, "labels": [*"ABCD"], "passages": LINES, "runsOn": [0] * 4}]
+    assert page.textIsWhole
+
+
+def test_a_long_text_is_held_in_part_and_the_page_says_so(space, page_of, monkeypatch):
+    monkeypatch.setattr("atomese.explorer.passages._CHARACTERS", 30)
+    page = page_of(space)
+    assert page.texts[0]["passages"] == [LINES[0], "the dog"] and not page.textIsWhole
+    assert "as far as B" in page.omissions[-1]
+
+
+def test_samples_are_whole_sentences_of_a_wrapped_text(page_of):
+    text = "The cat sat on\nthe mat. The cat\nsat on the mat. The dog\nsat on the cat."
+    grammar = learn_grammar([[*line.split(), "."] for line in LINES] * 3, n=4)
+    parses = page_of(grammar, text=text).grammar["parses"]
+    assert [each["name"] for each in parses] == ["text 1", "text 2", "text 3"]
+    assert all((each["words"][0], each["words"][-1]) == ("The", ".") for each in parses)
 
 
 @pytest.mark.parametrize("metric", ["peak", "freedom", "derivative", "variance"])
@@ -154,8 +167,8 @@ def test_a_model_of_integers_quotes_and_cuts_them(page_of):
     tokenizer = learn(lines)
     page = page_of(tokenizer, samples=["1 2 3 40 5"], text=lines)
     assert page.tokens() == [" ".join(map(str, t)) for t in tokenizer.tokenize([1, 2, 3, 40, 5])]
-    words = [details for term, details in page.detailed().items() if term.type is Word]
-    assert words and all(details["quotes"] for details in words)
+    [text] = page.texts
+    assert "".join(text["passages"][0]).split() == list(map(str, lines[0]))
     assert not any("\\" in name for name in page.contents if isinstance(name, str))
 
 
@@ -208,7 +221,7 @@ def test_no_random_id_is_shown(page_of, tmp_path):
     space.add_streams(["ad", "ae"])
     space.add_stream("af")
     page = page_of(space)
-    labels = [quote[0] for quote in page.detailed()[Token("a")]["quotes"]]
+    labels = page.texts[0]["labels"]
     assert labels == ["x%@y.txt, line 1", "x%@y.txt, line 3", "stream 4", "stream 5", "stream 6"]
     assert not re.search("[0-9a-f]{16}", json.dumps(vars(page)))
 
@@ -217,8 +230,9 @@ def test_quotes_from_files_name_their_lines(space, page_of, tmp_path):
     paths = [tmp_path / "one.txt", tmp_path / "two.txt"]
     for path, text in zip(paths, (b"\xef\xbb\xbfx\r\n\r\na dog\r\n", b"dog"), strict=True):
         path.write_bytes(text)
-    quotes = page_of(space, text=paths).detailed()[Token("dog")]["quotes"]
-    assert [quote[0] for quote in quotes] == ["one.txt, line 3", "two.txt, line 1"]
+    [text] = page_of(space, text=paths).texts
+    assert text["labels"] == ["one.txt, line 1", "one.txt, line 3", "two.txt, line 1"]
+    assert text["runsOn"] == [1, 0, 0]
 
 
 def test_streams_alone_are_counted_for_the_page_only(page_of):
@@ -231,12 +245,12 @@ def test_streams_alone_are_counted_for_the_page_only(page_of):
 def test_a_grammars_classes_and_parses_are_its_own(page_of):
     grammar = learn_grammar([line.split() for line in LINES] * 3, n=4)
     page = page_of(grammar, text=LINES)
-    groups = [[page.contents[word] for word in each["words"]] for each in page.grammar["classes"]]
+    groups = [each["words"] for each in page.grammar["classes"]]
     assert groups == list(map(list, grammar.classes.groups))
     assert page.details[str(page.contents.index("cat"))]["class"] == grammar.classes["cat"]
     for shown in (*page.grammar["parses"], *page_of(grammar).grammar["parses"]):
         parse = grammar.parse(shown["words"])
-        assert list(map(tuple, shown["edges"])) == parse.edges and shown["classes"] == parse.classes
+        assert shown["heads"] == parse.heads() and shown["classes"] == parse.classes
         assert (shown["cost"], shown["accepted"]) == (round(parse.cost, 1), parse.accepted)
     assert page.grammar["parses"][0]["words"] == LINES[0].split()
     assert page_of(grammar, samples=["a cat " * 1200]).grammar["parses"][0]["leftOut"] == 2340
@@ -254,14 +268,14 @@ def test_pair_counts_alone_give_neighbours_and_a_sample(page_of):
     assert page_of(space, samples=["a c ? b"]).column("bar") == [1, 0, 0, 0.5]
 
 
-def test_words_and_phrases_are_found_across_separators(page_of):
+def test_words_are_held_as_they_were_written(page_of):
     tokenizer = learn(LINES)
-    found = page_of(tokenizer, text="x\r\nThe Cat ran").detailed()
-    assert found[Word("cat")]["quotes"] == [["text 2", "The ", "Cat", " ran"]]
-    assert found[Word.sequence("the cat")]["quotes"] == [["text 2", "", "The Cat", " ran"]]
-    tokenizer.space.add_stream(["a", "cat", "ran"], "s", level=Word)
-    found = page_of(tokenizer).detailed()
-    assert found[Word.sequence("cat ran")]["quotes"] == [["s", "a ", "cat ran", ""]]
+    [text] = page_of(tokenizer, text="x\r\nThe Cat, ran").texts
+    assert text["passages"] == [["x"], ["The ", "Cat", ", ", "ran"]]
+    instances = tokenizer.space.add_stream(["a", "cat", "!"], "s", level=Word).instances()
+    assert page_of(tokenizer).texts[0]["passages"] == [["a ", "cat ", "!"]]
+    instances[1].values.update({"word": "Cat", "space_after": False})
+    assert page_of(tokenizer).texts[0]["passages"] == [["a ", "Cat", "!"]]
 
 
 def test_spaces_without_statistics_still_make_a_page(page_of):
@@ -272,7 +286,7 @@ def test_spaces_without_statistics_still_make_a_page(page_of):
     space.add_stream(["one", " ", "two"], level=Word)
     space.remove(Token("y"), recursive=True)
     details = page_of(space).detailed()[Token("a")]
-    assert len(details["quotes"]) == 2 and details["neighbours"][0][0] == 1
+    assert details["neighbours"][0][0] == 1
     observe(space := AtomSpace(), LINES, order=1, window=2)
     assert "why" in page_of(space).detailed()[Token("a")]
 
