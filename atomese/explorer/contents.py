@@ -27,11 +27,11 @@ from atomese.learning.grammar.atom_types import (
 )
 from atomese.learning.tokenizer import Tokenizer, saved_tokenizer
 from atomese.learning.words import LearnedTokenizer
-from atomese.learning.words.sentences.usage import UsageLink
+from atomese.learning.words.sentences import UsageLink
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.observing import observe
-from atomese.statistics.readers.links import DIRECTIONS
+from atomese.statistics.readers.protocol import DIRECTIONS
 from atomese.support.arrays import Ints, distinct, ints
 
 Tokens = dict[tuple[AtomType, int], Ints]

@@ -18,8 +18,9 @@ from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import word_name
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.profiles.profiler import profile
-from atomese.statistics.readers.links import DIRECTIONS, has_transitions
-from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers import counts_of
+from atomese.statistics.readers.links import has_transitions
+from atomese.statistics.readers.protocol import DIRECTIONS
 from atomese.support.arrays import Flags, distinct, ints, ranges
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded, compose
@@ -100,7 +101,7 @@ def _written(passage: Passage, start: int, stop: int) -> str:
 
 def _token_nodes(space: AtomSpace, passage: Passage, spans: list[tuple[int, int]]) -> list[int]:
     """Return the counted sequence that each token is, or MISSING."""
-    counts = LevelCounts(space, passage.level, 1)
+    counts = counts_of(space, passage.level, 1)
     return [counts.find(passage.symbols[start:stop]) for start, stop in spans]
 
 
@@ -176,7 +177,7 @@ def _by_words(space: AtomSpace, tokenizer: LearnedTokenizer, passage: Passage) -
         passage = passage._replace(symbols=(symbols := compose("".join(symbols))))
     spans, (by_counts, unrevised) = tokenizer.offsets(symbols), _decisions(tokenizer, symbols)
     names = [word_name(symbols[start:stop], level) for start, stop in spans]
-    nodes, pairs = find_words(store, names), LevelCounts(space, Word, 1)
+    nodes, pairs = find_words(store, names), counts_of(space, Word, 1)
     counts, noun = store.counts(nodes).tolist(), noun_of(Word, tokenizer)
     forced = {word_name(list(map(str, word)), level) for word in tokenizer.forced}
     is_forced = [each in forced for each in pairs.cased(names)]

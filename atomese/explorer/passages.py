@@ -128,8 +128,10 @@ def as_sentences(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[P
             found += lines
             continue
         text = "\n".join("".join(line.symbols) for line in lines)
-        is_learned = isinstance(tokenizer, LearnedTokenizer) and tokenizer.level is Token
-        sentences = tokenizer.sentences(text) if is_learned else _SENTENCE_GAP.split(text)
+        if tokenizer is not None and tokenizer.level is Token:
+            sentences = tokenizer.sentences(text)
+        else:
+            sentences = _SENTENCE_GAP.split(text)
         line = start = end = 0
         for sentence in filter(None, map(str.strip, sentences)):
             previous_start = start

@@ -12,7 +12,7 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import words_named
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers import counts_of
 from atomese.support.arrays import Ints, ints
 from atomese.text.sources import Source
 
@@ -50,7 +50,7 @@ def generate(space: AtomSpace, tokens: dict[tuple[AtomType, int], Ints]) -> list
     for level in space.levels:
         if (level, 1) not in tokens or not (longest := int(min(longest_context(space, level), 6))):
             continue
-        counted, starts, symbols = LevelCounts(space, level, 1), tokens[level, 1], list[str]()
+        counted, starts, symbols = counts_of(space, level, 1), tokens[level, 1], list[str]()
         while len(symbols) < (60 if level is Token else 24):
             options, counts = starts, store.counts(starts)
             for n in range(min(longest, len(symbols)), 0, -1):

@@ -115,7 +115,8 @@ def _follows_determiner(text: Text) -> Flags:
     follows_first = previous == np.bincount(previous[could_start]).argmax()
     likeness = _typical(previous, rate_elsewhere(text.words, follows_first, 0, 1))
     in_class: Flags = likeness > _DETERMINER_LIKENESS * likeness[follows_first].max()
-    return text.follows_word & in_class
+    in_class &= text.follows_word
+    return in_class
 
 
 def _subject_pronouns(text: Text) -> Flags:
@@ -123,7 +124,8 @@ def _subject_pronouns(text: Text) -> Flags:
     starts_clause = ~text.follows_word
     shares = totals(text.words, starts_clause) / totals(text.words)
     often: Flags = shares >= starts_clause[text.is_pronoun].mean()
-    return text.is_pronoun & often
+    often &= text.is_pronoun
+    return often
 
 
 def _followed_like(text: Text, examples: Flags) -> Floats:
