@@ -19,7 +19,7 @@ from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.interchange.attributes import as_json, numbered_atoms, space_attributes
 from atomese.interchange.declarations import TypeLabels, labels_for
 from atomese.interchange.exported_atoms import ExportedAtoms
-from atomese.interchange.pending_atoms import Loose, PendingAtoms
+from atomese.interchange.pending_atoms import COUNT, Loose, PendingAtoms
 from atomese.interchange.sexpr_reader import SexprReader
 from atomese.spaces.space import AtomSpace
 from atomese.support.checks import instance, integer, wrong_type
@@ -33,7 +33,8 @@ _LOST_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 @reading
 def graph_of_atoms(selection: ExportedAtoms) -> Any:
-    store, ids = selection._store, selection.ids()
+    store = selection._store
+    ids = selection.ids()
     types = labels_for(store, ids, selection.metadata)
     atoms = list(numbered_atoms(store, ids, types))
     columns = _value_columns([attributes.get("values", {}) for _, attributes, _ in atoms])
@@ -65,7 +66,8 @@ def _value_columns(all_values: list[dict[Any, Any]]) -> set[str]:
 
 
 def _flat(attributes: dict[str, Any], columns: set[str], types: TypeLabels) -> dict[str, Any]:
-    if "name" in attributes and not _survives_xml(name := attributes["name"]):
+    name = attributes.get("name")
+    if name is not None and not _survives_xml(name):
         attributes["name"] = _LOST_IN_XML.sub(lambda match: visible(match[0]), name)
         attributes["exact_name"] = json.dumps(name)
     others = []
@@ -87,7 +89,8 @@ def is_graph_of_atoms(graph: Any) -> bool:
         return False
 
     def has_type(vertex: Any, *, link: bool) -> bool:
-        if not isinstance(label := graph.nodes[vertex].get("type"), str):
+        label = graph.nodes[vertex].get("type")
+        if not isinstance(label, str):
             return False
         return "types" in graph.graph or any(kind.is_link == link for kind in types_named(label))
 
@@ -117,7 +120,8 @@ def space_of_atoms(graph: Any) -> AtomSpace:
                 attributes = graph.nodes[vertex]
                 members = [parts[member] for member in _members(graph, vertex)]
                 key = _content(attributes, members, pending)
-                if (twin := spelled.setdefault(key, origin)) != origin:
+                twin = spelled.setdefault(key, origin)
+                if twin != origin:
                     other = reprlib.repr(vertices[twin])
                     raise AtomeseValueError(f"it is the same atom as {other}")
                 if isinstance(key[1], str):
@@ -125,7 +129,7 @@ def space_of_atoms(graph: Any) -> AtomSpace:
                 else:
                     part = pending.atoms.link(key[0], members, rank, origin)
                 count = integer("count", attributes.get("count", 0), 0)
-                pending.annotate(part, count, _values(attributes, pending))
+                pending.annotate(part, {COUNT: count, **_values(attributes, pending)})
                 parts[vertex] = part
             except AtomeseError as error:
                 raise pending.fault(origin, str(error)) from None
@@ -183,15 +187,18 @@ def _content(
     name = attributes.get("name")
     if "exact_name" in attributes:
         name = _parsed("its `exact_name`", attributes["exact_name"], str)
-    encode_text(name := instance("its `name`", name, str))
+    name = instance("its `name`", name, str)
+    encode_text(name)  # Refuses a lone surrogate.
     return type, number_name(name) if kind._is_number else name
 
 
 def _values(attributes: dict[Any, Any], pending: PendingAtoms) -> dict[Any, Any]:
     values: dict[Any, Any] = {}
-    if isinstance(given := attributes.get("values", {}), Mapping):
+    given = attributes.get("values", {})
+    if isinstance(given, Mapping):
         values.update({frozen_key(key): frozen(value) for key, value in given.items()})
     else:
+        # The list and its pairs are two sequences that are no part of any value.
         for pair in _from_json(_parsed("its `values`", given, list), pending, -2):
             if type(pair) is not tuple or len(pair) != 2 or not isinstance(pair[0], str | Loose):
                 raise wrong_type("each of its `values`", "a key and a value", pair)

@@ -8,6 +8,7 @@ import numpy as np
 
 from atomese.atoms import settings
 from atomese.atoms.access import Store, parse_instance_name, writing
+from atomese.atoms.numerals import number_name
 from atomese.atoms.shapes import check_shape, check_shapes
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, SequenceLink, Token, TokenInstance, TokenLink
@@ -21,6 +22,10 @@ from atomese.support.arrays import Ints, alike, ints, numbered, offsets_of
 from atomese.support.checks import instance, wrong_type
 from atomese.support.utf8 import encode_text
 
+COUNT = object()  # The key under which a reader gives an atom's count.
+
+Mark = tuple[int, int, int]  # How many nodes, links and values have been gathered.
+
 
 class Parts:
     """Atoms by type name. Links are numbered from 0 up and nodes from -1 down; links may repeat."""
@@ -31,11 +36,15 @@ class Parts:
         self.link_types: list[str] = []
         self.members: list[int] = []
         self.bounds = [0]  # Where each link's members start, and where the last one's end.
-        self.facts: list[int] = []  # For each link, a rank above its members' and its origin.
+        self.ranks: list[int] = []  # A link's rank is above those of its members.
+        self.origins: list[int] = []  # Where each link stands in the input.
 
     def node(self, type: str, name: str) -> int:
-        if (part := self.nodes.get(key := (type, name))) is None:
-            part = self.nodes[key] = ~len(self.nodes)
+        key = (type, name)
+        part = self.nodes.get(key)
+        if part is None:
+            part = ~len(self.nodes)
+            self.nodes[key] = part
             self.node_keys.append(key)
         return part
 
@@ -43,14 +52,25 @@ class Parts:
         self.link_types.append(type)
         self.members += members
         self.bounds.append(len(self.members))
-        self.facts += rank, origin
+        self.ranks.append(rank)
+        self.origins.append(origin)
         return len(self.link_types) - 1
+
+    def add_links(
+        self, types: list[str], members: Ints, arities: Ints, ranks: Ints, origins: Ints
+    ) -> None:
+        """Like `link`, for many. The members of all the links follow each other."""
+        self.link_types += types
+        self.bounds += (len(self.members) + arities.cumsum()).tolist()
+        self.members += members.tolist()
+        self.ranks += ranks.tolist()
+        self.origins += origins.tolist()
 
     def members_of(self, link: int) -> list[int]:
         return self.members[self.bounds[link] : self.bounds[link + 1]]
 
     def rank_of(self, link: int) -> int:
-        return self.facts[2 * link]
+        return self.ranks[link]
 
     def links(self) -> Iterator[tuple[str, list[int]]]:
         return ((type, self.members_of(link)) for link, type in enumerate(self.link_types))
@@ -59,7 +79,8 @@ class Parts:
         """Take over a part of `source`. `copies` maps the parts that were already taken over."""
         stack = [part]
         while stack:
-            if (top := stack.pop()) in copies:
+            top = stack.pop()
+            if top in copies:
                 continue
             if top < 0:
                 copies[top] = self.node(*source.node_keys[~top])
@@ -73,8 +94,11 @@ class Parts:
     def cut_back(self, nodes: int, links: int) -> None:
         while len(self.nodes) > nodes:
             self.nodes.popitem()
-        del self.node_keys[nodes:], self.link_types[links:], self.facts[2 * links :]
-        del self.members[self.bounds[links] :], self.bounds[links + 1 :]
+        del self.node_keys[nodes:]
+        del self.members[self.bounds[links] :]
+        del self.bounds[links + 1 :]
+        for column in (self.link_types, self.ranks, self.origins):
+            del column[links:]
 
     def terms(self, types: dict[str, AtomType]) -> list[Term]:
         """Return a list in which each part's number gives its term. Members must come first."""
@@ -95,31 +119,47 @@ class PendingAtoms:
     """Nothing else changes before `build`. `fault` makes the error for a link's origin."""
 
     def __init__(self, fault: Callable[[int, str], AtomeseError]) -> None:
-        self.fault, self.types = fault, Declarations()
-        self.atoms, self.loose = Parts(), Parts()
-        self.counted: list[int] = []  # A part and its count, in turn. The last count stands.
-        self.valued: list[Any] = []  # A part, a key and a value, in turn.
+        self.fault = fault
+        self.types = Declarations()
+        self.atoms = Parts()
+        self.loose = Parts()
+        # Counts and values, in three columns. Of two under one key of an atom, the last stands.
+        self.owners: list[int] = []
+        self.keys: list[Any] = []
+        self.values: list[Any] = []
         self.metadata: dict[str, Any] = {}
 
-    def annotate(self, part: int, count: int | None, values: dict[Any, Any]) -> None:
-        if count is not None:
-            self.counted += part, count
-        for key, value in values.items():
-            self.valued += part, key, value
+    def nodes(self, types: list[str], names: list[str]) -> Ints:
+        """Return the parts of many nodes, and add those that are new."""
+        parts: list[Any] = list(map(self.atoms.nodes.get, zip(types, names, strict=True)))
+        number_types = {type for type in set(types) if self.types.nearest(type)._is_number}
+        for place in [place for place, part in enumerate(parts) if part is None]:
+            type = types[place]
+            name = number_name(names[place]) if type in number_types else names[place]
+            parts[place] = self.atoms.node(type, name)
+        return ints(parts)
 
-    def mark(self) -> tuple[int, int, int, int]:
+    def annotate(self, part: int, entries: dict[Any, Any]) -> None:
+        """Give an atom some values, and its count under the key COUNT."""
+        for key, value in entries.items():
+            self.owners.append(part)
+            self.keys.append(key)
+            self.values.append(value)
+
+    def annotate_each(self, parts: list[int], keys: list[Any], values: list[Any]) -> None:
+        self.owners += parts
+        self.keys += keys
+        self.values += values
+
+    def mark(self) -> Mark:
         """Note how much has been gathered, for `cut_back`."""
-        return (
-            len(self.atoms.nodes),
-            len(self.atoms.link_types),
-            len(self.counted),
-            len(self.valued),
-        )
+        return len(self.atoms.nodes), len(self.atoms.link_types), len(self.owners)
 
-    def cut_back(self, mark: tuple[int, int, int, int]) -> None:
-        nodes, links, counted, valued = mark
+    def cut_back(self, mark: Mark) -> None:
+        nodes, links, values = mark
         self.atoms.cut_back(nodes, links)
-        del self.counted[counted:], self.valued[valued:]
+        for column in (self.owners, self.keys, self.values):
+            del column[values:]
 
     def set_metadata(self, key: str, entry: Any) -> None:
         entry = _plain(entry, 0)
@@ -162,28 +202,42 @@ def _plain(entry: Any, depth: int) -> Any:
     return entry
 
 
+def _holds_loose_atoms(values: list[Any]) -> bool:
+    """Look at a whole depth of nesting at once, which is quicker than rebuilding each tuple."""
+    while values:
+        kinds = set(map(type, values))
+        if Loose in kinds or tuple not in kinds:
+            return Loose in kinds
+        values = [item for value in values if type(value) is tuple for item in value]
+    return False
+
+
 @writing
 def _fill(store: Store, pending: PendingAtoms) -> None:
-    ids, terms = _add_atoms(store, pending), pending.loose.terms(pending.types.known)
+    owners = _add_atoms(store, pending)[ints(pending.owners)]
+    terms = pending.loose.terms(pending.types.known)
 
     def real(value: Any) -> Any:
         if type(value) is Loose:
             return terms[value.number]
         return tuple(map(real, value)) if type(value) is tuple else value
 
-    parts, counts = ints(pending.counted).reshape(-1, 2)[::-1].T
-    atoms, last = np.unique(ids[parts], return_index=True)
-    store.increment(atoms, counts[last])
-    owners, keys, contents = (pending.valued[at::3] for at in range(3))
-    if terms:
-        keys = [terms[key.number] if type(key) is Loose else key for key in keys]
-        contents = [value if type(value) is float else real(value) for value in contents]
-    if EMPTY_STREAM_KEY in keys:
-        contents = [
-            pending.types.level_key(value) if key == EMPTY_STREAM_KEY else value
-            for key, value in zip(keys, contents, strict=True)
-        ]
-    store.update_values(ids[ints(owners)], keys, contents)
+    # Two loose atoms may be the same link, so the keys are numbered again once they are terms.
+    given_keys, given_numbers = numbered(pending.keys)
+    keys, numbers = numbered(map(real, given_keys))
+    key_numbers = numbers[given_numbers]
+    for rows in alike(key_numbers):
+        key = keys[key_numbers[rows[0]]]
+        column = list(map(pending.values.__getitem__, rows.tolist()))
+        if key is COUNT:
+            atoms, last = np.unique(owners[rows][::-1], return_index=True)
+            store.increment(atoms, ints(column)[::-1][last])
+            continue
+        if key == EMPTY_STREAM_KEY:
+            column = list(map(pending.types.level_key, column))
+        if _holds_loose_atoms(column):
+            column = list(map(real, column))
+        store.set_column(key, owners[rows], column)
     for key, entry in pending.types.with_level_keys(pending.metadata).items():
         store.set_metadata(key, entry)
 
@@ -205,10 +259,11 @@ def _add_atoms(store: Store, pending: PendingAtoms) -> Ints:
 
     names, types = numbered(atoms.link_types)
     kinds = list(map(pending.types.nearest, names))
-    ranks, origins = ints(atoms.facts).reshape(-1, 2).T
-    members, bounds = ints(atoms.members), ints(atoms.bounds)
+    origins = ints(atoms.origins)
+    members = ints(atoms.members)
+    bounds = ints(atoms.bounds)
     arities = np.diff(bounds)
-    for batch in alike(ranks, types, arities):
+    for batch in alike(ints(atoms.ranks), types, arities):
         kind = kinds[types[batch[0]]]
         rows = ids[members[bounds[batch, None] + np.arange(arities[batch[0]])]]
         _check_shapes(store, kind, rows, origins[batch], pending)
@@ -232,8 +287,10 @@ def _check_shapes(
 
 def _add_streams(store: Store, pending: PendingAtoms, instances: dict[str, int], ids: Ints) -> None:
     """Make compact the streams whose every atom is pending, just as `add_stream` makes it."""
-    atoms, nodes = pending.atoms, pending.atoms.node_keys
-    labels, steps = {}, set()
+    atoms = pending.atoms
+    nodes = atoms.node_keys
+    labels = {}  # The token of each instance.
+    steps = set()
     for type, members in atoms.links():
         if type == "TokenLink" and len(members) == 2 and members[1] < 0:
             labels[members[0]] = members[1]

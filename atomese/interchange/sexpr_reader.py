@@ -14,7 +14,7 @@ from atomese.atoms.values import MAX_VALUE_DEPTH
 from atomese.display.printing import clip, visible
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
-from atomese.interchange.pending_atoms import Loose, Parts, PendingAtoms
+from atomese.interchange.pending_atoms import COUNT, Loose, Mark, Parts, PendingAtoms
 from atomese.interchange.sexpr_syntax import MAX_DEPTH, Code, Misread, shown, unquoted
 
 _WORD = r'[^\s()";]++'
@@ -23,7 +23,6 @@ _SMALL = rf'\(\s*+{_WORD}|{STRING}|{_WORD}|[()"]|\Z'
 _FLAT = rf'(?:[^()";]++|{STRING})'
 _NESTED = rf"(?:{_FLAT}|\((?:{_FLAT}|\({_FLAT}*+\))*+\))*+"
 _ANNOTATIONS = ("alist", *syntax.TRUTH_ARITIES)
-_STARTS = {word[:2] for word in _ANNOTATIONS}
 
 # A whole node or a whole shallow annotation is one token, so that a repeat costs one look-up.
 _TOKEN = re.compile(
@@ -33,15 +32,12 @@ _TOKEN = re.compile(
 )
 _SMALL_TOKEN = re.compile(rf"(?:\s++|;[^\r\n]*+)*+({_SMALL})", re.DOTALL)
 _HEAD = re.compile(rf"\(\s*+({_WORD})\s*+({STRING})?", re.DOTALL)
-_NUMERIC_ENTRY = re.compile(rf" ?\(cons (\({_WORD} {STRING}\)) ?\(FloatValue ([-+.0-9e ]++)\)\)")
-_NUMERIC_TRUTH = re.compile(r"\((stv|ctv) ([-+.0-9e ]++)\)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BOOLEANS = {"0": False, "1": True, "#f": False, "#t": True}
-_COUNT = object()
 _REMEMBERED_ANNOTATIONS = 10_000
 
 
-Annotation: TypeAlias = tuple[int | None, dict[Any, Any]]  # A count, and values.
+Annotation: TypeAlias = dict[Any, Any]  # Values by their keys, of which COUNT may be one.
 
 
 class _Extras:
@@ -58,14 +54,20 @@ class SexprReader:
     """Reads atoms with their counts and values. `SchemeReader` reads what lies around them."""
 
     def __init__(self, text: str, source: str, pending: PendingAtoms | None = None) -> None:
-        self.text, self.source, self.pending = text, source, pending or PendingAtoms(self._fault)
-        self.at = self.start = 0  # The end and the start of the last token that `_next` read.
+        self.text = text
+        self.source = source
+        self.pending = pending or PendingAtoms(self._fault)
+        self.start = 0  # The start of the last token that `_next` read.
+        self.at = 0  # Its end, from where reading goes on.
+        # What tokens and words have meant so far, so that a repeat costs one look-up.
         self._known_nodes: dict[Parts, dict[str, int]] = defaultdict(dict)
         self._heads: dict[str, str] = {}
-        self._types: tuple[dict[str, str], dict[str, str]] = {}, {}  # for nodes, and for links
+        self._node_types: dict[str, str] = {}
+        self._link_types: dict[str, str] = {}
         self._annotations: dict[str, Annotation] = {}
-        self._count_label, self._str_keys = syntax.COUNT_LABEL, dict[str | None, str]()
-        self._keys: dict[str, object] = {}
+        # What the notes have said of the PredicateNodes that are keys.
+        self._count_label = syntax.COUNT_LABEL
+        self._str_keys: dict[str, str] = {}
         self._number_types: set[str] = set()
         self._defined: dict[str, int] = {}  # The part that each Scheme name stands for.
         self._defined_truths: dict[str, Annotation] = {}
@@ -76,7 +78,8 @@ class SexprReader:
         """Read the text as one atom that is a key or a value."""
         with self._placing_faults():
             part = self._atoms(self.pending.loose, single=True)
-            if token := self._next():
+            token = self._next()
+            if token:
                 raise unexpected(token, self.start, "one atom only")
         return Loose(part)
 
@@ -102,9 +105,15 @@ class SexprReader:
         why = visible(clip(message))
         return AtomeseValueError(f"{self.source}, line {line}, column {column}: {why}")
 
-    def _atoms(self, parts: Parts, single: bool) -> int:
-        """Read atoms until something else comes, or with `single` read one and give its part."""
-        known, heads, link_types = self._known_nodes[parts], self._heads, self._types[True]
+    def _atoms(self, parts: Parts, single: bool, until: int = 0) -> int:
+        """Read atoms until something else comes, or one of them ends at `until` or beyond.
+
+        With `single`, exactly one atom must come, and its part is returned. This loop runs for
+        every token, so it keeps the open links on a stack of its own and tries look-ups first.
+        """
+        known = self._known_nodes[parts]
+        heads = self._heads
+        link_types = self._link_types
         annotations = self._annotations if parts is self.pending.atoms else {}
         stack: list[tuple[str, int, list[int], _Extras | None]] = []
         members: list[int] = []
@@ -118,7 +127,8 @@ class SexprReader:
                     if len(stack) >= MAX_DEPTH:
                         raise Misread(match.start(1), f"atoms nest at most {MAX_DEPTH:,} deep")
                     stack.append((heads[token], match.start(1), members, extras))
-                    members, extras = [], None
+                    members = []
+                    extras = None
                     continue
                 elif token == ")" and stack:
                     word, start, outer, outer_extras = stack.pop()
@@ -131,17 +141,16 @@ class SexprReader:
                         part = self._node(parts, word, extras.name, start)
                     if extras is not None:
                         for annotation in extras.annotations:
-                            self.pending.annotate(part, *annotation)
-                    members, extras = outer, outer_extras
+                            self.pending.annotate(part, annotation)
+                    members = outer
+                    extras = outer_extras
                     members.append(part)
                 elif token in annotations and stack:
                     extras = extras or _Extras()
                     extras.annotations.append(annotations[token])
-                elif stack and token[1:3] in _STARTS and (quick := self._numeric(token, parts)):
-                    extras = extras or _Extras()
-                    extras.annotations.append(quick)
                 elif token[:1] == "(" and (head := _HEAD.match(token)):
-                    word, start = head[1], match.start(1)
+                    word = head[1]
+                    start = match.start(1)
                     if word in _ANNOTATIONS and stack and parts is self.pending.atoms:
                         extras = extras or _Extras()
                         extras.annotations.append(self._annotation(start, token))
@@ -177,7 +186,7 @@ class SexprReader:
                         break
                 else:
                     raise unexpected(token, match.start(1), "an atom")
-                if single and not stack and members:
+                if not stack and members and match.end() >= until:
                     self.at = match.end()
                     return members[0]
 
@@ -194,29 +203,32 @@ class SexprReader:
 
     def _recall(self, name: str, parts: Parts, depth: int) -> int:
         """Return the part for a defined name, which is met inside `depth` open links."""
-        part, atoms = self._defined[name], self.pending.atoms
+        part = self._defined[name]
+        atoms = self.pending.atoms
         if parts is not atoms:
             return parts.copy(part, atoms, self._loose_copies)
         if part >= 0:
             self._top_rank = max(self._top_rank, atoms.rank_of(part) + depth)
         return part
 
-    def _forget_since(self, mark: tuple[int, int, int, int]) -> None:
+    def _forget_since(self, mark: Mark) -> None:
         """Drop what a form gave before it turned out to be code."""
         self.pending.cut_back(mark)
         self._known_nodes[self.pending.atoms].clear()
 
     def _type(self, word: str, is_link: bool, start: int) -> str:
         try:
-            name = self._types[is_link][word] = syntax.type_label(word, is_link, self.pending.types)
+            name = syntax.type_label(word, is_link, self.pending.types)
         except AtomeseError as error:
             raise Misread(start, str(error)) from None
+        known_types = self._link_types if is_link else self._node_types
+        known_types[word] = name
         if self.pending.types.nearest(name)._is_number:
             self._number_types.add(name)
         return name
 
     def _node(self, parts: Parts, word: str, name: str, start: int) -> int:
-        kind = self._types[False].get(word) or self._type(word, False, start)
+        kind = self._node_types.get(word) or self._type(word, False, start)
         if kind in self._number_types:
             name = number_name(name)
         return parts.node(kind, name)
@@ -232,7 +244,8 @@ class SexprReader:
         numbers = []
         while word in ("Number", "NumberNode") and syntax.number_of(token) is not None:
             numbers.append(token)
-            end, token = self.at, self._next()
+            end = self.at
+            token = self._next()
         if not numbers:
             raise unexpected(token, start, "a name in double quotes or an atom")
         return " ".join(numbers), end
@@ -246,11 +259,13 @@ class SexprReader:
         return "(" + token[1:].lstrip() if token[:1] == "(" else token
 
     def _close(self) -> None:
-        if (token := self._next()) != ")":
+        token = self._next()
+        if token != ")":
             raise unexpected(token, self.start, "`)`")
 
     def _annotation(self, start: int, token: str) -> Annotation:
-        self.at, entries = start, {}
+        self.at = start
+        entries = {}
         word = self._next()[1:]
         if word == "alist":
             while (pair := self._next()) != ")":
@@ -259,50 +274,30 @@ class SexprReader:
                 entries.update(self._entry())
         else:
             entries[word] = self._items(word, 0)
-        annotation = entries.pop(_COUNT, None), entries
-        return self._remembered(token, annotation) if self.at == start + len(token) else annotation
+        is_whole_token = self.at == start + len(token)
+        if is_whole_token and len(self._annotations) < _REMEMBERED_ANNOTATIONS:
+            self._annotations[token] = entries
+        return entries
 
-    def _numeric(self, token: str, parts: Parts) -> Annotation | None:
-        """Read the commonest annotations in one go, and return None for any other or a fault."""
-        entries: dict[Any, Any] = {}
-        try:
-            if truth := _NUMERIC_TRUTH.fullmatch(token):
-                numbers = entries[truth[1]] = syntax.plain_numbers(truth[2])
-                whole = len(numbers) == syntax.TRUTH_ARITIES[truth[1]]
-            else:
-                pieces = _NUMERIC_ENTRY.split(token)
-                whole = pieces[0] == "(alist" and "".join(pieces[3::3]) == ")" == pieces[-1]
-                for at in range(1, len(pieces), 3):
-                    numbers = syntax.plain_numbers(pieces[at + 1])
-                    entries[self._keys[pieces[at]]] = numbers[0] if len(numbers) == 1 else numbers
-        except (KeyError, ValueError):
-            return None
-        count = entries.pop(_COUNT, None)
-        good_count = count is None or (type(count) is int and count >= 0)
-        if whole and good_count and parts is self.pending.atoms:
-            return self._remembered(token, (count, entries))
-        return None
+    def _key_of(self, type: str, name: str) -> object:
+        """Return the key that a node stands for."""
+        if type == "PredicateNode" and name == self._count_label:
+            return COUNT
+        if type == "PredicateNode" and name in self._str_keys:
+            return self._str_keys[name]
+        if self.pending.types.nearest(type)._is_number:
+            name = number_name(name)
+        return Loose(self.pending.loose.node(type, name))
 
-    def _remembered(self, token: str, annotation: Annotation) -> Annotation:
-        if len(self._annotations) < _REMEMBERED_ANNOTATIONS:
-            self._annotations[token] = annotation
-        return annotation
-
-    def _set_value(self, part: int) -> None:
-        entries = self._entry()
-        self.pending.annotate(part, entries.pop(_COUNT, None), entries)
-
-    def _entry(self) -> dict[Any, Any]:
+    def _entry(self) -> Annotation:
         """Read a key, a value and the parenthesis after them."""
-        start, part = self.at, self._atoms(self.pending.loose, single=True)
-        kind, name = self.pending.loose.node_keys[~part] if part < 0 else (None, None)
-        label = name if kind == "PredicateNode" else None
-        key = _COUNT if label == self._count_label else self._str_keys.get(label, Loose(part))
-        if part < 0:
-            self._keys[self.text[start : self.at].strip()] = key
+        loose = self.pending.loose
+        part = self._atoms(loose, single=True)
+        key = self._key_of(*loose.node_keys[~part]) if part < 0 else Loose(part)
         token = self._next()
-        start, value = self.start, self._value(token, 0)
-        if key is _COUNT:
+        start = self.start
+        value = self._value(token, 0)
+        if key is COUNT:
             if type(value) not in (int, float) or not 0 <= value <= MAX_COUNT or value % 1:
                 raise Misread(start, "a count is one whole number from 0 to 2**63 - 1")
             value = int(value)
@@ -310,7 +305,8 @@ class SexprReader:
         return {key: value}
 
     def _value(self, token: str, depth: int) -> Any:
-        word, start = token[1:], self.start
+        word = token[1:]
+        start = self.start
         if token[:1] != "(" and token not in self._defined:
             raise unexpected(token, start, "a value, such as `(FloatValue 1)`")
         if token in self._defined or word not in syntax.VALUE_FORMS:
@@ -329,6 +325,7 @@ class SexprReader:
     def _items(self, word: str, depth: int) -> tuple[Any, ...]:
         items: list[Any] = []
         start = self.start
+        takes_numbers = word in syntax.NUMBER_VALUES or word in syntax.TRUTH_ARITIES
         while (token := self._next()) != ")":
             if word == "LinkValue":
                 items.append(self._value(token, depth + 1))
@@ -338,9 +335,7 @@ class SexprReader:
                 items.append(_BOOLEANS[token])
             elif word == "BoolValue" and re.fullmatch("#x[0-9a-fA-F]+", token):
                 items += [bit == "1" for digit in token[2:] for bit in f"{int(digit, 16):04b}"]
-            elif (word in syntax.NUMBER_VALUES or word in syntax.TRUTH_ARITIES) and (
-                number := syntax.number_of(token)
-            ) is not None:
+            elif takes_numbers and (number := syntax.number_of(token)) is not None:
                 items.append(number)
             else:
                 raise unexpected(token, self.start, f"an item of this {word}, or `)`")
@@ -366,7 +361,6 @@ class SexprReader:
         except (AtomeseError, ValueError, RecursionError) as error:
             raise Misread(start, f"cannot use this {syntax.NOTE}note: {error}") from None
         self._annotations.clear()
-        self._keys.clear()
 
 
 def unexpected(token: str, at: int, wanted: str) -> Misread:
