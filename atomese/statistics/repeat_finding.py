@@ -1,8 +1,14 @@
-"""`repeats`: the refrains, boilerplate and motifs of some streams."""
+"""`repeats`: the refrains, boilerplate and motifs of some streams.
+
+The candidates are the maximal repeats, and chance gives each position a cost in bits. Repeats are
+chosen best first. Each covers its occurrences and lowers their cost to what its own count implies,
+so later repeats are judged by what is left to explain.
+"""
 
 from __future__ import annotations
 
 import heapq
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +17,7 @@ from atomese.atoms.alphabet import run_named
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.statistics.readers.sources import CountSource, streams_text
+from atomese.statistics.repeat_chance import chance_of
 from atomese.streams.index.suffixes import (
     END,
     SymbolArray,
@@ -19,10 +26,16 @@ from atomese.streams.index.suffixes import (
     narrowest,
     sort_suffixes,
 )
-from atomese.support.arrays import Codes, Floats, Ints, ints
+from atomese.support.arrays import Codes, Floats, Ints, ints, offsets_of, ranges
 from atomese.support.checks import integer
 from atomese.support.docstrings import fill_docstring
 from atomese.support.kernels import kernel
+
+FIRST, COUNT, LENGTH = range(3)  # A candidate's columns. Its suffixes are sorted from FIRST on.
+_START, _STOP = range(2)  # The columns of `cover`: the longest chosen occurrence over a position.
+_EXPECTED, _SCORE = range(2)  # The columns of `found`.
+_SAMPLE = 64  # Occurrences to look at, so that dismissing a common repeat takes constant time.
+_SLACK = 1e-9  # So that rounding alone sends no candidate back to wait.
 
 STREAM_DOCS = {
     "streams": """
@@ -37,13 +50,18 @@ STREAM_DOCS = {
 
 @fill_docstring(STREAM_DOCS)
 def repeats(
-    streams: CountSource, *, min_length: int = 2, min_count: int = 2, limit: int | None = None,
+    streams: CountSource,
+    *,
+    min_length: int = 2,
+    min_count: int = 2,
+    limit: int | None = None,
     level: AtomType | None = None,
-) -> Table:  # fmt: skip
+) -> Table:
     """Rank the sequences that some streams repeat more often than chance would.
 
     Each is maximal: one more symbol on either side would lose an occurrence. A repeat is left out
     if it is mostly a piece or an extension of a better one. None crosses the end of a line.
+    Long runs of one symbol, such as padding, are taken as given and are not listed.
 
     Parameters
     ----------
@@ -73,24 +91,24 @@ def repeats(
     >>> found["sequence"][0], int(found["count"][0])
     ('nevermore', 3)
     """
-    min_length, min_count = integer("min_length", min_length, 1), integer("min_count", min_count, 1)
+    min_length = integer("min_length", min_length, 1)
+    min_count = integer("min_count", min_count, 1)
     limit = None if limit is None else integer("limit", limit, 0)
     text = streams_text(streams, level)
     size = len(text.alphabet)
     joined = join_lines(text.codes, text.bounds, np.arange(1, size + 1, dtype=narrowest(size)))
     found = rank_repeats(joined, min_length, min_count, len(text) if limit is None else limit)
-    names = np.array(["", *text.alphabet], object)
-    spans = zip(found.starts.tolist(), (found.starts + found.lengths).tolist(), strict=True)
-    sequences = [run_named(names[joined[a:b]].tolist(), text.level) for a, b in spans]
-    columns = ["sequence", "length", "count", "expected", "score"]
-    return Table(dict(zip(columns, [sequences, *found[1:]], strict=True)))
-
-
-FIRST, COUNT, LENGTH = range(3)  # A candidate's columns. Its suffixes are sorted from FIRST on.
-_START, _STOP = range(2)  # The columns of `cover`: the longest chosen occurrence over a position.
-_EXPECTED, _SCORE = range(2)  # The columns of `found`.
-_SAMPLE = 64  # Occurrences to look at, so that dismissing a common repeat takes constant time.
-_SLACK = 1e-9  # So that rounding alone sends no candidate back to wait.
+    names = text.vocabulary.spell(joined[ranges(found.starts, found.lengths)] - 1)
+    bounds = offsets_of(found.lengths).tolist()
+    return Table(
+        {
+            "sequence": [run_named(names[a:b], text.level) for a, b in pairwise(bounds)],
+            "length": found.lengths,
+            "count": found.counts,
+            "expected": found.expected,
+            "score": found.scores,
+        }
+    )
 
 
 class Ranked(NamedTuple):
@@ -107,16 +125,12 @@ def rank_repeats(text: SymbolArray, min_length: int, min_count: int, limit: int)
     """Choose up to `limit` repeats of a text whose lines are parted by END."""
     order = sort_suffixes(text)
     candidates = _maximal_repeats(text, order, common_prefixes(text, order), min_length, min_count)
-    counts = np.bincount(text)
-    counts[END] = 0
-    costs = np.log2(max(counts.sum(), 1) / np.maximum(counts, 1))[text]
-    lines = np.diff((text == END).nonzero()[0]) - 1
-    at_least = np.bincount(lines, minlength=1)[::-1].cumsum()
-    places = np.maximum(at_least.cumsum()[::-1], 1)  # How many sequences of each length fit.
+    costs, places = chance_of(text)
     scores = _first_scores(order, candidates, costs.cumsum(), places)
     hopeful = (scores > 0).nonzero()[0]
     hopeful = hopeful[np.argsort(-scores[hopeful], kind="stable")]
-    candidates, scores = candidates[hopeful], scores[hopeful]
+    candidates = candidates[hopeful]
+    scores = scores[hopeful]
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order), dtype=order.dtype)
     found = _choose(order, ranks, candidates, scores, costs, places, limit)
@@ -135,10 +149,14 @@ def _maximal_repeats(
     The stack holds the ranges of suffixes that are still open, with ever longer common prefixes.
     A range is maximal on the left if the symbol before its suffixes changes within it.
     """
-    rows, found = np.empty((len(text), 3), np.int32), 0
-    stack, top, last_change = np.zeros((len(text) + 1, 3), np.int32), 0, 0
+    rows = np.empty((len(text), 3), np.int32)
+    found = 0
+    stack = np.zeros((len(text) + 1, 3), np.int32)
+    top = 0
+    last_change = 0
     for rank in range(1, len(text) + 1):
-        length, first = shared[rank] if rank < len(text) else 0, rank - 1
+        length = shared[rank] if rank < len(text) else 0
+        first = rank - 1
         while stack[top, LENGTH] > length:
             first = stack[top, FIRST]
             stack[top, COUNT] = rank - first
@@ -149,7 +167,8 @@ def _maximal_repeats(
             top -= 1
         if stack[top, LENGTH] < length:
             top += 1
-            stack[top, FIRST], stack[top, LENGTH] = first, length
+            stack[top, FIRST] = first
+            stack[top, LENGTH] = length
         if length:
             before = text[order[rank] - 1]
             if before == END or before != text[order[rank - 1] - 1]:
@@ -175,7 +194,8 @@ def _first_scores(order: Codes, candidates: Codes, sums: Floats, places: Ints) -
     """Score each candidate before any is chosen, from the running sums of the costs."""
     scores = np.empty(len(candidates))
     for i in range(len(candidates)):
-        before, length = order[candidates[i, FIRST]] - 1, candidates[i, LENGTH]
+        before = order[candidates[i, FIRST]] - 1
+        length = candidates[i, LENGTH]
         bits = sums[before + length] - sums[before]
         scores[i] = _score(candidates[i, COUNT], bits, places[length])
     return scores
@@ -183,19 +203,26 @@ def _first_scores(order: Codes, candidates: Codes, sums: Floats, places: Ints) -
 
 @kernel
 def _choose(
-    order: Codes, ranks: Codes, candidates: Codes, scores: Floats, costs: Floats, places: Ints,
+    order: Codes,
+    ranks: Codes,
+    candidates: Codes,
+    scores: Floats,
+    costs: Floats,
+    places: Ints,
     limit: int,
-) -> Floats:  # fmt: skip
+) -> Floats:
     """Choose among sorted candidates. Return each one's expected count and score, or zeros.
 
     Choosing one repeat lowers the scores of others. So the best candidate is scored afresh, and is
     chosen if it is still the best, or else goes back to wait with its new score.
     """
-    found, cover = np.zeros((len(candidates), 2)), np.zeros((len(order), 2), np.int32)
+    found = np.zeros((len(candidates), 2))
+    cover = np.zeros((len(order), 2), np.int32)
     waiting = [(-scores[i], i) for i in range(len(scores))]  # Sorted, and so a heap.
     while waiting and limit:
         i = heapq.heappop(waiting)[1]
-        first, length = candidates[i, FIRST], candidates[i, LENGTH]
+        first = candidates[i, FIRST]
+        length = candidates[i, LENGTH]
         starts = order[first : first + candidates[i, COUNT]]
         if _is_explained(starts, length, first, ranks, cover):
             continue
@@ -204,8 +231,9 @@ def _choose(
         if score > 0 and waiting and score < -waiting[0][0] * (1 - _SLACK):
             heapq.heappush(waiting, (-score, i))
         elif score > 0:
-            found[i, _EXPECTED], found[i, _SCORE] = places[length] * 2**-bits, score
-            _cover(starts, length, np.log2(places[length] / len(starts)), cover, costs)
+            found[i, _EXPECTED] = places[length] * 2**-bits
+            found[i, _SCORE] = score
+            _cover(starts, length, max(np.log2(places[length] / len(starts)), 0.0), cover, costs)
             limit -= 1
     return found
 
@@ -225,7 +253,9 @@ def _is_explained(starts: Codes, length: int, first: int, ranks: Codes, cover: C
     In a run, such as "ababab" for "abab", the next occurrence starts within the first half.
     """
     step = len(starts) // _SAMPLE + 1
-    sample, explained = starts[step // 2 :: step], 0  # The ends of a run sort first or last.
+    # The ends of a run sort first or last.
+    sample = starts[step // 2 :: step]
+    explained = 0
     for start in sample:
         explained += _is_covered(start, length, cover)
     for start in sample:
@@ -240,10 +270,13 @@ def _is_explained(starts: Codes, length: int, first: int, ranks: Codes, cover: C
 @kernel
 def _uncovered(starts: Codes, length: int, cover: Codes, costs: Floats) -> tuple[int, float]:
     """Count the occurrences that are not covered and do not overlap, and give their mean cost."""
-    count, bits, stop = 0, 0.0, 0
+    count = 0
+    bits = 0.0
+    stop = 0
     for start in np.sort(starts):
         if start >= stop and not _is_covered(start, length, cover):
-            count, stop = count + 1, start + length
+            count = count + 1
+            stop = start + length
             bits += costs[start : start + length].sum()
     return count, bits / count
 
@@ -251,10 +284,15 @@ def _uncovered(starts: Codes, length: int, cover: Codes, costs: Floats) -> tuple
 @kernel
 def _cover(starts: Codes, length: int, bits: float, cover: Codes, costs: Floats) -> None:
     """Mark the occurrences of a chosen repeat, and scale the cost of each down to `bits`."""
-    for start in starts:
+    stop = 0
+    for start in np.sort(starts):
         cost = costs[start : start + length].sum()
         scale = bits / cost if cost > bits else 1.0
+        if start == stop:  # The repeat is the unit of a run, whose length is no news.
+            scale = 0.0
+        stop = start + length
         for at in range(start, start + length):
             costs[at] *= scale
             if cover[at, _STOP] - cover[at, _START] < length:
-                cover[at, _START], cover[at, _STOP] = start, start + length
+                cover[at, _START] = start
+                cover[at, _STOP] = start + length

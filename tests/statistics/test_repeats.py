@@ -76,7 +76,7 @@ def test_rows_are_counted_and_scored_as_by_hand(pieces, picks):
     for rank, (repeat, length, count, expected, score) in enumerate(found):
         assert (length, count) == (len(repeat), len(maximal[repeat]))
         assert score > 0 and count > expected
-        if rank == 0:
+        if rank == 0 and not re.search(r"(.)\1\1|(.+)\2{3}", text):  # Runs have their own chance.
             assert (score, expected) == pytest.approx(plain_score(repeat, text, costs))
         for better in found["sequence"][:rank]:
             assert not (better in repeat and 2 * len(better) > length)
@@ -98,6 +98,35 @@ def test_planted_motifs_come_first_and_little_else_follows(alphabet, motifs, see
     found = repeats_in([planted(alphabet, motifs, seed)])
     assert set(found["sequence"][: len(motifs)]) == set(motifs)
     assert (found["score"][len(motifs) :] < found["score"][0] / 20).all()
+
+
+@pytest.mark.parametrize(
+    "filler",
+    [
+        lambda rng: "N" * rng.randint(200, 3000),
+        lambda rng: "N" * rng.choice([10, 25]),
+        lambda rng: "N" * 1000,
+        lambda rng: "A" * rng.randint(200, 3000),
+        lambda rng: rng.choice("N-") * rng.randint(1, 900),
+        lambda rng: "CA" * rng.randint(200, 900),
+    ],
+)
+def test_long_runs_make_no_false_repeat(filler):
+    rng = random.Random(0)
+    text = planted("ACGT", ["GCCACCATGG", "", ""], 0)
+    filled = "".join(text[at : at + 331] + filler(rng) for at in range(0, len(text), 331))
+    strong = [row[0] for row in repeats_in([filled]) if row[-1] > 20]
+    units = {"CA", "AC"} if "CA" * 100 in filled else ()
+    assert [each for each in strong if each not in units] == ["GCCACCATGG"]
+
+
+@pytest.mark.parametrize(("ids", "shortest", "width"), [(4, 5, 64), (4, 9, 12), (1000, 10, 128)])
+@pytest.mark.parametrize("pad", [str.ljust, str.rjust])
+def test_padding_makes_no_false_repeat(ids, shortest, width, pad):
+    rng = random.Random(0)
+    alphabet = [chr(0x100 + each) for each in range(ids)]
+    lines = ["".join(rng.choices(alphabet, k=rng.randint(shortest, width))) for _ in range(1500)]
+    assert (repeats_in([pad(line, width, "0") for line in lines])["score"] < 20).all()
 
 
 def test_random_text_has_no_strong_repeat():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import chain, compress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 from weakref import ref
 
 import numpy as np
@@ -30,6 +30,7 @@ from atomese.statistics.readers.protocol import (
     Direction,
     Neighbours,
     PairArrays,
+    PairMargins,
     pairs_of_nodes,
 )
 from atomese.streams.editing import pair_label
@@ -51,12 +52,15 @@ class ObservedCounts(Counts):
         self.space = space
         self.store = space._store
         self.level = level
+        self._settings: Settings | Literal["unread"] | None = "unread"  # Most calls need none.
         if order > 1:
             self._require_order(order)
 
     @property
     def settings(self) -> Settings | None:
-        return settings_of(self.store, self.level)
+        if isinstance(self._settings, str):
+            self._settings = settings_of(self.store, self.level)
+        return self._settings
 
     def cached(self, key: Hashable, build: Callable[[], T]) -> T:
         return self.store.cached(("counts", self.level, key), build)
@@ -291,9 +295,11 @@ class ObservedCounts(Counts):
             symbols_of([left, right], Token)  # Another level was observed, so a word is a slip.
         return None
 
-    def pair_margins(self, left: str, right: str, window: int | None) -> tuple[float, float]:
+    def pair_margins(self, left: str, right: str, window: int | None) -> PairMargins:
         starting, ending = self._pair_sums(window)
-        return starting.of_token[self._token(left)], ending.of_token[self._token(right)]
+        return PairMargins(
+            starting.of_token[self._token(left)], ending.of_token[self._token(right)], ending.total
+        )
 
     def pair_total(self, window: int | None) -> int:
         return self._pair_sums(window)[0].total

@@ -66,7 +66,8 @@ class Counts(Protocol):
     @property
     def lowercase(self) -> bool:
         """Whether the text was lowercased before it was counted."""
-        return self.settings is not None and self.settings.lowercase
+        settings = self.settings
+        return settings is not None and settings.lowercase
 
     @property
     def pruned(self) -> bool:
@@ -142,8 +143,8 @@ class Counts(Protocol):
     def pair_count(self, left: str, right: str, window: int | None) -> int | None:
         """Return one pair's count, or None if there is no such pair."""
 
-    def pair_margins(self, left: str, right: str, window: int | None) -> tuple[float, float]:
-        """Count the pairs that one token starts, and those that another ends."""
+    def pair_margins(self, left: str, right: str, window: int | None) -> PairMargins:
+        """Count the pairs that one token starts, those that another ends, and all."""
 
     def pair_total(self, window: int | None) -> int:
         """Add up the counts of all pairs."""
@@ -160,6 +161,14 @@ class Counts(Protocol):
             return arrays.renumbered(tokens.numbers_of_nodes(arrays.tokens), len(tokens.words))
 
         return self.cached(("pairs", window), build)
+
+
+class PairMargins(NamedTuple):
+    """What a pair's count is compared with: N(x, *), N(*, y) and N(*, *)."""
+
+    starting: float
+    ending: float
+    total: float
 
 
 class CountedTokens(NamedTuple):

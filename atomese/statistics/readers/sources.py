@@ -122,7 +122,7 @@ def counts_of(
 
     `like` is the context or text that will be asked about, which may bring its own level.
     """
-    source = counts_in(space)
+    source = space if type(space) is AtomSpace else counts_in(space)
     if isinstance(source, AtomSpace):
         return ObservedCounts(source, _level_in_space(space, source, level, like), order)
     selection = selected_streams(source)

@@ -23,7 +23,7 @@ from atomese import (
     prune,
     successors,
 )
-from atomese.statistics import observing
+from atomese.statistics.counting import observing
 from atomese.statistics.counting.ngrams import frequent_prefixes, prefixes
 from atomese.statistics.counting.tallies import tally_ngrams
 from atomese.text.ngrams import BREAK
