@@ -51,4 +51,8 @@ def unchecked_kernel(argument_types: Any, counts_references: bool = False) -> Ca
     its arrays may call it. Once compiled, it holds the GIL. Unless it `counts_references`, it
     allocates nothing.
     """
-    return lambda function: cast(F, Kernel(function, counts_references, argument_types))
+
+    def decorate(function: F) -> F:
+        return cast(F, Kernel(function, counts_references, argument_types))
+
+    return decorate

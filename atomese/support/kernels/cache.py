@@ -28,8 +28,14 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def holds(self, signature: Any, codegen: Any) -> bool:
         """Tell whether the cache lists code for a signature, without loading the code."""
         with suppress(Exception):
-            return self._index_key(signature, codegen) in self._cache_file.files._load_index()
+            return self._index_key(signature, codegen) in self.listed()
         return False
+
+    def listed(self) -> list[Any]:
+        """List the keys under which there is code."""
+        with suppress(Exception):
+            return list(self._cache_file.files._load_index())
+        return []
 
     def load_overload(self, *arguments: Any) -> Any:
         with suppress(Exception):

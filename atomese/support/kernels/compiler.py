@@ -1,6 +1,7 @@
 """A kernel's machine code, from numba or from the disk cache. Importing this loads numba."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +10,7 @@ from numba.core import options, sigutils
 from numba.core.types.misc import unliteral
 
 from atomese.support.cycle_collector import collector_paused
+from atomese.support.kernels.background import background
 
 
 class Compiled:
@@ -17,7 +19,9 @@ class Compiled:
     def __init__(self, kernel: Any) -> None:
         self.dispatcher = numba.njit(**_options(kernel))(kernel.py_func)
         self._only_signature = _parsed(kernel.argument_types)
-        self._not_cached: set[Any] = set()
+        self._kernel = kernel
+        self._not_cached: set[Any] = set()  # So that the disk is not asked at every call.
+        self._requests: dict[Any, Future[None]] = {}
         self._cache: Any = None
         with suppress(Exception):  # No folder is writable, or numba's internals have changed.
             from atomese.support.kernels.cache import KernelCache
@@ -30,6 +34,9 @@ class Compiled:
     def _signature(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
         return self._only_signature or tuple(map(self.dispatcher.typeof_pyval, arguments))
 
+    def has_any_code(self) -> bool:
+        return bool(self.dispatcher.overloads or (self._cache and self._cache.listed()))
+
     def is_ready_for(self, arguments: tuple[Any, ...]) -> bool:
         """Tell whether code for these arguments is in memory or on disk."""
         signature = self._signature(arguments)
@@ -37,15 +44,32 @@ class Compiled:
             return True
         if self._cache is None or signature in self._not_cached:
             return False
-        if self._cache.holds(signature, self.dispatcher.targetctx.codegen()):
-            return True
-        self._not_cached.add(signature)
-        return False
+        self._not_cached.add(signature)  # First, so that a request that ends meanwhile removes it.
+        if not self._cache.holds(signature, self.dispatcher.targetctx.codegen()):
+            return False
+        self._not_cached.discard(signature)
+        return True
+
+    def start_in_background(self, arguments: tuple[Any, ...]) -> None:
+        """Have code for these arguments compiled into the cache, if another core can do that."""
+        signature = self._signature(arguments)
+        if signature in self._requests or self._cache is None or not background.is_usable():
+            return
+        self._requests[signature] = background.request(self._kernel, signature)
+        self._requests[signature].add_done_callback(lambda _: self._not_cached.discard(signature))
 
     def code_for(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
         """Load or compile the code for these arguments. It does not check their types."""
-        with collector_paused():  # It took a tenth of the time of compiling.
-            code: Callable[..., Any] = self.dispatcher.compile(self._signature(arguments))
+        signature = self._signature(arguments)
+        request = self._requests.get(signature)
+        # A fork inherits the requests, but not the thread that would end them.
+        if request is not None and background.is_usable() and not request.cancel():
+            request.result()  # It has a start on us.
+        return self.compile(signature)
+
+    def compile(self, signature: tuple[Any, ...]) -> Callable[..., Any]:
+        with collector_paused():  # The collector took a tenth of the time of compiling.
+            code: Callable[..., Any] = self.dispatcher.compile(signature)
         return code
 
 

@@ -234,9 +234,9 @@ def _stand_in(value: Any) -> Any:
         return _ScalarType(value) if issubclass(value, np.generic) else value
     if isinstance(value, np.ufunc) and value.__name__ in _FROM_THE_C_LIBRARY:
         return partial(_by_the_c_library, value)
-    if callable(value) and getattr(np, getattr(value, "__name__", ""), None) is value:
+    if callable(value) and vars(np).get(getattr(value, "__name__", "")) is value:
         return partial(_call_numpy, value)
-    if isinstance(value, int | np.int64) and 2**32 < abs(value) < 2**63:
+    if isinstance(value, int | np.int64) and 2**32 < abs(int(value)) < 2**63:
         return np.int64(value)  # A hash's multiplier, whose products must wrap around.
     return Run(math.inf).handed_over(value)
 

@@ -35,6 +35,7 @@ MODES = ("auto", "compiled", "interpreted")
 
 # benchmarks/kernels.py measures these prices.
 LOADING_STEPS = 400_000
+BACKGROUND_STEPS = 5_000
 COMPILING_STEPS = 100_000  # For any kernel, and then for each byte of its code and its callees':
 COMPILING_STEPS_PER_BYTE = 600
 
@@ -61,12 +62,11 @@ class _Process:
             self.compiler = wait_for(import_module, "atomese.support.kernels.compiler")
         return self.compiler
 
-    def has_earned_compiler(self, steps: int) -> bool:
-        """Count work that machine code would have spared, and load numba if it is now paid for."""
-        self.steps += steps
+    def has_earned_compiler(self) -> bool:
+        """Load numba if it is now paid for, and tell whether it may be used."""
         if self.mode == "interpreted":
             return False
-        if self.mode == "compiled" or self.steps > LOADING_STEPS:
+        if self.mode == "compiled" or self.steps >= LOADING_STEPS:
             self.load_compiler()
         return self.compiler is not None
 
@@ -133,17 +133,31 @@ class Kernel(Switch):
         """Make a call for which no machine code is at hand."""
         if process.mode == "interpreted" or self.is_inline:
             return Run(math.inf).call(interpreted(self.py_func), arguments)
-        if not process.has_earned_compiler(0):
+        while (allowance := self.allowance(arguments)) > 0:
             try:
-                return self._interpret(arguments, LOADING_STEPS - process.steps)
-            except TooMuchWork:
-                process.load_compiler()
-        if not self.has_earned_code(arguments):
-            try:
-                return self._interpret(arguments, self.price - self.steps)
-            except TooMuchWork:
-                pass
+                return self._interpret(arguments, allowance)
+            # Python also raises for a few sums that machine code can do, such as 1 / 0.
+            except (TooMuchWork, ArithmeticError):
+                self.count(allowance)  # The work that it was about to do counts too.
         return self.machine_code(arguments)(*arguments)
+
+    def allowance(self, arguments: tuple[Any, ...]) -> int:
+        """Do what the steps so far have paid for, and return how many remain until the next price.
+
+        None remain once machine code for these arguments is paid for, or needs no compiling.
+        """
+        if not process.has_earned_compiler():
+            return LOADING_STEPS - process.steps
+        if process.mode == "compiled" or self.compiled.is_ready_for(arguments):
+            return 0
+        if self.steps < BACKGROUND_STEPS:
+            return BACKGROUND_STEPS - self.steps
+        self.compiled.start_in_background(arguments)
+        return self.price - self.steps
+
+    def count(self, steps: int) -> None:
+        self.steps += steps
+        process.steps += steps
 
     def _interpret(self, arguments: tuple[Any, ...], allowance: int) -> Any:
         run = Run(allowance)
@@ -151,19 +165,11 @@ class Kernel(Switch):
             self._runs.add(run)
             for each in list(self._runs):  # They take turns under the GIL, so they share the steps.
                 each.allowance = min(each.allowance, allowance // len(self._runs))
-            return run.call(interpreted(self.py_func), arguments)
-        except ArithmeticError as error:  # Python raises for a few sums that machine code can do.
-            raise TooMuchWork from error
+            result = run.call(interpreted(self.py_func), arguments)
         finally:
             self._runs.discard(run)
-            self.steps += run.steps
-            process.steps += run.steps
-
-    def has_earned_code(self, arguments: tuple[Any, ...]) -> bool:
-        """Tell whether machine code for these arguments is paid for, or needs no compiling."""
-        if process.mode == "compiled" or self.steps > self.price:
-            return True
-        return bool(self.compiled.is_ready_for(arguments))
+        self.count(run.steps)
+        return result
 
     def machine_code(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
         """Load or compile the code for these arguments, and send later calls straight to it."""
@@ -186,7 +192,9 @@ class Kernel(Switch):
         kernels = [self]
         for each in kernels:
             named = globals_of(each.py_func).values()
-            kernels += [callee for callee in named if is_kernel(callee) and callee not in kernels]
+            for callee in filter(is_kernel, named):
+                if callee not in kernels and not callee.compiled.has_any_code():
+                    kernels.append(callee)
         size = sum(len(code.co_code) for each in kernels for code in codes_of(each.py_func))
         return COMPILING_STEPS + COMPILING_STEPS_PER_BYTE * size
 
@@ -216,12 +224,13 @@ class Shortcut(Switch):
         """Count one more call that this would have sped up, and tell whether it can be used."""
         if self.__call__ != self.choose:
             return self.__call__ is not _decline
-        if not process.has_earned_compiler(self._steps_saved):
+        process.steps += self._steps_saved
+        if not process.has_earned_compiler():
             return False
         try:
             kernel = self._kernel
             kernel.steps += self._steps_saved
-            if not kernel.has_earned_code(()):
+            if kernel.allowance(()) > 0:
                 return False
             self.__call__ = kernel.machine_code(())
         except Exception as error:  # It may use numba's internals, which a new version may change.
