@@ -45,7 +45,7 @@ def _call_both_ways(kernel, arguments, seen):
     body = interpreter.interpreted(kernel.py_func)
     if kernel.is_inline:
         return interpreter.Run(np.inf).call(body, arguments)
-    code = kernel.compiled.code_for(arguments)
+    code = kernel.compiled.code_for(kernel.compiled.signature(arguments))
     arrays = [each for each in _flat(arguments) if isinstance(each, np.ndarray)]
     before = [array.copy() for array in arrays]
     try:

@@ -22,10 +22,11 @@ from atomese.statistics.counting.reading import SymbolReader, size_of
 from atomese.statistics.counting.recording import Alphabet, add_ngrams, add_window_pairs
 from atomese.statistics.counting.runs import Totals
 from atomese.statistics.counting.tallies import chunk_size_for, chunks, reach
-from atomese.statistics.counting.workers import Cluster, Threads, available_cores
+from atomese.statistics.counting.workers import Cluster, Threads
 from atomese.statistics.docs import STATISTIC_DOCS
 from atomese.support.arrays import ints
 from atomese.support.checks import instance, integer
+from atomese.support.cores import available_cores
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike, as_path, naming_errors
 

@@ -25,10 +25,6 @@ from atomese.support.files import naming_errors
 _KEPT_IN_MEMORY = 1 << 24
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def running_ahead(futures: Iterable[Any], ahead: int) -> Iterator[Any]:
     """Yield futures in order, having started `ahead` more, so that results cannot pile up."""
     started: deque[Any] = deque()

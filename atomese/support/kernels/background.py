@@ -24,7 +24,7 @@ import numba
 
 from atomese.support.cores import available_cores
 
-# The child takes our `sys.path` before it imports anything of ours, so that it finds the same files.
+# The child takes our `sys.path` before it imports anything of ours, to find the same files.
 _CHILD = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
     f"import {__name__} as background; background.serve()"
@@ -47,7 +47,7 @@ class Background:
         return available_cores() > 1 and is_python and not is_a_worker
 
     def request(self, kernel: Any, signature: tuple[Any, ...]) -> Future[None]:
-        """Ask for a kernel to be compiled. The request can be cancelled until the child takes it."""
+        """Ask for a kernel to be compiled. That can be cancelled until the child takes it."""
         done: Future[None] = Future()
         self._requests.put((done, pickle.dumps((kernel.__module__, kernel.__name__, signature))))
         if self._first_request.acquire(blocking=False):

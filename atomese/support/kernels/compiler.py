@@ -12,6 +12,8 @@ from numba.core.types.misc import unliteral
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.kernels.background import background
 
+Signature = tuple[Any, ...]
+
 
 class Compiled:
     """The numba dispatcher of one `Kernel`, which holds code for each signature that was needed."""
@@ -31,15 +33,19 @@ class Compiled:
         # Left alone, the dispatcher would compile at once for arguments of new types.
         self.dispatcher._compile_for_args = lambda *arguments: kernel.choose
 
-    def _signature(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    def signature(self, arguments: tuple[Any, ...]) -> Signature:
+        """Return numba's types for these arguments."""
         return self._only_signature or tuple(map(self.dispatcher.typeof_pyval, arguments))
+
+    @property
+    def can_be_kept(self) -> bool:
+        return self._cache is not None
 
     def has_any_code(self) -> bool:
         return bool(self.dispatcher.overloads or (self._cache and self._cache.listed()))
 
-    def is_ready_for(self, arguments: tuple[Any, ...]) -> bool:
-        """Tell whether code for these arguments is in memory or on disk."""
-        signature = self._signature(arguments)
+    def is_ready_for(self, signature: Signature) -> bool:
+        """Tell whether code for a signature is in memory or on disk."""
         if signature in self.dispatcher.overloads:
             return True
         if self._cache is None or signature in self._not_cached:
@@ -50,24 +56,22 @@ class Compiled:
         self._not_cached.discard(signature)
         return True
 
-    def start_in_background(self, arguments: tuple[Any, ...]) -> None:
-        """Have code for these arguments compiled into the cache, if another core can do that."""
-        signature = self._signature(arguments)
+    def start_in_background(self, signature: Signature) -> None:
+        """Have code for a signature compiled into the cache, if another core can do that."""
         if signature in self._requests or self._cache is None or not background.is_usable():
             return
         self._requests[signature] = background.request(self._kernel, signature)
         self._requests[signature].add_done_callback(lambda _: self._not_cached.discard(signature))
 
-    def code_for(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
-        """Load or compile the code for these arguments. It does not check their types."""
-        signature = self._signature(arguments)
+    def code_for(self, signature: Signature) -> Callable[..., Any]:
+        """Load or compile the code for a signature. It does not check its arguments' types."""
         request = self._requests.get(signature)
         # A fork inherits the requests, but not the thread that would end them.
         if request is not None and background.is_usable() and not request.cancel():
             request.result()  # It has a start on us.
         return self.compile(signature)
 
-    def compile(self, signature: tuple[Any, ...]) -> Callable[..., Any]:
+    def compile(self, signature: Signature) -> Callable[..., Any]:
         with collector_paused():  # The collector took a tenth of the time of compiling.
             code: Callable[..., Any] = self.dispatcher.compile(signature)
         return code

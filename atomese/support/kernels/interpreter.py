@@ -27,6 +27,8 @@ _CALL_STEPS = 60  # To hand over a call's arguments.
 _NUMPY_STEPS = 10  # To call a NumPy function, which then handles `_ITEMS_PER_STEP` in each step.
 _ITEMS_PER_STEP = 100
 _ROUNDS_PER_FORECAST = 16
+# A call that goes so far with no end in sight, as in a long `while` loop, is taken to be large.
+_STEPS_WITHOUT_FORECAST = 200_000
 
 _WIDENED: dict[str, Callable[[Any], Any]] = {"b": bool, "i": int, "u": int, "f": np.float64}
 _FROM_THE_C_LIBRARY = ("exp", "expm1", "log", "log1p", "log2", "log10", "tanh")
@@ -39,16 +41,23 @@ class TooMuchWork(Exception):
 class Run:
     """One call of a kernel from Python: the steps that it may still take, and what it overwrote."""
 
-    __slots__ = ("allowance", "overwritten", "steps")
+    __slots__ = ("allowance", "limit", "overwritten", "steps")
 
     def __init__(self, allowance: float) -> None:
         self.allowance = allowance
         self.steps = 0
+        self.limit = allowance  # Where the call is given up, unless a forecast moves that on.
+        self.go_on()
         self.overwritten: list[tuple[Any, Any, Any]] = []
+
+    def go_on(self) -> None:
+        """Let the call take another stretch of steps, within its allowance."""
+        if self.allowance < math.inf:
+            self.limit = min(self.allowance, self.steps + _STEPS_WITHOUT_FORECAST)
 
     def take(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > self.allowance:
+        if self.steps > self.limit:
             raise TooMuchWork
 
     @np.errstate(all="ignore")  # Machine code overflows and divides by zero in silence.
@@ -101,7 +110,7 @@ class Array(NDArrayOperatorsMixin):
     def __getitem__(self, index: Any) -> Any:
         run = self._run
         run.steps += 1  # This is `Run.take`, without the cost of a call.
-        if run.steps > run.allowance:
+        if run.steps > run.limit:
             raise TooMuchWork
         item = self._array[index]
         if item.ndim:
@@ -181,6 +190,7 @@ def _forecasting(rounds: range) -> Iterator[int]:
             run.steps += _ROUNDS_PER_FORECAST // 4  # Even a loop that reads nothing takes time.
             if before + (run.steps - before) * len(rounds) / done > run.allowance:
                 raise TooMuchWork
+            run.go_on()
         yield from rounds[done : done + _ROUNDS_PER_FORECAST]
 
 

@@ -7,6 +7,8 @@ So no job takes much more than twice as long as it would have with the better ch
 There are two waits. Loading numba is paid for by all kernels together, and after it any kernel that
 is in the disk cache is used at once. Compiling is paid for by each kernel on its own.
 
+Before that, a kernel that has done a little work goes to `background`, which costs no wait.
+
 The variable ``ATOMESE_KERNELS`` overrides the choice with ``compiled`` or ``interpreted``.
 """
 
@@ -72,7 +74,7 @@ class _Process:
 
 
 process = _Process()
-_switches: "WeakSet[Switch]" = WeakSet()
+switches: "WeakSet[Switch]" = WeakSet()
 
 
 class Switch:
@@ -87,7 +89,7 @@ class Switch:
 
     def __init__(self) -> None:
         self.__call__ = self.choose
-        _switches.add(self)
+        switches.add(self)
 
     def choose(self, *arguments: Any) -> Any:
         raise NotImplementedError
@@ -106,7 +108,7 @@ def running(mode: str) -> Iterator[None]:
 
 def _set_mode(mode: str) -> None:
     process.mode = mode
-    for switch in list(_switches):
+    for switch in list(switches):
         switch.__call__ = switch.choose
 
 
@@ -148,11 +150,12 @@ class Kernel(Switch):
         """
         if not process.has_earned_compiler():
             return LOADING_STEPS - process.steps
-        if process.mode == "compiled" or self.compiled.is_ready_for(arguments):
+        signature = self.compiled.signature(arguments)
+        if process.mode == "compiled" or self.compiled.is_ready_for(signature):
             return 0
         if self.steps < BACKGROUND_STEPS:
             return BACKGROUND_STEPS - self.steps
-        self.compiled.start_in_background(arguments)
+        self.compiled.start_in_background(signature)
         return self.price - self.steps
 
     def count(self, steps: int) -> None:
@@ -173,7 +176,9 @@ class Kernel(Switch):
 
     def machine_code(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
         """Load or compile the code for these arguments, and send later calls straight to it."""
-        code: Callable[..., Any] = wait_for(self.compiled.code_for, arguments)
+        code: Callable[..., Any] = wait_for(
+            self.compiled.code_for, self.compiled.signature(arguments)
+        )
         self.steps = 0
         # numba's dispatcher comes back to `choose` with arguments of any other types.
         self.__call__ = code if self.argument_types else self.compiled.dispatcher

@@ -47,8 +47,8 @@ from atomese.learning.words.hash_table import Rows
 from atomese.learning.words.model_atoms import FORBIDDEN, FORCED, words_of
 from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.counting.workers import available_cores
 from atomese.support.arrays import Bytes, Codes, Flags, ints
+from atomese.support.cores import available_cores
 from atomese.text.clusters import code_points, cuts_as_composed
 from atomese.text.encoded import Encoded
 from atomese.text.sequence_names import Symbols

@@ -26,8 +26,8 @@ from atomese.learning.words.cutting.trie import SYMBOL, Trie
 from atomese.learning.words.cutting.unknown_words import spelling_scores
 from atomese.learning.words.hash_table import Rows, hash_table
 from atomese.learning.words.word_counts import WordCounts
-from atomese.statistics.counting.workers import available_cores
 from atomese.support.arrays import Codes, Flags, Floats, Ints, distinct
+from atomese.support.cores import available_cores
 from atomese.text.encoded import Encoded
 
 # These are round numbers that did well on the corpora of benchmarks/words.py.

@@ -1,0 +1,115 @@
+"""`atomese compile`, and the small jobs from which it learns what there is to compile.
+
+A test fails if these jobs miss a kernel. To mend that, add a call of the feature that uses it.
+"""
+
+import tempfile
+from itertools import product
+from pathlib import Path
+
+import click
+import numpy as np
+from tqdm import tqdm
+
+import atomese
+from atomese import AtomSpace, ListLink, Token, Variable, Word
+from atomese.support.kernels import ahead
+
+_NOUNS = ("cat", "dog", "bird", "horse", "child")
+_VERBS = ("sees", "likes", "follows")
+_SENTENCES = [
+    ["the", subject, verb, "a", thing, "."]
+    for subject, verb, thing in product(_NOUNS, _VERBS, _NOUNS)
+]
+_SPACED = [" ".join(words) for words in _SENTENCES]
+_UNSPACED = ["".join(words) for words in _SENTENCES]
+
+
+@click.command("compile")
+def command() -> None:
+    """Compile all of the library's inner loops now, so that no later run waits for that.
+
+    This is for container images and clusters. The code is kept beside the package, or in the folder
+    that NUMBA_CACHE_DIR names, and serves machines that have the same kind of processor.
+    """
+    ahead.check_that_code_can_be_kept()
+    jobs = ahead.jobs_of(rehearse)
+    for _ in tqdm(ahead.compiling(jobs), "compiling", len(jobs), unit=" kernels"):
+        pass
+    folder = jobs[0][0].compiled.dispatcher.stats.cache_path
+    click.echo(f"{len(jobs)} kernels are ready, in folders such as {folder}")
+
+
+def rehearse() -> None:
+    """Use each feature that has kernels, on very little data."""
+    with tempfile.TemporaryDirectory() as folder:
+        for job in (_graphs, _counts, _streams, _words, _grammar, _time):
+            job(Path(folder))
+
+
+def _graphs(folder: Path) -> None:
+    space = AtomSpace()
+    nodes = space.add_nodes(Token, map(str, range(2_000)))
+    links = space.add_links(ListLink, nodes[1:], nodes[np.arange(1_999) // 2])
+    links.increment()
+    nodes[0].incoming()
+    x, y, z = map(Variable, "xyz")
+    space.match(ListLink(x, y), ListLink(y, z))
+    with space.frame() as frame:
+        frame.add(Token("trial"))
+    space.add(Token("last"))
+    AtomSpace().add_links(ListLink, links[:100])
+    space.save(folder / "graph.atoms")
+    AtomSpace.load(folder / "graph.atoms")
+
+
+def _counts(folder: Path) -> None:
+    for texts, level in ((_SPACED, Token), (_SENTENCES, Word)):
+        space = AtomSpace()
+        atomese.observe(space, texts, order=14, level=level)
+        atomese.successors(space, texts[0][:1], level=level)
+        atomese.contexts(space, level=level)
+        atomese.pair_counts(space, level=level).table()
+
+
+def _streams(folder: Path) -> None:
+    for texts, level in ((_SPACED, Token), (_SENTENCES, Word)):
+        space = AtomSpace()
+        streams = space.add_streams(texts, level=level)
+        space.occurrences(texts[0][:2], level=level)
+        atomese.successors(streams, texts[0][:2])
+        atomese.repeats(streams)
+        model = atomese.LanguageModel(streams)
+        model.perplexity(texts[:2])
+        model.distribution(texts[0][:2])
+        model.write_arpa(folder / f"{level}.arpa")
+
+
+def _words(folder: Path) -> None:
+    for texts in (_SPACED, _UNSPACED):
+        tokenizer = atomese.learn(texts, examples=_SENTENCES[:5] if texts is _UNSPACED else ())
+        tokenizer.tokenize(texts[0])
+        tokenizer.force(["thecat"])
+        tokenizer.forbid(["dog"])
+        tokenizer.tokenize_batch(texts)
+    plain = atomese.learn(_UNSPACED)
+    plain.tokenize(_UNSPACED[0])
+    atomese.search(_UNSPACED, fitness=plain, budget=5, progress=False)
+    atomese.search(_UNSPACED, fitness="bigram-code", budget=5, progress=False)
+
+
+def _grammar(folder: Path) -> None:
+    grammar = atomese.learn_grammar(_SENTENCES)
+    grammar.parse(_SENTENCES[0])
+    grammar.accepts(_SENTENCES[0])
+    grammar.generate()
+    atomese.parse(AtomSpace().add_streams(_SENTENCES, level=Word), _SENTENCES[0], maximal=True)
+
+
+def _time(folder: Path) -> None:
+    space = AtomSpace()
+    first = space.add_stream("abab" * 5 + "cdcd" * 5, times=range(40))
+    second = space.add_stream("xy" * 20, times=range(40))
+    atomese.scenes(first)
+    atomese.cross_pairs(first, second, 2)
+    atomese.activation(first, half_life=2)
