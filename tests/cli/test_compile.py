@@ -29,7 +29,7 @@ def test_the_rehearsal_reaches_every_kernel():
     missed = [
         f"{each.__module__}.{each.__name__}" for each in ahead.all_kernels() if each not in reached
     ]
-    assert not missed, "use these kernels' features in atomese/cli/compile.py"
+    assert not missed, f"atomese/cli/compile.py must use the features of {missed}"
 
 
 def test_nothing_is_left_to_compile_afterwards():
