@@ -6,9 +6,9 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from atomese.cli.common import PATH, check_output, corpus_options, output_option
+from atomese.cli.common import PATH, check_output, corpus_options, is_unit_given, output_option
 from atomese.corpora.opening import corpus_files
-from atomese.corpora.reading import Corpus, Reading, texts_by_origin
+from atomese.corpora.reading import Corpus, Reading
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.kolonin import METRICS, FreedomTokenizer
@@ -16,7 +16,6 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes, read_lexicon
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.observing import observe
-from atomese.streams.naming import origin_names
 
 _SEPARATORS = {"auto": "auto", "none": None, "space": " ", "tab": "\t"}
 _CORRECTIONS = {"force", "forbid", "examples", "seed"}
@@ -31,7 +30,7 @@ _APPLYING = {
 @click.argument("corpus", type=PATH, nargs=-1)
 @output_option("The snapshot to write.", "MODEL")
 @corpus_options
-@click.option("--keep-text", is_flag=True, help="Store the texts as streams too.")
+@click.option("--keep-text", is_flag=True, help="Store each sentence as a stream of words too.")
 @click.option(
     "--method", type=click.Choice(list(_APPLYING), case_sensitive=False), default="words",
     show_default=True, help="Find words, find morphemes, or use Kolonin's tokenizer.",
@@ -76,12 +75,20 @@ def command(
         )
         if not how["examples"]:
             raise AtomeseValueError("the file of examples holds no text")
-    texts, origins = texts_by_origin(files, reading)
+    texts = reading.corpus(files)
     if corpus and not texts:
         raise AtomeseValueError("the corpus holds no text to learn from")
     tokenizer = _learned(texts, how) if base is None else _continued(base, texts, how)
-    if keep_text:
-        tokenizer.space.add_streams(texts, origin_names(origins))
+    if keep_text and texts:
+        # A paragraph has lost its line breaks, and with them the line of each sentence.
+        again = reading.unit == "paragraph" and all(file.is_file() for file in files)
+        tokenizer.add_text(
+            files if again else texts,
+            unit=reading.unit if is_unit_given() else None,
+            format=reading.format,
+            encoding=reading.encoding,
+            field=reading.field,
+        )
     tokenizer.save(output, overwrite=overwrite)
     click.echo(visible(f"Saved {output}: {tokenizer!r}; {tokenizer.space.summary()}"), err=True)
 

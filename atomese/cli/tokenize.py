@@ -15,7 +15,6 @@ from atomese.corpora.reading import Reading
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.tokenizer import Tokenizer, token_offsets
-from atomese.learning.words import LearnedTokenizer
 from atomese.text.sources import in_batches
 
 _BATCH_CHARACTERS = 1 << 20
@@ -42,7 +41,7 @@ def command(
     tokenizer = Tokenizer.load(model)
     if tokenizer.level is not Token:
         raise AtomeseValueError(f"{model} cuts sequences of {tokenizer.level}s, not text")
-    splitter = _splitter(tokenizer, model) if sentences else None
+    splitter = tokenizer if sentences else None
     on_screen = sys.stdout.isatty()
     batches = (each for path in paths for each in _batches(path, reading, splitter))
     for batch in batches if on_screen else progress(batches, "tokenizing", " batches"):
@@ -52,18 +51,7 @@ def command(
         sys.stdout.flush()
 
 
-def _splitter(tokenizer: Tokenizer, model: Path) -> LearnedTokenizer:
-    if not isinstance(tokenizer, LearnedTokenizer):
-        raise AtomeseValueError(
-            f"{model} holds a {type(tokenizer).__name__}, which finds no sentences; "
-            "make a model with `atomese learn --method words`"
-        )
-    return tokenizer
-
-
-def _batches(
-    path: Path, reading: Reading, splitter: LearnedTokenizer | None
-) -> Iterator[list[str]]:
+def _batches(path: Path, reading: Reading, splitter: Tokenizer | None) -> Iterator[list[str]]:
     """Yield a file's texts or sentences, as many at once as can be had without waiting."""
     with reading.opened(path) as (file, format):
         if (format, reading.unit) != ("text", "line"):

@@ -97,6 +97,7 @@ class Corpus(list[str]):
 
     unit = "line"
     _as_read = _AsRead()
+    _plain_files: frozenset[str] = frozenset()  # The sources whose lines may be wrapped prose.
 
     def __init__(self, texts: Iterable[str] = (), sources: Iterable[str] = ()) -> None:
         super().__init__(texts)
@@ -115,6 +116,7 @@ class Corpus(list[str]):
             return found
         part = Corpus(found, self.sources)
         part.unit = self.unit
+        part._plain_files = self._plain_files
         part._as_read = _AsRead(*(column[index] for column in self._as_read))
         return part
 
@@ -194,14 +196,18 @@ class Reading:
         corpus = Corpus(sources=map(source_name, files))
         names: list[str] = []
         lines = array("q")
+        plain_files = set()
         for path, name in zip(files, corpus.sources, strict=True):
             with self.opened(path) as (file, format):
                 for line, text in self._numbered(file, name, format):
                     if text:
                         corpus.append(text)
                         lines.append(line)
+            if format == "text":
+                plain_files.add(name)
             names += [name] * (len(corpus) - len(names))
         corpus.unit = self.unit
+        corpus._plain_files = frozenset(plain_files)
         corpus._as_read = _AsRead(list(corpus), names, lines)
         return corpus
 

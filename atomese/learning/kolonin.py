@@ -126,8 +126,11 @@ class FreedomTokenizer(Tokenizer):
         # The counts leave out separators between words, so each takes the cut before it.
         return np.append(True, cuts | counted.line_ends()).take(kept.cumsum())
 
+    def _can_be_saved(self) -> bool:
+        return not is_streams(self.source)
+
     def _settings(self) -> dict[str, Any]:
-        if is_streams(self.source):
+        if not self._can_be_saved():
             raise AtomeseValueError(
                 "a tokenizer over streams has no counts to save; observe the streams into a space"
             )

@@ -30,17 +30,24 @@ class SpelledWords(NamedTuple):
     def of(token_lists: list[list[str]], word_in: Callable[[str], str]) -> "SpelledWords":
         """Find the words among tokens. `word_in` strips a token, and gives "" for a separator."""
         tokens = Encoded.of(token_lists, Word)
-        spellings = list(map(word_in, tokens.alphabet))
+        words = list(map(word_in, tokens.alphabet))
         token_sizes = ints(list(map(len, tokens.alphabet)))
-        word_sizes = ints(list(map(len, spellings)))
-        indents = ints(list(map(str.find, tokens.alphabet, spellings)))
+        word_sizes = ints(list(map(len, words)))
+        indents = ints(list(map(str.find, tokens.alphabet, words)))
         offsets = offsets_of(token_sizes[tokens.codes])
-        kept = (word_sizes > 0)[tokens.codes].nonzero()[0]
+        is_word = word_sizes > 0
+        kept = is_word[tokens.codes].nonzero()[0]
         codes = tokens.codes[kept]
         starts = offsets[kept] + indents[codes]
-        stops = starts + word_sizes[codes]
-        bounds = kept.searchsorted(tokens.bounds)
-        return SpelledWords(spellings, codes, bounds, starts, stops, offsets[tokens.bounds[:-1]])
+        numbers = (is_word.cumsum() - 1).astype(np.int32)
+        return SpelledWords(
+            spellings=list(filter(None, words)),
+            codes=numbers[codes],
+            bounds=kept.searchsorted(tokens.bounds),
+            starts=starts,
+            stops=starts + word_sizes[codes],
+            text_starts=offsets[tokens.bounds[:-1]],
+        )
 
     def rows(self, names: list[str]) -> list[list[tuple[str, str, int]]]:
         """List each text's words as spelling, name and offset, given each spelling's name."""

@@ -51,7 +51,7 @@ def split_lines(lines: list[str], find_cuts: Callable[[str], Flags]) -> list[lis
 def split_encoded(text: Encoded, cuts: Flags) -> list[list[tuple[str, ...]]]:
     """Return the tokens of each line, as tuples of the symbols' names."""
     ends = cuts.nonzero()[0] + 1
-    symbols = tuple(np.array(text.alphabet, object)[text.codes].tolist())
+    symbols = tuple(text.symbols())
     tokens = [symbols[start:end] for start, end in pairwise([0, *ends.tolist()])]
     return [tokens[a:b] for a, b in pairwise(ends.searchsorted(text.bounds, "right").tolist())]
 

@@ -10,30 +10,36 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from atomese.atoms.access import reading
+from atomese.atoms.access import reading, writing
 from atomese.atoms.alphabet import is_numeric, run_named
 from atomese.atoms.settings import settings_of
 from atomese.atoms.types import AtomType, Token, Word
+from atomese.corpora.reading import CORPUS_DOCS, UNITS, Reading
 from atomese.display import html
 from atomese.display.cut_text import CutText
 from atomese.display.html import Shown
 from atomese.errors import AtomeseValueError
 from atomese.interchange import snapshots
+from atomese.learning.passages import passages_of
 from atomese.learning.sentences.periods import Periods
 from atomese.learning.sentences.terminals import cut_at, sentence_ends
 from atomese.learning.sentences.usage import usage_in
 from atomese.learning.spelled_words import SpelledWords, word_names
+from atomese.learning.stored_text import CutSentences, cut_passages, cut_symbol_lines
 from atomese.learning.token_lists import split_encoded, split_lines, split_text
 from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
+from atomese.streams.adding import add_lines
+from atomese.streams.listings import StreamList
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Flags
+from atomese.support.checks import one_of
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
 from atomese.text.clusters import cuts_as_composed, joined_to_next
 from atomese.text.encoded import Encoded
-from atomese.text.sources import Source, in_batches
+from atomese.text.sources import Source, TextSource, in_batches
 
 TOKENIZER_DOCS = {
     "text": """
@@ -290,6 +296,78 @@ class Tokenizer(SpaceOwner, Shown, ABC):
             A pair for each token, such that ``text[start:end]`` is that token.
         """
         return token_offsets(self.tokenize(text))
+
+    @fill_docstring(CORPUS_DOCS)
+    def add_text(
+        self,
+        source: TextSource,
+        *,
+        unit: str | None = None,
+        format: str | None = None,
+        encoding: str = "utf-8",
+        field: str | None = None,
+    ) -> StreamList:
+        """Store each sentence of a text as a stream of Words in `space`. No count changes.
+
+        White space and separators are left out, and the Words are in lower case if `lowercase` is
+        set. A position that was written otherwise keeps its spelling as the value "word", and one
+        that no space followed has False as the value "space_after". A stream from a file has the
+        file's name and the sentence's first line as its `origin`.
+
+        Parameters
+        ----------
+        source : str, Path, Corpus or iterable of str or Path
+            A str is the text itself, and a Path is a file or a folder. A sentence may run over the
+            wrapped lines of a str, a file or a corpus of plain text. It never runs from one text of
+            a list into the next, unless the first ends in a line break, nor out of a table's
+            record. At a level other than Token, give lines of symbols.
+        unit : {"line", "paragraph", "file"}, optional
+            With "line", every line break ends a sentence. The others change nothing.
+        %(format)s
+        %(encoding)s
+        %(field)s
+
+        Returns
+        -------
+        StreamList
+            The new streams, in order. If anything is refused, none is added.
+
+        Raises
+        ------
+        %(unreadable)s
+
+        Examples
+        --------
+        >>> tokenizer = learn(["The cat sat.", "A dog ran."])
+        >>> first, second = tokenizer.add_text("The dog\\nsat. A cat ran.")
+        >>> first.tokens(), first[0].values["word"]
+        (['the', 'dog', 'sat', '.'], 'The')
+        """
+        by_line = unit is not None and one_of("unit", unit, UNITS) == "line"
+        reading = Reading("line", format, encoding, field)
+        if self.level is Token:
+            return self._store_text(cut_passages(self, passages_of(source, reading, by_line)))
+        return self._store_text(cut_symbol_lines(self, list(Source(source, self.level).lines())))
+
+    @writing
+    def _store_text(self, text: CutSentences) -> StreamList:
+        # The record lets whatever is given only the space cut new text as this was cut.
+        if self._can_be_saved() and METADATA_KEY not in self._store.metadata:
+            self._store.set_metadata(METADATA_KEY, self._record())
+        words = text.words
+        return add_lines(
+            self.space,
+            Word,
+            words.alphabet,
+            words.codes,
+            words.bounds,
+            origins=text.origins,
+            layers=text.layers,
+            stream_values=text.stream_values,
+        )
+
+    def _can_be_saved(self) -> bool:
+        return True
 
     def _named_tokens(self, text: Encoded) -> list[list[Any]]:
         return split_encoded(text, self._token_ends(text))

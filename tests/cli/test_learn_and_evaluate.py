@@ -107,6 +107,18 @@ def test_a_model_replaces_no_text_unless_told_to(tmp_path):
     assert run("learn raw -o gold --overwrite").exit_code == 0 and Tokenizer.load("gold")
 
 
+@pytest.mark.parametrize("options", ["", "--unit paragraph", "--unit file"])
+def test_kept_text_has_whole_words_in_whole_sentences(tmp_path, options):
+    (tmp_path / "book").write_text("The light was\ndelightful. A slight\nlight came.\n")
+    run(f"learn book -o m --keep-text {options}")
+    space = Tokenizer.load("m").space
+    assert len(space.occurrences("light")) == 2
+    assert {stream.origin[1]: " ".join(stream.tokens()) for stream in space.streams.values()} == {
+        1: "the light was delightful .",
+        2: "a slight light came .",
+    }
+
+
 def test_kept_text_knows_its_file_and_line(tmp_path):
     (tmp_path / "book").write_text("a cat\n\na dog\n")
     run("learn book list -o m --keep-text")

@@ -44,9 +44,10 @@ def test_sentences_by_unit_and_as_json():
     assert "".join(token for each in records for token in each["tokens"]) == BOOK.replace("\r", "")
 
 
-def test_only_a_learned_model_finds_sentences():
+def test_any_model_finds_sentences():
     run("learn books -o k --method kolonin")
-    assert "finds no sentences" in run("tokenize k books --sentences").stderr
+    found = [run(f"tokenize {model} books --sentences").stdout for model in "km"]
+    assert found[0].replace(" ", "") == found[1].replace(" ", "")
 
 
 @pytest.mark.parametrize("options", [[], ["--sentences"]])
