@@ -1,57 +1,51 @@
 """The words of cut texts: how each is written, where it lies, and which Word it is."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import compress, pairwise
 
 import numpy as np
 
 from atomese.atoms.access import Store
 from atomese.atoms.types import Word
-from atomese.support.arrays import Codes, Ints, ints, offsets_of
+from atomese.support.arrays import Flags, ints, offsets_of
 from atomese.support.vocabulary import MISSING
 from atomese.text.encoded import Encoded, compose, lower
 
 
-class SpelledWords(NamedTuple):
-    """The words of text `i` are `codes[bounds[i]:bounds[i + 1]]`, which index into `spellings`.
+class SpelledWords:
+    """The words of text `i` are `codes[bounds[i]:bounds[i + 1]]`, which index into `spellings`."""
 
-    `starts` and `stops` are offsets into all the texts laid end to end, as `text_starts` are.
-    """
+    def __init__(self, tokens: Encoded, word_in: Callable[[str], str]) -> None:
+        """Find the words among the tokens that `encode_lines` gave.
 
-    spellings: list[str]
-    codes: Codes
-    bounds: Ints
-    starts: Ints
-    stops: Ints
-    text_starts: Ints
-
-    @staticmethod
-    def of(token_lists: list[list[str]], word_in: Callable[[str], str]) -> "SpelledWords":
-        """Find the words among tokens. `word_in` strips a token, and gives "" for a separator."""
-        tokens = Encoded.of(token_lists, Word)
-        words = list(map(word_in, tokens.alphabet))
-        token_sizes = ints(list(map(len, tokens.alphabet)))
-        word_sizes = ints(list(map(len, words)))
-        indents = ints(list(map(str.find, tokens.alphabet, words)))
-        offsets = offsets_of(token_sizes[tokens.codes])
-        is_word = word_sizes > 0
-        kept = is_word[tokens.codes].nonzero()[0]
-        codes = tokens.codes[kept]
-        starts = offsets[kept] + indents[codes]
+        `word_in` strips a token of white space, and gives "" for a separator.
+        """
+        self._tokens = tokens
+        self._stripped = list(map(word_in, tokens.alphabet))  # For each distinct token.
+        is_word = np.fromiter(map(bool, self._stripped), np.bool_, len(self._stripped))
+        self._places = is_word.take(tokens.codes).nonzero()[0]  # Of the words, among the tokens.
+        self.spellings = list(filter(None, self._stripped))
         numbers = (is_word.cumsum() - 1).astype(np.int32)
-        return SpelledWords(
-            spellings=list(filter(None, words)),
-            codes=numbers[codes],
-            bounds=kept.searchsorted(tokens.bounds),
-            starts=starts,
-            stops=starts + word_sizes[codes],
-            text_starts=offsets[tokens.bounds[:-1]],
-        )
+        self.codes = numbers.take(tokens.codes.take(self._places))
+        self.bounds = self._places.searchsorted(tokens.bounds)
+
+    def touch_next(self) -> Flags:
+        """Tell which words are followed at once by another, or by the end of their text."""
+        alphabet = self._tokens.alphabet
+        is_word = np.fromiter(map(bool, self._stripped), np.bool_, len(alphabet))
+        opens = is_word & np.fromiter(map(str.startswith, alphabet, self._stripped), np.bool_)
+        closes = np.fromiter(map(str.endswith, alphabet, self._stripped), np.bool_)
+        opening = opens.take(self._tokens.codes)
+        opening[self._tokens.bounds[1:] - 1] = True  # This line break is no part of the text.
+        return closes[is_word].take(self.codes) & opening.take(self._places + 1)
 
     def rows(self, names: list[str]) -> list[list[tuple[str, str, int]]]:
         """List each text's words as spelling, name and offset, given each spelling's name."""
-        starts = self.starts - np.repeat(self.text_starts, np.diff(self.bounds))
+        tokens = self._tokens
+        offsets = offsets_of(ints(list(map(len, tokens.alphabet)))[tokens.codes])
+        indents = ints(list(map(str.find, tokens.alphabet, self._stripped)))
+        starts = offsets[self._places] + indents[tokens.codes[self._places]]
+        starts -= np.repeat(offsets[tokens.bounds[:-1]], np.diff(self.bounds))
         rows = [
             (self.spellings[code], names[code], start)
             for code, start in zip(self.codes.tolist(), starts.tolist(), strict=True)
@@ -65,11 +59,16 @@ def word_names(store: Store, spellings: list[str], lowercase: bool) -> list[str]
     Where a spelling could be either of two Words, and only the less usual was counted, it is that.
     """
     names = [lower(each, Word) if lowercase else compose(each) for each in spellings]
-    for index, spelling in enumerate(spellings):
-        could_differ = "I" in spelling or "'" in spelling or "’" in spelling
-        if could_differ and not _is_counted(store, names[index]):
-            others = _other_names(spelling, names[index], lowercase)
-            names[index] = next((each for each in others if _is_counted(store, each)), names[index])
+    rows = [
+        (index, other)
+        for index, spelling in enumerate(spellings)
+        if "I" in spelling or "'" in spelling or "’" in spelling
+        for other in _other_names(spelling, names[index], lowercase)
+    ]
+    is_better = _are_counted(store, [other for _, other in rows])
+    is_better &= ~_are_counted(store, [names[index] for index, _ in rows])
+    for index, other in compress(rows, is_better):
+        names[index] = other
     return names
 
 
@@ -80,6 +79,8 @@ def _other_names(spelling: str, name: str, lowercase: bool) -> Iterator[str]:
         yield lower(compose(spelling).replace("I", "ı"), Word)  # As in Turkish.
 
 
-def _is_counted(store: Store, name: str) -> bool:
-    atom = store.find_node(Word._code, name)
-    return atom != MISSING and bool(store.counts(ints([atom]))[0] > 0)
+def _are_counted(store: Store, names: list[str]) -> Flags:
+    atoms = store.find_nodes(Word._code, names)
+    counted = atoms != MISSING
+    counted[counted] = store.counts(atoms[counted]) > 0
+    return np.asarray(counted)

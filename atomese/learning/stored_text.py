@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import accumulate, compress, repeat
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -22,9 +25,9 @@ if TYPE_CHECKING:
     from atomese.learning.tokenizer import Tokenizer
 
 # Sentences are found in long stretches, because a tokenizer that was not learned judges the
-# abbreviations from them. Words are cut in short ones, because each is a Python object for a while.
+# abbreviations from them. Words are cut in shorter ones, so that the arrays stay small.
 _SPLIT_AT_ONCE = 1 << 22
-_CUT_AT_ONCE = 1 << 17
+_CUT_AT_ONCE = 1 << 20
 
 
 class CutSentences(NamedTuple):
@@ -36,11 +39,33 @@ class CutSentences(NamedTuple):
     stream_values: dict[str, Layer] | None = None
 
 
-class _Sentence(NamedTuple):
-    text: str  # On one line. It ends in white space unless the next sentence touches it.
-    file: str | None
-    line: int
-    id: str | None = None
+@dataclass
+class _Sentences:
+    """Columns with a row for each sentence."""
+
+    # Each is on one line, and ends in white space unless the next sentence touches it.
+    texts: list[str] = field(default_factory=list)
+    origins: list[tuple[Any, int]] = field(default_factory=list)
+    ids: list[str | None] = field(default_factory=list)
+
+    def add(self, sentences: list[str], passage: Passage) -> None:
+        """Unwrap a passage's sentences, and find the line of each."""
+        if not sentences:
+            return
+        text, file, line, has_lines_of_file = passage
+        lines = [line] * len(sentences)
+        if has_lines_of_file and "\n" in text:
+            breaks = map(methodcaller("count", "\n"), sentences[:-1])
+            lines = list(accumulate(breaks, initial=line))
+            # Only the first sentence can start with white space.
+            lines[0] += text.count("\n", 0, len(text) - len(text.lstrip()))
+        self.texts += [
+            unwrapped(sentence) + " " if sentence[-1].isspace() else unwrapped(sentence)
+            for sentence in sentences
+        ]
+        self.texts[-1] += " "
+        self.origins += zip(repeat(file), lines)
+        self.ids += [getattr(text, "sent_id", None)] * len(sentences)
 
 
 def cut_passages(tokenizer: Tokenizer, passages: Iterable[Passage]) -> CutSentences:
@@ -49,20 +74,22 @@ def cut_passages(tokenizer: Tokenizer, passages: Iterable[Passage]) -> CutSenten
     code_parts: list[Codes] = [np.zeros(0, np.int32)]
     touching_parts: list[Flags] = [np.zeros(0, np.bool_)]
     length_parts: list[Ints] = [ints([])]
-    origins: list[Any] = []
-    ids = []
-    sentences = _sentences(tokenizer, passages)
-    for batch in in_batches(sentences, _CUT_AT_ONCE, lambda sentence: len(sentence.text)):
-        texts = [sentence.text for sentence in batch]
-        words = tokenizer._spelled(texts)
-        code_parts.append(spellings.add_all(words.spellings).astype(np.int32)[words.codes])
-        touching_parts.append(words.stops == np.append(words.starts, sum(map(len, texts)))[1:])
-        lengths = np.diff(words.bounds)
-        length_parts.append(lengths[lengths > 0])
-        for index in lengths.nonzero()[0].tolist():
-            origins.append((batch[index].file, batch[index].line))
-            ids.append(batch[index].id)
+    origins: list[tuple[Any, int]] = []
+    ids: list[str | None] = []
+    for batch in in_batches(passages, _SPLIT_AT_ONCE, lambda passage: len(passage.text)):
+        sentences = _sentences(tokenizer, batch)
+        origins += sentences.origins
+        ids += sentences.ids
+        for texts in in_batches(sentences.texts, _CUT_AT_ONCE):
+            words = tokenizer._spelled(texts)
+            code_parts.append(spellings.add_all(words.spellings).astype(np.int32)[words.codes])
+            touching_parts.append(words.touch_next())
+            length_parts.append(np.diff(words.bounds))
     codes = np.concatenate(code_parts)
+    lengths = np.concatenate(length_parts)
+    if not lengths.all():
+        origins = list(compress(origins, lengths))
+        ids = list(compress(ids, lengths))
 
     names = tokenizer._word_names(spellings.names)
     alphabet, name_codes = Vocabulary.of(names)
@@ -75,46 +102,28 @@ def cut_passages(tokenizer: Tokenizer, passages: Iterable[Passage]) -> CutSenten
         "space_after": Layer([False], np.where(touching, np.int8(0), np.int8(MISSING))),
     }
     known_ids: Vocabulary[Any] = Vocabulary.of(filter(None, ids))[0]
-    stream_values = {"sent_id": Layer(known_ids.names, known_ids.numbers(ids))}
-    bounds = offsets_of(np.concatenate(length_parts))
+    stream_values = {"sent_id": Layer(known_ids.names, known_ids.numbers(ids))} if known_ids else {}
+    bounds = offsets_of(lengths[lengths > 0])
     return CutSentences(
         Encoded(Word, alphabet.names, name_codes.astype(np.int32)[codes], bounds),
         origins if origins and origins[0][0] is not None else None,
         layers,
-        stream_values if len(known_ids) else None,
+        stream_values,
     )
 
 
-def _sentences(tokenizer: Tokenizer, passages: Iterable[Passage]) -> Iterator[_Sentence]:
-    for batch in in_batches(passages, _SPLIT_AT_ONCE, lambda passage: len(passage.text)):
-        running = [passage.text for passage in batch if not _is_one_sentence(passage.text)]
-        sentence_lists = iter(tokenizer._sentence_lists(running))
-        for passage in batch:
-            if _is_one_sentence(passage.text):
-                sent_id = getattr(passage.text, "sent_id", None)
-                yield _Sentence(passage.text + " ", passage.file, passage.line, sent_id)
-            else:
-                yield from _located(next(sentence_lists), passage)
+def _sentences(tokenizer: Tokenizer, passages: list[Passage]) -> _Sentences:
+    running = [passage.text for passage in passages if not _is_one_sentence(passage.text)]
+    sentence_lists = iter(tokenizer._sentence_lists(running))
+    sentences = _Sentences()
+    for passage in passages:
+        found = [passage.text] if _is_one_sentence(passage.text) else next(sentence_lists)
+        sentences.add(found, passage)
+    return sentences
 
 
 def _is_one_sentence(text: str) -> bool:
-    return isinstance(text, Sentence) and "\n" not in text
-
-
-def _located(sentences: list[str], passage: Passage) -> Iterator[_Sentence]:
-    """Unwrap a passage's sentences, and find the line of each."""
-    text, file, line, has_lines_of_file = passage
-    indent = len(text) - len(text.lstrip())  # Only the first sentence can start with white space.
-    for number, sentence in enumerate(sentences, 1):
-        first_line = line
-        if has_lines_of_file:
-            first_line += sentence.count("\n", 0, indent)
-            line += sentence.count("\n")
-            indent = 0
-        if sentence[-1].isspace() or number == len(sentences):
-            yield _Sentence(unwrapped(sentence) + " ", file, first_line)
-        else:
-            yield _Sentence(unwrapped(sentence), file, first_line)
+    return isinstance(text, Sentence) and text != "" and "\n" not in text
 
 
 def cut_symbol_lines(tokenizer: Tokenizer, lines: list[Any]) -> CutSentences:

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
-from atomese.atoms.types import AtomType, Token
-from atomese.support.arrays import Codes, Flags, offsets_of
-from atomese.support.kernels import kernel
+from atomese.atoms.types import AtomType, Token, Word
+from atomese.support.arrays import GOLDEN_MULTIPLIER, Codes, Flags, Ints, offsets_of
+from atomese.support.kernels import inline_kernel, kernel
 from atomese.text.clusters import code_points, text_of
 from atomese.text.encoded import Encoded
 from atomese.text.sequence_names import sequence_name
 
+FindCuts: TypeAlias = Callable[[str], Flags]  # Tells after which characters a token ends.
+
+_START, _STOP = range(2)
 _BETWEEN_LINES = "\r\n"  # The one line break that is a token of its own beside any other.
 
 
@@ -37,15 +41,37 @@ def split_marked(marked: Codes, mark: str) -> list[str]:
     return tokens
 
 
-def split_lines(lines: list[str], find_cuts: Callable[[str], Flags]) -> list[list[str]]:
-    """Cut many texts as one, and return the tokens of each."""
-    text = _BETWEEN_LINES.join(lines)
+def _cut_together(lines: list[str], find_cuts: FindCuts) -> tuple[str, Flags, Ints]:
+    """Cut many texts as one. Return that text, its cuts, and the bounds of each text's tokens.
+
+    The last token within each text's bounds is the line break that was put after it.
+    """
+    text = _BETWEEN_LINES.join([*lines, ""])
     cuts = find_cuts(text)
-    tokens = split_text(text, cuts)
     sizes = np.fromiter(map(len, lines), np.int64, len(lines))
-    starts = offsets_of(sizes + len(_BETWEEN_LINES))[:-1]
-    firsts = [*cuts.nonzero()[0].searchsorted(starts).tolist(), len(tokens) + 1]
-    return [tokens[first : after - 1] for first, after in pairwise(firsts)]  # Less the line break.
+    return text, cuts, cuts.nonzero()[0].searchsorted(offsets_of(sizes + len(_BETWEEN_LINES)))
+
+
+def split_lines(lines: list[str], find_cuts: FindCuts) -> list[list[str]]:
+    """Return the tokens of each of many texts."""
+    text, cuts, bounds = _cut_together(lines, find_cuts)
+    tokens = split_text(text, cuts)
+    return [tokens[first : after - 1] for first, after in pairwise(bounds.tolist())]
+
+
+def encode_lines(lines: list[str], find_cuts: FindCuts) -> Encoded:
+    """Return the tokens of many texts as lines of Words, each of which ends in a line break.
+
+    This is quicker than `split_lines`, because only each distinct token becomes a str.
+    """
+    text, cuts, bounds = _cut_together(lines, find_cuts)
+    size = int(bounds[-1])
+    codes = np.empty(size, np.int32)
+    spans = np.empty((size, 2), np.int64)
+    slots = np.zeros(2 << size.bit_length(), np.int32)
+    distinct = _number_tokens(code_points(text), cuts, slots, codes, spans)
+    alphabet = [text[start:stop] for start, stop in zip(*spans[:distinct].T.tolist(), strict=True)]
+    return Encoded(Word, alphabet, codes, bounds)
 
 
 def split_encoded(text: Encoded, cuts: Flags) -> list[list[tuple[str, ...]]]:
@@ -65,3 +91,41 @@ def mark_cuts(points: Codes, cuts: Flags, mark: int, marked: Codes) -> int:
         marked[at + 1] = mark
         at += 1 + cuts[i]
     return at
+
+
+@inline_kernel
+def _is_same_span(points: Codes, start: int, stop: int, span: Ints) -> bool:
+    if stop - start != span[_STOP] - span[_START]:
+        return False
+    differences = 0
+    for offset in range(stop - start):
+        differences |= points[start + offset] ^ points[span[_START] + offset]
+    return differences == 0
+
+
+@kernel
+def _number_tokens(points: Codes, cuts: Flags, slots: Codes, codes: Codes, spans: Ints) -> int:
+    """Give equal tokens equal `codes`, note the first span of each code, and count the codes.
+
+    `slots` is a hash table of zeros, in which a code is entered as one more. Its size is a power of
+    two, and over twice the number of tokens.
+    """
+    mask = len(slots) - 1
+    distinct = token = start = hashed = 0
+    for at in range(len(points)):
+        hashed = (hashed ^ points[at]) * GOLDEN_MULTIPLIER
+        if not cuts[at]:
+            continue
+        slot = (hashed >> 33) & mask
+        while slots[slot] and not _is_same_span(points, start, at + 1, spans[slots[slot] - 1]):
+            slot = (slot + 1) & mask
+        if not slots[slot]:
+            spans[distinct, _START] = start
+            spans[distinct, _STOP] = at + 1
+            distinct += 1
+            slots[slot] = distinct
+        codes[token] = slots[slot] - 1
+        token += 1
+        start = at + 1
+        hashed = 0
+    return distinct

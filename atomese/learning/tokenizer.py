@@ -26,7 +26,7 @@ from atomese.learning.sentences.terminals import cut_at, sentence_ends
 from atomese.learning.sentences.usage import usage_in
 from atomese.learning.spelled_words import SpelledWords, word_names
 from atomese.learning.stored_text import CutSentences, cut_passages, cut_symbol_lines
-from atomese.learning.token_lists import split_encoded, split_lines, split_text
+from atomese.learning.token_lists import encode_lines, split_encoded, split_lines, split_text
 from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
 from atomese.streams.adding import add_lines
@@ -199,7 +199,7 @@ class Tokenizer(SpaceOwner, Shown, ABC):
     def _spelled(self, texts: list[str]) -> SpelledWords:
         if self.level is not Token:
             raise AtomeseValueError(f"this tokenizer cuts sequences of {self.level}s, not text")
-        return SpelledWords.of(self.tokenize_batch(texts), self._word_finder())
+        return SpelledWords(encode_lines(texts, self._text_ends), self._word_finder())
 
     @reading
     def _word_names(self, spellings: list[str]) -> list[str]:
@@ -346,7 +346,8 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         by_line = unit is not None and one_of("unit", unit, UNITS) == "line"
         reading = Reading("line", format, encoding, field)
         if self.level is Token:
-            return self._store_text(cut_passages(self, passages_of(source, reading, by_line)))
+            with collector_paused():
+                return self._store_text(cut_passages(self, passages_of(source, reading, by_line)))
         return self._store_text(cut_symbol_lines(self, list(Source(source, self.level).lines())))
 
     @writing

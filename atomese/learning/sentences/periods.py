@@ -84,13 +84,19 @@ class Periods:
         self._usage = usage
         self._abbreviations = abbreviations
         self._numbers = Usage(Counter)
+        self._mostly_dotted = set()
         ends = dict.fromkeys(SEQUELS, 0.0)
         for word, uses in usage.items():
-            if shape := _number_shape(word):
+            shape = _number_shape(word)
+            if shape:
                 self._numbers[shape].update(uses)
-            elif not uses.keys().isdisjoint(ends) and _seems_ordinary(word, uses):
+            if uses.keys().isdisjoint(ends):
+                continue
+            if sum(_sequels(uses)) > uses[Use.BARE]:
+                self._mostly_dotted.add(word)
+            if not shape and _seems_ordinary(word, uses):
                 for use in SEQUELS:
-                    ends[use] += uses[use]
+                    ends[use] += uses.get(use, 0)
         self._after_end = _shares(ends, _AFTER_END, _WEIGHT_OF_CORPUS_PRIOR)
         self._endings = {word[-2:] for word, uses in usage.items() if uses[Use.BARE]}
         # A book asks about the same few thousand words again and again.
@@ -127,6 +133,10 @@ class Periods:
 
     def ends_sentence(self, word: str, following: str) -> bool:
         """Judge the period between two words."""
+        if len(word) > _LONGEST_ABBREVIATION and word.isalpha() and following[:1].isupper():
+            name = spelling(word)
+            if name not in self._mostly_dotted and name not in self._abbreviations:
+                return True  # Nothing speaks for an abbreviation, so there is nothing to weigh.
         evidence = self._evidence(word)
         kind, share = self._sequel(following)
         ending, going_on = self._chances(evidence, kind)

@@ -1,5 +1,6 @@
 """Which terminal marks end a sentence, and what trails them."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from atomese.learning.sentences.periods import Periods
 from atomese.learning.sentences.usage import TERMINALS, first_word, last_word
 
 _REACH = 60  # How far from a mark a word is sought, which keeps the time linear.
+_LONGEST_LABEL = 15
 _CARELESS = 0.07  # With this share of small letters after periods, a small letter proves nothing.
 
 _ENTITY = r"&(?:\#39|\#34|quot);"
@@ -35,6 +37,8 @@ _CONTINUATION = regex.compile(r"[\"'`]*[\p{Terminal_Punctuation}\p{Pe}](?![.\d])
 _BRACKETED = regex.compile(
     r"\([^()]{1,150}\)|\[[^\[\]]{1,150}\]|（[^（）]{1,80}）|《[^《》]{1,80}》"
 )
+# Most endings are as plain as this: a word, a period, white space and a capitalized word.
+_PLAIN_PERIOD = re.compile(r"""(?<=[A-Za-z])\.\s++["“]?([A-Z][a-z]*+)(?![\w.])""")
 _LOOSE_QUOTE = regex.compile(r'"\s+')
 _BARE_OPENING = regex.compile(r"\w\w\s++\K\p{Lu}\p{Ll}++(?=[,']?\w*+\s++\p{Ll})")
 _WORD = regex.compile(r"[\p{L}\p{N}]")
@@ -44,13 +48,15 @@ _LABEL = regex.compile(r"\W*+(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,6}|[ivx]{1,6}|[\p{
 
 def sentence_ends(text: str, periods: Periods) -> set[int]:
     """Return the offsets at which the marks and the line breaks of a text end a sentence."""
-    ends: set[int] = set()
-    for start, stop in pairwise([0, *block_ends(text)]):
+    block_stops = list(block_ends(text))
+    ends = set(block_stops)
+    is_careless = periods.small_openings > _CARELESS
+    for start, stop in pairwise([0, *block_stops]):
         block = text[start:stop]
-        ends.update(start + end for end in _terminal_ends(block, periods))
-        if periods.small_openings > _CARELESS:
+        for end in _terminal_ends(block, periods):
+            ends.add(start + end)
+        if is_careless:
             ends.update(start + end for end in _bare_ends(block, periods))
-        ends.add(stop)
     return ends
 
 
@@ -61,28 +67,40 @@ def cut_at(text: str, ends: set[int]) -> list[str]:
 def _terminal_ends(text: str, periods: Periods) -> Iterator[int]:
     """Yield where each sentence of a paragraph starts, but for the first."""
     last_letter = _LAST_LETTER.search(text)
-    first_letter = _WORD.search(text)  # Of the current sentence.
-    start = 0
+    if last_letter is None:
+        return
+    last = last_letter.start()
     asides = _BRACKETED.finditer(text)
     aside = next(asides, None)
+    start = 0
+    first = _first_letter(text, start)  # Of the current sentence.
     for ending in _ENDING.finditer(text):
         at, end = ending.span()
-        if not last_letter or not first_letter or end > last_letter.start():
+        if end > last:
             return
         while aside and aside.end() <= at:
             aside = next(asides, None)
-        in_brackets = aside and first_letter.start() < aside.start() < at
-        if aside and in_brackets and (end < aside.end() or not ending["gap"]):
+        if aside and first < aside.start() < at and (end < aside.end() or not ending["gap"]):
             continue
-        if at <= first_letter.start() or _ends_label(text, start, ending):
+        if at <= first or (at - first <= _LONGEST_LABEL and _ends_label(text, start, ending)):
             continue
-        if _opens_next_item(text, start, end) or _ends_sentence(text, ending, periods):
-            loose_quote = _LOOSE_QUOTE.match(text, end)
-            if loose_quote and text.count('"', start, end) % 2:  # It closes an open quotation.
-                end = loose_quote.end()
-            start = end
-            first_letter = _WORD.search(text, end)
+        if _ends_sentence(text, ending, periods) or _opens_next_item(text, start, end):
+            start = _past_loose_quote(text, start, end) if text[end] == '"' else end
+            first = _first_letter(text, start)
             yield start
+
+
+def _first_letter(text: str, start: int) -> int:
+    if text[start].isalpha():
+        return start
+    found = _WORD.search(text, start)
+    return found.start() if found else len(text)
+
+
+def _past_loose_quote(text: str, start: int, end: int) -> int:
+    """Let a sentence take in a quote that stands alone after it, if it has one to close."""
+    quote = _LOOSE_QUOTE.match(text, end)
+    return quote.end() if quote and text.count('"', start, end) % 2 else end
 
 
 def _ends_label(text: str, start: int, ending: regex.Match[str]) -> bool:
@@ -109,13 +127,16 @@ def _bare_ends(text: str, periods: Periods) -> Iterator[int]:
 
 
 def _ends_sentence(text: str, ending: regex.Match[str], periods: Periods) -> bool:
+    at, end = ending.span()
+    before = text[max(at - _REACH, 0) : at]
+    if plain := _PLAIN_PERIOD.match(text, at):
+        return periods.ends_sentence(last_word(before), plain[1])
     marks, trail, gap = ending.group("marks", "trail", "gap")
-    before = text[max(ending.start() - _REACH, 0) : ending.start()]
-    after = text[ending.end() : ending.end() + _REACH]
+    after = text[end : end + _REACH]
     following = first_word(after)
     if _CONTINUATION.match(after):
         return False
-    is_ellipsis = set(marks) <= set(".… \r\n") and marks != "."
+    is_ellipsis = marks != "." and not marks.strip(".… \r\n")
     if not gap:
         if is_ellipsis:
             return False

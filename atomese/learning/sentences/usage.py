@@ -45,12 +45,17 @@ Usage = defaultdict[str, Counter[Use]]
 
 def spelling(word: str) -> str:
     """Fold a word so that it equals its Word's name folded likewise, whatever the settings."""
+    if word.isascii():
+        return word.lower().removesuffix(".")
     folded = unicodedata.normalize("NFC", word).casefold().removesuffix(".")
     return folded.replace("i\u0307", "i").replace("\u0131", "i")
 
 
 def last_word(text: str) -> str:
     """Return the word at the very end of a text, with its inner periods, or an empty string."""
+    plain = text.rpartition(" ")[2]
+    if plain.isalpha():
+        return plain
     found = _LAST_WORD.match(text)
     return found[0].strip("_") if found else ""
 

@@ -1,6 +1,7 @@
 """Sentences without terminals, as in transcribed speech: words that close and open many lines."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -29,23 +30,32 @@ class LineEdges:
         names = store.names(words)
         counts = store.counts(words).astype(np.float64)
         pairs = read_pairs(store, words)
-        closed = np.maximum(counts - pairs.left_sums, 0)
-        opened = np.maximum(counts - pairs.right_sums, 0)
-        terminals = sum(n for name, n in zip(names, counts, strict=True) if _TERMINAL.match(name))
+        self._names = names
+        self._counts = counts
+        self._closed = np.maximum(counts - pairs.left_sums, 0)
+        self._opened = np.maximum(counts - pairs.right_sums, 0)
+        lines = self._closed.sum()
+        terminals = sum(compress(counts.tolist(), map(_TERMINAL.match, names)))
         self.is_unmarked = bool(
-            closed.sum() >= _LEAST_LINES and counts.sum() > LONGEST_SENTENCE * terminals
+            lines >= _LEAST_LINES and counts.sum() > LONGEST_SENTENCE * terminals
         )
         # The usual rate starts from that of long sentences, which a tiny corpus hardly moves.
-        usual = min((closed.sum() + 1) / (counts.sum() + 100), 0.5)
-        self._usual = float(np.log(usual / (1 - usual)))
+        self._usual_rate = min((lines + 1) / (counts.sum() + 100), 0.5)
+        self._usual = float(np.log(self._usual_rate / (1 - self._usual_rate)))
 
-        def log_odds(hits: Floats) -> dict[str, float]:
-            odds = np.log((hits + 1) / (counts - hits + 1 / usual - 1))
-            entries = zip(map(spelling, names), (odds - self._usual).tolist(), strict=True)
-            return dict(compress(entries, counts > 0))
+    @cached_property
+    def _closing(self) -> dict[str, float]:
+        return self._log_odds(self._closed)
 
-        self._closing = log_odds(closed)
-        self._opening = log_odds(opened)
+    @cached_property
+    def _opening(self) -> dict[str, float]:
+        return self._log_odds(self._opened)
+
+    def _log_odds(self, hits: Floats) -> dict[str, float]:
+        """Tell how much likelier than usual each word is to stand at one edge of a line."""
+        odds = np.log((hits + 1) / (self._counts - hits + 1 / self._usual_rate - 1))
+        entries = zip(map(spelling, self._names), (odds - self._usual).tolist(), strict=True)
+        return dict(compress(entries, self._counts > 0))
 
     def starts(self, names: Sequence[str], separator: str | None) -> Iterator[int]:
         """Yield the index of each token, given by its Word's name, that opens a new sentence."""

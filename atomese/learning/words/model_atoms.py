@@ -39,7 +39,7 @@ def words_named(names: list[str], level: AtomType) -> list[Any]:
 
 def words_of(text: Encoded) -> list[Any]:
     """Return each line as a str, or at a level other than Token as a tuple of symbols."""
-    symbols = np.array(text.alphabet, object)[text.codes].tolist()
+    symbols = text.symbols()
     whole = "".join(symbols) if text.level is Token else tuple(symbols)
     return [whole[start:stop] for start, stop in pairwise(text.bounds.tolist())]
 

@@ -140,6 +140,10 @@ class LearnedTokenizer(Tokenizer):
     def _cut_texts(self, texts: list[str]) -> list[list[str]]:
         return self._cutter().token_lists(texts)
 
+    @reading
+    def _text_ends(self, text: str) -> Flags:
+        return self._cutter().text_cuts(text)
+
     def _cuts(self, text: Encoded) -> Flags:
         return self._cutter().cuts(text)
 

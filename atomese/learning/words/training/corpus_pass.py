@@ -10,7 +10,7 @@ import numpy as np
 from atomese.atoms.types import Token, Word
 from atomese.learning.sentences.periods import find_abbreviations
 from atomese.learning.sentences.usage import Usage
-from atomese.learning.token_lists import split_encoded, word_name
+from atomese.learning.token_lists import encode_lines, split_encoded, word_name
 from atomese.learning.words.cutting.compiled_pass import Scan
 from atomese.learning.words.cutting.cutter import Cutter
 from atomese.learning.words.cutting.listed_words import CLITIC, COMPOUND, UNDIVIDED
@@ -87,7 +87,7 @@ def cut_words(cutter: Cutter, lines: list[Any], units: str) -> Encoded:
     that the model knows which of them begin and end words.
     """
     if cutter.level is Token:
-        words = Encoded.of(cutter.token_lists(lines), Word)
+        words = encode_lines(lines, cutter.text_cuts)
         gap = "\n" if units == "morphemes" else " "
         return words.renamed(lambda word: gap if cutter.rules.kind(word[0]) == SPACE else word)
     encoded = Encoded.of(lines, cutter.level).unbroken()[0]
