@@ -45,7 +45,7 @@ def test_json_lines_are_lossless(folder):
 
 def test_info_says_what_a_model_holds_and_how_it_was_made(folder):
     output = run("info", folder / "model").stdout
-    assert all(part in output for part in ("book.txt", "WordInstance", "Streams:", "Tokenizer:"))
+    assert all(part in output for part in ("book.txt", "TokenInstance", "Streams: 6", "Tokenizer:"))
 
 
 def test_mistakes_get_one_line_and_lose_nothing(folder):
