@@ -232,7 +232,7 @@ def attempts(call, *arguments):
 
 
 def fingerprint(space):
-    return len(space), space.atoms().counts.sum(), space.settings, dict(space._store._values)
+    return len(space), space.atoms().counts.sum(), space.settings, len(space._store.valued_ids())
 
 
 def test_only_our_errors_come_out_and_they_change_nothing():

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING
 from atomese.storage.compact import keepsake
 from atomese.storage.flat_columns import COLUMNS, FlatColumns, flatten_store, restore
+from atomese.storage.locking import reading, writing
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.splits import Splits
-from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from atomese.atoms.making import LinkMaker, NodeMaker
 from atomese.atoms.terms import Term
 from atomese.errors import AtomeseKeyError, AtomeseTypeError, AtomeseValueError
 from atomese.storage import codes
-from atomese.storage.state import reading
-from atomese.storage.store import Store
+from atomese.storage.locking import reading
+from atomese.storage.store import Store, root_stores
 from atomese.support.checks import instance, wrong_type
 
 TYPE_NAME = re.compile(r"[^\W\d]\w{0,199}")
@@ -286,15 +286,17 @@ def _refuse_clash(parent: AtomType, name: str) -> None:
 
 
 def _is_in_use(kind: AtomType) -> bool:
-    """Search every space. That is slow, but it is rare, and spares each space a registration."""
-    gc.collect()
-    stores = [each for each in gc.get_objects() if type(each) is Store]
-    return any(not store.closed and _has_atoms(store, kind) for store in stores)
+    gc.collect()  # A space that was dropped may still be part of a cycle.
+    return any(_has_atoms(root, kind) for root in root_stores())
 
 
 @reading
-def _has_atoms(store: Store, kind: AtomType) -> bool:
-    return not kind._family.isdisjoint(store.type_counts())
+def _has_atoms(root: Store, kind: AtomType) -> bool:
+    for store in (root, *root.open_frames()):
+        store._settle()
+        if not kind._family.isdisjoint(store.type_counts()):
+            return True
+    return False
 
 
 def types_named(name: str) -> list[AtomType]:

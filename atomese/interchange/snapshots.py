@@ -1,8 +1,10 @@
 """Saving and loading spaces, in the format of docs/reference/snapshot-format.md."""
 
 import io
+import os
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgpack
@@ -14,12 +16,14 @@ from atomese.atoms.shapes import check_all_shapes
 from atomese.atoms.terms import Term, flatten, unflatten
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token
 from atomese.atoms.values import MAX_VALUE_DEPTH, frozen, frozen_key
+from atomese.corpora.opening import is_regular
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.interchange.declarations import Declarations, TypeLabels, recorded_levels
 from atomese.interchange.envelope import ARRAY_32, read_envelope, write_envelope
 from atomese.interchange.migration import respell_numbers
 from atomese.spaces.space import AtomSpace
 from atomese.streams.chains import EMPTY_STREAM_KEY
+from atomese.support.changed_files import fingerprint
 from atomese.support.checks import instance, integer
 from atomese.support.compression import DAMAGED, is_compressed, opener_of
 from atomese.support.files import PathLike, as_path, naming_errors, replacing
@@ -40,7 +44,7 @@ def save(
     """Write a snapshot, with `metadata` beside the space's own."""
     flat = flatten_store(space._store)
     flat.metadata = flat.metadata | (metadata or {})
-    with replacing(path, "snapshot", overwrite) as file:
+    with replacing(path, "snapshot", overwrite, space._store.known_files) as file:
         _write(flat, file)
 
 
@@ -53,14 +57,25 @@ def to_bytes(space: AtomSpace) -> bytes:
 def load(path: PathLike) -> AtomSpace:
     path = as_path(path)
     with naming_errors("read", path), path.open("rb") as file:
-        # The first release saved without compressing, whatever the name.
-        if is_compressed(path) and not file.peek(1).startswith(ARRAY_32):
-            try:
-                with opener_of(path)(file, "rb") as packed:
-                    return _read(io.BytesIO(packed.read()), path)
-            except DAMAGED as error:
-                raise AtomeseValueError(f"cannot decompress {path}: {error}") from None
-        return _read(file if file.seekable() else io.BytesIO(file.read()), path)
+        if not is_regular(file):
+            return _read_file(io.BytesIO(file.read()), path)
+        # Both come from one open file, which stays as it is when another takes its name.
+        mark = fingerprint(file)
+        space = _read_file(file, path)
+    space._store.known_files[os.path.realpath(path)] = mark
+    return space
+
+
+def _read_file(file: BinaryIO, path: Path) -> AtomSpace:
+    is_plain = file.read(1) == ARRAY_32  # The first release never compressed, whatever the name.
+    file.seek(0)
+    if is_plain or not is_compressed(path):
+        return _read(file, path)
+    try:
+        with opener_of(path)(file, "rb") as packed:
+            return _read(io.BytesIO(packed.read()), path)
+    except DAMAGED as error:
+        raise AtomeseValueError(f"cannot decompress {path}: {error}") from None
 
 
 def from_bytes(snapshot: bytes) -> AtomSpace:

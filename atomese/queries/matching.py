@@ -96,6 +96,7 @@ def passing(
     limit: int | None = None,
 ) -> Iterator[Bindings]:
     """Keep the rows that pass a user's test, and stop calling it once `limit` of them have."""
+    space._store.keep_new_ids()
     for chunk in chunks:
         passed = (i for i, row in enumerate(Rows(space, variables, chunk)) if where(row))
         yield (kept := chunk.take(ints(list(islice(passed, limit)))))

@@ -40,6 +40,8 @@ _Matches = Iterator[tuple[Variables, Bindings]]
 def saturate(space: AtomSpace, rules: Sequence[Rule], limit: int) -> AtomArray:
     store, added = space._store, [ints([])]
     most = len(store) + limit
+    if any(rule.where is not None for rule in rules):
+        store.keep_new_ids()  # A test may keep an atom that it is shown, though the write fails.
     for group in strata(space, rules):
         matchers = [_Transitive.of(space, rule) or _Matcher(space, rule) for rule in group]
         fresh: Ints | None = None

@@ -7,7 +7,7 @@ import numpy as np
 from atomese.atoms import settings
 from atomese.storage.codes import EVALUATION_LINK, TOKEN_INSTANCE, TOKEN_LINK
 from atomese.storage.flat_columns import flatten_part, restore
-from atomese.storage.state import writing
+from atomese.storage.locking import writing
 from atomese.storage.store import Store
 from atomese.streams import chains
 from atomese.support.arrays import Ints, among, among_sorted, distinct

@@ -22,7 +22,7 @@ from atomese.display import html
 from atomese.display.html import Shown
 from atomese.display.printing import clip, counted, preview
 from atomese.errors import AtomeseValueError
-from atomese.spaces import merging
+from atomese.spaces import merging, removal
 from atomese.spaces.changes import Changes, changes_of
 from atomese.spaces.methods import SPACE_DOCS
 from atomese.spaces.parts import copy_part
@@ -327,6 +327,9 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
     def remove(self, atoms: Term | Iterable[Term], recursive: bool = False) -> None:
         """Remove one atom or several, with their counts and values. Their members stay.
 
+        A token takes with it the nodes whose names spell it: the n-grams of its level that contain
+        it, and its instances in streams, each of which leaves a gap there.
+
         Parameters
         ----------
         atoms : Term or iterable of Term
@@ -349,8 +352,11 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
         ):
             return
         instance("recursive", recursive, bool)
-        if not (isinstance(atoms, Term) and store.remove_if_unheld(self._find(atoms))):
-            self._remove(_listed("atoms", atoms, items), recursive)
+        if isinstance(atoms, Term):
+            id = self._find(atoms)
+            if id >= 0 and not removal.may_be_spelled(store, id) and store.remove_if_unheld(id):
+                return
+        self._remove(_listed("atoms", atoms, items), recursive)
 
     def _ids_of(self, atoms: Term | Sequence[Term]) -> Ints:
         """Return the ids of atoms that must be in the space. Call this under `reading`."""
@@ -361,18 +367,7 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
 
     @writing
     def _remove(self, atoms: Term | Sequence[Term], recursive: bool) -> None:
-        store = self._store
-        ids = self._ids_of(atoms)
-        holders = store.holders(ids, deep=recursive)
-        if len(holders) and not recursive:
-            members = store.members(holders)[0]
-            held = atom_of(self, members[np.isin(members, ids)].item(0))
-            links = len(held.incoming())
-            raise AtomeseValueError(
-                f"cannot remove {held!r}: {counted(links, 'link')} hold{'s' * (links == 1)} it; "
-                "pass recursive=True to remove them too"
-            )
-        store.remove(np.concatenate([ids, holders]))
+        removal.remove(self, self._ids_of(atoms), recursive)
 
     def _array_of(self, ids: Ints) -> AtomArray:
         """Make an array for an atom, whose own module cannot import arrays."""
@@ -429,6 +424,7 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
     def _copy_whole(self) -> AtomSpace:
         twin = AtomSpace()
         restore(twin._store, flatten_store(self._store))
+        twin._store.known_files.update(self._store.known_files)
         return twin
 
     @reading
@@ -490,14 +486,15 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
             The file to write. An existing file is replaced only once the new one is complete.
             A name that ends in .gz, .bz2 or .xz gives a compressed snapshot.
         overwrite : bool, default False
-            Whether to replace a file that is not a snapshot.
+            Whether to replace a file that is not a snapshot, or a snapshot that has changed since
+            this space read or wrote it.
 
         Raises
         ------
         AtomeseOSError
             If the file cannot be written.
         AtomeseValueError
-            If the file exists and is not a snapshot.
+            If the file exists and is not a snapshot, or has changed.
         """
         from atomese.interchange.snapshots import save
 

@@ -2,9 +2,8 @@
 
 import secrets
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any
-from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,12 +41,8 @@ class AtomTable(Structure):
         self.derived: dict[Hashable, Any] = {}  # Indexes of structure, caught up when read.
         self.open_path = FastPath()  # The only one that may be open.
         self._ever_held = np.zeros(0, np.bool_)  # Filled in by `single_calls`, as far as SURVEYED.
-        # An atom whose only value has this key, the first that was set, needs no dict to hold it.
-        self.bare_key = ""
-        # The rest is kept by `sharing`.
-        self.writer: Callable[[], Any] = lambda: None
-        self.ended: WeakSet[Any] = WeakSet()  # The ended frames that a cut could still affect.
         self.lasting = MAX_ATOMS  # The next cut is not expected to go below this.
+        self._codes: tuple[int, frozenset[int]] = 0, frozenset()  # See `codes`.
 
     @property
     def size(self) -> int:
@@ -99,14 +94,34 @@ class AtomTable(Structure):
         for index in self.derived.values():
             index.cut_back(size)
         hashing.cut_back(*self.arrays, size)
+        self._codes = min(self._codes[0], size), self._codes[1]
         used = self.offsets.item(size)
         if len(self.types) + len(self.words) > _SPARSE * (size + used) + _SMALL:
-            self.open_path.release()
-            self.room = size  # So the next atom makes `reserve` look at the new columns.
-            self._reindex(2 * size + 128)
-            columns = self.types[:size], self.offsets[: size + 1], self.words[: used + 1]
-            self._set_columns(*map(np.copy, columns))
-            self._ever_held = np.zeros(0, np.bool_)
+            self.shrink()
+
+    def shrink(self) -> None:
+        """Give back all spare room."""
+        size = self.size
+        used = self.offsets.item(size)
+        self.open_path.release()
+        self.room = size  # So the next atom makes `reserve` look at the new columns.
+        self._reindex(2 * size + 128)
+        columns = self.types[:size], self.offsets[: size + 1], self.words[: used + 1]
+        self._set_columns(*map(np.copy, columns))
+        self._ever_held = np.zeros(0, np.bool_)
+
+    def codes(self) -> frozenset[int]:
+        """Return the type codes of all the atoms, and maybe of some that were cut off."""
+        seen, codes = self._codes
+        size = self.size
+        if seen < size:
+            codes = codes.union(np.unique(self.types[seen:size]).tolist())
+            self._codes = size, codes
+        return codes
+
+    def reindex(self) -> None:
+        self.open_path.release()
+        self._reindex(len(self.slots))
 
     def _reindex(self, slot_count: int) -> None:
         """Intern every atom again, onto itself, under a new index."""

@@ -116,6 +116,14 @@ def _is_in_a_row(store: Store, token: int) -> bool:
     return any(positions.alive[3 * ints(part) + LABEL].any() for part in parts)
 
 
+def instances_named_for(store: Store, tokens: Ints) -> Ints:
+    """Return the computed instances in the space whose names spell these tokens."""
+    if not store._positions.size:
+        return ints([])
+    instances = atom_ids(store._positions._token_index().get(tokens)[1], INSTANCE)
+    return instances[store.is_alive(instances)]
+
+
 def are_held(store: Store, tokens: Ints) -> Flags:
     """Tell which tokens a row or a stored link holds."""
     held = [
@@ -189,18 +197,22 @@ def check_room(store: Store, more: int) -> None:
 
 def add_rows(store: Store, nodes: Ints, indexes: Ints, lengths: Ints, tokens: NDArray[Any]) -> None:
     """Give streams that have no row runs of the tokens, each of a length and from an index on."""
-    undo, positions = store._begin_change().undo, store._writable_positions()
-    store._live[0] += row_changes.add_rows(positions, undo, nodes, indexes, lengths, tokens)
-    store._log.note(nodes)
+    undo = store._begin_change().undo
+    positions = store._contents.writable_positions()
+    store._contents.live[0] += row_changes.add_rows(
+        positions, undo, nodes, indexes, lengths, tokens
+    )
+    store._derived.note(nodes)
 
 
 def append(store: Store, stream: int, tokens: NDArray[Any]) -> None:
     """Add tokens after the last instance of a stream's row."""
-    undo, positions = store._begin_change().undo, store._writable_positions()
+    undo = store._begin_change().undo
+    positions = store._contents.writable_positions()
     row = positions.row(stream)
     assert row is not None, "the stream has no row"
-    store._live[0] += row_changes.append(positions, undo, stream, row, tokens)
-    store._log.note_one(stream)
+    store._contents.live[0] += row_changes.append(positions, undo, stream, row, tokens)
+    store._derived.note_one(stream)
 
 
 def holders_of_row(store: Store, stream: int) -> Ints:
@@ -218,16 +230,21 @@ def remove_row(store: Store, stream: int) -> None:
     near = store._positions.counts.nonzero(first - FIRST_COMPUTED, stop - FIRST_COMPUTED)
     counted = _in_row(store, stream, near + FIRST_COMPUTED)
     store.increment(counted, -store.counts(counted))
-    fewer = range(first, stop) if stop - first < len(store._values) else store._values
+    fewer = (
+        range(first, stop)
+        if stop - first < len(store._contents.values.entries)
+        else store._contents.values.entries
+    )
     for atom in _in_row(store, stream, ints(list(filter(store.values_of, fewer)))).tolist():
         store.set_values(atom, {})
-    undo, positions = store._begin_change().undo, store._writable_positions()
+    undo = store._begin_change().undo
+    positions = store._contents.writable_positions()
     row = positions.row(stream)
     assert row is not None, "the stream has no row"
     row_changes.drop(positions, undo, stream, row)
-    store._live[0] -= row.atoms
-    store._log.note_one(stream)
-    store._expire(removal=True)
+    store._contents.live[0] -= row.atoms
+    store._derived.note_one(stream)
+    store._derived.expire(removal=True)
     store._free_positions()
 
 

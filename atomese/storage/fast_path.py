@@ -3,7 +3,7 @@
 Such a call holds the GIL, so it is whole. The kernels decline while the path is shut, and when
 anything is unusual; the caller then takes the lock, and the locked path raises any error. A locked
 read shuts the path to writes, and a locked write shuts it altogether. It stays so until a call that
-was declined has `State._open_fast_path` open it again.
+was declined has `Store._open_fast_path` open it again.
 
 Only machine code holds the GIL throughout, so the path stays shut until a program has made enough
 single calls to pay for that code. Even then, each kernel declines until it is earned in its turn.
@@ -59,7 +59,7 @@ class FastPath:
     count: Callable[[int], int | None]
     increment: Callable[[int, int], int | None]
     set_count: Callable[[int, int], int | None]
-    _remove: Callable[[int, int, _Values, int], int | None]
+    _remove: Callable[[int, int, int, _Values, int], int | None]
 
     def __init__(self) -> None:
         self._serial = next(_serials)
@@ -143,8 +143,8 @@ class FastPath:
             self.increment(atom, 0)  # This enters the atom in the log.
         return True
 
-    def remove(self, atom: int, unheld_at: int = -1) -> bool:
+    def remove(self, atom: int, nodes_too: int = 0, unheld_at: int = -1) -> bool:
         """Remove an atom with its values, or decline with False. See `single_calls._remove`."""
         remove = self._remove
         self.removals += 1
-        return remove(atom, unheld_at, self._values, atom) is not None
+        return remove(atom, nodes_too, unheld_at, self._values, atom) is not None

@@ -20,8 +20,8 @@ from atomese.storage.codes import (
     TOKEN_LINK,
     UNORDERED,
 )
+from atomese.storage.locking import reading, writing
 from atomese.storage.positions import INSTANCE, LABEL, STEP, Positions, atom_ids, split_ids
-from atomese.storage.state import reading, writing
 from atomese.storage.store import Store
 from atomese.support.arrays import Flags, Ints, among, among_sorted, distinct, ints, offsets_of
 
@@ -70,7 +70,7 @@ def flatten_store(store: Store) -> FlatColumns:
     table = store._table
     positions = store._positions
     runs = _KeptRuns.of_all(positions)
-    alive = store._alive[: table.size]
+    alive = store._contents.alive[: table.size]
     kept = alive.copy()
     kept[runs.tokens] = True  # A token and a stream spell the names of instances, even if removed.
     kept[runs.streams] = True
@@ -78,7 +78,7 @@ def flatten_store(store: Store) -> FlatColumns:
         table.types[: table.size],
         np.diff(table.offsets[: table.size + 1]),
         table.words[: table.offsets[table.size]],
-        store._count_column[: table.size],
+        store._contents.counts[: table.size],
         (kept & ~alive).nonzero()[0],
     )
     renumber: Renumber = np.asarray
@@ -212,8 +212,8 @@ def restore(store: Store, flat: FlatColumns) -> None:
     store._table.intern(types, columns["contents"], bounds, add=True)
     _require(store._table.size == len(types), "an atom is listed twice")
     store._settle()
-    store._alive[: len(types)], store._count_column[: len(types)] = True, counts
-    store._live[0] = len(types)
+    store._contents.alive[: len(types)], store._contents.counts[: len(types)] = True, counts
+    store._contents.live[0] = len(types)
     _restore_streams(store, columns)
     for first in range(0, len(types), _BLOCK):
         _check_contents(store, first, min(first + _BLOCK, len(types)))
@@ -224,8 +224,8 @@ def restore(store: Store, flat: FlatColumns) -> None:
         return ints(ids)
 
     valued = atoms(list(flat.values), "an atom with values")
-    store._values = {atom: dict(values) for atom, values in flat.values.items()}
-    store.metadata = flat.metadata
+    store._contents.values.entries = {atom: dict(values) for atom, values in flat.values.items()}
+    store._contents.metadata = flat.metadata
     absent = atoms(columns["absent"], "an absent atom")
     if len(absent):
         _require(not len(store.holders(absent)), "a link holds an absent atom")

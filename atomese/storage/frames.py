@@ -3,7 +3,7 @@
 from functools import partial
 
 from atomese.storage.codes import FIRST_COMPUTED
-from atomese.storage.state import writing
+from atomese.storage.locking import writing
 from atomese.storage.store import Store
 from atomese.support.arrays import Ints
 
@@ -15,22 +15,22 @@ def discard(frame: Store) -> None:
             frame._table.open_path.shut()
             frame._end_frames("its parent frame has ended")
             frame._end("it was discarded")
-        (frame._root or frame)._trim_table()
+        frame._share.trim()
 
 
 @writing
 def adopt(parent: Store, frame: Store) -> None:
     """Make a frame's content its parent's own."""
-    content, has_written = frame._content(), frame._owns_columns
-    parent._last_reach = frame._reach()  # Or the frame's atoms would be cut off as it ends.
-    journal = parent._begin_change()
-    journal.undo.append(partial(parent._share, parent._content()))
-    journal.undo.append(partial(setattr, parent, "_owns_positions", parent._owns_positions))
-    parent._log.forget()
-    parent._expire(removal=True)
-    parent._owns_positions |= frame._owns_positions
-    if has_written:
-        parent._share(content)
+    contents = frame._contents  # The frame ends below, and lets go of these two.
+    derived = frame._derived
+    parent._share.cover(frame._share)
+    undo = parent._begin_change().undo
+    if frame._owns_contents:
+        undo.append(partial(setattr, parent, "_contents", parent._contents))
+        contents.take_place_of(parent._contents, undo)
+        parent._contents = contents
+        parent._derived.adopt(derived)
+    parent.known_files.update(frame.known_files.maps[0])
 
 
 def compare(frame: Store, parent: Store) -> tuple[Ints, Ints, Ints]:

@@ -11,7 +11,6 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.storage import packing
 from atomese.storage.codes import (
     EVALUATION_LINK,
     FIRST_COMPUTED,
@@ -22,17 +21,19 @@ from atomese.storage.codes import (
     TOKEN_LINK,
     UNORDERED,
 )
+from atomese.storage.contents import Contents
 from atomese.storage.incoming import TAIL, IncomingIndex
 from atomese.storage.paged import Paged
 from atomese.storage.positions import (
     ROLE_ARITIES,
     ROLE_TYPES,
+    Positions,
     instance_name,
     parse_instance_name,
     split_ids,
 )
+from atomese.storage.sharing import Share
 from atomese.storage.splits import Splits, parts_and_counts, true_splits
-from atomese.storage.state import State
 from atomese.storage.structure import Structure
 from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges
 from atomese.support.multimap import Multimap
@@ -43,7 +44,7 @@ _PLACES_OF_TYPE = {
     TOKEN_INSTANCE: [(TOKEN_LINK, 0), (EVALUATION_LINK, 1), (EVALUATION_LINK, 2)],
     LINK_TYPE_NODE: [(EVALUATION_LINK, 0)],
 }
-_NO_VALUES: Mapping[Any, Any] = {}
+_FEW = 32  # So many atoms are handled more quickly one by one than as an array.
 _COMPUTED_PLACES = [(TOKEN_LINK, 1), *(at for places in _PLACES_OF_TYPE.values() for at in places)]
 
 
@@ -68,9 +69,27 @@ def pack_members(code: int, members: Sequence[int]) -> bytes:
     return struct.pack(f"<{len(members)}I", *members)
 
 
-class StoreReads(State):
+class AtomReader:
+    """Answers questions about the atoms that some contents select from a share of a table."""
+
+    def __init__(self, share: Share, contents: Contents) -> None:
+        self._share = share
+        self._contents = contents
+        self._table = share.table
+        self._lasting = share.lasting  # An atom below this id can be read without the lock.
+        self.lock = share.table.lock
+
+    @property
+    def _positions(self) -> Positions:
+        return self._contents.positions
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """How the space was made. Do not change it; see `Store.set_metadata`."""
+        return self._contents.metadata
+
     def __len__(self) -> int:
-        return self._live.item()
+        return self._contents.live.item()
 
     def __bool__(self) -> bool:
         return True
@@ -78,7 +97,7 @@ class StoreReads(State):
     def ids(self, codes: Collection[int] | None = None) -> Ints:
         """Return the atoms of these exact types, or all atoms, in order of id."""
         size = self._table.size
-        stored, roles = self._alive[:size], np.ones(3, np.bool_)
+        stored, roles = self._contents.alive[:size], np.ones(3, np.bool_)
         if codes is not None:
             wanted = np.zeros(1 << 16, np.bool_)
             wanted[list(codes)] = True
@@ -117,13 +136,16 @@ class StoreReads(State):
     def parts_and_counts(self, links: NDArray[np.uint32], side: int) -> tuple[Ints, Ints]:
         """Of some links that `splits` kept, return one part and the count of each that is alive."""
         table, rows = self._table, np.empty((2, len(links)), np.int64)
-        columns = table.offsets, table.words, self._alive, self._count_column
+        columns = table.offsets, table.words, self._contents.alive, self._contents.counts
         found = parts_and_counts(*columns, links, side, rows)
         return rows[0, :found], rows[1, :found]
 
     def type_counts(self) -> dict[int, int]:
         """Return how many atoms there are of each type code that has any."""
-        types, alive = self._table.types[: self._table.size], self._alive[: self._table.size]
+        types, alive = (
+            self._table.types[: self._table.size],
+            self._contents.alive[: self._table.size],
+        )
         counts = np.zeros(1 << 16, np.int64)
         for first in range(0, len(types), 1 << 20):  # bincount widens all that it is given.
             block = slice(first, first + (1 << 20))
@@ -153,11 +175,11 @@ class StoreReads(State):
 
     def is_alive(self, ids: Ints) -> Flags:
         """Tell which atoms are in the space; False for MISSING."""
-        return self._gather(ids, self._alive, self._positions.alive)
+        return self._gather(ids, self._contents.alive, self._positions.alive)
 
     def counts(self, ids: Ints) -> Ints:
         """Return each atom's count; 0 for MISSING."""
-        return self._gather(ids, self._count_column, self._positions.counts)
+        return self._gather(ids, self._contents.counts, self._positions.counts)
 
     def types(self, ids: Ints) -> NDArray[np.uint16]:
         """Return each atom's type code. MISSING is not allowed."""
@@ -252,7 +274,7 @@ class StoreReads(State):
         if atom < self._lasting:
             return self._table.type_view[atom]
         if atom < FIRST_COMPUTED:
-            return self._read_structure(Structure.type_of, atom)
+            return self._share.read(Structure.type_of, atom)
         return ROLE_TYPES.item((atom - FIRST_COMPUTED) % 3)
 
     def name_of(self, atom: int) -> str:
@@ -260,7 +282,7 @@ class StoreReads(State):
         if atom < self._lasting:
             return self._table.name_of(atom)
         if atom < FIRST_COMPUTED:
-            return self._read_structure(Structure.name_of, atom)
+            return self._share.read(Structure.name_of, atom)
         with self.lock:
             position = (atom - FIRST_COMPUTED) // 3
             stream, index = self._positions.segments.place_of(position)
@@ -272,33 +294,23 @@ class StoreReads(State):
         if atom < self._lasting:
             return self._table.members_of(atom)
         if atom < FIRST_COMPUTED:
-            return self._read_structure(Structure.members_of, atom)
+            return self._share.read(Structure.members_of, atom)
         with self.lock:
             return self._positions.members_of(atom)
 
     def holds(self, atom: int) -> bool:
         """Tell whether one atom is in the space; False for MISSING."""
         if atom < FIRST_COMPUTED:
-            return atom >= 0 and self._alive.item(atom)
+            return atom >= 0 and self._contents.alive.item(atom)
         return bool(self._positions.alive.item(atom - FIRST_COMPUTED))
-
-    def count_of(self, atom: int) -> int:
-        """Return an atom's count, or MISSING if it was removed. This takes the lock itself."""
-        with self.lock:
-            self._settle()
-            if atom < FIRST_COMPUTED:
-                return self._count_column.item(atom) if self._alive.item(atom) else MISSING
-            counts = self._positions.counts
-            return int(counts.item(atom - FIRST_COMPUTED)) if self.holds(atom) else MISSING
 
     def valued_ids(self) -> Ints:
         """Return the atoms that have any value."""
-        return ints(list(self._values))
+        return ints(list(self._contents.values.entries))
 
     def values_of(self, atom: int) -> Mapping[Any, Any]:
         """Return an atom's values as they are now. Copy the mapping to keep it past a write."""
-        held = self._values.get(atom, _NO_VALUES)
-        return held if type(held) is dict else {self._table.bare_key: held}
+        return self._contents.values.of(atom)
 
     def find_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
         """Return the node of each name, or MISSING."""
@@ -310,19 +322,8 @@ class StoreReads(State):
         """Return the link of each row of members, or MISSING, also for a row that has one."""
         return self._only_alive(self._link_ids(code, rows, add=False))
 
-    def find_packed(self, tag: bytes, packed: bytes) -> int | None:
-        """Find a term by the fast path, opening it if need be. None means that it declined."""
-        atom = self._fast_path.find(tag, packed)
-        if atom is None and self._open_fast_path(to_writes=False):
-            return self._fast_path.find(tag, packed)
-        return atom
-
     def find_node(self, code: int, name: str) -> int:
         """Return the node of one name, or MISSING."""
-        if self._journal is None:
-            atom = self.find_packed(packing.node_tag(code), encode_text(name))
-            if atom is not None:
-                return atom
         atom = self._node_id(code, name, add=False)
         return atom if self.holds(atom) else MISSING
 
@@ -420,7 +421,7 @@ class StoreReads(State):
         self, atom: int, codes: Collection[int] | None, position: int | None
     ) -> Ints:
         table = self._table
-        return IncomingIndex.of(table).links_of(table, self._alive, atom, codes, position)
+        return IncomingIndex.of(table).links_of(table, self._contents.alive, atom, codes, position)
 
     def incoming_sizes(
         self, ids: Ints, codes: Collection[int] | None = None, position: int | None = None
@@ -432,6 +433,50 @@ class StoreReads(State):
         for at in self._places(codes, position):
             sizes += self._positions.incoming_sizes(ids, *at)
         return sizes
+
+    def holders(self, ids: Ints, deep: bool = True) -> Ints:
+        """Return the other atoms that hold any of these, directly or at any depth."""
+        if len(ids) <= _FEW and (few := self._few_holders(ids.tolist(), deep)) is not None:
+            return few
+        found, frontier = [ids[:0]], distinct(ids)
+        seen, dense = np.zeros(self.dense_size, np.bool_), self.dense
+        while len(frontier):
+            seen[dense(frontier)] = True
+            if len(frontier) == 1:
+                links = self.incoming_of(frontier.item())
+            else:
+                links = distinct(self.incoming(frontier)[1])
+            frontier = links[~seen[dense(links)]]
+            found.append(frontier)
+            if not deep:
+                break
+        return np.concatenate(found)
+
+    def _few_holders(self, atoms: list[int], deep: bool) -> Ints | None:
+        """Like `holders`, with no scratch array of the space's size; None if there are many."""
+        given, found = set(atoms), set[int]()
+        while atoms:
+            links = self.incoming_of(atoms.pop())
+            if len(found) + len(links) > _FEW:
+                return None
+            new = set(links.tolist()) - given - found
+            found |= new
+            if deep:
+                atoms += new
+        return ints(sorted(found))
+
+    def are_held(self, ids: Ints) -> Flags:
+        """Tell which stored atoms a link or a stream holds, in one pass and with no index."""
+        held = np.zeros(self.dense_size, np.bool_)
+        for first in range(0, self._table.size, 1 << 21):
+            atoms = np.arange(first, min(first + (1 << 21), self._table.size))
+            held[self.dense(self.members(atoms[self.is_alive(atoms)])[0])] = True
+        held[self._positions.held_tokens()] = True
+        return held[ids]
+
+    def ever_had(self, codes: Collection[int]) -> bool:
+        """Return False if no atom of these types was ever stored. This needs no lock."""
+        return not self._table.codes().isdisjoint(codes)
 
     def link_codes(self, codes: Collection[int] | None = None) -> tuple[list[int], list[int]]:
         """Return the ordered and the unordered link types, among these, that may have links."""

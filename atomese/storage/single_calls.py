@@ -61,6 +61,8 @@ def _note(c: Columns, atom: int, count_change: int) -> None:
     row = c.total[0] & (len(c.ring) - 1)
     c.ring[row, ATOM], c.ring[row, COUNT_CHANGE] = atom, count_change
     c.total[0] += 1
+    if len(c.ring) > 1 and row & (len(c.ring) // 4 - 1) == 0:
+        c.permits[ROOM] = 0  # This call ends as usual, and the next has the log drained first.
 
 
 @inline_kernel
@@ -206,9 +208,10 @@ def _was_ever_held(c: Columns, atom: int) -> bool:
 
 
 @inline_kernel
-def _remove(c: Columns, atom: int, unheld_at: int, values: Any, key: Any) -> int:
+def _remove(c: Columns, atom: int, nodes_too: int, unheld_at: int, values: Any, key: Any) -> int:
     """Remove an atom that nothing holds, and its entry in the dict of values.
 
+    A node goes only with `nodes_too`, by which the caller says that no other node spells it.
     A caller that saw no link hold the atom passes the change log's length then as `unheld_at`.
     """
     if not (c.permits[ROOM] and _is_there(c, atom)):
@@ -216,7 +219,7 @@ def _remove(c: Columns, atom: int, unheld_at: int, values: Any, key: Any) -> int
     code = c.types[atom]
     if (
         code == TOKEN_INSTANCE
-        or (c.permits[HAS_ROWS] and not code & LINK)
+        or (not code & LINK and (c.permits[HAS_ROWS] != 0 or nodes_too == 0))
         or (unheld_at != c.total[0] and _was_ever_held(c, atom))
     ):
         return DECLINED
@@ -285,9 +288,11 @@ def set_count(bundle: Any, atom: int, count: int) -> Any:
     return _answer(_set_count(bundle.content, atom, count))
 
 
-@unchecked_kernel((_BUNDLE, int64, int64, PYTHON_OBJECT, PYTHON_OBJECT), counts_references=True)
-def remove(bundle: Any, atom: int, unheld_at: int, values: Any, key: Any) -> Any:
-    return _answer(_remove(bundle.content, atom, unheld_at, values, key))
+@unchecked_kernel(
+    (_BUNDLE, int64, int64, int64, PYTHON_OBJECT, PYTHON_OBJECT), counts_references=True
+)
+def remove(bundle: Any, atom: int, nodes_too: int, unheld_at: int, values: Any, key: Any) -> Any:
+    return _answer(_remove(bundle.content, atom, nodes_too, unheld_at, values, key))
 
 
 @unchecked_kernel((_COLUMNS,), counts_references=True)

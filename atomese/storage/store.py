@@ -1,32 +1,315 @@
-"""`Store`: the writes, on top of the reads in `reads`. Call these under `writing`."""
+"""`Store`, which joins the parts of one space's storage and makes each write whole.
 
-from collections.abc import Callable, Iterable, Sequence
+A store reads through `AtomReader`, from its `Share` of a table and its `Contents`. Each change is
+noted in a `Journal`, so that it can be undone, and is told to the `Derived` results.
+"""
+
+from __future__ import annotations
+
+import weakref
+from collections import ChainMap
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from atomese.errors import AtomeseValueError
-from atomese.storage import row_changes, tick_blocks
-from atomese.storage.codes import FIRST_COMPUTED, MAX_ATOMS, MAX_COUNT, MAX_WORDS
-from atomese.storage.reads import StoreReads, all_stored, are_few
-from atomese.storage.state import reading
-from atomese.support.arrays import Flags, Ints, distinct, ints
+from atomese.storage import packing, row_changes, tick_blocks
+from atomese.storage.codes import FIRST_COMPUTED, MAX_ATOMS, MAX_COUNT, MAX_WORDS, MISSING
+from atomese.storage.contents import Contents
+from atomese.storage.derived import Derived
+from atomese.storage.fast_path import FastPath
+from atomese.storage.journal import Journal
+from atomese.storage.permissions import READS, ROOM
+from atomese.storage.reads import AtomReader, all_stored, are_few
+from atomese.storage.sharing import Share
+from atomese.support.arrays import Flags, Ints, among, distinct, ints
 from atomese.support.kernels import kernel
-from atomese.support.utf8 import Names
+from atomese.support.utf8 import Names, encode_text
 
 T = TypeVar("T")
 
-_FEW = 32  # So many atoms are handled more quickly one by one than as an array.
 _CACHED_ROWS = 1 << 14
 _ROOM_AHEAD = 1 << 20  # No more at a time, since most of a batch may be there already.
+# Giving memory back takes a pass over the space, so an undone write must have added at least this
+# many atoms or positions, and this share of those that stay.
+_FEWEST_TO_GIVE_BACK, _SHARE_TO_GIVE_BACK = 1 << 14, 1 / 16
 _COUNT_RANGE = "a count must stay between 0 and 2**63 - 1; nothing was changed"
-_Overwritten = list[tuple[dict[Any, Any], Any, Any]]  # A dict, a key, and its entry or None.
+
+_roots: weakref.WeakValueDictionary[int, Store] = weakref.WeakValueDictionary()
 
 
-class Store(StoreReads):
-    """One space's atoms, behind a small interface over arrays of ids."""
+def root_stores() -> list[Store]:
+    """List the stores of all the spaces that exist, without their frames."""
+    found = (reference() for reference in _roots.valuerefs())  # A copy, so threads may add more.
+    return [store for store in found if store is not None]
+
+
+class _OpenFrame(NamedTuple):
+    """What a frame loses when it ends, and gets back if the write that ended it is undone."""
+
+    store: Store
+    reach: int
+    contents: Contents
+    derived: Derived
+
+
+class Store(AtomReader):
+    """One space's atoms, behind a small interface over arrays of ids.
+
+    `Store(parent)` makes the store of a frame. Call the methods that write under `writing`.
+    """
+
+    def __init__(self, parent: Store | None = None) -> None:
+        self._parent = parent
+        self._frames: weakref.WeakSet[Store] = weakref.WeakSet()
+        self._owns_contents = parent is None
+        self._journal: Journal | None = None
+        self._fast_path = FastPath()
+        self.closed = ""  # Why this frame can no longer be used.
+        if parent is None:
+            super().__init__(Share(None), Contents())
+            self._derived: Derived = Derived(self._table)
+            # The fingerprint of each snapshot as this space last read or wrote it, by its path.
+            self.known_files: ChainMap[str, bytes] = ChainMap()
+            self._settle()
+            _roots[id(self)] = self
+        else:
+            super().__init__(Share(parent._share), parent._contents)
+            self._derived = Derived(self._table, parent._derived)
+            self.known_files = parent.known_files.new_child()
+            parent._frames.add(self)
+
+    @property
+    def _store(self) -> Store:
+        """Lets `reading` and `writing` treat a store like anything that has one."""
+        return self
+
+    def _settle(self) -> None:
+        """Refuse a closed frame, and finish whatever an interrupt or a frame left to do."""
+        if self.closed:
+            raise AtomeseValueError(f"this frame can no longer be used: {self.closed}")
+        if self._journal is not None and self._journal.failed:
+            self._roll_back(self._journal)
+        if len(self._contents.counts) < len(self._table.types):
+            self._contents.resize(len(self._table.types), self._table.size)
+
+    def _new_journal(self) -> Journal:
+        self._table.open_path.shut()
+        self._settle()
+        outer = self._journal
+        undo = [] if outer is None else outer.undo
+        derived = self._derived
+        return Journal(
+            self._share.reach(),
+            self._contents.live.item(),
+            derived.writes,
+            derived.log.changes[0],
+            undo,
+            len(undo),
+            outer,
+        )
+
+    def _may_append(self) -> bool:
+        return self._share.is_writer() and not self._frames
+
+    def _begin_change(self) -> Journal:
+        """Get ready to change something; every change asks for its journal here."""
+        journal = self._journal
+        assert journal is not None, "a write outside @writing"
+        if not self._owns_contents:
+            self._contents = self._contents.fork(self._share.reach())
+            self._owns_contents = True
+        if not self._may_append():
+            self._take_table(journal)
+        self._derived.expire()
+        return journal
+
+    def _take_table(self, journal: Journal) -> None:
+        """Become the writer. That ends this store's frames, unless the write is undone."""
+        frames = [
+            _OpenFrame(frame, frame._share.reach(), frame._contents, frame._derived)
+            for frame in self.open_frames()
+        ]
+        if frames:
+            journal.undo.append(partial(self._reopen, frames))
+            self._end_frames("its parent was written to")
+        if not journal.outermost().keeps_ids:
+            self._share.trim()
+        self._share.become_writer()
+
+    def keep_new_ids(self) -> None:
+        """Call this before a user's code can see an atom that the write in progress added.
+
+        An undone write otherwise gives its ids to other atoms, to have its memory back or to open
+        again the frames that it ended. Called after the first change, it leaves those frames ended.
+        """
+        if self._journal is not None:
+            self._journal.outermost().keeps_ids = True
+
+    def _roll_back(self, journal: Journal) -> None:
+        """Undo a failed write. Every step can be repeated, in case this is interrupted too."""
+        positions_reached = self._positions.size
+        # A step may cut the table, to give a frame its ids back, so its size is noted first.
+        journal.size_reached = max(journal.size_reached, self._table.size)
+        journal.take_back()
+        if self._derived.writes != journal.writes:
+            self._contents.hide(journal.first_new, journal.size_reached)
+            self._contents.live[0] = journal.live
+            self._derived.undo(journal.writes, journal.logged)
+            if journal.outer is None and not journal.keeps_ids:
+                self._give_back(journal.first_new, positions_reached)
+        self._journal = journal.outer
+
+    def _give_back(self, first_new: int, positions_reached: int) -> None:
+        """Free the atoms and positions that an undone write added, if they are many."""
+        contents = self._contents
+        if _is_worth_giving_back(self._share.reach(), first_new):
+            self._share.give_up_from(first_new)
+            self._fast_path.release()
+            contents.resize(len(self._table.types), self._table.size)
+        if _is_worth_giving_back(positions_reached, contents.positions.size):
+            contents.positions = contents.writable_positions().without_empty_pages()
+
+    def open_frames(self) -> list[Store]:
+        """List the frames below this store, each after its parent."""
+        found = list(self._frames)
+        for frame in found:
+            found.extend(frame._frames)
+        return found
+
+    def _end_frames(self, reason: str) -> None:
+        for frame in reversed(self.open_frames()):
+            frame._end(reason if frame._parent is self else "its parent frame has ended")
+
+    def _end(self, reason: str) -> None:
+        """End this frame, whose own frames have ended."""
+        assert self._parent is not None
+        self._fast_path.release()
+        self._share.end()
+        self.closed = self.closed or reason
+        self._parent._frames.discard(self)
+        self._contents = Contents(self._positions)  # Those spell the names of its instances.
+        self._derived = Derived(self._table)
+
+    def _reopen(self, frames: list[_OpenFrame]) -> None:
+        """Put frames back as they were, with their atoms under the same ids."""
+        reaches = {frame.store._share: frame.reach for frame in frames}
+        keeps_ids = self._journal is not None and self._journal.outermost().keeps_ids
+        if self._share.reopen(reaches, may_reuse_ids=not keeps_ids):
+            for store, _, contents, derived in frames:
+                assert store._parent is not None
+                store._contents = contents
+                store._derived = derived
+                store.closed = ""
+                store._parent._frames.add(store)
+
+    def _abandon_call(self) -> None:
+        """In a forked child, recover from the call that a thread of the parent was in."""
+        self.lock._at_fork_reinit()  # type: ignore[attr-defined]
+        self._table.reindex()  # A kernel may have stopped in the middle of an atom.
+        for store in (self, *self.open_frames()):
+            if store._journal is not None:
+                store._journal = store._journal.outermost()
+                store._journal.failed = True  # The next call rolls it back.
+
+    def _open_fast_path(self, *, to_writes: bool) -> bool:
+        """Open the path if that is safe now, and tell whether it is open as far as was asked."""
+        fast = self._fast_path
+        if to_writes and self.lock._is_owned():  # type: ignore[attr-defined]
+            return False  # The call around this one counts on nobody else writing.
+        with self.lock:
+            if not fast.permits[READS]:
+                if self.closed or self._journal is not None:
+                    return False
+                self._bind_fast_path()
+            if to_writes and fast.permits[READS] and self._may_append():
+                self._derived.drain_if_due()
+                fast.permits[ROOM] = self._table.room
+            return bool(fast.permits[ROOM if to_writes else READS])
+
+    def _bind_fast_path(self) -> None:
+        table = self._table
+        table.open_path.shut()
+        table.open_path = self._fast_path
+        self._settle()
+        contents = self._contents
+        log = self._derived.log
+        arrays = *table.arrays_for_single_calls(), contents.alive, contents.counts
+        arrays += contents.live, log.ring, log.total
+        values = contents.values.entries, contents.values.inherited, contents.values.bare_key
+        self._fast_path.open_to_reads(arrays, values, contents.positions.size > 0)
+
+    def find_packed(self, tag: bytes, packed: bytes) -> int | None:
+        """Find a term by the fast path, opening it if need be. None means that it declined."""
+        atom = self._fast_path.find(tag, packed)
+        if atom is None and self._open_fast_path(to_writes=False):
+            return self._fast_path.find(tag, packed)
+        return atom
+
+    def find_node(self, code: int, name: str) -> int:
+        """Return the node of one name, or MISSING. Outside a write, the fast path is tried."""
+        if self._journal is None:
+            atom = self.find_packed(packing.node_tag(code), encode_text(name))
+            if atom is not None:
+                return atom
+        return super().find_node(code, name)
+
+    def count_of(self, atom: int) -> int:
+        """Return an atom's count, or MISSING if it was removed. This takes the lock itself."""
+        with self.lock:
+            self._settle()
+            if not self.holds(atom):
+                return MISSING
+            if atom < FIRST_COMPUTED:
+                return self._contents.counts.item(atom)
+            return int(self._positions.counts.item(atom - FIRST_COMPUTED))
+
+    @property
+    def structure_version(self) -> tuple[int, int]:
+        """Changes whenever an atom is added or removed."""
+        return self._derived.removals + self._fast_path.removals, self._contents.live.item()
+
+    def cached(self, key: Hashable, build: Callable[[], T], *, counts: bool = True) -> T:
+        """Return `build()`, reused until the next write. Call this under `reading`.
+
+        With `counts=False` it outlives writes that only change counts, values or metadata.
+        """
+        derived = self._derived
+        if not counts:
+            return derived.cached(key, self.structure_version, build)
+        version = derived.writes, derived.log.changes[0], self._fast_path.values_set
+        return derived.cached(key, version, build)
+
+    def following(
+        self, key: Hashable, build: Callable[[], T], update: Callable[[T, Ints, Ints], T | None]
+    ) -> T:
+        """Return `build()` at first, and after writes `update(result, ids, count_changes)`.
+
+        The ids are the atoms that were added, removed, recounted or revalued, oldest change first.
+        One may repeat, and its count changes add up to its new count less its old one. A stream's
+        node stands for the positions that it gained. After a change of metadata alone there are no
+        ids. `update` may change the result in place, or return None to have it built again. So it
+        is after very many changes or a kept frame. Call this under `reading`.
+        """
+        return self._derived.following(key, build, update)
+
+    def following_streams(
+        self,
+        key: Hashable,
+        build: Callable[[], T],
+        update: Callable[[T, Ints], T | None],
+        fork: Callable[[T], T],
+    ) -> T:
+        """Like `following`, for a result that outlives any number of changes, and a kept frame.
+
+        `update(result, ids)` gets the stored LinkTypeNodes, instances, TokenLinks and
+        EvaluationLinks that may have changed, in any order. A stream's node stands for its computed
+        atoms. A frame starts from `fork(result)` of its parent, which it is free to change.
+        """
+        return self._derived.following_streams(key, build, update, fork)
 
     def expect_atoms(self, total: int) -> None:
         """Make room for about this many atoms in all. Growing by steps is a third slower."""
@@ -83,40 +366,41 @@ class Store(StoreReads):
         return intern(code, content, True)
 
     def _reveal_one(self, atom: int) -> int:
-        if len(self._count_column) <= atom < FIRST_COMPUTED:
+        if len(self._contents.counts) <= atom < FIRST_COMPUTED:
             self._settle()
         if not self.holds(atom):
             if self._begin_change().first_new <= atom < FIRST_COMPUTED:
-                self._alive[atom] = True
-                self._live[0] += 1
-                self._log.note_one(atom)
+                self._contents.alive[atom] = True
+                self._contents.live[0] += 1
+                self._derived.note_one(atom)
             else:
                 self._reveal(ints([atom]))
         return atom
 
     def _reveal(self, ids: Ints) -> Ints:
         self._settle()
-        if np.count_nonzero(alive := self.is_alive(ids)) < len(ids):
-            stored, computed = _parted(hidden := ids[~alive])
-            self._live[0] += _switch_on(self._writable("_alive", stored), stored)
+        alive = self.is_alive(ids)
+        if np.count_nonzero(alive) < len(ids):
+            hidden = ids[~alive]
+            stored, computed = _parted(hidden)
+            flags = self._writable("alive", stored)
+            self._contents.live[0] += _switch_on(flags, stored)
             if len(computed):
-                self._switch(computed := distinct(computed), True)
-                self._live[0] += len(computed)
-            self._log.note(hidden)
+                computed = distinct(computed)
+                self._switch(computed, True)
+                self._contents.live[0] += len(computed)
+            self._derived.note(hidden)
         return ids
 
     def _writable(self, column: str, ids: Ints) -> NDArray[Any]:
-        """Note in the journal what a column holds for these stored atoms, and return it."""
         journal = self._begin_change()
-        values: NDArray[Any] = getattr(self, column)
-        assert not len(ids) or ids.item(ids.argmax()) < len(values), "no such atom"
-        older = ids[ids < journal.first_new]
-        journal.undo.append(partial(_restore, self, column, older, values[older]))
-        return values
+        return self._contents.writable(column, ids, journal)
 
     def _switch(self, computed: Ints, alive: bool) -> None:
         undo = self._begin_change().undo
-        self._log.note(row_changes.switch(self._writable_positions(), undo, computed, alive))
+        self._derived.note(
+            row_changes.switch(self._contents.writable_positions(), undo, computed, alive)
+        )
 
     def increment(self, ids: Ints, amounts: int | Ints) -> None:
         """Add to the counts of atoms in the space, once for each time an atom is listed."""
@@ -125,16 +409,18 @@ class Store(StoreReads):
         each = np.full(len(ids), amounts, np.int64)
         stored, computed = _parted(ids)
         share = each[ids < FIRST_COMPUTED] if len(computed) else each
-        fits = _add_counts(self._writable("_count_column", stored), stored, share)
+        fits = _add_counts(self._writable("counts", stored), stored, share)
         if fits and len(computed):
-            column, at = self._writable_positions().counts, distinct(computed) - FIRST_COMPUTED
+            column = self._contents.writable_positions().counts
+            at = distinct(computed) - FIRST_COMPUTED
             self._begin_change().undo.append(partial(column.__setitem__, at, column[at]))
-            counts, places = column[at], at.searchsorted(computed - FIRST_COMPUTED)
+            counts = column[at]
+            places = at.searchsorted(computed - FIRST_COMPUTED)
             fits = _add_counts(counts, places, each[ids >= FIRST_COMPUTED])
             column[at] = counts
         if not fits:
             raise AtomeseValueError(_COUNT_RANGE)
-        self._log.note(ids, each)
+        self._derived.note(ids, each)
 
     def increment_one(self, atom: int, amount: int) -> int:
         """Add to the count of one atom in the space, and return the new count."""
@@ -143,54 +429,15 @@ class Store(StoreReads):
             raise AtomeseValueError(_COUNT_RANGE)
         undo = self._begin_change().undo
         if atom >= FIRST_COMPUTED:
-            column, at = self._writable_positions().counts, atom - FIRST_COMPUTED
+            column = self._contents.writable_positions().counts
+            at = atom - FIRST_COMPUTED
             undo.append(partial(column.write, at, at + 1, count - amount))
             column.write(at, at + 1, count)
         else:
-            undo.append(partial(_restore, self, "_count_column", atom, count - amount))
-            self._count_column[atom] = count
-        self._log.note_one(atom, amount)
+            undo.append(partial(self._contents.restore, "counts", atom, count - amount))
+            self._contents.counts[atom] = count
+        self._derived.note_one(atom, amount)
         return count
-
-    def holders(self, ids: Ints, deep: bool = True) -> Ints:
-        """Return the other atoms that hold any of these, directly or at any depth."""
-        if len(ids) <= _FEW and (few := self._few_holders(ids.tolist(), deep)) is not None:
-            return few
-        found, frontier = [ids[:0]], distinct(ids)
-        seen, dense = np.zeros(self.dense_size, np.bool_), self.dense
-        while len(frontier):
-            seen[dense(frontier)] = True
-            if len(frontier) == 1:
-                links = self.incoming_of(frontier.item())
-            else:
-                links = distinct(self.incoming(frontier)[1])
-            frontier = links[~seen[dense(links)]]
-            found.append(frontier)
-            if not deep:
-                break
-        return np.concatenate(found)
-
-    def _few_holders(self, atoms: list[int], deep: bool) -> Ints | None:
-        """Like `holders`, with no scratch array of the space's size; None if there are many."""
-        given, found = set(atoms), set[int]()
-        while atoms:
-            links = self.incoming_of(atoms.pop())
-            if len(found) + len(links) > _FEW:
-                return None
-            new = set(links.tolist()) - given - found
-            found |= new
-            if deep:
-                atoms += new
-        return ints(sorted(found))
-
-    def are_held(self, ids: Ints) -> Flags:
-        """Tell which stored atoms a link or a stream holds, in one pass and with no index."""
-        held = np.zeros(self.dense_size, np.bool_)
-        for first in range(0, self._table.size, 1 << 21):
-            atoms = np.arange(first, min(first + (1 << 21), self._table.size))
-            held[self.dense(self.members(atoms[self.is_alive(atoms)])[0])] = True
-        held[self._positions.held_tokens()] = True
-        return held[ids]
 
     def remove(self, ids: Ints) -> None:
         """Remove atoms of the space that no other link holds, with their counts and values."""
@@ -199,64 +446,60 @@ class Store(StoreReads):
             return
         counted = ids[self.counts(ids) != 0]
         self.increment(counted, -self.counts(counted))
-        few_values = len(self._values) < len(ids)
-        valued = self.valued_ids()[np.isin(self.valued_ids(), ids)] if few_values else ids
-        for atom in filter(self.values_of, valued.tolist()):
-            self.set_values(atom, {})
-        if self._values:
+        values = self._contents.values
+        if values.entries:
+            undo = self._begin_change().undo
+            valued = self.valued_ids() if len(values.entries) < len(ids) else ids
+            self._contents.values.clear(undo, valued[among(valued, ids)].tolist())
             tick_blocks.erase(self, ids)
         stored, computed = _parted(ids)
-        self._writable("_alive", stored)[stored] = False
-        self._live[0] -= len(ids)
-        self._log.note(ids)
-        self._expire(removal=True)
+        self._writable("alive", stored)[stored] = False
+        self._contents.live[0] -= len(ids)
+        self._derived.note(ids)
+        self._derived.expire(removal=True)
         if len(computed):
             self._switch(computed, False)
             self._free_positions()
 
     def remove_if_unheld(self, atom: int) -> bool:
-        """Try to remove one atom by the fast path. Call this without the lock."""
+        """Try to remove one atom, which no node spells, by the fast path. Call this unlocked."""
         if not (0 <= atom < FIRST_COMPUTED and self._open_fast_path(to_writes=True)):
             return False
-        if self._fast_path.remove(atom):
+        if self._fast_path.remove(atom, True):
             return True
         unheld_at = self._log_length_if_unheld(atom)
         if unheld_at is None or not self._open_fast_path(to_writes=True):
             return False
-        return self._fast_path.remove(atom, unheld_at)
+        return self._fast_path.remove(atom, True, unheld_at)
 
-    @reading
     def _log_length_if_unheld(self, atom: int) -> int | None:
-        return None if len(self.incoming_of(atom)) else self._log.changes[0]
+        with self.lock:
+            self._table.open_path.permits[ROOM] = 0  # As under `reading`.
+            self._settle()
+            return None if len(self.incoming_of(atom)) else self._derived.log.changes[0]
 
     def _free_positions(self) -> None:
         """Give back the memory of removed positions, once that is worth a pass over the rest."""
-        if (positions := self._positions).are_worth_freeing():
-            self._begin_change().undo.append(partial(setattr, self, "_positions", positions))
-            self._positions = positions.without_empty_pages()
-            self._log.forget()  # Or a follower might ask for a token that is gone.
+        positions = self._positions
+        if positions.are_worth_freeing():
+            undo = self._begin_change().undo
+            undo.append(partial(setattr, self._contents, "positions", positions))
+            self._contents.positions = positions.without_empty_pages()
+            self._derived.forget()  # Or a follower might ask for a token that is gone.
 
     def set_values(self, atom: int, values: dict[Any, Any]) -> None:
-        """Replace all the values of an atom in the space. The store takes the dict over."""
-        journal = self._begin_change()
-        journal.undo.append(partial(_put_back, [(self._values, atom, self._values.get(atom))]))
-        _put(self._values, atom, values)
-        self._log.note_one(atom)
+        """Replace all the values of an atom in the space."""
+        undo = self._begin_change().undo
+        self._contents.values.clear(undo, [atom])
+        self._contents.values.update(undo, [atom] * len(values), values, values.values())
+        self._derived.note_one(atom)
 
     def update_values(self, ids: Ints, keys: Iterable[Any], values: Iterable[Any]) -> None:
         """Give each atom a value under a key, and keep its others. Of two, the later stands."""
-        if not len(ids):
-            return
-        overwritten, table = self._overwritten(), self._table
-        for atom, key, value in zip(ids.tolist(), keys, values, strict=True):
-            if not table.bare_key and type(key) is str:
-                table.bare_key = key
-            if key and key == table.bare_key and type(held := self._values.get(atom)) is not dict:
-                overwritten.append((self._values, atom, held))
-                self._values[atom] = value
-            else:
-                self._own_values(atom, key, overwritten)[key] = value
-        self._log.note(ids)
+        if len(ids):
+            undo = self._begin_change().undo
+            self._contents.values.update(undo, ids.tolist(), keys, values)
+            self._derived.note(ids)
 
     def set_column(self, key: Any, ids: Ints, values: NDArray[Any] | Sequence[Any]) -> None:
         """Give each atom a value under one key. Of two values for one atom, the later stands.
@@ -290,36 +533,22 @@ class Store(StoreReads):
 
     def delete_value(self, atom: int, key: Any) -> None:
         """Delete one value that an atom has."""
-        if len(self.values_of(atom)) == 1:
-            self.set_values(atom, {})
-        else:
-            overwritten = self._overwritten()
-            del self._own_values(atom, key, overwritten)[key]
-            self._log.note_one(atom)
-
-    def _overwritten(self) -> _Overwritten:
-        """Start a list of the dict entries that the journal must put back."""
-        overwritten: _Overwritten = []
-        self._begin_change().undo.append(partial(_put_back, overwritten))
-        return overwritten
-
-    def _own_values(self, atom: int, key: Any, overwritten: _Overwritten) -> dict[Any, Any]:
-        """Return an atom's values, which no parent shares, ready for a change under one key."""
-        entries = self._values.get(atom)
-        is_shared = self._parent is not None and entries is self._parent._values.get(atom)
-        if type(entries) is not dict or is_shared:
-            overwritten.append((self._values, atom, entries))
-            entries = self._values[atom] = dict(self.values_of(atom))
-        else:
-            overwritten.append((entries, key, entries.get(key)))
-        return entries
+        undo = self._begin_change().undo
+        self._contents.values.delete(undo, [atom], key)
+        self._derived.note_one(atom)
 
     def set_metadata(self, key: str, entry: Any) -> None:
         """Record how the space was made, as plain data that msgpack can hold; None deletes."""
-        self._begin_change().undo.append(partial(setattr, self, "metadata", self.metadata))
-        metadata = dict(self.metadata)
-        _put(metadata, key, entry)
-        self.metadata = metadata
+        undo = self._begin_change().undo
+        undo.append(partial(setattr, self._contents, "metadata", self.metadata))
+        metadata = {**self.metadata, key: entry}
+        if not entry:
+            del metadata[key]
+        self._contents.metadata = metadata
+
+
+def _is_worth_giving_back(reached: int, kept: int) -> bool:
+    return reached - kept >= max(_FEWEST_TO_GIVE_BACK, kept * _SHARE_TO_GIVE_BACK)
 
 
 def _parted(ids: Ints) -> tuple[Ints, Ints]:
@@ -328,25 +557,6 @@ def _parted(ids: Ints) -> tuple[Ints, Ints]:
         return ints(ids), ids[:0]
     assert ids.min() >= 0, "MISSING cannot be written to"
     return ids[ids < FIRST_COMPUTED], ids[ids >= FIRST_COMPUTED]
-
-
-def _restore(owner: object, column: str, at: int | Ints, before: Any) -> None:
-    getattr(owner, column)[at] = before  # By name, since the column may have grown since.
-
-
-def _put(mapping: dict[Any, Any], key: Any, entry: Any) -> None:
-    if entry:
-        mapping[key] = entry
-    else:
-        mapping.pop(key, None)
-
-
-def _put_back(overwritten: _Overwritten) -> None:
-    for mapping, key, entry in reversed(overwritten):
-        if entry is None:
-            mapping.pop(key, None)
-        else:
-            mapping[key] = entry
 
 
 @kernel

@@ -16,6 +16,7 @@ from atomese.errors import (
     AtomeseOSError,
     AtomeseValueError,
 )
+from atomese.support.changed_files import Fingerprints, fingerprint_of, refuse_changed, taking_turns
 from atomese.support.checks import instance, wrong_type
 from atomese.support.compression import compressing
 from atomese.support.file_kinds import Kind, kind_of
@@ -94,14 +95,23 @@ def check_replaceable(path: Path, kind: Kind, overwrite: bool) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike, kind: Kind, overwrite: bool = False) -> Iterator[BinaryIO]:
+def replacing(
+    path: PathLike, kind: Kind, overwrite: bool = False, known: Fingerprints | None = None
+) -> Iterator[BinaryIO]:
     """Open a new file that takes the place of `path` only once it is whole and on disk.
 
-    It is compressed if its name says so. `check_replaceable` tells which files are kept.
+    It is compressed if its name says so. `check_replaceable` tells which files are kept. So is one
+    that differs from its entry in `known`, where the new file is then entered.
     """
     named = as_path(path)
-    check_replaceable(named, kind, overwrite)
+
+    def check() -> None:
+        check_replaceable(named, kind, overwrite)
+        if known and not overwrite:
+            refuse_changed(named, known)
+
     with naming_errors("write", named):
+        check()
         if is_written_in_place(named):
             with _open_in_place(named) as file, compressing(file, named) as packed:
                 yield packed
@@ -116,9 +126,11 @@ def replacing(path: PathLike, kind: Kind, overwrite: bool = False) -> Iterator[B
                     yield packed
                 file.flush()
                 os.fsync(file.fileno())
-            # Another program may have made the file while we were writing ours.
-            check_replaceable(named, kind, overwrite)
-            partial.replace(target)
+            with taking_turns(target.parent):
+                check()  # Another program may have written the file while we were writing ours.
+                partial.replace(target)
+                if known is not None:
+                    known[str(target)] = fingerprint_of(target)
         finally:
             partial.unlink(missing_ok=True)
 

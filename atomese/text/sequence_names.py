@@ -1,16 +1,15 @@
-"""The names of token sequences.
+"""Contexts as users give them, and the names of a text's sequences. See `atoms.spelling`."""
 
-At the level Token a sequence is named by its characters. At any other level its symbols are joined
-by a space, with their own spaces and backslashes escaped, so that no two sequences share a name.
-"""
-
-import re
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from atomese.atoms.alphabet import run_named, run_of, symbol_named, symbols_named
+from atomese.atoms.spelling import Symbols as Symbols
+from atomese.atoms.spelling import escape
+from atomese.atoms.spelling import sequence_name as sequence_name
+from atomese.atoms.spelling import sequence_symbols as sequence_symbols
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseValueError
@@ -20,34 +19,11 @@ from atomese.support.kernels import kernel
 from atomese.support.utf8 import Names
 from atomese.text.encoded import Encoded
 
-Symbols: TypeAlias = str | tuple[str, ...]
 Context: TypeAlias = str | int | bytes | Sequence[str] | Sequence[int] | Term
-
-_SYMBOL = re.compile(r"((?:[^ \\]|\\.)*+) ", re.DOTALL)
-_ESCAPED = re.compile(r"\\(.)", re.DOTALL)
-
-
-def _escape(symbol: str) -> str:
-    return symbol.replace("\\", "\\\\").replace(" ", "\\ ")
 
 
 def sequence_type(level: AtomType, length: int) -> AtomType:
     return level if length == 1 else level.sequence
-
-
-def sequence_name(symbols: Sequence[str], level: AtomType) -> str:
-    if level is Token or len(symbols) == 1:
-        return "".join(symbols)
-    return " ".join(map(_escape, symbols))
-
-
-def sequence_symbols(name: str, level: AtomType) -> Symbols:
-    """Undo `sequence_name` for a node of the type `level.sequence`."""
-    if level is Token:
-        return name
-    if "\\" not in name:
-        return tuple(name.split(" "))
-    return tuple(_ESCAPED.sub(r"\1", symbol) for symbol in _SYMBOL.findall(name + " "))
 
 
 def context_symbols(context: Context, level: AtomType) -> Symbols:
@@ -86,7 +62,7 @@ class SequenceNames:
 
     def __init__(self, text: Encoded) -> None:
         self._joint = int(text.level is not Token)
-        written = [_escape(s) + " " for s in text.alphabet] if self._joint else text.alphabet
+        written = [escape(s) + " " for s in text.alphabet] if self._joint else text.alphabet
         pieces = Names.of(written)
         sizes = pieces.stops - pieces.starts
         narrow = len(text) * int(sizes.max(initial=0)) < 2**31

@@ -9,12 +9,14 @@ import zlib
 from pathlib import Path
 
 import msgpack
+import numpy as np
 import pytest
 from helpers import ODD_NAMES, content, refused
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from atomese import AtomeseError, AtomSpace, ListLink, SetLink, Token, Word, observe
+from atomese import AtomeseError, AtomSpace, ListLink, SetLink, Token, TokenLink, Word, observe
+from atomese.atoms.access import writing
 from atomese.interchange import envelope
 from atomese.interchange.snapshots import from_bytes, to_bytes
 
@@ -37,8 +39,15 @@ def sample():
         {"mi": 0.1 + 0.2, Word("key"): (True, -(2**63), "ね", (ListLink(phone("a")),))}
     )
     second[0].values["note"] = "first"
-    space.remove([Token("gone"), phone("i")], recursive=True)
+    space.remove([Token("gone"), TokenLink(second[1], phone("i"))])
+    remove_but_for_its_instances(space, space[phone("i")])
     return space
+
+
+@writing
+def remove_but_for_its_instances(space, token):
+    """The releases that wrote the older fixtures left a removed token's instances."""
+    space._store.remove(np.array([token._id]))
 
 
 def sealed(records, version=1):

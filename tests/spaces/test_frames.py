@@ -140,6 +140,7 @@ ENDINGS = {
 
 @pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.usefixtures("compiled")
 def test_frames_give_their_memory_back(ending, nested):
     space = AtomSpace().frame() if nested else AtomSpace()
     space.add(a)

@@ -20,7 +20,7 @@ from atomese import (
 )
 from atomese.atoms.access import Store, reading, writing
 from atomese.atoms.types import TYPE_OF_CODE
-from atomese.storage import fast_path, state
+from atomese.storage import fast_path, store
 from atomese.support.kernels import switching
 
 pytestmark = pytest.mark.usefixtures("compiled")
@@ -85,7 +85,7 @@ def test_both_paths_agree(terms, calls):
 def test_the_usual_single_calls_keep_no_journal(monkeypatch):
     space = AtomSpace()
     space.add(b).values["k"] = 0
-    monkeypatch.setattr(state, "Journal", None)
+    monkeypatch.setattr(store, "Journal", None)
     term = TokenLink(space.add(TokenInstance("i")), a)
     link = space.add(term)
     len(space)

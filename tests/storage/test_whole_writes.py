@@ -1,14 +1,34 @@
 """Writes are whole, under interrupts and under threads."""
 
+import gc
 import itertools
+import os
+import signal
 import sys
+import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from helpers import content, refused
 
-from atomese import AtomSpace, ListLink, SequenceLink, Token, freedom, observe, pair_counts, prune
-from atomese.storage import atom_table, segments
+from atomese import (
+    AtomSpace,
+    ChoiceLink,
+    ListLink,
+    NameLink,
+    Rule,
+    SequenceLink,
+    SetLink,
+    Token,
+    Variable,
+    freedom,
+    observe,
+    pair_counts,
+    prune,
+)
+from atomese.atoms.access import writing
+from atomese.storage import atom_table, locking, segments
 
 
 def prepared():
@@ -170,3 +190,75 @@ def test_a_refused_write_inside_another_is_undone_alone():
 
     observe(space, lines(), order=1)
     assert {atom.name: atom.count for atom in space} == {"kept": 1, "a": 1}
+
+
+def test_an_atom_that_a_test_kept_from_a_failed_write_keeps_its_meaning():
+    space, x = AtomSpace(), Variable("x")
+    space.add(ListLink(Token("a")))
+    frame, kept = space.frame(), []
+    other = frame.add(Token("of the frame"))
+
+    def fail(row):
+        kept.append(row[x])
+        raise KeyboardInterrupt
+
+    wrap = Rule(ListLink(x), add=SetLink(ChoiceLink(x)))
+    with pytest.raises(KeyboardInterrupt):
+        space.saturate(wrap, Rule(SetLink(x), add=NameLink(x, x), where=fail))
+    assert kept == [ChoiceLink(Token("a"))] and other.increment() == 1
+    with refused(KeyError):
+        kept[0].increment()
+    space.add_nodes(Token, list("xyz"))
+    assert kept == [ChoiceLink(Token("a"))]
+
+
+@pytest.mark.parametrize("in_frame", [False, True])
+def test_a_large_undone_write_gives_its_memory_back(in_frame):
+    space = prepared().frame() if in_frame else prepared()
+    before, names = content(space), list(map(str, range(200_000)))
+
+    @writing
+    def fail(space, count):
+        space.add_links(ListLink, space.add_nodes(Token, names[:count]))
+        space.add_stream("a" * 10 * count)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fail(space, len(names))  # This compiles the kernels, whose memory stays.
+    tracemalloc.start()
+    with pytest.raises(KeyboardInterrupt):
+        fail(space, len(names))
+    gc.collect()
+    left = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert left < 500_000 and content(space) == before
+    assert space.add_nodes(Token, names[:100]).names == names[:100]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("waits_for_the_child", [False, True])
+def test_a_forked_child_sees_the_space_between_two_calls(waits_for_the_child, monkeypatch):
+    monkeypatch.setattr(locking, "_FORK_PATIENCE", 0.05 if waits_for_the_child else 30)
+    space, begun, forked = AtomSpace(), threading.Event(), threading.Event()
+
+    @writing
+    def write(space):
+        space.add(Token("first"))
+        begun.set()
+        forked.wait(30 if waits_for_the_child else 0.05)
+        space.add(Token("second"))
+
+    writer = threading.Thread(target=write, args=[space])
+    writer.start()
+    begun.wait()
+    child = os.fork()
+    if not child:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(20)
+        space.add(Token("third"))
+        os._exit(len(space))
+    forked.set()
+    writer.join()
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == (1 if waits_for_the_child else 3)
+    assert len(space) == 2

@@ -1,0 +1,134 @@
+"""Removing atoms, so that nothing is left which holds them or spells them."""
+
+from __future__ import annotations
+
+from itertools import chain
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from atomese.atoms.atom import atom_of
+from atomese.atoms.settings import settings_of
+from atomese.atoms.spelling import sequence_symbols
+from atomese.atoms.types import TYPE_OF_CODE, AtomType, SequenceLink, Token
+from atomese.display.printing import counted
+from atomese.errors import AtomeseValueError
+from atomese.storage import compact
+from atomese.storage.codes import LINK, TOKEN_INSTANCE, TOKEN_LINK
+from atomese.storage.store import Store
+from atomese.support.arrays import LOW_31, Ints, alike, among, distinct, ints
+from atomese.support.multimap import Multimap
+
+if TYPE_CHECKING:
+    from atomese.spaces.space import AtomSpace
+
+
+def remove(space: AtomSpace, ids: Ints, recursive: bool) -> None:
+    """Remove atoms of the space, and the nodes that spell them. Call this under `writing`."""
+    store = space._store
+    doomed = np.concatenate([ids, spellers(store, ids)])
+    holders = store.holders(doomed, deep=recursive)
+    if len(holders) and not recursive:
+        raise _refusal(space, ids, doomed, store.members(holders)[0])
+    store.remove(np.concatenate([doomed, holders]))
+
+
+def _refusal(space: AtomSpace, ids: Ints, doomed: Ints, members: Ints) -> AtomeseValueError:
+    held = ids[among(ids, members)]
+    if len(held):
+        atom = atom_of(space, held.item(0))
+        what = repr(atom)
+    else:
+        atom = atom_of(space, doomed[among(doomed, members)].item(0))
+        what = f"{atom!r}, which spells a token that is to go"
+    links = len(atom.incoming())
+    verb = "holds" if links == 1 else "hold"
+    return AtomeseValueError(
+        f"cannot remove {what}: {counted(links, 'link')} {verb} it; "
+        "pass recursive=True to remove them too"
+    )
+
+
+def may_be_spelled(store: Store, atom: int) -> bool:
+    """Tell at once that no sequence spells an atom, or else return True. It needs no lock."""
+    level = TYPE_OF_CODE[store.type_of(atom)]._level
+    if level is None:
+        return False
+    if level is Token:
+        return settings_of(store, Token) is not None or store.ever_had(SequenceLink._family)
+    return store.ever_had((level.sequence._code,))
+
+
+def spellers(store: Store, ids: Ints) -> Ints:
+    """Return the sequences and the instances whose names spell any of the tokens among `ids`."""
+    tokens = ids[store.types(ids) & LINK == 0]
+    found = [tokens[:0]]
+    for same_type in alike(store.types(tokens)):
+        own = distinct(tokens[same_type])
+        kind = TYPE_OF_CODE[store.type_of(own.item(0))]
+        if kind._level is not None:
+            found.append(_instances(store, own))
+            if may_be_spelled(store, own.item(0)):
+                found.append(_sequences(store, kind, kind._level, own))
+    return np.concatenate(found)
+
+
+def _instances(store: Store, tokens: Ints) -> Ints:
+    rows, labels = store.incoming(tokens, (TOKEN_LINK,), 1)
+    instances = store.member(labels, 0)
+    is_stored = ~compact.are_computed(instances) & (store.types(instances) == TOKEN_INSTANCE)
+    stored = instances[is_stored]
+    # An instance that was made by hand may have any name, and then it stays.
+    names = zip(store.names(stored), store.repeated_names(tokens[rows[is_stored]]), strict=True)
+    is_named = np.array([name.startswith(f"{token}@") for name, token in names], np.bool_)
+    return np.concatenate([stored[is_named], compact.instances_named_for(store, tokens)])
+
+
+def _sequences(store: Store, kind: AtomType, level: AtomType, tokens: Ints) -> Ints:
+    """Return the sequences that have within them one of some tokens, all of one type."""
+    is_run = kind is level.sequence
+    runs = {sequence_symbols(name, level) if is_run else (name,) for name in store.names(tokens)}
+    runs.discard("")
+    index = _sequences_by_symbol(store, level)
+    rarest = [min(map(_key, run), key=lambda key: sum(map(len, index.of_key(key)))) for run in runs]
+    candidates = distinct(index.get(distinct(ints(rarest)))[1])
+    candidates = candidates[store.is_alive(candidates)]
+    if level is Token:
+        candidates = _true_sequences(store, candidates)
+    lengths = set(map(len, runs))
+
+    def has_a_run(name: str) -> bool:
+        symbols = sequence_symbols(name, level)
+        spans = ((at, at + size) for size in lengths for at in range(len(symbols) - size + 1))
+        return any(symbols[start:stop] in runs for start, stop in spans)
+
+    return candidates[np.array(list(map(has_a_run, store.names(candidates))), np.bool_)]
+
+
+def _true_sequences(store: Store, tokens: Ints) -> Ints:
+    """Keep the Tokens that are n-grams: those that a SequenceLink splits, or that were observed.
+
+    Any other is just a node with a long name, as `Token("cat")` may be beside `Token("a")`.
+    """
+    is_sequence = np.zeros(len(tokens), np.bool_)
+    is_sequence[store.incoming(tokens, SequenceLink._family, 0)[0]] = True
+    how = settings_of(store, Token)
+    if how is not None:
+        lengths = ints(list(map(len, store.names(tokens))))
+        is_sequence |= (lengths <= how.order) & (store.counts(tokens) > 0)
+    return tokens[is_sequence]
+
+
+def _key(symbol: str) -> int:
+    return hash(symbol) & LOW_31
+
+
+def _sequences_by_symbol(store: Store, level: AtomType) -> Multimap:
+    """Map each symbol's `_key` to the sequences that have it, and to a few that do not."""
+
+    def entries(nodes: Ints) -> tuple[Ints, Ints]:
+        symbols = [sequence_symbols(name, level) for name in store.names(nodes)]
+        hashes = np.fromiter(map(hash, chain.from_iterable(symbols)), np.int64)
+        return hashes & LOW_31, np.repeat(nodes, ints(list(map(len, symbols))))
+
+    return store.index(("sequences by symbol", level._code), level.sequence._code, entries)
