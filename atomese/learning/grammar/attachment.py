@@ -123,7 +123,9 @@ def compare_parses(
             f"there are {len(ours):,} parses and {len(theirs):,} sentences in the reference; "
             "give one parse for each"
         )
-    links, heads, roots = Counter[tuple[str, int]](), list[bool](), list[bool]()
+    links = Counter[tuple[str, int]]()
+    heads = list[bool]()
+    roots = list[bool]()
     for number, (our, their) in enumerate(zip(ours, theirs, strict=True), 1):
         if our.words != their.words:
             raise AtomeseValueError(
@@ -142,14 +144,17 @@ def compare_parses(
 def _graph(parsed: Parsed, punctuation: bool) -> _Graph:
     heads: list[int | None] | None
     if isinstance(parsed, Parse):
-        level, heads = parsed.level, parsed.heads()
+        level = parsed.level
+        heads = parsed.heads()
     elif isinstance(parsed, LinkedSentence):
-        level, heads = Word, parsed.heads if isinstance(parsed, TreebankSentence) else None
+        level = Word
+        heads = parsed.heads if isinstance(parsed, TreebankSentence) else None
         if heads is None and isinstance(parsed, TreebankSentence):
             raise AtomeseValueError(f"the treebank gives no heads for {clip(repr(parsed), 60)}")
     else:
         raise wrong_type("a parse", "a Parse, or a sentence of a .conllu or .ull file", parsed)
-    words, marks = parsed.words, level.is_a(Word) and not punctuation
+    words = parsed.words
+    marks = level.is_a(Word) and not punctuation
     kept = [i for i in word_positions(words, level) if not (marks and is_punctuation(words[i]))]
     place = {position: number for number, position in enumerate(kept)}
     edges = {(place[i], place[j]) for i, j in parsed.edges if i in place and j in place}
@@ -157,12 +162,14 @@ def _graph(parsed: Parsed, punctuation: bool) -> _Graph:
     if heads is None:
         assert isinstance(parsed, LinkedSentence)
         return _Graph(names, edges, None, {place[i] for i in parsed.roots if i in place})
-    own = [None if (head := heads[i]) is None else place.get(head, -1) for i in kept]
+    kept_heads = (heads[i] for i in kept)
+    own = [None if head is None else place.get(head, -1) for head in kept_heads]
     return _Graph(names, edges, own, {i for i, head in enumerate(own) if head is None})
 
 
 def _scores(links: Counter[tuple[str, int]], heads: list[bool], roots: list[bool]) -> Attachment:
-    lengths, kinds = range(1, LONG + 1), ("reference", "found", "shared")
+    lengths = range(1, LONG + 1)
+    kinds = ("reference", "found", "shared")
     counts = {kind: np.array([links[kind, length] for length in lengths]) for kind in kinds}
     reference, found, shared = counts.values()
     if not reference.any():

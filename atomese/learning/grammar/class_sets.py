@@ -57,10 +57,14 @@ class WordClasses(Tabular, Mapping[str, int]):
     """
 
     def __init__(
-        self, groups: Iterable[Iterable[str]], name: str = "classes", level: AtomType = Word,
+        self,
+        groups: Iterable[Iterable[str]],
+        name: str = "classes",
+        level: AtomType = Word,
         lowercase: bool = False,
-    ) -> None:  # fmt: skip
-        self.name, self.level = instance("name", name, str), check_level(level)
+    ) -> None:
+        self.name = instance("name", name, str)
+        self.level = check_level(level)
         self.lowercase = instance("lowercase", lowercase, bool)
         self.groups = tuple(
             tuple(instance("a word", word, str) for word in items("a class", group, "its words"))
@@ -176,7 +180,8 @@ def _class_links(store: Store, class_set: int) -> tuple[Ints, Ints]:
 @writing
 def write_classes(space: AtomSpace, classes: WordClasses) -> None:
     """Store classes in place of any of that name."""
-    store, sizes = space._store, [len(group) for group in classes.groups]
+    store = space._store
+    sizes = [len(group) for group in classes.groups]
     with keeping_tables(store):
         class_set = store.add_node(ClassSet._code, classes.name)
         old = _class_links(store, class_set)
@@ -210,12 +215,16 @@ def stored_classes(space: SpaceLike) -> dict[str, WordClasses]:
     >>> stored_classes(space)["Word-2"].groups
     (('a',), ('cat', 'dog'))
     """
-    store, found = space_of(space)._store, {}
+    store = space_of(space)._store
+    found = {}
     for class_set in store.ids([ClassSet._code]).tolist():
-        if not len(links := _class_links(store, class_set)[1]):
+        links = _class_links(store, class_set)[1]
+        if not len(links):
             continue
-        words, name = store.member(links, 0), store.name_of(class_set)
-        labels, groups = store.repeated_names(store.member(links, 1)), dict[str, list[str]]()
+        words = store.member(links, 0)
+        name = store.name_of(class_set)
+        labels = store.repeated_names(store.member(links, 1))
+        groups = dict[str, list[str]]()
         rows = zip((-store.counts(words)).tolist(), store.names(words), labels, strict=True)
         for _, word, label in sorted(rows):
             groups.setdefault(label, []).append(word)
@@ -306,7 +315,9 @@ def _tagged_words(sentences: Any) -> Iterator[tuple[str, Hashable]]:
 
 
 def _agreement(cells: Counter[tuple[int, Hashable]]) -> Agreement:
-    best, of_class, of_tag = Counter[int](), Counter[int](), Counter[Hashable]()
+    best = Counter[int]()
+    of_class = Counter[int]()
+    of_tag = Counter[Hashable]()
     for (number, tag), count in cells.items():
         best[number] = max(best[number], count)
         of_class[number] += count

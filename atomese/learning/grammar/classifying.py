@@ -10,9 +10,9 @@ from atomese.atoms.access import writing
 from atomese.atoms.types import AtomType, Word
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.class_sets import MAX_CLASSES, WordClasses, as_classes, write_classes
-from atomese.learning.grammar.disjuncts import linked_pairs, recount_sections, section_table
+from atomese.learning.grammar.disjuncts import recount_sections, word_sections
 from atomese.learning.grammar.docs import with_grammar_docs
-from atomese.learning.grammar.exchange import Evidence, Relation, Trait
+from atomese.learning.grammar.exchange import Evidence, Trait
 from atomese.learning.grammar.parsing import Parser
 from atomese.learning.grammar.roles import SPELLINGS
 from atomese.learning.grammar.word_tables import WordTables, word_level
@@ -22,6 +22,7 @@ from atomese.statistics.readers.sources import CountSource, reading_counts
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, group, ints, numbered, offsets_of
 from atomese.support.checks import instance, integer
+from atomese.support.pair_table import PairTable
 from atomese.text.sources import Source, TextSource
 
 LOOSE_CLASSES = 50
@@ -34,9 +35,14 @@ _STARTS_BUDGET = 10_000_000  # In pairs times classes: a small text can afford s
 @with_grammar_docs
 @reading_counts
 def word_classes(
-    space: CountSource, n: int = LOOSE_CLASSES, *, within: Mapping[str, Hashable] | None = None,
-    name: str | None = None, write: bool = True, level: AtomType | None = None,
-) -> WordClasses:  # fmt: skip
+    space: CountSource,
+    n: int = LOOSE_CLASSES,
+    *,
+    within: Mapping[str, Hashable] | None = None,
+    name: str | None = None,
+    write: bool = True,
+    level: AtomType | None = None,
+) -> WordClasses:
     """Sort every observed word into one of `n` classes, by its neighbours and its ending.
 
     Tens of classes are like parts of speech, and thousands like near-synonyms. The method is
@@ -75,8 +81,10 @@ def word_classes(
     >>> word_classes(space, 3).groups
     (('a', 'the'), ('cat', 'dog'), ('ran', 'slept'))
     """
-    tables, n = WordTables(space, level), integer("the number of classes", n, 1, MAX_CLASSES)
-    write, words = instance("write", write, bool), tables.vocabulary.words
+    tables = WordTables(space, level)
+    n = integer("the number of classes", n, 1, MAX_CLASSES)
+    write = instance("write", write, bool)
+    words = tables.vocabulary.words
     owner = space.name if isinstance(space, Stream) else tables.level
     name = f"{owner}-{n}" if name is None else instance("name", name, str)
     parents = np.zeros(len(words), np.int64)
@@ -91,16 +99,20 @@ def word_classes(
         parents = divide(tables, parents, LOOSE_CLASSES)
     classes = _numbered_classes(tables, divide(tables, parents, min(n, len(words))), name)
     if write:
-        source = tables.source
-        write_classes(source if isinstance(source, AtomSpace) else source.space, classes)
+        write_classes(tables.reader.space, classes)
     return classes
 
 
 @with_grammar_docs
 def reiterate(
-    space: SpaceLike, sentences: TextSource, classes: Mapping[str, Hashable], rounds: int = 1, *,
-    name: str | None = None, level: AtomType | None = None,
-) -> WordClasses:  # fmt: skip
+    space: SpaceLike,
+    sentences: TextSource,
+    classes: Mapping[str, Hashable],
+    rounds: int = 1,
+    *,
+    name: str | None = None,
+    level: AtomType | None = None,
+) -> WordClasses:
     """Parse with the classes, count the sections afresh, and classify again with their help.
 
     All of the level's section counts are replaced by those of the last round. The new classes are
@@ -134,8 +146,10 @@ def reiterate(
     """
     if level is None and isinstance(classes, WordClasses):
         level = classes.level
-    level = word_level(space := space_of(space), level)
-    classes, lines = as_classes(classes), list(Source(sentences, level).lines())
+    space = space_of(space)
+    level = word_level(space, level)
+    classes = as_classes(classes)
+    lines = list(Source(sentences, level).lines())
     default = classes.name.removesuffix("-reiterated") + "-reiterated"
     name = default if name is None else instance("name", name, str)
     if not any(lines):
@@ -145,37 +159,35 @@ def reiterate(
 
 @writing
 def _reiterate(
-    space: AtomSpace, lines: list[list[str]], classes: WordClasses, rounds: int, name: str,
+    space: AtomSpace,
+    lines: list[list[str]],
+    classes: WordClasses,
+    rounds: int,
+    name: str,
     level: AtomType,
-) -> WordClasses:  # fmt: skip
+) -> WordClasses:
     for _ in range(rounds):
         parses = Parser(space, classes=classes, level=level).parse_batch(lines)
         recount_sections(space, parses, level)
         tables = WordTables(space, level)
         numbers = ints(group(classes._numbers_of(tables.vocabulary.words)).ids)
-        parents, n = np.zeros_like(numbers), int(numbers.max()) + 1
+        parents = np.zeros_like(numbers)
+        n = int(numbers.max()) + 1
         if n > MAX_FLAT_CLASSES:  # Each class goes with the loose class of its commonest word.
             parents = divide(tables, parents, LOOSE_CLASSES)[group(numbers).firsts]
             numbers = np.argsort(np.argsort(parents))[numbers]
             choices = _choices(np.bincount(parents), np.sort(parents)[numbers])
         else:
             choices = _choices(ints([n]), parents)
-        *nodes, counts = linked_pairs(tables.store, section_table(tables))
-        lefts, rights = map(tables.numbers_of_nodes, nodes)
-        reclassify(tables, numbers, choices, Relation(lefts, rights, counts.astype(np.float64)))
+        reclassify(tables, numbers, choices, word_sections(tables).pairs(tables.vocabulary))
         classes = _numbered_classes(tables, numbers, name)
     write_classes(space, classes)
     return classes
 
 
-def reclassify(tables: WordTables, numbers: Ints, choices: Ints, links: Relation) -> None:
+def reclassify(tables: WordTables, numbers: Ints, choices: Ints, links: PairTable) -> None:
     """Improve each word's class in place, by its neighbours and by the words that it links to."""
-    size = len(tables.vocabulary.words)
-    seen = (links.lefts < size) & (links.rights < size)
-    lefts, rights = links.lefts[seen], links.rights[seen]
-    pairs = group(lefts * size + rights)
-    sums = np.bincount(pairs.ids, links.counts[seen]).astype(np.float64)
-    relations = [_neighbours(tables), Relation(lefts[pairs.firsts], rights[pairs.firsts], sums)]
+    relations = [tables.pairs(None), links]
     _evidence(tables, relations, choices.max() <= MAX_FLAT_CLASSES).refine(numbers, choices, SWEEPS)
 
 
@@ -189,10 +201,12 @@ def divide(tables: WordTables, parents: Ints, n: int) -> Ints:
     """Divide the parent classes into `n` in all, each by its share of the commonest words."""
     later = np.delete(np.arange(len(parents)), group(parents).firsts)
     shares = 1 + np.bincount(parents[later[: n - parents.max() - 1]], minlength=parents.max() + 1)
-    choices, neighbours = _choices(shares, parents), _neighbours(tables)
+    choices = _choices(shares, parents)
+    neighbours = tables.pairs(None)
     evidence = _evidence(tables, [neighbours], spelling=len(shares) == 1)
     work = (len(neighbours.counts) + len(parents)) * n
-    random, best = np.random.default_rng(0), (-np.inf, parents)
+    random = np.random.default_rng(0)
+    best = -np.inf, parents
     for start in range(min(max(_STARTS_BUDGET // work, 1), _MAX_STARTS)):
         order = random.permutation(len(parents)) if start else np.arange(len(parents))
         order = order[np.argsort(parents[order], kind="stable")]
@@ -206,20 +220,18 @@ def divide(tables: WordTables, parents: Ints, n: int) -> Ints:
     return best[1]
 
 
-def _neighbours(tables: WordTables) -> Relation:
-    return Relation(*tables.pairs(None)[:3])
-
-
-def _evidence(tables: WordTables, relations: list[Relation], spelling: bool) -> Evidence:
+def _evidence(tables: WordTables, relations: list[PairTable], spelling: bool) -> Evidence:
     """Gather the counts of a class bigram model. The first relation is that of neighbours."""
     words = tables.vocabulary.words
-    alike, once = np.zeros(len(words), np.int64), np.ones(len(words))
+    alike = np.zeros(len(words), np.int64)
+    once = np.ones(len(words))
     starts, ends = tables.line_edges()
     traits = [Trait(alike, starts, 1), Trait(alike, ends, 1)]
-    for index, (lefts, rights, counts) in enumerate(relations):
-        for side, edges in ((lefts, ends), (rights, starts)):
-            totals = np.bincount(side, counts, len(words)) + (0 if index else edges)
-            traits.append(Trait(alike, totals.astype(np.float64), -1))
+    for relation in relations:
+        is_first = relation is relations[0]
+        for sums, edges in ((relation.left_sums, ends), (relation.right_sums, starts)):
+            totals = sums[: len(words)]
+            traits.append(Trait(alike, totals + edges if is_first else totals, -1))
     if spelling and tables.level.is_a(Word):  # This counts once a word, so it decides rare ones.
         for feature in SPELLINGS:
             traits.append(Trait(numbered(map(feature, words))[1], once, 1))
@@ -231,4 +243,4 @@ def _numbered_classes(tables: WordTables, numbers: Ints, name: str) -> WordClass
     """Number the classes in order of their commonest words."""
     mapping = dict(zip(tables.vocabulary.words, numbers.tolist(), strict=True))
     groups = WordClasses.of(mapping).groups
-    return WordClasses(groups, name, tables.level, tables.observed.lowercase)
+    return WordClasses(groups, name, tables.level, tables.reader.lowercase)

@@ -12,18 +12,11 @@ import numpy as np
 
 from atomese.support.arrays import Floats, Ints, ints, offsets_of
 from atomese.support.kernels import kernel
+from atomese.support.pair_table import PairTable
 
 _TABULATED = 1 << 16
 _UNPLACED = -1
 _STAY_BONUS = 1e-7  # So that rounding alone moves no word.
-
-
-class Relation(NamedTuple):
-    """How often each ordered pair of words is related."""
-
-    lefts: Ints
-    rights: Ints
-    counts: Floats
 
 
 class Trait(NamedTuple):
@@ -37,15 +30,15 @@ class Trait(NamedTuple):
 class Evidence:
     """The relations and traits of `size` words, laid out by word."""
 
-    def __init__(self, size: int, relations: Sequence[Relation], traits: Sequence[Trait]) -> None:
-        self.sides = 2 * len(relations)
-        words = np.concatenate([side for each in relations for side in each[:2]])
+    def __init__(self, size: int, relations: Sequence[PairTable], traits: Sequence[Trait]) -> None:
+        sides = [side for each in relations for side in (each, each.transposed())]
+        self.sides = len(sides)
+        words = np.concatenate([side.lefts for side in sides])
         order = np.argsort(words, kind="stable")
         self.bounds = offsets_of(np.bincount(words, minlength=size))
-        self.partners = np.concatenate([side for each in relations for side in each[1::-1]])[order]
-        self.counts = np.concatenate([each.counts for each in relations for _ in "lr"])[order]
-        lengths = [len(each.counts) for each in relations for _ in "lr"]
-        self.side_of = np.repeat(np.arange(self.sides), lengths)[order]
+        self.partners = np.concatenate([side.rights for side in sides])[order]
+        self.counts = np.concatenate([side.counts for side in sides], dtype=np.float64)[order]
+        self.side_of = np.repeat(np.arange(self.sides), list(map(len, sides)))[order]
         widths = [each.values.max() + 1 for each in traits]
         self.rows = ints(np.stack([each.values for each in traits], 1) + offsets_of(widths)[:-1])
         self.amounts = np.stack([each.amounts for each in traits], 1).astype(np.float64)
@@ -59,18 +52,21 @@ class Evidence:
         width = int(choices.max())
         assert (choices[:, 0] <= classes).all() and (classes < choices[:, 1]).all()
         weights = np.concatenate([np.ones(self.sides * width), self.weights])
-        table, sizes = np.zeros((len(weights), width)), np.zeros(width, np.int64)
+        table = np.zeros((len(weights), width))
+        sizes = np.zeros(width, np.int64)
         xlogx = np.arange(_TABULATED) * np.log(np.maximum(np.arange(_TABULATED), 1))
         pairs = self.sides, self.bounds, self.partners, self.side_of, self.counts
         traits = self.rows + self.sides * width, self.amounts
         state: tuple[Any, ...] = (*pairs, *traits, weights, xlogx, table, sizes, classes)
-        given, classes[:] = np.stack([classes, classes + 1], 1), _UNPLACED
+        given = np.stack([classes, classes + 1], 1)
+        classes[:] = _UNPLACED
         _sweep(given, *state)  # Fills the table.
         for _ in range(sweeps):
             if not _sweep(choices, *state):
                 break
         weights[: self.sides * width] = 0.5  # A relation is in the table once for each side.
-        cells = table[used := table > 0]
+        used = table > 0
+        cells = table[used]
         return float(weights[used.nonzero()[0]] @ (cells * np.log(cells)))
 
 
@@ -84,16 +80,30 @@ def _xlogx(x: float, tabulated: Floats) -> float:
 
 @kernel
 def _sweep(
-    choices: Ints, sides: int, bounds: Ints, partners: Ints, side_of: Ints, counts: Floats,
-    trait_rows: Ints, trait_amounts: Floats, weights: Floats, xlogx: Floats, table: Floats,
-    sizes: Ints, classes: Ints,
-) -> int:  # fmt: skip
+    choices: Ints,
+    sides: int,
+    bounds: Ints,
+    partners: Ints,
+    side_of: Ints,
+    counts: Floats,
+    trait_rows: Ints,
+    trait_amounts: Floats,
+    weights: Floats,
+    xlogx: Floats,
+    table: Floats,
+    sizes: Ints,
+    classes: Ints,
+) -> int:
     """Take each word out of the table and put it back in its best class. Return how many moved."""
-    width, moved = len(sizes), 0
-    amounts, rows, gains = np.zeros(len(table)), np.empty(len(table), np.int64), np.empty(width)
+    width = len(sizes)
+    moved = 0
+    amounts = np.zeros(len(table))  # What the word adds to each row of the table.
+    rows = np.empty(len(table), np.int64)  # The first `used` are the rows that it adds to.
+    gains = np.empty(width)
     loops = np.zeros(sides)  # The word's pairs with itself, for each side.
     for word in range(len(classes)):
-        old, used = classes[word], 0
+        old = classes[word]
+        used = 0
         if old != _UNPLACED and sizes[old] == 1:
             continue
         for at in range(bounds[word], bounds[word + 1]):
@@ -116,7 +126,8 @@ def _sweep(
         for k in range(low, high):
             gains[k] = _STAY_BONUS * (k == old)
         for row in rows[:used]:
-            amount, weight = amounts[row], weights[row]
+            amount = amounts[row]
+            weight = weights[row]
             for k in range(low, high):
                 cell = table[row, k]
                 gains[k] += weight * (_xlogx(cell + amount, xlogx) - _xlogx(cell, xlogx))
@@ -125,7 +136,9 @@ def _sweep(
             for side in range(0, sides, 2):
                 # Both sides and the loops add to one cell, which was scored for each side apart.
                 row = side * width + k
-                cell, out, back = table[row, k], amounts[row], amounts[row + width]
+                cell = table[row, k]
+                out = amounts[row]
+                back = amounts[row + width]
                 if loops[side] or (out and back):
                     gains[k] += _xlogx(cell + out + back + loops[side], xlogx) + _xlogx(cell, xlogx)
                     gains[k] -= _xlogx(cell + out, xlogx) + _xlogx(cell + back, xlogx)

@@ -7,7 +7,7 @@ import numpy as np
 
 from atomese.learning.grammar.class_chains import Choices, ClassChain
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.support.arrays import Floats, ints
+from atomese.support.arrays import Floats
 
 FREE = -1  # A place that holds none of the required words.
 
@@ -28,11 +28,14 @@ def skeletons(
     order. `future[i, placed, k]` is the weight of all ways to go on after `i` words, the last of
     class k, where `placed` has a bit for each required word so far.
     """
-    transitions, wall, count = chain.transitions, chain.size, len(required.bounds) - 1
+    transitions = chain.transitions
+    wall = chain.size
+    count = len(required.bounds) - 1
     fits = np.zeros((count + 1, wall + 1))  # The last row, FREE, is for any word at all.
     fits[np.repeat(np.arange(count), np.diff(required.bounds)), required.classes] = required.chances
     fits[FREE, :wall] = chain.totals > 0
-    sets, future = np.arange(1 << count), np.zeros((lengths.stop + 1, 1 << count, wall + 1))
+    sets = np.arange(1 << count)
+    future = np.zeros((lengths.stop + 1, 1 << count, wall + 1))
     for i in reversed(range(lengths.stop)):
         ahead = future[i + 1] * fits[FREE]
         for word in range(count):
@@ -43,7 +46,10 @@ def skeletons(
         if i < lengths.start:  # Only ratios matter here, and a long sentence would underflow.
             future[i] /= future[i].max()
     while True:
-        classes, words, placed, last = list[int](), list[int](), 0, wall
+        classes = list[int]()
+        words = list[int]()
+        placed = 0
+        last = wall
         for i in range(lengths.stop):
             options = [word for word in range(count) if not placed & 1 << word]
             after = [*(placed | 1 << word for word in options), placed]
@@ -64,16 +70,15 @@ class WordFiller:
     def __init__(self, chain: ClassChain, tables: WordTables | None) -> None:
         from scipy.sparse import csr_array
 
-        self.chain, size = chain, len(chain.words)
+        self.chain = chain
+        size = len(chain.words)
         self.uses = np.bincount(chain.members.words, chain.members.counts)
         self.pairs: Any = csr_array((size, size))
         self.starts = self.ends = np.zeros(size)
         if tables is not None:
-            own = ints([chain.words.number(word) for word in tables.vocabulary.words])
-            lefts, rights, counts = tables.pairs(None)[:3]
-            kept = (own[lefts] >= 0) & (own[rights] >= 0)
-            cells = own[lefts[kept]], own[rights[kept]]
-            self.pairs = csr_array((counts[kept], cells), (size, size))
+            own = chain.words.numbers(tables.vocabulary.words)
+            pairs = tables.pairs(None).renumbered(own, size)
+            self.pairs = csr_array((pairs.counts, (pairs.lefts, pairs.rights)), (size, size))
             edges = (np.bincount(own + 1, each, size + 1)[1:] for each in tables.line_edges())
             self.starts, self.ends = (each.astype(np.float64) for each in edges)
         self.unseen = _UNSEEN_PAIR * self.uses / self.uses.sum()
@@ -82,18 +87,23 @@ class WordFiller:
         self, classes: list[int], given: list[str | None], random: np.random.Generator
     ) -> list[str]:
         """Draw all the open places at once, so that a word suits its right neighbour too."""
-        members, ahead, futures = self.chain.members, self.ends + _UNSEEN_PAIR, []
+        members = self.chain.members
+        ahead = self.ends + _UNSEEN_PAIR
+        futures = []
         for place in reversed(range(len(classes))):
-            word, allowed = given[place], np.zeros(len(ahead))
+            word = given[place]
+            allowed = np.zeros(len(ahead))
             known = None if word is None else self.chain.as_known(word)
             if known is not None and known in self.chain.words:
                 allowed[self.chain.words.number(known)] = 1
             else:
                 allowed[members.words[members.classes == classes[place]]] = 1
             future = allowed * ahead / self.uses
-            futures.append(future := future / future.sum())
+            future /= future.sum()
+            futures.append(future)
             ahead = self.pairs @ future + self.unseen @ future
-        words, after = [], self.starts
+        words = []
+        after = self.starts
         for word, future in zip(given, reversed(futures), strict=True):
             number = _draw((after + self.unseen) * future, random)
             words.append(self.chain.words[number] if word is None else word)

@@ -15,11 +15,12 @@ from atomese.learning.grammar.atom_types import WordClass, WordSense
 from atomese.learning.grammar.batches import BATCH_EDGES, Batch
 from atomese.learning.grammar.class_chains import MAX_GRAMMAR_CLASSES, ClassMembers, write_chain
 from atomese.learning.grammar.classifying import LOOSE_CLASSES, divide, reclassify
-from atomese.learning.grammar.exchange import Relation
+from atomese.learning.grammar.disjuncts import number_disjuncts
 from atomese.learning.grammar.model import ROUNDS_KEY, Grammar
 from atomese.learning.grammar.scorers import word_gains
 from atomese.learning.grammar.senses import learn_senses
 from atomese.learning.grammar.valence import (
+    DIRECTIONS,
     ROOT,
     Valence,
     best_heads,
@@ -33,6 +34,7 @@ from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.observing import count_text
 from atomese.support.arrays import Floats, Ints, group, ints, offsets_of
 from atomese.support.checks import integer
+from atomese.support.pair_table import PairTable
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource
 
@@ -101,7 +103,8 @@ def _learn(
     count_text(store, text, how)
     settings.record(store, text.level, how)
     tables = WordTables(space, text.level)
-    _, _, word_nodes, counts = tables.vocabulary
+    word_nodes = tables.vocabulary.nodes
+    counts = tables.vocabulary.counts.astype(np.float64)
     whole = Batch(tables.numbers(text.alphabet)[text.codes], np.diff(text.bounds))
     n = min(n or min(LOOSE_CLASSES, ceil(1.5 * sqrt(len(counts)))), len(counts))
     classes, heads, report = _reiterated(tables, whole.in_parts(_LONGEST_PARSED), n, rounds)
@@ -163,28 +166,24 @@ def _reiterated(
             break
         old_heads, old_classes = heads, classes.copy()
         heads = corpus.parse(valence, classes)
-        reclassify(tables, classes, np.tile([0, n], (size, 1)), _links(text.words, heads))
+        reclassify(tables, classes, np.tile([0, n], (size, 1)), _links(text.words, heads, size))
         changed, moved = np.mean(heads != old_heads), np.mean((classes != old_classes)[text.words])
     names = "round", "heads_changed", "words_moved", "sections", "bits_per_word"
     report = {name: list(column) for name, *column in zip(names, *rows, strict=True)}
     return ints(group(classes).ids), heads, report
 
 
-def _links(words: Ints, heads: Ints) -> Relation:
-    """List the left and the right word of each link."""
+def _links(words: Ints, heads: Ints, size: int) -> PairTable:
+    """Count the left and the right word of each link."""
     linked = (heads != ROOT).nonzero()[0]
-    lefts, rights = np.minimum(linked, heads[linked]), np.maximum(linked, heads[linked])
-    return Relation(words[lefts], words[rights], np.ones(len(linked)))
+    lefts = np.minimum(linked, heads[linked])
+    rights = np.maximum(linked, heads[linked])
+    return PairTable.counted(words[lefts], words[rights], size)
 
 
 def _distinct_sections(classes: Ints, heads: Ints) -> int:
-    """Count the sections, by numbering each one's connectors so far, one connector at a time."""
     owners, partners, directions = connectors_of(heads)
-    connectors = 4 * np.append(classes, classes.max() + 1)[partners] + directions
-    ranks = np.arange(len(owners)) - offsets_of(np.bincount(owners))[owners]
-    numbers, width = classes.copy(), connectors.max() + 1
-    for rank in range(ranks.max() + 1):
-        at = (ranks == rank).nonzero()[0]
-        longer = group(numbers[owners[at]] * width + connectors[at]).ids
-        numbers[owners[at]] = numbers.max() + 1 + longer
-    return len(group(numbers).firsts)
+    wall = classes.max() + 1
+    connectors = len(DIRECTIONS) * np.append(classes, wall)[partners] + directions
+    disjuncts = number_disjuncts(np.bincount(owners), connectors)
+    return len(group(disjuncts * wall + classes).firsts)

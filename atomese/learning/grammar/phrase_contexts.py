@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.statistics.readers.links import all_splits
 from atomese.support.arrays import Flags, Floats, Ints, group, ints
 from atomese.support.pair_table import pointwise_mi
-from atomese.text.sequence_names import sequence_symbols
+from atomese.support.vocabulary import MISSING
 
 
 class PhraseContexts(NamedTuple):
@@ -18,8 +17,8 @@ class PhraseContexts(NamedTuple):
     words.
     """
 
-    nodes: Ints
-    uses: Floats
+    members: Ints  # The numbers of each row's words, filled up with MISSING.
+    uses: Ints
     lengths: Ints
     bound: Flags  # Whether it recurs, always beside the same word, within the greatest length.
     rows: Ints
@@ -28,8 +27,14 @@ class PhraseContexts(NamedTuple):
     mi: Floats
 
     def words(self, tables: WordTables, row: int) -> tuple[str, ...]:
-        name = tables.store.name_of(self.nodes.item(row))
-        return tuple(sequence_symbols(name, tables.level)) if self.lengths[row] > 1 else (name,)
+        return tuple(tables.vocabulary.words.spell(self.members[row, : self.lengths[row]]))
+
+    def find(self, numbers: Ints) -> int:
+        """Return the row of a phrase, or MISSING."""
+        rows = np.flatnonzero(self.members[:, 0] == numbers[0])
+        rows = rows[self.lengths[rows] == len(numbers)]
+        rows = rows[(self.members[rows, : len(numbers)] == numbers).all(axis=1)]
+        return rows.item(0) if len(rows) else MISSING
 
 
 def phrase_contexts(tables: WordTables, length: int) -> PhraseContexts:
@@ -38,36 +43,71 @@ def phrase_contexts(tables: WordTables, length: int) -> PhraseContexts:
 
 
 def _gather(tables: WordTables, length: int) -> PhraseContexts:
-    _, _, word_nodes, word_uses = tables.vocabulary
-    store, size = tables.store, len(word_nodes)
-    nodes, lengths, contexts, counts = _beside(tables, length)
-    groups = group(np.append(word_nodes, nodes))
-    rows, phrases = ints(groups.ids[size:]), groups.firsts[size:] - size
-    uses = np.append(word_uses, store.counts(nodes[phrases])).astype(np.float64)
-    bound = np.zeros(len(uses), np.bool_)
-    bound[rows[(counts > 1) & (counts >= uses[rows]) & (lengths < length)]] = True
-    sides = 2 * rows + (contexts >= size)
-    totals = np.bincount(contexts, counts * (lengths == 1))
-    ours = (lengths > 1) & (totals[contexts] > 0)
-    mi = pointwise_mi(
-        counts[ours], np.bincount(sides, counts)[sides[ours]], totals[contexts[ours]],
-        totals[:size].sum(),
-    )  # fmt: skip
-    return PhraseContexts(
-        np.append(word_nodes, nodes[phrases]), uses, np.append(ints([1] * size), lengths[phrases]),
-        bound, rows[ours], contexts[ours], counts[ours], mi,
-    )  # fmt: skip
-
-
-def _beside(tables: WordTables, length: int) -> tuple[Ints, Ints, Ints, Floats]:
-    """List each word or phrase with its length, a context and their count; none for words alone."""
+    size = tables.size
+    members = [_filled_up(np.arange(size)[:, None], length)]
+    uses = [tables.vocabulary.counts]
     if length == 1:
-        return ints([]), ints([]), ints([]), np.zeros(0)
-    splits, size = all_splits(tables.store, tables.level), len(tables.vocabulary.words)
-    nodes, others = np.append(splits.lefts, splits.rights), np.append(splits.rights, splits.lefts)
-    lengths = np.append(splits.left_lengths, splits.right_lengths)
-    counts = np.tile(tables.store.counts(splits.links), 2).astype(np.float64)
-    numbers = tables.numbers_of_nodes(ints(others))
-    kept = (lengths <= length) & (numbers < size) & (counts > 0)
-    contexts = numbers + size * (np.arange(len(nodes)) >= len(splits.links))
-    return ints(nodes[kept]), ints(lengths[kept]), contexts[kept], counts[kept]
+        none = ints([])
+        unbound = np.zeros(size, np.bool_)
+        ones = np.ones(size, np.int64)
+        return PhraseContexts(
+            members[0], uses[0], ones, unbound, none, none, np.zeros(0), np.zeros(0)
+        )
+
+    pairs = tables.pairs(None)
+    phrases = np.stack([pairs.lefts, pairs.rights], 1)
+    phrase_uses = ints(pairs.counts)
+    entries = [_entries(pairs.lefts, pairs.rights, phrases, phrase_uses, size)]
+    for n in range(2, length + 1):
+        longer, counts = tables.reader.ngrams(n + 1)
+        numbers = _number_rows(np.concatenate([phrases, longer[:, :-1], longer[:, 1:]]), size)
+        own, inside = np.split(numbers, [len(phrases)])
+        # Only a phrase that was seen beside some word gets a row.
+        beside = group(inside)
+        first_row = sum(map(len, uses))
+        heads, tails = np.split(first_row + ints(beside.ids), 2)
+        entries.append(_entries(heads, tails, longer, counts, size))
+        spelled = np.concatenate([longer[:, :-1], longer[:, 1:]])[beside.firsts]
+        members.append(_filled_up(spelled, length))
+        uses.append(ints(np.bincount(own, phrase_uses, len(numbers))[inside[beside.firsts]]))
+        phrases = longer
+        phrase_uses = counts
+    rows, contexts, counts = map(np.concatenate, zip(*entries, strict=True))
+    return _measured(np.concatenate(members), np.concatenate(uses), rows, contexts, counts, size)
+
+
+def _entries(
+    heads: Ints, tails: Ints, ngrams: Ints, counts: Ints, size: int
+) -> tuple[Ints, Ints, Ints]:
+    """List each n-gram twice: as its head before its last word, and its tail after its first."""
+    contexts = np.append(ngrams[:, -1], ngrams[:, 0] + size)
+    return np.append(heads, tails), contexts, np.tile(counts, 2)
+
+
+def _measured(
+    members: Ints, uses: Ints, rows: Ints, contexts: Ints, counts: Ints, size: int
+) -> PhraseContexts:
+    """Give each context of a phrase its MI, against how often single words have that context."""
+    lengths = (members != MISSING).sum(axis=1)
+    extensible = lengths[rows] < members.shape[1]
+    bound = np.zeros(len(uses), np.bool_)
+    bound[rows[(counts > 1) & (counts >= uses[rows]) & extensible]] = True
+    sides = 2 * rows + (contexts >= size)
+    totals = np.bincount(contexts, counts * (rows < size))
+    ours = (rows >= size) & (totals[contexts] > 0)
+    side_totals = np.bincount(sides, counts)[sides[ours]]
+    mi = pointwise_mi(counts[ours], side_totals, totals[contexts[ours]], totals[:size].sum())
+    weights = counts[ours].astype(np.float64)
+    return PhraseContexts(members, uses, lengths, bound, rows[ours], contexts[ours], weights, mi)
+
+
+def _number_rows(rows: Ints, size: int) -> Ints:
+    """Give equal rows of numbers below `size` the same number."""
+    numbers = rows[:, 0]
+    for column in rows.T[1:]:
+        numbers = ints(group(numbers * size + column).ids)
+    return numbers
+
+
+def _filled_up(rows: Ints, length: int) -> Ints:
+    return np.pad(rows, ((0, 0), (0, length - rows.shape[1])), constant_values=MISSING)

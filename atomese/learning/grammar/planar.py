@@ -26,7 +26,8 @@ def best_edges(scores: Floats, lengths: Ints, above: float = np.inf) -> tuple[In
     """
     starts = offsets_of(lengths * (lengths - 1) // 2)
     assert starts[-1] == len(scores)
-    edges, bounds = np.empty((2 * lengths.sum(), 4), np.int64), np.zeros(len(lengths) + 1, np.int64)
+    edges = np.empty((2 * lengths.sum(), 4), np.int64)  # A planar graph has under 2n edges.
+    bounds = np.zeros(len(lengths) + 1, np.int64)
     _best_edges(scores, lengths, starts, above, edges, bounds)
     return edges[: bounds[-1]], bounds
 
@@ -37,8 +38,11 @@ def _best_edges(
 ) -> None:
     """Fill `edges[bounds[k]:bounds[k + 1]]` with sentence k's edges, in order of their words."""
     for sentence in range(len(lengths)):
-        n, start, count = lengths[sentence], starts[sentence], bounds[sentence]
-        own, linked = scores[start : starts[sentence + 1]], np.zeros((n, n), np.int64)
+        n = lengths[sentence]
+        start = starts[sentence]
+        count = bounds[sentence]
+        own = scores[start : starts[sentence + 1]]
+        linked = np.zeros((n, n), np.int64)
         if n > 1:
             _link_tree(own, linked)
             if above < np.inf:
@@ -46,7 +50,9 @@ def _best_edges(
         for i in range(n):
             for j in range(i + 1, n):
                 if linked[i, j]:
-                    edges[count, LEFT], edges[count, RIGHT], edges[count, KIND] = i, j, linked[i, j]
+                    edges[count, LEFT] = i
+                    edges[count, RIGHT] = j
+                    edges[count, KIND] = linked[i, j]
                     edges[count, SCORE_INDEX] = start + edge_index(i, j, n)
                     count += 1
         bounds[sentence + 1] = count
@@ -62,22 +68,26 @@ def edge_index(i: int, j: int, n: int) -> int:
 def _link_tree(scores: Floats, linked: Ints) -> None:
     """Mark the n - 1 edges of the best tree. Ties go to the short edges."""
     n = len(linked)
-    tree, arched = np.zeros((n, n)), np.zeros((n, n))  # `tree` is mirrored, to be read by rows.
-    reach, gap = np.zeros((n, n), np.int64), np.zeros((n, n), np.int64)
+    tree = np.zeros((n, n))  # The best tree over i..j. It is mirrored, to be read by rows.
+    arched = np.zeros((n, n))  # The best such tree that holds the edge (i, j).
+    reach = np.zeros((n, n), np.int64)  # In `tree`, the far end of i's longest edge.
+    gap = np.zeros((n, n), np.int64)  # In `arched`, the last word on i's side under the edge.
     for i in range(n - 2, -1, -1):
         for j in range(i + 1, n):
             best, at = tree[j, i + 1], i
             for k in range(i + 1, j):
                 if tree[i, k] + tree[j, k + 1] > best:
                     best, at = tree[i, k] + tree[j, k + 1], k
-            arched[i, j], gap[i, j] = best + scores[edge_index(i, j, n)], at
+            arched[i, j] = best + scores[edge_index(i, j, n)]
+            gap[i, j] = at
             best, at = arched[i, i + 1] + tree[j, i + 1], i + 1
             for k in range(i + 2, j + 1):
                 if arched[i, k] + tree[j, k] > best:
                     best, at = arched[i, k] + tree[j, k], k
             tree[i, j] = tree[j, i] = best
             reach[i, j] = at
-    spans, waiting = np.zeros((3 * n, 2), np.int64), 1
+    spans = np.zeros((3 * n, 2), np.int64)  # A stack of the spans whose trees are yet to be read.
+    waiting = 1
     spans[0, RIGHT] = n - 1
     while waiting:
         waiting -= 1
@@ -94,7 +104,8 @@ def _link_tree(scores: Floats, linked: Ints) -> None:
 def _link_more(scores: Floats, linked: Ints, above: float) -> None:
     """Mark the best edge over `above` that crosses none, until there is none."""
     n = len(linked)
-    ends, count = np.empty((len(scores), 2), np.int64), 0
+    ends = np.empty((len(scores), 2), np.int64)  # The first `count` edges could still be added.
+    count = 0
     for i in range(n):
         for j in range(i + 1, n):
             if scores[edge_index(i, j, n)] > above and not linked[i, j]:
@@ -133,7 +144,8 @@ def score_histogram(steps: Ints, n: int) -> Polynomial:
     so the few best trees are counted as precisely as the many middling ones.
     """
     one: Polynomial = 0, np.ones(1)
-    tree, arched = {(i, i): one for i in range(n)}, dict[tuple[int, int], Polynomial]()
+    tree = {(i, i): one for i in range(n)}
+    arched = dict[tuple[int, int], Polynomial]()
     score = dict(zip(combinations(range(n), 2), steps.tolist(), strict=True))
     for i in range(n - 2, -1, -1):
         for j in range(i + 1, n):

@@ -66,8 +66,11 @@ def roles_of(tables: WordTables) -> Roles:
 
 
 def _roles(tables: WordTables) -> Roles:
-    words, _, _, counts = tables.vocabulary
-    pairs, size, spelled = tables.pairs(None), len(words), tables.level.is_a(Word)
+    words = tables.vocabulary.words.names
+    counts = tables.vocabulary.counts.astype(np.float64)
+    pairs = tables.pairs(None)
+    size = len(words)
+    spelled = tables.level.is_a(Word)
     mark = np.array([spelled and is_punctuation(word) for word in words])
     number = np.array([spelled and any(map(str.isdigit, word)) for word in words])
     smoothed = _smoother(words if spelled else [""] * size, counts, mark)
@@ -79,7 +82,8 @@ def _roles(tables: WordTables) -> Roles:
         return np.bincount(pairs.lefts, pairs.counts * trait[pairs.rights], size).astype(float)
 
     starts, ends = tables.line_edges()
-    opens, closes = starts + on_left(mark), ends + on_right(mark)
+    opens = starts + on_left(mark)
+    closes = ends + on_right(mark)
     lean = (opens - closes) / (opens + closes + 4)
     function = (counts - 1) / (counts - 1 + FUNCTION_SHARE * counts.sum()) * ~mark
     weights = function * counts / max(function @ counts, 1)
@@ -87,7 +91,8 @@ def _roles(tables: WordTables) -> Roles:
     behind = np.bincount(pairs.rights if habit > 0 else pairs.lefts, minlength=size)
     freedom = np.log2((behind + 1) / counts**0.8)
 
-    opens, closes = smoothed(opens), smoothed(closes)
+    opens = smoothed(opens)
+    closes = smoothed(closes)
     opening = (opens - closes) / np.maximum(opens + closes, 1e-12) * ~mark
     around = map(smoothed, (on_left(opening), on_right(opening), on_right(function)))
     shares = counts * ~mark / max(counts @ ~mark, 1)
@@ -108,7 +113,8 @@ def _smoother(words: list[str], counts: Floats, mark: Flags) -> Callable[[Floats
     def smoothed(sums: Floats) -> Floats:
         mean = np.full(len(words), sums[~mark].sum() / max(counts[~mark].sum(), 1))
         for ending in endings:
-            alike, sizes = np.bincount(ending, sums / counts)[ending], np.bincount(ending)[ending]
+            alike = np.bincount(ending, sums / counts)[ending]
+            sizes = np.bincount(ending)[ending]
             mean = (alike + _ENDING_PRIOR * mean) / (sizes + _ENDING_PRIOR)
         means: Floats = (sums + _WORD_PRIOR * mean) / (counts + _WORD_PRIOR)
         return means

@@ -1,15 +1,14 @@
 """The built-in scores of an edge between two words, in bits."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from atomese.learning.grammar.batches import Batch
 from atomese.learning.grammar.class_sets import WordClasses
 from atomese.learning.grammar.roles import MARK_COST, roles_of, root_scores
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.support.arrays import Floats, Ints, ints, offsets_of, ranges
+from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.kernels import kernel
+from atomese.support.vocabulary import MISSING
 
 # In bits. These were fitted once, for all languages alike; docs/explanation/grammar.md says how.
 # `Roles` has the traits. "Root" is the square root of the chance that a word is the root.
@@ -36,31 +35,17 @@ _TO_ROOT = 5  # As the left word, if the right one is the root.
 _TO_FUNCTION = 6  # As the left word, if the right one is a function word.
 
 
-class _PairIndex(NamedTuple):
-    """Word `w` is on the left in the rows `bounds[w]:bounds[w + 1]`, sorted by the right word."""
-
-    bounds: Ints
-    rights: Ints
-    counts: Floats
-    left_shares: Floats
-    right_sums: Floats
-
-
 def mi_scores(tables: WordTables, batch: Batch, classes: WordClasses | None) -> Floats:
     """Score by the pair's MI. An unseen pair takes its classes' MI, or else scores below all."""
-    pairs, size = tables.pairs(tables.window), len(tables.vocabulary.words) + 1
-    keys = tables.cached("keys", lambda: np.append(pairs.lefts * size + pairs.rights, size * size))
+    pairs = tables.pairs(tables.window)
+    # The last entry is where `find` points for an unseen pair.
     mi = tables.cached("padded mi", lambda: np.append(pairs.mi, pairs.mi.min(initial=0) - 1))
-    positions = np.arange(len(batch.words))
-    later = np.repeat(batch.lengths.cumsum(), batch.lengths) - positions - 1
-    lefts, rights = np.repeat(batch.words, later), batch.words[ranges(positions + 1, later)]
-    rows = keys.searchsorted(wanted := lefts * size + rights)
+    lefts, rights = (batch.words[side] for side in batch.pairs())
+    rows = pairs.find(lefts, rights)
     if classes is None:
-        return np.where(keys[rows] == wanted, mi[rows], mi[-1])
+        return mi[rows]
     numbers, ratios = _class_ratios(tables, classes)
-    return np.where(
-        keys[rows] == wanted, mi[rows], np.log2(ratios[numbers[lefts], numbers[rights]])
-    )
+    return np.where(rows == MISSING, np.log2(ratios[numbers[lefts], numbers[rights]]), mi[rows])
 
 
 def dependency_scores(
@@ -131,10 +116,10 @@ def _pair_count(bounds: Ints, rights: Ints, counts: Floats, left: int, right: in
     return float(counts[row]) if row < stop and rights[row] == right else 0.0
 
 
-def _pair_index(tables: WordTables) -> _PairIndex:
-    lefts, rights, counts, _, left_sums, right_sums = tables.pairs(tables.window)
-    bounds = offsets_of(np.bincount(lefts, minlength=len(left_sums)))
-    return _PairIndex(bounds, rights, counts, left_sums / max(counts.sum(), 1), right_sums)
+def _pair_index(tables: WordTables) -> tuple[Ints, Ints, Floats, Floats, Floats]:
+    pairs = tables.pairs(tables.window)
+    shares = pairs.left_sums / max(pairs.total, 1)
+    return pairs.bounds, pairs.rights, pairs.counts, shares, pairs.right_sums
 
 
 def _word_terms(tables: WordTables) -> Floats:

@@ -31,7 +31,8 @@ def learn_senses(
     words, senses = start.nonzero()
     members = ClassMembers(ints(words), ints(senses), start[words, senses])
     for _ in range(ROUNDS):
-        choices, transitions = choices_of(members, len(classes)), transitions_of(neighbours)
+        choices = choices_of(members, len(classes))
+        transitions = transitions_of(neighbours)
         expected, neighbours = expected_counts(text, choices, transitions, _BEAM)
         kept = expected > _NEGLIGIBLE * counts[members.words]
         members = ClassMembers(members.words[kept], members.classes[kept], expected[kept])
@@ -43,8 +44,10 @@ def learn_senses(
 
 def likeliest_senses(chain: ClassChain, words: list[str]) -> list[int]:
     """Give each word the sense that is likeliest, given the whole sentence."""
-    choices, text = chain.choices_for(words), Batch(np.arange(len(words)), ints([len(words)]))
-    chances, bounds = expected_counts(text, choices, chain.transitions)[0], choices.bounds.tolist()
+    choices = chain.choices_for(words)
+    text = Batch(np.arange(len(words)), ints([len(words)]))
+    chances = expected_counts(text, choices, chain.transitions)[0]
+    bounds = choices.bounds.tolist()
     best = [bounds[i] + chances[bounds[i] : bounds[i + 1]].argmax() for i in range(len(words))]
     senses: list[int] = choices.classes[best].tolist()
     return senses
@@ -54,7 +57,8 @@ def expected_counts(
     text: Batch, choices: Choices, transitions: Floats, beam: float = 0.0
 ) -> tuple[Floats, Floats]:
     """Return how often each choice is expected in the text, and each pair of states."""
-    expected, pairs = np.zeros(len(choices.classes)), np.zeros_like(transitions)
+    expected = np.zeros(len(choices.classes))
+    pairs = np.zeros_like(transitions)
     transposed = np.ascontiguousarray(transitions.T)
     bounds, states, chances = choices
     tables = transitions, transposed, expected, pairs
@@ -64,20 +68,33 @@ def expected_counts(
 
 @kernel
 def _forward_backward(
-    words: Ints, lengths: Ints, bounds: Ints, states: Ints, chances: Floats, transitions: Floats,
-    transposed: Floats, expected: Floats, pairs: Floats, beam: float,
-) -> None:  # fmt: skip
+    words: Ints,
+    lengths: Ints,
+    bounds: Ints,
+    states: Ints,
+    chances: Floats,
+    transitions: Floats,
+    transposed: Floats,
+    expected: Floats,
+    pairs: Floats,
+    beam: float,
+) -> None:
     """Add to the expected counts. `pairs` has yet to be multiplied by the transitions.
 
     Row i of `ahead` is P(state at i | the words before i), and row i of `seen` is that given word i
     too. Only a word's own states are visited, and of those only the ones with a chance of
     `beam` or more. That must be under one over the number of states, so that one is left.
     """
-    size, wall, end = len(transitions), len(transitions) - 1, 0
-    ahead, seen = np.zeros((lengths.max() + 1, size)), np.zeros((lengths.max() + 1, size))
-    gain, behind = np.zeros(size), np.zeros(size)
+    size = len(transitions)
+    wall = size - 1
+    ahead = np.zeros((lengths.max() + 1, size))
+    seen = np.zeros((lengths.max() + 1, size))
+    gain = np.zeros(size)
+    behind = np.zeros(size)
+    end = 0
     for n in lengths:
-        own, end = words[end : end + n], end + n
+        own = words[end : end + n]
+        end += n
         ahead[0] = transitions[wall]
         for i in range(n):
             total = 0.0

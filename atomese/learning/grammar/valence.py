@@ -77,7 +77,8 @@ def valence_of(
 
 
 def _bits(counts: Ints | Floats, prior: Floats | float, least_share: float) -> Floats:
-    smoothed, rare = counts + prior, counts <= least_share * counts.sum(-1, keepdims=True)
+    smoothed = counts + prior
+    rare = counts <= least_share * counts.sum(-1, keepdims=True)
     bits: Floats = np.log2(smoothed.sum(-1, keepdims=True) / smoothed) + UNSEEN * rare
     return bits
 
@@ -95,7 +96,8 @@ def connectors_of(heads: Ints) -> tuple[Ints, Ints, Ints]:
     """Return each connector's own position, its partner's or ROOT, and its index in DIRECTIONS."""
     # The wall comes before everything, so every position moves up by one.
     owners, partners = half_edges(np.arange(len(heads)) + 1, heads + 1)
-    owners, partners = owners[owners > 0] - 1, partners[owners > 0] - 1
+    partners = partners[owners > 0] - 1
+    owners = owners[owners > 0] - 1
     return owners, partners, 2 * (heads[owners] == partners) + (partners > owners)
 
 
@@ -109,12 +111,14 @@ def write_sections(store: Store, nodes: Ints, classes: Ints, heads: Ints) -> Non
 
 def stored_valence(store: Store, chain: ClassChain) -> Valence:
     """Pool the sections of the grammar's classes. An uncounted section counts once."""
-    table, size = stored_sections(store, WordClass, min_count=0), chain.size
+    table = stored_sections(store, WordClass, min_count=0)
+    size = chain.size
     classes = chain.number_nodes(table.words)
     ours = (classes >= 0) & (classes < size)
     connectors, bounds = store.members(table.disjuncts[ours])
     sections = np.repeat(np.arange(ours.sum()), np.diff(bounds))
-    partners, sides = chain.number_nodes(store.member(connectors, 0)), store.member(connectors, 1)
+    partners = chain.number_nodes(store.member(connectors, 0))
+    sides = store.member(connectors, 1)
     left, right = (sides == store.find_node(ConnectorDir._code, name) for name in DIRECTIONS[:2])
     heading = (left | right) & (partners >= 0) & (partners < size)
     taken = Dependents(sections[heading], ints(right[heading]), partners[heading])

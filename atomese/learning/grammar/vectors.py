@@ -14,14 +14,15 @@ from atomese.atoms.types import AtomType
 from atomese.display.printing import clip
 from atomese.display.tables import Table
 from atomese.errors import AtomeseKeyError, AtomeseValueError
-from atomese.learning.grammar.disjuncts import section_table
+from atomese.learning.grammar.disjuncts import word_sections
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.phrase_contexts import phrase_contexts
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.statistics.readers.sources import CountSource, reading_counts
+from atomese.statistics.readers.sources import CountSource, is_streams, reading_counts
 from atomese.support.arrays import Floats, Ints, group, ints
 from atomese.support.checks import integer, one_of
-from atomese.support.pair_table import pointwise_mi
+from atomese.support.pair_table import PairTable, pointwise_mi
+from atomese.support.vocabulary import MISSING
 from atomese.text.sequence_names import as_given, sequence_symbols
 
 Phrase: TypeAlias = str | Term | Sequence[str]
@@ -42,7 +43,10 @@ class Vectors:
         from scipy.sparse import csr_array
 
         if cosine:
-            words, contexts, values = words[values > 0], contexts[values > 0], values[values > 0]
+            positive = values > 0
+            words = words[positive]
+            contexts = contexts[positive]
+            values = values[positive]
             values = values / np.sqrt(np.bincount(words, values**2))[words]
         self.cosine = cosine
         shape = size + phrases, contexts.max(initial=0) + 1
@@ -56,7 +60,8 @@ class Vectors:
         return self.rows.indices[own], self.rows.data[own]
 
     def between(self, word: int, other: int) -> float:
-        (ours, values), (theirs, other_values) = self.row(word), self.row(other)
+        ours, values = self.row(word)
+        theirs, other_values = self.row(other)
         _, here, there = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
         return float(self._scaled(values[here] @ other_values[there], word, other))
 
@@ -74,7 +79,8 @@ class Vectors:
 
 
 def _vectors(tables: WordTables, measure: str, by: str, length: int) -> Vectors:
-    cosine, size = one_of("measure", measure, MEASURES) == "cosine", len(tables.vocabulary.words)
+    cosine = one_of("measure", measure, MEASURES) == "cosine"
+    size = tables.size
     if one_of("by", by, CONTEXTS) == "window" and tables.window is None:
         raise AtomeseValueError(
             f"{tables.level}s were observed without a window; observe a new space with window=6"
@@ -88,24 +94,26 @@ def _vectors(tables: WordTables, measure: str, by: str, length: int) -> Vectors:
         contexts = np.concatenate([pairs.rights, pairs.lefts + size])
         values = np.tile(pairs.mi if cosine else pairs.counts, 2)
         outer = phrase_contexts(tables, length)
-        words, contexts = np.append(words, outer.rows), np.append(contexts, outer.contexts)
+        words = np.append(words, outer.rows)
+        contexts = np.append(contexts, outer.contexts)
         values = np.append(values, outer.mi if cosine else outer.counts)
-        return Vectors(words, contexts, values, size, cosine, len(outer.nodes) - size)
+        return Vectors(words, contexts, values, size, cosine, len(outer.uses) - size)
 
     if by != "sections":
         return tables.cached(("vectors", measure, by, length), of_pairs)
-    table = section_table(tables)
+    table = word_sections(tables)
 
     def of_sections() -> Vectors:
-        seen = (words := tables.numbers_of_nodes(table.words)) < size
-        words, contexts = words[seen], ints(group(table.disjuncts[seen]).ids)
-        values = table.counts[seen].astype(np.float64)
-        if cosine:
-            sums = (np.bincount(side, values)[side] for side in (words, contexts))
-            values = pointwise_mi(values, next(sums), next(sums), values.sum())
-        return Vectors(words, contexts, values, size, cosine)
+        words = tables.vocabulary.numbers_of_nodes(table.words)
+        contexts = group(table.disjuncts).ids
+        pairs = PairTable.counted(words, contexts, max(size, len(contexts)), table.counts)
+        values = pairs.mi if cosine else pairs.counts.astype(np.float64)
+        return Vectors(pairs.lefts, pairs.rights, values, size, cosine)
 
-    return tables.store.cached(("section vectors", tables.level, measure), of_sections)
+    key = "section vectors", tables.level, measure
+    # A space's sections can change while the counts of its words stay as they are.
+    cached = tables.cached if is_streams(tables.source) else tables.store.cached
+    return cached(key, of_sections)
 
 
 def _words_of(tables: WordTables, phrase: Phrase) -> tuple[str, ...]:
@@ -115,7 +123,9 @@ def _words_of(tables: WordTables, phrase: Phrase) -> tuple[str, ...]:
         names = sequence_symbols(phrase.name, level)
     elif isinstance(phrase, Term) or is_one_symbol(phrase, level):
         name = tables.name(phrase)
-        names = (name,) if name in tables.vocabulary.numbers else tuple(name.split()) or (name,)
+        names = (name,)
+        if name not in tables.vocabulary.words and name.split():
+            names = tuple(name.split())
     else:
         names = tuple(symbols_of(phrase, level))
     return tuple(map(tables.name, names)) or ("",)
@@ -123,11 +133,11 @@ def _words_of(tables: WordTables, phrase: Phrase) -> tuple[str, ...]:
 
 def _row(tables: WordTables, words: tuple[str, ...], length: int) -> int:
     """Find the vector of a word or a phrase."""
-    row = tables.vocabulary.numbers.get(words[0])
     if len(words) > 1:
-        found = (phrase_contexts(tables, length).nodes == tables.observed.find(words)).nonzero()[0]
-        row = found.item() if len(found) else None
-    if row is None:
+        row = phrase_contexts(tables, length).find(tables.numbers(words))
+    else:
+        row = tables.vocabulary.words.number(words[0])
+    if row == MISSING:
         what = f"{tables.level} {clip(repr(words[0]), 60)} was never observed"
         if len(words) > 1:
             what = f"phrase {clip(repr(words), 60)} was never observed beside a word"
@@ -143,9 +153,14 @@ def _reaching(tables: WordTables, length: int) -> WordTables:
 @with_grammar_docs
 @reading_counts
 def similarity(
-    space: CountSource, word: Phrase, other: Phrase, *, measure: str = "cosine",
-    by: str = "neighbours", level: AtomType | None = None,
-) -> float:  # fmt: skip
+    space: CountSource,
+    word: Phrase,
+    other: Phrase,
+    *,
+    measure: str = "cosine",
+    by: str = "neighbours",
+    level: AtomType | None = None,
+) -> float:
     """Tell how alike the contexts of two words or phrases are.
 
     Parameters
@@ -176,7 +191,8 @@ def similarity(
     """
     tables = WordTables(space, level)
     both = _words_of(tables, word), _words_of(tables, other)
-    tables = _reaching(tables, length := max(map(len, both)))
+    length = max(map(len, both))
+    tables = _reaching(tables, length)
     vectors = _vectors(tables, measure, by, length)
     return vectors.between(*(_row(tables, each, length) for each in both))
 
@@ -184,10 +200,16 @@ def similarity(
 @with_grammar_docs
 @reading_counts
 def nearest(
-    space: CountSource, word: Phrase, n: int = 10, *, measure: str = "cosine",
-    by: str = "neighbours", min_count: int = 1, max_length: int | None = None,
+    space: CountSource,
+    word: Phrase,
+    n: int = 10,
+    *,
+    measure: str = "cosine",
+    by: str = "neighbours",
+    min_count: int = 1,
+    max_length: int | None = None,
     level: AtomType | None = None,
-) -> Table:  # fmt: skip
+) -> Table:
     """Find the words, or the phrases too, of highest `similarity` to a word or a phrase.
 
     The search is exact. The word itself is left out, and so is any that shares no context with it.
@@ -226,16 +248,22 @@ def nearest(
     >>> list(nearest(space, "cat"))
     [('dog', 1.0, 1)]
     """
-    tables, n = WordTables(space, level), integer("n", n, 0)
-    words, min_count = _words_of(tables, word), integer("min_count", min_count, 0)
+    tables = WordTables(space, level)
+    n = integer("n", n, 0)
+    words = _words_of(tables, word)
+    min_count = integer("min_count", min_count, 0)
     most = len(words) if max_length is None else integer("max_length", max_length, 1, MAX_ORDER)
-    tables = _reaching(tables, length := max(most, len(words)))
-    vectors, phrases = _vectors(tables, measure, by, length), phrase_contexts(tables, length)
+    length = max(most, len(words))
+    tables = _reaching(tables, length)
+    vectors = _vectors(tables, measure, by, length)
+    phrases = phrase_contexts(tables, length)
     rows, scores = vectors.around(_row(tables, words, length))
     kept = (phrases.uses[rows] >= min_count) & (phrases.lengths[rows] <= most)
     if most > 1:
         kept &= ~phrases.bound[rows]
-    rows, scores, found = rows[kept], scores[kept], dict[int, Any]()
+    rows = rows[kept]
+    scores = scores[kept]
+    found = dict[int, Any]()
     for at in _best_first(scores, n + 1):
         if len(found) == n:
             break
@@ -244,7 +272,7 @@ def nearest(
         if short not in (long[: len(short)], long[-len(short) :]):
             found[at] = as_given(names, tables.level)
     best = ints(list(found))
-    counts = tables.store.counts(phrases.nodes[rows[best]])
+    counts = phrases.uses[rows[best]]
     return Table({"word": list(found.values()), "similarity": scores[best], "count": counts})
 
 

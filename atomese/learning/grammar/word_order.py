@@ -104,7 +104,9 @@ def _search(
                 after = credits[last, classes[pick], credit[row]]
                 if after != SPENT and lasting[pick, after]:
                     new_credit[new] = after
-        best = np.argsort(new_bits + _OUT_OF_ORDER * (new_credit == SPENT))[:MAX_READINGS]
+        best = np.argsort(new_bits + _OUT_OF_ORDER * (new_credit == SPENT), kind="mergesort")[
+            :MAX_READINGS
+        ]
         bits = new_bits[best]
         credit = new_credit[best]
         for row, new in enumerate(best):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,12 +12,12 @@ from atomese.atoms.settings import MAX_WINDOW, settings_of
 from atomese.atoms.types import AtomType, MemberLink, Token, Word
 from atomese.learning.grammar.atom_types import Connector, ConnectorSeq, NeighbourLink, Section
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.pairs import pair_counts
-from atomese.statistics.readers.links import pair_links
-from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.readers import counts_of
+from atomese.statistics.readers.protocol import CountedTokens
 from atomese.statistics.readers.sources import CountSource, counts_in, default_level, is_streams
-from atomese.support.arrays import Floats, Ints, ints
+from atomese.support.arrays import Floats, Ints
 from atomese.support.checks import integer
+from atomese.support.pair_table import PairTable
 from atomese.text.encoded import lower
 
 T = TypeVar("T")
@@ -25,26 +25,6 @@ T = TypeVar("T")
 STREAM_WINDOW = 6
 _TABLES = "grammar tables"
 _UNOBSERVED = [kind._code for kind in (MemberLink, NeighbourLink, Section, ConnectorSeq, Connector)]
-
-
-class Vocabulary(NamedTuple):
-    """The observed words, commonest first. `len(words)` numbers any other word."""
-
-    words: list[str]
-    numbers: dict[str, int]
-    nodes: Ints
-    counts: Floats
-
-
-class Pairs(NamedTuple):
-    """The counted pairs in order of left and right word. The sums end with a 0 for unseen words."""
-
-    lefts: Ints
-    rights: Ints
-    counts: Floats
-    mi: Floats
-    left_sums: Floats
-    right_sums: Floats
 
 
 def word_level(space: CountSource, level: AtomType | None) -> AtomType:
@@ -56,93 +36,83 @@ def word_level(space: CountSource, level: AtomType | None) -> AtomType:
 
 
 class WordTables:
-    """One level's words and pairs, kept until their counts change. Use it under `reading`."""
+    """One level's words and pairs, and what is derived from them. Use it under `reading`.
+
+    Words are numbered commonest first. The next number, `size`, stands for any unseen word.
+    """
 
     def __init__(
         self, space: CountSource, level: AtomType | None, window: int | None = None, order: int = 1
     ) -> None:
-        self.source, self.level = counts_in(space), word_level(space, level)
-        window = None if window is None else integer("window", window, 1, MAX_WINDOW)
+        self.source = counts_in(space)
+        self.store = self.source._store
+        self.level = word_level(space, level)
+        self.window = None if window is None else integer("window", window, 1, MAX_WINDOW)
+        self._built: dict[Hashable, Any]
         if is_streams(self.source):
-            self.observed = LevelCounts(space, self.level, max(order, 2), window or STREAM_WINDOW)
+            self.window = self.window or STREAM_WINDOW
+            self.reader = counts_of(self.source, self.level, max(order, self.window + 1))
+            self._built = self.reader.cached(_TABLES, dict)
         else:
-            self.observed = LevelCounts(space, self.level, order)
-        self.store, settings = self.observed.store, self.observed.settings
-        self.window = window or (settings.window if settings else None)
-        self.pruned = self.observed.pruned
-        self._built: dict[Hashable, Any] = _tables_of(self.store)
+            self.reader = counts_of(self.source, self.level, order)
+            settings = self.reader.settings
+            self.window = self.window or (settings.window if settings else None)
+            self._built = _tables_of(self.store)
+        self._key = self.level, self.window, self.reader.pruned
 
     @property
     def has_neighbours(self) -> bool:
         """Whether pairs of neighbours were counted, and not only those within a window."""
-        settings = self.observed.settings
+        settings = self.reader.settings
         return settings is None or settings.order > 1
 
     def cached(self, key: Hashable, build: Callable[[], T]) -> T:
-        """Return `build()`, which depends on nothing but observed counts."""
-        key = self.level, self.window, self.pruned, key
+        """Return `build()`, which depends on nothing but the counts of words and their pairs."""
+        key = self._key, key
         if key not in self._built:
             self._built[key] = build()
         table: T = self._built[key]
         return table
 
     @property
-    def vocabulary(self) -> Vocabulary:
-        return self.cached("vocabulary", self._vocabulary)
+    def vocabulary(self) -> CountedTokens:
+        tokens = self.cached("vocabulary", self.reader.vocabulary)
+        if not len(tokens.nodes):
+            raise self.reader.lacks("counts")
+        return tokens
 
-    def _vocabulary(self) -> Vocabulary:
-        store = self.store
-        nodes = store.ids([self.level._code])
-        counts = store.counts(nodes).astype(np.float64)
-        if self.observed.settings is None:  # Pairs counted by hand may have uncounted words.
-            for window in {None, self.window}:
-                links, *sides = pair_links(store, self.level, window)
-                for side in sides:
-                    sums = np.bincount(nodes.searchsorted(side), store.counts(links), len(nodes))
-                    counts = np.maximum(counts, sums / (window or 1))
-        nodes, counts = nodes[counts > 0], np.ceil(counts[counts > 0])
-        if not len(nodes):
-            raise self.observed.lacks("counts")
-        names = store.names(nodes)
-        order = ints(sorted(range(len(names)), key=names.__getitem__))
-        order = order[np.argsort(-counts[order], kind="stable")]
-        words = [names[i] for i in order.tolist()]
-        numbers = {word: number for number, word in enumerate(words)}
-        return Vocabulary(words, numbers, nodes[order], counts[order])
+    @property
+    def size(self) -> int:
+        return len(self.vocabulary.nodes)
 
     def numbers(self, words: Iterable[str]) -> Ints:
-        numbers = self.vocabulary.numbers
-        unseen = len(numbers)
-        return ints([numbers.get(word, unseen) for word in self.observed.cased(list(words))])
-
-    def numbers_of_nodes(self, nodes: Ints) -> Ints:
-        own = self.vocabulary.nodes
-        numbers = np.full(max(own.max(), nodes.max(initial=0)) + 1, len(own))
-        numbers[own] = np.arange(len(own))
-        return numbers[nodes]
+        known = self.vocabulary.words
+        return known.numbers(self.reader.cased(list(words)), len(known))
 
     def name(self, word: object) -> str:
-        return counted_name(word, self.level, self.observed.lowercase)
+        return counted_name(word, self.level, self.reader.lowercase)
 
-    def pairs(self, window: int | None) -> Pairs:
-        """Return the pairs within a window, or with None the nearest neighbours."""
+    def pairs(self, window: int | None) -> PairTable:
+        """Return the pairs within a window, or with None the neighbours, in order.
 
-        def build() -> Pairs:
-            table = pair_counts(self.observed.space, level=self.level, window=window).arrays()
-            numbers, size = self.numbers_of_nodes(table.tokens), len(self.vocabulary.words)
-            lefts, rights = numbers[table.lefts], numbers[table.rights]
-            kept = ((table.counts > 0) & (lefts < size) & (rights < size)).nonzero()[0]
-            kept = kept[np.argsort(lefts[kept] * size + rights[kept])]
-            lefts, rights, counts = lefts[kept], rights[kept], table.counts[kept].astype(np.float64)
-            sums = (np.bincount(side, counts, size + 1).astype(float) for side in (lefts, rights))
-            return Pairs(lefts, rights, counts, table.mi[kept], *sums)
+        The table has room for the number of unseen words, whose sums are 0.
+        """
+
+        def build() -> PairTable:
+            size = self.size + 1
+            self.reader.require_pairs(window)
+            table = self.reader.pairs(window)
+            return PairTable(table.lefts, table.rights, table.counts.astype(np.float64), size)
 
         return self.cached(("pairs", window), build)
 
     def line_edges(self) -> tuple[Floats, Floats]:
         """Count how often each word starts a line, and ends one. Pruning leaves that unknown."""
-        pairs, counts = self.pairs(None), self.vocabulary.counts * (not self.pruned)
-        starts, ends = counts - pairs.right_sums[:-1], counts - pairs.left_sums[:-1]
+        pairs = self.pairs(None)
+        if self.reader.pruned:
+            return np.zeros(self.size), np.zeros(self.size)
+        starts = self.vocabulary.counts - pairs.right_sums[:-1]
+        ends = self.vocabulary.counts - pairs.left_sums[:-1]
         return np.maximum(starts, 0), np.maximum(ends, 0)
 
 
