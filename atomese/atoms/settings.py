@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from atomese.atoms.types import LEVEL_OF_KEY, AtomType
@@ -72,7 +73,9 @@ def settings_of(store: Store, level: AtomType) -> Settings | None:
 
 def record(store: Store, level: AtomType, settings: Settings) -> None:
     recorded = store.metadata.get(METADATA_KEY, {})
-    store.set_metadata(METADATA_KEY, {**recorded, level._key: dict(vars(settings))})
+    entry = dict(vars(settings))
+    if recorded.get(level._key) != entry:
+        store.set_metadata(METADATA_KEY, {**recorded, level._key: entry})
 
 
 def refuse_pruned(level: AtomType, settings: Settings | None) -> None:
@@ -83,14 +86,21 @@ def refuse_pruned(level: AtomType, settings: Settings | None) -> None:
         )
 
 
-def combined(store: Store, level: AtomType, new: Settings) -> Settings:
-    """Return the record for a level once counts made under `new` are added, or refuse them."""
-    if (old := settings_of(store, level)) is None:
-        return replace(new, sources=tuple(dict.fromkeys(new.sources)))
+def combined(store: Store, level: AtomType, new: Settings, sources: Sequence[str] = ()) -> Settings:
+    """Return the record for a level once counts made under `new` are added, or refuse them.
+
+    `sources` names more files than those of `new`.
+    """
+    old = settings_of(store, level)
     refuse_pruned(level, old)
-    if replace(old, sources=()) != replace(new, sources=()):
+    old = old or new
+    if _method(old) != _method(new):
         raise AtomeseValueError(
             f"the {level} counts were made with {old}, and cannot take counts made with {new}; "
             "use the same settings, or a new space"
         )
-    return replace(old, sources=tuple(dict.fromkeys(old.sources + new.sources)))
+    return Settings(*_method(new), tuple(dict.fromkeys([*old.sources, *new.sources, *sources])))
+
+
+def _method(settings: Settings) -> tuple[int, int | None, bool, int]:
+    return settings.order, settings.window, settings.lowercase, settings.min_count

@@ -25,9 +25,12 @@ _CONNECT_SECONDS = 10
 @click.option("--window", type=int, metavar="N", help="Also count the pairs 1 to N apart.")
 @click.option("--lowercase", is_flag=True, help="Count without regard to case.")
 @click.option(
-    "--min-count", type=int, default=1, show_default=True,
+    "--min-count",
+    type=int,
+    default=1,
+    show_default=True,
     help="Leave out rarer n-grams and pairs. Above 1, the snapshot cannot be merged.",
-)  # fmt: skip
+)
 @corpus_options
 @click.option("--workers", type=int, help="How many threads count.  [default: one for each core]")
 @click.option("--chunk-size", type=int, help="About how many symbols one task counts.")
@@ -35,9 +38,15 @@ _CONNECT_SECONDS = 10
 @click.option("--scheduler", metavar="ADDRESS", help="Count on the dask cluster at this address.")
 @click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
 def command(
-    corpus: tuple[Path, ...], output: Path, words: bool, order: int | None, scheduler: str | None,
-    overwrite: bool, reading: Reading, **options: Any,
-) -> None:  # fmt: skip
+    corpus: tuple[Path, ...],
+    output: Path,
+    words: bool,
+    order: int | None,
+    scheduler: str | None,
+    overwrite: bool,
+    reading: Reading,
+    **options: Any,
+) -> None:
     """Count the n-grams and pairs of a corpus of any size.
 
     CORPUS is files, folders, .gz, .bz2 or .xz files, or - for standard input.

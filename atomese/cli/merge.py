@@ -18,9 +18,12 @@ from atomese.statistics.counting.observing import prune
 @click.argument("snapshots", type=PATH, nargs=-1, required=True)
 @output_option("The snapshot to write.", "SNAPSHOT")
 @click.option(
-    "--min-count", type=click.IntRange(1, 2**63 - 1), default=1, metavar="N",
+    "--min-count",
+    type=click.IntRange(1, 2**63 - 1),
+    default=1,
+    metavar="N",
     help="Then delete the n-grams and pairs seen under N times. The result takes no more counts.",
-)  # fmt: skip
+)
 def command(snapshots: tuple[Path, ...], output: Path, overwrite: bool, min_count: int) -> None:
     """Add up unpruned snapshots that were counted with the same settings."""
     check_output(output, snapshots, overwrite)

@@ -10,7 +10,11 @@ else:
     Axes = Any  # Annotations name it, and matplotlib is optional and slow to import.
 
 # These stay apart for colour-blind readers.
-BLUE, ORANGE, GREEN, PURPLE, GREY = "#2a6fb0", "#d9772b", "#2f9678", "#9467bd", "#8a919c"
+BLUE = "#2a6fb0"
+ORANGE = "#d9772b"
+GREEN = "#2f9678"
+PURPLE = "#9467bd"
+GREY = "#8a919c"
 COLOURS = (BLUE, ORANGE, GREEN, PURPLE, "#c9a227", "#c8527a")
 
 PLOT_DOCS = {

@@ -85,11 +85,13 @@ def _axis_tokens(pairs: PairTable, tokens: int | Iterable[str]) -> tuple[list[st
     elif not len(pairs):
         raise AtomeseValueError(f"there is nothing to plot in {pairs.summary()}")
     else:
-        arrays, most = pairs.arrays(), integer("tokens", tokens, 1)
+        arrays = pairs.arrays()
+        most = integer("tokens", tokens, 1)
         sums = [arrays.left_sums, arrays.right_sums]
         sums = sums if isinstance(pairs, CrossPairs) else [sums[0] + sums[1]] * 2
         lefts, rights = (arrays.names(_ranked(each)[:most]) for each in sums)
-    if not 1 <= (size := max(len(lefts), len(rights))) <= MAX_HEATMAP_TOKENS:
+    size = max(len(lefts), len(rights))
+    if not 1 <= size <= MAX_HEATMAP_TOKENS:
         raise AtomeseValueError(
             f"a heat map shows 1 to {MAX_HEATMAP_TOKENS} tokens, and got {size:,}"
         )
@@ -135,11 +137,13 @@ def rank_frequency(
         counts = np.array([number("a count", count, 0) for count in space.values()])
     else:
         names, counts = _ngram_counts(space, integer("n", n, 1), level)
-    if not len(order := _ranked(counts)):
+    order = _ranked(counts)
+    if not len(order):
         raise AtomeseValueError("nothing has a count, so there is nothing to rank")
     label = None if label is None else instance("label", label, str)
 
-    ax, counts = axes_for(ax), counts[order]
+    ax = axes_for(ax)
+    counts = counts[order]
     # The ends of each run of equal counts draw the same line as millions of points would.
     starts = run_starts(counts)
     corners = np.union1d(starts, np.append(starts[1:], len(counts)) - 1)

@@ -65,7 +65,8 @@ def neighbourhood(
         raise wrong_type("atom", "an atom of a space, such as space[Token('a')]", atom)
     drawing = _gather(atom, integer("links", links, 0, MAX_LINKS), type)
     side = float(np.clip(1.2 * len(drawing.atoms) ** 0.5, 4, 16))
-    ax, places = axes_for(ax, (1.1 * side, side + 0.5)), _layout(drawing)
+    ax = axes_for(ax, (1.1 * side, side + 0.5))
+    places = _layout(drawing)
     boxes = {
         node: _draw_node(ax, node, places[node], node == atom)
         for node in drawing.atoms
@@ -78,8 +79,17 @@ def neighbourhood(
         ax.annotate("", places[member], places[link], arrowprops=_ARROW | end, zorder=3.5)
         if not link.type.is_unordered:
             x, y = 0.65 * places[link] + 0.35 * places[member]
-            ax.text(x, y, str(position), size=7, color=GREY, ha="center", va="center", zorder=4,
-                    bbox=backing)  # fmt: skip
+            ax.text(
+                x,
+                y,
+                str(position),
+                size=7,
+                color=GREY,
+                ha="center",
+                va="center",
+                zorder=4,
+                bbox=backing,
+            )
     ax.update_datalim(list(places.values()))
     ax.margins(0.08)
     ax.set_axis_off()
@@ -93,9 +103,17 @@ def _draw_node(ax: Axes, node: Atom, place: Any, central: bool) -> Any:
     text = f"{token_label(parts[0], 8)}@…:{parts[2]}" if parts else token_label(node.name, 16)
     box = {"boxstyle": "round,pad=0.3", "fc": _CREAM if central else "white", "ec": GREY}
     return ax.text(
-        place[0], place[1], text or '""', ha="center", va="center", color="black", bbox=box,
-        zorder=3, size=15 if central else 10, **literal([text]),
-    ).get_bbox_patch()  # fmt: skip
+        place[0],
+        place[1],
+        text or '""',
+        ha="center",
+        va="center",
+        color="black",
+        bbox=box,
+        zorder=3,
+        size=15 if central else 10,
+        **literal([text]),
+    ).get_bbox_patch()
 
 
 def _draw_links(ax: Axes, places: dict[Atom, Any], central: Atom) -> None:
@@ -106,16 +124,25 @@ def _draw_links(ax: Axes, places: dict[Atom, Any], central: Atom) -> None:
         kinds.setdefault(link.type.name + suffix, []).append(link)
     backing = {"fc": ax.get_facecolor(), "ec": "none", "pad": 0.5, "alpha": 0.8}
     for i, (kind, links) in enumerate(kinds.items()):
-        colour, (x, y) = COLOURS[i % len(COLOURS)], np.transpose([places[k] for k in links])
+        colour = COLOURS[i % len(COLOURS)]
+        (x, y) = np.transpose([places[k] for k in links])
         ax.scatter(x, y, 55, colour, marker=_MARKERS[i % len(_MARKERS)], label=kind, zorder=3)
         for link in links:
             if link == central:
                 ax.scatter(places[link][0], places[link][1], 400, _CREAM, edgecolors=GREY, zorder=2)
             if link.count:
                 ax.annotate(
-                    f"{link.count:,}", places[link], (0, 7), textcoords="offset points", zorder=4,
-                    ha="center", size=8, color=colour, weight="bold", bbox=backing,
-                )  # fmt: skip
+                    f"{link.count:,}",
+                    places[link],
+                    (0, 7),
+                    textcoords="offset points",
+                    zorder=4,
+                    ha="center",
+                    size=8,
+                    color=colour,
+                    weight="bold",
+                    bbox=backing,
+                )
     if kinds:
         legend(ax, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, fontsize=9)
 
@@ -128,14 +155,17 @@ def _predicate(link: Atom) -> Atom | None:
 
 @reading
 def _gather(atom: Atom, limit: int, type: AtomType | None) -> _Drawing:
-    store, incoming = atom._store, atom.incoming(type)
+    store = atom._store
+    incoming = atom.incoming(type)
     ids = incoming._ids
     shown = incoming[in_turns(ints(store.types(ids)), prominence(store, ids), limit)]
     atoms = dict.fromkeys([atom, *shown])
     for holders in (link.incoming() for link in shown if not link.count):
         if holders.counts.any():
             atoms[holders[holders.counts.argmax()]] = None
-    edges, pending, whole = [], deque((each, 0) for each in atoms), True
+    edges = []
+    pending = deque((each, 0) for each in atoms)
+    whole = True
     while pending:
         link, depth = pending.popleft()
         for position, member in enumerate(link.out):

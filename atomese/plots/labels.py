@@ -38,7 +38,8 @@ def _families_with(characters: frozenset[str]) -> list[str]:
         # Last Resort claims every character, and draws each as a box.
         if font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name
     }
-    families, missing = [], set(characters)
+    families = []
+    missing = set(characters)
     for name in sorted(files, key=lambda n: ("Sans" not in n, "Mono" in n, "SC" not in n, n)):
         if not missing:
             break
@@ -46,7 +47,8 @@ def _families_with(characters: frozenset[str]) -> list[str]:
             font = font_manager.get_font(files[name])
         except (OSError, RuntimeError):  # matplotlib's list outlives fonts that were uninstalled.
             continue
-        if found := {c for c in missing if font.get_char_index(ord(c))}:
+        found = {c for c in missing if font.get_char_index(ord(c))}
+        if found:
             families.append(name)
             missing -= found
     return families

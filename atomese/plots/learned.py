@@ -21,7 +21,8 @@ def spelled_out(tokenizer: LearnedTokenizer, n: int) -> AtomSpace:
     """
 
     def count() -> AtomSpace:
-        counts, joint = read_counts(tokenizer.space, tokenizer.level), tokenizer.separator or ""
+        counts = read_counts(tokenizer.space, tokenizer.level)
+        joint = tokenizer.separator or ""
         words = words_of(counts.words)
         spaced = [joint * word[0].isalnum() + word for word in words]
         # With only n characters before its word, a line holds just the transitions that end there.
@@ -33,10 +34,12 @@ def spelled_out(tokenizer: LearnedTokenizer, n: int) -> AtomSpace:
         )
         for left, right, times in zip(*columns, strict=True):
             lines[spaced[left][-n:] + spaced[right]] += times
-        space, weights = AtomSpace(), {line: int(times) for line, times in lines.items()}
+        space = AtomSpace()
+        weights = {line: int(times) for line, times in lines.items()}
         # `observe` takes no weights, so they go in one binary digit at a time.
         for digit in reversed(range(max(weights.values(), default=0).bit_length())):
-            (atoms := space.atoms()).increment(atoms.counts)
+            atoms = space.atoms()
+            atoms.increment(atoms.counts)
             some = [line for line, times in weights.items() if times >> digit & 1]
             observe(space, some, n + 1, lowercase=tokenizer.lowercase)
         return space
@@ -53,5 +56,6 @@ def beyond_pairs(tokens: list[str], n: int) -> tuple[Flags, Flags]:
     is_word = np.array([not token.isspace() for token in tokens])
     owners = np.repeat(is_word.cumsum() - is_word, list(map(len, tokens)))
     gaps = np.arange(len(owners) - 1)
-    first, last = owners.take(gaps + 1 - n, mode="clip"), owners.take(gaps + n, mode="clip")
+    first = owners.take(gaps + 1 - n, mode="clip")
+    last = owners.take(gaps + n, mode="clip")
     return owners[1:] - first > 1, last - owners[:-1] > 1

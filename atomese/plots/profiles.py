@@ -66,15 +66,19 @@ def profile(
     >>> plots.profile(stream, "themat").get_ylabel()
     'freedom, n = 1'
     """
-    spans, estimator = None, None
+    spans = None
+    estimator = None
     if isinstance(space, Tokenizer):
-        own, level = space, level or space.level
-        tokenizer, observed = tokenizer or own, own.space.settings
+        own = space
+        level = level or space.level
+        tokenizer = tokenizer or own
+        observed = own.space.settings
         if level is Word and own.level is Token and isinstance(text, str):
             text = [word for word in own.tokenize(text) if not word.isspace()]
             spans = list(pairwise(range(len(text) + 1)))
         elif isinstance(own, LearnedTokenizer) and level is Token and level not in observed:
-            space, estimator = spelled_out(own, integer("n", n, 1, MAX_ORDER - 1)), own
+            space = spelled_out(own, integer("n", n, 1, MAX_ORDER - 1))
+            estimator = own
     source = counts_in(space)  # An iterator of streams can be read only once.
     space, level = source, default_level(space if isinstance(space, Tokenizer) else source, level)
     symbols = next(Source.of_one(text, level).lines())
@@ -104,9 +108,16 @@ def profile(
     ax.plot(gaps, forward, "o-", color=BLUE, markersize=3.5, label="forward", clip_on=False)
     ax.plot(gaps, backward, "s-", color=ORANGE, markersize=3, label="backward", clip_on=False)
     ax.vlines(
-        [end - 0.5 for _, end in spans[:-1]], -0.14, 1, transform=ax.get_xaxis_transform(),
-        color=GREY, linewidth=0.8, label="cut", zorder=1, clip_on=False,
-    )  # fmt: skip
+        [end - 0.5 for _, end in spans[:-1]],
+        -0.14,
+        1,
+        transform=ax.get_xaxis_transform(),
+        color=GREY,
+        linewidth=0.8,
+        label="cut",
+        zorder=1,
+        clip_on=False,
+    )
     ax.set_xticks(range(len(labels)), labels, size=13 if level is Token else 10, **literal(labels))
     for label in ax.get_xticklabels():
         label.set_rotation(90 if len(label.get_text()) > flat else 0)

@@ -71,7 +71,8 @@ def scenes(stream: Stream, tokens: int = 3, *, ax: Axes | None = None) -> Axes:
 @on_stream
 @reading
 def _rows(stream: Stream, tokens: int) -> tuple[list[str], list[int], np.ndarray]:
-    found, events = stored_scenes(stream), events_of(stream)
+    found = stored_scenes(stream)
+    events = events_of(stream)
     if not found:
         raise AtomeseValueError(f"{stream!r} is empty, so it has no scenes to plot")
     longest = sorted(found, key=lambda scene: scene.start - scene.stop)[:MAX_ROWS]

@@ -28,7 +28,8 @@ def density_of_states(found: SearchResult, *, ax: Axes | None = None) -> Axes:
     'programs within that distance'
     """
     density = instance("found", found, SearchResult).density
-    scores, programs = density["score"], density["programs"]
+    scores = density["score"]
+    programs = density["programs"]
     ax = axes_for(ax)
     ax.step(scores[0] - scores[1:], programs[1:], where="post", color=BLUE, label="programs tried")
     exponent, shortfalls, fitted = found.tail_fit()

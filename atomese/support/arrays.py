@@ -18,10 +18,16 @@ Bytes: TypeAlias = NDArray[np.uint8]
 H = TypeVar("H", bound=Hashable)
 
 GOLDEN_MULTIPLIER = 0x9E3779B97F4A7C15 - 2**64  # 2**64 over the golden ratio (Knuth), as an int64.
-LOW_31, LOW_32 = 2**31 - 1, 2**32 - 1
-_KEY, _TALLY = 0, 1  # The columns of `group`'s table. A tally is a group's number above its count.
-_GROUPS, _SINK = 0, 1  # The fields of `found`.
-_CACHED_ROWS, _BATCH = 1 << 14, 256
+LOW_31 = 2**31 - 1
+LOW_32 = 2**32 - 1
+# The columns of `group`'s table. A tally is a group's number above its count.
+_KEY = 0
+_TALLY = 1
+# The fields of `found`.
+_GROUPS = 0
+_SINK = 1
+_CACHED_ROWS = 1 << 14
+_BATCH = 256
 
 
 def ints(values: Any) -> Ints:
@@ -118,13 +124,19 @@ class Groups(NamedTuple):
 def group(keys: Ints) -> Groups:
     """Group equal non-negative keys, of which there are under 2**31, in linear time."""
     keys = ints(keys)
-    ids, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+    ids = np.empty(len(keys), np.int32)
+    firsts = np.empty(len(keys), np.int64)
     table = np.zeros((min(3 * len(keys) + 2, _CACHED_ROWS), 2), np.int64)
-    done, found = 0, np.zeros(2, np.int64)
+    done = 0
+    found = np.zeros(2, np.int64)
     # A table that fits the number of groups, which is not known yet, stays in the cache longest.
-    while (done := _group(keys, done, table, ids, firsts, found)) < len(keys):
+    while True:
+        done = _group(keys, done, table, ids, firsts, found)
+        if done == len(keys):
+            break
         most = found[_GROUPS] + len(keys) - done
-        table, full = np.zeros((min(4 * len(table), 2 * most + 2), 2), np.int64), table
+        full = table
+        table = np.zeros((min(4 * len(full), 2 * most + 2), 2), np.int64)
         _move_groups(full, table)
     used = table[:, _TALLY].compress(table[:, _TALLY] != 0)
     counts = np.empty(len(used), np.int64)
@@ -164,7 +176,8 @@ def _group(keys: Ints, start: int, table: Ints, ids: Codes, firsts: Ints, found:
             if not table[row, _TALLY]:
                 if 2 * found[_GROUPS] >= size:
                     return i
-                table[row, _KEY], table[row, _TALLY] = key, found[_GROUPS] << 32
+                table[row, _KEY] = key
+                table[row, _TALLY] = found[_GROUPS] << 32
                 firsts[found[_GROUPS]] = i
                 found[_GROUPS] += 1
             table[row, _TALLY] += 1
@@ -174,12 +187,14 @@ def _group(keys: Ints, start: int, table: Ints, ids: Codes, firsts: Ints, found:
 
 @kernel
 def _move_groups(source: Ints, target: Ints) -> None:
+    """Put the rows of a full table where a search of a larger one will find them."""
     for old in range(len(source)):
         if source[old, _TALLY]:
             row = _home(source[old, _KEY], len(target))
             while target[row, _TALLY]:
                 row = row + 1 if row + 1 < len(target) else 0
-            target[row, _KEY], target[row, _TALLY] = source[old, _KEY], source[old, _TALLY]
+            target[row, _KEY] = source[old, _KEY]
+            target[row, _TALLY] = source[old, _TALLY]
 
 
 def places_in_order(symbols: list[Any]) -> Ints:

@@ -58,9 +58,11 @@ def inside_clusters(points: Codes, joining: Flags) -> Flags:
 
 def joined_to_next(text: Encoded) -> Flags:
     """Tell where no cut may follow, because a cluster goes on."""
-    if text.level is not Token or not (joining := text.where(may_join)).any():
+    joining = text.where(may_join) if text.level is Token else None
+    if joining is None or not joining.any():
         return np.zeros(len(text), np.bool_)
-    points, breaks = code_points("".join(text.alphabet))[text.codes], text.bounds[1:-1]
+    points = code_points("".join(text.alphabet))[text.codes]
+    breaks = text.bounds[1:-1]
     joined = inside_clusters(np.insert(points, breaks, ord("\n")), np.insert(joining, breaks, 0))
     return np.delete(joined, breaks + np.arange(len(breaks)))
 
@@ -78,8 +80,10 @@ def composed(text: Encoded) -> tuple[Encoded, Ints | None]:
         return text, None
     clusters = list(map(_CLUSTER.findall, lines))
     parts = [list(map(compose, line)) for line in clusters]
-    ends, new_ends = _ends(list(chain(*clusters))), _ends(list(chain(*parts)))
-    sizes, new_starts = np.diff(ends, prepend=-1), np.r_[0, new_ends[:-1] + 1]
+    ends = _ends(list(chain(*clusters)))
+    new_ends = _ends(list(chain(*parts)))
+    sizes = np.diff(ends, prepend=-1)
+    new_starts = np.r_[0, new_ends[:-1] + 1]
     places = np.arange(len(text)) + np.repeat(new_ends - ends, sizes)
     return Encoded.of(map("".join, parts)), np.maximum(places, np.repeat(new_starts, sizes))
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,12 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from atomese.atoms.access import reading
+from atomese.atoms.access import Store, reading
 from atomese.atoms.alphabet import LINE_BREAKS, encode
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, Word
 from atomese.errors import AtomeseValueError
+from atomese.spaces.space import AtomSpace
+from atomese.streams import chains
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Codes, Flags, Ints, group, ints, run_starts
+from atomese.support.arrays import Codes, Flags, Ints, group, ints, offsets_of, run_starts
 from atomese.support.vocabulary import Vocabulary
 
 _DOTLESS_SHARE = 0.05  # A rarer dotless spelling is a stray, such as ı beside the English I.
@@ -63,6 +65,17 @@ class Encoded:
     def of(cls, lines: Iterable[Any], level: AtomType = Token) -> "Encoded":
         """Encode lines as they are: each a str at the level Token, or else a list of symbols."""
         return cls(level, *encode(lines, level))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Encoded"], level: AtomType) -> "Encoded":
+        """Put the lines of several texts one after another."""
+        parts = list(parts)
+        if len(parts) < 2:
+            return parts[0] if parts else cls.of([], level)
+        names = Vocabulary[str]()
+        codes = [names.add_all(part.alphabet).astype(np.int32)[part.codes] for part in parts]
+        lengths = np.concatenate([np.diff(part.bounds) for part in parts])
+        return cls(level, names.names, np.concatenate(codes), offsets_of(lengths))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -166,6 +179,16 @@ class Encoded:
                 return self.select(~spaces, self.where(LINE_BREAKS.__contains__)), ~spaces
         return self.unbroken()
 
+    def batches(self, symbols: int) -> Iterator["Encoded"]:
+        """Yield whole lines, in batches that pass `symbols` by less than a line."""
+        first = 0
+        while first < len(self.bounds) - 1:
+            enough = min(self.bounds.item(first) + symbols, len(self) + 1)
+            last = int(self.bounds.searchsorted(enough))
+            bounds = self.bounds[first : last + 1]
+            yield replace(self, codes=self.codes[bounds[0] : bounds[-1]], bounds=bounds - bounds[0])
+            first = last
+
     def part(self, start: int, stop: int) -> "Encoded":
         """Return a range of positions, with the whole alphabet."""
         inner = self.bounds[(self.bounds > start) & (self.bounds < stop)] - start
@@ -175,12 +198,31 @@ class Encoded:
 
 @reading
 def encode_stream(stream: Stream) -> Encoded:
-    store, level, tokens = stream._store, stream.level, stream.token_atoms()._ids
+    tokens = stream.token_atoms()._ids
+    store = stream._store
+    others = tokens[store.types(tokens) != stream.level._code]
+    if len(others):
+        other = TYPE_OF_CODE[store.type_of(others.item(0))]
+        raise AtomeseValueError(f"{stream!r} mixes the levels {stream.level} and {other}")
+    return encode_tokens(store, stream.level, tokens, ints([0, len(tokens)]))
+
+
+@reading
+def encode_whole_streams(space: AtomSpace, nodes: Ints, level: AtomType) -> Encoded | None:
+    """Encode many streams in one step, unless one needs a closer look or is of another level."""
+    store = space._store
+    if not chains.surely_compact(store, nodes).all():
+        return None
+    narrow, bounds = chains.tokens_of(store, nodes)
+    tokens = ints(narrow)
+    if (store.types(tokens) != level._code).any():
+        return None
+    return encode_tokens(store, level, tokens, bounds)
+
+
+def encode_tokens(store: Store, level: AtomType, tokens: Ints, bounds: Ints) -> Encoded:
+    """Encode lines that are given by the nodes of their tokens. Call this under `reading`."""
     groups = group(tokens)
-    symbols = tokens[groups.firsts]
-    if others := set(store.types(symbols).tolist()) - {level._code}:
-        other = TYPE_OF_CODE[min(others)]
-        raise AtomeseValueError(f"{stream!r} mixes the levels {level} and {other}")
-    alphabet = store.names(symbols)
+    alphabet = store.names(tokens[groups.firsts])
     encode([alphabet], level)  # Refuses a Token of several characters.
-    return Encoded(level, alphabet, groups.ids, ints([0, len(tokens)]))
+    return Encoded(level, alphabet, groups.ids, bounds)

@@ -212,3 +212,14 @@ def test_profiles_step_over_separators_as_the_counts_do():
     stream = AtomSpace().add_stream(list("a b a c"), level=Word)
     assert profile(stream, stream, "probability")[::2].tolist() == [0.5, 1, 0.5]
     assert profile(stream, stream, n=2)[2::2].tolist() == [1, 1]
+
+
+def test_streams_of_every_form_mix_with_lines(monkeypatch):
+    monkeypatch.setattr("atomese.text.sources._STREAMS_AT_ONCE", 2)
+    monkeypatch.setattr("atomese.statistics.counting.observing.CHUNK_SYMBOLS", 4)
+    space, lines = AtomSpace(), ["abc", "ca\nb", "dd", "abcdab", "e"]
+    streams = space.add_streams(lines)
+    given = [space.streams, "xa", streams[3][1:4], streams[0], "b", streams[3][2:]]
+    observe(found := AtomSpace(), given, order=3)
+    observe(wanted := AtomSpace(), [*lines, "xa", "bcd", "abc", "b", "cdab"], order=3)
+    assert content(found) == content(wanted)

@@ -19,7 +19,7 @@ from atomese.corpora.reading import CORPUS_DOCS, Reading
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.reading import SymbolReader, size_of
-from atomese.statistics.counting.recording import Alphabet, add_ngrams, add_window_pairs
+from atomese.statistics.counting.recording import add_ngrams_of_nodes, add_window_pairs
 from atomese.statistics.counting.runs import Totals
 from atomese.statistics.counting.tallies import chunk_size_for, chunks, reach
 from atomese.statistics.counting.workers import Cluster, Threads
@@ -31,7 +31,9 @@ from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike, as_path, naming_errors
 
 MAX_WORKERS = 1024
-_USUAL_EFFORT, _LEAST_EFFORT, _MOST_EFFORT = 1 << 22, 1 << 17, 1 << 27
+_USUAL_EFFORT = 1 << 22
+_LEAST_EFFORT = 1 << 17
+_MOST_EFFORT = 1 << 27
 
 
 @fill_docstring(STATISTIC_DOCS | CORPUS_DOCS)
@@ -103,13 +105,16 @@ def observe_files(
     """
     from tqdm import tqdm
 
-    how, level = checked_settings(order, window, lowercase, min_count), check_level(level)
+    how = checked_settings(order, window, lowercase, min_count)
+    level = check_level(level)
     hidden = None if progress is None else not instance("progress", progress, bool)
-    size, folder = _chunk_size(how, chunk_size), _writable_folder(temp_dir)
+    size = _chunk_size(how, chunk_size)
+    folder = _writable_folder(temp_dir)
     threads = available_cores() if workers is None else integer("workers", workers, 1, MAX_WORKERS)
     reading = Reading(unit, format, encoding, field)
     files = reading.files(paths)
-    total_bytes, space = _readable_bytes(files), AtomSpace()
+    total_bytes = _readable_bytes(files)
+    space = AtomSpace()
     bar = partial(tqdm, disable=hidden, leave=bool(progress), delay=0 if progress else 0.5)
 
     @writing
@@ -122,8 +127,9 @@ def observe_files(
         named = replace(how, sources=tuple(map(source_name, files)))
         settings.record(store, level, settings.combined(store, level, named))
 
-    with closing(Threads(how, threads, folder) if client is None else Cluster(how, client)) as on:
-        fill(space._store, on)
+    counter = Threads(how, threads, folder) if client is None else Cluster(how, client)
+    with closing(counter):
+        fill(space._store, counter)
     return space
 
 
@@ -131,7 +137,8 @@ def _chunk_size(how: Settings, asked: int | None) -> int:
     """Keep to sizes at which neither the number of tasks nor one task's memory runs away."""
     if asked is None:
         return chunk_size_for(how, _USUAL_EFFORT)
-    least, most = chunk_size_for(how, _LEAST_EFFORT), chunk_size_for(how, _MOST_EFFORT)
+    least = chunk_size_for(how, _LEAST_EFFORT)
+    most = chunk_size_for(how, _MOST_EFFORT)
     return min(max(integer("chunk_size", asked, 1), least), most)
 
 
@@ -159,14 +166,15 @@ def _readable_bytes(files: list[Path]) -> int | None:
 def _record(
     store: Store, level: AtomType, how: Settings, totals: Iterable[Totals], parts: int
 ) -> None:
-    tokens, atoms = len(store), 0
+    tokens = len(store)
+    atoms = 0
     for done, part in enumerate(totals, 1):
         for grams in part.ngrams:
-            alphabet, symbols = Alphabet.of_tokens(store, level, grams.symbols)
-            add_ngrams(store, alphabet, grams._replace(symbols=symbols))
+            add_ngrams_of_nodes(store, level, grams)
             atoms += 5 * len(grams.counts)  # A node, and two links for each of two splits.
         for pairs in part.pairs:
             add_window_pairs(store, how.window, ints(pairs.symbols) - 1, pairs.counts)
             atoms += len(pairs.counts)
-        if done == parts // 8 + 1 < parts:  # Hashing makes the parts alike.
+        if done == parts // 8 + 1 < parts:
+            # Hashing makes the parts alike, so the first eighth tells how much room all will need.
             store.expect_atoms(tokens + atoms * parts // done)

@@ -17,7 +17,8 @@ from atomese.text.ngrams import BREAK
 
 # The columns of an n-gram: its first row, how many rows it has, and which n-gram it is less its
 # last symbol and less its first.
-_ROW, _SIZE, _FRONT, _BACK = range(_COLUMNS := 4)
+_COLUMNS = 4
+_ROW, _SIZE, _FRONT, _BACK = range(_COLUMNS)
 _NONE = -1
 _FITS_THE_CACHE = 1 << 12  # So few positions are not worth tallying first.
 
@@ -48,7 +49,8 @@ def frequent_prefixes(tally: Tally, shortest: int, min_count: int) -> Sequences:
     """Count the rows' prefixes, keep the frequent, and drop the symbols that those do not need."""
     found = prefixes(tally, shortest, min_count)
     kept = found.counts >= min_count
-    used = group(starts := found.starts[kept])
+    starts = found.starts[kept]
+    used = group(starts)
     rows = tally._replace(starts=starts[used.firsts]).rows()
     starts = ints(used.ids) * tally.width
     return Sequences(rows.reshape(-1), starts, found.lengths[kept], found.counts[kept])
@@ -61,12 +63,15 @@ def prefixes(tally: Tally, shortest: int, min_count: int = 1) -> Sequences:
     assert symbols.min(initial=0) >= 0 and starts.max(initial=-width) + width <= len(symbols)
     if nexts is None:
         nexts = np.full(size, _NONE, np.int32)
-    rows, next_rows = np.arange(size, dtype=np.int32), np.empty(size, np.int32)
+    rows = np.arange(size, dtype=np.int32)
+    next_rows = np.empty(size, np.int32)
     # Each row's n-gram of this length and of the next. The extra entry is that of no row.
     gram_at, next_gram_at = np.full((2, size + 1), _NONE, np.int32)
     latest = np.zeros(symbols.max(initial=0) + 1, np.int32)
     room = 1 + min(size * width, max(4 * size, 1 << 12))
-    grams, counts, bounds = np.zeros((room, _COLUMNS), np.int32), np.zeros(room, np.int64), [0, 1]
+    grams = np.zeros((room, _COLUMNS), np.int32)
+    counts = np.zeros(room, np.int64)
+    bounds = [0, 1]
     grams[0, _SIZE] = size  # The first n-gram is the empty one, which starts every row.
     for offset in range(width):
         first, last = bounds[-2:]
@@ -74,33 +79,56 @@ def prefixes(tally: Tally, shortest: int, min_count: int = 1) -> Sequences:
             counts = grown(counts, last + size, last)
             cells = grown(grams.reshape(-1), _COLUMNS * len(counts), _COLUMNS * last)
             grams = cells.reshape(-1, _COLUMNS)
-        bounds.append(
-            _extend(
-                symbols[offset:], starts, weights, nexts, rows, gram_at, next_gram_at, latest,
-                grams, counts, first, last,
-            )
-        )  # fmt: skip
+        end = _extend(
+            symbols[offset:],
+            starts,
+            weights,
+            nexts,
+            rows,
+            gram_at,
+            next_gram_at,
+            latest,
+            grams,
+            counts,
+            first,
+            last,
+        )
+        bounds.append(end)
         if offset + 1 < width:
             _regroup(rows, next_rows, next_gram_at, grams, counts, min_count, *bounds[-3:])
-            rows, next_rows, gram_at, next_gram_at = next_rows, rows, next_gram_at, gram_at
+            rows, next_rows = next_rows, rows
+            gram_at, next_gram_at = next_gram_at, gram_at
     sizes = [stop - start for start, stop in pairwise(bounds[shortest:])]
     lengths = np.arange(shortest, width + 1, dtype=np.int8).repeat(sizes)
-    grams, counts = grams[bounds[shortest] : bounds[-1]], counts[bounds[shortest] : bounds[-1]]
-    fronts, backs = grams[:, _FRONT] - bounds[shortest], grams[:, _BACK] - bounds[shortest]
+    grams = grams[bounds[shortest] : bounds[-1]]
+    counts = counts[bounds[shortest] : bounds[-1]]
+    fronts = grams[:, _FRONT] - bounds[shortest]
+    backs = grams[:, _BACK] - bounds[shortest]
     return Sequences(symbols, starts[grams[:, _ROW]], lengths, counts, fronts, backs)
 
 
 @kernel
 def _extend(
-    symbols: Codes, starts: Ints, weights: Ints, nexts: Codes, rows: Codes, gram_at: Codes,
-    next_gram_at: Codes, latest: Codes, grams: Codes, counts: Ints, first: int, last: int,
-) -> int:  # fmt: skip
+    symbols: Codes,
+    starts: Ints,
+    weights: Ints,
+    nexts: Codes,
+    rows: Codes,
+    gram_at: Codes,
+    next_gram_at: Codes,
+    latest: Codes,
+    grams: Codes,
+    counts: Ints,
+    first: int,
+    last: int,
+) -> int:
     """Append the n-grams that extend those from `first` to `last`, and return where they end.
 
     `rows` lists each of those n-grams' rows in turn. `latest` holds the last n-gram that was
     made with each symbol, which belongs to an earlier group if it was made before this one began.
     """
-    end, at = last, 0
+    end = last
+    at = 0
     for shorter in range(first, last):
         begun = end
         for row in rows[at : at + grams[shorter, _SIZE]]:
@@ -109,10 +137,13 @@ def _extend(
                 next_gram_at[row] = _NONE
                 continue
             if latest[symbol] < begun:
-                grams[end, _ROW], grams[end, _FRONT] = row, shorter
-                grams[end, _BACK], latest[symbol] = gram_at[nexts[row]], end
+                grams[end, _ROW] = row
+                grams[end, _FRONT] = shorter
+                grams[end, _BACK] = gram_at[nexts[row]]
+                latest[symbol] = end
                 end += 1
-            longer = next_gram_at[row] = latest[symbol]
+            longer = latest[symbol]
+            next_gram_at[row] = longer
             grams[longer, _SIZE] += 1
             counts[longer] += weights[row]
         at += grams[shorter, _SIZE]
@@ -121,11 +152,19 @@ def _extend(
 
 @kernel
 def _regroup(
-    rows: Codes, next_rows: Codes, gram_at: Codes, grams: Codes, counts: Ints, min_count: int,
-    first: int, last: int, end: int,
-) -> None:  # fmt: skip
+    rows: Codes,
+    next_rows: Codes,
+    gram_at: Codes,
+    grams: Codes,
+    counts: Ints,
+    min_count: int,
+    first: int,
+    last: int,
+    end: int,
+) -> None:
     """List the rows of each n-gram from `last` to `end`. What is rare is left with none."""
-    free, taken = np.empty(end - last, np.int32), 0
+    free = np.empty(end - last, np.int32)
+    taken = 0
     for gram in range(last, end):
         if counts[gram] < min_count:
             grams[gram, _SIZE] = 0

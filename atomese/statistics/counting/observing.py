@@ -1,4 +1,4 @@
-"""`observe`: counting a text's n-grams and pairs into the graph."""
+"""`observe` counts a text's n-grams and pairs into the graph, and `prune` deletes rare ones."""
 
 from __future__ import annotations
 
@@ -86,13 +86,15 @@ def observe(
     >>> space[Token("at")].count
     2
     """
-    target, asked = space_of(space), settings.checked_settings(order, window, lowercase, min_count)
+    target = space_of(space)
+    asked = settings.checked_settings(order, window, lowercase, min_count)
     text = Source(source, level, usual_level(space))
     if not isinstance(source, str | list):  # Refuse before an iterator is used up.
         reading(settings.combined)(target._store, text.level, asked)
     # All is read before the lock is taken, as the lines may come from threads that use this space.
     batches = text.batches(CHUNK_SYMBOLS)
-    if len(first := list(islice(batches, 2))) < 2:
+    first = list(islice(batches, 2))
+    if len(first) < 2:
         _count_batches(target, text, first, asked)
         return
     with SpooledTemporaryFile(_MOST_BYTES_HELD) as file:
@@ -116,32 +118,30 @@ def _read_ahead(batches: Iterable[Encoded], file: IO[bytes]) -> Iterator[Encoded
 def _count_batches(
     space: AtomSpace, text: Source, batches: Iterable[Encoded], asked: Settings
 ) -> None:
-    store, level = space._store, text.level
-    known = settings.settings_of(store, level)
-    if known == asked and asked.min_count == 1 and not text.names:  # As for line after line.
-        record = asked
-    else:
-        record = settings.combined(store, level, replace(asked, sources=tuple(text.names)))
+    store = space._store
+    level = text.level
+    record = settings.combined(store, level, asked, text.names)
     for batch in batches:
         count_text(store, batch, asked)
     if asked.min_count > 1:
         settings.record(store, level, replace(record, min_count=1))
         prune(space, asked.min_count, level=level)
-    elif record != known:
+    else:
         settings.record(store, level, record)
 
 
 def count_text(store: Store, text: Encoded, how: Settings) -> None:
     """Count in chunks, so that peak memory stays near what is kept, even for one huge line."""
-    (alphabet, symbols), ahead = add_tokens(store, text, how.lowercase), tallies.reach(how)
-    for chunk in tallies.chunks([symbols], tallies.chunk_size_for(how, 2 * CHUNK_SYMBOLS), ahead):
+    unbroken, tokens = add_tokens(store, text, how.lowercase)
+    ahead = tallies.reach(how)
+    chunk_size = tallies.chunk_size_for(how, 2 * CHUNK_SYMBOLS)
+    for chunk in tallies.chunks([unbroken.codes], chunk_size, ahead):
         size = len(chunk) - ahead
         if how.order > 1:
-            add_ngrams(store, alphabet, ngrams_of_text(chunk, size, how.order))
+            add_ngrams(store, unbroken, tokens, ngrams_of_text(chunk, size, how.order))
         if how.window:
             pairs = tallies.tally_pairs(chunk, size, how.window)
-            tokens = alphabet.tokens[pairs.symbols].reshape(-1, 2)
-            add_window_pairs(store, how.window, tokens, pairs.counts)
+            add_window_pairs(store, how.window, tokens[pairs.symbols].reshape(-1, 2), pairs.counts)
 
 
 @writing
@@ -149,9 +149,9 @@ def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) ->
     """Delete the rare n-grams and pairs of one level.
 
     Single tokens stay. So do the transitions and pairs that you added and never counted, and the
-    token of any n-gram that a link of yours holds. The level
-    then takes no more counts, since its totals would be wrong. `space.copy()` gives the memory
-    back. To ignore rare transitions without deleting them, pass ``prune=`` to a statistic.
+    token of any n-gram that a link of yours holds. The level then takes no more counts, since its
+    totals would be wrong. `space.copy()` gives the memory back. To ignore rare transitions without
+    deleting them, pass ``prune=`` to a statistic.
 
     Parameters
     ----------
@@ -182,18 +182,22 @@ def prune(space: SpaceLike, min_count: int, *, level: AtomType | None = None) ->
     {'e': 2}
     """
     level = default_level(space, level)
-    space, min_count = space_of(space), integer("min_count", min_count, 1)
+    space = space_of(space)
+    min_count = integer("min_count", min_count, 1)
     store = space._store
-    if (how := settings.settings_of(store, level)) is None:
+    how = settings.settings_of(store, level)
+    if how is None:
         holds = space.summary()
         raise AtomeseValueError(f"{level} was never observed here; the space holds {holds}")
-    size, splits = len(store), all_splits(store, level)
+    size = len(store)
+    splits = all_splits(store, level)
     seen = store.counts(splits.links)  # What was never counted was put there by hand, and stays.
     rare = (seen > 0) & (np.maximum(store.counts(splits.heads), seen) < min_count)
     pairs = np.concatenate([pair_links(store, level, w)[0] for w in {None, how.window}])
     seen = store.counts(pairs)
     doomed = np.concatenate([splits.links[rare], pairs[(seen > 0) & (seen < min_count)]])
-    if len(held := doomed[store.are_held(doomed)]):
+    held = doomed[store.are_held(doomed)]
+    if len(held):
         atom = atom_of(space, held.item(0))
         raise AtomeseValueError(f"cannot prune {atom!r}: a link holds it; remove that link first")
     labels = store.find_nodes(LinkTypeNode._code, [pair_label(w) for w in {None, how.window}])

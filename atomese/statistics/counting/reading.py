@@ -53,26 +53,30 @@ class SymbolReader:
             for batch in in_batches(filter(None, pieces), BLOCK):
                 if kind is list:
                     yield from self._add_tokens(list(chain.from_iterable(batch)))
-                elif self.level is Token:
-                    yield from self._add_tokens("".join(batch))
-                elif self.lowercase and not lowers_plainly(text := "".join(batch)):
+                    continue
+                text = "".join(batch)
+                if self.level is Token:
+                    yield from self._add_tokens(text)
+                elif self.lowercase and not lowers_plainly(text):
                     yield from self._add_tokens(_WORD_OR_BREAK.findall(text) or [" "])
                 else:
-                    yield self._add_words("".join(batch))
+                    yield self._add_words(text)
 
     def _add_tokens(self, tokens: str | list[str]) -> Iterator[Codes]:
         """The first and last lines may go on in other parts, unless a line break is there."""
         if tokens[0] in LINE_BREAKS:
             yield np.array([BREAK], np.int32)
-        alphabet, symbols = add_tokens(self.store, Encoded.of([tokens], self.level), self.lowercase)
-        yield (alphabet.tokens + 1).astype(np.int32)[symbols]  # Ids are the same in every chunk.
+        text, nodes = add_tokens(self.store, Encoded.of([tokens], self.level), self.lowercase)
+        yield (nodes + 1).astype(np.int32)[text.codes]  # Ids are the same in every chunk.
         if tokens[-1] in LINE_BREAKS:
             yield np.array([BREAK], np.int32)
 
     def _add_words(self, text: str) -> Codes:
         """Split as `str.split` does, but make no Python strings, which would hold the GIL."""
-        text = _SPACE_BEYOND_ASCII.sub(" ", text) if not text.isascii() else text
-        text = text.lower() if self.lowercase else text
+        if not text.isascii():
+            text = _SPACE_BEYOND_ASCII.sub(" ", text)
+        if self.lowercase:
+            text = text.lower()
         data = np.frombuffer(bytearray(encode_text(f" {text} ")), np.uint8)
         spaces = _IS_SPACE_BYTE.take(data)
         starts, stops = ((spaces[1:] != spaces[:-1]).nonzero()[0] + 1).reshape(-1, 2).T
@@ -94,7 +98,8 @@ class SymbolReader:
                 yield from self._blocks(file, path)
 
     def _blocks(self, file: TextIO, path: Path) -> Iterator[str]:
-        done, seekable = 0, size_of(path) is not None
+        done = 0
+        seekable = size_of(path) is not None
         for block in iter(partial(file.read, BLOCK), ""):
             # The descriptor's place is in the bytes on disk, compressed or not.
             place = os.lseek(file.fileno(), 0, os.SEEK_CUR) if seekable else done + len(block)
@@ -106,7 +111,8 @@ class SymbolReader:
     def _texts(self, texts: Iterable[str], path: Path) -> Iterator[str | list[str]]:
         left = size_of(path) or 0
         for text in texts:
-            self.advance(step := min(len(text), left))  # An estimate, made good at the end.
+            step = min(len(text), left)  # An estimate, made good at the end.
+            self.advance(step)
             left -= step
             if self.level is Token:
                 yield from _cut(text + "\n")

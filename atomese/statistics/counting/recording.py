@@ -1,6 +1,10 @@
-"""Writing counts into the graph. Call these under `writing`."""
+"""Writing counts into the graph. Call these under `writing`.
 
-from typing import Any, NamedTuple
+Counting works on an unbroken text: an `Encoded` of one line, in which the code BREAK, named "",
+stands between the real lines. An array of `tokens` gives the node of each of its other codes.
+"""
+
+from typing import Any
 
 import numpy as np
 
@@ -8,8 +12,8 @@ from atomese.atoms.access import MISSING, Store
 from atomese.atoms.types import AtomType, EvaluationLink, LinkTypeNode, ListLink, SequenceLink
 from atomese.statistics.counting.ngrams import Sequences
 from atomese.streams.editing import pair_label
+from atomese.streams.index.suffixes import join_lines
 from atomese.support.arrays import Codes, Ints, group, ints
-from atomese.support.kernels import kernel
 from atomese.text.clusters import composed
 from atomese.text.encoded import Encoded
 from atomese.text.ngrams import BREAK
@@ -18,53 +22,46 @@ from atomese.text.sequence_names import SequenceNames
 _BLOCK = 1 << 16  # The scratch arrays of a block stay in the cache, and are used again.
 
 
-class Alphabet(NamedTuple):
-    """The name and the token that each symbol of a text stands for. BREAK has no token."""
-
-    level: AtomType
-    names: list[str]
-    tokens: Ints
-
-    @classmethod
-    def of_tokens(cls, store: Store, level: AtomType, symbols: Codes) -> tuple["Alphabet", Codes]:
-        """Renumber symbols that are each a token's id plus one."""
-        used = group(ints(np.append(BREAK, symbols)))
-        tokens = np.append(MISSING, symbols[used.firsts[1:] - 1] - 1)
-        return cls(level, ["", *store.names(tokens[1:])], tokens), used.ids[1:]
-
-
-def add_tokens(store: Store, text: Encoded, lowercase: bool) -> tuple[Alphabet, Codes]:
-    """Count a text's single tokens, and return its symbols, with a BREAK between lines."""
-    text = (composed(text)[0].lowercased() if lowercase else text).countable()
-    symbols = np.empty(len(text) + max(len(text.bounds) - 2, 0), np.int32)
-    counts = np.zeros(len(text.alphabet) + 1, np.int64)
-    _join_lines(text.codes, ints(text.bounds), symbols, counts)
-    names, used = ["", *text.alphabet], counts.nonzero()[0]
+def add_tokens(store: Store, text: Encoded, lowercase: bool) -> tuple[Encoded, Ints]:
+    """Count a text's single tokens, and return it unbroken, with its `tokens`."""
+    if lowercase:
+        text = composed(text)[0].lowercased()
+    text = text.countable()
+    names = ["", *text.alphabet]
+    symbols = join_lines(text.codes, text.bounds, np.arange(1, len(names), dtype=np.int32))[1:-1]
+    counts = np.bincount(symbols, minlength=1)
+    counts[BREAK] = 0
+    used = counts.nonzero()[0]
+    unbroken = Encoded(text.level, names, symbols, ints([0, len(symbols)]))
     tokens = np.full(len(names), MISSING)
-    tokens[used] = added = store.add_nodes(text.level._code, [names[at] for at in used.tolist()])
-    store.increment(added, counts[used])
-    return Alphabet(text.level, names, tokens), symbols
+    tokens[used] = store.add_nodes(text.level._code, unbroken.vocabulary.spell(used))
+    store.increment(tokens[used], counts[used])
+    return unbroken, tokens
 
 
-@kernel
-def _join_lines(codes: Codes, bounds: Ints, symbols: Codes, counts: Ints) -> None:
-    """Write each code plus one, with a BREAK between lines, and count each such symbol."""
-    for line in range(len(bounds) - 1):
-        if line:
-            symbols[bounds[line] + line - 1] = BREAK
-        for at in range(bounds[line], bounds[line + 1]):
-            symbols[at + line] = codes[at] + 1
-            counts[codes[at] + 1] += 1
+def add_ngrams_of_nodes(store: Store, level: AtomType, grams: Sequences) -> None:
+    """Like `add_ngrams`, where each symbol is its token's node plus one."""
+    used = group(ints(np.append(BREAK, grams.symbols)))
+    tokens = np.append(MISSING, grams.symbols[used.firsts[1:] - 1] - 1)
+    codes = used.ids[1:]
+    text = Encoded(level, ["", *store.names(tokens[1:])], codes, ints([0, len(codes)]))
+    add_ngrams(store, text, tokens, grams._replace(symbols=codes))
 
 
-def add_ngrams(store: Store, alphabet: Alphabet, grams: Sequences) -> None:
-    """Count sequences of two or more tokens, each with the splits at its first and last token."""
-    if not (size := len(grams.starts)):
+def add_ngrams(store: Store, text: Encoded, tokens: Ints, grams: Sequences) -> None:
+    """Count sequences of two or more tokens, each with the splits at its first and last token.
+
+    The symbols of `grams` are codes of the unbroken `text`.
+    """
+    size = len(grams.starts)
+    if not size:
         return
-    symbols, level, nodes = grams.symbols, alphabet.level, np.empty(size, np.int64)
-    names = SequenceNames(Encoded(level, alphabet.names, symbols, ints([0, len(symbols)])))
+    symbols = grams.symbols
+    level = text.level
+    nodes = np.empty(size, np.int64)
+    names = SequenceNames(Encoded(level, text.alphabet, symbols, ints([0, len(symbols)])))
     bigrams = int(grams.lengths.searchsorted(np.int8(3)))
-    store.expect_atoms(5 * size - bigrams)
+    store.expect_atoms(5 * size - bigrams)  # A node, and two links for each of two splits.
 
     def add_nodes(starts: Any, lengths: Any) -> Ints:
         return store.add_nodes(level.sequence._code, names.names(starts, lengths))
@@ -73,23 +70,24 @@ def add_ngrams(store: Store, alphabet: Alphabet, grams: Sequences) -> None:
         """Return the nodes of sequences less one symbol, by name where they are not among these."""
         places = np.full(at.stop - at.start, -1) if known is None else known[at]
         found = nodes.take(places, mode="clip")
-        if len(unknown := (places < 0).nonzero()[0]):
+        unknown = (places < 0).nonzero()[0]
+        if len(unknown):
             # A part is as frequent as the whole, so its own count comes too, if it has not yet.
-            starts, lengths = grams.starts[at][unknown], grams.lengths[at][unknown]
+            starts = grams.starts[at][unknown]
+            lengths = grams.lengths[at][unknown]
             found[unknown] = add_nodes(starts + shift, lengths - 1)
         return found
 
     for first in range(0, size, _BLOCK):
         block = slice(first, min(first + _BLOCK, size))
-        starts, lengths, counts = (
-            grams.starts[block],
-            grams.lengths[block],
-            grams.counts[block],
-        )
-        heads = nodes[block] = add_nodes(starts, lengths)
-        firsts = alphabet.tokens[symbols[starts]]
-        lasts = alphabet.tokens[symbols[starts + lengths - 1]]
-        two = min(max(bigrams - first, 0), len(heads))
+        starts = grams.starts[block]
+        lengths = grams.lengths[block]
+        counts = grams.counts[block]
+        heads = add_nodes(starts, lengths)
+        nodes[block] = heads
+        firsts = tokens[symbols[starts]]
+        lasts = tokens[symbols[starts + lengths - 1]]
+        two = min(max(bigrams - first, 0), len(heads))  # The bigrams in this block.
         longer = slice(first + two, block.stop)
         # A bigram has one split. Any other has one before its last token and one after its first.
         lefts = np.concatenate([firsts[:two], parts(grams.fronts, longer, 0), firsts[two:]])

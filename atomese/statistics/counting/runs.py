@@ -68,7 +68,8 @@ def bands(how: Settings) -> list[Band]:
 
 def bucket_ranges(parts: int, first: int = 0, last: int = BUCKETS) -> list[tuple[int, int]]:
     """Cut a range of buckets into `parts`, or into single buckets if they are fewer."""
-    size, parts = last - first, min(parts, last - first)
+    size = last - first
+    parts = min(parts, last - first)
     return [(first + size * i // parts, first + size * (i + 1) // parts) for i in range(parts)]
 
 

@@ -50,20 +50,25 @@ def chunk_size_for(how: Settings, effort: int) -> int:
 
 def chunks(pieces: Iterable[Codes], size: int, ahead: int) -> Iterator[Codes]:
     """Cut a text into chunks of `size` positions, each followed by the `ahead` after it."""
-    pending, held = [], 0
+    pending = []
+    held = 0
     for piece in pieces:
         pending.append(piece)
-        if (held := held + len(piece)) >= size + ahead:
-            text, whole = np.concatenate(pending), (held - ahead) // size * size
+        held += len(piece)
+        if held >= size + ahead:
+            text = np.concatenate(pending)
+            whole = (held - ahead) // size * size
             yield from (text[start : start + size + ahead] for start in range(0, whole, size))
-            pending, held = [text[whole:]], held - whole
+            pending = [text[whole:]]
+            held = held - whole
     if held:
         yield np.concatenate([*pending, np.full(ahead, BREAK, np.int32)])
 
 
 def tally_ngrams(chunk: Codes, size: int, shortest: int, width: int) -> Tally:
     """Count the rows that start in the first `size` positions and hold `shortest` symbols."""
-    if (bits := int(chunk.max(initial=1)).bit_length()) * width < 64:
+    bits = int(chunk.max(initial=1)).bit_length()
+    if bits * width < 64:
         return _tally_by_sorting(chunk, size, shortest, width, bits)
     filled = chunk != BREAK
     whole = filled[:size].copy()
@@ -72,21 +77,27 @@ def tally_ngrams(chunk: Codes, size: int, shortest: int, width: int) -> Tally:
     starts = whole.nonzero()[0]
     rows = group_rows(chunk, starts, width)
     row_at = np.full(size + 1, -1, np.int32)
-    row_at[starts], starts = rows.ids, starts[rows.firsts]
+    row_at[starts] = rows.ids
+    starts = starts[rows.firsts]
     return Tally(chunk, starts, width, rows.counts, row_at[starts + 1])
 
 
 def _tally_by_sorting(chunk: Codes, size: int, shortest: int, width: int, bits: int) -> Tally:
     """Where a row fits in one integer, sorting takes a third of the time and memory of hashing."""
-    keys, mask = np.empty(len(chunk), np.int64), (1 << bits) - 1
+    keys = np.empty(len(chunk), np.int64)
+    mask = (1 << bits) - 1
     _pack_rows(chunk, bits, width, keys)
-    (keys := keys[:size]).sort()
+    keys = keys[:size]
+    keys.sort()
     firsts = run_starts(keys)
-    keys, counts = keys[firsts], np.diff(firsts, append=size)
+    keys = keys[firsts]
+    counts = np.diff(firsts, append=size)
     long_enough = (keys >> bits * (width - shortest)) & mask != BREAK
-    keys, counts = keys[long_enough], counts[long_enough]
+    keys = keys[long_enough]
+    counts = counts[long_enough]
     rows = np.empty((len(keys), width), np.int32)
     _unpack_rows(keys, bits, rows)
+    # The keys are sorted, so a row that starts as another goes on is found by bisection.
     rests = keys & ((1 << bits * (width - 1)) - 1)
     nexts = keys.searchsorted(rests << bits).astype(np.int32)
     nexts[keys.take(nexts, mode="clip") >> bits != rests] = -1

@@ -48,10 +48,12 @@ class Threads:
     """Threads need no `__main__` guard, and the kernels and NumPy release the GIL."""
 
     def __init__(self, how: Settings, workers: int, folder: Path | None) -> None:
-        self._how, self._workers = how, workers
+        self._how = how
+        self._workers = workers
         place = str(folder or tempfile.gettempdir())
         self._place = f"a temporary file in {place}"
-        # The file has no name, so the system frees it however the process ends.
+        # The file has no name, so the system frees it however the process ends. It outlives
+        # this method, so `close` closes it, and no `with`.
         self._file = tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY, dir=place)  # noqa: SIM115
         self._lock = threading.Lock()
         self._pool = ThreadPoolExecutor(workers, "atomese")
@@ -81,7 +83,8 @@ class Threads:
 
     def _total(self, first: int, last: int) -> runs.Totals:
         def rows(columns: list[_Stored], bounds: NDArray[Any]) -> runs.TallyRows:
-            start, stop = bounds.item(first), bounds.item(last)
+            start = bounds.item(first)
+            stop = bounds.item(last)
             return runs.TallyRows(*(self._read(column, start, stop) for column in columns))
 
         shares = [[rows(*run) for run in chunk] for chunk in self._chunks]
@@ -115,14 +118,16 @@ class Cluster:
             raise wrong_type("client", "a blocking dask.distributed.Client", client)
         if client.status != "running":
             raise AtomeseValueError(f"the dask client is {client.status}; connect a new one")
-        self._how, self._client = how, client
+        self._how = how
+        self._client = client
         self._chunks: list[Any] = []
 
     def count(self, chunks: Iterable[Codes]) -> int:
         """Tally the chunks, and return how many parts the totals will come in."""
         with self._naming_failures():
             for future in running_ahead(map(self._start, chunks), self._ahead()):
-                if (error := future.exception()) is not None:  # Waits, and fetches no data.
+                error = future.exception()  # Waits, and fetches no data.
+                if error is not None:
                     raise error
         return _count_parts(len(self._chunks), 0, BUCKETS)
 
@@ -180,5 +185,6 @@ def _is_final(tallies: int, start: int, stop: int) -> bool:
 
 
 def _count_parts(tallies: int, first: int, last: int) -> int:
-    ranges, sums = bucket_ranges(min(tallies, _FAN), first, last), -(-tallies // _FAN)
+    ranges = bucket_ranges(min(tallies, _FAN), first, last)
+    sums = -(-tallies // _FAN)
     return sum(1 if _is_final(tallies, *each) else _count_parts(sums, *each) for each in ranges)

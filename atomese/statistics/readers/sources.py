@@ -10,8 +10,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import wraps
 from typing import Any, TypeAlias, TypeGuard, TypeVar, cast, overload
 
-import numpy as np
-
 from atomese.atoms.access import InSpace, reading
 from atomese.atoms.alphabet import is_numeric, level_for
 from atomese.atoms.settings import settings_of
@@ -26,10 +24,10 @@ from atomese.statistics.readers.protocol import Counts
 from atomese.streams.index.selection import Selection, selection_of
 from atomese.streams.listings import Streams
 from atomese.streams.stream import Stream
-from atomese.support.arrays import group
+from atomese.support.arrays import ints
 from atomese.support.checks import wrong_type
 from atomese.support.iterators import drained
-from atomese.text.encoded import Encoded
+from atomese.text.encoded import Encoded, encode_tokens
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -195,9 +193,7 @@ def streams_text(streams: CountSource, level: AtomType | None = None) -> Encoded
     level = _level_in_streams(source, selection, level, None)
     selection.index(store, level, 1).refuse_strays(store)
     tokens, bounds = selection.members.tokens(store, selection.keys(level._code))
-    symbols = group(tokens)
-    names = store.names(tokens[symbols.firsts].astype(np.int64))
-    return Encoded(level, names, symbols.ids, bounds).countable()
+    return encode_tokens(store, level, ints(tokens), bounds).countable()
 
 
 def usual_level(space: object) -> AtomType:
