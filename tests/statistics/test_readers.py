@@ -75,6 +75,7 @@ def assert_same_answers(source, other, level):
     np.testing.assert_allclose(close, wanted_close, atol=1e-12)
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(LINES, LINES, LEVELS, st.booleans())
 def test_counts_on_links_alone_answer_as_observed_ones(lines, more, level, every_split):

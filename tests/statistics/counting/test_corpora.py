@@ -60,6 +60,7 @@ def assert_same(found, wanted):
     chunk_size=st.sampled_from([1, 3, 10, 40, 1000]),
     block=st.sampled_from([1, 2, 7, 1000]),
 )
+@pytest.mark.slow
 def test_any_chunk_size_gives_what_observe_and_prune_give(
     tmp_path_factory, texts, level, order, min_count, window, lowercase, chunk_size, block
 ):
@@ -127,7 +128,7 @@ def test_one_huge_line(tmp_path):
 @pytest.mark.parametrize("unit", ["line", "paragraph", "file"])
 @pytest.mark.parametrize("name", ["text", "segmented", "conllu"])
 def test_formats_and_units_are_those_of_read_corpus(tmp_path, small_chunks, level, unit, name):
-    path, form = tmp_path / f"a.{name}", "segmented" if name == "segmented" else "text"
+    path, form = tmp_path / f"a.{name}", name
     path.write_text(TREEBANK if name == "conllu" else "ねこ が  a\nb ねこ\n\n c が\n" * 9, "utf-8")
     texts = read_corpus(path, unit, form)
     if level is Word and name == "text":
@@ -190,7 +191,7 @@ def test_wrong_arguments_are_refused(book, options):
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
 @pytest.mark.parametrize(
-    "module, step", [(reading, "add_tokens"), (runs, "total_shares"), (corpora, "add_ngrams")]
+    "module, step", [(reading, "add_tokens"), (runs, "total_shares"), (corpora, "add_ngrams_of_nodes")]
 )
 def test_a_failure_leaves_no_file_and_no_thread(
     book, tmp_path, small_chunks, monkeypatch, failure, module, step
