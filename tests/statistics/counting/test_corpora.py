@@ -191,7 +191,8 @@ def test_wrong_arguments_are_refused(book, options):
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
 @pytest.mark.parametrize(
-    "module, step", [(reading, "add_tokens"), (runs, "total_shares"), (corpora, "add_ngrams_of_nodes")]
+    "module, step",
+    [(reading, "add_tokens"), (runs, "total_shares"), (corpora, "add_ngrams_of_nodes")],
 )
 def test_a_failure_leaves_no_file_and_no_thread(
     book, tmp_path, small_chunks, monkeypatch, failure, module, step
@@ -213,7 +214,7 @@ def test_a_failure_leaves_no_file_and_no_thread(
     with pytest.raises(failure):
         observe_files(book, 3, chunk_size=100, temp_dir=tmp_path)
     assert [file.closed for file in files] == [True] and not any(tmp_path.iterdir())
-    assert not [each for each in threading.enumerate() if each.name.startswith("atomese")]
+    assert not [each for each in threading.enumerate() if each.name.startswith("atomese_")]
 
 
 def test_a_script_needs_no_main_guard_and_may_read_a_pipe(book, tmp_path):
