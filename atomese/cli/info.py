@@ -35,5 +35,6 @@ def _describe(space: AtomSpace, path: Path) -> Iterator[str]:
     streams = space.streams
     names = f" ({preview(map(quote, streams), len(streams), 3)})" if streams else ""
     yield f"Streams: {len(streams):,}{names}"
-    if tokenizer := saved_tokenizer(space, path):
+    tokenizer = saved_tokenizer(space, path)
+    if tokenizer:
         yield f"Tokenizer: {clip(repr(tokenizer))}"

@@ -37,9 +37,12 @@ def _option(name: str, kind: Any, help: str) -> Callable[[F], F]:
 @_option("sample", int, "How many characters to count.")
 @click.option("--lowercase/--keep-case", default=True, show_default=True, help="How to count.")
 def command(
-    corpus: tuple[Path, ...], output: Path | None, reading: Reading,
-    overwrite: bool, **settings: Any,
-) -> None:  # fmt: skip
+    corpus: tuple[Path, ...],
+    output: Path | None,
+    reading: Reading,
+    overwrite: bool,
+    **settings: Any,
+) -> None:
     """Find a short program that tokenizes a corpus, print it, and save it as a model.
 
     The default fitness, agreement, distils the model that `atomese learn` would make. Ctrl-C stops
@@ -60,7 +63,9 @@ def command(
 
 
 def _unused_name() -> Path:
-    path, number = Path("search.msgpack"), 1
+    path = Path("search.msgpack")
+    number = 1
     while path.exists():
-        path = Path(f"search-{(number := number + 1)}.msgpack")
+        number += 1
+        path = Path(f"search-{number}.msgpack")
     return path

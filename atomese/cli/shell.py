@@ -58,11 +58,15 @@ def _namespace(space: AtomSpace, tokenizer: Tokenizer | None) -> dict[str, Any]:
     for each in (atomese, plots, programs, temporal, grammar, evaluate, to_html, Path):
         names[each.__name__.rpartition(".")[2]] = each
     names["space"] = space
-    return names | ({"tokenizer": tokenizer} if tokenizer else {})
+    if tokenizer:
+        names["tokenizer"] = tokenizer
+    return names
 
 
 def _banner(space: AtomSpace, tokenizer: Tokenizer | None) -> str:
-    lines = [f"space = {space!r}"] + [f"tokenizer = {tokenizer!r}"] * bool(tokenizer)
+    lines = [f"space = {space!r}"]
+    if tokenizer:
+        lines.append(f"tokenizer = {tokenizer!r}")
     lines += [
         "",
         "All public names of atomese and its submodules are loaded, and so is `plots`. Try:",
@@ -77,13 +81,17 @@ def _banner(space: AtomSpace, tokenizer: Tokenizer | None) -> str:
 
 def _suggestions(space: AtomSpace, tokenizer: Tokenizer | None) -> list[tuple[str, str]]:
     """Write lines that will work on this very space."""
-    tries, atom = [("space.type_counts()", "what it holds")], "space.atoms()[0]"
-    for level in space.levels[-1:]:
+    tries = [("space.type_counts()", "what it holds")]
+    atom = "space.atoms()[0]"
+    if space.levels:
+        level = space.levels[-1]
         option = "" if level is Token else f", level={level}"
         with suppress(AtomeseError):
             pairs = pair_counts(space, level=level)
             tries.append((f"pair_counts(space{option}).table()", "pairs and their MI"))
-            for name in [a for (a, _), _ in pairs.most_common(50) if a.isalpha()][:1]:
+            common = [left for (left, _), _ in pairs.most_common(50) if left.isalpha()]
+            if common:
+                name = common[0]
                 atom = f"space[{level}({name!r})]"
                 if level in space.settings and space.settings[level].order > 1:
                     tries.append((f"successors(space, {name!r}{option})", "what follows"))

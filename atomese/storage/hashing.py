@@ -23,6 +23,7 @@ wide: Any = np.int64
 
 @inline_kernel
 def _hash(seed: int, code: int, source: Any, start: int, stop: int) -> int:
+    """Mix a type and its words. The seed is random, so no input can be made to collide."""
     mixed = seed + code
     for i in range(start, stop):
         mixed = (mixed ^ source[i]) * GOLDEN_MULTIPLIER
@@ -32,11 +33,13 @@ def _hash(seed: int, code: int, source: Any, start: int, stop: int) -> int:
 
 @inline_kernel
 def _home(mixed: int, slot_count: int) -> int:
+    """Scale the high bits of a hash to a slot. A product is far quicker than a remainder."""
     return (((mixed >> 33) & LOW_31) * slot_count) >> 31
 
 
 @inline_kernel
 def _id_mask(slot_count: int) -> int:
+    """Return the low bits of a slot that hold an id: just enough for the number of slots."""
     mask = slot_count
     for shift in (1, 2, 4, 8, 16):
         mask |= mask >> shift
@@ -45,12 +48,23 @@ def _id_mask(slot_count: int) -> int:
 
 @inline_kernel
 def _intern(
-    header: Any, types: Any, offsets: Any, words: Any, slots: Any,
-    code: int, source: Any, start: int, stop: int, mixed: int, add: bool,
-) -> int:  # fmt: skip
+    header: Any,
+    types: Any,
+    offsets: Any,
+    words: Any,
+    slots: Any,
+    code: int,
+    source: Any,
+    start: int,
+    stop: int,
+    mixed: int,
+    add: bool,
+) -> int:
     """Return the id of `source[start:stop]`, appending it if `add`. The caller has made room."""
-    mask, length = _id_mask(len(slots)), stop - start
-    tag, slot = mixed & LOW_32 & ~mask, _home(mixed, len(slots))
+    length = stop - start
+    mask = _id_mask(len(slots))
+    tag = mixed & LOW_32 & ~mask
+    slot = _home(mixed, len(slots))
     found = MISSING
     while found == MISSING and slots[slot]:
         if slots[slot] & ~mask == tag:
@@ -63,12 +77,13 @@ def _intern(
                 if same == length:
                     found = atom
         slot = slot + 1 if slot + 1 < len(slots) else 0
-    if found == MISSING and add:
+    if found == MISSING and add:  # The search ended at an empty slot.
         found = header[SIZE]
         first = wide(offsets[found])
         for i in range(length):
             words[first + i] = source[start + i]
-        types[found], offsets[found + 1] = code, first + length
+        types[found] = code
+        offsets[found + 1] = first + length
         slots[slot] = tag | (found + 1)
         header[SIZE] = found + 1
     return found
@@ -88,15 +103,24 @@ def pack_name(text: Any, start: int, stop: int, words: Any, at: int) -> int:
 
 @kernel
 def pack_many(text: Any, starts: Any, stops: Any, words: Any, bounds: Any) -> None:
+    """Pack slices of a text end to end, and note in `bounds` where each ends."""
     for i in range(len(starts)):
         bounds[i + 1] = pack_name(text, starts[i], stops[i], words, bounds[i])
 
 
 @kernel
 def intern_many(
-    header: Any, types: Any, offsets: Any, words: Any, slots: Any,
-    codes: Any, source: Any, bounds: Any, add: bool, ids: Any,
-) -> None:  # fmt: skip
+    header: Any,
+    types: Any,
+    offsets: Any,
+    words: Any,
+    slots: Any,
+    codes: Any,
+    source: Any,
+    bounds: Any,
+    add: bool,
+    ids: Any,
+) -> None:
     """Intern each run of `source`. Touching a batch's slots first overlaps their cache misses."""
     hashes = np.empty(_BATCH, np.int64)
     for first in range(0, len(ids), _BATCH):
@@ -107,7 +131,7 @@ def intern_many(
         touched = 0
         for i in range(last - first):
             touched += slots[_home(hashes[i], len(slots))]
-        header[SINK] = touched
+        header[SINK] = touched  # Or the compiler would drop the reads as useless.
         for i in range(first, last):
             ids[i] = _intern(
                 header, types, offsets, words, slots,
@@ -131,9 +155,16 @@ def intern_free(
     "int64, Bytes(uint8, 1, 'C', readonly=True), uint32[::1], boolean"
 )
 def intern_one(
-    header: Any, types: Any, offsets: Any, words: Any, slots: Any,
-    code: int, payload: bytes, spelled: Any, add: bool,
-) -> int:  # fmt: skip
+    header: Any,
+    types: Any,
+    offsets: Any,
+    words: Any,
+    slots: Any,
+    code: int,
+    payload: bytes,
+    spelled: Any,
+    add: bool,
+) -> int:
     """Intern the atom whose content is `payload`, once that is padded into `spelled`.
 
     It is not spelled in the table's free words. Another thread's fast path may use those at any
@@ -156,4 +187,5 @@ def cut_back(header: Any, types: Any, offsets: Any, words: Any, slots: Any, size
         while slots[slot] & mask != atom + 1:
             slot = slot + 1 if slot + 1 < len(slots) else 0
         slots[slot] = 0
-    header[SIZE], header[SURVEYED] = size, min(header[SURVEYED], size)
+    header[SIZE] = size
+    header[SURVEYED] = min(header[SURVEYED], size)

@@ -17,7 +17,9 @@ from functools import cache
 from struct import Struct
 
 OPAQUE, ATOM, LINK, NODE = range(0xFC, 0x100)
-CODE_BYTES, SERIAL_BYTES, ID_BYTES = 2, 8, 4
+CODE_BYTES = 2
+SERIAL_BYTES = 8
+ID_BYTES = 4
 
 MAX_ARITY = 32
 MAX_BYTES = 512  # Every link copies the bytes of its members, so this bounds the cost of nesting.

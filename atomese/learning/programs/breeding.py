@@ -28,18 +28,31 @@ Path = tuple[int, ...]
 
 _PROBES = 4000  # Gaps at which a signal is read to choose a weight or a threshold for it.
 _COMMON_SYMBOLS = 12
+_EXTENSIBLE = (Kind.SIGNAL, Kind.CUTS)
 _UNICODE_CLASSES = (
     "Punctuation Symbol Digit Space Letter Uppercase Latin Greek Cyrillic Arabic Hebrew "
     "Devanagari Thai Lao Khmer Myanmar Tibetan Hangul Han Hiragana Katakana"
 )
 # How often a primitive is drawn, where that is not 1. These seldom help, or are slow.
 _ODDS: dict[AtomType, float] = {
-    links.BranchingEntropyLink: 3, links.MutualInformationLink: 3, links.EntropyGainLink: 2,
-    links.LogLink: 3, links.SharpenLink: 3, links.PeakLink: 2,
-    links.EntropyLink: 0.5, links.WeightedEntropyLink: 0.3, links.NormLink: 0.3,
-    links.AboveMeanLink: 0.3, links.OverMaxLink: 0.3, links.SmoothLink: 0.3, links.PrunedLink: 0.1,
-    links.PlusLink: 0.3, links.MinusLink: 0.3, links.DivideLink: 0.5, links.NotLink: 0.3,
-}  # fmt: skip
+    links.BranchingEntropyLink: 3,
+    links.MutualInformationLink: 3,
+    links.EntropyGainLink: 2,
+    links.LogLink: 3,
+    links.SharpenLink: 3,
+    links.PeakLink: 2,
+    links.EntropyLink: 0.5,
+    links.WeightedEntropyLink: 0.3,
+    links.NormLink: 0.3,
+    links.AboveMeanLink: 0.3,
+    links.OverMaxLink: 0.3,
+    links.SmoothLink: 0.3,
+    links.PrunedLink: 0.1,
+    links.PlusLink: 0.3,
+    links.MinusLink: 0.3,
+    links.DivideLink: 0.5,
+    links.NotLink: 0.3,
+}
 
 
 class Breeder:
@@ -53,18 +66,22 @@ class Breeder:
     def __init__(
         self, interpreter: Interpreter, allowed: Sequence[AtomType], longest: int, random: Random
     ) -> None:
-        self._interpreter, self._longest, self._random = interpreter, longest, random
+        self._interpreter = interpreter
+        self._longest = longest
+        self._random = random
         self._links = [kind for kind in allowed if kind is not links.AtLeastLink]
         inner = interpreter.gaps._inner()
         self._probes = inner[:: len(inner) // _PROBES + 1]
         text = interpreter.gaps.text
         commonest = np.argsort(-np.bincount(text.codes), kind="stable")[:_COMMON_SYMBOLS]
         self._symbols = [SymbolNode(text.alphabet[code]) for code in commonest.tolist()]
+        # A class that holds every symbol, or hardly any, tells no gaps apart.
         self._classes = [
             node
             for node in map(UnicodeNode, _UNICODE_CLASSES.split())
             if 0.001 < text.where(interpreter.value(node, Kind.SYMBOLS)).mean() < 1
         ]
+        # By the kind of value that they give: the links that need only constants, and the others.
         self._sources = {kind: [t for t in self._links if _is_source(t, kind)] for kind in Kind}
         self._steps = {
             kind: [t for t in self._links if _output(t) is kind and not _is_source(t, kind)]
@@ -80,16 +97,21 @@ class Breeder:
 
     def changed(self, program: Term, mate: Term) -> Term:
         """Change one place in a program, perhaps with a part of another."""
-        random, sites = self._random, list(_sites(program, ()))
+        random = self._random
+        sites = list(_sites(program, ()))
         roll = random.random()
-        if roll < 0.3 and (knobs := [s for s in sites if _knob(s[1]) is not None]):
+        knobs = [(path, part) for path, part in sites if _knob(part) is not None]
+        if roll < 0.3 and knobs:
             path, part = random.choice(knobs)
             return self._put(program, path, self._tuned(part), rescale=False)
         if roll < 0.6:
-            sums = [s for s in sites if kind_of(s[1]) in (Kind.SIGNAL, Kind.CUTS)]
+            sums = [(path, part) for path, part in sites if kind_of(part) in _EXTENSIBLE]
+            # A term that is added near the top has the most effect, so those places are favoured.
             path, part = random.choices(sums, [0.6 ** len(path) for path, _ in sums])[0]
             return self._put(program, path, self._extended(part, mate))
-        path, part = random.choice([s for s in sites if s[1].type is not NumberNode])
+        path, part = random.choice(
+            [(path, part) for path, part in sites if part.type is not NumberNode]
+        )
         changes = [self._swapped, self._wrapped, self._shrunk, self._regrown]
         [change] = random.choices(changes, [3, 3, 2, 2])
         return self._put(program, path, change(part))
@@ -103,8 +125,12 @@ class Breeder:
     # Changes to one part.
 
     def _tuned(self, part: Term) -> Term:
-        random, members, at = self._random, list(part.out), _knob(part) or 0
-        value, step = float(members[at].name), random.gauss(0, random.choice([0.1, 0.3, 0.8]))
+        """Shift a threshold, scale a weight, or draw another of a primitive's constants."""
+        random = self._random
+        members = list(part.out)
+        at = _knob(part) or 0
+        value = float(members[at].name)
+        step = random.gauss(0, random.choice([0.1, 0.3, 0.8]))
         if part.type is links.AtLeastLink:
             members[at] = numeral(value + 0.3 * step * self._spread(members[0]), 3)
         elif PRIMITIVES[part.type].variadic:
@@ -115,7 +141,8 @@ class Breeder:
 
     def _extended(self, part: Term, mate: Term | None) -> Term:
         """Add a weighted term to a signal, or a condition to cuts."""
-        random, kind = self._random, kind_of(part)
+        random = self._random
+        kind = kind_of(part)
         if part.type is links.AtLeastLink and random.random() < 0.5 and part.out[0].out:
             return self._put(part, (0,), self._extended(part.out[0], mate))
         borrowed = [p for p in parts_of(mate) if kind_of(p) is kind] if mate else []
@@ -124,6 +151,7 @@ class Breeder:
         else:
             other = self._grown(kind, random.choice([0, 1] if kind is Kind.SIGNAL else [0]))
         if kind is Kind.CUTS:
+            # A condition that holds at most gaps can only usefully veto cuts; a rare one adds some.
             mostly = self._probed(other, kind).sum() > len(self._probes) / 2
             return reduced_link(links.AndLink if mostly else links.OrLink, part, other)
         weight = random.choice([-1, 1]) * random.uniform(0.1, 0.7) * self._spread(part)
@@ -143,9 +171,12 @@ class Breeder:
         if not part.out or not alike:
             return self._regrown(part)
         kind = self._drawn(alike)
-        return reduced_link(kind, *part.out) if ours.variadic else self._built(kind, 0, part.out[0])
+        if ours.variadic:
+            return reduced_link(kind, *part.out)
+        return self._built(kind, 0, part.out[0])
 
     def _wrapped(self, part: Term) -> Term:
+        """Put a part under a link that gives the same kind of value."""
         kind = kind_of(part)
         steps = [step for step in self._steps[kind] if PRIMITIVES[step].inputs[0] is kind]
         if not steps or self._random.random() > sum(_ODDS.get(step, 1) for step in steps):
@@ -163,9 +194,11 @@ class Breeder:
         """Replace the part at a path, and move the weights and thresholds above it to match."""
         if not path:
             return part
-        members, at, knob = list(term.out), path[0], _knob(term)
-        old = members[at]
-        new = members[at] = self._put(old, path[1:], part, rescale)
+        members = list(term.out)
+        old = members[path[0]]
+        new = self._put(old, path[1:], part, rescale)
+        members[path[0]] = new
+        knob = _knob(term)
         if knob is not None and term.type is links.AtLeastLink:
             rate = self._probed(term, Kind.CUTS).sum() / max(len(self._probes), 1)
             return self._threshold(new, rate)
@@ -177,7 +210,9 @@ class Breeder:
     # New parts.
 
     def _grown(self, kind: Kind, depth: int) -> Term:
-        random, sources = self._random, self._sources
+        """Draw a part that gives a kind of value, with about `depth` links above its sources."""
+        random = self._random
+        sources = self._sources
         if kind is Kind.CONTEXT:
             lengths = range(1, self._longest + 1)
             n = random.choices(lengths, [1 / n for n in lengths])[0]
@@ -186,7 +221,8 @@ class Breeder:
             classes = self._classes and random.random() < 0.75
             return random.choice(self._classes if classes else self._symbols)
         can_compare = kind is Kind.CUTS and sources[Kind.SIGNAL]
-        if can_compare and (not sources[kind] or random.random() < (0.85 if depth else 0.1)):
+        chance_of_comparing = 0.85 if depth else 0.1
+        if can_compare and (not sources[kind] or random.random() < chance_of_comparing):
             signal = self._grown(Kind.SIGNAL, random.choice([0, 1, 1, 2]))
             if random.random() < 0.3:
                 signal = weighted(-1, signal)
@@ -222,7 +258,9 @@ class Breeder:
         return values[np.abs(values) < 1e100]
 
     def _spread(self, signal: Term) -> float:
-        spread = float(values.std()) if len(values := self._finite(signal)) else 0.0
+        """Return a signal's standard deviation, or 1 if it has none to divide by."""
+        values = self._finite(signal)
+        spread = float(values.std()) if len(values) else 0.0
         return spread if spread > 1e-9 else 1.0
 
     def _threshold(self, signal: Term, rate: float) -> Term:

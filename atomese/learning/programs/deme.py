@@ -40,7 +40,8 @@ class Deme:
     """At most `capacity` programs in order of merit, no two of which behave alike."""
 
     def __init__(self, capacity: int, temperature: float) -> None:
-        self._capacity, self._temperature = capacity, temperature
+        self._capacity = capacity
+        self._temperature = temperature
         self._ranked = SortedKeyList(key=_rank)
         self._by_behaviour: dict[Hashable, tuple[Scored, Hashable]] = {}
 
@@ -58,7 +59,8 @@ class Deme:
 
     def offer(self, scored: Scored, behaviour: Hashable) -> None:
         """Admit a program if it ranks high enough and beats any that behaves like it. O(log n)."""
-        entry, twin = (scored, behaviour), self._by_behaviour.get(behaviour)
+        entry = (scored, behaviour)
+        twin = self._by_behaviour.get(behaviour)
         if twin is not None and _rank(twin) <= _rank(entry):
             return
         self._by_behaviour[behaviour] = entry

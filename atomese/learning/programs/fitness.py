@@ -27,7 +27,8 @@ class Trial:
 
     def __init__(self, text: Encoded) -> None:
         self.text = text
-        self._ends, self._free = text.line_ends(), ~joined_to_next(text)
+        self._ends = text.line_ends()
+        self._free = ~joined_to_next(text)
 
     def as_tokenized(self, cuts: Flags) -> Flags:
         """Apply the rules that every Tokenizer does."""
@@ -59,7 +60,9 @@ class Segmentation:
     """
 
     def __init__(self, program: Term, trial: Trial, cuts: Flags) -> None:
-        self.program, self._trial, self.cuts = program, trial, trial.as_tokenized(cuts)
+        self.program = program
+        self.cuts = trial.as_tokenized(cuts)
+        self._trial = trial
 
     @cached_property
     def spans(self) -> tuple[Ints, Ints]:
@@ -173,8 +176,10 @@ def _word_f1(ours: Flags, theirs: Flags) -> float:
 @kernel
 def _shared_tokens(ours: Flags, theirs: Flags) -> int:
     """Count the tokens that both have. `in_step` holds while they agree since a shared cut."""
-    hits, in_step = 0, True
+    hits = 0
+    in_step = True
     for i in range(len(ours)):
+        # Cuts are too irregular for a processor to predict, so there is no branch here.
         both = ours[i] & theirs[i]
         hits += both & in_step
         in_step = both | (in_step & (ours[i] == theirs[i]))
@@ -184,7 +189,8 @@ def _shared_tokens(ours: Flags, theirs: Flags) -> int:
 @kernel
 def _sum_of_earlier(ids: Codes, weights: Floats) -> Floats:
     """Add up the weights of the earlier items with the same id. Ids lie below their number."""
-    totals, earlier = np.zeros(len(ids)), np.zeros(len(ids))
+    totals = np.zeros(len(ids))
+    earlier = np.zeros(len(ids))
     for i in range(len(ids)):
         earlier[i] = totals[ids[i]]
         totals[ids[i]] += weights[i]

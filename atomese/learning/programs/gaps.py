@@ -71,12 +71,16 @@ class _RememberingProfiler(Profiler):
 
         def blank() -> tuple[Flags, Floats]:
             measure(nodes[:0])  # Whatever the space lacks is an error even for unseen text.
-            known, values = np.zeros(store.dense_size + 1, np.bool_), np.zeros(store.dense_size + 1)
-            known[MISSING], values[MISSING] = True, np.nan
+            # There is one entry more than there are atoms, so MISSING, which is -1, has its own.
+            known = np.zeros(store.dense_size + 1, np.bool_)
+            values = np.zeros(store.dense_size + 1)
+            known[MISSING] = True
+            values[MISSING] = np.nan
             return known, values
 
         known, values = store.cached(("measured", self.counted.level, key), blank)
-        if len(new := (~known[nodes]).nonzero()[0]):
+        new = (~known[nodes]).nonzero()[0]
+        if len(new):
             values[nodes[new]] = measure(new)
             known[nodes[new]] = True
         return values[nodes]
@@ -104,11 +108,12 @@ class Gaps(SpaceOwner):
     """
 
     def __init__(self, space: SpaceLike, text: Encoded) -> None:
-        self.space, self.text = space_of(space), text
+        self.space = space_of(space)
+        self.text = text
         self._order = 1  # The longest n-gram that has been read.
         self._profiler = _RememberingProfiler(counts_of(self.space, text.level, 1), text)
         self.bounds = text.bounds + np.arange(len(text.bounds))
-        self._after = np.ones(len(self), np.bool_)
+        self._after = np.ones(len(self), np.bool_)  # Whether a gap comes after a symbol.
         self._after[self.bounds[:-1]] = False
         self._measured: dict[tuple[str, GapSide, float], Floats] = {}
 
@@ -135,7 +140,9 @@ class Gaps(SpaceOwner):
             A value for each gap. The one gap of each line that gets none is NaN.
         """
         signal = np.empty(len(self) + 1)
-        signal[:-1][self._after], signal[self.bounds] = values, np.nan
+        signal[:-1][self._after] = values
+        signal[self.bounds] = np.nan
+        # The gap before a symbol is one earlier than the gap after it.
         return signal[:-1] if direction == "forward" else signal[1:]
 
     def beside(self, test: Callable[[str], object]) -> tuple[Flags, Flags]:
@@ -182,7 +189,8 @@ class Gaps(SpaceOwner):
         AtomeseValueError
             If the space was observed to an order below ``side.n + 1``.
         """
-        if (key := (name, side, p)) not in self._measured:
+        key = (name, side, p)
+        if key not in self._measured:
             counts_of(self.space, self.text.level, side.n + 1)  # Refuses too long a context.
             self._order = max(self._order, side.n + 1)
             values = self._profiler.values(

@@ -135,7 +135,9 @@ def primitive(
         if link in PRIMITIVES and is_built_in(link):
             raise AtomeseValueError(f"{link} is a built-in primitive; choose another name")
         PRIMITIVES[link] = Primitive(kinds, output, function, variadic, numbers, whole_line)
-        takes = ", ".join(kind.value for kind in kinds) + ", …" * variadic
+        takes = ", ".join(kind.value for kind in kinds)
+        if variadic:
+            takes += ", …"
         link.__doc__ = f"{link}({takes}) gives {output.value}. {doc or function.__doc__ or ''}"
         return link
 
@@ -147,12 +149,14 @@ def is_built_in(kind: AtomType) -> bool:
 
 
 def _constant(name: str, output: Kind, parse: Callable[[str], Any], doc: str) -> AtomType:
-    PRIMITIVES[node := library_type(Node, name, doc)] = Primitive((), output, parse)
+    node = library_type(Node, name, doc)
+    PRIMITIVES[node] = Primitive((), output, parse)
     return node
 
 
 def _number(name: str) -> float:
-    if not math.isfinite(value := float(name)):
+    value = float(name)
+    if not math.isfinite(value):
         raise ValueError("a number must be finite")
     return value
 
@@ -231,6 +235,7 @@ def check_program(program: Term, wanted: Kind | None = Kind.CUTS) -> Kind:
     <Kind.SIGNAL: 'a signal'>
     """
 
+    # Each part is folded into its kind, its size and its depth.
     def node(term: Term) -> tuple[Kind, int, int] | None:
         if term.type not in PRIMITIVES:
             raise AtomeseTypeError(f"{term.type} is no primitive; register it with @primitive")
@@ -262,8 +267,13 @@ def check_program(program: Term, wanted: Kind | None = Kind.CUTS) -> Kind:
 def _check_inputs(term: Term, given: Sequence[Kind]) -> None:
     wanted = PRIMITIVES[term.type].slots(len(given))
     if len(given) != len(wanted) or not all(map(Kind._fits, given, wanted)):
-        takes, has = (" and ".join(k.value for k in ks[:5]) or "nothing" for ks in (wanted, given))
-        raise AtomeseTypeError(f"a {term.type} takes {takes}, and {term!r} gives it {has}")
+        raise AtomeseTypeError(
+            f"a {term.type} takes {_in_words(wanted)}, and {term!r} gives it {_in_words(given)}"
+        )
+
+
+def _in_words(kinds: Sequence[Kind]) -> str:
+    return " and ".join(kind.value for kind in kinds[:5]) or "nothing"
 
 
 def pretty(program: Term, width: int = 88) -> str:
@@ -291,7 +301,8 @@ def pretty(program: Term, width: int = 88) -> str:
     check_program(program, None)
 
     def lines(term: Term, indent: str) -> str:
-        if len(flat := indent + str(term)) <= width or not term.out:
+        flat = indent + str(term)
+        if len(flat) <= width or not term.out:
             return flat
         members = "\n".join(lines(member, indent + "  ") for member in term.out)
         return f"{indent}({term.type}\n{members})"

@@ -11,10 +11,15 @@ from atomese.learning.programs import primitives as links
 from atomese.learning.programs.language import PRIMITIVES, check_program, numeral
 
 _IDEMPOTENT = (links.AndLink, links.OrLink, links.MaxLink, links.MinLink)
+# A weight may be applied before or after any of these.
 _LINEAR = (
-    links.RiseLink, links.DropLink, links.PeakLink, links.ShiftLink, links.SmoothLink,
+    links.RiseLink,
+    links.DropLink,
+    links.PeakLink,
+    links.ShiftLink,
+    links.SmoothLink,
     links.SharpenLink,
-)  # fmt: skip
+)
 _DIGITS = 12  # Few enough that 0.1 + 0.2 is written 0.3.
 
 
@@ -59,8 +64,10 @@ def reduced_link(kind: AtomType, *members: Term) -> Term:
         return reduced_link(links.PlusLink, members[0], weighted(-1, members[1]))
     if kind is links.ShiftLink and members[1].name == "0":
         return members[0]
-    if kind in _LINEAR and (split := _weight_and_rest(members[0]))[0] != 1:
-        return weighted(split[0], reduced_link(kind, split[1], *members[1:]))
+    if kind in _LINEAR:
+        weight, rest = _weight_and_rest(members[0])
+        if weight != 1:
+            return weighted(weight, reduced_link(kind, rest, *members[1:]))
     if kind is links.NotLink and members[0].type is kind:
         return members[0].out[0]
     if kind is links.PrunedLink and members[0].type is kind:
@@ -84,16 +91,19 @@ def _flattened(kind: AtomType, terms: Iterable[Term]) -> list[Term]:
 
 
 def _gathered(kind: AtomType, given: tuple[Term, ...]) -> Term:
+    """Make the normal form of a link whose members may come in any order and grouping."""
     members = _flattened(kind, given)
     if kind in _IDEMPOTENT:
         members = list(dict.fromkeys(members))
     numbers = [each for each in members if each.type is NumberNode]
     others = [each for each in members if each.type is not NumberNode]
     if kind in (links.PlusLink, links.TimesLink) and numbers:
-        values, is_sum = [float(each.name) for each in numbers], kind is links.PlusLink
+        values = [float(each.name) for each in numbers]
+        is_sum = kind is links.PlusLink
         value = sum(values) if is_sum else math.prod(values)
         numbers = [numeral(value, _DIGITS)]
-        if others and numbers[0].name == ("0" if is_sum else "1"):
+        neutral = "0" if is_sum else "1"
+        if others and numbers[0].name == neutral:
             numbers = []
     if kind is links.PlusLink:
         others = _like_terms_joined(others)

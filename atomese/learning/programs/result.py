@@ -97,7 +97,8 @@ class SearchResult(Table):
         programs : ndarray of float
             The number of programs that the line gives at each shortfall.
         """
-        scores, programs = self.density["score"], self.density["programs"]
+        scores = self.density["score"]
+        programs = self.density["programs"]
         ranks = np.geomspace(1, max(_TAIL_SHARE * self.evaluations, 1), 50)
         rows = np.setdiff1d(programs.searchsorted(ranks), [0])
         shortfalls = scores[0] - scores[rows]
@@ -108,10 +109,11 @@ class SearchResult(Table):
 
     def summary(self) -> str:
         """Say in a line how large and how fit the best program is, and how the search ended."""
-        return (
-            f"{counted(self.deme[0].atoms, 'atom')} scoring {self.score:.3f}, after "
-            f"{counted(self.evaluations, 'evaluation')}{' and Ctrl-C' * self.interrupted}"
-        )
+        size = counted(self.deme[0].atoms, "atom")
+        effort = counted(self.evaluations, "evaluation")
+        if self.interrupted:
+            effort += " and Ctrl-C"
+        return f"{size} scoring {self.score:.3f}, after {effort}"
 
     def __str__(self) -> str:
         return f"; {self.summary()}\n{pretty(self.program)}"

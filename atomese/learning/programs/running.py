@@ -32,7 +32,8 @@ class Interpreter:
         if not term.type.is_link:
             constant = PRIMITIVES[term.type].function(term.name)
             return np.broadcast_to(constant, len(self.gaps)) if kind is Kind.SIGNAL else constant
-        if (value := self._values.pop(term, None)) is None:
+        value = self._values.pop(term, None)  # Putting it back makes it the most recent.
+        if value is None:
             value = self._computed(term)
         self._values[term] = value
         if len(self._values) > self._capacity:
@@ -40,11 +41,13 @@ class Interpreter:
         return value
 
     def _computed(self, term: Term) -> Any:
-        primitive, size = PRIMITIVES[term.type], len(self.gaps)
+        primitive = PRIMITIVES[term.type]
+        size = len(self.gaps)
         arguments = list(map(self.value, term.out, primitive.slots(len(term.out))))
         with np.errstate(all="ignore"):
             value = primitive.function(self.gaps, *arguments)
-        if (dtype := _DTYPES.get(primitive.output)) is None:
+        dtype = _DTYPES.get(primitive.output)
+        if dtype is None:
             return value
         has_every_gap = isinstance(value, np.ndarray) and value.shape == (size,)
         if not (has_every_gap and np.can_cast(value.dtype, dtype)):

@@ -47,7 +47,8 @@ class CorpusSample:
     ) -> None:
         self.lowercase = lowercase
         self.level: AtomType = source.level
-        self.has_whole_lines, self.source_lines = True, 0
+        self.has_whole_lines = True
+        self.source_lines = 0
         heap: list[Piece] = []
         held = 0
         for line, start, symbols in self._pieces(source):
@@ -58,8 +59,11 @@ class CorpusSample:
         self._sources = source.names
         heap.sort(reverse=True)
         sizes = accumulate((len(piece.symbols) for piece in heap), initial=0)
-        self._tried = [p for p, before in zip(heap, sizes, strict=False) if before < TRIAL_SYMBOLS]
-        self.lines: list[Any] = [piece.symbols for piece in sorted(heap, key=lambda p: p[1:3])]
+        self._tried = [
+            piece for piece, before in zip(heap, sizes, strict=False) if before < TRIAL_SYMBOLS
+        ]
+        in_order = sorted(heap, key=lambda piece: (piece.line, piece.start))
+        self.lines: list[Any] = [piece.symbols for piece in in_order]
         self.trial, self._kept = Encoded.of((p.symbols for p in self._tried), self.level).unbroken()
         if not (np.diff(self.trial.bounds) > 1).any():
             raise AtomeseValueError("the text has no line of two or more symbols to search on")
@@ -68,11 +72,10 @@ class CorpusSample:
 
     def _pieces(self, source: Source) -> Iterator[tuple[int, int, Sequence[str]]]:
         for line in source.lines():
-            spans = (
-                [match.span() for match in _UNBROKEN.finditer(line)]
-                if self.level is Token
-                else [(0, len(line))]
-            )
+            if self.level is Token:
+                spans = [match.span() for match in _UNBROKEN.finditer(line)]
+            else:
+                spans = [(0, len(line))]
             for first, stop in spans:
                 self.has_whole_lines &= stop - first <= LONGEST_PIECE
                 for start in range(first, stop, LONGEST_PIECE):
@@ -81,7 +84,8 @@ class CorpusSample:
 
     def observed(self, lines: list[Any], order: int | None = None) -> AtomSpace:
         """Count some of the lines into a new space."""
-        space, text = AtomSpace(), Corpus(lines, self._sources)
+        space = AtomSpace()
+        text = Corpus(lines, self._sources)
         observe(space, text, order or self.order, level=self.level, lowercase=self.lowercase)
         return space
 
@@ -91,7 +95,8 @@ class CorpusSample:
             raise AtomeseValueError(
                 f"the text has {self.source_lines:,} lines, and the reference {len(reference):,}"
             )
-        known, cuts = {}, []
+        known = {}  # For each line, its symbols and where its tokens end.
+        cuts = []
         for _, line, start, symbols in self._tried:
             if line not in known:
                 whole = list(symbols_of(list(chain.from_iterable(reference[line])), self.level))
@@ -99,16 +104,18 @@ class CorpusSample:
                 ends[list(accumulate(map(len, reference[line])))] = True
                 known[line] = whole, ends[1:]
             span = slice(start, start + len(symbols))
-            if known[line][0][span] != list(symbols):
+            whole, ends = known[line]
+            if whole[span] != list(symbols):
                 raise AtomeseValueError(f"line {line + 1} is another text than the reference's")
-            cuts.append(known[line][1][span])
+            cuts.append(ends[span])
         flags = np.concatenate(cuts)
         return (flags if self._kept is None else flags[self._kept]) | self.trial.line_ends()
 
 
 def _useful_order(text: Encoded) -> int:
     """Allow the contexts that occur twice on average. Longer ones cost time and tell little."""
-    grams, longest = Ngrams(text), _CONTEXT_LENGTHS[0]
+    grams = Ngrams(text)
+    longest = _CONTEXT_LENGTHS[0]
     for n in _CONTEXT_LENGTHS[1:]:
         counts = grams.layer(n).counts
         if counts.sum() <= 2 * len(counts):

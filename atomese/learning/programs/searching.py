@@ -124,12 +124,14 @@ def search(
     >>> found.best.tokenize("thelazyfoxjumps")
     ['the', 'lazy', 'fox', 'jumps']
     """
-    budget, max_atoms = integer("budget", budget, 1), integer("max_atoms", max_atoms, 4, 100)
+    budget = integer("budget", budget, 1)
+    max_atoms = integer("max_atoms", max_atoms, 4, 100)
     deme = Deme(integer("deme_size", deme_size, 1), number("temperature", temperature, 0))
     complexity = number("complexity", complexity, 0, 1e6)
     order = None if order is None else integer("order", order, 2, MAX_ORDER)
     elaborate = one_of("strategy", strategy, STRATEGIES) == "deme"
-    random, allowed = Random(integer("seed", seed, 0)), _allowed(primitives)
+    random = Random(integer("seed", seed, 0))
+    allowed = _allowed(primitives)
     starts = _starts(start, max_atoms)
     instance("progress", progress, bool)
     _check_fitness(fitness, reference)
@@ -145,7 +147,8 @@ def search(
     interrupted = False
     hidden = None if progress else True  # With None, tqdm shows only on a terminal.
     with tqdm(desc="preparing", total=budget, unit=" programs", leave=False, disable=hidden) as bar:
-        score_of, trial = _fitness(fitness, reference, drawn), Trial(drawn.trial)
+        score_of = _fitness(fitness, reference, drawn)
+        trial = Trial(drawn.trial)
         interpreter = Interpreter(Gaps(drawn.observed(drawn.lines), drawn.trial))
         breeder = Breeder(interpreter, allowed, drawn.order - 1, random)
         proposals = _proposals(breeder, deme, random, _RANDOM_SHARE * budget if elaborate else inf)
@@ -193,7 +196,8 @@ def _starts(start: Iterable[Term], max_atoms: int) -> list[Term]:
     for program in [start] if isinstance(start, Term) else ordered("start", start, "programs"):
         check_program(program)
         programs.append(reduce_program(program))
-        if (atoms := size_of(programs[-1])) > max_atoms:
+        atoms = size_of(programs[-1])
+        if atoms > max_atoms:
             raise AtomeseValueError(f"a start has {atoms} atoms, and max_atoms is {max_atoms}")
     return programs
 
@@ -245,18 +249,23 @@ def _new(proposals: Iterator[Term], max_atoms: int) -> Iterator[tuple[Term, int]
     seen: set[Term] = set()
     wasted = 0
     for program in proposals:
-        if (atoms := size_of(program)) <= max_atoms and program not in seen:
+        atoms = size_of(program)
+        if atoms <= max_atoms and program not in seen:
             seen.add(program)
             wasted = 0
             yield program, atoms
-        elif (wasted := wasted + 1) > _PATIENCE:
-            return
+        else:
+            wasted += 1
+            if wasted > _PATIENCE:
+                return
 
 
 def _tokenizer(program: Term, sample: CorpusSample, space: AtomSpace) -> ProgramTokenizer:
     """Keep no longer n-grams than the program reads, and measure them all ahead of use."""
-    Interpreter(gaps := Gaps(space, sample.trial)).cuts(program)
-    if (order := max(gaps._order, 2)) < sample.order:
+    gaps = Gaps(space, sample.trial)
+    Interpreter(gaps).cuts(program)  # This shows how long its longest n-gram is.
+    order = max(gaps._order, 2)
+    if order < sample.order:
         space = sample.observed(sample.lines, order)
     tokenizer = ProgramTokenizer(space, program, level=sample.level)
     tokenizer._token_ends(sample.text)
@@ -265,5 +274,6 @@ def _tokenizer(program: Term, sample: CorpusSample, space: AtomSpace) -> Program
 
 def _history(scores: list[tuple[float, int]]) -> Table:
     score, atoms = map(np.array, zip(*scores, strict=True))
-    evaluation, best = np.arange(1, len(score) + 1), np.maximum.accumulate(score)
+    evaluation = np.arange(1, len(score) + 1)
+    best = np.maximum.accumulate(score)
     return Table({"evaluation": evaluation, "score": score, "atoms": atoms, "best": best})

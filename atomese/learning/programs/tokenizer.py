@@ -81,7 +81,8 @@ class ProgramTokenizer(Tokenizer):
 
     def _store_program(self) -> str:
         name = "program-" + sha256(str(self.program).encode()).hexdigest()[:12]
-        if (link := ProgramLink(ConceptNode(name), self.program)) not in self.space:
+        link = ProgramLink(ConceptNode(name), self.program)
+        if link not in self.space:
             self.space.add(link)
         return name
 
