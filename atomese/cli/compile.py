@@ -13,7 +13,10 @@ from tqdm import tqdm
 
 import atomese
 from atomese import AtomSpace, ListLink, Token, Variable, Word
+from atomese.statistics.counting.tallies import tally_ngrams
+from atomese.support.arrays import group
 from atomese.support.kernels import ahead
+from atomese.support.multimap import Multimap
 
 _NOUNS = ("cat", "dog", "bird", "horse", "child")
 _VERBS = ("sees", "likes", "follows")
@@ -43,7 +46,7 @@ def command() -> None:
 def rehearse() -> None:
     """Use each feature that has kernels, on very little data."""
     with tempfile.TemporaryDirectory() as folder:
-        for job in (_graphs, _counts, _streams, _words, _grammar, _time):
+        for job in (_graphs, _counts, _streams, _words, _grammar, _time, _large_inputs):
             job(Path(folder))
 
 
@@ -66,7 +69,8 @@ def _graphs(folder: Path) -> None:
 def _counts(folder: Path) -> None:
     for texts, level in ((_SPACED, Token), (_SENTENCES, Word)):
         space = AtomSpace()
-        atomese.observe(space, texts, order=14, level=level)
+        atomese.observe(AtomSpace(), texts, order=20, level=level)  # Too long for one integer.
+        atomese.observe(space, texts, order=3, level=level)
         atomese.successors(space, texts[0][:1], level=level)
         atomese.contexts(space, level=level)
         atomese.pair_counts(space, level=level).table()
@@ -101,6 +105,7 @@ def _words(folder: Path) -> None:
 def _grammar(folder: Path) -> None:
     grammar = atomese.learn_grammar(_SENTENCES)
     grammar.parse(_SENTENCES[0])
+    grammar.accepts(["the", "unknown", "word", "."])
     grammar.accepts(_SENTENCES[0])
     grammar.generate()
     atomese.parse(AtomSpace().add_streams(_SENTENCES, level=Word), _SENTENCES[0], maximal=True)
@@ -110,6 +115,16 @@ def _time(folder: Path) -> None:
     space = AtomSpace()
     first = space.add_stream("abab" * 5 + "cdcd" * 5, times=range(40))
     second = space.add_stream("xy" * 20, times=range(40))
-    atomese.scenes(first)
+    atomese.scenes(_SENTENCES)
     atomese.cross_pairs(first, second, 2)
-    atomese.activation(first, half_life=2)
+    atomese.activation(first, half_life=2).of("a")
+
+
+def _large_inputs(folder: Path) -> None:
+    """Reach the kernels that only many symbols, groups or links call for."""
+    stream = AtomSpace().add_stream([str(number) for number in range(300)], level=Word)
+    atomese.repeats(stream)
+    tally_ngrams(np.ones(12, np.int32), 8, 2, 3)
+    many = np.arange(1 << 15)
+    group(many)
+    Multimap().catch_up(len(many), lambda start, stop: (many[start:stop], many[start:stop]))

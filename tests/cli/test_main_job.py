@@ -65,5 +65,10 @@ def test_mistakes_get_one_line_and_lose_nothing(folder):
     assert book.read_bytes() == before and not (folder / "new").exists()
 
 
+@pytest.mark.slow
 def test_the_demo_finds_words():
-    assert float(re.search(r"Word F1.*?(\d\.\d+)", run("demo").stdout)[1]) > 0.3
+    printed = run("demo").stdout
+    # It scores 0.78 on Python 3.11, and the text differs a little in other versions.
+    assert float(re.search(r"Word F1.*?(\d\.\d+)", printed)[1]) > 0.75
+    commonest = re.search(r"words found: (.*)", printed)[1].split()
+    assert commonest[0] == "the" and {"is", "in", "of", "to", "and"} <= set(commonest)
