@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, repeat
 from operator import length_hint
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.alphabet import Symbol, encode, level_for, level_for_lines
 from atomese.atoms.atom import Atom, atom_of
 from atomese.atoms.atom_array import AtomArray
-from atomese.atoms.types import AtomType, Word, check_level
-from atomese.corpora.reading import texts_by_origin
+from atomese.atoms.types import AtomType, Token, Word
+from atomese.corpora.annotated import TreebankSentence
+from atomese.corpora.reading import Corpus, texts_by_origin
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.spaces.methods import SPACE_DOCS, SpaceMethods
@@ -24,12 +26,16 @@ from atomese.storage.codes import TOKEN_LINK
 from atomese.streams import chains, editing, linked, naming
 from atomese.streams.adding import add_lines, add_or_extend
 from atomese.streams.clocks import Time, to_ticks
-from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_space
+from atomese.streams.finding import Searchable
+from atomese.streams.layers import SENTENCE_ID, SPACE_AFTER, Layer
 from atomese.streams.listings import StreamList, Streams
 from atomese.streams.stream import Stream, streams_at
 from atomese.support.arrays import ints, numbered, offsets_of
 from atomese.support.checks import flat, instance, lines_of, ordered, refuse_file_names, wrong_type
 from atomese.support.docstrings import fill_docstring
+
+if TYPE_CHECKING:
+    from atomese.spaces.space import AtomSpace
 
 STREAM_DOCS = {
     "inferred_level": """
@@ -39,8 +45,8 @@ STREAM_DOCS = {
 }
 
 
-@fill_docstring(SPACE_DOCS | OCCURRENCE_DOCS | STREAM_DOCS)
-class StreamMethods(SpaceMethods):
+@fill_docstring(SPACE_DOCS | STREAM_DOCS)
+class StreamMethods(SpaceMethods, Searchable):
     """The part of `AtomSpace` that stores streams and finds what is in them."""
 
     __slots__ = ()
@@ -102,7 +108,8 @@ class StreamMethods(SpaceMethods):
         ----------
         lines : iterable of str, bytes, lists or arrays; or Path
             The symbols of each stream, or files or folders. Of those, each line that is not empty
-            is stored, with its file and its number as `Stream.origin`.
+            is stored, with its file and its number as `Stream.origin`. A corpus gives origins too,
+            and at the level `Word` a treebank gives its annotations as layers.
         names : iterable of str, optional
             An unused name for each stream. By default random names are made up.
         %(inferred_level)s
@@ -140,6 +147,7 @@ class StreamMethods(SpaceMethods):
         if source is not None:
             origins = list(zip(repeat(instance("source", source, str)), range(1, len(rows) + 1)))
         compact.check_room(self._store, sum(map(length_hint, rows)))  # Before the costly encoding.
+        layers, stream_values = ({}, {}) if level is Token else _treebank_layers(rows)
         return add_lines(
             self._as_space,
             level,
@@ -147,6 +155,8 @@ class StreamMethods(SpaceMethods):
             names=listed,
             origins=origins or None,
             timings=timings,
+            layers=layers,
+            stream_values=stream_values,
         )
 
     def add_events(
@@ -276,29 +286,8 @@ class StreamMethods(SpaceMethods):
             space.remove(AtomArray(space, atoms), recursive)
         editing.remove_unused(store, tokens)
 
-    def occurrences(
-        self, token: Sought, width: int = 10, *, level: AtomType | None = None
-    ) -> Concordance:
-        """List where a token, or a run of tokens, occurs in the stored streams.
-
-        Parameters
-        ----------
-        %(sought)s
-        level : AtomType, optional
-            The level to search. By default it is that of the streams, if they have only one.
-            Otherwise it is `Token`, but integers and bytes have levels of their own.
-
-        Returns
-        -------
-        Concordance
-            Each occurrence in its context, by stream and then by position.
-
-        Raises
-        ------
-        AtomeseValueError
-            If no stream of this level is stored. `observe` counts but keeps no positions.
-        """
-        return in_space(self._as_space, token, None if level is None else check_level(level), width)
+    def _searched(self) -> tuple[AtomSpace, None]:
+        return self._as_space, None
 
     # An atom reaches these three through its space, since streams are built on atoms.
 
@@ -336,4 +325,31 @@ def _listed_lines(lines: Any) -> tuple[list[Any], list[tuple[str, int]]]:
         refuse_file_names(rows[:2])
     if not set(map(type, rows)) <= {str, list}:
         rows = [list(row) if isinstance(row, Iterator) else row for row in rows]
-    return rows, []
+    return rows, lines.origins if isinstance(lines, Corpus) else []
+
+
+def _treebank_layers(rows: list[Any]) -> tuple[dict[str, Layer], dict[str, Layer]]:
+    """Return what any sentences of a treebank say about their words, and about themselves."""
+    if TreebankSentence not in set(map(type, rows)):
+        return {}, {}
+    columns: defaultdict[str, list[Any]] = defaultdict(list)
+    sentence_ids = []
+    position = 0
+    for row in rows:
+        is_annotated = isinstance(row, TreebankSentence)
+        sentence_ids.append(row.sent_id if is_annotated else None)
+        if is_annotated:
+            for key, values in {**row.layers, SPACE_AFTER: _spaces_after(row.tokens)}.items():
+                columns[key] += [None] * (position - len(columns[key]))
+                columns[key] += values
+        position += len(getattr(row, "words", row))
+    for values in columns.values():
+        values += [None] * (position - len(values))
+    layers = {key: Layer.of(values) for key, values in columns.items()}
+    return layers, {SENTENCE_ID: Layer.of(sentence_ids)}
+
+
+def _spaces_after(tokens: list[str]) -> list[bool | None]:
+    """Return False for each word that another follows at once, and None for the others."""
+    pairs = pairwise([*tokens, " "])
+    return [None if after.isspace() else False for word, after in pairs if not word.isspace()]

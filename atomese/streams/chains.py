@@ -3,7 +3,7 @@
 A stream is its LinkTypeNode's id. An index counts from the first instance that it has now.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from atomese.atoms.types import LEVEL_OF_KEY, TYPE_OF_CODE, AtomType, Token
 from atomese.display.printing import quote
-from atomese.errors import AtomeseKeyError, AtomeseValueError
+from atomese.errors import AtomeseIndexError, AtomeseKeyError, AtomeseValueError
 from atomese.storage import compact
 from atomese.storage.codes import (
     EVALUATION_LINK,
@@ -87,18 +87,34 @@ def level_of(store: Store, stream: int, chain: Chain) -> AtomType:
     return LEVEL_OF_KEY.get(store.values_of(stream).get(EMPTY_STREAM_KEY, ""), Token)
 
 
-def index_of(store: Store, stream: int, instance: int) -> int:
-    """Return where an instance is in a stream now, or MISSING, also if the stream was removed."""
-    return chain_of(store, stream).index(instance) if is_stream(store, stream) else MISSING
+def covered(
+    store: Store, stream: int, window: range | None, ends: tuple[int, ...]
+) -> tuple[Chain, range]:
+    """Return a stream's chain, and the indexes there that a slice of it has now.
 
-
-def span(store: Store, stream: int) -> tuple[Hashable, int, int]:
-    """Return a stream's origin, how many instances it has lost in front, and that plus its length.
-
-    While the origin is equal, the stream has only grown at the end and lost its first instances.
+    `window` holds the indexes that the slice had when it was taken, or None for the whole stream.
+    `ends` are its first and last instance, if it has any.
     """
     chain = chain_of(store, stream)
-    return chain.origin, chain.dropped, chain.dropped + chain.length
+    if window is None:
+        return chain, range(chain.length)
+    if not window:
+        return chain, window
+    first, last = map(chain.index, ends)
+    if MISSING in (first, last) or last - first != window[-1] - window[0]:
+        raise AtomeseIndexError(
+            f"the stream {quote(store.name_of(stream))} has lost part of this slice; "
+            "take the slice again"
+        )
+    return chain, range(first, first + len(window) * window.step, window.step)
+
+
+def picked(read: Callable[[int, int], NDArray[Any]], indexes: range) -> Ints:
+    """Return what a chain's `instances` or `tokens` gives for some indexes."""
+    if not indexes:
+        return ints([])
+    low, high = sorted((indexes[0], indexes[-1]))
+    return ints(read(low, high + 1)[:: indexes.step])
 
 
 def irregular_streams(store: Store) -> Ints:

@@ -1,257 +1,398 @@
-"""A token's occurrences in context."""
+"""The hits of a search in their contexts, to read, sort, sample and count."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, overload
 
-from atomese.atoms import resolve
-from atomese.atoms.access import InSpace, reading
-from atomese.atoms.alphabet import (
-    is_numeric,
-    level_for,
-    refuse_unsplit,
-    run_named,
-    run_of,
-    symbol_named,
-)
-from atomese.atoms.atom import Atom, atom_of
+import numpy as np
+
+from atomese.atoms.access import InSpace, keepsake, reading
+from atomese.atoms.alphabet import LINE_BREAKS, symbol_named
+from atomese.atoms.atom import atom_of
 from atomese.atoms.atom_array import AtomArray
-from atomese.atoms.terms import Term
-from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token
+from atomese.atoms.types import TYPE_OF_CODE, AtomType
 from atomese.display import html
-from atomese.display.printing import clip, counted, quote, visible
-from atomese.display.tables import Table, Tabular, right_aligned, screen_width, selected
-from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseValueError
-from atomese.storage.codes import MISSING, TOKEN_LINK
-from atomese.streams import chains, editing
-from atomese.streams.index.selection import Selection, selection_of
-from atomese.support.arrays import Ints, among, ints
-from atomese.support.checks import integer, wrong_type
-from atomese.support.iterators import drained
+from atomese.display.printing import clip, counted, preview, quote
+from atomese.display.tables import Table, Tabular, selected
+from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseKeyError, AtomeseValueError
+from atomese.storage.codes import MISSING
+from atomese.streams import layers, naming, stretches, timestamps
+from atomese.streams.index.symbol_numbering import is_separator
+from atomese.streams.occurrences import Line, Occurrence, Quotations, aligned
+from atomese.streams.patterns.automata import FIRST, LABELS
+from atomese.streams.patterns.searching import Found
+from atomese.support.arrays import Ints, distinct, ints, ranges
+from atomese.support.checks import instance, integer
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
     from atomese.streams.stream import Stream
 
-Sought: TypeAlias = str | int | bytes | Sequence[str] | Sequence[int] | Term
-
 _SHOWN = 10
-
-OCCURRENCE_DOCS = {
-    "sought": """
-        token : str, int, bytes, tuple or Term
-            What to look for. At the level `Token` a str is a run of characters. At any other
-            level a str or an int is one symbol, and a tuple is a run of symbols.
-        width : int, default 10
-            How many tokens of context to give on each side.""",
-    "sought_level": """
-        level : AtomType, optional
-            The type of the symbols. The default is the streams' own. If they have several, it is
-            Token, or the level of the ints or bytes that are sought.""",
-    "concordance": """
-        Concordance
-            Each occurrence in its context, by stream and then by position.""",
-}
-
-
-class Occurrence(NamedTuple):
-    """One place where a token occurs in a stream.
-
-    Attributes
-    ----------
-    stream : str
-        The stream's name.
-    position : int
-        The index in the whole stream at which the occurrence starts.
-    left, right : str, bytes or tuple
-        The context on each side: a str of characters, bytes, or else a tuple of symbols.
-    token : str, int, bytes or tuple of int
-        What was found. The words of a run are joined by spaces.
-    instance : Atom
-        The TokenInstance at that position.
-    """
-
-    stream: str
-    position: int
-    left: Sequence[Any]
-    token: Any
-    right: Sequence[Any]
-    instance: Atom
-
-    def _texts(self) -> tuple[str, str, str]:
-        """Return the left context, the token and the right context as text that can be shown."""
-        if isinstance(self.left, str) and isinstance(self.right, str):
-            return visible(self.left), visible(self.token), visible(self.right)
-        token = self.token if isinstance(self.token, tuple | bytes) else [self.token]
-        parts = (*self.left, ""), token, ("", *self.right)
-        left, found, right = (visible(" ".join(map(str, part))) for part in parts)
-        return left, found, right
-
-    def __repr__(self) -> str:
-        return clip("{}[{}]{}".format(*self._texts()))
+_SCREEN_WIDTH = 80
+_SORTED_TOKENS = 20  # How much of a context decides its place, at most.
+_BLOCK = 1 << 12  # How many hits are read at once.
 
 
 class Concordance(InSpace, Tabular, Sequence[Occurrence]):
-    """The occurrences of a token or a run of tokens, in order.
+    """The hits of `find` or `occurrences`, each in its context.
 
-    This is a sequence of `Occurrence` with a length, slices and `to_pandas`. It keeps the instances
-    that were found, and reads each one's position and context from its stream when asked. Reading
-    an occurrence that has since been removed is an error.
+    This is a sequence of `Occurrence`. A slice, a mask or a list of indexes gives a smaller
+    concordance. It keeps the instances that were found, and reads each one's position and context
+    from its stream when asked. Reading a hit that has since been removed is an error.
+
+    Attributes
+    ----------
+    labels : list of str
+        The labels of the query, in order.
+
+    Examples
+    --------
+    >>> words = "a lot of tea and a cup of milk and a lot of jam".split()
+    >>> hits = AtomSpace().add_stream(words, level=Word).find('"a" x:[] "of"', width=2)
+    >>> hits.sort_by("right")
+    3 occurrences
+    milk and [a lot of] jam
+     tea and [a cup of] milk and
+             [a lot of] tea and
+    >>> dict(hits.count_by("x"))
+    {'lot': 2, 'cup': 1}
     """
 
-    def __init__(self, streams: Ints, instances: AtomArray, tokens: list[int], width: int) -> None:
-        self.space, self._streams, self._instances = instances.space, streams, instances
-        self._tokens, self._width = tokens, integer("width", width, 0, 2**31)
+    def __init__(
+        self,
+        space: AtomSpace,
+        found: Found,
+        width: int,
+        levels: list[AtomType],
+        searched: list[Stream] | None,
+    ) -> None:
+        self.space = space
+        self.labels = found.labels
+        self._rows = found.rows
+        self._width = integer("width", width, 0, 2**31)
+        self._levels = levels
+        self._searched = searched  # None stands for all the streams of the space.
+        self._keepsake = keepsake(space._store)
+
+    def _taken(self, which: slice | Ints) -> Concordance:
+        found = Found(self._rows[which], self.labels)
+        return Concordance(self.space, found, self._width, self._levels, self._searched)
+
+    def _blocks(self) -> Iterator[Concordance]:
+        size = max(_BLOCK * 10 // max(self._width, 10), 1)
+        for first in range(0, len(self), size):
+            yield self._taken(slice(first, first + size))
 
     def __len__(self) -> int:
-        return len(self._streams)
+        return len(self._rows)
 
     def __iter__(self) -> Iterator[Occurrence]:
-        return map(self.__getitem__, range(len(self)))  # Sequence's own ends at any IndexError.
+        for block in self._blocks():
+            yield from block._occurrences()
 
     @overload
     def __getitem__(self, index: int) -> Occurrence: ...
     @overload
     def __getitem__(self, index: slice) -> Concordance: ...
-    @reading
     def __getitem__(self, index: int | slice) -> Occurrence | Concordance:
-        if not isinstance(picked := selected(index, len(self), "occurrence"), int):
-            found = self._streams[picked], self._instances[picked]
-            return Concordance(*found, self._tokens, self._width)
-        store, node = self._store, self._streams.item(picked)
-        instance = self._instances._ids.item(picked)
-        at, size, width = chains.index_of(store, node, instance), len(self._tokens), self._width
-        start = min(at, width)
-        ids = None
-        if at != MISSING:
-            ids = ints(chains.chain_of(store, node).tokens(at - start, at + size + width))
-        if ids is None or ids[start : start + size].tolist() != self._tokens:
-            raise AtomeseIndexError(
-                f"this occurrence was removed from the stream {clip(quote(store.name_of(node)))}; "
-                "look for the occurrences again"
-            )
-        names, level = (
-            store.repeated_names(ids),
-            TYPE_OF_CODE[store.type_of(self._tokens[0])],
-        )
-        parts = names[:start], names[start : start + size], names[start + size :]
-        left, token, right = (run_named(part, level) for part in parts)
-        if size == 1:
-            token = symbol_named(names[start], level)
-        elif level is not Token and not is_numeric(level):
-            token = " ".join(token)
-        return Occurrence(
-            store.name_of(node), at, left, token, right, atom_of(self.space, instance)
-        )
+        picked = selected(index, len(self), "occurrence")
+        if isinstance(picked, int):
+            return self._taken(slice(picked, picked + 1))._occurrences()[0]
+        return self._taken(picked)
 
+    def _column_of(self, label: str | None) -> int:
+        """Return the column of the rows in which a label's, or the match's, first instance is."""
+        if label is None:
+            return FIRST
+        if label not in self.labels:
+            known = preview(map(quote, self.labels), len(self.labels)) or "none"
+            raise AtomeseKeyError(f"the query has no label {label!r:.60}; it has {known}")
+        return LABELS + 2 * self.labels.index(label)
+
+    def _spans(self, label: str | None = None) -> tuple[Ints, Ints, Ints]:
+        """Return the stream, the start and the end that each hit, or one label of it, has now.
+
+        Where a label matched no token, the start equals the end.
+        """
+        column = self._column_of(label)
+        ends = self._rows[:, column : column + 2]
+        is_empty = ends[:, 0] == MISSING
+        ends = np.where(is_empty[:, None], self._rows[:, :LABELS], ends)
+        streams, indexes = stretches.located(self._store, ends.ravel())
+        if (indexes == MISSING).any():
+            gone = clip(quote(self._store.name_of(ends.item(indexes.argmin()))), 80)
+            raise AtomeseIndexError(
+                f"the occurrence at {gone} was removed from its stream; search again"
+            )
+        starts = indexes[::2]
+        return streams[::2], starts, np.where(is_empty, starts, indexes[1::2] + 1)
+
+    def _quoted(self) -> tuple[Ints, Ints, Quotations]:
+        """Return each hit's stream and position, and its text with the context on both sides."""
+        streams, starts, ends = self._spans()
+        return streams, starts, Quotations(self._store, streams, starts, ends, self._width)
+
+    @reading
+    def _occurrences(self) -> list[Occurrence]:
+        nodes, starts, quotations = self._quoted()
+        streams = self.space.streams._at(nodes)
+        places = zip(streams, starts.tolist(), self._rows[:, FIRST].tolist(), strict=True)
+        found = []
+        for row, (stream, start, first) in enumerate(places):
+            left, token, right = quotations.symbols(row)
+            end = start + quotations.length(row)
+            found.append(
+                Occurrence(stream, start, left, token, right, atom_of(self.space, first), end)
+            )
+        return found
+
+    @reading
+    def _lines(self) -> list[Line]:
+        """Return each hit as text to show. Its place is "" if its stream has only a random name."""
+        store = self._store
+        nodes, starts, quotations = self._quoted()
+        lines = []
+        for row, (node, start) in enumerate(zip(nodes.tolist(), starts.tolist(), strict=True)):
+            name = store.name_of(node)
+            origin = naming.origin_of(name)
+            if origin is not None:
+                source = f"{origin[0]}:{origin[1]}"
+            else:
+                source = str(store.values_of(node).get(layers.SENTENCE_ID, ""))
+            lines.append(Line(source, f"{clip(name, 24)}:{start}", *quotations.texts(row)))
+        return lines
+
+    @property
+    def _level(self) -> AtomType:
+        """The one level that was searched, for statistics."""
+        if len(self._levels) > 1:
+            raise AtomeseValueError("the hits may be at several levels; pass level= to find")
+        return self._levels[0]
+
+    def _beside(self, width: int, forward: bool) -> Ints:
+        """Return a row of the tokens on one side of each hit, nearest first, for statistics.
+
+        Separators are passed over, and MISSING stands past the end of the line.
+        """
+        streams, starts, ends = self._spans()
+        found = np.full((len(self), width), MISSING)
+        rows = np.arange(len(self))
+        filled = np.zeros(len(self), np.int64)
+        distance = 0
+        # Each round reads `width` more positions of the rows that separators have left short.
+        while len(rows) and width:
+            first = ends[rows] + distance if forward else starts[rows] - distance - width
+            _, tokens, bounds = stretches.read(self._store, streams[rows], first, first + width)
+            lengths = np.diff(bounds)
+            steps = ranges(np.zeros_like(lengths), lengths)
+            if not forward:
+                steps = (lengths - 1).repeat(lengths) - steps
+            owners = np.arange(len(rows)).repeat(lengths)
+            is_break, is_skipped = self._blanks(tokens)
+            read = np.full((len(rows), width), MISSING)
+            read[owners, steps] = np.where(is_break, MISSING, tokens)
+            in_line = np.logical_and.accumulate(read != MISSING, axis=1)
+            counts = in_line.copy()
+            counts[owners, steps] &= ~is_skipped
+            columns = filled[rows, None] + counts.cumsum(axis=1) - 1
+            fits = counts & (columns < width)
+            found[rows[fits.nonzero()[0]], columns[fits]] = read[fits]
+            filled[rows] += counts.sum(axis=1)
+            rows = rows[in_line[:, -1] & (filled[rows] < width)]
+            distance += width
+        return found
+
+    def _blanks(self, tokens: Ints) -> tuple[Any, Any]:
+        """Tell which tokens are line breaks, and which are separators."""
+        store = self._store
+        once = distinct(tokens)
+        names = store.names(once)
+        levels = map(TYPE_OF_CODE.__getitem__, store.types(once).tolist())
+        is_break = np.array([name in LINE_BREAKS for name in names], np.bool_)
+        is_skipped = np.array(list(map(is_separator, names, levels)), np.bool_)
+        at = once.searchsorted(tokens)
+        return is_break[at], is_skipped[at]
+
+    @reading
+    def instances(self, label: str | None = None) -> AtomArray:
+        """List the instance at which each hit starts, to link to, give values to, or query with.
+
+        Parameters
+        ----------
+        label : str, optional
+            A label of the query, to list the first instance that it matched. A hit in which it
+            matched nothing is left out.
+
+        Returns
+        -------
+        AtomArray
+            The TokenInstances, in the order of the hits.
+        """
+        found = self._rows[:, self._column_of(label)]
+        return AtomArray(self.space, ints(found[found != MISSING]))
+
+    @reading
+    def _values(self, by: str, layer: str | None = None) -> list[Any]:
+        """Return for each hit what `count_by` counts."""
+        store = self._store
+        if by in self.labels or by == "match":
+            spans = self._spans(by if by in self.labels else None)
+            if layer is not None:
+                layers.require(store, instance("layer", layer, str))
+            return Quotations(store, *spans, 0).values(layer)
+        if by not in ("file", "stream"):
+            choices = ", ".join(map(quote, [*self.labels, "match", "file", "stream"]))
+            raise AtomeseKeyError(f"the hits have no {by!r:.60}; choose from {choices}")
+        if layer is not None:
+            raise AtomeseValueError(f"a {by} has no layers; those go with a label or the match")
+        names = store.repeated_names(self._spans()[0])
+        if by == "stream":
+            return names
+        files = {name: (naming.origin_of(name) or [None])[0] for name in set(names)}
+        return [files[name] for name in names]
+
+    def count_by(self, by: str = "match", layer: str | None = None) -> Table:
+        """Count the hits by what they matched, or by where they are.
+
+        Parameters
+        ----------
+        by : str, default "match"
+            A label of the query, "match" for the whole hit, "file" or "stream".
+        layer : str, optional
+            The layer whose values to count, such as "lemma", or "word" for the words as written.
+            By default the tokens are counted.
+
+        Returns
+        -------
+        Table
+            A row for each value and its "count", the commonest first, so that `dict` takes it. The
+            words of a run are joined by spaces. The value is None where there is none, as for a
+            label that matched no token.
+        """
+        values = self._values(instance("by", by, str), layer)
+        ranked = Counter(values).most_common()
+        heading = "value" if by == "count" else by
+        return Table({heading: [v for v, _ in ranked], "count": ints([n for _, n in ranked])})
+
+    @reading
+    def sort_by(self, by: str, layer: str | None = None) -> Concordance:
+        """Sort the hits, so that those with like contexts stand together. Case is ignored.
+
+        Parameters
+        ----------
+        by : str
+            "right" or "left" for the tokens of that context, from the nearest outward; or anything
+            that `count_by` takes.
+        layer : str, optional
+            As for `count_by`.
+
+        Returns
+        -------
+        Concordance
+            The same hits in a new order. Those that tie keep their order.
+        """
+        if instance("by", by, str) in self.labels or by not in ("left", "right"):
+            return self._taken(_ranks(self._values(by, layer)).argsort(kind="stable"))
+        if layer is not None:
+            raise AtomeseValueError("a context is sorted by its tokens; use a layer with a label")
+        beside = self._beside(min(max(self._width, 1), _SORTED_TOKENS), by == "right")
+        tokens = distinct(beside[beside != MISSING])
+        names = self._store.names(tokens)
+        levels = map(TYPE_OF_CODE.__getitem__, self._store.types(tokens).tolist())
+        ranks = _ranks([None, *map(symbol_named, names, levels)])
+        keys = ranks[tokens.searchsorted(beside, "right")]
+        return self._taken(ints(np.lexsort(keys.T[::-1])))
+
+    def sample(self, size: int, seed: int | None = 0) -> Concordance:
+        """Draw some of the hits at random, as for reading a very common pattern.
+
+        Parameters
+        ----------
+        size : int
+            How many hits to keep. If there are no more than that, all are kept.
+        seed : int or None, default 0
+            The same seed draws the same hits, and None draws others each time.
+
+        Returns
+        -------
+        Concordance
+            The hits that were drawn, in the order that they have here.
+        """
+        size = min(integer("size", size, 0), len(self))
+        random = np.random.default_rng(None if seed is None else integer("seed", seed, 0))
+        return self._taken(np.sort(random.choice(len(self), size, replace=False)))
+
+    @reading
     def table(self) -> Table:
-        """Return a row for each occurrence: `stream`, `position`, `left`, `token` and `right`."""
-        rows = list(self)
-        return Table({key: [getattr(row, key) for row in rows] for key in Occurrence._fields[:-1]})
+        """Return a row for each hit.
+
+        Returns
+        -------
+        Table
+            The name of the `stream`; the `position`, `left`, `token`, `right` and `end` of each
+            `Occurrence`; and a column for each label. Streams with an origin add `file` and `line`,
+            those of a treebank `sent_id`, and those with times the `time` at which a hit starts.
+        """
+        store = self._store
+        nodes, starts, ends = self._spans()
+        parts = []
+        for block in self._blocks():
+            parts += map(block._quoted()[2].symbols, range(len(block)))
+        names = store.repeated_names(nodes)
+        columns: dict[str, Any] = {"stream": names, "position": starts}
+        for at, heading in enumerate(("left", "token", "right")):
+            columns[heading] = [part[at] for part in parts]
+        columns["end"] = ends
+        origins = [naming.origin_of(name) or (None, None) for name in names]
+        optional = {
+            "file": [file for file, _ in origins],
+            "line": [line for _, line in origins],
+            layers.SENTENCE_ID: layers.read(store, layers.SENTENCE_ID, nodes).listed(),
+            "time": timestamps.times_at(store, nodes, starts),
+        }
+        for heading, values in optional.items():
+            if any(value is not None for value in values):
+                columns[heading] = values
+        for label in self.labels:
+            columns[f"{label}:" if label in columns else label] = self._values(label, layers.WORD)
+        return Table(columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return list, (list(self),)  # Ids do not survive a snapshot.
+        return list, (list(self),)  # The hits with their contexts, and no more of the streams.
+
+    def __copy__(self) -> Concordance:
+        return self
 
     def __repr__(self) -> str:
+        title = counted(len(self), "occurrence")
         try:
-            shown = [each._texts() for each in self[:_SHOWN]]
+            lines = self[:_SHOWN]._lines()
         except AtomeseError as error:
-            return f"<{counted(len(self), 'occurrence')}: {clip(str(error), 200)}>"
-        margin = max((screen_width(left[-36:]) for left, _, _ in shown), default=0)
-        lines = [counted(len(self), "occurrence")]
-        for left, token, right in shown:
-            lines.append(clip(f"{right_aligned(left[-36:], margin)}[{token}]{right}", 80))
+            return f"<{title}: {clip(str(error), 200)}>"
+        shown = [title, *aligned(lines, [line.source for line in lines], _SCREEN_WIDTH)]
         if len(self) > _SHOWN:
-            lines.append("…")
-        return "\n".join(lines)
+            shown.append("…")
+        return "\n".join(shown)
 
     def _html(self) -> str:
-        def row(found: Occurrence) -> tuple[str, str, str, str]:
-            left, token, right = found._texts()
-            return f"{clip(found.stream, 24)}:{found.position}", token, left, right
-
-        title = html.title(counted(len(self), "occurrence"))
-        return title + html.in_context(map(row, self), len(self))
+        lines = self[: html.ROWS]._lines()
+        rows = ((line.source or line.place, line.match, line.left, line.right) for line in lines)
+        return html.title(counted(len(self), "occurrence")) + html.in_context(rows, len(self))
 
 
-def _wanted(token: Sought, level: AtomType) -> list[Term]:
-    """Return the tokens to find in a row: the characters of a str, or the symbols of a tuple."""
-    if isinstance(token, Term):
-        if not token.type.is_level:
-            raise wrong_type("the token", "a token, a str or a tuple of symbols", token)
-        level, token = token.type, token.name
-    if not (symbols := run_of(token, level)):
-        raise AtomeseValueError("there is nothing to look for: give at least one symbol")
-    return [level(symbol) for symbol in symbols]
+def _ranks(values: list[Any]) -> Ints:
+    """Rank values as a reader would: nothing, then numbers, then text without regard to case."""
 
+    def key(value: Any) -> tuple[int, Any]:
+        if value is None:
+            return 0, 0
+        if isinstance(value, int | float):
+            return 1, value
+        return 2, str(value).casefold()
 
-def _find(space: AtomSpace, selection: Selection, terms: list[Term], width: int) -> Concordance:
-    store = space._store
-    spellings = [[resolve.find(store, term) for term in terms]]
-    if len(terms) > 1 and terms[0].type is Token:  # A stream built by hand may hold it whole.
-        spellings.insert(0, [resolve.find(store, Token("".join(term.name for term in terms)))])
-    for tokens in spellings:
-        nodes, indexes = selection.places(store, tokens)
-        if len(nodes):
-            break
-    instances = AtomArray(space, chains.instances_at(store, nodes, indexes))
-    return Concordance(nodes, instances, tokens, width)
-
-
-def _level(selection: Selection, token: Sought, level: AtomType | None) -> AtomType:
-    """Return the level asked for, or the streams' one level, or else the one that suits a token."""
-    levels = selection.levels()
-    return levels[0] if level is None and len(levels) == 1 else level_for(token, level)
-
-
-def in_streams(
-    streams: list[Stream], token: Sought, level: AtomType | None, width: int
-) -> Concordance:
-    """Find a token in some streams of one space."""
-    if not streams:
-        raise AtomeseValueError("the list of streams is empty, so there is nowhere to look")
-    return _in_listed(streams[0].space, streams, drained(token), level, width)
-
-
-def in_space(space: AtomSpace, token: Sought, level: AtomType | None, width: int) -> Concordance:
-    """Find a token in all the streams of a space."""
-    return _in_all(space, drained(token), level, width)
-
-
-@reading
-def _in_listed(
-    space: AtomSpace, streams: list[Stream], token: Sought, level: AtomType | None, width: int
-) -> Concordance:
-    selection = selection_of(space._store, streams)
-    selection.refuse_unreadable(space._store)
-    terms = _wanted(token, level := _level(selection, token, level))
-    sliced = (each for each in streams if each._window is not None)
-    if len(terms) > 1 and any(each._indexes().step != 1 for each in sliced):
-        raise AtomeseValueError("a slice with a step has no runs of tokens to look for")
-    found = _find(space, selection, terms, width)
-    if not len(found) and not selection.has(terms[0].type):
-        raise AtomeseValueError(f"{streams[0]!r} is not at the level {terms[0].type}")
-    if terms[0] not in space:
-        refuse_unsplit(token, level)
-    return found
-
-
-@reading
-def _in_all(space: AtomSpace, token: Sought, level: AtomType | None, width: int) -> Concordance:
-    store, selection = space._store, selection_of(space._store, None)
-    terms = _wanted(token, _level(selection, token, level))
-    first, level = resolve.find(store, terms[0]), terms[0].type
-    for node in selection.keys(MISSING).tolist():  # Only a broken stream with the token matters.
-        labels = store.incoming_of(first, (TOKEN_LINK,), 1) if first != MISSING else ints([])
-        if among(labels, editing.own_atoms(store, node)).any():
-            chains.chain_of(store, node)
-    found = _find(space, selection, terms, width)
-    if not len(found) and not selection.has(level):
-        raise AtomeseValueError(
-            f"no stream of {level}s is stored, so occurrences are unknown; the space holds "
-            f"{space.summary()}. add_stream stores positions, and observe only counts"
-        )
-    if first == MISSING:
-        refuse_unsplit(token, level)
-    return found
+    keys = list(map(key, values))
+    rank_of = {each: rank for rank, each in enumerate(sorted(set(keys)))}
+    return ints([rank_of[each] for each in keys])

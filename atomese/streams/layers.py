@@ -1,14 +1,29 @@
 """Layers: values under one key on the instances of streams, such as each word's lemma."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.atoms.values import Value
+from atomese.atoms.values import Value, frozen
+from atomese.display.printing import clip, preview, quote
+from atomese.errors import AtomeseKeyError
+from atomese.storage.codes import MISSING, TOKEN_INSTANCE
 from atomese.storage.store import Store
-from atomese.support.arrays import Ints
+from atomese.support.arrays import Ints, numbered
+
+WORD = "word"  # The spelling as written, where that is not the token's own name.
+SPACE_AFTER = "space_after"  # False where no space followed.
+SENTENCE_ID = "sent_id"  # A value of a stream's node.
+
+# Two attributes of `find` that are no layers.
+TOKEN = "token"
+MEMBER_OF = "member_of"
+
+RESERVED_KEYS = (TOKEN, MEMBER_OF, "position", "time")
 
 
 class Layer(NamedTuple):
@@ -16,6 +31,68 @@ class Layer(NamedTuple):
 
     values: Sequence[Value]
     codes: NDArray[Any]
+
+    @classmethod
+    def of(cls, entries: list[Any]) -> Layer:
+        """Number a value, or None, for each position."""
+        kinds = set(map(type, entries)) - {type(None)}
+        if kinds in ({str}, {int}, {bool}):
+            distinct, codes = numbered(entries)
+        else:  # 1, 1.0 and True are equal, yet must be kept apart. A list is not even hashable.
+            distinct, codes = entries, np.arange(len(entries))
+        is_given = np.array([each is not None for each in distinct], np.bool_)
+        new_codes = np.where(is_given, is_given.cumsum() - 1, MISSING)
+        return cls([frozen(each) for each in distinct if each is not None], new_codes[codes])
+
+    def listed(self) -> list[Any]:
+        """Return the value at each position, or None."""
+        values = self.values
+        return [None if code == MISSING else values[code] for code in self.codes.tolist()]
+
+
+def or_else(values: list[Any], defaults: list[Any]) -> list[Any]:
+    pairs = zip(values, defaults, strict=True)
+    return [default if value is None else value for value, default in pairs]
+
+
+def read(store: Store, key: str, instances: Ints) -> Layer:
+    """Return what some instances have under a key."""
+    return Layer.of([store.values_of(each).get(key) for each in instances.tolist()])
+
+
+def keys_of(store: Store, instances: Ints) -> list[str]:
+    """List the layers that any of some instances has."""
+    keys = (key for each in instances.tolist() for key in store.values_of(each))
+    return [key for key in dict.fromkeys(keys) if isinstance(key, str) and key not in RESERVED_KEYS]
+
+
+def all_keys(store: Store) -> list[str]:
+    def collect() -> list[str]:
+        valued = store.valued_ids()
+        return keys_of(store, valued[store.types(valued) == TOKEN_INSTANCE])
+
+    return store.cached("layers", collect)
+
+
+def why_unknown(store: Store, key: str) -> str | None:
+    """If no position in the space has a layer, say so, since its key is likely to be misspelled."""
+    if key in (WORD, SPACE_AFTER) or key in all_keys(store):
+        return None
+    known = list(dict.fromkeys([WORD, *all_keys(store)]))
+    listed = preview(known, len(known), 20)
+    return f"no position has a layer {clip(quote(key), 40)}; the layers are: {listed}"
+
+
+def require(store: Store, key: str) -> None:
+    cause = why_unknown(store, key)
+    if cause is not None:
+        raise AtomeseKeyError(cause)
+
+
+def erase(store: Store, key: str, instances: Ints) -> None:
+    for each in instances.tolist():
+        if key in store.values_of(each):
+            store.delete_value(each, key)
 
 
 def write(store: Store, key: str, instances: Ints, layer: Layer) -> None:

@@ -9,55 +9,43 @@ import numpy as np
 
 from atomese.atoms.access import InSpace, reading
 from atomese.atoms.alphabet import is_integer
-from atomese.atoms.types import AtomType
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview, quote
 from atomese.display.tables import Table, Tabular, selected
-from atomese.errors import AtomeseIndexError, AtomeseKeyError
+from atomese.errors import AtomeseIndexError, AtomeseKeyError, AtomeseValueError
 from atomese.storage.codes import LINK_TYPE_NODE, MISSING
 from atomese.streams import chains
-from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_space, in_streams
+from atomese.streams.annotating import LayeredStreams
 from atomese.streams.pickling import Packed, pack
 from atomese.streams.stream import Stream, streams_at
 from atomese.support.arrays import Ints, ints
 from atomese.support.checks import instance
-from atomese.support.docstrings import fill_docstring
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
 
 
-@fill_docstring(OCCURRENCE_DOCS)
-class StreamList(Tabular, list[Stream]):
+class StreamList(LayeredStreams, Tabular, list[Stream]):
     """A list of streams, as a slice of `AtomSpace.streams` gives. `in` takes a stream or a name."""
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(at := selected(index, len(self), "stream"), int):
+        at = selected(index, len(self), "stream")
+        if isinstance(at, int):
             return super().__getitem__(at)
         return StreamList(self[i] for i in np.arange(len(self))[at])
 
     def __contains__(self, item: object) -> bool:
         return any(item in (stream, stream.name) for stream in self)
 
-    def occurrences(
-        self, token: Sought, width: int = 10, *, level: AtomType | None = None
-    ) -> Concordance:
-        """List where a token, or a run of tokens, occurs in these streams.
-
-        Parameters
-        ----------
-        %(sought)s
-        %(sought_level)s
-
-        Returns
-        -------
-        %(concordance)s
-        """
-        return in_streams(self, token, level, width)
+    def _searched(self) -> tuple[AtomSpace, list[Stream]]:
+        if not self:
+            raise AtomeseValueError("the list of streams is empty, so there is nothing to read")
+        return self[0].space, self
 
     def table(self) -> Table:
         """Return a row for each stream: its `name`, the name of its `level`, and its `length`."""
-        names, levels = [each.name for each in self], [each.level.name for each in self]
+        names = [each.name for each in self]
+        levels = [each.level.name for each in self]
         return Table({"name": names, "level": levels, "length": ints(list(map(len, self)))})
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -81,8 +69,7 @@ def _listing(names: Iterable[str], length: int) -> str:
     return f"<{counted(length, 'stream')}{': ' if listed else ''}{listed}>"
 
 
-@fill_docstring(OCCURRENCE_DOCS)
-class Streams(InSpace, Tabular, Mapping[str, Stream]):
+class Streams(InSpace, LayeredStreams, Tabular, Mapping[str, Stream]):
     """A live mapping of a space's streams by name, oldest first.
 
     Iterating gives the names, as for any mapping, and `values` gives the streams. An int picks a
@@ -114,14 +101,15 @@ class Streams(InSpace, Tabular, Mapping[str, Stream]):
     @reading
     def __getitem__(self, name: str | int | slice) -> Stream | StreamList:
         if isinstance(name, slice):
-            nodes = self._nodes()[selected(name, len(self), "stream")]
-            return StreamList(streams_at(self.space, nodes.tolist()))
+            return self._at(self._nodes()[selected(name, len(self), "stream")])
         if is_integer(name):
-            if not -len(self) <= (at := int(name)) < len(self):
+            at = int(name)
+            if not -len(self) <= at < len(self):
                 raise AtomeseIndexError(f"there is no stream {at}; the space has {self!r}")
             return Stream(self.space, self._nodes().item(at))
         name = instance("a stream's name", name, str)
-        if (node := self._find(name)) == MISSING:
+        node = self._find(name)
+        if node == MISSING:
             raise AtomeseKeyError(f"no stream is named {clip(quote(name))}; the space has {self!r}")
         return Stream(self.space, node)
 
@@ -138,21 +126,11 @@ class Streams(InSpace, Tabular, Mapping[str, Stream]):
         """Return the streams as they are now, without looking each up by its name."""
         return dict(enumerate(self[:])).values()
 
-    def occurrences(
-        self, token: Sought, width: int = 10, *, level: AtomType | None = None
-    ) -> Concordance:
-        """List where a token, or a run of tokens, occurs in these streams.
+    def _searched(self) -> tuple[AtomSpace, None]:
+        return self.space, None
 
-        Parameters
-        ----------
-        %(sought)s
-        %(sought_level)s
-
-        Returns
-        -------
-        %(concordance)s
-        """
-        return in_space(self.space, token, level, width)
+    def _at(self, nodes: Ints) -> StreamList:
+        return StreamList(streams_at(self.space, nodes.tolist()))
 
     @reading
     def table(self) -> Table:

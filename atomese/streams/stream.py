@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from atomese.atoms import resolve
 from atomese.atoms.access import InSpace, reading, writing
@@ -30,20 +29,18 @@ from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseValueError
 from atomese.storage import compact
 from atomese.storage.codes import EVALUATION_LINK, LINK_TYPE_NODE, MISSING, TOKEN_LINK
 from atomese.storage.store import Store
-from atomese.streams import chains, editing, naming, timestamps
+from atomese.streams import chains, editing, layers, naming, timestamps
+from atomese.streams.annotating import Layered
 from atomese.streams.clocks import Time, listed_times, to_ticks
-from atomese.streams.concordance import OCCURRENCE_DOCS, Concordance, Sought, in_streams
 from atomese.streams.pickling import Packed, pack
-from atomese.support.arrays import Codes, Ints, ints
+from atomese.support.arrays import Codes, ints
 from atomese.support.checks import integer
-from atomese.support.docstrings import fill_docstring
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
 
 
-@fill_docstring(OCCURRENCE_DOCS)
-class Stream(InSpace, Tabular, Sequence[Atom]):
+class Stream(InSpace, Layered, Tabular, Sequence[Atom]):
     """A live view of one stream's TokenInstance atoms, in order.
 
     Streams come from `AtomSpace.add_stream` and `AtomSpace.stream`. Indexing, iteration and `in`
@@ -73,7 +70,11 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         known = is_id and 0 <= node < 2**32 and space._store.knows(ints([node]))
         if not known or space._store.type_of(node) != LINK_TYPE_NODE:
             raise AtomeseValueError("streams come from a space: use add_stream, or stream(name)")
-        self.space, self._node, self._window, self._ends, self._read = space, node, None, (), None
+        self.space = space
+        self._node = node
+        self._window = None
+        self._ends = ()
+        self._read = None
 
     @property
     def name(self) -> str:
@@ -86,22 +87,14 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         return naming.origin_of(self.name)
 
     def _current(self) -> tuple[object, chains.Chain, range]:
-        store, read = self.space._store, self._read
-        if read is None or read[0] != (store, store.structure_version):
-            chain = chains.chain_of(store, self._node)
-            read = self._read = (store, store.structure_version), chain, self._covered(chain)
-        return read
+        store = self.space._store
+        version = (store, store.structure_version)
+        if self._read is None or self._read[0] != version:
+            self._read = (version, *chains.covered(store, self._node, self._window, self._ends))
+        return self._read
 
-    def _covered(self, chain: chains.Chain) -> range:
-        window = self._window
-        if not window:
-            return range(chain.length) if window is None else window
-        first, last = map(chain.index, self._ends)
-        if MISSING in (first, last) or last - first != window[-1] - window[0]:
-            raise AtomeseIndexError(
-                f"the stream {quote(self.name)} has lost part of this slice; take the slice again"
-            )
-        return range(first, first + len(window) * window.step, window.step)
+    def _searched(self) -> tuple[AtomSpace, list[Stream]]:
+        return self.space, [self]
 
     def _chain(self) -> chains.Chain:
         """Return the whole stream's instances and tokens. Call this under `reading`."""
@@ -111,15 +104,9 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         """Return the part of the whole stream that this covers now. Call this under `reading`."""
         return self._current()[2]
 
-    def _ids(self, read: Callable[[int, int], NDArray[Any]]) -> Ints:
-        """Return the part of the chain's instances, or of its tokens, that this covers."""
-        if not (indexes := self._indexes()):
-            return ints([])
-        low, high = sorted((indexes[0], indexes[-1]))
-        return ints(read(low, high + 1)[:: indexes.step])
-
     def _slice(self, window: range) -> Stream:
-        [part], chain = streams_at(self.space, [self._node]), self._chain()
+        chain = self._chain()
+        [part] = streams_at(self.space, [self._node])
         part._window = window
         part._ends = (chain.instance(window[0]), chain.instance(window[-1])) if window else ()
         return part
@@ -155,7 +142,7 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         AtomArray
             The TokenInstance at each position. No two are the same.
         """
-        return AtomArray(self.space, self._ids(self._chain().instances))
+        return AtomArray(self.space, chains.picked(self._chain().instances, self._indexes()))
 
     @reading
     def token_atoms(self) -> AtomArray:
@@ -166,7 +153,7 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         AtomArray
             The token at each position. A token that recurs is the same atom each time.
         """
-        return AtomArray(self.space, self._ids(self._chain().tokens))
+        return AtomArray(self.space, chains.picked(self._chain().tokens, self._indexes()))
 
     @reading
     def tokens(self) -> list[Any]:
@@ -182,7 +169,7 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
     @reading
     def _names(self) -> list[str]:
         """Return the name of the token at each position."""
-        return self._store.repeated_names(self._ids(self._chain().tokens))
+        return self._store.repeated_names(chains.picked(self._chain().tokens, self._indexes()))
 
     @property
     @reading
@@ -317,7 +304,8 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         AtomeseValueError
             If the instance is not there.
         """
-        indexes, at = self._indexes(), self._chain().index(resolve.find(self._store, instance))
+        indexes = self._indexes()
+        at = self._chain().index(resolve.find(self._store, instance))
         limits = (i if i is None else integer("a limit", i, -(2**63)) for i in (start, stop))
         if at not in indexes[slice(*limits)]:
             raise AtomeseValueError(f"{instance!r} is not an instance of {self!r}")
@@ -364,20 +352,25 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         at = self.index(instance)
         return self[at - 1] if at else None
 
-    def occurrences(self, token: Sought, width: int = 10) -> Concordance:
-        """List where a token, or a run of tokens, occurs in this stream.
+    def layer(self, key: str) -> list[Any]:
+        """List a layer's value at each position.
 
         Parameters
         ----------
-        %(sought)s
+        key : str
+            The layer, such as "lemma", or "word" for the words as they were written.
 
         Returns
         -------
-        Concordance
-            Each occurrence in its context. For a slice, the positions and the contexts are still
-            those of the whole stream.
+        list
+            The values, with None where a position has none.
+
+        Raises
+        ------
+        AtomeseKeyError
+            If no position in the space has such a layer.
         """
-        return in_streams([self], token, None, width)
+        return self._layer(key)[0]
 
     @reading
     def atoms(self) -> AtomArray:
@@ -388,10 +381,13 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
         AtomArray
             For each instance in order, its TokenLink and the EvaluationLink that leads to it.
         """
-        store, instances, tokens = self._store, self.instances()._ids, self.token_atoms()._ids
-        labels = store.find_links(TOKEN_LINK, np.stack([instances, tokens], axis=1))
-        rows = np.column_stack([np.full_like(tokens, self._node), np.roll(instances, 1), instances])
-        links = np.stack([labels, store.find_links(EVALUATION_LINK, rows)], axis=1).ravel()
+        store = self._store
+        instances = self.instances()._ids
+        labels = store.find_links(TOKEN_LINK, np.column_stack([instances, self.token_atoms()._ids]))
+        # The first instance is paired with the last, and no such link is found.
+        previous = np.roll(instances, 1)
+        steps = np.column_stack([np.full_like(instances, self._node), previous, instances])
+        links = np.column_stack([labels, store.find_links(EVALUATION_LINK, steps)]).ravel()
         return AtomArray(self.space, links[links != MISSING])
 
     def to_atomese(self) -> str:
@@ -406,9 +402,19 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
 
     @reading
     def table(self) -> Table:
-        """Return a row for each token: `position` in the whole stream, `token`, and any `time`."""
-        times = {"time": list(self.times)} if self.times._stored else {}
-        return Table({"position": ints(self._indexes()), "token": self.tokens(), **times})
+        """Return a row for each token.
+
+        Returns
+        -------
+        Table
+            Its `position` in the whole stream, the `token`, any `time`, and each layer.
+        """
+        columns: dict[str, Any] = {"position": ints(self._indexes()), "token": self.tokens()}
+        if self.times._stored:
+            columns["time"] = list(self.times)
+        for key in layers.keys_of(self._store, self.instances()._ids):
+            columns[key] = self.layer(key)
+        return Table(columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (pack(self.space, [self]),)
@@ -430,7 +436,9 @@ class Stream(InSpace, Tabular, Sequence[Atom]):
     def __repr__(self) -> str:
         name = clip(quote(self.name), 60)
         try:
-            length, level, first = len(self), self.level, self[:61]._names()
+            length = len(self)
+            level = self.level
+            first = self[:61]._names()
         except AtomeseError as error:
             return f"<Stream {name}: {clip(str(error), 200)}>"
         text = preview(first if is_numeric(level) else map(quote, first), length, 8)
@@ -447,9 +455,13 @@ def streams_at(space: AtomSpace, nodes: Iterable[int]) -> list[Stream]:
     """Return the whole stream of each LinkTypeNode, without the checks of `Stream`."""
     streams = []
     for node in nodes:
-        streams.append(stream := new_object(Stream))
-        stream.space, stream._node, stream._ends = space, node, ()
-        stream._window = stream._read = None
+        stream = new_object(Stream)
+        stream.space = space
+        stream._node = node
+        stream._window = None
+        stream._ends = ()
+        stream._read = None
+        streams.append(stream)
     return streams
 
 
@@ -458,7 +470,8 @@ def tokens_of_many(
     space: AtomSpace, streams: list[Stream], level: AtomType
 ) -> list[list[str]] | None:
     """Return each stream's `_names()` in one step, if all are whole, compact and of this level."""
-    store, nodes = space._store, ints([stream._node for stream in streams])
+    store = space._store
+    nodes = ints([stream._node for stream in streams])
     whole = all(stream.space is space and stream._window is None for stream in streams)
     if not whole or not chains.surely_compact(store, nodes).all():
         return None

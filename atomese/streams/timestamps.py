@@ -24,8 +24,8 @@ from atomese.storage.compact import RowChain
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
 from atomese.streams import chains, editing
-from atomese.streams.clocks import NANOSECONDS, Clock, Tick, Time, Timing, to_ticks
-from atomese.support.arrays import Codes
+from atomese.streams.clocks import NANOSECONDS, Clock, Duration, Tick, Time, Timing, to_ticks
+from atomese.support.arrays import Codes, Flags, Ints, alike
 
 if TYPE_CHECKING:
     from atomese.streams.stream import Stream
@@ -76,6 +76,40 @@ def _in_order(store: Store, node: int, ticks: list[Tick]) -> list[Tick]:
     if not all(map(le, ticks, islice(ticks, 1, None))):
         raise _fault(store, node, "times that are out of order")
     return ticks
+
+
+def _ticks_at(store: Store, node: int, indexes: Ints) -> list[Tick]:
+    first = int(indexes.min())
+    ticks = _read_ticks(store, node, chains.chain_of(store, node), first, int(indexes.max()) + 1)
+    return [ticks[index - first] for index in indexes.tolist()]
+
+
+def times_at(store: Store, nodes: Ints, indexes: Ints) -> list[Any]:
+    """Return the time at an index of each stream, or None if that stream was given no times."""
+    times = [None] * len(nodes)
+    for own in alike(nodes):
+        node = nodes.item(own[0])
+        clock = stored_clock(store, node)
+        if clock is not None:
+            for at, tick in zip(own.tolist(), _ticks_at(store, node, indexes[own]), strict=True):
+                times[at] = clock.time(tick)
+    return times
+
+
+def are_within(store: Store, nodes: Ints, firsts: Ints, lasts: Ints, within: Duration) -> Flags:
+    """Tell for each stream whether at most so much time passes from one index to another."""
+    fits = np.empty(len(nodes), np.bool_)
+    for own in alike(nodes):
+        node = nodes.item(own[0])
+        clock = stored_clock(store, node)
+        longest = (clock or Clock()).span("within", within)
+        if longest < 0:
+            raise AtomeseValueError("within cannot be negative")
+        indexes = np.append(firsts[own], lasts[own])
+        ticks = indexes.tolist() if clock is None else _ticks_at(store, node, indexes)
+        pairs = zip(ticks, ticks[len(own) :], strict=False)
+        fits[own] = [last - first <= longest for first, last in pairs]
+    return fits
 
 
 def forward_indexes(stream: Stream) -> range:

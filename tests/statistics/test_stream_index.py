@@ -76,8 +76,14 @@ def answers(source, level, context, other, text):
 
 
 def places(streams, run):
-    lines = [(stream.name, stream.tokens()) for stream in streams]
-    return [(name, i) for name, s in lines for i in range(len(s)) if s[i : i + len(run)] == run]
+    found = []
+    for stream in streams:
+        skips = stream.level is Word and not any(map(str.isspace, run))
+        passed_over = [" "] if skips else []
+        kept = [(i, each) for i, each in enumerate(stream.tokens()) if each not in passed_over]
+        tokens = [each for _, each in kept]
+        found += [(stream, i) for at, (i, _) in enumerate(kept) if tokens[at:][: len(run)] == run]
+    return found
 
 
 @settings(max_examples=30)

@@ -2,7 +2,11 @@
 
 from helpers import refused
 
-from atomese import AtomSpace, Word
+from atomese import AtomSpace, Word, repeats, successors
+
+
+def places(hits):
+    return [(hit.stream.name, hit.position) for hit in hits]
 
 
 def test_kept_occurrences_stay_with_their_instances():
@@ -36,8 +40,8 @@ def test_integers_and_bytes_come_back_as_they_went_in():
 def test_all_streams_and_lists_of_them_can_be_searched():
     space = AtomSpace()
     streams = space.add_streams([["to", "be"], ["be", "to", "be"]], ["a", "b"], level=Word)
-    assert [each[:2] for each in space.streams.occurrences(("to", "be"))] == [("a", 0), ("b", 1)]
-    assert [each[:2] for each in streams[::-1].occurrences("be")] == [("b", 0), ("b", 2), ("a", 1)]
+    assert places(space.streams.occurrences(("to", "be"))) == [("a", 0), ("b", 1)]
+    assert places(streams[::-1].occurrences("be")) == [("b", 0), ("b", 2), ("a", 1)]
     with refused(ValueError, "empty"):
         streams[:0].occurrences("be")
 
@@ -47,5 +51,14 @@ def test_separators_and_line_breaks_can_be_looked_for():
     space.add_stream("a\nb\na\nb")
     space.add_stream(["a", " ", "b", "a", "b"], level=Word)
     assert [each.position for each in space.occurrences("a\nb")] == [0, 4]
-    for run, position in ((("a", "b"), 3), (("a", " ", "b"), 0)):
-        assert [each.position for each in space.occurrences(run, level=Word)] == [position]
+    for run, positions in ((("a", "b"), [0, 3]), (("a", " ", "b"), [0])):
+        assert [each.position for each in space.occurrences(run, level=Word)] == positions
+
+
+def test_occurrences_agree_with_statistics_on_words_stored_with_their_spaces():
+    lines = [["see", " ", "you", "  ", word] for word in ("soon", "later", "then", "there")]
+    streams = AtomSpace().add_streams([*lines, ["see", "\n", "you"]], level=Word)
+    for hits in (streams.occurrences(("see", "you")), streams.find('"see" "you"')):
+        assert [(hit.position, hit.end, hit.token) for hit in hits] == [(0, 3, "see you")] * 4
+    assert successors(streams, "see") == {"you": 4}
+    assert repeats(streams)[0][:3] == (("see", "you"), 2, 4)

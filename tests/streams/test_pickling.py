@@ -51,3 +51,14 @@ def test_slices_of_one_stream_keep_their_tokens(space):
     slices = [space.stream("large")[5:7], space.stream("large")[9:10]]
     for listed in (slices, type(space.streams[:0])(slices)):
         assert [each.tokens() for each in reloaded(listed)] == [["4", "5"], ["8"]]
+
+
+def test_a_concordance_keeps_its_hits_and_their_contexts(space):
+    [hit] = reloaded(space.find('"2000" []', width=1))
+    assert (hit.stream.name, hit.stream.origin, hit.position, hit.end) == (
+        "large",
+        None,
+        2001,
+        2003,
+    )
+    assert (hit.left, hit.token, hit.right) == (("1999",), "2000 2001", ("2002",))

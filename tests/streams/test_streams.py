@@ -105,7 +105,7 @@ def test_occurrences_come_with_context():
         space.add(Token("a")).occurrences()
     stream = space.add_stream("abracadabra", "s")
     found = space[Token("c")].occurrences(width=2)
-    assert list(found) == [("s", 4, "ra", "c", "ad", stream[4])]
+    assert list(found) == [(stream, 4, "ra", "c", "ad", stream[4], 5)]
     assert [each.position for each in stream[2:].occurrences("b")] == [8]
     assert len(space.occurrences("z")) == 0
     with refused(ValueError, "no stream of Words"):
@@ -133,7 +133,7 @@ def test_runs_of_tokens_are_found_within_streams(lines, run):
     streams, words = space.add_streams(lines), space.add_stream(list(lines[0]), level=Word)
     starts = [[i for i in range(len(line)) if line.startswith(run, i)] for line in lines]
     assert [(each.stream, each.position, each.token) for each in space.occurrences(Token(run))] == [
-        (stream.name, i, run) for stream, found in zip(streams, starts, strict=True) for i in found
+        (stream, i, run) for stream, found in zip(streams, starts, strict=True) for i in found
     ]
     assert [each.position for each in words.occurrences(tuple(run))] == starts[0]
     assert space.streams[-1] == words

@@ -67,6 +67,7 @@ def test_occurrences_as_rows(space):
         "left": ["", "c"],
         "token": ["a", "a"],
         "right": ["b", ""],
+        "end": [1, 4],
     }
 
 

@@ -7,6 +7,7 @@ context such pieces have: they are exact for sequences of up to `reach + 1` symb
 
 from __future__ import annotations
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -38,22 +39,33 @@ class StreamCopy:
     """
 
     def __init__(self, key: int, original: SymbolArray) -> None:
-        self.key, self._original = key, original
-        self.symbols = self._room = original  # `symbols` is the start of `_room`.
+        self.key = key
+        self._original = original
+        self.symbols = original
+        self._room = original  # `symbols` is the start of this.
+        self._owns_room = False
         self.offset = 0  # That of the first symbol.
         self._intact = len(original)  # The symbols before this offset are the original's.
+
+    def fork(self) -> StreamCopy:
+        """Return a twin. The two share their symbols until either gains some."""
+        self._owns_room = False
+        return copy.copy(self)
 
     def apply(self, edit: Edit, reach: int, separators: list[int]) -> list[StreamPiece]:
         """Make an edit, in amortised time for what it changes, and return its pieces."""
         pieces = _pieces(self.key, self.offset, self.symbols, edit, reach, separators)
         dropped, kept, tail = edit
-        room, size = self._room[dropped:], kept + len(tail)
-        is_borrowed = np.may_share_memory(room, self._original)
-        if len(tail) and (is_borrowed or size > len(room) or tail.itemsize > room.itemsize):
-            room = np.empty(2 * size, np.result_type(room, tail))
-            room[:kept] = self.symbols[dropped : dropped + kept]
-        room[kept:size] = tail
-        self._room, self.symbols = room, room[:size]
+        room = self._room[dropped:]
+        size = kept + len(tail)
+        if len(tail):
+            if not self._owns_room or size > len(room) or tail.itemsize > room.itemsize:
+                room = np.empty(2 * size, np.result_type(room, tail))
+                room[:kept] = self.symbols[dropped : dropped + kept]
+                self._owns_room = True
+            room[kept:size] = tail
+        self._room = room
+        self.symbols = room[:size]
         self.offset += dropped
         self._intact = min(self._intact, self.offset + kept)
         return pieces
@@ -69,7 +81,8 @@ def _pieces(
     key: int, offset: int, old: SymbolArray, edit: Edit, reach: int, separators: list[int]
 ) -> list[StreamPiece]:
     dropped, kept, tail = edit
-    rest, pieces = old[dropped:], []
+    rest = old[dropped:]
+    pieces = []
     if dropped:
         context = _context_size(rest, reach, separators)
         pieces.append(StreamPiece(key, offset, -1, old[: dropped + context].copy()))

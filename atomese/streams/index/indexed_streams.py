@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
-from weakref import ref
 
 import numpy as np
 
@@ -35,6 +34,7 @@ class IndexedStreams:
     """All the streams of a space, whichever those are at the time. A stream's key is its node."""
 
     marks: list[Mark] | None = None
+    has_steps = False  # Whether one is a slice with a step, in which neighbours are not such.
 
     def node(self, key: int) -> int:
         return key
@@ -42,9 +42,9 @@ class IndexedStreams:
     def keys_of(self, nodes: list[int]) -> list[int]:
         return nodes
 
-    def check(self, store: Store, key: int) -> None:
-        """Raise the error of a stream that cannot be read."""
-        chains.chain_of(store, key)
+    def indexes(self, store: Store, key: int) -> range:
+        """Return which part of its whole stream a member is, or raise why it cannot be read."""
+        return range(chains.chain_of(store, key).length)
 
     def levels(self, store: Store) -> dict[int, int]:
         """Return each stream's level code, or MISSING if it cannot be read."""
@@ -61,20 +61,32 @@ class IndexedStreams:
         """Return the streams' tokens end to end, and the bounds of each one's."""
         return chains.tokens_of(store, keys)
 
+    def instances(self, store: Store, keys: Ints) -> Ints:
+        """Return the streams' instances end to end."""
+        return chains.instances_of(store, keys)
+
     def tokens_from(self, store: Store, key: int, start: int) -> Ints:
-        return ints(chains.chain_of(store, key).tokens(start, 1 << 62))
+        chain = chains.chain_of(store, self.node(key))
+        return chains.picked(chain.tokens, self.indexes(store, key)[start:])
 
     def span(self, store: Store, key: int) -> Span | None:
-        return Span(*chains.span(store, key))
+        """Return where a member lies in its row, or None for a slice that is not one run."""
+        indexes = self.indexes(store, key)
+        if indexes.step != 1:
+            return None
+        chain = chains.chain_of(store, self.node(key))
+        first = chain.dropped + indexes.start
+        return Span(chain.origin, first, first + len(indexes))
 
-    def in_whole_streams(self, keys: Ints, indexes: Ints) -> tuple[Ints, Ints]:
+    def in_whole_streams(self, store: Store, keys: Ints, indexes: Ints) -> tuple[Ints, Ints]:
         """Turn places in members into the nodes of whole streams, and the indexes there."""
         return keys, indexes
 
 
 def marks_of(store: Store, streams: list[Stream]) -> list[Mark]:
     """Describe a caller's streams by numbers alone, or refuse them."""
-    kind, space = type(streams[0]), streams[0].space
+    kind = type(streams[0])
+    space = streams[0].space
     for stream in streams:
         if type(stream) is not kind:
             raise wrong_type("each of the streams", "a Stream", stream)
@@ -92,21 +104,14 @@ class ListedMembers(IndexedStreams):
 
     marks: list[Mark]
 
-    def __init__(self, first: Stream, marks: list[Mark]) -> None:
-        self.marks, self._space, self._make = marks, ref(first.space), type(first)
+    def __init__(self, marks: list[Mark]) -> None:
+        self.marks = marks
+        self._nodes = ints([node for node, _, _ in marks])
+        self._is_slice = np.array([window is not None for _, window, _ in marks])
+        self.has_steps = any(window and window.step != 1 for _, window, _ in marks)
         self._keys: defaultdict[int, list[int]] = defaultdict(list)
         for key, (node, _, _) in enumerate(marks):
             self._keys[node].append(key)
-
-    def _stream(self, key: int) -> Stream:
-        space, (node, window, ends) = self._space(), self.marks[key]
-        assert space is not None
-        stream = self._make(space, node)
-        stream._window, stream._ends = window, ends
-        return stream
-
-    def _is_slice(self, key: int) -> bool:
-        return self.marks[key][1] is not None
 
     def node(self, key: int) -> int:
         return self.marks[key][0]
@@ -114,50 +119,40 @@ class ListedMembers(IndexedStreams):
     def keys_of(self, nodes: list[int]) -> list[int]:
         return [key for node in nodes for key in self._keys.get(node, ())]
 
-    def check(self, store: Store, key: int) -> None:
-        len(self._stream(key))
+    def indexes(self, store: Store, key: int) -> range:
+        return chains.covered(store, *self.marks[key])[1]
 
     def levels(self, store: Store) -> dict[int, int]:
-        nodes = ints([node for node, _, _ in self.marks])
-        is_plain = chains.surely_compact(store, nodes)
-        is_plain &= [window is None for _, window, _ in self.marks]
-        codes = np.full(len(nodes), MISSING)
-        codes[is_plain] = chains.level_codes(store, nodes[is_plain])
+        is_plain = chains.surely_compact(store, self._nodes) & ~self._is_slice
+        codes = np.full(len(is_plain), MISSING)
+        codes[is_plain] = chains.level_codes(store, self._nodes[is_plain])
         codes[~is_plain] = [self.level(store, key) for key in (~is_plain).nonzero()[0].tolist()]
         return dict(enumerate(codes.tolist()))
 
     def level(self, store: Store, key: int) -> int:
         try:
-            len(stream := self._stream(key))
+            chain, _ = chains.covered(store, *self.marks[key])
         except (LookupError, AtomeseValueError):
             return MISSING
-        return stream.level._code
+        return chains.level_of(store, self.node(key), chain)._code
 
     def tokens(self, store: Store, keys: Ints) -> tuple[Any, Ints]:
-        if not any(map(self._is_slice, keys.tolist())):
-            return chains.tokens_of(store, ints(list(map(self.node, keys.tolist()))))
+        if not self._is_slice[keys].any():
+            return chains.tokens_of(store, self._nodes[keys])
         parts = [self.tokens_from(store, key, 0).astype(np.uint32) for key in keys.tolist()]
         return np.concatenate(parts), offsets_of(list(map(len, parts)))
 
-    def tokens_from(self, store: Store, key: int, start: int) -> Ints:
-        if self._is_slice(key):
-            return self._stream(key)[start:].token_atoms()._ids
-        return super().tokens_from(store, self.node(key), start)
+    def instances(self, store: Store, keys: Ints) -> Ints:
+        if not self._is_slice[keys].any():
+            return chains.instances_of(store, self._nodes[keys])
+        covered = (chains.covered(store, *self.marks[key]) for key in keys.tolist())
+        return np.concatenate([chains.picked(chain.instances, part) for chain, part in covered])
 
-    def span(self, store: Store, key: int) -> Span | None:
-        whole = Span(*chains.span(store, self.node(key)))
-        if not self._is_slice(key):
-            return whole
-        if (indexes := self._stream(key)._indexes()).step != 1 or not indexes:
-            return None
-        return Span(whole.row, whole.start + indexes.start, whole.start + indexes.stop)
-
-    def in_whole_streams(self, keys: Ints, indexes: Ints) -> tuple[Ints, Ints]:
-        def mapping(key: int) -> tuple[int, int, int]:
-            part = self._stream(key)._indexes() if self._is_slice(key) else range(2)
-            return self.node(key), part.start, part.step if len(part) > 1 else 1
-
-        found = group(keys)
-        rows = ints(list(map(mapping, keys[found.firsts].tolist())))
-        nodes, starts, steps = rows.reshape(-1, 3)[found.ids].T
-        return nodes, starts + steps * indexes
+    def in_whole_streams(self, store: Store, keys: Ints, indexes: Ints) -> tuple[Ints, Ints]:
+        if self._is_slice[keys].any():
+            found = group(keys)
+            parts = [self.indexes(store, key) for key in keys[found.firsts].tolist()]
+            starts = ints([part.start for part in parts])
+            steps = ints([part.step if len(part) > 1 else 1 for part in parts])
+            indexes = starts[found.ids] + steps[found.ids] * indexes
+        return self._nodes[keys], indexes

@@ -10,7 +10,7 @@ from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
 from atomese.support.arrays import Codes, Ints
 from atomese.support.kernels import kernel
 
-ROW, PLACE, SYMBOL, COUNT = range(4)  # The columns of what `extensions` returns.
+ROW, PLACE, COUNT = range(3)  # The columns of what `extensions` returns.
 
 
 @kernel
@@ -19,21 +19,29 @@ def bound(text: SymbolArray, order: Codes, pattern: Codes, low: int, past: bool)
 
     Every suffix between two others shares with the pattern what they both do, so that is skipped.
     """
-    high, shared_low, shared_high = len(order), 0, 0
+    high = len(order)
+    shared_low = 0
+    shared_high = 0
     while low < high:
         middle = (low + high) >> 1
-        start, same = order[middle], min(shared_low, shared_high)
+        start = order[middle]
+        same = min(shared_low, shared_high)
         while same < len(pattern) and text[start + same] == pattern[same]:
             same += 1
-        if past if same == len(pattern) else text[start + same] < pattern[same]:
-            low, shared_low = middle + 1, same
+        has_pattern = same == len(pattern)
+        is_before = past if has_pattern else text[start + same] < pattern[same]
+        if is_before:
+            low = middle + 1
+            shared_low = same
         else:
-            high, shared_high = middle, same
+            high = middle
+            shared_high = same
     return low
 
 
 @kernel
 def _agree(text: SymbolArray, start: int, other: SymbolArray, other_start: int, size: int) -> bool:
+    """Compare `size` symbols. The first that differs ends it, so none past an END is read."""
     same = 0
     while same < size and text[start + same] == other[other_start + same]:
         same += 1
@@ -48,7 +56,9 @@ def _group_end(
 
     The steps double and then halve, so a group costs the logarithm of its size.
     """
-    own, last, step = order[first] + depth, first, 1
+    own = order[first] + depth
+    last = first
+    step = 1
     while last + step < high and _agree(text, own, text, order[last + step] + depth, width):
         last += step
         step *= 2
@@ -61,16 +71,23 @@ def _group_end(
 
 @kernel
 def extensions(
-    text: SymbolArray, order: Codes, sums: Codes, patterns: Codes, starts: Ints, size: int,
-    length: int, most: int,
-) -> Ints:  # fmt: skip
+    text: SymbolArray,
+    order: Codes,
+    sums: Codes,
+    patterns: Codes,
+    starts: Ints,
+    size: int,
+    length: int,
+    most: int,
+) -> Ints:
     """List the distinct sequences of `length` symbols that follow each pattern within a line.
 
     Pattern `i` is the `size` symbols from `starts[i]`. Each row of the result has its pattern's
-    index, one place where the sequence starts, its first symbol and its count. The count is taken
+    index, one place where the sequence starts, and its count. The count is taken
     from `sums`, the suffixes' running weights, unless that is empty. This stops at `most` rows.
     """
-    rows, found = np.empty((32, 4), np.int64), 0
+    rows = np.empty((32, 3), np.int64)
+    found = 0
     for i in range(len(starts)):
         pattern = patterns[starts[i] : starts[i] + size]
         first = bound(text, order, pattern, 0, False)
@@ -78,7 +95,8 @@ def extensions(
             continue
         high = _group_end(text, order, first, len(order), 0, size)
         while first < high and found < most:
-            place, width = order[first] + size, 0
+            place = order[first] + size
+            width = 0
             while width < length and text[place + width] >= FIRST_SYMBOL:
                 width += 1
             stop = _group_end(text, order, first, high, size, min(width + 1, length))
@@ -86,8 +104,9 @@ def extensions(
             if width == length and count:
                 if found == len(rows):
                     rows = np.concatenate((rows, rows))
-                rows[found, ROW], rows[found, PLACE] = i, place
-                rows[found, SYMBOL], rows[found, COUNT] = text[place], count
+                rows[found, ROW] = i
+                rows[found, PLACE] = place
+                rows[found, COUNT] = count
                 found += 1
             first = stop
     return rows[:found]

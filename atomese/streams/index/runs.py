@@ -36,7 +36,9 @@ class SuffixRun:
     """Piece `i` is `text[starts[i]:starts[i + 1] - 1]`, and an END lies on each side of it."""
 
     def __init__(self, text: SymbolArray, starts: Ints, labels: Ints) -> None:
-        self.text, self.starts, self.labels = text, starts, labels
+        self.text = text
+        self.starts = starts
+        self.labels = labels
         self._derived: dict[Hashable, Any] = {}
 
     @classmethod
@@ -52,7 +54,8 @@ class SuffixRun:
     def of_streams(cls, keys: Ints, tokens: Any, bounds: Ints, symbol_of_token: Any) -> SuffixRun:
         """Join whole streams, whose keys ascend."""
         labels = np.zeros((len(keys), 3), np.int64)
-        labels[:, KEY], labels[:, SIGN] = keys, 1
+        labels[:, KEY] = keys
+        labels[:, SIGN] = 1
         starts = bounds + np.arange(1, len(bounds) + 1)
         return cls(join_lines(tokens, bounds, symbol_of_token), starts, labels)
 
@@ -84,12 +87,10 @@ class SuffixRun:
 
         def build() -> SuffixRun | None:
             dropped = np.isin(self.text, separators, kind="table").nonzero()[0]
+            if not len(dropped):
+                return None  # The run itself would refer to itself, and be freed late.
             starts = self.starts - dropped.searchsorted(self.starts)
-            return (
-                SuffixRun(np.delete(self.text, dropped), starts, self.labels)
-                if len(dropped)
-                else None
-            )
+            return SuffixRun(np.delete(self.text, dropped), starts, self.labels)
 
         return self.derived("without separators", build) or self
 
@@ -98,7 +99,8 @@ class SuffixRun:
 
         def build() -> SortedText:
             text = self.text if forward else self.text[::-1].copy()
-            order, sums = sort_suffixes(text), np.zeros(0, np.int32)
+            order = sort_suffixes(text)
+            sums = np.zeros(0, np.int32)
             if self.labels[:, SIGN].min(initial=1) < 0:
                 signs = self.signs() if forward else self.signs()[::-1]
                 sums = offsets_of(signs[order]).astype(np.int32)

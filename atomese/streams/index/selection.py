@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from atomese.atoms.types import TYPE_OF_CODE, AtomType
 from atomese.storage.codes import MISSING
@@ -33,6 +32,16 @@ class Selection:
         self.version = object()  # Replaced whenever one may have.
         self._indexes: dict[int, StreamIndex] = {}
         self._list(store)
+
+    def fork(self) -> Selection:
+        """Return a selection for a frame, which shares all that is sorted."""
+        twin = copy.copy(self)
+        twin.long_list = None
+        twin.stale = self.stale.copy()
+        twin._indexes = {code: index.fork() for code, index in self._indexes.items()}
+        twin._levels = self._levels.copy()
+        twin._tally = self._tally.copy()
+        return twin
 
     def _list(self, store: Store) -> None:
         self._levels = self.members.levels(store)
@@ -74,8 +83,8 @@ class Selection:
 
     def refuse_unreadable(self, store: Store) -> None:
         """Raise the error of a stream that is broken, or that was listed and is gone."""
-        for key in self.keys(MISSING).tolist() if self._tally.get(MISSING) else ():
-            self.members.check(store, key)
+        for key in self.keys(MISSING).tolist():
+            self.members.indexes(store, key)
 
     def index(self, store: Store, level: AtomType, longest: int) -> StreamIndex:
         """Return a level's index, exact for sequences of up to `longest` symbols."""
@@ -87,22 +96,13 @@ class Selection:
         self._indexes[level._code] = index
         return index
 
-    def places(self, store: Store, tokens: list[int]) -> tuple[Ints, Ints]:
-        """Return the node and the index in its whole stream of each occurrence of some tokens."""
-        parts = [(ints([]), ints([]))]
-        # A stream that was built by hand may hold tokens of other levels than its own.
-        for level in self.levels() if MISSING not in tokens else ():
-            parts.append(self.index(store, level, len(tokens)).places(tokens))
-        keys, indexes = map(np.concatenate, zip(*parts, strict=True))
-        order = np.argsort(keys, kind="stable")
-        return self.members.in_whole_streams(keys[order], indexes[order])
-
 
 def selection_of(store: Store, streams: list[Stream] | None) -> Selection:
     """Return the selection of some streams, or with None of all that the space has."""
 
     def note(kept: list[Selection], ids: Ints, _: Ints) -> list[Selection]:
-        if not (nodes := chains.touched(store, ids).tolist()):
+        nodes = chains.touched(store, ids).tolist()
+        if not nodes:
             return kept
         for each in kept:
             each.stale.update(each.members.keys_of(nodes))
@@ -135,9 +135,7 @@ def _find(store: Store, kept: list[Selection], streams: list[Stream] | None) -> 
             return selection
     if len(kept) >= _KEPT_SELECTIONS:
         kept.remove(min(reversed(kept), key=Selection.size))  # The quickest to build again.
-    selection = Selection(
-        store, ListedMembers(streams[0], marks) if streams and marks else IndexedStreams()
-    )
+    selection = Selection(store, IndexedStreams() if marks is None else ListedMembers(marks))
     selection.long_list = list(streams) if streams and is_long else None
     kept.insert(0, selection)
     return selection

@@ -20,7 +20,9 @@ _FEW_BYTES = 400  # Up to here, Python's sort is done before libdivsufsort has s
 
 def narrowest(largest: int) -> type:
     """Return the smallest type that holds symbols up to this one."""
-    return np.uint8 if largest < 1 << 8 else np.uint16 if largest < 1 << 16 else np.int32
+    if largest < 1 << 8:
+        return np.uint8
+    return np.uint16 if largest < 1 << 16 else np.int32
 
 
 def join_lines(codes: NDArray[Any], bounds: Ints, symbol_of_code: NDArray[Any]) -> SymbolArray:
@@ -37,6 +39,7 @@ def join_lines(codes: NDArray[Any], bounds: Ints, symbol_of_code: NDArray[Any]) 
 
 @kernel
 def _translate(codes: Any, bounds: Ints, symbol_of_code: Any, text: SymbolArray) -> None:
+    """Fill in the lines. NumPy would need an array of eight bytes for each code's place."""
     for line in range(len(bounds) - 1):
         for i in range(bounds[line], bounds[line + 1]):
             text[i + line + 1] = symbol_of_code[codes[i]]
@@ -70,6 +73,7 @@ def _sort_bytes(text: NDArray[np.uint8]) -> NDArray[Any]:
 
 @kernel
 def _whole_symbols(byte_order: Any, width: int, order: Codes) -> None:
+    """Keep the sorted suffixes of bytes that start at a symbol, which has `width` bytes."""
     found = 0
     for start in byte_order:
         if start % width == 0:
@@ -81,7 +85,8 @@ def common_prefixes(text: SymbolArray, order: Codes) -> Codes:
     """Count the symbols that each sorted suffix shares with the one before, stopping at an END."""
     assert len(order) == len(text) and text[-1] == END
     shared = np.empty(len(text), np.int32)
-    shared[order[1:]], shared[order[0]] = order[:-1], order[0]
+    shared[order[1:]] = order[:-1]
+    shared[order[0]] = order[0]
     _share(text, shared)
     return shared[order]
 

@@ -1,5 +1,8 @@
 """Numbering one level's tokens densely, so that most texts take a byte for each symbol."""
 
+from __future__ import annotations
+
+import copy
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,40 +16,63 @@ from atomese.storage.store import Store
 from atomese.streams.index.suffixes import narrowest
 from atomese.support.arrays import Codes, ints
 from atomese.support.kernels import kernel
+from atomese.support.vocabulary import Vocabulary
 
-FIRST_SYMBOL = 1 + len(LINE_BREAKS)  # END and the line breaks come first: they end every context.
+# END and the line breaks come first: they end every context.
+_SYMBOL_OF_BREAK = {name: symbol for symbol, name in enumerate(sorted(LINE_BREAKS), 1)}
+FIRST_SYMBOL = 1 + len(LINE_BREAKS)
+
+
+def is_separator(name: str, level: AtomType) -> bool:
+    """Tell whether a token is a Word of white space, which statistics and searches pass over."""
+    return name.isspace() and name not in LINE_BREAKS and level.is_a(Word)
 
 
 class SymbolNumbering:
-    """A token keeps its symbol for good, so the alphabet may list some that no longer occur."""
+    """A token keeps its symbol for good, so the vocabulary may list some that no longer occur."""
 
     def __init__(self, level: AtomType) -> None:
         self.level = level
-        self.names = ["", *sorted(LINE_BREAKS)]
+        # What statistics must never find is listed under a number, which no name can equal.
+        self.vocabulary: Vocabulary[Any] = Vocabulary(range(FIRST_SYMBOL))
         self.tokens = [MISSING] * FIRST_SYMBOL
         self.of_token: dict[int, int] = {}
-        self.of_name: dict[str, int] = {}  # Only those that statistics count.
-        self.separators: list[int] = []  # Words of white space, which statistics pass over.
+        self.separators: list[int] = []
         self.strays: list[int] = []  # Tokens of another level, or of several characters.
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each symbol that statistics count."""
+        return self.vocabulary.names
+
+    def copy(self) -> SymbolNumbering:
+        twin = copy.copy(self)
+        twin.vocabulary = Vocabulary(self.vocabulary)
+        twin.tokens = self.tokens.copy()
+        twin.of_token = self.of_token.copy()
+        twin.separators = self.separators.copy()
+        twin.strays = self.strays.copy()
+        return twin
 
     def learn(self, store: Store, tokens: Iterable[int]) -> None:
         """Give a symbol to each of these distinct tokens that has none."""
-        if not len(new := ints([token for token in tokens if token not in self.of_token])):
+        new = [token for token in tokens if token not in self.of_token]
+        if not new:
             return
-        fitting, has_separators = store.types(new) == self.level._code, self.level.is_a(Word)
-        for token, name, fits in zip(new.tolist(), store.names(new), fitting.tolist(), strict=True):
+        fitting = (store.types(ints(new)) == self.level._code).tolist()
+        for token, name, fits in zip(new, store.names(ints(new)), fitting, strict=True):
             if fits and name in LINE_BREAKS:
-                self.of_token[token] = self.names.index(name)
+                self.of_token[token] = _SYMBOL_OF_BREAK[name]
                 continue
-            symbol = self.of_token[token] = len(self.names)
-            self.names.append(name)
+            symbol = len(self.tokens)
+            self.of_token[token] = symbol
             self.tokens.append(token)
-            if not fits or (self.level is Token and len(name) != 1):
+            is_stray = not fits or (self.level is Token and len(name) != 1)
+            self.vocabulary.add(symbol if is_stray else name)
+            if is_stray:
                 self.strays.append(symbol)
-            elif has_separators and name.isspace():
+            elif is_separator(name, self.level):
                 self.separators.append(symbol)
-            else:
-                self.of_name[name] = symbol
 
     def table(self, store: Store, tokens: NDArray[Any]) -> NDArray[Any]:
         """Learn the tokens of a long text, and return an array from token id to symbol."""
@@ -54,17 +80,17 @@ class SymbolNumbering:
         _mark(tokens, seen)
         used = seen.nonzero()[0].tolist()
         self.learn(store, used)
-        table: NDArray[Any] = np.zeros(len(seen), narrowest(len(self.names) - 1))
+        table: NDArray[Any] = np.zeros(len(seen), narrowest(len(self.tokens) - 1))
         table[used] = [self.of_token[token] for token in used]
         return table
 
     def pattern(self, names: Iterable[str]) -> Codes:
-        """Spell a sequence to look for. What statistics leave out is MISSING, and never found."""
-        symbol = self.of_name.get
-        return np.array([symbol(name, MISSING) for name in names], np.int32)
+        """Spell a sequence to look for. An unknown name is MISSING, which no text holds."""
+        return self.vocabulary.numbers(names).astype(np.int32)
 
 
 @kernel
 def _mark(tokens: Any, seen: Any) -> None:
+    """Do `seen[tokens] = True`, for which NumPy would first widen every token to eight bytes."""
     for token in tokens:
         seen[token] = True

@@ -1,0 +1,71 @@
+"""Matching a pattern against a text, whether its tokens are words or the letters of words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from atomese.streams.patterns.automata import LAST, Automaton, Scan
+from atomese.streams.patterns.columns import Text
+from atomese.streams.patterns.narrowing import Outline, windows
+from atomese.streams.patterns.trees import Tree, leaves_of
+from atomese.support.arrays import Ints, offsets_of, ranges
+
+# A block has this many places, or fewer if they would need more flags than the second number. So
+# its arrays stay in the cache, and Ctrl-C is soon heard.
+_BLOCK_PLACES = 1 << 14
+_BLOCK_FLAGS = 1 << 24
+
+
+class Pattern:
+    """A tree that is ready to be matched. A text must give a filter for each of its `leaves`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.automaton = Automaton(tree)
+        self.outline = Outline(tree)
+        leaves = (leaf for test in self.automaton.tests for leaf in leaves_of(test))
+        self.leaves = list(dict.fromkeys(leaves))
+
+    def shortest_matches(self, text: Text) -> Ints:
+        """Return the shortest match from each start, in order, as rows that `automata` describes.
+
+        A match has at least one token, and lies within a line.
+        """
+        automaton = self.automaton
+        scan = Scan(automaton)
+        block = min(_BLOCK_PLACES, _BLOCK_FLAGS // len(automaton.states))
+        found = []
+        for places in _last_blocks_first(*windows(self.outline, text), block):
+            in_line = text.lines.holds(places)
+            passes = np.empty((len(automaton.tests), len(places)), np.bool_)
+            for number, test in enumerate(automaton.tests):
+                np.logical_and(text.passes(test, places), in_line, out=passes[number])
+            if automaton.needs_edges:
+                starts_line = ~text.lines.holds(places - 1)
+                ends_line = ~text.lines.holds(places + 1)
+            else:
+                starts_line = ends_line = np.zeros(len(places), np.bool_)
+            # A copy, or each block's few rows would keep the room for all its places.
+            found.append(scan.matches(places, passes, starts_line, ends_line).copy())
+        return np.concatenate([np.empty((0, automaton.columns), np.int64), *reversed(found)])
+
+
+def outermost(matches: Ints) -> Ints:
+    """Drop each match that lies inside an earlier one."""
+    lasts = matches[:, LAST]
+    reaches_further = np.ones(len(matches), np.bool_)
+    np.greater(lasts[1:], np.maximum.accumulate(lasts)[:-1], out=reaches_further[1:])
+    return matches.compress(reaches_further, axis=0)
+
+
+def _last_blocks_first(starts: Ints, stops: Ints, block: int) -> Iterator[Ints]:
+    """Yield the places of some windows, at most `block` at a time."""
+    offsets = offsets_of(stops - starts)
+    for high in range(offsets.item(-1), 0, -block):
+        low = max(high - block, 0)
+        first = int(offsets.searchsorted(low, "right")) - 1
+        last = int(offsets.searchsorted(high))
+        own_starts = starts[first:last].copy()
+        own_stops = stops[first:last].copy()
+        own_starts[0] += low - offsets[first]
+        own_stops[-1] -= offsets[last] - high
+        yield ranges(own_starts, own_stops - own_starts)
