@@ -220,8 +220,11 @@ def to_ticks(times: Iterable[Any], clock: Clock | None = None) -> Timing:
                 return own, ticks
         elif times.dtype.kind in "iuf":
             times = times.tolist()
-    listed = [_from_text(time) if isinstance(time, str) else time for time in listed_times(times)]
+    listed: list[Any] = list(listed_times(times))
     kinds = set(map(type, listed))
+    if any(issubclass(kind, str) for kind in kinds):
+        listed = [_from_text(time) if isinstance(time, str) else time for time in listed]
+        kinds = set(map(type, listed))
     plain = listed and kinds <= {int, float} and clock in (None, _NUMBER)
     if plain and -(2**63) <= min(listed) <= max(listed) < 2**63 and isfinite(sum(listed)):
         return _NUMBER, listed

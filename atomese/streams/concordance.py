@@ -338,7 +338,7 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
         """
         store = self._store
         nodes, starts, ends = self._spans()
-        parts = []
+        parts: list[tuple[Any, Any, Any]] = []
         for block in self._blocks():
             parts += map(block._quoted()[2].symbols, range(len(block)))
         names = store.repeated_names(nodes)
@@ -347,7 +347,7 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
             columns[heading] = [part[at] for part in parts]
         columns["end"] = ends
         origins = [naming.origin_of(name) or (None, None) for name in names]
-        optional = {
+        optional: dict[str, list[Any]] = {
             "file": [file for file, _ in origins],
             "line": [line for _, line in origins],
             layers.SENTENCE_ID: layers.read(store, layers.SENTENCE_ID, nodes).listed(),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, overload
 
@@ -463,24 +462,6 @@ def streams_at(space: AtomSpace, nodes: Iterable[int]) -> list[Stream]:
         stream._read = None
         streams.append(stream)
     return streams
-
-
-@reading
-def tokens_of_many(
-    space: AtomSpace, streams: list[Stream], level: AtomType
-) -> list[list[str]] | None:
-    """Return each stream's `_names()` in one step, if all are whole, compact and of this level."""
-    store = space._store
-    nodes = ints([stream._node for stream in streams])
-    whole = all(stream.space is space and stream._window is None for stream in streams)
-    if not whole or not chains.surely_compact(store, nodes).all():
-        return None
-    narrow, bounds = compact.tokens_of(store, nodes)
-    tokens = ints(narrow)
-    if (store.types(tokens) != level._code).any():
-        return None
-    names = store.repeated_names(tokens)
-    return [names[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
 def _unpickled(packed: Packed) -> Stream:

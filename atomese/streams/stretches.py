@@ -49,12 +49,12 @@ def located(store: Store, instances: Ints) -> tuple[Ints, Ints]:
         lost = ints([row.low for row in _rows_of(store, rows)])
         indexes[at] = numbers[is_row] - lost[rows.searchsorted(streams[at])]
         is_left[at] = False
-    for at in is_left.nonzero()[0].tolist():
-        instance = instances.item(at)
+    for place in is_left.nonzero()[0].tolist():
+        instance = instances.item(place)
         stream = chains.stream_of(store, instance) if store.holds(instance) else MISSING
         if stream != MISSING:
-            streams[at] = stream
-            indexes[at] = chains.chain_of(store, stream).index(instance)
+            streams[place] = stream
+            indexes[place] = chains.chain_of(store, stream).index(instance)
     return streams, indexes
 
 

@@ -399,7 +399,8 @@ class Machine(RuleBasedStateMachine):
             wanted = {
                 (n, i) for n, read in reads.items() for i, t in enumerate(read[1]) if t == "a"
             }
-            assert {found[:2] for found in self.space.occurrences("a")} == wanted
+            hits = self.space.occurrences("a")
+            assert {(hit.stream.name, hit.position) for hit in hits} == wanted
 
 
 TestAgainstModel = Machine.TestCase

@@ -73,7 +73,8 @@ class Filter:
 
     def passes(self, places: Ints) -> Flags:
         """Tell which places pass. One outside the text is read as the nearest inside."""
-        return self.accepted.take(self.column.codes.take(places, mode="clip"))
+        flags: Flags = self.accepted.take(self.column.codes.take(places, mode="clip"))
+        return flags
 
 
 class Lines:

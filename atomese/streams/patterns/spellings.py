@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from atomese.atoms.alphabet import encode
 from atomese.atoms.types import Token
-from atomese.streams.index.suffixes import END, join_lines, narrowest
+from atomese.streams.index.suffixes import END, SymbolArray, join_lines, narrowest
 from atomese.streams.patterns.automata import FIRST
 from atomese.streams.patterns.columns import Column, Filter, Lines, Text
 from atomese.streams.patterns.regexes import Regex
@@ -51,7 +51,9 @@ class _Letters:
     def __init__(self, names: Sequence[str]) -> None:
         alphabet, codes, bounds = encode(names, Token)
         self._alphabet = "".join(alphabet)
-        after_end = np.arange(END + 1, END + 1 + len(alphabet), dtype=narrowest(len(alphabet)))
+        after_end: SymbolArray = np.arange(END + 1, len(alphabet) + 1).astype(
+            narrowest(len(alphabet))
+        )
         self._column = Column(join_lines(codes, bounds, after_end), len(alphabet) + 1)
         self._lines = Lines(self._column, END + 1)
         self._is_empty: Flags = bounds[1:] == bounds[:-1]
