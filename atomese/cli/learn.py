@@ -20,8 +20,8 @@ from atomese.statistics.counting.observing import observe
 _SEPARATORS = {"auto": "auto", "none": None, "space": " ", "tab": "\t"}
 _CORRECTIONS = {"force", "forbid", "examples", "seed"}
 _APPLYING = {
-    "words": {"method", "separator", "keep_case", "no_punctuation", *_CORRECTIONS},
-    "morphemes": {"method", "keep_case", *_CORRECTIONS},
+    "words": {"method", "separator", "keep_case", "no_punctuation", "letters", *_CORRECTIONS},
+    "morphemes": {"method", "keep_case", "no_punctuation", "letters", *_CORRECTIONS},
     "kolonin": {"method", "keep_case", "metric", "n", "threshold", "prune"},
 }
 
@@ -32,21 +32,34 @@ _APPLYING = {
 @corpus_options
 @click.option("--keep-text", is_flag=True, help="Store each sentence as a stream of words too.")
 @click.option(
-    "--method", type=click.Choice(list(_APPLYING), case_sensitive=False), default="words",
-    show_default=True, help="Find words, find morphemes, or use Kolonin's tokenizer.",
-)  # fmt: skip
+    "--method",
+    type=click.Choice(list(_APPLYING), case_sensitive=False),
+    default="words",
+    show_default=True,
+    help="Find words, find morphemes, or use Kolonin's tokenizer.",
+)
 @click.option(
-    "--separator", default="auto", show_default=True,
+    "--separator",
+    default="auto",
+    show_default=True,
     help="What parts words: auto, none, space, tab, or one character.",
-)  # fmt: skip
+)
 @click.option("--keep-case", is_flag=True, help="Tell capitals from small letters.")
 @click.option("--no-punctuation", is_flag=True, help="Take marks and digits for letters.")
-@click.option("--force", type=PATH, multiple=True, help="A lexicon of words to keep whole.")
+@click.option("--letters", default="", help="Marks that are letters, such as an apostrophe.")
+@click.option(
+    "--force",
+    type=PATH,
+    multiple=True,
+    help="A lexicon of words to keep whole, or of affixes such as un- and -ing.",
+)
 @click.option("--forbid", type=PATH, multiple=True, help="A lexicon of words never to give.")
 @click.option(
-    "--examples", type=PATH, multiple=True,
+    "--examples",
+    type=PATH,
+    multiple=True,
     help="Lines cut as you want them, with spaces between words, or a treebank.",
-)  # fmt: skip
+)
 @click.option("--from", "base", type=PATH, metavar="MODEL", help="Go on learning from a model.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Picks a long text's sample.")
 @click.option("--metric", type=click.Choice(list(METRICS)), default="peak", help="For kolonin.")
@@ -54,9 +67,14 @@ _APPLYING = {
 @click.option("--threshold", type=float, default=0.5, show_default=True, help="For kolonin.")
 @click.option("--prune", type=float, default=0.0, show_default=True, help="For kolonin.")
 def command(
-    corpus: tuple[Path, ...], output: Path, reading: Reading, keep_text: bool,
-    overwrite: bool, base: Path | None, **how: Any,
-) -> None:  # fmt: skip
+    corpus: tuple[Path, ...],
+    output: Path,
+    reading: Reading,
+    keep_text: bool,
+    overwrite: bool,
+    base: Path | None,
+    **how: Any,
+) -> None:
     """Learn a tokenizer from files, folders, or - for standard input.
 
     With --from, the corpus may be left out in order only to correct or teach a model.
@@ -106,13 +124,18 @@ def _refuse_idle_options(how: dict[str, Any], base: Path | None) -> None:
 def _learned(texts: Corpus, how: dict[str, Any]) -> Tokenizer:
     lowercase = not how["keep_case"]
     if how["method"] == "kolonin":
-        observe(space := AtomSpace(), texts, order=max(how["n"]) + 1, lowercase=lowercase)
+        space = AtomSpace()
+        observe(space, texts, order=max(how["n"]) + 1, lowercase=lowercase)
         return FreedomTokenizer(space, how["metric"], how["n"], how["threshold"], how["prune"])
-    shared: dict[str, Any] = {"lowercase": lowercase, **{name: how[name] for name in _CORRECTIONS}}
+    shared = {name: how[name] for name in _CORRECTIONS} | {
+        "lowercase": lowercase,
+        "punctuation": not how["no_punctuation"],
+        "letters": how["letters"],
+    }
     if how["method"] == "morphemes":
         return learn_morphemes(texts, **shared)
     separator = _SEPARATORS.get(how["separator"].lower(), how["separator"])
-    return learn(texts, separator=separator, punctuation=not how["no_punctuation"], **shared)
+    return learn(texts, separator=separator, **shared)
 
 
 def _continued(base: Path, texts: Corpus, how: dict[str, Any]) -> Tokenizer:

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -25,28 +26,46 @@ _BATCH_CHARACTERS = 1 << 20
 @click.argument("files", type=PATH, nargs=-1, metavar="[FILE]...")
 @corpus_options
 @click.option(
-    "--sentences", is_flag=True,
+    "--sentences",
+    is_flag=True,
     help="Print a sentence a line. One may run over wrapped lines, unless --unit line is given.",
-)  # fmt: skip
+)
 @click.option(
-    "--json", "--jsonl", "as_json", is_flag=True,
+    "--json",
+    "--jsonl",
+    "as_json",
+    is_flag=True,
     help="Print JSON Lines with every token, spaces too, and its offsets.",
-)  # fmt: skip
+)
+@click.option(
+    "--mark",
+    metavar="TEXT",
+    help="Keep the written words apart, and put this at each cut inside a word: kitap-lar-ı.",
+)
 def command(
-    model: Path, files: tuple[Path, ...], reading: Reading, sentences: bool,
+    model: Path,
+    files: tuple[Path, ...],
+    reading: Reading,
+    sentences: bool,
     as_json: bool,
-) -> None:  # fmt: skip
+    mark: str | None,
+) -> None:
     """Print each line of FILE, or of standard input, as words between spaces."""
+    if as_json and mark is not None:
+        raise click.UsageError("--mark does not apply with --json.")
     paths = reading.files(files or STANDARD_INPUT)
     tokenizer = Tokenizer.load(model)
     if tokenizer.level is not Token:
         raise AtomeseValueError(f"{model} cuts sequences of {tokenizer.level}s, not text")
     splitter = tokenizer if sentences else None
+    write: Callable[[list[str]], str] = _json_line if as_json else _plain_line
+    if mark is not None:
+        write = partial(_marked_line, tokenizer, mark)
     on_screen = sys.stdout.isatty()
     batches = (each for path in paths for each in _batches(path, reading, splitter))
     for batch in batches if on_screen else progress(batches, "tokenizing", " batches"):
         texts = map(unwrapped, batch) if sentences and not as_json else batch
-        lines = map(_json_line if as_json else _plain_line, tokenizer.tokenize_batch(texts))
+        lines = map(write, tokenizer.tokenize_batch(texts))
         sys.stdout.writelines((visible(line) if on_screen else line) + "\n" for line in lines)
         sys.stdout.flush()
 
@@ -72,6 +91,10 @@ def _batches(path: Path, reading: Reading, splitter: Tokenizer | None) -> Iterat
 
 def _plain_line(tokens: list[str]) -> str:
     return " ".join(" ".join(tokens).split())
+
+
+def _marked_line(tokenizer: Tokenizer, mark: str, tokens: list[str]) -> str:
+    return " ".join(tokenizer._marked(tokens, mark).split())
 
 
 def _json_line(tokens: list[str]) -> str:

@@ -195,8 +195,7 @@ def _separator(tokenizer: Cutting) -> str | None:
             )
         owner = getattr(tokenizer, "__self__", None)  # As of `tokenizer.words`.
         return _separator(owner) if isinstance(owner, Tokenizer) else " "
-    if tokenizer.level is not Token:
-        raise AtomeseValueError(f"this tokenizer cuts sequences of {tokenizer.level}s, not text")
+    tokenizer._check_cuts_text()
     return getattr(tokenizer, "separator", " " if Token(" ") in tokenizer.space else None)
 
 

@@ -37,7 +37,7 @@ class SpelledWords:
         closes = np.fromiter(map(str.endswith, alphabet, self._stripped), np.bool_)
         opening = opens.take(self._tokens.codes)
         opening[self._tokens.bounds[1:] - 1] = True  # This line break is no part of the text.
-        return closes[is_word].take(self.codes) & opening.take(self._places + 1)
+        return np.asarray(closes[is_word].take(self.codes) & opening.take(self._places + 1))
 
     def rows(self, names: list[str]) -> list[list[tuple[str, str, int]]]:
         """List each text's words as spelling, name and offset, given each spelling's name."""

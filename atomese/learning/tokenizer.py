@@ -33,7 +33,7 @@ from atomese.streams.adding import add_lines
 from atomese.streams.listings import StreamList
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Flags
-from atomese.support.checks import one_of
+from atomese.support.checks import instance, one_of
 from atomese.support.cycle_collector import collector_paused
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
@@ -197,8 +197,7 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         return words.rows(self._word_names(words.spellings))
 
     def _spelled(self, texts: list[str]) -> SpelledWords:
-        if self.level is not Token:
-            raise AtomeseValueError(f"this tokenizer cuts sequences of {self.level}s, not text")
+        self._check_cuts_text()
         return SpelledWords(encode_lines(texts, self._text_ends), self._word_finder())
 
     @reading
@@ -281,6 +280,46 @@ class Tokenizer(SpaceOwner, Shown, ABC):
             The tokens, in a form that displays their cuts.
         """
         return CutText(self.tokenize(text))
+
+    def segment(self, text: str, mark: str = "-") -> str:
+        """Write a text with a mark at each cut inside a written word, as linguists show morphemes.
+
+        Parameters
+        ----------
+        text : str
+            The text, whose spaces and punctuation stay as they are.
+        mark : str, default "-"
+            What to put between two tokens that touch, if both have a letter or a digit.
+
+        Returns
+        -------
+        str
+            The marked text.
+
+        Examples
+        --------
+        >>> tokenizer = learn_morphemes("kitap ev", force=["kitap", "ev", "lar", "-ı", "-de"])
+        >>> tokenizer.segment("Kitapları evde.")
+        'Kitap-lar-ı ev-de.'
+        """
+        self._check_cuts_text()
+        return self._marked(self.tokenize(text), instance("mark", mark, str))
+
+    def _marked(self, tokens: list[str], mark: str) -> str:
+        parts = tokens[:1]
+        for before, token in pairwise(tokens):
+            touch = not (before[-1].isspace() or token[0].isspace())
+            if touch and any(map(self._is_letter, before)) and any(map(self._is_letter, token)):
+                parts.append(mark)
+            parts.append(token)
+        return "".join(parts)
+
+    def _is_letter(self, character: str) -> bool:
+        return character.isalnum()
+
+    def _check_cuts_text(self) -> None:
+        if self.level is not Token:
+            raise AtomeseValueError(f"this tokenizer cuts sequences of {self.level}s, not text")
 
     @fill_docstring(TOKENIZER_DOCS)
     def offsets(self, text: str | Sequence[str] | Stream) -> list[tuple[int, int]]:

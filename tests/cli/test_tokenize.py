@@ -44,6 +44,14 @@ def test_sentences_by_unit_and_as_json():
     assert "".join(token for each in records for token in each["tokens"]) == BOOK.replace("\r", "")
 
 
+def test_morphemes_are_marked_and_their_words_kept_apart(tmp_path):
+    (tmp_path / "text").write_text("Kitapları  'evde.\n", encoding="utf-8")
+    (tmp_path / "affixes").write_text("kitap-\n'ev-\nlar\n-ı\n-de\n", encoding="utf-8")
+    run("learn text -o m --method morphemes --force affixes --letters '")
+    assert run("tokenize m text --mark -").stdout == "Kitap-lar-ı 'ev-de.\n"
+    assert "does not apply" in run("tokenize m text --mark - --json").stderr
+
+
 def test_any_model_finds_sentences():
     run("learn books -o k --method kolonin")
     found = [run(f"tokenize {model} books --sentences").stdout for model in "km"]

@@ -30,6 +30,9 @@ from atomese.text.sequence_names import sequence_symbols
 
 FORCED = ConceptNode("forced word")
 FORBIDDEN = ConceptNode("forbidden word")
+FORCED_PREFIX = ConceptNode("forced prefix")
+FORCED_SUFFIX = ConceptNode("forced suffix")
+CORRECTIONS = FORCED, FORBIDDEN, FORCED_PREFIX, FORCED_SUFFIX
 
 
 def words_named(names: list[str], level: AtomType) -> list[Any]:
@@ -82,7 +85,7 @@ def touches_model(store: Store, ids: Ints, count_changes: Ints, kinds: list[Atom
         return True
     memberships = ids[types == MemberLink._code]
     memberships = memberships[store.arities(memberships) == 2]
-    return _has_member(store, memberships, 1, ConceptNode, {FORCED.name, FORBIDDEN.name})
+    return _has_member(store, memberships, 1, ConceptNode, {kind.name for kind in CORRECTIONS})
 
 
 def _has_member(store: Store, links: Ints, position: int, kind: AtomType, names: set[str]) -> bool:

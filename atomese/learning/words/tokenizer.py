@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Self
-
-import numpy as np
 
 from atomese.atoms import settings
 from atomese.atoms.access import reading, writing
 from atomese.atoms.settings import Settings
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, MemberLink, Token, Word, check_level, level_of_key
+from atomese.atoms.types import AtomType, Token, Word, check_level, level_of_key
 from atomese.display.printing import counted
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
@@ -20,6 +19,7 @@ from atomese.learning.sentences.usage import usage_in
 from atomese.learning.token_lists import word_name
 from atomese.learning.tokenizer import METADATA_KEY, TOKENIZER_DOCS, Tokenizer
 from atomese.learning.words import model_atoms
+from atomese.learning.words.correction_atoms import correct
 from atomese.learning.words.cutting.corrections import Words, given_words
 from atomese.learning.words.cutting.cutter import Cutter
 from atomese.learning.words.cutting.unicode_rules import SPACED, Rules
@@ -36,8 +36,9 @@ from atomese.learning.words.saved_rules import read_rules
 from atomese.learning.words.sentences import add_usage, split_symbol_sentences, split_text_sentences
 from atomese.learning.words.training.corpus_pass import cut_words, sample_of, trained, with_spacing
 from atomese.learning.words.training.fitted import WEIGHTS
+from atomese.learning.words.word_forms import add_forms, count_changes
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Flags, Ints
+from atomese.support.arrays import Flags, Ints, ints
 from atomese.support.checks import instance, integer, one_of
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
@@ -54,6 +55,12 @@ _LEARN_DOCS = TOKENIZER_DOCS | {
         lowercase : bool, default True
             Whether to ignore letter case, which `observe` by default does not. The Words are then
             stored in lower case. Tokens keep the text's own case either way.
+    """,
+    "punctuation_and_letters": """
+        punctuation : bool, default True
+            With False, marks and digits are letters like any other, as in a phonetic code.
+        letters : str, default ""
+            The marks or digits that are letters of this language, such as "'" for a glottal stop.
     """,
     "level_and_corrections": """
         level : AtomType, optional
@@ -128,8 +135,8 @@ class LearnedTokenizer(Tokenizer):
     def _build_cutter(self) -> Cutter:
         return Cutter.of(self.space, self._rules, self.level)
 
-    def _kept_cutter(self, cutter: Cutter, ids: Ints, count_changes: Ints) -> Cutter | None:
-        stale = model_atoms.touches_model(self._store, ids, count_changes, [ExampleLink])
+    def _kept_cutter(self, cutter: Cutter, ids: Ints, changes: Ints) -> Cutter | None:
+        stale = model_atoms.touches_model(self._store, ids, changes, [ExampleLink])
         return None if stale else cutter
 
     @reading
@@ -157,6 +164,9 @@ class LearnedTokenizer(Tokenizer):
         if self.lowercase:
             separator += separator.swapcase()
         return lambda token: token.strip() if token.strip(separator) else ""
+
+    def _is_letter(self, character: str) -> bool:
+        return character.isalnum() or self._rules.kind(character) <= SPACED
 
     @reading
     def _sentence_lists(self, lines: list[Any]) -> list[list[Any]]:
@@ -210,10 +220,12 @@ class LearnedTokenizer(Tokenizer):
         for batch in in_batches(lines, _COUNTED_AT_ONCE):
             words = cut_words(cutter, batch, self._units)
             model_atoms.add_counts(self.space, words, self.lowercase)
+            if self._units == "morphemes":
+                add_forms(self._store, words, self.lowercase)
         add_usage(self._store, usage)
         # With this record, `space.save` keeps the tokenizer too. The rules change last, because
         # nothing would change them back if the write were undone.
-        self._store.set_metadata(METADATA_KEY, self._record() | asdict(rules))
+        self._store.set_metadata(METADATA_KEY, self._record() | rules.record())
         self._rules = rules
 
     @fill_docstring(_LEARN_DOCS)
@@ -223,6 +235,9 @@ class LearnedTokenizer(Tokenizer):
         Where two overlap, the leftmost wins, and then the longest. A spaced word is cut only for a
         forced word that begins or ends it and holds one of its marks, as `n't` does in `don't`. A
         word that was forbidden no longer is.
+
+        For a tokenizer of morphemes, a hyphen marks an affix that is forced at one edge of a word
+        only: `un-` at its start, and `-ing` at its end. A word gives up the longest of each.
 
         Parameters
         ----------
@@ -255,44 +270,19 @@ class LearnedTokenizer(Tokenizer):
 
     def _correct(self, words: Words, kind: Term | None) -> None:
         given = map(self._rules.spelled, model_atoms.words_of(given_words(words, self.level)))
-        self._store_corrections([word_name(word, self.level) for word in given], kind)
-
-    @writing
-    def _store_corrections(self, names: list[str], kind: Term | None) -> None:
-        for other in {FORCED, FORBIDDEN} - {kind}:
-            if other in self.space:
-                spellings = self._spellings()
-                alike = {name for key in self._keys(names) for name in spellings.get(key, ())}
-                links = (self.space.get(MemberLink(Word(name), other)) for name in alike)
-                self.space.remove([link for link in links if link is not None])
-        if kind is not None and names:
-            self.space.add_links(MemberLink, self.space.add_nodes(Word, names), kind)
-
-    def _keys(self, names: list[str]) -> list[Any]:
-        """Return what the cutter knows each Word by, which is the same for "don't" and "don’t"."""
-        return list(map(self._rules.keys, model_atoms.words_named(names, self.level)))
-
-    def _spellings(self) -> dict[Any, set[str]]:
-        """Group by key the names of the Words that were ever put in a MemberLink."""
-        store = self._store
-
-        def include(known: dict[Any, set[str]], ids: Ints, *_: Ints) -> dict[Any, set[str]]:
-            members = store.member_rows(ids, MemberLink._code, 2)[1][0]
-            names = store.names(members[store.types(members) == Word._code])
-            for key, name in zip(self._keys(names), names, strict=True):
-                known.setdefault(key, set()).add(name)
-            return known
-
-        key = "spellings", self._rules, self.level
-        return store.following(
-            key, lambda: include({}, store.stored_ids(MemberLink._code)), include
-        )
+        names = [word_name(word, self.level) for word in given]
+        has_affixes = self._units == "morphemes" and self.level is Token
+        correct(self.space, self._rules, self.level, names, kind, has_affixes)
 
     @property
     @reading
     def forced(self) -> list[Any]:
-        """The forced words, sorted."""
-        return list(map(self._as_given, self._cutter().forced))
+        """The forced words, sorted. An affix has its hyphen."""
+        cutter = self._cutter()
+        affixes = [f"{each}-" for each in cutter.prefixes] + [
+            f"-{each}" for each in cutter.suffixes
+        ]
+        return list(map(self._as_given, sorted([*cutter.forced, *affixes])))
 
     @property
     @reading
@@ -303,6 +293,9 @@ class LearnedTokenizer(Tokenizer):
     @reading
     def lexicon(self) -> Table:
         """List the words that the tokenizer knows, commonest first.
+
+        Morphemes are counted in the words that were learned, as those are cut now. So the list
+        follows each new example and correction.
 
         Returns
         -------
@@ -316,18 +309,21 @@ class LearnedTokenizer(Tokenizer):
         >>> list(lexicon[:2]), "emma" in lexicon
         ([('the', 2), ('and', 1)], True)
         """
-        atoms, cutter = self.space.atoms(Word, subtypes=False), self._cutter()
+        cutter = self._cutter()
+        atoms = self.space.atoms(Word, subtypes=False)
+        counts = Counter(dict(zip(atoms.names, atoms.counts.tolist(), strict=True)))
+        key = "recounted", self._rules, self.level
+        counts.update(self._store.cached(key, lambda: count_changes(self._store, cutter)))
         keys = self._rules.keys
-        forced, forbidden = set(cutter.forced), set(map(keys, cutter.forbidden))
-        forbidden -= set(map(keys, forced))
-        words = model_atoms.words_named(atoms.names, self.level)
+        forced = {*cutter.forced, *cutter.prefixes, *cutter.suffixes}
+        forbidden = set(map(keys, cutter.forbidden)) - set(map(keys, forced))
+        words = model_atoms.words_named(list(counts), self.level)
         rows = sorted(
-            (-count, word)
-            for word, count in zip(words, atoms.counts.tolist(), strict=True)
-            if (count or word in forced) and not (forbidden and keys(word) in forbidden)
+            (-max(count, 0), word)
+            for word, count in zip(words, counts.values(), strict=True)
+            if (count > 0 or word in forced) and not (forbidden and keys(word) in forbidden)
         )
-        counts = np.array([-count for count, _ in rows], np.int64)
-        columns = [self._as_given(word) for _, word in rows], counts
+        columns = [self._as_given(word) for _, word in rows], ints([-count for count, _ in rows])
         return Table(dict(zip(HEADER, columns, strict=True)))
 
     def save_lexicon(self, path: PathLike, *, overwrite: bool = False) -> None:
@@ -371,7 +367,7 @@ class LearnedTokenizer(Tokenizer):
         return tokenizer
 
     def _settings(self) -> dict[str, Any]:
-        return asdict(self._rules) | {"level": self.level._key, "units": self._units}
+        return self._rules.record() | {"level": self.level._key, "units": self._units}
 
     @classmethod
     def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
@@ -395,6 +391,7 @@ def learn(
     separator: str | None = "auto",
     lowercase: bool = True,
     punctuation: bool = True,
+    letters: str = "",
     level: AtomType | None = None,
     force: Words = (),
     forbid: Words = (),
@@ -413,8 +410,7 @@ def learn(
         The character between words, None if there is none, or "auto" to tell from the text,
         for each script by itself.
     %(lowercase)s
-    punctuation : bool, default True
-        With False, marks and digits are letters like any other, as in a phonetic code.
+    %(punctuation_and_letters)s
     %(level_and_corrections)s
     %(seed)s
 
@@ -437,7 +433,9 @@ def learn(
     (['The', 'lazy', 'fox', 'jumps', '!'], None)
     """
     detect = isinstance(separator, str) and separator == "auto"
-    rules = Rules(None if detect else separator, lowercase, punctuation, detect=detect)
+    rules = Rules(
+        None if detect else separator, lowercase, punctuation, detect=detect, letters=letters
+    )
     return _learn(Source(lines, level), "words", rules, examples, force, forbid, seed)
 
 
@@ -447,6 +445,8 @@ def learn_morphemes(
     *,
     examples: Examples = (),
     lowercase: bool = True,
+    punctuation: bool = True,
+    letters: str = "",
     level: AtomType | None = None,
     force: Words = (),
     forbid: Words = (),
@@ -454,7 +454,9 @@ def learn_morphemes(
 ) -> LearnedTokenizer:
     """Find the stems and affixes of a list of words, or of spaced text, and return a tokenizer.
 
-    The commonest words of running text, such as `the` and `she`, are left whole.
+    Give a hundred words as `examples` if you can: languages differ so much in how finely words are
+    divided that the result without them may be poor. The commonest words of running text, such as
+    `the` and `she`, are left whole. The space keeps each distinct word, as a `WordFormLink`.
 
     Parameters
     ----------
@@ -462,6 +464,7 @@ def learn_morphemes(
         The words, or lines of spaced text. A str is the text itself, and a file is a Path.
     %(examples)s
     %(lowercase)s
+    %(punctuation_and_letters)s
     %(level_and_corrections)s
     %(seed)s
 
@@ -477,7 +480,7 @@ def learn_morphemes(
     >>> learn_morphemes(words).tokenize("talking")
     ['talk', 'ing']
     """
-    rules = Rules(None, lowercase, punctuation=True)
+    rules = Rules(None, lowercase, punctuation, letters=letters)
     return _learn(Source(words, level), "morphemes", rules, examples, force, forbid, seed)
 
 

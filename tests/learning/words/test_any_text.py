@@ -33,7 +33,7 @@ def tokenizers(invented):
         learn(spaced, force=["n't", "a b"], forbid=["cat", "."]),
         learn([*unspaced, "我要我要"]),
         learn(unspaced, examples=[["t", "he", "cat"], ["a", "b", "t", "he"]]),
-        learn_morphemes(spaced),
+        learn_morphemes(spaced, force=["a-", "-b", "-\u0301"], letters="'"),
         learn(letters, force=letters),  # These two would cut between any two characters.
         FreedomTokenizer(space, n=1, threshold=0),
     ]
@@ -44,6 +44,7 @@ def check(tokenizers, lines):
         for line, tokens in zip(lines, tokenizer.tokenize_batch(lines), strict=True):
             assert "".join(tokens) == line and all(tokens)
             assert tokens == tokenizer.tokenize(line)
+            assert [word for word, _, _ in tokenizer._spelled_words(line)] == tokenizer.words(line)
             cluster_ends = {match.end() for match in regex.finditer(r"\X", line)}
             assert cluster_ends.issuperset(accumulate(map(len, tokens)))
 
@@ -68,6 +69,15 @@ def test_no_kernel_reads_out_of_bounds(request):
     # numba's cache does not tell checked code from unchecked, so this run needs its own.
     cache = request.config.cache.mkdir("checked-kernels")
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(cache)}
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        "--kernels=compiled",
+        __file__,
+    ]
     result = subprocess.run(command, env=checked, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout

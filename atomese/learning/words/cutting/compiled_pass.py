@@ -10,7 +10,14 @@ import numpy as np
 
 from atomese.learning.token_lists import mark_cuts
 from atomese.learning.words.cutting.lattice import Tables, best_cuts
-from atomese.learning.words.cutting.listed_words import FORCED_WORD, FROM_LEXICON, keep_listed
+from atomese.learning.words.cutting.listed_words import (
+    FORCED_WORD,
+    FROM_LEXICON,
+    PREFIX,
+    SUFFIX,
+    keep_affixes,
+    keep_listed,
+)
 from atomese.learning.words.cutting.scanner import CUT, JOINED, OPEN, scan_line
 from atomese.learning.words.cutting.unicode_rules import ADDRESS, BREAK, CASED, FORCED, SPACE
 from atomese.learning.words.hash_table import Rows, wide
@@ -111,9 +118,12 @@ def scan_text(
         if cuts[stop - 1]:
             line = slice(start, stop)
             scan_line(keys[line], kinds[line], gaps[line], dense)
-            for wanted in (FORCED_WORD, FROM_LEXICON):
-                if roles[0] & wanted:
-                    keep_listed(listed, roles, wanted, symbols[line], kinds[line], gaps[line])
+            if roles[0] & FORCED_WORD:
+                keep_listed(listed, roles, FORCED_WORD, symbols[line], kinds[line], gaps[line])
+            if roles[0] & (PREFIX | SUFFIX):
+                keep_affixes(listed, roles, symbols[line], kinds[line], gaps[line])
+            if roles[0] & FROM_LEXICON:
+                keep_listed(listed, roles, FROM_LEXICON, symbols[line], kinds[line], gaps[line])
             start = stop
     for at in range(len(codes)):
         cuts[at] = gaps[at] == CUT

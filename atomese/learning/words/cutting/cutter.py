@@ -32,6 +32,8 @@ from atomese.learning.words.cutting.listed_words import (
     COMPOUND,
     FORBIDDEN_WORD,
     FORCED_WORD,
+    PREFIX,
+    SUFFIX,
     ListedWords,
 )
 from atomese.learning.words.cutting.unicode_rules import (
@@ -44,7 +46,13 @@ from atomese.learning.words.cutting.unicode_rules import (
 )
 from atomese.learning.words.examples import Reviser, read_examples, reviser_of
 from atomese.learning.words.hash_table import Rows
-from atomese.learning.words.model_atoms import FORBIDDEN, FORCED, words_of
+from atomese.learning.words.model_atoms import (
+    FORBIDDEN,
+    FORCED,
+    FORCED_PREFIX,
+    FORCED_SUFFIX,
+    words_of,
+)
 from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import Bytes, Codes, Flags, ints
@@ -70,6 +78,8 @@ class Cutter:
     counts: WordCounts
     forced: list[Symbols]
     forbidden: list[Symbols]
+    prefixes: list[Symbols]
+    suffixes: list[Symbols]
     found: Mapping[Symbols, int] = field(default_factory=dict)  # The roles of uncounted words.
     examples: list[list[Any]] = field(default_factory=list)
 
@@ -79,11 +89,20 @@ class Cutter:
             return set(map(rules.spelled, model_atoms.read_corrections(space, kind, level)))
 
         forced = corrected(FORCED)
-        forbidden = corrected(FORBIDDEN) - forced
+        prefixes = corrected(FORCED_PREFIX)
+        suffixes = corrected(FORCED_SUFFIX)
+        forbidden = corrected(FORBIDDEN) - forced - prefixes - suffixes
         counts = model_atoms.read_counts(space, level)
-        counts = counts._replace(words=rules.folded(counts.words))
-        examples = read_examples(space._store, level)
-        return cls(rules, level, counts, sorted(forced), sorted(forbidden), examples=examples)
+        return cls(
+            rules,
+            level,
+            counts._replace(words=rules.folded(counts.words)),
+            sorted(forced),
+            sorted(forbidden),
+            sorted(prefixes),
+            sorted(suffixes),
+            examples=read_examples(space._store, level),
+        )
 
     @cached_property
     def reviser(self) -> Reviser | None:
@@ -94,7 +113,8 @@ class Cutter:
     def _allowed(self) -> WordCounts:
         if not self.forbidden:
             return self.counts
-        forbidden, words = set(map(self.rules.keys, self.forbidden)), words_of(self.counts.words)
+        forbidden = set(map(self.rules.keys, self.forbidden))
+        words = words_of(self.counts.words)
         return self.counts.taken(np.array([word not in forbidden for word in words], np.bool_))
 
     @cached_property
@@ -117,11 +137,13 @@ class Cutter:
     @cached_property
     def lexicon_roles(self) -> dict[Symbols, int]:
         """The words that the scanner would cut apart, amid spaced and unspaced text alike."""
-        words, (_, kinds, _, cuts) = self._allowed.words, self._scanned_words
-        apart = self._allowed.taken(which := self._words_with(cuts & ~words.line_ends())).words
+        words = self._allowed.words
+        kinds = self._scanned_words.kinds
+        is_cut = self._words_with(self._scanned_words.cuts & ~words.line_ends())
+        apart = self._allowed.taken(is_cut).words
         dense = self._scan(apart, ListedWords({}, self.level), dense=True).cuts & ~apart.line_ends()
         kept = np.logical_or.reduceat(dense, apart.bounds[:-1])
-        lasts = words.bounds[1:][which] - 1
+        lasts = words.bounds[1:][is_cut] - 1
         elided = np.isin(kinds[lasts], (APOSTROPHE, DASH)) & (kinds[lasts - 1] == SPACED)
         rows = zip(words_of(apart), kept.tolist(), elided.tolist(), strict=True)
         return {word: CLITIC if is_elided else COMPOUND for word, keep, is_elided in rows if keep}
@@ -131,6 +153,9 @@ class Cutter:
         roles = {**self.lexicon_roles, **self.found}
         roles |= dict.fromkeys(map(self.rules.keys, self.forbidden), FORBIDDEN_WORD)
         roles |= dict.fromkeys(map(self.rules.keys, self.forced), FORCED_WORD)
+        for role, affixes in ((PREFIX, self.prefixes), (SUFFIX, self.suffixes)):
+            for key in map(self.rules.keys, affixes):
+                roles[key] = roles.get(key, 0) | role
         return ListedWords(roles, self.level)
 
     @cached_property
@@ -163,7 +188,8 @@ class Cutter:
         dense, listed, roles, model = self._tables
 
         def cut(start: int, stop: int) -> None:
-            share, part = codes[start:stop], Scan._make(column[start:stop] for column in scan)
+            share = codes[start:stop]
+            part = Scan._make(column[start:stop] for column in scan)
             scan_text(share, rows, dense, listed, roles, *part)
             if model is not None:
                 decode_pieces(share, rows, model, part.kinds, part.gaps, part.cuts)
@@ -181,7 +207,8 @@ class Cutter:
         free = ~scan.cuts
         self._run(codes, rows, scan)
         if self.reviser is not None:
-            find_free(scan.kinds, scan.gaps, revisable := free.copy())
+            revisable = free.copy()
+            find_free(scan.kinds, scan.gaps, revisable)
             self.reviser(scan.keys, scan.cuts, revisable)
         if self.forbidden:
             avoid_forbidden(self._listed, self.frequencies, codes, rows, scan, free)
@@ -190,7 +217,8 @@ class Cutter:
     def first_cuts(self, lines: list[Any]) -> tuple[Codes, Flags, Flags]:
         """Return the keys of composed lines, their unrevised cuts, and the gaps that may change."""
         text = Encoded.of(lines, self.level)
-        scan, free = blank_scan_of(text), ~text.line_ends()
+        scan = blank_scan_of(text)
+        free = ~text.line_ends()
         self._run(text.codes, self._characters.rows(text.alphabet), scan)
         find_free(scan.kinds, scan.gaps, free)
         return scan.keys, scan.cuts, free
@@ -202,15 +230,17 @@ class Cutter:
     def tokens(self, text: str) -> list[str]:
         """Cut one text. A short and plain one takes a single compiled call."""
         if self.reviser is None and not self.forbidden and len(text) < _SHORT and "\0" not in text:
-            points, marked = code_points(text), np.empty(2 * len(text), np.int32)
-            if size := cut_and_mark(points, self._characters.by_point, *self._tables, marked):
+            marked = np.empty(2 * len(text), np.int32)
+            size = cut_and_mark(code_points(text), self._characters.by_point, *self._tables, marked)
+            if size:
                 return split_marked(marked[:size], "\0")
         return split_text(text, self.text_cuts(text))
 
     def token_lists(self, lines: list[str]) -> list[list[str]]:
         """Cut many texts. One thread makes the strings of a share while the others cut theirs."""
         shares = list(in_batches(lines, THREAD_SYMBOLS))
-        if (threads := min(available_cores(), len(shares))) < 2:
+        threads = min(available_cores(), len(shares))
+        if threads < 2:
             return split_lines(lines, self.text_cuts)
         self.text_cuts("")  # Derives the tables, so that the threads do not each do so.
         with ThreadPoolExecutor(threads) as pool:
@@ -218,7 +248,8 @@ class Cutter:
 
     def text_cuts(self, text: str) -> Flags:
         """Tell after which characters of a text a token ends. It is cut as its NFC would be."""
-        points, characters = code_points(text), self._characters
+        points = code_points(text)
+        characters = self._characters
         traits = characters.traits(points)
         if traits == KNOWN or is_normalized("NFC", text):
             return self._cuts(points, characters.by_point, characters.blank_scan(points, traits))

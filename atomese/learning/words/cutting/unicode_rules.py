@@ -1,7 +1,7 @@
 """What Unicode says about a character, and the settings that say how a text is written."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +15,7 @@ from atomese.text.encoded import Encoded, compose, lower
 from atomese.text.sequence_names import Symbols
 
 # The kinds of character. Letters come first, and the marks up to CONNECTOR may link two words.
-LETTER, CASED = 0, 1  # Statistics decide the cuts between these.
+LETTER, CASED = range(2)  # Statistics decide the cuts between these.
 SEGMENTED = 2  # Of a script such as Han, but learned with spaces. It is SPACED or LETTER by line.
 SPACED = 3  # Never cut from its like.
 DIGIT, APOSTROPHE, POINT, DASH, PERCENT, CONNECTOR, COMMA, STOP, PICTURE, SPACE = range(4, 14)
@@ -50,7 +50,7 @@ _DENSE = regex.compile(r"[\p{Line_Break=ID}\p{Line_Break=CJ}\p{Line_Break=SA}]")
 def kind_of(character: str) -> int:
     """Return a character's kind before anything is known about the text."""
     match = _KINDS.match(character)
-    return _KIND_OF_GROUP[(match and match.lastindex) or 0]
+    return _KIND_OF_GROUP[match.lastindex or 0] if match else LETTER
 
 
 def _plain(character: str) -> str:
@@ -97,16 +97,34 @@ class Rules:
     punctuation: bool = False
     unspaced: tuple[str, ...] = ()  # The scripts whose words statistics have to find.
     detect: bool = False  # Whether the text decides the separator, or the user did.
+    letters: str = ""  # The marks that the user counts as letters, such as an apostrophe.
 
     def __post_init__(self) -> None:
         for name in ("lowercase", "punctuation", "detect"):
             instance(name, getattr(self, name), bool)
         for script in instance("unspaced", self.unspaced, tuple):
             instance("a script", script, str)
+        if any(map(str.isspace, instance("letters", self.letters, str))):
+            raise AtomeseValueError(f"letters cannot include white space: {self.letters[:40]!r}")
         if self.separator is not None and len(instance("separator", self.separator, str)) != 1:
             raise AtomeseValueError(
                 f"separator must be one character, None or 'auto', not {self.separator[:40]!r}"
             )
+
+    def record(self) -> dict[str, Any]:
+        """Return the rules as plain data.
+
+        Spaces merge only if their records are equal, and older snapshots have no entry for letters.
+        """
+        record = asdict(self)
+        if not self.letters:
+            del record["letters"]
+        return record
+
+    def _is_declared_letter(self, character: str) -> bool:
+        if not (self.letters and self.punctuation) or kind_of(character) <= CASED:
+            return False
+        return self.key(character) in self.keys(self.letters)
 
     def key(self, character: str) -> str:
         return key_of(character, self.lowercase)
@@ -126,7 +144,7 @@ class Rules:
 
     def script(self, character: str) -> str | None:
         """Return a letter's script, or None for what is no letter. A code has only one script."""
-        if self.kind(character) > SPACED:
+        if self.kind(character) > SPACED or self._is_declared_letter(character):
             return None
         return script_of(character) if self.punctuation else ""
 
@@ -139,6 +157,8 @@ class Rules:
             return SPACE
         if not self.punctuation:
             return LETTER if "" in self.unspaced else SPACED
+        if self._is_declared_letter(character):  # It has no script, so it follows the whole text.
+            return CASED if self.separator is None else SPACED
         if kind > CASED or script_of(character) in self.unspaced:
             return kind
         return SEGMENTED if is_dense(character) else SPACED
