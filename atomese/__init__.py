@@ -8,7 +8,7 @@ that term to a space to add or find it. Statistics and learners are functions th
 To               Start with
 ================ ================================================================================
 Build a graph    `AtomSpace`, `Atom`, `AtomType`; `Frame` to try out a change
-Query it         `AtomSpace.match`, `AtomSpace.rewrite`, `AtomSpace.saturate`
+Query it         `AtomSpace.match`, `AtomSpace.count`, `AtomSpace.rewrite`, `AtomSpace.saturate`
 Store sequences  `AtomSpace.add_stream`, `Stream`, `AtomSpace.occurrences`
 Count text       `read_corpus`, `observe`, `observe_files`, `prune`
 Measure          `freedom`, `successors`, `branching_entropy`, `pair_counts`, `contexts`
@@ -79,7 +79,7 @@ from atomese.learning.temporal import (
 )
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes
-from atomese.queries.patterns import Absent, AnyOf, Quote, Where
+from atomese.queries import Absent, AnyOf, Quote, Reaches, Where
 from atomese.queries.rules import Rule
 from atomese.spaces.space import AtomSpace, Frame
 from atomese.statistics.counting.corpora import observe_files
@@ -132,6 +132,7 @@ __all__ = [
     "ProgramTokenizer",
     "Quantiser",
     "Quote",
+    "Reaches",
     "Rule",
     "SequenceLink",
     "SetLink",

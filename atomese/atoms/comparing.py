@@ -76,9 +76,13 @@ def signs(atoms: AtomArray, other: object) -> Floats:
         return _signs_across_spaces(atoms, other)
     both = np.concatenate([atoms._ids, other._ids])
     groups = group(both)
-    once = atoms._with(both[groups.firsts])
-    places = np.where(_are_sizeless(once), np.nan, _ranks_of_distinct(once))[groups.ids]
-    return places[: len(atoms)] - places[len(atoms) :]
+    found = places(atoms._with(both[groups.firsts]))[groups.ids]
+    return found[: len(atoms)] - found[len(atoms) :]
+
+
+def places(atoms: AtomArray) -> Floats:
+    """Give distinct atoms numbers that compare as the atoms do, with NaN for those of no size."""
+    return np.where(_are_sizeless(atoms), np.nan, _ranks_of_distinct(atoms))
 
 
 def _signs_beside_term(atoms: AtomArray, term: Term) -> Floats:
@@ -97,8 +101,8 @@ def _signs_across_spaces(atoms: AtomArray, others: AtomArray) -> Floats:
     ours = group(atoms._ids)
     theirs = group(others._ids)
     terms = [*atoms[ours.firsts], *others[theirs.firsts]]
-    places = np.where([term._is_sizeless() for term in terms], np.nan, _ranks_of_keys(terms))
-    return places[ours.ids] - places[len(ours.firsts) + theirs.ids]
+    found = np.where([term._is_sizeless() for term in terms], np.nan, _ranks_of_keys(terms))
+    return found[ours.ids] - found[len(ours.firsts) + theirs.ids]
 
 
 @reading

@@ -99,7 +99,7 @@ class Table(Tabular):
         at = selected(index, len(self), "row")
         if isinstance(at, int):
             return next(iter(self[at : at + 1]))
-        return Table({name: _picked(column, at) for name, column in self.columns.items()})
+        return type(self)({name: _picked(column, at) for name, column in self.columns.items()})
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         plain = (c.tolist() if isinstance(c, np.ndarray) else c for c in self.columns.values())

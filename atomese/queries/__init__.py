@@ -1,6 +1,18 @@
 """Pattern matching, rewriting and rules. These are what a query is written in."""
 
 from atomese.atoms.types import NumberNode
-from atomese.queries.patterns import Absent, AnyOf, Either, ForAll, Quote, Where
+from atomese.queries.clauses import Absent, Different, Either, ForAll, Less, Reaches, Where
+from atomese.queries.patterns import AnyOf, Quote
 
-__all__ = ["Absent", "AnyOf", "Either", "ForAll", "NumberNode", "Quote", "Where"]
+__all__ = [
+    "Absent",
+    "AnyOf",
+    "Different",
+    "Either",
+    "ForAll",
+    "Less",
+    "NumberNode",
+    "Quote",
+    "Reaches",
+    "Where",
+]

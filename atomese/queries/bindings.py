@@ -4,15 +4,23 @@ A part is known by its slot. A constant's slot is negative and spells its id, so
 A glob's column holds numbers from `GlobRuns`.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from atomese.queries import weights
 from atomese.queries.memory import Room
-from atomese.support.arrays import Flags, Ints, group, ints, offsets_of, ranges
+from atomese.support.arrays import LOW_31, Flags, Ints, group, ints, offsets_of, ranges
+
+# Two slots that no query uses. ROW says which row of an outer table a row extends. WEIGHT says how
+# many rows of the full result a row stands for, and is there only while counting.
+ROW = 1 << 30
+WEIGHT = ROW + 1
 
 _GLOB_CELL_BYTES = 64  # A member of a glob is a Python int in a tuple.
+_NO_IDS = ints([])
 
 
 def constant(number: int) -> int:
@@ -26,7 +34,8 @@ class Bindings:
     __slots__ = ("columns", "size")
 
     def __init__(self, size: int = 1, columns: dict[int, Ints] | None = None) -> None:
-        self.size, self.columns = size, columns or {}
+        self.size = size
+        self.columns = columns or {}
 
     def __contains__(self, slot: int) -> bool:
         return slot < 0 or slot in self.columns
@@ -48,33 +57,75 @@ class Bindings:
     def only(self, slots: Iterable[int]) -> "Bindings":
         return Bindings(self.size, {slot: self.columns[slot] for slot in slots})
 
+    def with_column(self, slot: int, column: Ints) -> "Bindings":
+        return Bindings(self.size, {**self.columns, slot: column})
+
+    def beside(self, other: "Bindings") -> "Bindings":
+        """Add the columns of another table of the same length."""
+        return Bindings(self.size, self.columns | other.columns)
+
+    def weighted(self) -> "Bindings":
+        """Start counting, with each row standing for itself."""
+        return self.with_column(WEIGHT, np.ones(self.size, np.int64))
+
     def bind(self, slot: int, ids: Ints) -> "Bindings":
         """Ground a slot; if it is grounded already, keep the rows that agree."""
         if slot in self:
             return self.keep(ids == (constant(slot) if slot < 0 else self.columns[slot]))
-        return Bindings(self.size, {**self.columns, slot: ids})
+        return self.with_column(slot, ids)
 
     def cross(self, slot: int, ids: Ints) -> "Bindings":
         """Pair every row with every id."""
+        return self.product(Bindings(len(ids), {slot: ids}))
+
+    def product(self, other: "Bindings") -> "Bindings":
+        """Pair every row with every row of a table that has other slots."""
         if self.size == 1 and not self.columns:
-            return Bindings(len(ids), {slot: ids})
-        rows = np.repeat(np.arange(self.size), len(ids))
-        return self.take(rows).bind(slot, np.tile(ids, self.size))
+            return other
+        columns = {slot: ids.repeat(other.size) for slot, ids in self.columns.items()}
+        for slot, ids in other.columns.items():
+            columns[slot] = ids if self.size == 1 else np.tile(ids, self.size)
+        return Bindings(self.size * other.size, columns)
 
     def groups(self) -> tuple[Ints, Ints]:
         """Number equal rows alike, and return those numbers and where each first appears."""
-        numbers, firsts = np.zeros(self.size, np.int64), np.zeros(min(self.size, 1), np.int64)
-        for ids in self.columns.values():
-            found = group(numbers << 32 | ids)
-            numbers, firsts = ints(found.ids), found.firsts
-        return numbers, firsts
+        if self.size <= 1 or not self.columns:
+            return np.zeros(self.size, np.int64), np.zeros(min(self.size, 1), np.int64)
+        keys, *others = self.columns.values()
+        for ids in others:
+            if keys.max() > LOW_31:  # Make room in the key for one more id.
+                keys = ints(group(keys).ids)
+            keys = keys << 32 | ids
+        found = group(keys)
+        return ints(found.ids), found.firsts
+
+    def cases(self, slots: Set[int]) -> tuple["Bindings", Ints]:
+        """Return the distinct rows of some slots, numbered in ROW, and each row's number."""
+        keys = self.only(self.columns.keys() & slots)
+        numbers, firsts = keys.groups()
+        return keys.take(firsts).with_column(ROW, np.arange(len(firsts))), numbers
+
+    def summed(self, slots: Iterable[int]) -> "Bindings":
+        """Keep each distinct row of some slots once, with the sum of its weights if it has any."""
+        keys = self.only(slots)
+        numbers, firsts = keys.groups()
+        merged = keys if len(firsts) == self.size else keys.take(firsts)
+        if WEIGHT not in self.columns:
+            return merged
+        sums = weights.added(np.zeros(merged.size, np.int64), numbers, self[WEIGHT])
+        return merged.with_column(WEIGHT, sums)
+
+    def merged(self, needed: Set[int]) -> "Bindings":
+        """Drop the columns that are not needed, if any, and merge the rows that are then equal."""
+        slots = self.columns.keys() - {WEIGHT}
+        return self if slots <= needed else self.summed(slots & needed)
 
 
 def stacked(parts: Sequence[Bindings], slots: Iterable[int]) -> Bindings:
     """Put the rows of several tables under one another, with only these columns."""
     if len(parts) == 1:
         return parts[0].only(slots)
-    columns = {slot: np.concatenate([ints([]), *(p[slot] for p in parts)]) for slot in slots}
+    columns = {slot: np.concatenate([_NO_IDS, *(p[slot] for p in parts)]) for slot in slots}
     return Bindings(sum(part.size for part in parts), columns)
 
 
@@ -82,16 +133,20 @@ def without_repeats(
     chunks: Iterable[Bindings], slots: Sequence[int], at_least: int
 ) -> Iterator[Bindings]:
     """Yield each row of these columns once. Rows wait until they double those seen, to be cheap."""
-    room, parts, seen, size = Room(3 * len(slots)), list[Bindings](), 0, 0
+    room = Room(3 * len(slots))
+    parts: list[Bindings] = []
+    seen = 0
+    size = 0
 
     def unseen() -> Bindings:
-        table = stacked(parts, slots)
-        parts[:] = [table.take(table.groups()[1])]
+        # Rows stay in order of first appearance, so those that were yielded stay in front.
+        parts[:] = [stacked(parts, slots).summed(slots)]
         return parts[0].part(seen, parts[0].size)
 
     for chunk in chunks:
         parts.append(chunk.only(slots))
-        room.check(size := size + chunk.size)
+        size += chunk.size
+        room.check(size)
         if size >= max(2 * seen, at_least):
             yield unseen()
             seen = size = parts[0].size
@@ -105,12 +160,17 @@ class GlobRuns:
     def __init__(self) -> None:
         self.runs: list[tuple[int, ...]] = []
         self._numbers: dict[tuple[int, ...], int] = {}
-        self._cells, self._room = 0, Room(1, "members of globs", _GLOB_CELL_BYTES)
+        self._cells = 0
+
+    @cached_property
+    def _room(self) -> Room:
+        return Room(1, "members of globs", cell_bytes=_GLOB_CELL_BYTES)
 
     def numbers(self, ids: Ints, starts: Ints, lengths: Ints, order: Any = None) -> Ints:
         """Number each slice of `ids`. With `order`, a sort key, the slices are multisets."""
         self._room.check(self._cells + lengths.sum())
-        flat, found = tuple(ids.tolist()), []
+        flat = tuple(ids.tolist())
+        found = []
         for start, stop in zip(starts.tolist(), (starts + lengths).tolist(), strict=True):
             run = tuple(sorted(flat[start:stop], key=order)) if order else flat[start:stop]
             number = self._numbers.setdefault(run, len(self.runs))
@@ -140,7 +200,8 @@ def rows_by_arity(
     parts = [glob_runs.members(ids) if is_glob else (ids, single) for ids, is_glob in members]
     arities = np.sum([np.diff(bounds) for _, bounds in parts], axis=0)
     starts = offsets_of(arities)
-    flat, at = np.empty(starts[-1], np.int64), starts[:-1]
+    flat = np.empty(starts[-1], np.int64)
+    at = starts[:-1]
     for ids, bounds in parts:
         flat[ranges(at, np.diff(bounds))] = ids
         at = at + np.diff(bounds)

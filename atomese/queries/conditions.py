@@ -12,7 +12,7 @@ from atomese.atoms.numerals import is_single_number, plain_number
 from atomese.atoms.types import NumberNode
 from atomese.atoms.values import same_value
 from atomese.queries.bindings import Bindings
-from atomese.queries.patterns import Where
+from atomese.queries.clauses import Where
 from atomese.queries.solving import SHAPE_CHECK, TEST, Constraint, Search, Step
 from atomese.support.arrays import Flags, Ints, among, distinct, offsets_of
 
@@ -21,7 +21,8 @@ class OneOf(Constraint):
     """The slot holds one of these atoms."""
 
     def __init__(self, slot: int, ids: Ints) -> None:
-        self.slot, self.ids = slot, ids  # They are distinct.
+        self.slot = slot
+        self.ids = ids  # They are distinct.
 
     @property
     def slots(self) -> frozenset[int]:
@@ -41,15 +42,19 @@ class Same(Constraint):
     """Two slots hold one atom. A slot that is the same as itself holds any atom at all."""
 
     def __init__(self, slot: int, other: int) -> None:
-        self.slot, self.other = slot, other
+        self.slot = slot
+        self.other = other
 
     @property
     def slots(self) -> frozenset[int]:
         return frozenset([self.slot, self.other])
 
     def check(self, search: Search, table: Bindings) -> Step | None:
-        known, rest = (self.slot, self.other) if self.slot in table else (self.other, self.slot)
-        return Step(SHAPE_CHECK, lambda: table.bind(rest, table[known])) if known in table else None
+        if self.slot in table:
+            return Step(SHAPE_CHECK, lambda: table.bind(self.other, table[self.slot]))
+        if self.other in table:
+            return Step(SHAPE_CHECK, lambda: table.bind(self.slot, table[self.other]))
+        return None
 
     def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
         if survey:
@@ -61,7 +66,10 @@ class Condition(Constraint):
     """The slot's atom, or each atom of its glob, passes the tests of a `Where`."""
 
     def __init__(self, slot: int, where: Where, is_glob: bool) -> None:
-        self.slot, self.where, self.is_glob, self.codes = slot, where, is_glob, where._codes
+        self.slot = slot
+        self.where = where
+        self.is_glob = is_glob
+        self.codes = where._codes
 
     @property
     def slots(self) -> frozenset[int]:
@@ -95,7 +103,10 @@ class Condition(Constraint):
         return passed
 
     def _passing(self, search: Search, ids: Ints) -> Flags:
-        store, where, passed = search.store, self.where, np.ones(len(ids), np.bool_)
+        """Apply each test to only the atoms that have passed those before it."""
+        store = search.store
+        where = self.where
+        passed = np.ones(len(ids), np.bool_)
         if self.codes is not None:
             passed = np.isin(store.types(ids), list(self.codes))
         if where.min_count:

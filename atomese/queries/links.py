@@ -14,10 +14,15 @@ from atomese.queries.memory import Room
 from atomese.queries.solving import SHAPE_CHECK, Constraint, Search, Step
 from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges, run_starts
 
-LABEL_CODES = (LinkTypeNode._code, PredicateNode._code)
+_LABEL_CODES = (LinkTypeNode._code, PredicateNode._code)
 
 
-@dataclass(frozen=True, eq=False)
+def _is_label(store: Store, atom: int) -> bool:
+    """Tell whether an atom names a relation, and so is likely to be held by very many links."""
+    return atom != MISSING and store.type_of(atom) in _LABEL_CODES
+
+
+@dataclass(eq=False)
 class LinkPattern(Constraint):
     """The atom in `slot` is a link of exactly this type, over the atoms in `members`."""
 
@@ -40,6 +45,34 @@ class LinkPattern(Constraint):
         if all(member in table for member in self.members):
             return Step(SHAPE_CHECK, lambda: self._look_up(search, table))
         return None
+
+    def meet_alone(self, search: Search, table: Bindings) -> Bindings | None:
+        if table.columns or self.globs or self.type.is_unordered:
+            return None
+        store = search.store
+        anchors = []
+        for position, member in enumerate(self.members):
+            if member < 0 and not _is_label(store, constant(member)):
+                anchors.append(position)
+        if len(anchors) != 1:
+            return None
+        (position,) = anchors
+        atom = constant(self.members[position])
+        if atom == MISSING:
+            return Bindings(0)
+        links = store.incoming_of(atom, (self.type._code,), position)
+        return self.take_apart(store, Bindings(len(links), {self.slot: links}))
+
+    def size(self, search: Search) -> int:
+        """Bound the number of links that fit, by their type and by their constants."""
+        sizes = [self._holding(search, *place) for place in self._places() if place[0] < 0]
+        return min(sizes) if sizes else search.population(frozenset([self.type._code]))
+
+    def _holding(self, search: Search, member: int, position: int | None) -> int:
+        """Bound the number of links of this type that hold a constant at a position."""
+        where = (self.type._code,), position
+        weigh = partial(search.store.incoming_sizes, ints([constant(member)]), *where)
+        return int(search.once((member, where), weigh)[0])
 
     def _look_up(self, search: Search, table: Bindings) -> Bindings:
         links = np.empty(table.size, np.int64)
@@ -85,23 +118,22 @@ class LinkPattern(Constraint):
                 yield member, position if fixed else None
 
     def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
-        store, codes = search.store, frozenset([self.type._code])
+        store = search.store
+        codes = frozenset([self.type._code])
         best = np.inf
         for member, position in self._places():
             if member >= 0 and member in table:
                 sizes = store.incoming_sizes(table[member], codes, position)
-                best = min(best, cost := sizes.sum().item())
+                cost = sizes.sum().item()
+                best = min(best, cost)
                 climb = partial(self._climb, search, table, member, position)
                 yield Step(cost, climb, (self,), sizes)
         for member, position in self._places():
-            if member < 0:
-                atom = constant(member)
-                if survey == (atom != MISSING and store.type_of(atom) in LABEL_CODES):
-                    weigh = partial(store.incoming_sizes, ints([atom]), codes, position)
-                    size = search.once((self, member, position), weigh).item()
-                    if size < best:
-                        find = partial(store.incoming_of, atom, codes, position)
-                        yield self._joined(search, table, size, (member, position), find)
+            if member < 0 and survey == _is_label(store, constant(member)):
+                size = self._holding(search, member, position)
+                if size < best:
+                    find = partial(store.incoming_of, constant(member), codes, position)
+                    yield self._joined(search, table, size, (member, position), find)
         if survey:
             size = search.population(codes)
             yield self._joined(search, table, size, None, partial(search.atoms, codes))
@@ -171,7 +203,8 @@ class _Draw(Constraint):
             yield Step(cost, lambda: self._take_rest(search, table))
             return
         at = next((i for i, member in enumerate(self.left) if member in table), 0)
-        member, left = self.left[at], self.left[:at] + self.left[at + 1 :]
+        member = self.left[at]
+        left = self.left[:at] + self.left[at + 1 :]
         rest = replace(self, drawn=(*self.drawn, member), left=left)
         then = (rest,) if left or self.link.globs else ()
         yield Step(cost, lambda: self._draw(search, table, member), then)
@@ -181,14 +214,18 @@ class _Draw(Constraint):
         members, bounds = search.store.members(table[self.link.slot])
         rows = np.repeat(np.arange(table.size), np.diff(bounds))
         starts = run_starts(rows << 32 | members)
-        rows, members, left = rows[starts], members[starts], np.diff(starts, append=bounds[-1])
+        rows = rows[starts]
+        members = members[starts]
+        left = np.diff(starts, append=bounds[-1])
         for slot in self.drawn:
             left -= table[slot][rows] == members
         return rows, members, left
 
     def _draw(self, search: Search, table: Bindings, slot: int) -> Bindings:
         rows, members, left = self._undrawn(search, table)
-        usable = (left > 0) & (table[slot][rows] == members) if slot in table else left > 0
+        usable = left > 0
+        if slot in table:
+            usable &= table[slot][rows] == members
         return table.take(rows[usable]).bind(slot, members[usable])
 
     def _take_rest(self, search: Search, table: Bindings) -> Bindings:
@@ -222,23 +259,28 @@ class _Spread(Constraint):
         atoms, bounds = search.store.members(table[link.slot])
         last_glob = max(i for i, member in enumerate(link.members) if member in link.globs)
         # Each way has its row, the members that its globs have yet to take, and its cuts so far.
-        rows, spare = np.arange(table.size), np.diff(bounds) - len(link.singles)
+        rows = np.arange(table.size)
+        spare = np.diff(bounds) - len(link.singles)
         cuts = bounds[:-1, None]
         for i, member in enumerate(link.members):
             if member not in link.globs:
-                lengths = np.ones_like(rows)
-                fits = atoms[cuts[:, -1]] == table[member][rows] if member in table else lengths
-                ways = fits.nonzero()[0]
-                lengths, spare = lengths[ways], spare[ways]
+                ways = np.arange(len(rows))
+                if member in table:
+                    ways = ways[atoms[cuts[:, -1]] == table[member][rows]]
+                lengths = np.ones_like(ways)
+                spare = spare[ways]
             elif i == last_glob:
-                ways, lengths = np.arange(len(rows)), spare
+                ways = np.arange(len(rows))
+                lengths = spare
             else:
                 Room(cuts.shape[1] + 2, "cuts between globs").check((spare + 1).sum())
                 ways = np.repeat(np.arange(len(rows)), spare + 1)
                 lengths = ranges(np.zeros_like(spare), spare + 1)
                 spare = spare[ways] - lengths
-            rows, cuts = rows[ways], np.column_stack([cuts[ways], cuts[ways, -1] + lengths])
-        found, agree = table.take(rows), np.ones(len(rows), np.bool_)
+            rows = rows[ways]
+            cuts = np.column_stack([cuts[ways], cuts[ways, -1] + lengths])
+        found = table.take(rows)
+        agree = np.ones(len(rows), np.bool_)
         for member, starts, stops in zip(link.members, cuts.T, cuts.T[1:], strict=False):
             if member in link.globs:
                 ids = search.glob_runs.numbers(atoms, starts, stops - starts)

@@ -1,6 +1,6 @@
 """The work behind `AtomSpace.match` and `AtomSpace.rewrite`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -8,18 +8,19 @@ import numpy as np
 from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term
-from atomese.atoms.types import Variable
 from atomese.errors import AtomeseValueError
-from atomese.queries.bindings import Bindings, GlobRuns, constant, stacked, without_repeats
+from atomese.queries import weights
+from atomese.queries.bindings import WEIGHT, Bindings, stacked, without_repeats
+from atomese.queries.clauses import Clause, checked_clauses, checked_test
 from atomese.queries.compiling import Query
-from atomese.queries.links import LABEL_CODES, LinkPattern
 from atomese.queries.memory import Room
-from atomese.queries.patterns import AnyOf, Clause, Quote, checked_clauses, checked_test
 from atomese.queries.rows import Rows, RowTest
 from atomese.queries.solving import Search
-from atomese.queries.templates import Variables, variable_name
+from atomese.queries.templates import Variables
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import Ints, among, ints
+
+COUNT_AHEAD_ROWS = 1 << 20  # A result that passes this size is counted before more of it is built.
 
 
 @reading
@@ -30,77 +31,93 @@ def match(
     limit: int | None = None,
     select: Sequence[str | Term] | None = None,
 ) -> Rows:
-    keeps_every_row = where is None and limit is None and select is None
-    is_simple = keeps_every_row and len(clauses) == 1
-    if is_simple and (rows := _around_one_node(space, clauses[0])) is not None:
-        return rows
-    query, search = Query(space._store, checked_clauses(clauses)), Search(space, limit)
-    where = checked_test(where)
-    variables = chosen = Variables(query.variables, query.globs, search.glob_runs)
+    query = Query(space._store, checked_clauses(clauses))
+    search = Search(space, limit)
+    variables = Variables(query.variables, query.globs, search.glob_runs)
     if select is not None:
-        names = [variable_name(key, query.variables) for key in select]
-        chosen = variables._replace(slots={name: query.variables[name] for name in names})
-    slots = list(chosen.slots.values())
-    room = Room(len(slots))
-    chunks = search.solve(Bindings(), query.constraints, room if keeps_every_row else None)
-    # Without a choice the variables settle every part, so no grounding comes twice.
-    if query.has_choices:
-        chunks = without_repeats(chunks, list(variables.slots.values()), search.piece_rows)
-    if where is not None:
-        chunks = passing(space, variables, chunks, where, limit if select is None else None)
-    if select is not None:
-        chunks = without_repeats(chunks, slots, search.piece_rows)
-    found, size = [], 0
-    for chunk in chunks if limit != 0 else ():
-        if limit is not None and size + chunk.size > limit:
-            chunk = chunk.part(0, limit - size)
-        room.check(size := size + chunk.size)
-        found.append(chunk.only(slots))
-        if size == limit:
-            break
-    return Rows(space, chosen, stacked(found, slots))
+        variables = variables.chosen(select)
+    slots = list(variables.slots.values())
+    table = distinct_rows(search, query, slots, checked_test(where), limit, Room(len(slots)).check)
+    return Rows(space, variables, table, clauses)
 
 
-def _around_one_node(space: AtomSpace, clause: Clause) -> Rows | None:
-    """Match an ordered link of nodes and variables, or return None for any other clause.
+def distinct_rows(
+    search: Search,
+    query: Query,
+    slots: list[int],
+    where: RowTest | None,
+    limit: int | None,
+    check_size: Callable[[int], None],
+) -> Bindings:
+    """Find the rows of some of a query's variables, once each.
 
-    This commonest query needs no plan, and making one would take four fifths of its time.
+    `check_size` is told each time that more rows are certain, and may refuse them by raising.
     """
-    if not isinstance(clause, Term) or (kind := clause.type) in (AnyOf, Quote) or kind.is_unordered:
-        return None
-    store, slots, members, start = space._store, dict[str, int](), [], None
-    for position, part in enumerate(clause.out):
-        if (code := part.type._code) == Variable._code:
-            members.append(slots.setdefault(part.name, len(slots) + 1))
-        elif part.type.is_link or code in Variable._family:
-            return None
-        else:
-            members.append(constant(node := store.find_node(code, part.name)))
-            if code not in LABEL_CODES:  # A label has many links, so start from another node.
-                if start is not None:
-                    return None
-                start = node, position
-    if start is None or start[0] == MISSING:
-        return None
-    links = store.incoming_of(start[0], (kind._code,), start[1])
-    pattern = LinkPattern(0, kind, tuple(members), frozenset())
-    table = pattern.take_apart(store, Bindings(len(links), {0: links}))
-    return Rows(space, Variables(slots, set(), GlobRuns()), table)
+    has_all = len(slots) == len(query.variables)
+    wanted = None if has_all or where is not None else set(slots)
+    chunks = search.solve(Bindings(), query.constraints, wanted)
+    if where is not None:
+        chunks = passing(search, query, chunks, where, limit if has_all else None)
+    if not has_all:
+        chunks = without_repeats(chunks, slots, search.piece_rows)
+    found = []
+    size = 0
+    for chunk in chunks if limit != 0 else ():
+        if limit is not None:
+            chunk = chunk.part(0, limit - size)
+        if where is None and size <= COUNT_AHEAD_ROWS < size + chunk.size:
+            _count_ahead(search.space, query, slots, limit, check_size)
+        size += chunk.size
+        check_size(size)
+        found.append(chunk.only(slots))
+        if size == limit or (size and not slots):
+            break
+    return stacked(found, slots)
+
+
+def _count_ahead(
+    space: AtomSpace,
+    query: Query,
+    slots: list[int],
+    limit: int | None,
+    check_size: Callable[[int], None],
+) -> None:
+    """Count rows without building them, so that too many are refused before they take memory.
+
+    Rows that agree in the other variables differ in those that are kept. So the count for one
+    choice of the others is a lower bound, and with no others it is exact.
+    """
+    search = Search(space)
+    start = Bindings()
+    if others := set(query.variables.values()).difference(slots):
+        first = Search(space, limit=1)
+        start = next(first.solve(start, query.constraints)).part(0, 1).only(others)
+        search.glob_runs = first.glob_runs
+    size = 0
+    for chunk in search.solve(start.weighted(), query.constraints, set()):
+        size += weights.total(chunk[WEIGHT])
+        if limit is not None and size >= limit:
+            check_size(limit)
+            return
+        check_size(size)
 
 
 def passing(
-    space: AtomSpace,
-    variables: Variables,
+    search: Search,
+    query: Query,
     chunks: Iterable[Bindings],
     where: RowTest,
     limit: int | None = None,
 ) -> Iterator[Bindings]:
     """Keep the rows that pass a user's test, and stop calling it once `limit` of them have."""
-    space._store.keep_new_ids()
+    search.store.keep_new_ids()
+    variables = Variables(query.variables, query.globs, search.glob_runs)
     for chunk in chunks:
-        passed = (i for i, row in enumerate(Rows(space, variables, chunk)) if where(row))
-        yield (kept := chunk.take(ints(list(islice(passed, limit)))))
-        limit = None if limit is None else limit - kept.size
+        passed = (i for i, row in enumerate(Rows(search.space, variables, chunk)) if where(row))
+        kept = chunk.take(ints(list(islice(passed, limit))))
+        yield kept
+        if limit is not None:
+            limit -= kept.size
 
 
 @writing
@@ -115,10 +132,11 @@ def rewrite(
 ) -> AtomArray:
     if not add and not remove:
         raise AtomeseValueError("rewrite needs a template: pass add=, remove= or both")
-    store, rows = space._store, match(space, clauses, where, limit)
-    variables, table = rows._variables, rows._table
-    unwanted = _joined(variables.find(store, template, table) for template in remove)
-    added = _joined(variables.add(store, template, table, []) for template in add)
+    store = space._store
+    rows = match(space, clauses, where, limit)
+    variables = rows._variables
+    unwanted = _joined(variables.find(store, template, rows._table) for template in remove)
+    added = _joined(variables.add(store, template, rows._table, []) for template in add)
     if len(unwanted):
         unwanted = unwanted[(unwanted != MISSING) & ~among(unwanted, added)]
         space.remove(AtomArray(space, unwanted), recursive)

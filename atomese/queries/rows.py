@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 import numpy as np
 
-from atomese.atoms.access import LINK, MISSING, Store, keepsake, reading
+from atomese.atoms.access import MISSING, Store, keepsake, reading
 from atomese.atoms.atom import atom_of
 from atomese.atoms.atom_array import AtomArray, array_of
-from atomese.atoms.numerals import plain_number
-from atomese.atoms.terms import Term, names_or_texts
-from atomese.atoms.types import NumberNode
-from atomese.atoms.values import as_numbers
+from atomese.atoms.terms import Term
+from atomese.atoms.values import Key, frozen_key
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview
 from atomese.display.tables import Table, Tabular, selected
 from atomese.errors import AtomeseIndexError, AtomeseKeyError
 from atomese.queries.bindings import Bindings
+from atomese.queries.clauses import Clause, Where, pattern_of
+from atomese.queries.patterns import AnyOf, parts_of, variables_in
+from atomese.queries.row_tables import place_columns, plain_cells, value_cells
 from atomese.queries.templates import Variables, variable_name
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import group, ints
+from atomese.support.arrays import ints
+from atomese.support.checks import instance, items
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Row(tuple[Any, ...]):
@@ -90,9 +95,18 @@ class Rows(Tabular, Sequence[Row]):
     (1, ['b'], True)
     """
 
-    def __init__(self, space: AtomSpace, variables: Variables, table: Bindings) -> None:
-        self.space, self.variables = space, tuple(variables.slots)
-        self._variables, self._table = variables, table
+    def __init__(
+        self,
+        space: AtomSpace,
+        variables: Variables,
+        table: Bindings,
+        clauses: Sequence[Clause] = (),
+    ) -> None:
+        self.space = space
+        self.variables = tuple(variables.slots)
+        self._variables = variables
+        self._table = table
+        self._clauses = clauses
         self._keepsake = keepsake(space._store)
 
     @property
@@ -107,12 +121,14 @@ class Rows(Tabular, Sequence[Row]):
         return self._table.size
 
     def _column(self, name: str) -> AtomArray | list[tuple[Any, ...]]:
-        ids = self._table[slot := self._variables.slots[name]]
+        slot = self._variables.slots[name]
+        ids = self._table[slot]
         if slot not in self._variables.globs:
             column = array_of(self.space, ids)
             column._keepsake = self._keepsake
             return column
-        runs, atom = self._variables.glob_runs.runs, partial(atom_of, self.space)
+        runs = self._variables.glob_runs.runs
+        atom = partial(atom_of, self.space)
         return [tuple(map(atom, runs[run])) for run in ids.tolist()]
 
     @property
@@ -121,7 +137,8 @@ class Rows(Tabular, Sequence[Row]):
         return {name: self._column(name) for name in self.variables}
 
     def __iter__(self) -> Iterator[Row]:
-        columns, names = self.columns.values(), self.variables
+        columns = self.columns.values()
+        names = self.variables
         for cells in zip(*columns, strict=True) if columns else [()] * len(self):
             row = Row(cells)
             row._names = names
@@ -143,7 +160,7 @@ class Rows(Tabular, Sequence[Row]):
             return self._column(variable_name(key, self.variables))
         at = selected(key, len(self), "row")
         table = self._table.take(ints(range(len(self))[at] if isinstance(at, slice) else at))
-        rows = Rows(self.space, self._variables, table)
+        rows = Rows(self.space, self._variables, table, self._clauses)
         rows._keepsake = self._keepsake
         return next(iter(rows)) if isinstance(at, int) else rows
 
@@ -163,34 +180,92 @@ class Rows(Tabular, Sequence[Row]):
         Table
             A column for each variable. For the atoms themselves, use `columns`.
         """
-        return Table({name: _cells(column) for name, column in self.columns.items()})
+        return Table({name: plain_cells(column) for name, column in self.columns.items()})
+
+    def to_pandas(
+        self, *, counts: bool = False, values: Key | Iterable[Key] = (), places: bool = False
+    ) -> DataFrame:
+        """Return the rows as a pandas DataFrame, with what is known about their atoms if asked.
+
+        The added columns describe the atom of each variable, as in ``x.count``, and the link that
+        each clause matched, as in ``link.count``. If several clauses are links, they are named
+        ``link1``, ``link2`` and so on, in the order of the query. A clause is left out if it has an
+        `AnyOf`, or a variable that `select` dropped.
+
+        Parameters
+        ----------
+        counts : bool, default False
+            Whether to add the counts.
+        values : str or Term, or a list of them, optional
+            The keys of the values to add. A column such as ``link.mi`` is added wherever some atom
+            has that value.
+        places : bool, default False
+            Whether to add the ``stream`` and ``position`` of the instances in streams, and their
+            ``time`` if their stream was given times.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns of `table()`, and then those that were asked for.
+
+        Raises
+        ------
+        AtomeseError
+            If pandas is not installed, or if no atom of the rows has one of the keys.
+
+        Examples
+        --------
+        >>> space, x = AtomSpace(), Variable("x")
+        >>> link = space.add(ListLink(Token("a"), Token("b")))
+        >>> link.count, link.values["mi"] = 3, 0.5
+        >>> space.match(ListLink(Token("a"), x)).to_pandas(counts=True, values="mi")
+           x  x.count  link.count  link.mi
+        0  b        0           3      0.5
+        """
+        listed = [values] if isinstance(values, str | Term) else items("values", values, "keys")
+        keys = list(map(frozen_key, listed))
+        columns = self.table().columns
+        if instance("counts", counts, bool) | instance("places", places, bool) or keys:
+            columns |= self._details(counts, keys, places)
+        return Table(columns).to_pandas()
+
+    @reading
+    def _details(self, counts: bool, keys: list[Key], places: bool) -> dict[str, Any]:
+        columns = {}
+        unseen = list(keys) if len(self) else []
+        for name, atoms in self._matched_atoms():
+            if counts:
+                columns[f"{name}.count"] = atoms.counts
+            for key in keys:
+                cells = value_cells(atoms, key)
+                if cells is not None:
+                    columns[f"{name}.{key}"] = cells
+                    unseen = [each for each in unseen if each != key]
+            if places:
+                for what, cells in place_columns(atoms).items():
+                    columns[f"{name}.{what}"] = cells
+        if unseen:
+            raise AtomeseKeyError(f"no atom of these rows has a value under {unseen[0]!r}")
+        return columns
+
+    def _matched_atoms(self) -> Iterator[tuple[str, AtomArray]]:
+        """Yield the column of each variable, and of each link clause that the variables spell."""
+        for name, column in self.columns.items():
+            if isinstance(column, AtomArray):
+                yield name, column
+        patterns = [pattern_of(each) for each in self._clauses if isinstance(each, Term | Where)]
+        links = [pattern for pattern in dict.fromkeys(patterns) if pattern.type.is_link]
+        for number, link in enumerate(links, 1):
+            has_choice = any(part.type is AnyOf for part in parts_of(link))
+            if not has_choice and all(each.name in self.variables for each in variables_in(link)):
+                yield "link" if len(links) == 1 else f"link{number}", self._spelled(link)
 
     def __repr__(self) -> str:
-        shown = [f"  {clip(repr(row), 98)}" for row in self[:5]] + ["  …"] * (len(self) > 5)
+        shown = [f"  {clip(repr(row), 98)}" for row in self[:5]]
+        if len(self) > 5:
+            shown.append("  …")
         return "\n".join([f"<{counted(len(self), 'row')}>", *shown])
 
     def _html(self) -> str:
         title = html.title(counted(len(self), "row"))
         return title + html.table(self.variables, self[: html.ROWS], len(self))
-
-
-def _cells(column: AtomArray | list[tuple[Term, ...]]) -> Any:
-    if isinstance(column, list):
-        return [tuple(_plain(run)) for run in column]
-    types = column._store.types(column._ids)
-    if not (types & LINK).any() and not np.isin(types, list(NumberNode._family)).any():
-        return column.names
-    groups = group(column._ids)
-    once = as_numbers(_plain(list(column[groups.firsts])))
-    if isinstance(once, np.ndarray):
-        return once[groups.ids]
-    return [once[number] for number in groups.ids.tolist()]
-
-
-def _plain(terms: Sequence[Term]) -> list[Any]:
-    cells: list[Any] = names_or_texts(terms)
-    for at, term in enumerate(terms):
-        number = plain_number(term.name) if term.type._is_number else None
-        if number is not None:
-            cells[at] = number
-    return cells

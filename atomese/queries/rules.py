@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
 
 from atomese.atoms.terms import Term
 from atomese.atoms.types import Glob, Variable
 from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseValueError
-from atomese.queries.patterns import (
+from atomese.queries.clauses import (
     Absent,
-    AnyOf,
     Clause,
     Either,
-    Quote,
+    Reaches,
     Where,
     checked_clauses,
     checked_templates,
     checked_test,
-    parts_of,
     pattern_of,
-    quoted_term,
+    variables_found_by,
 )
+from atomese.queries.patterns import AnyOf, Quote, parts_of, quoted_term, renamed, variables_in
 from atomese.queries.rows import RowTest
 from atomese.spaces.space import AtomSpace
 
@@ -31,7 +31,7 @@ class Rule:
 
     Parameters
     ----------
-    *clauses : Term, Where, Absent, Either or ForAll
+    *clauses : Term or other clause
         The conditions that must all hold, as for `AtomSpace.match`.
     add : Term or list of Term
         One or more templates, whose variables are filled in from each match.
@@ -49,7 +49,8 @@ class Rule:
     def __init__(
         self, *clauses: Clause, add: Term | Iterable[Term], where: RowTest | None = None
     ) -> None:
-        self.clauses, self.where = checked_clauses(clauses), checked_test(where)
+        self.clauses = checked_clauses(clauses)
+        self.where = checked_test(where)
         self.add = checked_templates("add", add)
         if not self.add:
             raise AtomeseValueError("a rule needs at least one template in add=")
@@ -57,6 +58,29 @@ class Rule:
     def __repr__(self) -> str:
         clauses = preview(map(repr, self.clauses), len(self.clauses))
         return clip(f"Rule({clauses}, add={preview(map(repr, self.add), len(self.add))})")
+
+
+def closure_of(rule: Rule) -> Reaches | None:
+    """Restate the rule "x to y and y to z give x to z" as the paths that it would add in the end.
+
+    Joining paths with paths would find a path again for each place where it can be cut.
+    """
+    terms = [clause for clause in rule.clauses if isinstance(clause, Term)]
+    if (len(rule.clauses), len(terms), len(rule.add), rule.where) != (2, 2, 1, None):
+        return None
+    found = {variable for term in terms for variable in variables_in(term)}
+    is_special = any(part.type in (AnyOf, Quote) for part in parts_of(terms[0]))
+    if is_special or len(found) != 3 or any(each.type is not Variable for each in found):
+        return None
+    for first, second in permutations(terms):
+        for x, y, z in permutations(found):
+            if (
+                set(variables_in(first)) == {x, y}
+                and renamed(first, {x: y, y: z}) == second
+                and renamed(first, {y: z}) == rule.add[0]
+            ):
+                return Reaches(first, x, z, along=(x, y))
+    return None
 
 
 def strata(space: AtomSpace, rules: Sequence[Rule]) -> list[list[Rule]]:
@@ -69,12 +93,15 @@ def strata(space: AtomSpace, rules: Sequence[Rule]) -> list[list[Rule]]:
         for maker, parts in enumerate(made)
         if any(_may_satisfy(part, clause) for part in parts)
     ]
-    heights, raised = [0] * len(rules), True
+    # Raise each rule until it is no lower than its makers, and above those of what it negates.
+    heights = [0] * len(rules)
+    raised = True
     while raised:
         raised = False
         for reader, maker, is_absent in needs:
             if heights[reader] < heights[maker] + is_absent:
-                heights[reader], raised = heights[maker] + is_absent, True
+                heights[reader] = heights[maker] + is_absent
+                raised = True
                 if is_absent and heights[reader] >= len(rules):
                     raise AtomeseValueError(
                         f"{rules[reader]!r} needs atoms to be absent that the rules go on adding, "
@@ -102,14 +129,17 @@ def _looked_for(
 ) -> Iterator[tuple[Term | Where, bool]]:
     """Yield the clauses that a new atom could satisfy, and whether each is inside an `Absent`."""
     plain = [clause for clause in clauses if isinstance(clause, Term | Where)]
-    links = [pattern_of(clause) for clause in plain if pattern_of(clause).type.is_link]
-    known = known | {part for link in links for part in parts_of(link) if part.type.is_a(Variable)}
+    links = [clause for clause in plain if pattern_of(clause).type.is_link]
+    paths = [clause for clause in clauses if isinstance(clause, Reaches)]
+    known = known.union(*map(variables_found_by, [*links, *paths]))
     # A Where on a variable that a link grounds only tests it, and looks for nothing.
     yield from ((clause, is_absent) for clause in plain if pattern_of(clause) not in known)
     known = known | {pattern for pattern in map(pattern_of, plain) if pattern.type.is_a(Variable)}
     for clause in clauses:
         if isinstance(clause, Absent):
             yield from _looked_for(clause.clauses, known, True)
+        elif isinstance(clause, Reaches):
+            yield from _looked_for(clause.step, set(), is_absent)
         elif isinstance(clause, Either):
             for alternative in clause.alternatives:
                 yield from _looked_for(alternative, known, is_absent)

@@ -1,77 +1,90 @@
-"""Applying rules until nothing new follows. Each round joins only what the one before added."""
+"""Applying rules until nothing new follows. Each joins only what is new since its last turn."""
 
+import math
 from collections.abc import Iterator, Sequence
-from itertools import count, cycle, permutations
+from functools import partial
+from itertools import count, cycle
 
 import numpy as np
 
-from atomese.atoms.access import Store, writing
+from atomese.atoms.access import MISSING, Store, writing
 from atomese.atoms.atom_array import AtomArray
-from atomese.atoms.terms import Term, fold
+from atomese.atoms.terms import Term
 from atomese.atoms.types import Glob, Variable
 from atomese.errors import AtomeseValueError
-from atomese.queries.bindings import Bindings
-from atomese.queries.compiling import Query
-from atomese.queries.matching import passing
-from atomese.queries.patterns import (
-    Absent,
-    Among,
-    AnyOf,
-    Clause,
-    Either,
-    Quote,
-    parts_of,
-    pattern_of,
-)
-from atomese.queries.rules import Rule, strata
-from atomese.queries.solving import Constraint, Search, Step
+from atomese.queries.bindings import Bindings, stacked
+from atomese.queries.clauses import Among, Clause, Either, Reaches, Where, pattern_of
+from atomese.queries.compiling import Query, steps_of
+from atomese.queries.matching import distinct_rows
+from atomese.queries.paths import BACKWARD, FORWARD
+from atomese.queries.patterns import parts_of, variables_in
+from atomese.queries.rules import Rule, closure_of, strata
+from atomese.queries.solving import CHUNK_ROWS, Search
 from atomese.queries.templates import Variables
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Ints, among, among_sorted, distinct, ints
-from atomese.support.multimap import Multimap
+from atomese.support.arrays import Ints, among_sorted, distinct, ints
 
 # Rules that never end may add one atom a round, but then their links get ever deeper or wider.
 MAX_GROWTH = 1000
 
-_Matches = Iterator[tuple[Variables, Bindings]]
+
+class _Additions:
+    """The atoms that rules have added, in batches, and the limit on their number."""
+
+    def __init__(self, store: Store, limit: int) -> None:
+        self.batches: list[Ints] = []
+        self._store = store
+        self._limit = limit
+        self._most_atoms = len(store) + limit
+
+    def since(self, batch: int) -> Ints:
+        return np.concatenate([ints([]), *self.batches[batch:]])
+
+    @property
+    def allowed(self) -> int:
+        """How many more atoms may be added."""
+        return self._most_atoms - len(self._store)
+
+    def check(self, more: int) -> None:
+        if more > self.allowed:
+            raise _endless(f"add over {self._limit:,} atoms", ", or pass a higher limit=")
 
 
 @writing
 def saturate(space: AtomSpace, rules: Sequence[Rule], limit: int) -> AtomArray:
-    store, added = space._store, [ints([])]
-    most = len(store) + limit
     if any(rule.where is not None for rule in rules):
-        store.keep_new_ids()  # A test may keep an atom that it is shown, though the write fails.
+        # A test may keep an atom that it is shown, though the write fails.
+        space._store.keep_new_ids()
+    additions = _Additions(space._store, limit)
     for group in strata(space, rules):
-        matchers = [_Transitive.of(space, rule) or _Matcher(space, rule) for rule in group]
-        fresh: Ints | None = None
-        has_globs, first_width = any(matcher.has_globs for matcher in matchers), 0
-        for round_number in count(1):
-            if not len(fresh := _one_round(store, matchers, fresh, most, limit)):
-                break
-            added.append(fresh)
-            if has_globs:
-                width = store.arities(fresh).max().item()
-                if round_number == 1:
-                    first_width = width
-                elif width > max(2 * first_width, first_width + MAX_GROWTH):
-                    raise _endless(f"widen their links by over {MAX_GROWTH:,} members")
-            if round_number >= MAX_GROWTH and round_number.bit_count() == 1:
-                _check_nesting(store, fresh, np.concatenate(added))
-    return AtomArray(space, np.concatenate(added))
+        _apply_in_rounds(space, group, additions)
+    return AtomArray(space, additions.since(0))
 
 
-def _one_round(
-    store: Store, matchers: Sequence["_Matcher"], fresh: Ints | None, most: int, limit: int
-) -> Ints:
-    """Apply each rule to the matches that rest on fresh atoms, and return the atoms added."""
-    new = [ints([])]
-    for matcher in matchers:
-        for variables, chunk in matcher.matches(fresh):
-            matcher.add(variables, chunk, new)
-            if len(store) > most:
-                raise _endless(f"add over {limit:,} atoms", ", or pass a higher limit=")
-    return np.concatenate(new)
+def _apply_in_rounds(space: AtomSpace, rules: Sequence[Rule], additions: _Additions) -> None:
+    store = space._store
+    matchers = [_Matcher(space, rule, additions) for rule in rules]
+    has_globs = any(_has_glob(template) for rule in rules for template in rule.add)
+    first_width = 0
+    for round_number in count(1):
+        first_batch = len(additions.batches)
+        for matcher in matchers:
+            matcher.take_turn()
+        fresh = additions.since(first_batch)
+        if not len(fresh):
+            return
+        if has_globs:
+            width = store.arities(fresh).max().item()
+            if round_number == 1:
+                first_width = width
+            elif width > max(2 * first_width, first_width + MAX_GROWTH):
+                raise _endless(f"widen their links by over {MAX_GROWTH:,} members")
+        if round_number >= MAX_GROWTH and round_number.bit_count() == 1:
+            _check_nesting(store, fresh, additions.since(0))
+
+
+def _has_glob(template: Term) -> bool:
+    return any(part.type.is_a(Glob) for part in parts_of(template))
 
 
 def _endless(what: str, way_out: str = "") -> AtomeseValueError:
@@ -94,146 +107,123 @@ def _check_nesting(store: Store, atoms: Ints, added: Ints) -> None:
 class _Matcher:
     """Finds and adds what follows from one rule."""
 
-    def __init__(self, space: AtomSpace, rule: Rule) -> None:
-        self.space, self.rule = space, rule
-        self.has_globs = any(part.type.is_a(Glob) for each in rule.add for part in parts_of(each))
-        query, search = Query(space._store, rule.clauses), Search(space)
-        variables = Variables(query.variables, query.globs, search.glob_runs)
-        no_rows = Bindings(0, dict.fromkeys(query.variables.values(), ints([])))
-        for template in rule.add:  # A faulty template is an error even if nothing matches.
-            variables.find(space._store, template, no_rows)
+    def __init__(self, space: AtomSpace, rule: Rule, additions: _Additions) -> None:
+        self.space = space
+        self.rule = rule
+        self.additions = additions
+        self.seen_batches: int | None = None  # None before the first turn.
+        self.closure = closure_of(rule)
+        self.steps = ints([])  # For a closure, the atoms that this rule did not add itself.
+        # Templates with the same variables are filled from the same rows.
+        self.templates: dict[frozenset[Term], list[Term]] = {}
+        query = Query(space._store, rule.clauses)
+        variables = Variables(query.variables, query.globs, Search(space).glob_runs)
+        no_rows = stacked([], query.variables.values())
+        for template in rule.add:
+            variables.find(space._store, template, no_rows)  # Refuse a fault even with no match.
+            self.templates.setdefault(frozenset(variables_in(template)), []).append(template)
 
-    def matches(self, fresh: Ints | None) -> _Matches:
-        """Yield the matches that rest on a fresh atom; with None, all of them."""
-        clauses = self.rule.clauses
-        for variant in [clauses] if fresh is None else _seeded(clauses, fresh):
-            yield from self.solved(variant)
+    def take_turn(self) -> None:
+        """Apply the rule to the matches that rest on an atom which it has not seen yet."""
+        fresh = None if self.seen_batches is None else self.additions.since(self.seen_batches)
+        self.seen_batches = len(self.additions.batches)
+        if fresh is not None and not len(fresh):
+            return
+        clauses = self.rule.clauses if self.closure is None else self._paths(self.closure, fresh)
+        for variant in [clauses] if fresh is None else _seeded(self.space, clauses, fresh):
+            for variables, templates in self.templates.items():
+                self._apply(variant, variables, templates)
+        if self.closure is not None:  # Nothing follows by this rule from what it has just added.
+            self.seen_batches = len(self.additions.batches)
 
-    def solved(self, clauses: Sequence[Clause]) -> _Matches:
-        # Compiled each time, as a constant that was missing may have been added since.
-        query, search = Query(self.space._store, clauses), Search(self.space)
-        variables = Variables(query.variables, query.globs, search.glob_runs)
-        chunks = search.solve(Bindings(), query.constraints)
-        if self.rule.where is not None:
-            chunks = passing(self.space, variables, chunks, self.rule.where)
-        return ((variables, chunk) for chunk in chunks)
+    def _paths(self, closure: Reaches, fresh: Ints | None) -> tuple[Clause, ...]:
+        """Give the paths of a transitive rule, over only the links that it did not add itself."""
+        (step,) = closure.step
+        assert isinstance(step, Term)
+        new = self.space._store.ids({step.type._code}) if fresh is None else fresh
+        self.steps = np.concatenate([self.steps, new])
+        if fresh is None:
+            return (closure,)
+        return (Reaches(Among(step, self.steps), closure.start, closure.end, along=closure.along),)
 
-    def add(self, variables: Variables, chunk: Bindings, new: list[Ints]) -> None:
-        for template in self.rule.add:
-            variables.add(self.space._store, template, chunk, new)
+    def _apply(
+        self, clauses: Sequence[Clause], used: frozenset[Term], templates: list[Term]
+    ) -> None:
+        store = self.space._store
+        query = Query(store, clauses)  # Each time, as a missing constant may have been added since.
+        search = Search(self.space)
+        variables = Variables(query.variables, query.globs, search.glob_runs).chosen(used)
+        slots = list(variables.slots.values())
+        check = partial(self._check_rows, search, templates)
+        table = distinct_rows(search, query, slots, self.rule.where, None, check)
+        for template in templates:
+            if table.size > self.additions.allowed:
+                missing = sum(
+                    np.count_nonzero(variables.find(store, template, chunk) == MISSING)
+                    for chunk in _chunks(table)
+                )
+                self.additions.check(_fewest_atoms(template, int(missing)))
+            for chunk in _chunks(table):
+                variables.add(store, template, chunk, self.additions.batches)
+                self.additions.check(0)
+
+    def _check_rows(self, search: Search, templates: list[Term], rows: int) -> None:
+        """Refuse so many distinct rows, if they must add too much whatever is there already."""
+        if rows > self.additions.allowed:
+            for template in templates:
+                there = search.population(frozenset([template.type._code]))
+                self.additions.check(_fewest_atoms(template, rows) - there)
 
 
-def _seeded(clauses: Sequence[Clause], fresh: Ints) -> list[tuple[Clause, ...]]:
+def _chunks(table: Bindings) -> Iterator[Bindings]:
+    return (table.part(first, first + CHUNK_ROWS) for first in range(0, table.size, CHUNK_ROWS))
+
+
+def _fewest_atoms(template: Term, rows: int) -> int:
+    """Bound from below how many links a template spells for so many distinct rows of its own."""
+    if not template.type.is_link or _has_glob(template):
+        return 0
+    unordered = (part for part in parts_of(template) if part.type.is_unordered)
+    return rows // math.prod(math.factorial(len(part.out)) for part in unordered)
+
+
+def _seeded(space: AtomSpace, clauses: Sequence[Clause], fresh: Ints) -> list[tuple[Clause, ...]]:
     """List the clauses once for each of them that could be the one to match a fresh atom."""
     variants: list[tuple[Clause, ...]] = []
     for at, clause in enumerate(clauses):
         if isinstance(clause, Either):
-            each = [_seeded(one, fresh) or [one] for one in clause.alternatives]
-            for _, *alternatives in zip(
-                range(max(map(len, each))), *map(cycle, each), strict=False
-            ):
+            # One variant of the Either serves a variant of each of its alternatives.
+            each = [_seeded(space, one, fresh) or [one] for one in clause.alternatives]
+            turns = range(max(map(len, each)))
+            for _, *alternatives in zip(turns, *map(cycle, each), strict=False):
                 variants.append((*clauses[:at], Either(*alternatives), *clauses[at + 1 :]))
-        elif not isinstance(clause, Absent) and not pattern_of(clause).type.is_a(Glob):
+        elif isinstance(clause, Reaches):
+            narrowing = _ends_of_new_paths(space, clause, fresh)
+            if narrowing is not None:
+                variants.append((*clauses, *narrowing))
+        elif isinstance(clause, Term | Where) and not pattern_of(clause).type.is_a(Glob):
             variants.append((*clauses, Among(pattern_of(clause), fresh)))
     return variants
 
 
-class _Transitive(_Matcher):
-    """The rule "x to y and y to z give x to z", in any pattern of two variables.
-
-    Joining paths with paths would find a path again for each place where it can be cut. Extending
-    paths by single edges, which are the matches that this rule did not make, finds the same ones.
-    """
-
-    def __init__(
-        self, space: AtomSpace, rule: Rule, first: Term, second: Term, names: Sequence[str]
-    ) -> None:
-        super().__init__(space, rule)
-        self.first, self.second = first, second
-        self.start, self.middle, self.end = names
-        self.edges, self.edge_count = Multimap(), 0
-        self.own = [ints([])]  # What this rule added in the last round.
-
-    @classmethod
-    def of(cls, space: AtomSpace, rule: Rule) -> "_Transitive | None":
-        terms = [clause for clause in rule.clauses if isinstance(clause, Term)]
-        if (len(rule.clauses), len(terms), len(rule.add), rule.where) != (2, 2, 1, None):
-            return None
-        found = {part for term in terms for part in parts_of(term) if part.type.is_a(Variable)}
-        special = any(part.type in (AnyOf, Quote) for part in parts_of(terms[0]))
-        if special or len(found) != 3 or any(part.type is not Variable for part in found):
-            return None
-        for first, second in permutations(terms):
-            for x, y, z in permutations(found):
-                if (
-                    first.type.is_link
-                    and found.intersection(parts_of(first)) == {x, y}
-                    and _renamed(first, {x: y, y: z}) == second
-                    and _renamed(first, {y: z}) == rule.add[0]
-                ):
-                    return cls(space, rule, first, second, [x.name, y.name, z.name])
+def _ends_of_new_paths(space: AtomSpace, reaches: Reaches, fresh: Ints) -> list[Clause] | None:
+    """Narrow one end to the atoms at which a path over a fresh step can end; None if none can."""
+    store = space._store
+    search = Search(space)
+    tails = []
+    heads = []
+    for variant in _seeded(space, reaches.step, fresh):
+        steps = steps_of(store, reaches, variant)
+        pairs = steps.pairs(search, Bindings())
+        tails.append(pairs[steps.ends[FORWARD]])
+        heads.append(pairs[steps.ends[BACKWARD]])
+    if not sum(map(len, tails)):
         return None
-
-    def matches(self, fresh: Ints | None) -> _Matches:
-        own, self.own = np.concatenate(self.own), [ints([])]
-        if fresh is None:
-            paths = edges = self._pairs([self.first])
-        else:
-            paths, edges = self._pairs([Among(self.first, fresh)]), []
-            if len(own) < len(fresh):
-                others = fresh[~among(fresh, own)]
-                edges = self._pairs([Among(self.first, others)])
-                yield from self.solved([self.first, Among(self.second, others)])
-        for edge in edges:
-            self._note(edge)
-        search = Search(self.space)
-        slots = {self.start: _START, self.end: _END}
-        variables = Variables(slots, set(), search.glob_runs)
-        for path in paths:
-            yield from ((variables, rows) for rows in search.solve(path, [_Edge(self.edges)]))
-
-    def _pairs(self, clauses: Sequence[Clause]) -> list[Bindings]:
-        names = {_START: self.start, _MIDDLE: self.middle}
-        return [
-            Bindings(rows.size, {slot: rows[found.slots[name]] for slot, name in names.items()})
-            for found, rows in self.solved(clauses)
-        ]
-
-    def _note(self, edges: Bindings) -> None:
-        before, self.edge_count = self.edge_count, self.edge_count + edges.size
-
-        def scan(start: int, stop: int) -> tuple[Ints, Ints]:
-            part = edges.part(start - before, stop - before)
-            return part[_START], part[_MIDDLE]
-
-        self.edges.catch_up(self.edge_count, scan)
-
-    def add(self, variables: Variables, chunk: Bindings, new: list[Ints]) -> None:
-        before = len(new)
-        super().add(variables, chunk, new)
-        self.own += new[before:][-1:]  # The template's own atoms come after those that they hold.
-
-
-_START, _MIDDLE, _END = range(3)
-
-
-class _Edge(Constraint):
-    """An edge leads from the middle to the end."""
-
-    def __init__(self, edges: Multimap) -> None:
-        self.edges = edges
-
-    def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
-        def run() -> Bindings:
-            rows, ends = self.edges.get(table[_MIDDLE])
-            return table.only([_START]).take(rows).bind(_END, ends)
-
-        if not survey:
-            yield Step(self.edges.sizes(table[_MIDDLE]).sum().item(), run)
-
-
-def _renamed(term: Term, names: dict[Term, Term]) -> Term:
-    def leaf(part: Term) -> Term | None:
-        return None if part.type.is_link else names.get(part, part)
-
-    return fold(term, leaf, lambda link, members: link.type(*members))
+    steps = steps_of(store, reaches, reaches.step)
+    choices = []
+    for end, parts, direction in (reaches.start, tails, BACKWARD), (reaches.end, heads, FORWARD):
+        if end.type.is_a(Variable):
+            atoms = np.concatenate(parts)
+            further = steps.reached(search, atoms, direction)
+            choices.append(Among(end, distinct(np.concatenate([atoms, further]))))
+    return [min(choices, key=lambda among: len(among.ids))] if choices else []

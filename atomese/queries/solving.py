@@ -1,38 +1,61 @@
 """The search: meet the constraints a whole table at a time, always the cheapest one next.
 
 Costs are measured on the rows at hand, from the sizes of incoming sets, so a hub is reached last
-and by look-up. A step that would make many rows takes its input in halves, which bounds memory.
+and by look-up. A step that would make many rows takes its input in parts, which bounds memory.
+
+A search that is asked for only some slots, or for a count, avoids most rows in two ways. It drops
+each column as soon as nothing reads it, and merges the rows that are then equal. And where some
+constraints are a branch, which grounds nothing that is read elsewhere, it only asks in how many
+ways each row meets them. A count over a tree of clauses is thus a sum of products of degrees.
 """
 
+import copy
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from itertools import pairwise
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from atomese.queries.bindings import Bindings, GlobRuns, without_repeats
-from atomese.queries.memory import Room
+from atomese.queries import weights
+from atomese.queries.bindings import ROW, WEIGHT, Bindings, GlobRuns
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Flags, Ints
+from atomese.support.arrays import Flags, Ints, distinct
 
 T = TypeVar("T")
 
-CHUNK_ROWS = 1 << 18
+CHUNK_ROWS = 1 << 15  # So many rows stay in the cache, and their memory is used again.
 
 # The costs of steps that make no rows. A user's function sees only atoms of the right shape.
-SHAPE_CHECK, TEST = -2, -1
+SHAPE_CHECK = -2
+TEST = -1
 
 _WORTH_A_SURVEY = 1 << 17
 _FIRST_PIECE_ROWS = 16
-_WEIGHT = 1 << 30  # A slot that no query uses.
+_MOST_NESTED_BRANCHES = 100  # Each takes a few of Python's frames.
+_MOST_SUBTRACTED = 6  # Each constraint that is counted by subtraction doubles the number of counts.
+
+Pending: TypeAlias = tuple["Constraint", ...]
+Made: TypeAlias = Bindings | Iterator[Bindings]
 
 
 class Step(NamedTuple):
     """A way forward. Its cost is the most rows that it makes, and `then` is what it leaves."""
 
     cost: float
-    run: Callable[[], Bindings | Iterator[Bindings]]
-    then: tuple["Constraint", ...] = ()
+    run: Callable[[], Made]
+    then: Pending = ()
     row_costs: Ints | None = None  # Each row's share of the cost, where rows differ.
+    source_rows: float = 0  # It may make as many rows at once as its source holds already.
+    # A quicker `run` for when no column of the table is read again, and rows are not counted.
+    run_for_any_row: Callable[[], Made] | None = None
+
+    def before(self, pending: Pending, at: int) -> "Step":
+        """Return this step of ``pending[at]``, with the other constraints left for afterwards."""
+        if len(pending) == 1:
+            return self
+        then = (*self.then, *pending[:at], *pending[at + 1 :])
+        return Step(self.cost, self.run, then, *self[3:])
 
 
 class Constraint:
@@ -53,6 +76,24 @@ class Constraint:
         """
         yield from ()
 
+    def meet_alone(self, search: "Search", table: Bindings) -> Bindings | None:
+        """Meet this as the last constraint on one row, if there is only one sensible way to.
+
+        Weighing a step takes longer than a small query does, and is idle if it has no rival.
+        """
+        return None
+
+    def ways(self, search: "Search", table: Bindings, counting: bool) -> Ints | None:
+        """Count the ways in which each row meets this, if that is known without making them.
+
+        Unless `counting`, any number above 0 may stand for some.
+        """
+        return None
+
+    def opposite(self) -> "Constraint | None":
+        """Return a constraint that is met exactly where this is not, if few rows meet that one."""
+        return None
+
 
 class Search:
     """One run of one query. Use it under `reading`.
@@ -62,10 +103,20 @@ class Search:
     """
 
     def __init__(self, space: AtomSpace, limit: int | None = None) -> None:
-        self.space, self.store, self.glob_runs = space, space._store, GlobRuns()
-        self._in_pieces = limit is not None
+        self.space = space
+        self.store = space._store
+        self.glob_runs = GlobRuns()
+        self.is_limited = limit is not None
         self.piece_rows = CHUNK_ROWS if limit is None else min(max(limit, 1), _FIRST_PIECE_ROWS)
         self._known: dict[Hashable, Any] = {}
+        self._nested_branches = 0
+        self.has_many_rows = False  # Whether some step has been large enough to want a relation.
+
+    def unlimited(self) -> "Search":
+        """Return a search that shares what this one knows, for work that no limit can cut short."""
+        twin = copy.copy(self)
+        twin.is_limited = False
+        return twin
 
     def once(self, key: Hashable, find: Callable[[], T]) -> T:
         if key not in self._known:
@@ -81,62 +132,134 @@ class Search:
         counts = store.cached("type counts", store.type_counts, counts=False)
         return sum(count for code, count in counts.items() if codes is None or code in codes)
 
-    def options(self, table: Bindings, pending: Sequence[Constraint]) -> list[tuple[Step, int]]:
-        """List the steps worth a thought, cheapest first, each with its constraint's index."""
-        found = []
-        for at, constraint in enumerate(pending):
-            if step := constraint.check(self, table):
-                if step.cost == SHAPE_CHECK:
-                    return [(step, at)]
-                found.append((step, at))
-        if found:
-            return found
-        for survey in (False, True):
-            for at, constraint in enumerate(pending):
-                found += [(step, at) for step in constraint.steps(self, table, survey)]
-            found.sort(key=lambda each: each[0].cost)
-            if found and found[0][0].cost <= min(len(self.store) // 8, _WORTH_A_SURVEY):
-                break
-        return found
-
     def solve(
-        self, table: Bindings, constraints: Sequence[Constraint], room: Room | None = None
+        self, table: Bindings, constraints: Sequence[Constraint], wanted: set[int] | None = None
     ) -> Iterator[Bindings]:
         """Yield, in non-empty chunks, every extension of the rows that meets the constraints.
 
-        With `room`, refuse as soon as it is certain that they would not all fit.
+        With `wanted`, only those slots are sure to be there, and their rows may repeat. If the
+        table has a WEIGHT column, the weights of equal rows then add up to their full number.
         """
-        stack = [(iter([table]), tuple(constraints))]
-        while stack:
-            tables, pending = stack[-1]
-            if (table := next(tables, _NO_MORE)) is _NO_MORE:
-                stack.pop()
-            elif self._in_pieces and table.size > self.piece_rows:
-                size, self.piece_rows = self.piece_rows, 2 * self.piece_rows
-                stack.append((iter([table.part(size, table.size)]), pending))
-                stack.append((iter([table.part(0, size)]), pending))
-            elif table.size and not pending:
-                yield table
+        pending = given = tuple(constraints)
+        stack: list[tuple[Iterator[Bindings], Pending]] = []
+        while True:
+            if self.is_limited and table.size > self.piece_rows and not self._nested_branches:
+                stack.append((iter([table.part(self.piece_rows, table.size)]), pending))
+                table = table.part(0, self.piece_rows)
+                self.piece_rows *= 2
+            if table.size and pending:
+                made, pending = self._advance(table, pending, wanted, pending is given)
+                if isinstance(made, Bindings):
+                    table = made
+                    continue
+                stack.append((made, pending))
             elif table.size:
-                options = self.options(table, pending)
-                step, at = options[0]
-                if room is not None and step.cost > CHUNK_ROWS and not room.holds(step.cost):
-                    self._count_ahead(table, pending, room)
-                if (apart := _rows_apart(table, [step for step, _ in options])) is not None:
-                    stack.append((iter([table.keep(~apart), table.keep(apart)]), pending))
-                else:
-                    made = step.run()
-                    rest = (*step.then, *pending[:at], *pending[at + 1 :])
-                    stack.append((iter([made]) if isinstance(made, Bindings) else made, rest))
+                yield table
+            while stack and (table := next(stack[-1][0], _NO_MORE)) is _NO_MORE:
+                stack.pop()
+            if not stack:
+                return
+            pending = stack[-1][1]
 
-    def _count_ahead(self, table: Bindings, pending: Sequence[Constraint], room: Room) -> None:
-        """Count the result by extending just one of each set of rows that are extended alike."""
-        keys = table.only(slots_of(pending).intersection(table.columns))
-        numbers, firsts = keys.groups()
-        if 2 * len(firsts) <= table.size:
-            total, cases = 0, keys.take(firsts).bind(_WEIGHT, np.bincount(numbers))
-            for chunk in self.solve(cases, pending):
-                room.check(total := total + chunk[_WEIGHT].sum().item())
+    def _advance(
+        self, table: Bindings, pending: Pending, wanted: set[int] | None, is_start: bool
+    ) -> tuple[Made, Pending]:
+        """Take one step, and return what it makes and the constraints that are left."""
+        if len(pending) == 1 and table.size == 1 and wanted is None:
+            met = pending[0].meet_alone(self, table)
+            if met is not None:
+                return met, ()
+        if check := first_check(self, table, pending):
+            return check.run(), check.then
+        if wanted is not None:
+            if branch := self._branch(table, pending, wanted, is_start):
+                rest = tuple(each for each in pending if each not in branch)
+                return self._past_branch(table, branch), rest
+            table = table.merged(wanted | slots_of(pending))
+        steps = self._steps(table, pending)
+        if parts := _parts(table, steps):
+            return parts, pending
+        best = steps[0]
+        if best.run_for_any_row is not None and wanted is not None:
+            read_later = wanted | slots_of(best.then) | {WEIGHT}
+            if read_later.isdisjoint(table.columns):
+                return best.run_for_any_row(), best.then
+        return best.run(), best.then
+
+    def first_cost(self, table: Bindings, constraints: Sequence[Constraint]) -> float:
+        """Return the cost of the step with which solving these constraints would begin."""
+        pending = tuple(constraints)
+        return (first_check(self, table, pending) or self._steps(table, pending)[0]).cost
+
+    def _steps(self, table: Bindings, pending: Pending) -> list[Step]:
+        """List the steps that are worth a thought, cheapest first."""
+        found: list[Step] = []
+        for survey in (False, True):
+            found += all_steps(self, table, pending, survey)
+            found.sort(key=attrgetter("cost"))
+            if found and found[0].cost <= min(len(self.store) // 8, _WORTH_A_SURVEY):
+                break
+        return found
+
+    def _branch(
+        self, table: Bindings, pending: Pending, wanted: set[int], is_start: bool
+    ) -> Pending:
+        """Find constraints whose open slots are neither wanted nor shared with the others."""
+        if self._nested_branches >= _MOST_NESTED_BRANCHES:
+            return ()
+        branches = [each for each, slots in _connected(table, pending) if slots.isdisjoint(wanted)]
+        branch = min(branches, key=len, default=())
+        if len(branch) < len(pending):
+            return branch
+        # All that is left is one branch. At the start, that is the very question being asked.
+        # If no wanted column is carried along, merging rows on the way mostly saves as much.
+        if is_start:
+            return ()
+        if len(branch) == 1 or not wanted.isdisjoint(table.columns):
+            return branch
+        return branch if WEIGHT in table and self._subtracted(branch) else ()
+
+    def _subtracted(self, constraints: Sequence[Constraint]) -> Constraint | None:
+        """Pick a constraint to count by subtraction, which no longer ties its slots together."""
+        found = [each for each in constraints if each.opposite() is not None]
+        return found[0] if self.has_many_rows and 0 < len(found) <= _MOST_SUBTRACTED else None
+
+    def _past_branch(self, table: Bindings, branch: Pending) -> Bindings:
+        if WEIGHT not in table:
+            return table.keep(self.can_meet(table, branch))
+        ways = self._ways(table, branch, counting=True)
+        return table.with_column(WEIGHT, weights.product(table[WEIGHT], ways)).keep(ways != 0)
+
+    def can_meet(self, table: Bindings, constraints: Sequence[Constraint]) -> Flags:
+        """Tell which rows can be extended to meet the constraints."""
+        return np.not_equal(self._ways(table, constraints, counting=False), 0)
+
+    def _ways(self, table: Bindings, constraints: Sequence[Constraint], counting: bool) -> Ints:
+        """Count each row's extensions, once for all the rows that agree in what is read."""
+        if len(constraints) == 1:
+            known = constraints[0].ways(self, table, counting)
+            if known is not None:
+                return known
+        if counting and (subtracted := self._subtracted(constraints)):
+            rest = [each for each in constraints if each is not subtracted]
+            opposite = cast(Constraint, subtracted.opposite())
+            return self._ways(table, rest, counting) - self._ways(
+                table, [*rest, opposite], counting
+            )
+        cases, numbers = table.cases(slots_of(constraints))
+        if counting:
+            cases = cases.weighted()
+        ways = np.zeros(cases.size, np.int64)
+        self._nested_branches += 1
+        for chunk in self.solve(cases, constraints, {ROW}):
+            if counting:
+                ways = weights.added(ways, chunk[ROW], chunk[WEIGHT])
+            else:
+                ways[chunk[ROW]] = 1
+                if ways.all():
+                    break
+        self._nested_branches -= 1
+        return ways[numbers]
 
 
 _NO_MORE = Bindings(0)
@@ -146,63 +269,57 @@ def slots_of(constraints: Iterable[Constraint]) -> frozenset[int]:
     return frozenset().union(*(constraint.slots for constraint in constraints))
 
 
-def _rows_apart(table: Bindings, steps: list[Step]) -> Flags | None:
-    """Pick rows to plan for separately: those that meet a hub on the best step, or else a half."""
+def first_check(search: Search, table: Bindings, pending: Pending) -> Step | None:
+    """Return the first check of a shape that is possible now, or else the first test."""
+    test = None
+    for at, constraint in enumerate(pending):
+        if step := constraint.check(search, table):
+            if step.cost == SHAPE_CHECK:
+                return step.before(pending, at)
+            test = test or step.before(pending, at)
+    return test
+
+
+def all_steps(search: Search, table: Bindings, pending: Pending, survey: bool) -> Iterator[Step]:
+    for at, constraint in enumerate(pending):
+        for step in constraint.steps(search, table, survey):
+            yield step.before(pending, at)
+
+
+def _connected(table: Bindings, pending: Pending) -> list[tuple[Pending, set[int]]]:
+    """Group the constraints that share slots which are still open, and list each group's."""
+    groups: list[tuple[Pending, set[int]]] = []
+    for constraint in pending:
+        members: Pending = (constraint,)
+        slots = {slot for slot in constraint.slots if slot not in table}
+        apart = []
+        for theirs, their_slots in groups:
+            if slots.isdisjoint(their_slots):
+                apart.append((theirs, their_slots))
+            else:
+                members = theirs + members
+                slots |= their_slots
+        groups = [*apart, (members, slots)]
+    return groups
+
+
+def _parts(table: Bindings, steps: list[Step]) -> Iterator[Bindings] | None:
+    """Divide rows to plan for them separately, if some meet a hub or all make too many rows."""
     best = steps[0]
-    if best.cost <= CHUNK_ROWS // 16 or table.size == 1:
+    if best.cost <= CHUNK_ROWS // 2 or table.size == 1:
         return None
     if best.row_costs is not None:
         least = np.min([step.row_costs for step in steps if step.row_costs is not None], axis=0)
-        if 2 * least.sum() < best.cost and not (dearer := least < best.row_costs).all():
-            return np.asarray(dearer)
-    return np.arange(table.size) >= table.size // 2 if best.cost > CHUNK_ROWS else None
-
-
-class Choice(Constraint):
-    """Met by any of several lists of constraints. All of them ground the slots in `grounds`.
-
-    The slots in `needs` are read by only some, so they are grounded first, by other constraints.
-    """
-
-    def __init__(
-        self, alternatives: list[list[Constraint]], grounds: set[int], needs: set[int]
-    ) -> None:
-        self.alternatives, self.grounds, self.needs = alternatives, grounds, needs
-
-    @property
-    def slots(self) -> frozenset[int]:
-        return frozenset(self.grounds | self.needs)
-
-    def steps(self, search: Search, table: Bindings, survey: bool) -> Iterator[Step]:
-        def run() -> Iterator[Bindings]:
-            chunks = (chunk for each in self.alternatives for chunk in search.solve(table, each))
-            return without_repeats(chunks, [*{*table.columns, *self.grounds}], search.piece_rows)
-
-        if not survey and all(slot in table for slot in self.needs):
-            costs = (search.options(table, each)[0][0].cost for each in self.alternatives)
-            yield Step(sum(max(cost, table.size) for cost in costs), run)
-
-
-class Absence(Constraint):
-    """Met by the rows that its own constraints cannot extend. `shared` are the outer variables."""
-
-    def __init__(self, constraints: list[Constraint], shared: set[int], row_slot: int) -> None:
-        self.constraints, self.shared, self.row_slot = constraints, shared, row_slot
-
-    @property
-    def slots(self) -> frozenset[int]:
-        return frozenset(self.shared)
-
-    def check(self, search: Search, table: Bindings) -> Step | None:
-        def run() -> Bindings:
-            keys = table.only(self.shared)
-            numbers, firsts = keys.groups()
-            absent = np.ones(len(firsts), np.bool_)
-            cases = keys.take(firsts).bind(self.row_slot, np.arange(len(firsts)))
-            for chunk in search.solve(cases, self.constraints):
-                absent[chunk[self.row_slot]] = False
-                if not absent.any():
-                    break
-            return table.keep(absent[numbers])
-
-        return Step(TEST, run) if all(slot in table for slot in self.shared) else None
+        dearer = least < best.row_costs
+        if 2 * least.sum() < best.cost and not dearer.all():
+            return map(table.keep, (~dearer, dearer))
+    if best.cost <= max(CHUNK_ROWS, best.source_rows):
+        return None
+    cuts = np.array([table.size // 2])
+    if best.row_costs is not None:
+        # Each part starts at a row where the running cost enters another chunk.
+        chunks = best.row_costs.cumsum() // max(CHUNK_ROWS * 3 // 4, 1)
+        cuts = np.diff(chunks).nonzero()[0] + 1
+        cuts = cuts if len(cuts) else np.array([1])
+    bounds = distinct(np.concatenate([[0], cuts, [table.size]])).tolist()
+    return (table.part(start, stop) for start, stop in pairwise(bounds))

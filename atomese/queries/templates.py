@@ -1,6 +1,6 @@
 """Filling a template's variables in from the rows of a query."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -36,6 +36,11 @@ class Variables(NamedTuple):
     globs: set[int]
     glob_runs: GlobRuns
 
+    def chosen(self, keys: Iterable[str | Term]) -> "Variables":
+        """Keep only some of the variables, in this order."""
+        names = [variable_name(key, self.slots) for key in keys]
+        return self._replace(slots={name: self.slots[name] for name in names})
+
     def find(self, store: Store, template: Term, table: Bindings) -> Ints:
         """Return the template's atom for each row, or MISSING. Call this under `reading`."""
         return self._filled(
@@ -50,18 +55,22 @@ class Variables(NamedTuple):
 
         def add_links(link: Term, rows: Ints) -> Ints:
             links = store.find_links(link.type._code, rows)
-            if (missing := links == MISSING).any():
+            missing = links == MISSING
+            if missing.any():
                 rows = rows if missing.all() else rows[missing]
                 check_shapes(store, link.type, rows)
-                links[missing] = added = store.add_links(link.type._code, rows)
+                added = store.add_links(link.type._code, rows)
+                links[missing] = added
                 new.append(distinct(added))
             return links
 
         def add_node(node: Term) -> int | None:
             if node.type.is_link:
                 return None
-            if (atom := resolve.find(store, node)) == MISSING:
-                new.append(ints([atom := resolve.add(store, node)]))
+            atom = resolve.find(store, node)
+            if atom == MISSING:
+                atom = resolve.add(store, node)
+                new.append(ints([atom]))
             return atom
 
         def add_term(term: Term) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term
@@ -12,17 +12,20 @@ from atomese.support.checks import instance, integer, items
 from atomese.support.docstrings import fill_docstring
 
 if TYPE_CHECKING:
-    from atomese.queries.patterns import Clause
+    from atomese.queries.clauses import Clause
+    from atomese.queries.counting import RowCounts
     from atomese.queries.rows import Rows, RowTest
     from atomese.queries.rules import Rule
 
 QUERY_DOCS = {
     "query": """
-        *clauses : Term, Where, Absent, Either or ForAll
+        *clauses : Term or other clause
             The conditions that must all hold. A term may have `Variable`, `Glob`, `AnyOf` or
-            `Quote` in it. `Either` and `ForAll` are in `atomese.queries`.
+            `Quote` in it. The other clauses are `Where`, `Absent` and `Reaches`, and `Either`,
+            `ForAll`, `Different` and `Less` from `atomese.queries`.
         where : callable, optional
-            A test of each row. Only the rows for which it returns true are kept.
+            A test of each row. Only the rows for which it returns true are kept.""",
+    "limit": """
         limit : int, optional
             Stop as soon as this many rows are found. By default all are found.""",
 }
@@ -46,6 +49,7 @@ class QueryMethods(SpaceMethods):
         Parameters
         ----------
         %(query)s
+        %(limit)s
         select : Variable or str, or a list of them, optional
             Keep only these variables' columns, and each row of them once. `where` still sees all.
 
@@ -70,11 +74,52 @@ class QueryMethods(SpaceMethods):
         """
         import atomese.queries.matching as matching
 
-        if isinstance(select, Term | str):
-            select = [select]
-        elif select is not None:
-            select = list(items("select", select, "a variable or a list of them"))
-        return matching.match(self._as_space, clauses, where, _checked(limit), select)
+        if limit is not None:
+            limit = integer("limit", limit, 0)
+        keys = None if select is None else _variables("select", select)
+        return matching.match(self._as_space, clauses, where, limit, keys)
+
+    @overload
+    def count(self, *clauses: Clause, by: None = None, where: RowTest | None = None) -> int: ...
+    @overload
+    def count(
+        self, *clauses: Clause, by: Term | str | Iterable[Term | str], where: RowTest | None = None
+    ) -> RowCounts: ...
+    def count(
+        self,
+        *clauses: Clause,
+        by: Term | str | Iterable[Term | str] | None = None,
+        where: RowTest | None = None,
+    ) -> int | RowCounts:
+        """Count the rows that `match` would find, without making them.
+
+        Where the clauses form no cycle, the time follows the number of links rather than that of
+        rows. A `where` function has to see each row, so prefer `Where`, `Different` and `Less`.
+
+        Parameters
+        ----------
+        %(query)s
+        by : Variable or str, or a list of them, optional
+            Count separately for each atom of this variable, or each combination of these.
+
+        Returns
+        -------
+        int or RowCounts
+            The number of rows, which is exact at any size. With `by`, a table with a column of
+            atoms for each variable and the column ``"count"``, the largest count first.
+
+        Examples
+        --------
+        >>> space, (x, y, z) = AtomSpace(), map(Variable, "xyz")
+        >>> _ = space.add_links(ListLink, map(Token, "abbc"), map(Token, "bcdd"))
+        >>> space.count(ListLink(x, y), ListLink(y, z))
+        3
+        >>> list(space.count(ListLink(x, y), ListLink(y, z), by=x))
+        [((Token "a"), 2), ((Token "b"), 1)]
+        """
+        from atomese.queries.counting import count
+
+        return count(self._as_space, clauses, None if by is None else _variables("by", by), where)
 
     def rewrite(
         self,
@@ -93,6 +138,7 @@ class QueryMethods(SpaceMethods):
         Parameters
         ----------
         %(query)s
+        %(limit)s
         add : Term or list of Term, optional
             The templates to add, whose variables are filled in from each row.
         remove : Term or list of Term, optional
@@ -114,12 +160,15 @@ class QueryMethods(SpaceMethods):
         >>> space.rewrite(ListLink(x, y), add=ListLink(y, x), remove=ListLink(x, y))
         <1 atom: (ListLink (Token "b") (Token "a"))>
         """
+        from atomese.queries.clauses import checked_templates
         from atomese.queries.matching import rewrite
-        from atomese.queries.patterns import checked_templates
 
-        add, remove = checked_templates("add", add), checked_templates("remove", remove)
+        add = checked_templates("add", add)
+        remove = checked_templates("remove", remove)
+        if limit is not None:
+            limit = integer("limit", limit, 0)
         recursive = instance("recursive", recursive, bool)
-        return rewrite(self._as_space, clauses, add, remove, recursive, where, _checked(limit))
+        return rewrite(self._as_space, clauses, add, remove, recursive, where, limit)
 
     def saturate(self, *rules: Rule, limit: int = 20_000_000) -> AtomArray:
         """Apply rules until nothing new follows from them.
@@ -160,5 +209,7 @@ class QueryMethods(SpaceMethods):
         return saturate(self._as_space, checked, integer("limit", limit, 0))
 
 
-def _checked(limit: int | None) -> int | None:
-    return None if limit is None else integer("limit", limit, 0)
+def _variables(name: str, given: Term | str | Iterable[Term | str]) -> list[Term | str]:
+    if isinstance(given, Term | str):
+        return [given]
+    return list(items(name, given, "a variable or a list of them"))

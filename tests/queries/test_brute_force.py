@@ -1,9 +1,10 @@
 """The matcher against one that tries every atom for every clause."""
 
+from collections import Counter
 from itertools import pairwise, permutations
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese import (
@@ -13,6 +14,7 @@ from atomese import (
     Glob,
     LinkTypeNode,
     ListLink,
+    Reaches,
     Rule,
     SetLink,
     Token,
@@ -20,11 +22,23 @@ from atomese import (
     Variable,
     Word,
 )
-from atomese.queries import Absent, AnyOf, Either, ForAll, Where, solving
+from atomese.queries import (
+    Absent,
+    AnyOf,
+    Different,
+    Either,
+    ForAll,
+    Less,
+    Where,
+    paths,
+    relations,
+    solving,
+)
 from atomese.queries.rules import strata
 
 NODES = [Token("a"), Token("b"), Word("a"), LinkTypeNode("s")]
 VARIABLES = [Variable(name) for name in "xyz"]
+TESTS = Absent, Different, Less
 LINKS = [ListLink, SetLink, EvaluationLink]
 
 
@@ -68,10 +82,31 @@ def found_by(clause):
     if isinstance(clause, Either):
         each = (set().union(*map(found_by, one)) for one in clause.alternatives)
         return set.intersection(*each)
-    return set() if isinstance(clause, Absent) else names_in(getattr(clause, "pattern", clause))
+    if isinstance(clause, Reaches):
+        return names_in(clause.start) | names_in(clause.end)
+    return set() if isinstance(clause, TESTS) else names_in(getattr(clause, "pattern", clause))
+
+
+def joined_by_paths(atoms, clause):
+    rows = groundings(atoms, clause.step, {})
+    pairs = {tuple(row[each.name] for each in clause.along) for row in rows}
+    while longer := {(a, d) for a, b in pairs for c, d in pairs if b == c} - pairs:
+        pairs |= longer
+    return pairs
+
+
+def compares(clause, row):
+    atoms = [filled(term, row) for term in clause.terms]
+    if isinstance(clause, Different):
+        return len(set(atoms)) == len(atoms)
+    return atoms[0] <= atoms[1] if clause.or_equal else atoms[0] < atoms[1]
 
 
 def extensions(atoms, clause, row, visible):
+    if isinstance(clause, Reaches):
+        for pair in joined_by_paths(atoms, clause):
+            yield from unify_all([clause.start, clause.end], pair, row, list)
+        return
     if isinstance(clause, Either):
         for alternative in clause.alternatives:
             for new in groundings(atoms, alternative, row):
@@ -88,7 +123,7 @@ def extensions(atoms, clause, row, visible):
 def groundings(atoms, clauses, row):
     rows, visible = [row], set(row).union(*map(found_by, clauses))
     eithers = [clause for clause in clauses if isinstance(clause, Either)]
-    for clause in [c for c in clauses if not isinstance(c, Absent | Either)] + eithers:
+    for clause in [c for c in clauses if not isinstance(c, (*TESTS, Either))] + eithers:
         # An Either is first asked only for candidates, as it may test what a later one finds.
         loose = Either(*map(without_absences, clause.alternatives)) if clause in eithers else clause
         found = (new for row in rows for new in extensions(atoms, loose, row, visible))
@@ -96,6 +131,8 @@ def groundings(atoms, clauses, row):
     for clause in clauses:
         if isinstance(clause, Absent):
             rows = [row for row in rows if not groundings(atoms, clause.clauses, row)]
+        elif isinstance(clause, TESTS):
+            rows = [row for row in rows if compares(clause, row)]
         elif isinstance(clause, Either):
             rows = [row for row in rows if list(extensions(atoms, clause, row, visible))]
     return rows
@@ -105,7 +142,7 @@ def without_absences(clauses):
     kept = [
         Either(*map(without_absences, c.alternatives)) if isinstance(c, Either) else c
         for c in clauses
-        if not isinstance(c, Absent)
+        if not isinstance(c, TESTS)
     ]
     return kept or [Absent(Token("never there"))]
 
@@ -165,36 +202,98 @@ def random_space(rng):
     return space
 
 
-def check_one(rng):
+def check_query(rng, space, clauses):
+    """Compare the rows with brute force, and then the other ways of asking with the rows."""
+    rows = space.match(*clauses)
+    found = [frozenset(dict(row).items()) for row in rows]
+    assert len(found) == len(set(found)) == len(rows) == space.count(*clauses), clauses
+    expected = groundings(list(space), clauses, {})
+    assert set(found) == {frozenset(row.items()) for row in expected}, clauses
+    limited = [frozenset(dict(row).items()) for row in space.match(*clauses, limit=3)]
+    assert len(set(limited) & set(found)) == len(limited) == min(3, len(found))
+    chosen = rng.sample(rows.variables, rng.randint(0, len(rows.variables)))
+    cut_down = Counter(tuple(row[name] for name in chosen) for row in rows)
+    assert sorted(space.match(*clauses, select=chosen)) == sorted(cut_down), (clauses, chosen)
+    assert len(space.match(*clauses, select=chosen, limit=2)) == min(2, len(cut_down))
+    counts = space.count(*clauses, by=chosen)
+    assert {row[:-1]: row[-1] for row in counts} == cut_down, (clauses, chosen)
+    assert counts["count"].tolist() == sorted(cut_down.values(), reverse=True)
+
+
+@pytest.fixture(params=["as a few rows", "as many rows", "in tiny chunks"])
+def plan(request, monkeypatch):
+    """Have a small space take the ways that the planner keeps for a large one."""
+    if request.param == "as many rows":
+        monkeypatch.setattr(relations, "MANY_ROWS", 1)
+    elif request.param == "in tiny chunks":
+        monkeypatch.setattr(relations, "MANY_ROWS", 4)
+        monkeypatch.setattr(solving, "CHUNK_ROWS", 2)
+        monkeypatch.setattr(paths, "_LEVEL_COST", 0)
+        monkeypatch.setattr(paths, "_STEP_COST", 0)
+
+
+@pytest.mark.slow
+@given(st.randoms(use_true_random=True))
+def test_match_agrees_with_brute_force(plan, rng):
     space = random_space(rng)
     atoms = list(space)
     links = [atom for atom in atoms if atom.type.is_link]
     for _ in range(4):
-        clauses = [random_clause(rng, links) for _ in range(rng.randint(1, 3))]
         try:
-            rows = space.match(*clauses)
+            check_query(rng, space, [random_clause(rng, links) for _ in range(rng.randint(1, 3))])
         except AtomeseError as error:
             assert "both an ordered and an unordered" in str(error) or "two Eithers" in str(error)
-            continue
-        found = [frozenset(dict(row).items()) for row in rows]
-        assert len(found) == len(set(found)) == len(rows), clauses
-        assert set(found) == {frozenset(r.items()) for r in groundings(atoms, clauses, {})}, clauses
-        limited = [frozenset(dict(row).items()) for row in space.match(*clauses, limit=3)]
-        assert len(set(limited) & set(found)) == len(limited) == min(3, len(found))
-        chosen = rng.sample(rows.variables, len(rows.variables) // 2)
-        cut_down = {tuple(row[name] for name in chosen) for row in rows}
-        assert sorted(space.match(*clauses, select=chosen)) == sorted(cut_down)
-        assert len(space.match(*clauses, select=chosen, limit=2)) == min(2, len(cut_down))
     assert list(space) == atoms
 
 
-@pytest.mark.parametrize("chunk_rows", [2, solving.CHUNK_ROWS])
-@settings(max_examples=100)
+def random_graph(rng):
+    """Dense relations over a few nodes, of which some are the instances of the stream "s"."""
+    space = AtomSpace()
+    nodes = [*space.add_stream("abab", name="s"), Token("a"), Word("b")]
+    for _ in range(rng.randint(5, 25)):
+        space.add(edge(rng.choice(["p", "p", "u", "nested"]), *rng.choices(nodes, k=2))).increment(
+            rng.randint(0, 1)
+        )
+    if rng.random() < 0.5:
+        space.count(edge("p", *VARIABLES[:2]))  # The frame must not take over what this keeps.
+        space = space.frame()
+        space.remove(space.add(edge("p", *rng.choices(nodes, k=2))))
+        space.add(edge("p", *rng.choices(nodes, k=2)))
+    return space, [*nodes, Token("absent")]
+
+
+def random_join(rng, nodes):
+    """Paths, stars, cycles or products, with comparisons and absences."""
+    variables = [Variable(name) for name in "wxyz"]
+
+    def some():
+        ends = [rng.choice(nodes if rng.random() < 0.1 else variables) for _ in range(2)]
+        label = rng.choice(["p", "p", "s", "u", "nested"])
+        if rng.random() < 0.2:
+            step = edge(label, *rng.sample(variables, 2))
+            return Reaches(Where(step, min_count=1) if rng.random() < 0.2 else step, *ends)
+        return Where(edge(label, *ends), min_count=1) if rng.random() < 0.1 else edge(label, *ends)
+
+    clauses = [some() for _ in range(rng.randint(1, 4))]
+    found = [Variable(name) for name in sorted(set().union(*map(found_by, clauses)))]
+    for _ in range(rng.randint(0, 2) if found else 0):
+        ends = rng.sample([rng.choice(found), rng.choice([*found, *found, rng.choice(nodes)])], 2)
+        less = Less(*ends, or_equal=rng.random() < 0.3)
+        different = Different(*ends, *rng.sample(found, rng.randint(0, 1)))
+        clauses.append(
+            rng.choice(
+                [less, different, Absent(some()), Either(less, some()), Absent(some(), different)]
+            )
+        )
+    return clauses
+
+
+@pytest.mark.slow
 @given(st.randoms(use_true_random=True))
-def test_match_agrees_with_brute_force(chunk_rows, rng):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(solving, "CHUNK_ROWS", chunk_rows)
-        check_one(rng)
+def test_joins_and_paths_agree_with_brute_force(plan, rng):
+    space, nodes = random_graph(rng)
+    for _ in range(3):
+        check_query(rng, space, random_join(rng, nodes))
 
 
 @given(st.randoms(use_true_random=True))
@@ -245,6 +344,12 @@ def random_rule(rng):
             [Either(some(x, y), [some(x, z), some(z, y)])],
             [some(x, y), Either(some(x, z), Absent(some(y, z)))],
             [some(x, y), Absent(some(x, y))],
+            [some(x, z), some(y, z), rng.choice([Different, Less])(x, y)],
+            [Reaches(some(x, y), x, y)],
+            [Reaches(some(x, y), x, z), some(z, y)],
+            [Either(Reaches([some(x, z), some(z, y)], x, y, along=(x, y)), some(x, y))],
+            [some(x, y), Reaches(some(x, y), Token("a"), y)],
+            [some(x, y), Absent(Reaches(some(x, y), y, x))],
             [Where(x, type=Word), Where(y, type=Token, subtypes=False)],
         ]
     )
@@ -262,9 +367,9 @@ def follows_from(atoms, rules):
     return {filled(template, row) for rule, row in rows for template in rule.add}
 
 
-@settings(max_examples=100)
+@pytest.mark.slow
 @given(st.randoms(use_true_random=True))
-def test_saturating_gives_what_applying_each_stratum_again_and_again_would(rng):
+def test_saturating_gives_what_applying_each_stratum_again_and_again_would(plan, rng):
     space, nodes = AtomSpace(), [Token("a"), Token("b"), Token("c"), Token("d"), Word("e")]
     for _ in range(rng.randint(2, 9)):
         space.add(edge(rng.choice(["p", "p", "q", "u", "nested"]), *rng.sample(nodes, 2)))

@@ -12,6 +12,7 @@ from atomese import (
     ConceptNode,
     ListLink,
     MemberLink,
+    Rule,
     SetLink,
     Token,
     TokenLink,
@@ -66,6 +67,7 @@ def test_a_limit_reaches_into_a_choice_of_huge_joins(space):
         [Where(x, type=ConceptNode), Where(y, type=ConceptNode)],
         [ListLink(hub, x), ListLink(hub, y)],
         [MemberLink(each, ConceptNode("1")) for each in (x, y, z)],
+        [MemberLink(each, ConceptNode("1")) for each in (x, y, z, hub)],
     ],
 )
 def test_a_billion_rows_are_refused_before_they_take_memory(space, clauses):
@@ -75,6 +77,37 @@ def test_a_billion_rows_are_refused_before_they_take_memory(space, clauses):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200e6
+
+
+def test_a_product_is_refused_as_soon_with_some_columns_selected(space):
+    with refused(ValueError, "the limit|free memory"):
+        space.match(*(Where(each, type=ConceptNode) for each in (x, y, z)), select=[x, y])
+
+
+@pytest.mark.parametrize("shape", ["product", "hub", "closure"])
+def test_a_rule_that_would_add_too_much_is_refused_before_it_adds_anything(shape):
+    space = AtomSpace()
+    nodes = space.add_nodes(ConceptNode, map(str, range(7100 if shape == "closure" else 5000)))
+    space.add_links(ListLink, nodes[:-1], nodes[1:])
+    space.add_links(MemberLink, nodes, nodes[0])
+    clauses = {
+        "product": [Where(x, type=ConceptNode), Where(z, type=ConceptNode)],
+        "hub": [MemberLink(x, hub), MemberLink(z, hub)],
+        "closure": [ListLink(x, y), ListLink(y, z)],
+    }
+    stored = space._store._table.size
+    tracemalloc.start()
+    with refused(ValueError, "over 20,000,000 atoms"):
+        space.saturate(Rule(*clauses[shape], add=ListLink(x, z)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 300e6 and space._store._table.size == stored
+
+
+def test_a_rule_with_many_matches_and_few_results_is_applied(space):
+    with space.frame() as frame:
+        rule = Rule(ListLink(hub, x), ListLink(hub, y), add=[SetLink(x), SetLink(y, hub)])
+        assert len(frame.saturate(rule, limit=80_000)) == 80_000
 
 
 def test_a_result_is_refused_by_the_free_memory(space, monkeypatch):

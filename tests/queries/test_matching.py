@@ -20,6 +20,7 @@ from atomese import (
     SequenceLink,
     SetLink,
     Token,
+    TokenInstance,
     TokenLink,
     Variable,
     Where,
@@ -289,3 +290,35 @@ def test_a_table_has_numbers_for_number_nodes():
 def test_pickled_rows_hold_only_their_own_atoms():
     data = pickle.dumps(space_of(ListLink(a, b), Token("secret")).match(ListLink(a, x)))
     assert b"secret" not in data and pickle.loads(data)[0]["x"] == b
+
+
+def test_a_data_frame_carries_counts_and_values():
+    space = space_of(ListLink(a, b), MemberLink(b, c), MemberLink(b, k))
+    space[MemberLink(b, c)].values["mi"] = 2.5
+    space[ListLink(a, b)].increment(3)
+    rows = space.match(ListLink(a, x), MemberLink(x, y))
+    frame = rows.to_pandas(counts=True, values="mi").sort_values("y").fillna(-1)
+    assert frame["link1.count"].tolist() == [3, 3] and frame["link2.mi"].tolist() == [2.5, -1]
+    assert "link1.mi" not in frame and frame["y.count"].tolist() == [0, 0]
+    selected = space.match(ListLink(a, x), MemberLink(x, y), select=x).to_pandas(counts=True)
+    assert list(selected) == ["x", "x.count", "link1.count"]
+    with refused(KeyError, "value under 'MI'"):
+        rows.to_pandas(values=["MI"])
+
+
+def test_a_data_frame_says_where_and_when_instances_are():
+    space = AtomSpace()
+    timed = space.add_stream("abca", "timed", times=[10, 20, 30, 40])
+    space.remove(timed[0], recursive=True)
+    space.add_stream("ba", "plain")
+    first, second = TokenInstance("one"), TokenInstance("two")
+    for term in (TokenLink(first, b), TokenLink(second, a), TokenLink(TokenInstance("loose"), a)):
+        space.add(term)
+    space.add(EvaluationLink(LinkTypeNode("by hand"), first, second))
+    frame = space.match(TokenLink(x, a)).to_pandas(places=True).fillna({"x.stream": ""}).fillna(-1)
+    assert sorted(frame[["x.stream", "x.position", "x.time"]].values.tolist()) == [
+        ["", -1, -1],
+        ["by hand", 1, -1],
+        ["plain", 1, -1],
+        ["timed", 2, 40],
+    ]
