@@ -1,16 +1,21 @@
-"""Each measure of a context's transitions, for many contexts at once."""
+"""The formulas, each for many contexts or pairs at once.
+
+`MEASURES` are of a context's transitions, and `ASSOCIATIONS` of how two things go together.
+"""
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from atomese.errors import AtomeseValueError
-from atomese.support.arrays import Flags, Floats, Ints, sums_by
+from atomese.support.arrays import Flags, Floats, Ints, share, sums_by
 from atomese.support.checks import number, one_of
 from atomese.support.pair_table import pointwise_mi
+
+_LOG_DICE_OFFSET = 14  # By its definition, so that the values met in practice are positive.
 
 
 class TransitionCounts(NamedTuple):
@@ -90,6 +95,40 @@ def check_prune(prune: object) -> float:
 
 def single_mi(joint: int, left: float, right: float, total: float) -> float:
     """Return `pointwise_mi` for one pair, without NumPy's set-up where the answer is finite."""
-    if joint and left and right and total:
+    if not joint:
+        return -math.inf
+    if left and right and total:
         return math.log2(float(joint) * total / (float(left) * right))
     return pointwise_mi(float(joint), float(left), float(right), float(total)).item()
+
+
+def log_dice(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: ArrayLike) -> Floats:
+    """Return Rychlý's logDice, which does not depend on the total, and so compares corpora."""
+    return np.asarray(_LOG_DICE_OFFSET + np.log2(2 * share(joint, np.add(left, right))))
+
+
+def log_likelihood(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: ArrayLike) -> Floats:
+    """Return Dunning's G², over all four cells of the table that has these margins."""
+    joint, left, right, total = (np.asarray(x, np.float64) for x in (joint, left, right, total))
+    cells = (
+        (joint, left, right),
+        (left - joint, left, total - right),
+        (right - joint, total - left, right),
+        (total - left - right + joint, total - left, total - right),
+    )
+    both, only_left, only_right, neither = (
+        seen * np.where(seen > 0, pointwise_mi(seen, row, column, total), 0.0)
+        for seen, row, column in cells
+    )
+    bits = both + neither + (only_left + only_right)  # So that swapping the sides rounds alike.
+    return np.asarray(np.maximum(2 * math.log(2) * bits, 0.0))
+
+
+# A function of the joint count, each side's own count, and the total.
+Association: TypeAlias = Callable[[ArrayLike, ArrayLike, ArrayLike, ArrayLike], Floats]
+
+ASSOCIATIONS: dict[str, Association] = {
+    "logdice": log_dice,
+    "mi": pointwise_mi,
+    "g2": log_likelihood,
+}

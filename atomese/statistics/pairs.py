@@ -19,7 +19,7 @@ from atomese.spaces.space import AtomSpace
 from atomese.statistics.docs import statistic
 from atomese.statistics.formulas import single_mi
 from atomese.statistics.readers import Counts, counts_of
-from atomese.statistics.readers.protocol import PairArrays, PairMargins
+from atomese.statistics.readers.protocol import PairArrays, PairTerms
 from atomese.statistics.readers.sources import (
     CountSource,
     StreamSource,
@@ -85,8 +85,8 @@ class PairTable(Tabular, Mapping[Pair, int]):
         """Return a pair's count, or None if the table lacks the pair."""
         return self._reader().pair_count(*self._names(pair), self.window)
 
-    def _margins(self, pair: Any) -> PairMargins:
-        return self._reader().pair_margins(*self._names(pair), self.window)
+    def _terms(self, pair: Any) -> PairTerms:
+        return self._reader().pair_terms(*self._names(pair), self.window)
 
     def __getitem__(self, pair: tuple[Symbol | Term, Symbol | Term] | slice) -> Any:
         if isinstance(pair, slice):
@@ -175,10 +175,7 @@ class PairTable(Tabular, Mapping[Pair, int]):
         float
             The information in bits; -inf for an unseen pair.
         """
-        count = self._count((left, right))
-        if not count:
-            return -np.inf
-        return single_mi(count, *self._margins((left, right)))
+        return single_mi(*self._terms((left, right)))
 
     def table(self, limit: int | None = None) -> Table:
         """Tabulate the pairs, commonest first and then in the order of their symbols.

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from atomese.atoms.access import writing
+from atomese.atoms.alphabet import symbols_named
 from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.settings import MAX_ORDER
 from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Word
@@ -17,41 +18,38 @@ from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.word_tables import keeping_tables, word_level
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
-from atomese.statistics.readers.links import all_splits
-from atomese.statistics.readers.observed import LevelCounts
+from atomese.statistics.formulas import ASSOCIATIONS, Association, log_likelihood
+from atomese.statistics.readers import Counts, counts_of
 from atomese.statistics.readers.sources import CountSource, reading_counts
-from atomese.support.arrays import Floats, ints, run_starts, share
+from atomese.support.arrays import Floats, Ints, ints, places_in_order, share
 from atomese.support.checks import integer, items, one_of
-from atomese.text.sequence_names import Symbols, context_symbols, sequence_name
+from atomese.text.encoded import Encoded
+from atomese.text.ngrams import Ngrams
+from atomese.text.sequence_names import Symbols, context_symbols, sequence_name, spelled_rows
 from atomese.text.stops import is_punctuation
 
 SET_PHRASES = ConceptNode("set phrases")
 
 
-def _dice(joint: Floats, left: Floats, right: Floats, total: float) -> Floats:
+def _dice(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: ArrayLike) -> Floats:
     """Weigh the share of its parts' uses that a phrase takes by the log of its count."""
-    return share(2 * joint, left + right) * np.log2(joint)
+    return np.asarray(2 * share(joint, np.add(left, right)) * np.log2(joint))
 
 
-def _likelihood(joint: Floats, left: Floats, right: Floats, total: float) -> Floats:
-    """Return Dunning's log-likelihood ratio, G²."""
-    from scipy.special import xlogy
-
-    cells = joint, left - joint, right - joint, np.maximum(total - left - right + joint, 0)
-    margins = left, right, total - left, total - right
-    gain = sum(xlogy(x, x) for x in (*cells, total)) - sum(xlogy(x, x) for x in margins)
-    return np.asarray(2 * gain)
-
-
-MEASURES = {"dice": _dice, "likelihood": _likelihood}
+MEASURES: dict[str, Association] = {"dice": _dice, "likelihood": log_likelihood, **ASSOCIATIONS}
 
 
 @with_grammar_docs
 @reading_counts
 def phrases(
-    space: CountSource, n: int | None = 100, *, length: int = 2, measure: str = "dice",
-    min_count: int = 2, level: AtomType | None = None,
-) -> Table:  # fmt: skip
+    space: CountSource,
+    n: int | None = 100,
+    *,
+    length: int = 2,
+    measure: str = "dice",
+    min_count: int = 2,
+    level: AtomType | None = None,
+) -> Table:
     """Rank the phrases that occur more often than by chance.
 
     A phrase of three or more words scores as the weaker of its two end splits. A phrase of Words
@@ -64,9 +62,10 @@ def phrases(
         How many phrases to keep at most. None keeps them all.
     length : int, default 2
         The number of words in a phrase. The space must have been observed to this order.
-    measure : {"dice", "likelihood"}, default "dice"
-        Dice's coefficient times log2 of the count, which favours names and set phrases, or
-        Dunning's G², which favours common pairs such as "of the".
+    measure : {"dice", "logdice", "mi", "g2", "likelihood"}, default "dice"
+        "dice" is Dice's coefficient times log2 of the count, which favours names and set phrases.
+        The next three are the measures of `collocates`. "g2", for which "likelihood" is another
+        name, favours common pairs such as "of the", and "mi" favours rare ones.
     min_count : int, default 2
         Leave out the phrases that were seen fewer times.
     %(level)s
@@ -84,35 +83,52 @@ def phrases(
     >>> list(phrases(space))
     [(('new', 'york'), 2, 1.0)]
     """
-    level, length = word_level(space, level), integer("length", length, 2, MAX_ORDER)
-    n, formula = (
-        n if n is None else integer("n", n, 0),
-        MEASURES[one_of("measure", measure, MEASURES)],
-    )
-    observed = LevelCounts(space, level, length)
-    store, splits = observed.store, all_splits(observed.store, level)
-    if not (len(splits.links) or observed.settings):
-        raise observed.lacks("transitions")
-    at_an_end = np.minimum(splits.left_lengths, splits.right_lengths) == 1
-    wanted = at_an_end & (splits.left_lengths + splits.right_lengths == length)
-    wanted &= store.counts(splits.heads) >= integer("min_count", min_count, 1)
-    rows = wanted.nonzero()[0][np.argsort(splits.heads[wanted], kind="stable")]
-    heads, symbols = ints(splits.heads[rows]), store.ids([level._code])
-    joint = store.counts(heads).astype(np.float64)
-    left = np.maximum(store.counts(ints(splits.lefts[rows])), joint)
-    right = np.maximum(store.counts(ints(splits.rights[rows])), joint)
-    total = np.maximum(left, right).max(initial=store.counts(symbols).sum(dtype=np.float64))
-    scores = np.where(joint * total > left * right, formula(joint, left, right, total), -1)
-    firsts = run_starts(heads)
-    heads, scores = heads[firsts], np.minimum.reduceat(scores, firsts)
-    heads, scores = heads[scores >= 0], scores[scores >= 0]
-    found = observed.symbols(heads, length)
-    ranked = sorted(zip((-scores).tolist(), found, range(len(found)), strict=True))
-    worded = level.is_a(Word)
-    kept = (row for _, words, row in ranked if not (worded and any(map(is_punctuation, words))))
-    best = ints(list(islice(kept, n)))
-    columns = [found[row] for row in best.tolist()], store.counts(heads[best]), scores[best]
-    return Table(dict(zip(("phrase", "count", "score"), columns, strict=True)))
+    length = integer("length", length, 2, MAX_ORDER)
+    n = None if n is None else integer("n", n, 0)
+    formula = MEASURES[one_of("measure", measure, MEASURES)]
+    reader = counts_of(space, word_level(space, level), length)
+    if reader.settings is None:
+        reader.require_transitions()
+    words = reader.vocabulary().words
+    rows, counts = reader.ngrams(length, integer("min_count", min_count, 1))
+    if reader.level.is_a(Word):
+        is_mark = np.fromiter(map(is_punctuation, words), np.bool_, len(words))
+        worded = ~is_mark[rows].any(axis=1)
+        rows = rows[worded]
+        counts = counts[worded]
+    scores = _scores(reader, rows, counts, formula)
+    # Ties go in the order of their words.
+    places = places_in_order(symbols_named(words.names, reader.level))[rows]
+    best = np.lexsort([*places.T[::-1], -scores])[: np.count_nonzero(scores > -np.inf)][:n]
+    found = spelled_rows(words.spell(rows[best].ravel()), length, reader.level)
+    return Table({"phrase": found, "count": counts[best], "score": scores[best]})
+
+
+def _scores(reader: Counts, rows: Ints, counts: Ints, formula: Association) -> Floats:
+    """Score each phrase by its weaker end split; -inf if either is no commoner than chance."""
+    joint = counts.astype(np.float64)
+    total = reader.vocabulary().counts.sum(dtype=np.float64)
+    scores = np.full(len(rows), np.inf)
+    for cut in {1, rows.shape[1] - 1}:
+        # Counts that were made by hand may leave a part rarer than the whole.
+        left = np.maximum(_counts_of_rows(reader, rows[:, :cut]), joint)
+        right = np.maximum(_counts_of_rows(reader, rows[:, cut:]), joint)
+        whole = np.maximum(left, right).max(initial=total)
+        own = np.where(joint * whole > left * right, formula(joint, left, right, whole), -np.inf)
+        scores = np.minimum(scores, own)
+    return scores
+
+
+def _counts_of_rows(reader: Counts, rows: Ints) -> Ints:
+    """Count the sequences that are given as rows of numbers in the vocabulary."""
+    words, uses, _ = reader.vocabulary()
+    size, length = rows.shape
+    if length == 1:
+        return uses.take(rows[:, 0])
+    bounds = length * np.arange(size + 1)
+    grams = Ngrams(Encoded(reader.level, words.names, rows.astype(np.int32).ravel(), bounds))
+    counts = reader.find_all(grams, length).counts()
+    return ints(counts[grams.layer(length).ids[bounds[:-1]]])
 
 
 @with_grammar_docs
@@ -140,14 +156,17 @@ def mark_phrases(
     >>> print(mark_phrases(AtomSpace(), [("new", "york")])[0])
     (MemberLink (WordSequence "new york") (ConceptNode "set phrases"))
     """
-    level = word_level(space := space_of(space), level)
+    space = space_of(space)
+    level = word_level(space, level)
     listed = found["phrase"] if isinstance(found, Table) else items("found", found, "phrases")
     return _mark(space, [context_symbols(phrase, level) for phrase in listed], level)
 
 
 @writing
 def _mark(space: AtomSpace, found: list[Symbols], level: AtomType) -> AtomArray:
-    observed, store, names = LevelCounts(space, level, 1), space._store, []
+    observed = counts_of(space, level)
+    store = space._store
+    names = []
     for phrase in found:
         if len(phrase) < 2:
             raise AtomeseValueError(f"a phrase is a tuple of two or more words, not {phrase!r:.60}")

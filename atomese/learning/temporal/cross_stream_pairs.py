@@ -14,7 +14,7 @@ from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.learning.temporal.events import Events, events_of, on_stream
 from atomese.statistics.pairs import PairTable
-from atomese.statistics.readers.protocol import PairArrays, PairMargins
+from atomese.statistics.readers.protocol import PairArrays, PairTerms
 from atomese.streams.clocks import NANOSECONDS, Duration, Tick
 from atomese.streams.stream import Stream
 from atomese.support import pair_table
@@ -63,10 +63,14 @@ class CrossPairs(PairTable):
         arrays = self.arrays()
         return arrays.count(*self._numbers(arrays, pair)) or None
 
-    def _margins(self, pair: Any) -> PairMargins:
+    def _terms(self, pair: Any) -> PairTerms:
         arrays = self.arrays()
         left, right = self._numbers(arrays, pair)
-        return PairMargins(arrays.left_sums.item(left), arrays.right_sums.item(right), arrays.total)
+        joint = arrays.count(left, right)
+        if not joint:
+            return PairTerms(0, 0, 0, arrays.total)  # Either token may be unknown.
+        starting = arrays.left_sums.item(left)
+        return PairTerms(joint, starting, arrays.right_sums.item(right), arrays.total)
 
     def total(self) -> int:
         """Return the sum of all the counts."""

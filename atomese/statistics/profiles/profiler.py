@@ -234,10 +234,6 @@ class Profiler:
             self._contexts[n] = self.counted.find_all(self.grams, n)
         return self._contexts[n]
 
-    def nodes(self, n: int) -> Ints:
-        """Return the node of each of `contexts`, in a space."""
-        return self.contexts(n).nodes  # type: ignore[attr-defined,no-any-return]
-
     def values(
         self,
         measure: str,

@@ -23,7 +23,7 @@ from atomese.statistics.readers.protocol import (
     Direction,
     Neighbours,
     PairArrays,
-    PairMargins,
+    PairTerms,
     pairs_of_nodes,
 )
 from atomese.streams.index.runs import SuffixRun
@@ -153,12 +153,14 @@ class StreamCounts(Counts):
         first, second = self.numbers([left, right]).tolist()
         return sum(table.count(first, second) for table in tables) or None
 
-    def pair_margins(self, left: str, right: str, window: int | None) -> PairMargins:
+    def pair_terms(self, left: str, right: str, window: int | None) -> PairTerms:
         tables = self._run_pairs(window)
         first, second = self.numbers([left, right]).tolist()
+        joint = sum(table.count(first, second) for table in tables)
         starting = sum(table.left_sums.take(first, mode="clip") for table in tables)
         ending = sum(table.right_sums.take(second, mode="clip") for table in tables)
-        return PairMargins(float(starting), float(ending), sum(table.total for table in tables))
+        total = sum(table.total for table in tables)
+        return PairTerms(joint, float(starting), float(ending), total)
 
     def pair_total(self, window: int | None) -> int:
         return int(sum(table.total for table in self._run_pairs(window)))

@@ -10,9 +10,9 @@ from weakref import ref
 
 import numpy as np
 
-from atomese.atoms.access import MISSING, Store, writing
+from atomese.atoms.access import MISSING, Store
 from atomese.atoms.alphabet import symbols_named, symbols_of
-from atomese.atoms.settings import MAX_ORDER, METADATA_KEY, Settings, record, settings_of
+from atomese.atoms.settings import MAX_ORDER, METADATA_KEY, Settings, settings_of
 from atomese.atoms.types import (
     AtomType,
     EvaluationLink,
@@ -30,7 +30,7 @@ from atomese.statistics.readers.protocol import (
     Direction,
     Neighbours,
     PairArrays,
-    PairMargins,
+    PairTerms,
     pairs_of_nodes,
 )
 from atomese.streams.editing import pair_label
@@ -203,13 +203,16 @@ class ObservedCounts(Counts):
         forward = direction == "forward"
         whole = len(symbols) + length
         self._require_order(whole)
-        context = ints([self.find(symbols)])
-        reached = context
+        context = self.find(symbols)
+        if context == MISSING:
+            self.require_transitions(direction)
+            return Neighbours(ints([]), list, self.level)
+        reached = ints([context])
         for size in range(len(symbols), whole):
             reached = store.member(self.at(reached, size).links(direction)[1], 0)
             if not len(reached):
                 break
-        lists = store.incoming(context, [ListLink._code], int(not forward))[1]
+        lists = store.incoming_of(context, [ListLink._code], int(not forward))
         holders = store.incoming(lists, [SequenceLink._code], 1)[1]
         splits = graph.splits_among(store, self.level, holders)
         direct = splits.heads[splits.left_lengths + splits.right_lengths == whole]
@@ -281,10 +284,12 @@ class ObservedCounts(Counts):
         return self.find(name if self.level is Token and name else [name])
 
     def pair_count(self, left: str, right: str, window: int | None) -> int | None:
+        return self._count_of_pair([left, right], [self._token(left), self._token(right)], window)
+
+    def _count_of_pair(self, names: list[str], tokens: list[int], window: int | None) -> int | None:
         store = self.store
-        tokens = [self._token(left), self._token(right)]
         if self._pairs_are_transitions(window):
-            members = [self.find([left, right]), store.find_link(ListLink._code, tokens)]
+            members = [self.find(names), store.find_link(ListLink._code, tokens)]
             link = store.find_link(SequenceLink._code, members)
         else:
             label = store.find_node(LinkTypeNode._code, pair_label(window))
@@ -292,14 +297,15 @@ class ObservedCounts(Counts):
         if link != MISSING:
             return store.count_of(link)
         if self.level is Token and len(store.metadata.get(METADATA_KEY, ())) > 1:
-            symbols_of([left, right], Token)  # Another level was observed, so a word is a slip.
+            symbols_of(names, Token)  # Another level was observed, so a word is a slip.
         return None
 
-    def pair_margins(self, left: str, right: str, window: int | None) -> PairMargins:
+    def pair_terms(self, left: str, right: str, window: int | None) -> PairTerms:
+        first = self._token(left)
+        second = self._token(right)
+        joint = self._count_of_pair([left, right], [first, second], window) or 0
         starting, ending = self._pair_sums(window)
-        return PairMargins(
-            starting.of_token[self._token(left)], ending.of_token[self._token(right)], ending.total
-        )
+        return PairTerms(joint, starting.of_token[first], ending.of_token[second], ending.total)
 
     def pair_total(self, window: int | None) -> int:
         return self._pair_sums(window)[0].total
@@ -383,41 +389,3 @@ def _spell(weak_store: ref[Store], level: AtomType, tokens: Ints) -> list[Any]:
     except KeyError:
         known.update(zip(ids, symbols_named(store.names(tokens), level), strict=True))
         return list(map(known.__getitem__, ids))
-
-
-class LevelCounts(ObservedCounts):
-    """Observes streams into a scratch space, for the learners that still need atoms."""
-
-    def __init__(self, space: Any, level: AtomType, order: int, window: int | None = None) -> None:
-        from atomese.statistics.readers.sources import counts_in
-
-        source = counts_in(space)
-        if not isinstance(source, AtomSpace):
-            source = _observed(source, level, order, window)
-        super().__init__(source, level, order)
-
-
-@writing
-def _count(space: AtomSpace, text: Encoded, how: Settings) -> None:
-    from atomese.statistics.counting.observing import count_text
-
-    count_text(space._store, text, how)
-    record(space._store, text.level, how)
-
-
-def _observed(streams: Any, level: AtomType, order: int, window: int | None) -> AtomSpace:
-    """Count streams into a scratch space. The last one is kept until they change."""
-    from atomese.statistics.readers.sources import selected_streams, streams_text
-
-    last: dict[str, Any] = streams._store.cached("stream counts", dict, counts=False)
-    source = selected_streams(streams).version, level
-    if (
-        last.get("source") != source
-        or last["order"] < order
-        or window not in (None, last["window"])
-    ):
-        last.clear()
-        _count(scratch := AtomSpace(), streams_text(streams, level), Settings(order, window))
-        last.update(source=source, order=order, window=window, space=scratch)
-    space: AtomSpace = last["space"]
-    return space

@@ -143,8 +143,8 @@ class Counts(Protocol):
     def pair_count(self, left: str, right: str, window: int | None) -> int | None:
         """Return one pair's count, or None if there is no such pair."""
 
-    def pair_margins(self, left: str, right: str, window: int | None) -> PairMargins:
-        """Count the pairs that one token starts, those that another ends, and all."""
+    def pair_terms(self, left: str, right: str, window: int | None) -> PairTerms:
+        """Count one pair, those that its left token starts and its right one ends, and all."""
 
     def pair_total(self, window: int | None) -> int:
         """Add up the counts of all pairs."""
@@ -163,9 +163,10 @@ class Counts(Protocol):
         return self.cached(("pairs", window), build)
 
 
-class PairMargins(NamedTuple):
-    """What a pair's count is compared with: N(x, *), N(*, y) and N(*, *)."""
+class PairTerms(NamedTuple):
+    """What a pair's mutual information is made of: N(x, y), N(x, *), N(*, y) and N(*, *)."""
 
+    joint: int
     starting: float
     ending: float
     total: float
