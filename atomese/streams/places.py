@@ -5,7 +5,7 @@ import numpy as np
 from atomese.storage import compact
 from atomese.storage.codes import MISSING
 from atomese.storage.store import Store
-from atomese.streams.chains import index_of, stream_of, surely_compact
+from atomese.streams.chains import chain_of, stream_of, surely_compact
 from atomese.support.arrays import Ints, among, distinct
 
 
@@ -23,6 +23,6 @@ def places_of(store: Store, instances: Ints) -> tuple[Ints, Ints]:
     for at in (~is_row).nonzero()[0].tolist():
         instance = instances.item(at)
         stream = stream_of(store, instance)
-        indexes[at] = MISSING if stream == MISSING else index_of(store, stream, instance)
+        indexes[at] = MISSING if stream == MISSING else chain_of(store, stream).index(instance)
         streams[at] = MISSING if indexes[at] == MISSING else stream
     return streams, indexes
