@@ -9,8 +9,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csgraph
 
-from atomese import AtomSpace, ConceptNode, Glob, ListLink, Variable, Word, pair_counts
-from atomese.statistics.matrices import to_digraph, to_sparse
+from atomese import (
+    AtomSpace,
+    ConceptNode,
+    Glob,
+    Link,
+    ListLink,
+    MemberLink,
+    SetLink,
+    Variable,
+    Word,
+    from_networkx,
+    pair_counts,
+)
+from atomese.statistics.matrices import to_digraph, to_incidence, to_sparse
 
 x, y, z = map(Variable, "xyz")
 names = st.sampled_from("abcd")
@@ -74,3 +86,75 @@ def test_rows_that_make_no_matrix_are_refused():
     ]:
         with refused(kind, message):
             call()
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+@given(st.lists(st.tuples(names, names, st.sampled_from([0, 2, -0.5, None])), max_size=8))
+def test_a_weighted_graph_comes_back_with_its_weights(kind, edges):
+    graph = kind()
+    graph.add_nodes_from("dcbae")
+    graph.add_edges_from((a, b, {} if w is None else {"weight": w}) for a, b, w in edges)
+    space = from_networkx(graph)
+    nodes = space.atoms(ConceptNode)
+    wanted = nx.to_numpy_array(graph, nodelist=nodes.names).tolist()
+    pattern = ListLink(x, y) if graph.is_directed() else SetLink(x, y)
+    for table in (space.atoms(Link), space.match(pattern)):
+        options = {"value": "weight", "default": 1, "nodes": nodes}
+        assert to_sparse(table, **options).array.toarray().tolist() == wanted
+        assert nx.to_numpy_array(to_digraph(table, **options)).tolist() == wanted
+
+
+@pytest.fixture
+def pets():
+    space = AtomSpace()
+    a, b, c = map(Word, "abc")
+    space.add(ListLink(a, b)).values["w"] = 2.5
+    space.add(ListLink(b, c)).values["w"] = 4.0
+    for link in (MemberLink(b, a), MemberLink(b, c), SetLink(a, c, c)):
+        space.add(link)
+    return space
+
+
+def test_a_value_is_taken_once_from_the_clause_that_is_named(pets):
+    rows = pets.match(ListLink(x, y), MemberLink(y, z))
+    assert cells_of(rows, source=x, target=y, value="w", counts=ListLink(x, y)) == {("a", "b"): 2.5}
+    with refused(ValueError, "which clause"):
+        to_sparse(rows, source=x, target=y, value="w")
+
+
+def test_relations_share_the_numbering_of_their_nodes(pets):
+    nodes = [Word("c"), Word("a"), Word("b")]
+    lists = to_sparse(pets.match(ListLink(x, y)), nodes=iter(nodes))
+    members = to_sparse(pets.match(MemberLink(x, y)), nodes=nodes)
+    pairs = to_sparse(pair_counts(AtomSpace().add_stream(["b", "c"], level=Word)), nodes=nodes)
+    assert lists.rows == members.columns == pairs.rows == ["c", "a", "b"]
+    assert lists.array.toarray().tolist() == [[0, 0, 0], [0, 0, 1], [1, 0, 0]]
+    assert members.array.toarray().tolist() == [[0, 0, 0], [0, 0, 0], [1, 1, 0]]
+    assert pairs.array.toarray().tolist() == [[0, 0, 0], [0, 0, 0], [1, 0, 0]]
+
+
+def test_an_incidence_matrix_has_each_links_members(pets):
+    links = pets.atoms(Link)
+    array, members, columns = to_incidence(links)
+    for link, column in zip(columns, array.toarray().T.tolist(), strict=True):
+        assert column == [link.out.count(Word(name)) for name in members]
+    weighted = to_incidence(links, value="w", default=0, nodes=map(Word, "cba"))
+    assert list(weighted.row_sums.items()) == [("c", 4), ("b", 6.5), ("a", 2.5)]
+
+
+def test_missing_values_and_nodes_are_named(pets):
+    lists = pets.atoms(ListLink)
+    with refused(ValueError, "MemberLink.* has no value 'w'.*default="):
+        to_sparse(pets.atoms(MemberLink), value="w")
+    with refused(ValueError, '"c".* is not among the nodes'):
+        to_sparse(lists, nodes=map(Word, "ab"))
+    with refused(ValueError, '"a".* twice'):
+        to_sparse(lists, nodes=map(Word, "abca"))
+    with refused(ValueError, "two ends.*to_incidence"):
+        to_sparse(pets.atoms(Link))
+    with refused(TypeError, "a link"):
+        to_incidence(pets.atoms(Word))
+    for value in ("heavy", (1.0, 2.0), math.nan):
+        lists.set_values("w", [value, value])
+        with refused(TypeError, "a finite number"):
+            to_sparse(lists, value="w")
