@@ -32,9 +32,6 @@ def field_texts(
     lines: Iterable[str], name: str, format: str, field: str | None
 ) -> Iterator[tuple[int, str]]:
     """Yield the line on which each record starts, and its text."""
-    if format == "jsonl":
-        yield from _json_texts(lines, name, field)
-        return
     table = read_columns(lines, name, format, field)
     for line, cells in table.rows:
         yield line, cells[table.chosen]
@@ -66,7 +63,10 @@ def _json_texts(lines: Iterable[str], name: str, field: str | None) -> Iterator[
 
 
 def read_columns(lines: Iterable[str], name: str, format: str, field: str | None) -> Columns:
-    """Read the header of a CSV or TSV table, and find a column in it."""
+    """Read the header of a table, and find a column in it. Of JSON Lines, read only that one."""
+    if format == "jsonl":
+        texts = _json_texts(lines, name, field)
+        return Columns([field or ""], 0, ((line, [text]) for line, text in texts))
     numbered = dropwhile(lambda each: not each[1].strip(_DELIMITERS + " \n"), enumerate(lines, 1))
     first, heading = next(numbered, (1, ""))
     rest = chain([heading], (line for _, line in numbered))
@@ -75,7 +75,7 @@ def read_columns(lines: Iterable[str], name: str, format: str, field: str | None
     else:
         rows = _csv_rows(rest, first, _delimiter(heading, field), name)
     _, header = next(rows, (first, list[str]()))
-    return Columns(header, _place_of(field, header, name), _filled(rows, len(header), name))
+    return Columns(header, place_of(field, header, name), _filled(rows, len(header), name))
 
 
 def _delimiter(heading: str, field: str | None) -> str:
@@ -92,7 +92,7 @@ def _loosely(name: str) -> str:
     return name.strip().casefold()
 
 
-def _place_of(field: str | None, header: list[str], name: str) -> int:
+def place_of(field: str | None, header: list[str], name: str) -> int:
     places = [place for place, each in enumerate(header) if each == field]
     if field is not None and not places:
         places = [place for place, each in enumerate(header) if _loosely(each) == _loosely(field)]

@@ -40,16 +40,18 @@ class CutSentences(NamedTuple):
 
 
 @dataclass
-class _Sentences:
+class Sentences:
     """Columns with a row for each sentence."""
 
     # Each is on one line, and ends in white space unless the next sentence touches it.
     texts: list[str] = field(default_factory=list)
     origins: list[tuple[Any, int]] = field(default_factory=list)
     ids: list[str | None] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)  # How many of the rows each passage has.
 
     def add(self, sentences: list[str], passage: Passage) -> None:
         """Unwrap a passage's sentences, and find the line of each."""
+        self.sizes.append(len(sentences))
         if not sentences:
             return
         text, file, line, has_lines_of_file = passage
@@ -77,7 +79,7 @@ def cut_passages(tokenizer: Tokenizer, passages: Iterable[Passage]) -> CutSenten
     origins: list[tuple[Any, int]] = []
     ids: list[str | None] = []
     for batch in in_batches(passages, _SPLIT_AT_ONCE, lambda passage: len(passage.text)):
-        sentences = _sentences(tokenizer, batch)
+        sentences = sentences_in(tokenizer, batch)
         origins += sentences.origins
         ids += sentences.ids
         for texts in in_batches(sentences.texts, _CUT_AT_ONCE):
@@ -112,10 +114,11 @@ def cut_passages(tokenizer: Tokenizer, passages: Iterable[Passage]) -> CutSenten
     )
 
 
-def _sentences(tokenizer: Tokenizer, passages: list[Passage]) -> _Sentences:
+def sentences_in(tokenizer: Tokenizer, passages: list[Passage]) -> Sentences:
+    """Cut passages into sentences, as they are stored."""
     running = [passage.text for passage in passages if not _is_one_sentence(passage.text)]
     sentence_lists = iter(tokenizer._sentence_lists(running))
-    sentences = _Sentences()
+    sentences = Sentences()
     for passage in passages:
         found = [passage.text] if _is_one_sentence(passage.text) else next(sentence_lists)
         sentences.add(found, passage)

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from atomese.support.compression import DAMAGED, opener_of_content
 
 Kind: TypeAlias = Literal[
-    "snapshot", "lexicon", "page", "dictionary", "ARPA model", "dump", "HIF file"
+    "snapshot", "lexicon", "page", "dictionary", "ARPA model", "dump", "HIF file", "table of scores"
 ]
 
 # Other programs write these formats too, so each pattern holds something that only we write.
@@ -22,6 +22,7 @@ _OPENINGS: dict[Kind, bytes] = {
     "ARPA model": rb"\\data\\\n(ngram \d+=\d+\n)+\n\\1-grams:\n-99\.0000000\t<s>\t",
     "dump": rb"; A dump that atomese wrote|;@atomese ",
     "HIF file": rb'\{"network-type": "undirected", "metadata": \{"written_by": "atomese"',
+    "table of scores": rb"[^\n]*[,\t](model_)*bits[,\t](model_)*count[,\t](model_)*unknown\n",
 }
 _OPENING_BYTES = 4096
 _LEXICON_ROW = re.compile(rb"[^\t]+[\t,](\d{1,20})\n")

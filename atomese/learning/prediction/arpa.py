@@ -40,15 +40,19 @@ def write_trie(file: BinaryIO, trie: NgramTrie, alphabet: Sequence[str]) -> None
     for n, size in enumerate(sizes, 1):
         file.write(f"\n\\{n}-grams:\n".encode())
         line_bytes = n * longest + 2 * _NUMBER_BYTES
-        step, stop = max(_CHUNK_BYTES // line_bytes, 1), trie.bounds[n] + size
+        step = max(_CHUNK_BYTES // line_bytes, 1)
+        stop = trie.bounds[n] + size
         buffer = np.empty(step * line_bytes, np.uint8)
         for first in range(trie.bounds[n], stop, step):
             nodes = np.arange(first, min(first + step, stop))
             numbers = np.stack([trie.probabilities[nodes], trie.backoffs[nodes]])
-            numbers = np.log10(np.clip(numbers, _NEVER, 1))[: 1 + (n < len(sizes))]
+            if n == len(sizes):  # The longest n-grams are no contexts, so they have no backoffs.
+                numbers = numbers[:1]
+            numbers = np.log10(np.clip(numbers, _NEVER, 1))
             ngrams = np.empty((n, len(nodes)), np.int32)
             for row in ngrams[::-1]:
-                row[:], nodes = trie.symbols[nodes], parents[nodes - 1]  # ROOT has no parent.
+                row[:] = trie.symbols[nodes]
+                nodes = parents[nodes - 1]  # ROOT has no entry there.
             file.write(buffer[: _write_lines(ngrams, numbers, *words, buffer)].tobytes())
     file.write(b"\n\\end\\\n")
 
@@ -84,8 +88,9 @@ def _write_number(number: float, buffer: Bytes, at: int) -> int:
         buffer[at] = _ZERO
         return at + 1
     point = at + (2 if digits < 10 ** (_DECIMALS + 1) else 3)
-    buffer[at], buffer[point] = _MINUS, _POINT
-    for place in range(point + _DECIMALS, at, -1):
+    buffer[at] = _MINUS
+    buffer[point] = _POINT
+    for place in range(point + _DECIMALS, at, -1):  # The last digit is the first to be known.
         if place != point:
             buffer[place] = _ZERO + digits % 10
             digits //= 10

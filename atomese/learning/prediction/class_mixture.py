@@ -6,7 +6,6 @@ had seen that part would seem to predict it better than they predict anything ne
 """
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -92,8 +91,8 @@ def _classify(text: Encoded, counts: list[int]) -> list[Codes]:
 
     A word of the alphabet that the text lacks joins the class with the most words.
     """
-    space, names = AtomSpace(), np.array(text.alphabet, object)[text.codes].tolist()
-    observe(space, [names[a:b] for a, b in pairwise(text.bounds.tolist())], 2, level=text.level)
+    space = AtomSpace()
+    observe(space, text.lines(), 2, level=text.level)
     classings = []
     classes: WordClasses | None = None
     for count in counts:
@@ -107,7 +106,8 @@ def _classify(text: Encoded, counts: list[int]) -> list[Codes]:
 def _models(text: Encoded, classings: list[Codes], order: int) -> list[NgramTrie | ClassModel]:
     size = len(text.alphabet)
     models: list[NgramTrie | ClassModel] = [estimate(text.codes, text.bounds, size, order)]
-    counts, marks = np.bincount(text.codes, minlength=size), np.arange(FIRST_SYMBOL, dtype=np.int32)
+    counts = np.bincount(text.codes, minlength=size)
+    marks = np.arange(FIRST_SYMBOL, dtype=np.int32)  # Each mark is a class of its own.
     for classes in classings:
         trie = estimate(classes[text.codes], text.bounds, int(classes.max()) + 1, order)
         shares = counts / np.bincount(classes, counts)[classes]

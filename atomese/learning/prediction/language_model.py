@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from enum import Enum
-from itertools import pairwise
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,16 +17,17 @@ from atomese.atoms.alphabet import (
     run_named,
     symbol_name,
     symbols_named,
-    symbols_of,
 )
 from atomese.atoms.settings import MAX_ORDER
-from atomese.atoms.types import AtomType
+from atomese.atoms.types import AtomType, Token, Word
+from atomese.corpora.reading import UNSPACED
+from atomese.display.printing import counted, preview
 from atomese.display.tables import Table
-from atomese.errors import AtomeseValueError
+from atomese.errors import AtomeseValueError, AtomeseWarning
 from atomese.learning.prediction.arpa import arpa_name, write_trie
 from atomese.learning.prediction.class_mixture import Mixture, mix_with_classes
+from atomese.learning.prediction.model_input import ModelInput, without_text
 from atomese.learning.prediction.ngram_trie import (
-    FIRST_SYMBOL,
     START,
     STOP,
     UNKNOWN,
@@ -33,8 +35,11 @@ from atomese.learning.prediction.ngram_trie import (
     estimate,
 )
 from atomese.learning.prediction.symbol_numbers import SymbolNumbers, predicted_positions
+from atomese.learning.prediction.written_words import WrittenWords, table_of
+from atomese.learning.tokenizer import Tokenizer, saved_tokenizer
 from atomese.statistics.readers.sources import (
     CountSource,
+    StreamSource,
     default_level,
     is_streams,
     lasting,
@@ -42,13 +47,16 @@ from atomese.statistics.readers.sources import (
     streams_text,
 )
 from atomese.statistics.repeat_finding import STREAM_DOCS
-from atomese.support.arrays import Floats
+from atomese.streams.listings import Streams
+from atomese.support.arrays import Codes, Floats
 from atomese.support.checks import instance, integer, wrong_type
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import WRITING_DOCS, PathLike, replacing
-from atomese.text.sources import Source, TextSource
+from atomese.text.encoded import Encoded
+from atomese.text.sources import TextSource
 
-_BATCH_SYMBOLS = 1 << 20
+_SHOWN_WORDS = 5
+_SURELY_WORDS = 3  # So many texts of one word each are more likely the words of one text.
 
 
 class Mark(Enum):
@@ -63,8 +71,15 @@ class Mark(Enum):
 
 class _Estimate(NamedTuple):
     version: object  # That of the streams from which the rest was derived.
-    vocabulary: SymbolNumbers
+    numbers: SymbolNumbers
     model: NgramTrie | Mixture
+
+    def bits(self, symbols: Codes) -> Floats:
+        """Return the surprisal of each symbol of some lines, each of which ends in STOP."""
+        at = predicted_positions(symbols)
+        bits = np.zeros(len(symbols))
+        bits[at] -= np.log2(self.model.predict(symbols[at]))
+        return bits
 
 
 @fill_docstring(STREAM_DOCS)
@@ -75,9 +90,14 @@ class LanguageModel(SpaceOwner):
     above zero. The model stores nothing in the space: it is derived from the streams, and is
     estimated again at the first call after they change.
 
+    A model of a tokenizer's text takes text as people write it: that tokenizer cuts any str or
+    file into sentences and words, just as `add_text` did.
+
     Parameters
     ----------
-    %(streams)s
+    streams : Tokenizer, Stream or several streams
+        A tokenizer stands for the text that its `add_text` stored. Otherwise give `space.streams`,
+        a list of streams, or one stream.
     order : int, default 5
         The length of the longest n-gram, from 1 to 64. A symbol is predicted from the
         ``order - 1`` before it.
@@ -109,17 +129,42 @@ class LanguageModel(SpaceOwner):
     END, UNKNOWN = Mark.END, Mark.UNKNOWN
 
     def __init__(
-        self, streams: CountSource, order: int = 5, *, classes: bool = False,
+        self,
+        streams: CountSource,
+        order: int = 5,
+        *,
+        classes: bool = False,
         level: AtomType | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self._order = integer("order", order, 1, MAX_ORDER)
         self._classes = instance("classes", classes, bool)
-        if not is_streams(source := lasting(streams)):
-            raise wrong_type("streams", "`space.streams`, a list of streams or one stream", streams)
-        self._streams, self.space = source, source.space
-        self._level = default_level(self._streams, level)
+        self._tokenizer = None
+        source = lasting(streams)
+        if isinstance(streams, Tokenizer):
+            self._tokenizer = streams
+            source, level = _stored_text(streams, source, level)
+        if not is_streams(source):
+            wanted = "a tokenizer, `space.streams`, a list of streams or one stream"
+            raise wrong_type("streams", wanted, streams)
+        self._streams = source
+        self.space = source.space
+        self._level = default_level(source, level)
         self._estimate: _Estimate | None = None
         self._current()
+
+    @cached_property
+    def _input(self) -> ModelInput:
+        tokenizer = None
+        if self._level is Word:
+            tokenizer = self._tokenizer or saved_tokenizer(self.space)
+        if tokenizer is not None and tokenizer.level is not Token:
+            tokenizer = None
+        return ModelInput(self._level, tokenizer, is_own_tokenizer=self._tokenizer is not None)
+
+    @property
+    def tokenizer(self) -> Tokenizer | None:
+        """What cuts text for a model of Words: the tokenizer given, or that of the space."""
+        return self._input.tokenizer
 
     @property
     def order(self) -> int:
@@ -149,13 +194,98 @@ class LanguageModel(SpaceOwner):
             text = streams_text(self._streams, self._level)
             if not len(text):
                 raise AtomeseValueError("the streams hold no symbols to estimate a model from")
-            model = (
-                mix_with_classes(text, self._order)
-                if self._classes
-                else estimate(text.codes, text.bounds, len(text.alphabet), self._order)
-            )
-            self._estimate = _Estimate(version, SymbolNumbers(text.alphabet, text.level), model)
+            model: NgramTrie | Mixture
+            if self._classes:
+                model = mix_with_classes(text, self._order)
+            else:
+                model = estimate(text.codes, text.bounds, len(text.alphabet), self._order)
+            self._estimate = _Estimate(version, SymbolNumbers(text), model)
         return self._estimate
+
+    def score(self, texts: TextSource) -> Table:
+        """Measure how unexpected each word of some texts is, as their reader sees the words.
+
+        A word runs from one space to the next, so "sat." is one row, whose bits are the sum over
+        "sat" and ".". In a script without spaces, each word that the tokenizer finds is a row. The
+        end of a sentence is no word, and its bits are left out.
+
+        Parameters
+        ----------
+        texts : str, Path, Corpus, streams, or iterable of str or of list of str
+            The texts. One that is a list, such as the words of a reading-time experiment, gets a
+            row for each item. A model of words that has no `tokenizer` splits a str at white space.
+
+        Returns
+        -------
+        Table
+            A row for each word, with these columns:
+
+            - "word": the word as it is written.
+            - "text" and "position": the number of its text, and its own number there, from 0. If
+              a tokenizer read it from a file, "file", "line" and "sentence" replace "text".
+            - "bits": its surprisal. This is NaN for an item that is blank, or that only continues
+              a forced word.
+            - "count": how often the streams hold it, or the rarest of its symbols apart from marks.
+            - "unknown": whether one of its symbols was never seen.
+
+        Warns
+        -----
+        AtomeseWarning
+            If no tokenizer cut the words, and some are unknown only for their case or a mark.
+
+        Examples
+        --------
+        >>> text = "The cat sat. The dog sat. The cat ran."
+        >>> tokenizer = learn(text)
+        >>> _ = tokenizer.add_text(text)
+        >>> table = LanguageModel(tokenizer).score("The emu sat.")
+        >>> table["word"], table["count"].tolist(), table["unknown"].tolist()
+        (['The', 'emu', 'sat.'], [3, 0, 2], [False, True, False])
+        """
+        if isinstance(texts, list | tuple) and _are_single_words(texts):
+            message = "each str is scored as a text of its own; for one text, pass [words]"
+            warnings.warn(message, AtomeseWarning, stacklevel=2)
+        written, was_cut = self._input.written_words(texts)
+        if not was_cut:
+            self._report_near_misses(written.symbols.alphabet)
+        return self._table_of(written)
+
+    def _table_of(self, written: WrittenWords) -> Table:
+        current = self._current()
+        text = written.symbols
+        symbols = current.numbers.symbols(text.alphabet)[text.codes]
+        ends = text.bounds[1:]
+        bits = current.bits(np.insert(symbols, ends, STOP))
+        bits = np.delete(bits, ends + np.arange(len(ends)))
+        counts = current.numbers.counts[np.maximum(symbols, 0)]  # What is passed over has none.
+        return table_of(written, bits, counts, symbols == UNKNOWN)
+
+    def _report_near_misses(self, names: Iterable[str]) -> None:
+        """Object to words that seem not to have been cut or lowercased as the streams were."""
+        if not self._input.has_words:
+            return
+        numbers = self._current().numbers
+        misses = numbers.near_misses(name for name in names if name not in numbers.vocabulary)
+        if not misses:
+            return
+        shown = preview(map(repr, misses), len(misses), _SHOWN_WORDS)
+        fault = (
+            f"unknown only for case or an attached mark: {counted(len(misses), 'word')}, {shown}"
+        )
+        tokenizer = self.tokenizer
+        if tokenizer is None:
+            advice = "cut and lowercase the text as the streams were"
+        else:
+            advice = "pass the text as a str, or pass lists of words to `score`"
+        # A model that was made of a tokenizer can be sure, where that would spell them otherwise.
+        if tokenizer is not None and self._input.is_own_tokenizer:
+            cuts = tokenizer._spelled_word_lists(misses)
+            if any(
+                [name for _, name, _ in cut] != [miss]
+                for miss, cut in zip(misses, cuts, strict=True)
+            ):
+                raise AtomeseValueError(f"{fault}; {advice}")
+        warnings.warn(f"{fault}; {advice}", AtomeseWarning, stacklevel=3)
 
     def surprisal(self, text: Any) -> Floats:
         """Measure how unexpected each symbol of a sentence is, and then its end.
@@ -163,7 +293,8 @@ class LanguageModel(SpaceOwner):
         Parameters
         ----------
         text : str, bytes, sequence or Stream
-            One sentence: a str at the level Token, and a list of symbols at any other level.
+            One sentence: a str at the level Token or for the `tokenizer` to cut, and otherwise a
+            list of symbols. The tokenizer puts a line break between the sentences of a str.
 
         Returns
         -------
@@ -173,19 +304,26 @@ class LanguageModel(SpaceOwner):
             scored as the end of its line. What the model passes over costs 0: the end of an empty
             line within the text, and a Word that is white space.
 
+        Raises
+        ------
+        AtomeseValueError
+            If the model was made of a tokenizer, and listed words are unknown only because they
+            were not cut or lowercased as it does. Any other model warns of such words.
+
         Examples
         --------
         >>> model = LanguageModel(AtomSpace().add_streams(["abc", "abc", "abd"]), order=2)
         >>> model.surprisal("abd").round(1)
         array([0.8, 0.8, 2. , 0.7])
         """
-        names = self._names(text)
-        _, vocabulary, model = self._current()
-        symbols = vocabulary.symbols([*names, "\n"])
-        if not len(at := predicted_positions(symbols)):
-            at = np.array([len(names)])  # With nothing else to predict, the line is the empty one.
-        bits = np.zeros(len(symbols))
-        bits[at] -= np.log2(model.predict(symbols[at]))
+        names = self._input.names(text)
+        current = self._current()
+        symbols = current.numbers.symbols([*names, "\n"])
+        if UNKNOWN in symbols.tolist() and self._input.cutter_of(text) is None:
+            self._report_near_misses(names)
+        bits = current.bits(symbols)
+        if not bits[-1] and not bits.any():  # With nothing else to predict, the line is empty.
+            bits[-1:] -= np.log2(current.model.predict(symbols[-1:]))
         return bits
 
     def perplexity(self, sentences: TextSource) -> float:
@@ -194,8 +332,9 @@ class LanguageModel(SpaceOwner):
         Parameters
         ----------
         sentences : iterable, Path or streams
-            The sentences, each given as to `surprisal`, or the files that hold them. Empty lines
-            are passed over, as they are in the model's own streams.
+            The sentences, each given as to `surprisal`, or the files that hold them. A model of
+            words that has no `tokenizer` splits each line of a plain file at white space. Empty
+            lines are passed over, as they are in the model's own streams.
 
         Returns
         -------
@@ -214,14 +353,18 @@ class LanguageModel(SpaceOwner):
         >>> round(model.perplexity(["abc", "abd"]), 2)
         1.95
         """
-        source = Source(sentences, self._level)
-        _, vocabulary, model = self._current()
-        bits, count = 0.0, 0
-        for batch in source.batches(_BATCH_SYMBOLS):
-            symbols = vocabulary.symbols(batch.alphabet)[batch.codes]
+        batches, was_cut = self._input.batches(sentences)
+        _, numbers, model = self._current()
+        bits = 0.0
+        count = 0
+        for batch in batches:
+            if not was_cut:
+                self._report_near_misses(batch.alphabet)
+            symbols = numbers.symbols(batch.alphabet)[batch.codes]
             symbols = np.insert(symbols, batch.bounds[1:], STOP)
             probabilities = model.predict(symbols[predicted_positions(symbols)])
-            bits, count = bits - np.log2(probabilities).sum(), count + len(probabilities)
+            bits -= np.log2(probabilities).sum()
+            count += len(probabilities)
         if not count:
             raise AtomeseValueError("the sentences hold no symbols, so they have no perplexity")
         return float(2 ** (bits / count))
@@ -250,11 +393,12 @@ class LanguageModel(SpaceOwner):
         >>> round(dict(model.distribution("ab"))[model.UNKNOWN], 3)
         0.042
         """
-        names, start = self._context_names(context), instance("start", start, bool)
-        _, vocabulary, model = self._current()
-        probabilities = model.distribution(vocabulary.context(names, start))[STOP:]
+        names = self._context_names(context)
+        instance("start", start, bool)
+        _, numbers, model = self._current()
+        probabilities = model.distribution(numbers.context(names, start))[STOP:]
         ranked = np.argsort(-probabilities, kind="stable")
-        outcomes = [Mark.END, Mark.UNKNOWN, *symbols_named(vocabulary.alphabet, self._level)]
+        outcomes = [Mark.END, Mark.UNKNOWN, *symbols_named(numbers.alphabet, self._level)]
         symbols = list(map(outcomes.__getitem__, ranked.tolist()))
         return Table({"symbol": symbols, "probability": probabilities[ranked]})
 
@@ -282,19 +426,21 @@ class LanguageModel(SpaceOwner):
         >>> model.generate("the c", seed=0)
         'the cat sat'
         """
-        names, limit = list(self._context_names(context)), integer("limit", limit, 0)
+        names = list(self._context_names(context))
+        limit = integer("limit", limit, 0)
         random = np.random.default_rng(None if seed is None else integer("seed", seed, 0))
-        _, vocabulary, model = self._current()
-        symbols = vocabulary.context(names, start=True)
+        _, numbers, model = self._current()
+        symbols = numbers.context(names, start=True)
         for _ in range(limit):
             probabilities = model.distribution(symbols)
             probabilities[UNKNOWN] = 0
             if symbols[-1] == START:
                 probabilities[STOP] = 0
             sums = probabilities.cumsum()
-            if (symbol := sums.searchsorted(random.random() * sums[-1], "right")) == STOP:
+            symbol = int(sums.searchsorted(random.random() * sums[-1], "right"))
+            if symbol == STOP:
                 break
-            names.append(vocabulary.alphabet[symbol - FIRST_SYMBOL])
+            names.append(numbers.vocabulary[symbol])
             symbols = np.append(symbols[-self._order :], np.int32(symbol))
         sentence = run_named(names, self._level)
         return list(sentence) if isinstance(sentence, tuple) else sentence
@@ -321,13 +467,13 @@ class LanguageModel(SpaceOwner):
         --------
         >>> LanguageModel(AtomSpace().add_stream("abracadabra"), order=3).write_arpa("model.arpa")
         """
-        _, vocabulary, model = self._current()
+        _, numbers, model = self._current()
         if isinstance(model, Mixture):
             raise AtomeseValueError(
                 "an ARPA file cannot hold a mixture with classes; write a model with classes=False"
             )
         with replacing(path, "ARPA model", overwrite) as file:
-            write_trie(file, model, vocabulary.alphabet)
+            write_trie(file, model, numbers.alphabet)
 
     def arpa_line(self, text: Any) -> str:
         """Spell a sentence as a program that has read `write_arpa`'s file must be given it.
@@ -347,28 +493,72 @@ class LanguageModel(SpaceOwner):
         >>> LanguageModel(AtomSpace().add_stream("a cat")).arpa_line("a cat")
         'a %20 c a t'
         """
-        text = Source.of_one(text, self._level).encoded().countable().renamed(arpa_name)
-        words = [text.alphabet[code] for code in text.codes.tolist()]
-        return "\n".join(" ".join(words[a:b]) for a, b in pairwise(text.bounds.tolist()))
-
-    def _names(self, text: Any) -> Sequence[str]:
-        if type(text) in (str, list):  # This spares a short sentence the cost of a Source.
-            return symbols_of(text, self._level)
-        names: Sequence[str] = next(Source.of_one(text, self._level).lines())
-        return names
+        encoded = Encoded.of([self._input.names(text)], self._level)
+        return "\n".join(map(" ".join, encoded.countable().renamed(arpa_name).lines()))
 
     def _context_names(self, context: Any) -> Sequence[str]:
-        """Like `_names`, where one symbol may stand for a run of one."""
-        if not is_one_symbol(context, self._level):
-            return self._names(context)
-        name = symbol_name(context, self._level)
-        if name not in self._current().vocabulary.known:
+        """Return the names in a context, where one symbol may stand for a run of one."""
+        if is_one_symbol(context, self._level):
+            name = symbol_name(context, self._level)
+            if name in self._current().numbers.vocabulary:
+                return [name]
+            if self._input.cutter_of(context) is not None:
+                return self._input.names(context)
             refuse_unsplit(context, self._level)
-        return [name] if name else []
+            names: Sequence[str] = [name] if name else []
+        else:
+            names = self._input.names(context)
+        self._report_near_misses(names)
+        return names
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_estimate": None}
+        """Keep the streams and what cuts text for them, and no other text of their space."""
+        state = vars(self) | {"_estimate": None, "_input": self._input}
+        del state["space"]
+        tokenizer = self.tokenizer
+        if tokenizer is not None and isinstance(self._streams, Streams):
+            state["_streams"] = None  # They come with the tokenizer's space.
+            return state
+        if tokenizer is not None:
+            tokenizer = without_text(tokenizer)
+        state["_input"] = self._input._replace(tokenizer=tokenizer)
+        state["_tokenizer"] = None
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if state["_streams"] is None:
+            self._streams = state["_input"].tokenizer.space.streams
+        self.space = self._streams.space
 
     def __repr__(self) -> str:
         classes = " with classes" if self._classes else ""
         return f"<LanguageModel of order {self._order}{classes}, at the level {self._level}>"
+
+
+def _stored_text(
+    tokenizer: Tokenizer, source: object, level: AtomType | None
+) -> tuple[StreamSource, AtomType | None]:
+    """Return the streams and the level that a tokenizer stands for."""
+    streams = tokenizer.space.streams
+    if level is None and _has_words(streams):
+        return streams, Word
+    if is_streams(source) and level is not Word:  # The tokenizer itself reads streams.
+        return source, level
+    if level is None:
+        raise AtomeseValueError(
+            "the tokenizer has stored no text to estimate a model from; call its `add_text`, "
+            "or run `atomese learn` with --keep-text"
+        )
+    return streams, level
+
+
+@reading
+def _has_words(streams: Streams) -> bool:
+    return selected_streams(streams).has(Word)
+
+
+def _are_single_words(texts: Sequence[object]) -> bool:
+    return len(texts) >= _SURELY_WORDS and all(
+        type(text) is str and len(text.split()) == 1 and not UNSPACED.search(text) for text in texts
+    )

@@ -61,23 +61,25 @@ def estimate(codes: Codes, bounds: Ints, size: int, order: int) -> NgramTrie:
     shared = common_prefixes(text, suffixes)
     room = _room(text, order)[suffixes]
     sizes = _count_ngrams(shared, room, order)
-    sizes[:2] = 1, size - 1
+    sizes[0] = 1  # The root.
+    sizes[1] = size - 1  # Every symbol has a unigram, even UNKNOWN, which never occurs.
     trie = _empty_trie(offsets_of(sizes))
     counts = np.zeros(len(trie.symbols), np.int32)
-    trie.symbols[:size], trie.first_children[ROOT] = np.arange(size), START
+    trie.symbols[:size] = np.arange(size)
+    trie.first_children[ROOT] = START
     occurrences = np.bincount(text, minlength=size)
     if order == 1:
         counts[STOP:size] = occurrences[STOP:]
-    ranked = _next_ranks(text, suffixes, offsets_of(occurrences)), shared, room
+    next_ranks = _next_ranks(text, suffixes, offsets_of(occurrences))
     nodes = np.repeat(trie.symbols[:size], occurrences)
     for n in range(2, order + 1):
         # An n-gram counts the distinct symbols before it. If it is of the highest order, or begins
         # with START and so sorts first, it counts its occurrences instead.
         counted = len(text) if n == order else int(occurrences[:STOP].sum())
-        nodes = _add_order(*ranked, nodes, n, counted, *trie[:3], trie.bounds, counts)
+        nodes = _add_order(next_ranks, shared, room, nodes, n, counted, trie, counts)
     for n in range(1, order + 1):
         first, stop = trie.bounds[n : n + 2]
-        _interpolate(*trie[1:], counts, _discounts(_tally(counts[first:stop])), n)
+        _interpolate(trie, counts, _discounts(_tally(counts[first:stop])), n)
     return trie
 
 
@@ -97,7 +99,8 @@ def _empty_trie(bounds: Ints) -> NgramTrie:
             f"a model of order {len(bounds) - 2} has {size:,} n-grams and needs "
             f"{needed / 1e9:,.1f} GB, which is too much here; lower the order, or use fewer streams"
         )
-    symbols, shorter = np.zeros(size, np.int32), np.zeros(size, np.int32)
+    symbols = np.zeros(size, np.int32)
+    shorter = np.zeros(size, np.int32)
     first_children = np.full(size + 1, size, np.int32)
     return NgramTrie(symbols, first_children, shorter, np.zeros(size), np.ones(size), bounds)
 
@@ -158,19 +161,28 @@ def _next_ranks(text: SymbolArray, suffixes: Codes, firsts: Ints) -> Codes:
 
 @kernel
 def _add_order(
-    next_ranks: Codes, shared: Codes, room: Bytes, below: Codes, n: int, counted: int,
-    symbols: Codes, first_children: Codes, shorter: Codes, bounds: Ints, counts: Codes,
-) -> Codes:  # fmt: skip
+    next_ranks: Codes,
+    shared: Codes,
+    room: Bytes,
+    below: Codes,
+    n: int,
+    counted: int,
+    trie: NgramTrie,
+    counts: Codes,
+) -> Codes:
     """Add the n-grams, given the (n - 1)-gram that begins each sorted suffix. Return its n-gram.
 
     The first `counted` suffixes add to their n-grams' counts, and each n-gram adds one to the
     count of the shorter one that it ends with.
     """
-    nodes, node, next_parent = np.empty_like(below), bounds[n] - 1, bounds[n - 1]
+    symbols, first_children, shorter, _, _, bounds = trie
+    nodes = np.empty_like(below)
+    node = bounds[n] - 1
+    next_parent = bounds[n - 1]  # The first shorter n-gram whose children have not begun.
     for rank in range(len(below)):
         if room[rank] < n:
             continue
-        if shared[rank] < n:
+        if shared[rank] < n:  # The suffixes are sorted, so this n-gram is new.
             node += 1
             shorter[node] = below[next_ranks[rank]]
             while next_parent <= below[rank]:
@@ -187,19 +199,19 @@ def _add_order(
 
 
 @kernel
-def _interpolate(
-    first_children: Codes, shorter: Codes, probabilities: Floats, backoffs: Floats, bounds: Ints,
-    counts: Codes, discounts: Floats, n: int,
-) -> None:  # fmt: skip
+def _interpolate(trie: NgramTrie, counts: Codes, discounts: Floats, n: int) -> None:
     """Fill in the n-grams' probabilities and their contexts' backoffs, from the order below.
 
     Below the unigrams, every symbol but START is equally likely.
     """
+    _, first_children, shorter, probabilities, backoffs, bounds = trie
     for node in range(bounds[n], bounds[n + 1]):
         probabilities[node] = probabilities[shorter[node]] if n > 1 else 1 / (bounds[2] - STOP)
     for context in range(bounds[n - 1], bounds[n]):
-        first, stop = first_children[context], first_children[context + 1]
-        total, taken = 0, 0.0
+        first = first_children[context]
+        stop = first_children[context + 1]
+        total = 0
+        taken = 0.0  # What the discounts take is shared out as the shorter context would.
         for node in range(first, stop):
             total += counts[node]
             taken += discounts[min(counts[node], 3)]
@@ -216,7 +228,8 @@ def _child(symbols: Codes, first_children: Codes, context: int, symbol: int) -> 
     """Find the n-gram that extends a context by a symbol, or else return ROOT."""
     if context == ROOT:
         return symbol
-    low, high = first_children[context], first_children[context + 1]
+    low = first_children[context]
+    high = first_children[context + 1]
     stop = high
     while low < high:
         middle = (low + high) >> 1
@@ -229,11 +242,16 @@ def _child(symbols: Codes, first_children: Codes, context: int, symbol: int) -> 
 
 @kernel
 def _predict(
-    symbols: Codes, first_children: Codes, shorter: Codes, probabilities: Floats, backoffs: Floats,
+    symbols: Codes,
+    first_children: Codes,
+    shorter: Codes,
+    probabilities: Floats,
+    backoffs: Floats,
     text: Codes,
-) -> Floats:  # fmt: skip
+) -> Floats:
     """Walk the text. `context` is always the longest n-gram of the model that ends here."""
-    predicted, context = np.ones(len(text)), START
+    predicted = np.ones(len(text))
+    context = START
     for i in range(len(text)):
         node = _child(symbols, first_children, context, text[i])
         while node == ROOT:
@@ -247,16 +265,21 @@ def _predict(
 
 @kernel
 def _distribution(
-    symbols: Codes, first_children: Codes, shorter: Codes, probabilities: Floats, backoffs: Floats,
+    symbols: Codes,
+    first_children: Codes,
+    shorter: Codes,
+    probabilities: Floats,
+    backoffs: Floats,
     text: Codes,
-) -> Floats:  # fmt: skip
+) -> Floats:
     """Give each symbol its probability in the longest context that it was seen to follow."""
     context = ROOT
     for symbol in text:
         while _child(symbols, first_children, context, symbol) == ROOT:
             context = shorter[context]
         context = _child(symbols, first_children, context, symbol)
-    predicted, share = np.zeros(first_children[START]), 1.0
+    predicted = np.zeros(first_children[START])  # The unigrams end where the bigrams begin.
+    share = 1.0
     while True:
         for node in range(first_children[context], first_children[context + 1]):
             if not predicted[symbols[node]]:

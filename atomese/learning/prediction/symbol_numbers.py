@@ -1,15 +1,20 @@
 """Turning the names in a user's text into a model's symbols, as the streams were read."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from atomese.atoms.alphabet import LINE_BREAKS
-from atomese.atoms.types import AtomType, Word
+from atomese.atoms.types import Word
 from atomese.learning.prediction.ngram_trie import FIRST_SYMBOL, START, STOP, UNKNOWN
 from atomese.support.arrays import Codes, Ints
 from atomese.support.checks import wrong_type
 from atomese.support.kernels import kernel
+from atomese.support.vocabulary import Vocabulary
+from atomese.text.encoded import Encoded, compose
 
 SKIPPED = -1
 
@@ -17,39 +22,75 @@ SKIPPED = -1
 class SymbolNumbers:
     """The symbol of each name. A line break is STOP, and a Word of white space is SKIPPED."""
 
-    def __init__(self, alphabet: list[str], level: AtomType) -> None:
-        self.alphabet, self._skips_spaces = alphabet, level.is_a(Word)
-        self.known = {name: symbol for symbol, name in enumerate(alphabet, FIRST_SYMBOL)}
-        self.known |= dict.fromkeys(LINE_BREAKS, STOP)
+    def __init__(self, text: Encoded) -> None:
+        # The marks come first, so that a name's number is its symbol. Only STOP has a name.
+        marks: list[Any] = [object() for _ in range(FIRST_SYMBOL)]
+        marks[STOP] = "\n"
+        self.vocabulary = Vocabulary[str]([*marks, *text.alphabet])
+        self.alphabet = text.alphabet
+        self.counts = np.concatenate([np.zeros(FIRST_SYMBOL, np.int64), np.bincount(text.codes)])
+        self._skips_spaces = text.level.is_a(Word)
 
     def symbols(self, names: Sequence[str]) -> Codes:
-        known = self.known
         try:
-            return np.array([known.get(name) or self._unknown(name) for name in names], np.int32)
+            symbols = self.vocabulary.numbers(names, UNKNOWN).astype(np.int32)
+            for place in (symbols == UNKNOWN).nonzero()[0].tolist():
+                symbols[place] = self._of_unseen(names[place])
         except TypeError:
             stray = next(name for name in names if not isinstance(name, str))
             raise wrong_type("a symbol", "a str", stray) from None
+        return symbols
 
-    def _unknown(self, name: str) -> int:
-        is_space = str.isspace(name)
+    def _of_unseen(self, name: str) -> int:
+        is_space = str.isspace(name)  # This refuses what is no str.
+        if name in LINE_BREAKS:
+            return STOP
         return SKIPPED if is_space and self._skips_spaces else UNKNOWN
 
     def context(self, names: Sequence[str], start: bool) -> Codes:
         """Return the symbols of the last line, after START if the line is known to begin there."""
         symbols = self.symbols(["\n", *names] if start else names)
         symbols = symbols.compress(symbols != SKIPPED)
-        if len(breaks := (symbols == STOP).nonzero()[0]):
+        breaks = (symbols == STOP).nonzero()[0]
+        if len(breaks):
             symbols = symbols[breaks[-1] :]
             symbols[0] = START
         return symbols
+
+    def near_misses(self, unknown: Iterable[str]) -> list[str]:
+        """List the names that would be known but for their case, or for marks at their ends."""
+        return [
+            name
+            for name in dict.fromkeys(unknown)
+            if _folded(name) in self._folded_names or _folded(_bare(name)) in self._folded_names
+        ]
+
+    @cached_property
+    def _folded_names(self) -> set[str]:
+        return set(map(_folded, self.alphabet))
+
+
+def _folded(name: str) -> str:
+    return name.lower() if name.isascii() else compose(name.casefold()).replace("’", "'")
+
+
+def _bare(name: str) -> str:
+    if name.isalnum():
+        return name
+    marks = (each for each in name if unicodedata.category(each)[0] in "PSZC")
+    return name.strip("".join(marks))
 
 
 @kernel
 def predicted_positions(symbols: Codes) -> Ints:
     """List the positions that hold neither SKIPPED nor the STOP of an empty line."""
-    positions, found, previous = np.empty(len(symbols), np.int64), 0, STOP
+    positions = np.empty(len(symbols), np.int64)
+    found = 0
+    previous = STOP
     for i in range(len(symbols)):
-        if symbols[i] != SKIPPED and not symbols[i] == previous == STOP:
-            positions[found], previous = i, symbols[i]
+        ends_empty_line = symbols[i] == STOP and previous == STOP
+        if symbols[i] != SKIPPED and not ends_empty_line:
+            positions[found] = i
             found += 1
+            previous = symbols[i]
     return positions[:found]
