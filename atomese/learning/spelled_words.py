@@ -7,7 +7,7 @@ import numpy as np
 
 from atomese.atoms.access import Store
 from atomese.atoms.types import Word
-from atomese.support.arrays import Flags, ints, offsets_of
+from atomese.support.arrays import Flags, Ints, ints, offsets_of
 from atomese.support.vocabulary import MISSING
 from atomese.text.encoded import Encoded, compose, lower
 
@@ -39,16 +39,20 @@ class SpelledWords:
         opening[self._tokens.bounds[1:] - 1] = True  # This line break is no part of the text.
         return np.asarray(closes[is_word].take(self.codes) & opening.take(self._places + 1))
 
-    def rows(self, names: list[str]) -> list[list[tuple[str, str, int]]]:
-        """List each text's words as spelling, name and offset, given each spelling's name."""
+    def starts(self) -> Ints:
+        """Return the offset of each word in its text."""
         tokens = self._tokens
         offsets = offsets_of(ints(list(map(len, tokens.alphabet)))[tokens.codes])
         indents = ints(list(map(str.find, tokens.alphabet, self._stripped)))
-        starts = offsets[self._places] + indents[tokens.codes[self._places]]
+        starts: Ints = offsets[self._places] + indents[tokens.codes[self._places]]
         starts -= np.repeat(offsets[tokens.bounds[:-1]], np.diff(self.bounds))
+        return starts
+
+    def rows(self, names: list[str]) -> list[list[tuple[str, str, int]]]:
+        """List each text's words as spelling, name and offset, given each spelling's name."""
         rows = [
             (self.spellings[code], names[code], start)
-            for code, start in zip(self.codes.tolist(), starts.tolist(), strict=True)
+            for code, start in zip(self.codes.tolist(), self.starts().tolist(), strict=True)
         ]
         return [rows[first:after] for first, after in pairwise(self.bounds.tolist())]
 

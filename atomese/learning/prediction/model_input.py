@@ -93,7 +93,7 @@ class ModelInput(NamedTuple):
 def without_text(tokenizer: Tokenizer) -> Tokenizer:
     """Copy a tokenizer without the streams of its space, or the Words that only they hold."""
     store = tokenizer._store
-    ids = store.stored_ids()
+    ids = np.concatenate([store.stored_ids(kind._code) for kind in tokenizer.space.type_counts()])
     members, bounds = store.members(ids)
     holders = np.repeat(ids, np.diff(bounds))
     of_streams = holders[store.types(members) == TokenInstance._code]

@@ -52,12 +52,14 @@ def _cut(tokenizer: Tokenizer, passages: Iterable[Passage]) -> _Cut:
     words = tokenizer._spelled(texts)
     symbols = Encoded(Word, tokenizer._word_names(words.spellings), words.codes, words.bounds)
     passage_numbers = np.repeat(np.arange(len(sentences.sizes)), ints(sentences.sizes))
+    lengths = np.diff(words.bounds)
+    starts = words.starts() + np.repeat(offsets_of(list(map(len, texts)))[:-1], lengths)
     return _Cut(
         "".join(texts),
         symbols,
-        words.starts,
-        words.stops,
-        np.repeat(passage_numbers, np.diff(words.bounds)),
+        starts,
+        starts + ints(list(map(len, words.spellings)))[words.codes],
+        np.repeat(passage_numbers, lengths),
         sentences.origins,
     )
 

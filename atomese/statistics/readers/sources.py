@@ -22,7 +22,7 @@ from atomese.statistics.readers.indexed import StreamCounts
 from atomese.statistics.readers.observed import ObservedCounts
 from atomese.statistics.readers.protocol import Counts
 from atomese.streams.index.selection import Selection, selection_of
-from atomese.streams.listings import Streams
+from atomese.streams.listings import StreamList, Streams
 from atomese.streams.stream import Stream
 from atomese.support.arrays import ints
 from atomese.support.checks import wrong_type
@@ -48,6 +48,9 @@ class ListedStreams(InSpace):
         if not isinstance(self.streams[0], Stream):
             raise wrong_type("space", f"{_WANTED} (add_streams stores lines)", streams)
         self.space = self.streams[0].space
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ListedStreams, (StreamList(self.streams),)  # That takes no more of the space along.
 
 
 StreamSource: TypeAlias = Stream | Streams | ListedStreams
