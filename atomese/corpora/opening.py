@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import IO, Any, TextIO
 
 from atomese.display.printing import counted, preview, visible
 from atomese.errors import AtomeseValueError, AtomeseWarning
@@ -126,7 +126,7 @@ def _objection_to(path: Path, suffixes: tuple[str, ...]) -> str | None:
     return None if kind is None else f"an atomese {kind}"
 
 
-def is_regular(file: TextIO) -> bool:
+def is_regular(file: IO[Any]) -> bool:
     """Tell whether reading never waits for a writer. On Windows even a pipe says it can seek."""
     try:
         return stat.S_ISREG(os.fstat(file.fileno()).st_mode)

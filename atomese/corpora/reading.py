@@ -117,7 +117,8 @@ class Corpus(list[str]):
         part = Corpus(found, self.sources)
         part.unit = self.unit
         part._plain_files = self._plain_files
-        part._as_read = _AsRead(*(column[index] for column in self._as_read))
+        texts, files, lines = self._as_read
+        part._as_read = _AsRead(texts[index], files[index], lines[index])
         return part
 
     def __repr__(self) -> str:

@@ -77,7 +77,7 @@ def _as_id(label: Any) -> Any:
     """Undo pandas, which makes floats of a column of whole numbers that ever had an empty cell."""
     if not isinstance(label, float | np.floating) or not label.is_integer():
         return label
-    if abs(label) >= _EXACT_BELOW:
+    if abs(float(label)) >= _EXACT_BELOW:
         raise AtomeseValueError(
             f"the id {label} is a float too large to be exact, so different ids may have become "
             "one; read its column with dtype=str"

@@ -194,7 +194,7 @@ class RepeatedForms:
             else:
                 starts = (first_strings[same] + places).tolist()
                 column = [tuple(block.strings[start : start + length]) for start in starts]
-            if key is COUNT and (set(map(type, column)) != {int} or min(column) < 0):
+            if key is COUNT and (set(map(type, column)) != {int} or ints(column).min() < 0):
                 raise _Irregular
             keys[same] = np.fromiter([key], object)  # Thus NumPy does not unpack a tuple.
             values[same] = np.fromiter(column, object, len(column))

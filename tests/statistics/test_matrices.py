@@ -94,6 +94,8 @@ def test_a_weighted_graph_comes_back_with_its_weights(kind, edges):
     graph = kind()
     graph.add_nodes_from("dcbae")
     graph.add_edges_from((a, b, {} if w is None else {"weight": w}) for a, b, w in edges)
+    if graph.is_multigraph():  # A link that lacks the value gets the default only once.
+        graph.add_weighted_edges_from((a, b, 3) for a, b, _ in edges)
     space = from_networkx(graph)
     nodes = space.atoms(ConceptNode)
     wanted = nx.to_numpy_array(graph, nodelist=nodes.names).tolist()
