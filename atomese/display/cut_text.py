@@ -34,7 +34,9 @@ class CutText(Shown):
     def __repr__(self) -> str:
         text = ""
         for i, token in enumerate(self._texts()):
-            text += "|" * bool(i) + visible(token[: _REPR_LENGTH + 1]).replace("|", "\\|")
+            if i:
+                text += "|"
+            text += visible(token[: _REPR_LENGTH + 1]).replace("|", "\\|")
             if len(text) > _REPR_LENGTH:
                 return f"{clip(text, _REPR_LENGTH)} ({counted(len(self.tokens), 'token')})"
         return text

@@ -8,10 +8,13 @@ from numbers import Integral, Real
 from atomese.display.printing import clip, counted, visible
 from atomese.errors import AtomeseError
 
-ROWS, COLUMNS, TOKENS = 10, 12, 300
+ROWS = 10
+COLUMNS = 12
+TOKENS = 300
 
 _CELL_LENGTH = 120
-_LINES, _LINE_LENGTH = 60, 400
+_LINES = 60
+_LINE_LENGTH = 400
 _TINTS = ("rgba(42,111,176,.2)", "rgba(217,119,43,.22)")
 # MathJax would typeset a token such as $x$. Its versions 2 and 3 each obey one of these classes.
 _NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
@@ -80,7 +83,8 @@ def _cell(value: object) -> Markup:
     if isinstance(value, str):
         return chip(value)
     if isinstance(value, tuple) and all(isinstance(each, str) for each in value):
-        return Markup(" ".join(map(chip, value[:COLUMNS])) + " …" * (len(value) > COLUMNS))
+        more = " …" if len(value) > COLUMNS else ""
+        return Markup(" ".join(map(chip, value[:COLUMNS])) + more)
     if isinstance(value, Real) and not isinstance(value, bool):
         return Markup(f"{value:,}" if isinstance(value, Integral) else f"{value:.4g}")
     return Markup(f"<code>{literal(repr(value))}</code>")
@@ -89,7 +93,8 @@ def _cell(value: object) -> Markup:
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], total: int) -> Markup:
     """Tabulate the first of `total` rows. A str is shown as a token, and a number to the right."""
     shown = [row[:COLUMNS] for row in islice(rows, ROWS)]
-    aligns = ["right" if isinstance(value, Real) else "left" for value in (shown or [headings])[0]]
+    first = shown[0] if shown else headings
+    aligns = ["right" if isinstance(value, Real) else "left" for value in first]
 
     def line(tag: str, cells: Iterable[str]) -> str:
         start = f'<{tag} style="padding:2px 8px;text-align:'
@@ -98,8 +103,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], total: int)
 
     head = line("th", (literal(name) for name in headings[:COLUMNS]))
     body = "".join(f"<tr>{line('td', map(_cell, row))}</tr>" for row in shown)
-    more = [counted(total - len(shown), "more row")] * (total > len(shown))
-    more += [counted(len(headings) - COLUMNS, "more column")] * (len(headings) > COLUMNS)
+    more = []
+    if total > len(shown):
+        more.append(counted(total - len(shown), "more row"))
+    if len(headings) > COLUMNS:
+        more.append(counted(len(headings) - COLUMNS, "more column"))
     rest = note("… " + " and ".join(more)) if more else ""
     return Markup(f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{rest}")
 
@@ -127,7 +135,8 @@ def in_context(rows: Iterable[tuple[str, str, str, str]], total: int) -> str:
 
     def row(place: str, token: str, left: str, right: str) -> str:
         style = "white-space:pre;padding-left:0;padding-right:0;text-align"
-        left = "…" * (len(left) > 60) + left[-60:]
+        if len(left) > 60:
+            left = "…" + left[-60:]
         return (
             f'<tr><td style="text-align:left;opacity:.6">{literal(place)}</td>'
             f'<td style="{style}:right">{literal(left)}</td><td style="{style}:center">'

@@ -9,11 +9,14 @@ _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def _escape(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
     code = ord(character)
-    digits = (
-        f"x{code:02x}" if code < 0x100 else f"u{code:04x}" if code < 0x10000 else f"U{code:06x}"
-    )
-    return _ESCAPES.get(character, "\\" + digits)
+    if code < 0x100:
+        return f"\\x{code:02x}"
+    if code < 0x10000:
+        return f"\\u{code:04x}"
+    return f"\\U{code:06x}"
 
 
 def visible(text: str) -> str:
@@ -35,7 +38,9 @@ def clip(text: str, length: int = REPR_LENGTH) -> str:
 def preview(texts: Iterable[str], total: int, shown: int = 5) -> str:
     """Join the first few of `total` texts, each clipped."""
     listed = [clip(text, 80) for text in islice(texts, shown)]
-    return ", ".join(listed + ["…"] * (total > shown))
+    if total > shown:
+        listed.append("…")
+    return ", ".join(listed)
 
 
 def counted(number: int, noun: str) -> str:

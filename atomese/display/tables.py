@@ -127,8 +127,9 @@ class Table(Tabular):
     def __repr__(self) -> str:
         rows = [list(self.columns)] + [list(map(cell_text, row)) for row in self[:_SHOWN_ROWS]]
         widths = [max(map(screen_width, column)) for column in zip(*rows, strict=True)]
+        # As many columns as fit on a line, and at least one.
         shown = int(np.searchsorted(np.cumsum(widths) + 2 * np.arange(len(widths)), 98)) or 1
-        more = "  …" * (shown < len(widths))
+        more = "  …" if shown < len(widths) else ""
         lines = ["  ".join(map(right_aligned, row[:shown], widths)) + more for row in rows]
         return "\n".join([*lines, f"[{len(self):,} rows, {len(self.columns)} columns]"])
 
@@ -147,7 +148,8 @@ def selected(index: Any, length: int, noun: str) -> int | slice | Ints:
         if isinstance(index, Integral | slice):
             at = range(length)[index]
             return at if isinstance(at, int) else index  # type: ignore[return-value]
-        if (found := np.arange(length)[index]).ndim != 1:
+        found = np.arange(length)[index]
+        if found.ndim != 1:
             raise IndexError("an index has one dimension")
     except (IndexError, TypeError, ValueError, OverflowError) as error:
         raise AtomeseIndexError(f"among {counted(length, noun)}: {error}") from None

@@ -80,13 +80,14 @@ def _rows(stream: Stream, tokens: int) -> tuple[list[str], list[int], np.ndarray
     shown = sorted(longest, key=lambda scene: scene.start)
     symbols = chain.from_iterable(islice(scene.tokens, each) for scene in shown)
     names = list(dict.fromkeys(map(str, symbols)))
-    if not set(names) <= events.code_of.keys():
+    vocabulary = events.text.vocabulary
+    if not all(name in vocabulary for name in names):
         raise AtomeseValueError(f"the scenes of {stream!r} are out of date; call add_scenes again")
     size = len(events.text)
     columns = min(size, COLUMNS)
     levels = np.zeros((max(len(names), 1), columns))
     for row, name in enumerate(names):
-        positions = (events.text.codes == events.code_of[name]).nonzero()[0]
+        positions = (events.text.codes == vocabulary.number(name)).nonzero()[0]
         levels[row] = np.bincount(positions * columns // size, minlength=columns)
     kept = 0.5 ** (12 * len(found) / columns)  # A half-life of a twelfth of a scene.
     for column in range(1, columns):

@@ -41,7 +41,8 @@ class EventBuffer(OverStream):
     """
 
     def __init__(self, stream: Stream, delay: Duration | None = None) -> None:
-        self.stream, self.delay = instance("stream", stream, Stream), delay
+        self.stream = instance("stream", stream, Stream)
+        self.delay = delay
         stream.extend([], [])  # Refuses a slice, or a stream with tokens and no times.
         self._waiting = SortedKeyList(key=itemgetter(0))  # Of (rank, symbol, time).
         self._clock: Clock | None = None
@@ -76,13 +77,15 @@ class EventBuffer(OverStream):
         AtomeseValueError
             If an event is earlier than the last one in the stream.
         """
-        if checked := list(map(_checked, items("events", events, "(symbol, time) pairs"))):
+        checked = list(map(_checked, items("events", events, "(symbol, time) pairs")))
+        if checked:
             self._take(checked)
 
     @reading
     def _take(self, checked: list[tuple[Any, Any]]) -> None:
         symbols, times = map(list, zip(*checked, strict=True))
-        stream, stored = self.stream, self.stream.times
+        stream = self.stream
+        stored = self.stream.times
         encode([symbols], stream.level)  # Refuses a symbol that the stream would not take.
         clock, ticks = to_ticks(times, stored._clock if len(stream) else None)
         (self._clock or clock).check_comparable(clock)
@@ -117,7 +120,8 @@ class EventBuffer(OverStream):
         """
         if until is None or self._clock is None:
             return self._release(len(self))
-        self._clock.check_comparable(clock := clock_of(until))
+        clock = clock_of(until)
+        self._clock.check_comparable(clock)
         return self._release(self._waiting.bisect_key_right(_rank(clock, clock.tick(until))))
 
     def _release(self, count: int) -> int:

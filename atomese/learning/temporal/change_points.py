@@ -24,11 +24,13 @@ RAREST = 1e-4  # The rate below which that stops, or a long text would lose its 
 # a cut. Without the second, a long scene that is much like the whole text is cut up at random.
 OPENINGS = ((0, 24, 1.0, CUT_ODDS), (24, BEAM, 16.0, exp(-7.0)))
 MIN_GAIN = 8.0  # Nats that cuts must save over none, or there is only one scene.
-FIRST_SCALE, MIN_SCALE = 280.0, 60.0  # Symbols in a scene.
+FIRST_SCALE = 280.0  # Symbols in a scene.
+MIN_SCALE = 60.0
 ROUNDS = 4
 # Prose repeats itself within a scene too, which heavy smoothing overlooks. Where this much less of
 # it saves this many more nats a symbol, as it hardly ever does in prose, scenes are cleanly apart.
-SHARP, SHARP_GAIN = 1 / 8, 0.15
+SHARP = 1 / 8
+SHARP_GAIN = 0.15
 
 
 class _Found(NamedTuple):
@@ -44,9 +46,11 @@ class _Bags:
         units, symbols = np.divmod(distinct(units * width + symbols), width)
         totals = np.bincount(symbols)
         kept = totals[symbols] > 1
-        self.symbols, totals = ints((totals > 1).cumsum() - 1)[symbols[kept]], totals[totals > 1]
+        self.symbols = ints((totals > 1).cumsum() - 1)[symbols[kept]]
+        totals = totals[totals > 1]
         self.bounds = offsets_of(np.bincount(units[kept], minlength=size))
-        self.size, self.total = size, len(self.symbols)
+        self.size = size
+        self.total = len(self.symbols)
         # A rate leaves out the occurrence to be predicted, or any short scene would beat the whole.
         self.rates = (totals - 1) / self.total
         octaves, self.bands = np.unique(ints(np.log2(totals)), return_inverse=True)
@@ -55,10 +59,11 @@ class _Bags:
 
     def search(self, scale: float, smoothing: float = 1.0) -> _Found:
         """Find the best cuts for scenes of about `scale` symbols."""
-        starts, short = np.zeros(self.size + 1, np.int64), scale / self.total * self.size / 2
+        starts = np.zeros(self.size + 1, np.int64)
+        short = scale / self.total * self.size / 2
         model = self.rates, ints(self.bands), self.shares, self.weights * scale * smoothing
         gain = _best_cuts(self.symbols, self.bounds, *model, short, starts)
-        cuts = [starts.item(-1)]
+        cuts = [starts.item(-1)]  # Trace the best scenes back from the end, to the start at 0.
         while cuts[-1]:
             cuts.append(starts.item(cuts[-1]))
         return _Found(gain, cuts[-2::-1])
@@ -77,41 +82,61 @@ def find_changes(units: Ints, symbols: Ints, size: int, length: float | None = N
 
 def _at_own_scale(bags: _Bags) -> list[int]:
     """Search again with the median length of the scenes found, until the two agree."""
-    scale = longer = FIRST_SCALE
-    smoothing, found, sharp = 1.0, bags.search(scale), bags.search(scale, SHARP)
+    scale = FIRST_SCALE
+    smoothing = 1.0
+    found = bags.search(scale)
+    sharp = bags.search(scale, SHARP)
     if sharp.gain > max(found.gain, 0) + SHARP_GAIN * bags.total:
-        smoothing, found = SHARP, sharp
-    while (longer := 4 * longer) < bags.total:  # A slight change shows only over long scenes.
-        if (coarser := bags.search(longer, smoothing)).gain > found.gain:
-            scale, found = longer, coarser
+        smoothing = SHARP
+        found = sharp
+    longer = 4 * scale
+    while longer < bags.total:  # A slight change shows only over long scenes.
+        coarser = bags.search(longer, smoothing)
+        if coarser.gain > found.gain:
+            scale = longer
+            found = coarser
         elif found.gain >= MIN_GAIN:
             break
+        longer *= 4
     if found.gain < MIN_GAIN:
         return []
     for _ in range(ROUNDS):
         lengths = np.diff(bags.bounds[[0, *found.cuts, bags.size]])
-        if abs((median := max(float(np.median(lengths)), MIN_SCALE)) / scale - 1) < 0.05:
+        median = max(float(np.median(lengths)), MIN_SCALE)
+        if abs(median / scale - 1) < 0.05:
             break
-        found = bags.search(scale := median, smoothing)
+        scale = median
+        found = bags.search(scale, smoothing)
     return found.cuts
 
 
 def _at_length(bags: _Bags, length: float) -> list[int]:
     """Bisect on the smoothing, for as near to the number of cuts asked for as the text allows."""
-    wanted, low, high = max(round(bags.size / length) - 1, 0), -6.0, 6.0
+    wanted = max(round(bags.size / length) - 1, 0)
+    low = -6.0
+    high = 6.0
     tried: list[list[int]] = [[]]
     while abs(len(tried[-1]) - wanted) > wanted // 20 and len(tried) < 10:
         middle = (low + high) / 2
         tried.append(bags.search(length * bags.total / bags.size, 2**middle).cuts)
-        low, high = (low, middle) if len(tried[-1]) < wanted else (middle, high)
+        if len(tried[-1]) < wanted:
+            high = middle
+        else:
+            low = middle
     return min(tried, key=lambda cuts: abs(len(cuts) - wanted))
 
 
 @kernel
 def _best_cuts(
-    symbols: Ints, bounds: Ints, rates: Floats, bands: Ints, shares: Floats, weights: Floats,
-    short: float, starts: Ints,
-) -> float:  # fmt: skip
+    symbols: Ints,
+    bounds: Ints,
+    rates: Floats,
+    bands: Ints,
+    shares: Floats,
+    weights: Floats,
+    short: float,
+    starts: Ints,
+) -> float:
     """Fill in where the best scene that ends before each unit starts, and return the nats saved.
 
     Each slot of the beam is an open scene, with its odds against the best. The worst give way to
@@ -119,15 +144,21 @@ def _best_cuts(
     that symbol was last met. Symbols of like frequency form a band, with its share of the text and
     its smoothing weight. Scenes much under `short` units are unlikely.
     """
-    counts, met = np.zeros((len(rates), BEAM), np.float32), np.zeros(len(rates), np.int64)
-    seen, trust = np.zeros((len(shares), BEAM)), np.zeros((len(shares), BEAM))
-    opened, odds = np.zeros(BEAM, np.int64), np.zeros(BEAM)
-    smoothing, norm = np.zeros(BEAM) + 1, np.zeros(BEAM)
+    counts = np.zeros((len(rates), BEAM), np.float32)
+    met = np.zeros(len(rates), np.int64)
+    seen = np.zeros((len(shares), BEAM))
+    trust = np.zeros((len(shares), BEAM))
+    opened = np.zeros(BEAM, np.int64)
+    odds = np.zeros(BEAM)
+    smoothing = np.zeros(BEAM) + 1
+    norm = np.zeros(BEAM)
     gain = -np.log(CUT_ODDS)  # The first scene needs no cut.
     for unit in range(len(bounds) - 1):
         for first, stop, multiple, cut_odds in OPENINGS:
             worst = first + int(odds[first:stop].argmin())
-            opened[worst], smoothing[worst], odds[worst] = unit, multiple, cut_odds
+            opened[worst] = unit
+            smoothing[worst] = multiple
+            odds[worst] = cut_odds
             seen[:, worst] = 0
         norm.fill(0)
         for band in range(len(shares)):
@@ -136,8 +167,11 @@ def _best_cuts(
                 trust[band, slot] = 1 / (weight + bounds[unit] - bounds[opened[slot]])
                 norm[slot] += (weight * shares[band] + seen[band, slot]) * trust[band, slot]
         for i in range(bounds[unit], bounds[unit + 1]):
-            symbol, band, last = symbols[i], bands[symbols[i]], met[symbols[i]]
-            rarity, weight = 1 / rates[symbol], weights[band]
+            symbol = symbols[i]
+            band = bands[symbols[i]]
+            last = met[symbols[i]]
+            rarity = 1 / rates[symbol]
+            weight = weights[band]
             for slot in range(BEAM):
                 count = counts[symbol, slot] * (opened[slot] <= last)
                 ratio = (weight * smoothing[slot] + count * rarity) * trust[band, slot]
@@ -152,7 +186,8 @@ def _best_cuts(
             length = unit + 1 - opened[slot]
             closing = odds[slot] * (length / (length + short)) ** 2
             if closing > best:
-                best, starts[unit + 1] = closing, opened[slot]
+                best = closing
+                starts[unit + 1] = opened[slot]
         gain += _rescale(odds, best)
     return float(gain)
 

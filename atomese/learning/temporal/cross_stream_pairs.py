@@ -21,6 +21,7 @@ from atomese.support import pair_table
 from atomese.support.arrays import Ints, ints, offsets_of
 from atomese.support.checks import instance, wrong_type
 from atomese.support.kernels import kernel
+from atomese.support.vocabulary import Vocabulary
 
 MAX_PAIRS = 100_000_000
 
@@ -40,12 +41,15 @@ class CrossPairs(PairTable):
 
     def __init__(self, left: Stream, right: Stream, window: Window) -> None:
         super().__init__(left, left.level, None)
-        self.left, self.right, self._time_window = left, right, window
+        self.left = left
+        self.right = right
+        self._time_window = window
 
     @reading
     def arrays(self) -> PairArrays:
         """Return the whole table as arrays. `tokens` only numbers the labels of both streams."""
-        left, right = self.left, self.right
+        left = self.left
+        right = self.right
         lags = _lags(events_of(left), events_of(right), self._time_window)
         key = ("cross pairs", left._node, left._indexes(), right._node, right._indexes(), lags)
         return self._store.cached(key, lambda: _tabulate(left, right, lags))
@@ -155,27 +159,34 @@ def _reach(left: Events, right: Events, lag: Tick, *, after: bool) -> Ints:
 
 
 def _tabulate(left: Stream, right: Stream, lags: tuple[Tick, Tick]) -> PairArrays:
-    ours, theirs = events_of(left), events_of(right)
+    ours = events_of(left)
+    theirs = events_of(right)
     lefts, rights = (symbols_named(each.text.alphabet, each.text.level) for each in (ours, theirs))
-    labels = list(dict.fromkeys(lefts + rights))
-    numbers = {label: number for number, label in enumerate(labels)}
-    symbols = ints([numbers[label] for label in rights])[theirs.text.codes]
-    sources, seen = ours.by_symbol[ours.countable[ours.by_symbol]], offsets_of(theirs.countable)
+    vocabulary = Vocabulary(lefts)  # So a left symbol's code is its number.
+    symbols = vocabulary.add_all(rights)[theirs.text.codes]
+    labels = vocabulary.names
+    sources = ours.by_symbol[ours.countable[ours.by_symbol]]
+    seen = offsets_of(theirs.countable)
     starts = seen[_reach(ours, theirs, lags[0], after=False)[sources]]
     stops = np.maximum(seen[_reach(ours, theirs, lags[1], after=True)[sources]], starts)
     bounds = offsets_of(np.bincount(ours.text.codes[sources], minlength=len(labels)))
     walk = bounds, starts, stops, symbols[theirs.countable]
-    if (size := _count_pairs(*walk, ints([]), ints([]), MAX_PAIRS)) > MAX_PAIRS:
+    size = _count_pairs(*walk, ints([]), ints([]), MAX_PAIRS)  # The first walk only measures.
+    if size > MAX_PAIRS:
         raise AtomeseValueError(f"over {MAX_PAIRS:,} distinct pairs; use a narrower window")
-    keys, counts = np.empty(size, np.int64), np.empty(size, np.int64)
+    keys = np.empty(size, np.int64)
+    counts = np.empty(size, np.int64)
     _count_pairs(*walk, keys, counts, size)
     order = keys.argsort(kind="stable")
-    keys, counts = keys[order], counts[order]
+    keys = keys[order]
+    counts = counts[order]
     if left._node == right._node and lags[0] <= 0 <= lags[1]:
+        # An event that is in both streams lies in its own window, and is no pair with itself.
         twice = ours.countable & np.isin(left.instances()._ids, right.instances()._ids)
         own_keys = ints(ours.text.codes[twice]) * (len(labels) + 1)
         np.subtract.at(counts, keys.searchsorted(own_keys), 1)
-        keys, counts = keys[counts > 0], counts[counts > 0]
+        keys = keys[counts > 0]
+        counts = counts[counts > 0]
     firsts, seconds = np.divmod(keys, max(len(labels), 1))
     table = pair_table.PairTable(firsts, seconds, counts, len(labels))
     return PairArrays.labelled(table, labels, np.arange(len(labels)))
@@ -190,8 +201,10 @@ def _count_pairs(
     The windows `symbols[starts[i]:stops[i]]` of one left symbol move only forward. So each right
     event is met once per left symbol, however many of its windows overlap there.
     """
-    size, found = len(bounds) - 1, 0
-    tally, met = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    size = len(bounds) - 1
+    found = 0
+    tally = np.zeros(size, np.int64)
+    met = np.zeros(size, np.int64)
     for left in range(size):
         opened = closed = bounds[left]
         at = kinds = 0
@@ -209,7 +222,8 @@ def _count_pairs(
                 at += 1
         for i in range(kinds):
             if found < len(keys):
-                keys[found], counts[found] = left * size + met[i], tally[met[i]]
+                keys[found] = left * size + met[i]
+                counts[found] = tally[met[i]]
             tally[met[i]] = 0
             found += 1
         if found > limit:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from atomese.atoms.access import reading
+from atomese.atoms.access import MISSING, reading
 from atomese.atoms.alphabet import Symbol, may_be_symbol, symbol_name, symbols_named
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
@@ -47,7 +47,8 @@ class Neighbourhood(Tabular, Mapping[Any, float]):
     def __init__(self, level: AtomType, direction: dict[str, float], scale: float) -> None:
         self.level = level
         # Kept apart, so that moments still compare when all activation has faded to nothing.
-        self._direction, self._scale = direction, scale
+        self._direction = direction
+        self._scale = scale
 
     def __getitem__(self, token: Symbol | Term | slice) -> Any:
         if isinstance(token, slice):
@@ -71,7 +72,9 @@ class Neighbourhood(Tabular, Mapping[Any, float]):
         float or object
             The activation, or `default`.
         """
-        return self[token] if token in self else default  # noqa: SIM401
+        if token not in self:
+            return default
+        return self[token]
 
     def __contains__(self, token: object) -> bool:
         level = self.level
@@ -137,7 +140,9 @@ class Activation(OverStream):
     """
 
     def __init__(self, stream: Stream, half_life: Duration, ignore: int) -> None:
-        self.stream, self.half_life, self.ignore = stream, half_life, ignore
+        self.stream = stream
+        self.half_life = half_life
+        self.ignore = ignore
 
     def _read(self, last: int | None = None) -> tuple[Events, float]:
         """Return all the events or the last ones, and the half-life in their ticks."""
@@ -171,17 +176,19 @@ class Activation(OverStream):
         Neighbourhood
             A mapping from tokens to activations, strongest first.
         """
-        if not (passed := self.stream.times._count_before(moment, inclusive=True)):
+        passed = self.stream.times._count_before(moment, inclusive=True)
+        if not passed:
             return Neighbourhood(self.stream.level, {}, 1.0)
         events, half_life, near = self._within_horizon(passed)
-        ticks, latest = events.ticks[near], events.ticks.item(near.stop - 1)
+        ticks = events.ticks[near]
+        latest = events.ticks.item(near.stop - 1)
         ages = elapsed(ticks[-1:], ticks) / half_life
         levels = np.bincount(events.text.codes[near], np.exp2(-ages), len(events.counts))
         uncountable, commonest = events.ranking
         levels[uncountable] = levels[commonest[: self.ignore]] = 0
         active = levels.nonzero()[0]
         active = active[np.argsort(-levels[active], kind="stable")]
-        names = map(events.text.alphabet.__getitem__, active.tolist())
+        names = events.text.vocabulary.spell(active)
         faded = 0.5 ** (float(events.clock.tick(moment) - latest) / half_life)
         direction = dict(zip(names, levels[active].tolist(), strict=True))
         return Neighbourhood(events.text.level, direction, faded)
@@ -196,7 +203,8 @@ class Activation(OverStream):
         last = length if self.ignore else max(_FEWEST_READ, 1 << (length - passed).bit_length())
         while True:
             events, half_life = self._read(last)
-            ticks, reach = events.ticks, HORIZON * half_life
+            ticks = events.ticks
+            reach = HORIZON * half_life
             stop = passed - (length - len(ticks))
             oldest = ticks.item(stop - 1) - (reach if reach == inf else int(reach) + 1)
             start = 0 if oldest <= ticks.item(0) else int(ticks.searchsorted(oldest))
@@ -269,12 +277,14 @@ class Activation(OverStream):
         ticks = events.ticks
         if moments is not None:
             ticks = np.array(to_ticks(moments, events.clock if len(ticks) else None)[1])
-        code = events.code_of.get(symbol_name(token, events.text.level))
-        if code is None:
+        code = events.text.vocabulary.number(symbol_name(token, events.text.level))
+        if code == MISSING:
             return np.zeros(len(ticks))
         own = slice(*events.symbol_bounds[code : code + 2])
-        times, levels = events.ticks[events.by_symbol[own]], self._levels(events, half_life)[own]
-        passed, found = times.searchsorted(ticks, "right"), np.zeros(len(ticks))
+        times = events.ticks[events.by_symbol[own]]
+        levels = self._levels(events, half_life)[own]
+        passed = times.searchsorted(ticks, "right")
+        found = np.zeros(len(ticks))
         last = passed[passed > 0] - 1
         ages = elapsed(ticks[passed > 0], times[last]) / half_life
         found[passed > 0] = levels[last] * np.exp2(-ages)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import floor, inf
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.learning.memberships import memberships, remove_replaced
 from atomese.learning.temporal.events import OverStream, cosine, events_of, on_stream, shown
 from atomese.learning.temporal.stream_links import instance_index, links_over, positions_in, whole
+from atomese.spaces.space import AtomSpace
 from atomese.statistics.readers.protocol import DIRECTIONS, Direction, NeighbourCounts
 from atomese.streams.clocks import Duration
 from atomese.streams.stream import Stream
@@ -65,7 +67,8 @@ class Entity(OverStream):
     def positions(self) -> Ints:
         """Where its instances are in the stream, ascending."""
         entity = ints([resolve.require(self._store, self.atom)])
-        if not len(positions := np.sort(_members(self.stream, entity)[1])):
+        positions = np.sort(_members(self.stream, entity)[1])
+        if not len(positions):
             raise AtomeseValueError(f"{self.atom!r} has no instance left; run add_entities again")
         return positions
 
@@ -100,7 +103,7 @@ class Entity(OverStream):
         starts = np.maximum(at - before, lines.searchsorted(lines[at]))
         stops = np.minimum(at + after + 1, lines.searchsorted(lines[at], "right"))
         near = np.concatenate([ranges(starts, at - starts), ranges(at + 1, stops - at - 1)])
-        names = map(events.text.alphabet.__getitem__, events.text.codes[kept[near]].tolist())
+        names = events.text.vocabulary.spell(events.text.codes[kept[near]])
         return NeighbourCounts(dict(Counter(symbols_named(names, events.text.level)).most_common()))
 
     def successors(self) -> NeighbourCounts:
@@ -157,9 +160,10 @@ class Entity(OverStream):
 
     @reading
     def _weights(self, window: int) -> dict[str, float]:
-        events, counts = events_of(self.stream), self.contexts(window)
+        events = events_of(self.stream)
+        counts = self.contexts(window)
         joint = ints(list(counts.values()))
-        overall = events.counts[ints([events.code_of[str(name)] for name in counts])]
+        overall = events.counts[events.text.vocabulary.numbers(map(str, counts))]
         mi = pointwise_mi(joint, joint.sum(), overall, len(events.lines[0]))
         return dict(zip(counts, (joint * np.maximum(mi, 0)).tolist(), strict=True))
 
@@ -182,6 +186,11 @@ class Entity(OverStream):
             The cosine between the two contexts, from 0 to 1.
         """
         return cosine(self._weights(window), instance("other", other, Entity)._weights(window))
+
+    @reading
+    def __reduce__(self) -> tuple[Any, ...]:
+        alone = AtomArray(self.stream.space, ints([resolve.require(self._store, self.atom)]))
+        return getitem, (Entities(self.stream, alone), 0)
 
     def __repr__(self) -> str:
         token = shown(self.token)
@@ -206,7 +215,8 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
     """
 
     def __init__(self, stream: Stream, atoms: AtomArray) -> None:
-        self.stream, self.atoms = stream, atoms
+        self.stream = stream
+        self.atoms = atoms
 
     def __len__(self) -> int:
         return len(self.atoms)
@@ -218,7 +228,8 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
         return Entities(self.stream, found)
 
     def __contains__(self, item: object) -> bool:
-        if may_be_symbol(item, level := self.stream.level):
+        level = self.stream.level
+        if may_be_symbol(item, level):
             return symbol_name(item, level) in self._tokens()
         return super().__contains__(item)
 
@@ -236,7 +247,8 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
         Entities
             Its entities in order, which may be none.
         """
-        store, level = self._store, self.stream.level
+        store = self._store
+        level = self.stream.level
         node = store.find_node(level._code, symbol_name(token, level))
         return Entities(self.stream, self.atoms[store.member(self.atoms._ids, 1) == node])
 
@@ -250,7 +262,9 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
             The stream's symbols, with "John#2" for each instance of the second entity of "John".
             Only the entities in this sequence are numbered.
         """
-        labels, seen, names = np.array(self.stream._names(), object), Counter[str](), []
+        labels = np.array(self.stream._names(), object)
+        seen = Counter[str]()
+        names = []
         for token in self._tokens():
             seen[token] += 1
             names.append(f"{token}#{seen[token]}")
@@ -266,7 +280,8 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
     def table(self) -> Table:
         """Return a `Table` of each entity's "token", "count", and "first" and "last" position."""
         rows, positions = _members(self.stream, self.atoms._current_ids())
-        first, last = np.full(len(self), len(self.stream)), np.full(len(self), MISSING)
+        first = np.full(len(self), len(self.stream))
+        last = np.full(len(self), MISSING)
         np.minimum.at(first, rows, positions)
         np.maximum.at(last, rows, positions)
         counts = np.bincount(rows, minlength=len(self))
@@ -275,7 +290,25 @@ class Entities(OverStream, Tabular, Sequence[Entity]):
 
     def __repr__(self) -> str:
         first = preview(map(repr, self), len(self), 3)
-        return f"<{len(self):,} entit{'y' if len(self) == 1 else 'ies'}{first and ': '}{first}>"
+        noun = "entity" if len(self) == 1 else "entities"
+        return f"<{len(self):,} {noun}: {first}>" if first else "<0 entities>"
+
+    def __copy__(self) -> Entities:
+        return self
+
+    @reading
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Take along the stream, and these entities with their members, in one space."""
+        stream = self.stream
+        entities = self.atoms._current_ids()
+        members = memberships(self._store, entities, [TokenInstance._code])[1]
+        atoms = np.concatenate([entities, members, [stream._node], stream.instances()._ids])
+        part, copies = stream.space._copy_part(atoms)
+        return _unpickled, (part, stream.name, copies[: len(entities)])
+
+
+def _unpickled(space: AtomSpace, stream: str, entities: Ints) -> Entities:
+    return Entities(space.stream(stream), AtomArray(space, entities))
 
 
 def _members(stream: Stream, entities: Ints) -> tuple[Ints, Ints]:
@@ -318,25 +351,34 @@ def add_entities(
     """
     if tokens is None:
         return _add_entities(stream, absence, None)
-    level, listed = stream.level, items("tokens", tokens, "a list")
+    level = stream.level
+    listed = items("tokens", tokens, "a list")
     return _add_entities(stream, absence, {symbol_name(each, level) for each in listed})
 
 
 @writing
 def _add_entities(stream: Stream, absence: Duration, names: set[str] | None) -> Entities:
     stream = whole(stream, "entities")
-    store, events, old = stream._store, events_of(stream), links_over(stream, EntityLink)
-    wanted, order = events.countable, events.by_symbol
+    store = stream._store
+    events = events_of(stream)
+    old = links_over(stream, EntityLink)
+    wanted = events.countable
+    order = events.by_symbol
     if names is not None:
         wanted = events.text.where(names.__contains__)
         old = old[np.isin(store.member(old, 1), store.find_nodes(stream.level._code, list(names)))]
     if not len(order):
         return Entities(stream, AtomArray(stream.space, order))
-    longest, gaps = events.positive_span("absence", absence), events.gaps()
-    begins = gaps > (longest if gaps.dtype.kind == "f" or longest == inf else floor(longest))
+    longest = events.positive_span("absence", absence)
+    gaps = events.gaps()
+    if gaps.dtype.kind != "f" and longest != inf:
+        longest = floor(longest)  # Whole ticks are compared exactly, at any size.
+    begins = gaps > longest
     begins[events.symbol_bounds[:-1]] = True
-    begins, order = begins[wanted[order]], order[wanted[order]]
-    instances, firsts = stream.instances()._ids, order[begins]
+    begins = begins[wanted[order]]
+    order = order[wanted[order]]
+    instances = stream.instances()._ids
+    firsts = order[begins]
     old_members = memberships(store, old, [TokenInstance._code])[1]
     nodes = stream.token_atoms()._ids[firsts]
     columns = np.full_like(firsts, stream._node), nodes, instances[firsts]
@@ -375,7 +417,8 @@ def stored_entities(stream: Stream) -> Entities:
     ['a#1', 'b#1', 'b#1', 'a#2']
     """
     stream = whole(stream, "entities")
-    if not len(entities := links_over(stream, EntityLink)) and len(stream):
+    entities = links_over(stream, EntityLink)
+    if not len(entities) and len(stream):
         raise AtomeseValueError(f"no entities are stored over {stream!r}; call add_entities first")
     firsts = positions_in(stream, stream._store.member(entities, 2))
     return Entities(stream, AtomArray(stream.space, entities[firsts.argsort(kind="stable")]))

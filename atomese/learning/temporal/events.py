@@ -34,10 +34,6 @@ class Events:
     ticks: NDArray[Any]
 
     @cached_property
-    def code_of(self) -> dict[str, int]:
-        return {symbol: code for code, symbol in enumerate(self.text.alphabet)}
-
-    @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.text.codes, minlength=len(self.text.alphabet))
 
@@ -77,7 +73,8 @@ class Events:
         return elapsed(ticks, np.roll(ticks, 1))
 
     def positive_span(self, name: str, duration: Duration) -> Tick:
-        if not (span := self.clock.span(name, duration)) > 0:
+        span = self.clock.span(name, duration)
+        if not span > 0:  # This also refuses NaN.
             raise AtomeseValueError(f"{name} must be above 0")
         return span
 
@@ -128,7 +125,8 @@ def shown(symbol: str | int) -> str:
 
 def cosine(first: Mapping[Any, float], second: Mapping[Any, float]) -> float:
     """Return the cosine of two sparse vectors, which is 0 if either is empty."""
-    left, right = hypot(*first.values()), hypot(*second.values())
+    left = hypot(*first.values())
+    right = hypot(*second.values())
     if not left or not right:
         return 0.0
     shared = first.keys() & second.keys()

@@ -50,7 +50,8 @@ class Quantiser:
     centres: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
-        edges, centres = _samples("edges", self.edges), _samples("centres", self.centres)
+        edges = _samples("edges", self.edges)
+        centres = _samples("centres", self.centres)
         if not np.isfinite(edges).all() or (edges[1:] <= edges[:-1]).any():
             raise AtomeseValueError("edges must be finite and rise strictly")
         if not len(centres) and len(edges):
@@ -79,12 +80,14 @@ class Quantiser:
         Quantiser
             A quantiser with those bins.
         """
-        bins, method = integer("bins", bins, 1, MAX_BINS), one_of("method", method, METHODS)
+        bins = integer("bins", bins, 1, MAX_BINS)
+        method = one_of("method", method, METHODS)
         samples = _samples("the signal", signal)
         values, counts = np.unique(samples[np.isfinite(samples)], return_counts=True)
         if not len(values):
             raise AtomeseValueError("the signal has no finite sample to fit bins to")
-        before, middles = offsets_of(counts), _midpoints(values)
+        before = offsets_of(counts)
+        middles = _midpoints(values)
         sums = np.append(0, np.cumsum(values * (counts / before[-1])))
 
         def tidy(cuts: Any) -> Any:
@@ -104,7 +107,8 @@ class Quantiser:
         else:
             bounds = tidy(_equal_cuts(before, bins))
             for _ in range(_KMEANS_ROUNDS if method == "kmeans" else 0):
-                bounds, earlier = tidy(values.searchsorted(_midpoints(means(bounds)))), bounds
+                earlier = bounds
+                bounds = tidy(values.searchsorted(_midpoints(means(bounds))))
                 if np.array_equal(bounds, earlier):
                     break
         cuts = bounds[1:-1]
@@ -162,11 +166,13 @@ class Quantiser:
 
 def _equal_cuts(before: Any, bins: int) -> list[int]:
     """Share the samples out evenly. A value that overfills its bin takes no other bin."""
-    cuts, last = [0], len(before) - 1
+    cuts = [0]
+    last = len(before) - 1
     for left in range(bins, 1, -1):
         goal = int(before[cuts[-1]] + (before[-1] - before[cuts[-1]]) // left)
         cut = int(before.searchsorted(goal))
-        cut -= bool(before[cut] - goal > goal - before[cut - 1])
+        if before[cut] - goal > goal - before[cut - 1]:  # The cut before is nearer the goal.
+            cut -= 1
         cuts.append(min(max(cut, cuts[-1] + 1), last - left + 1))
     return cuts
 

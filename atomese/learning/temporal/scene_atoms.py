@@ -21,9 +21,9 @@ from atomese.learning.temporal.events import Events, events_of, on_stream, shown
 from atomese.learning.temporal.scene_finding import checked_cuts, scenes
 from atomese.learning.temporal.stream_links import links_over, positions_in, whole
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Floats, Ints, ints
+from atomese.support.arrays import Floats, Ints, ints, places_in_order
 from atomese.support.checks import integer, items
-from atomese.support.pair_table import pointwise_mi
+from atomese.support.pair_table import PairTable, pointwise_mi
 from atomese.text.stops import is_punctuation
 
 SceneLink = library_type(
@@ -78,7 +78,8 @@ class Scenes(Tabular, list[Scene]):
 
     def table(self) -> Table:
         """Return a `Table` of each scene's "start", "stop" and characteristic "tokens"."""
-        starts, stops = ints([each.start for each in self]), ints([each.stop for each in self])
+        starts = ints([each.start for each in self])
+        stops = ints([each.stop for each in self])
         return Table({"start": starts, "stop": stops, "tokens": [(*each.tokens,) for each in self]})
 
     def __repr__(self) -> str:
@@ -122,13 +123,16 @@ def add_scenes(stream: Stream, starts: Iterable[int] | None = None, *, tokens: i
 @writing
 def _add_scenes(stream: Stream, starts: list[int] | None, most: int) -> Scenes:
     stream = whole(stream, "scenes")
-    store, events, size = stream._store, events_of(stream), len(stream)
+    store = stream._store
+    events = events_of(stream)
+    size = len(stream)
     cuts = checked_cuts("starts", scenes(stream) if starts is None else starts, size)
     bounds = ints(sorted({0, *cuts, size}))
     old = links_over(stream, SceneLink)
     old_members = memberships(store, old, [stream.level._code])[1]
     instances = stream.instances()._ids
-    firsts, lasts = instances[bounds[:-1]], instances[bounds[1:] - 1]
+    firsts = instances[bounds[:-1]]
+    lasts = instances[bounds[1:] - 1]
     columns = np.full_like(firsts, stream._node), firsts, lasts
     links = store.add_links(SceneLink._code, np.stack(columns, axis=1))
     rows, codes, keyness = _characteristic(events, bounds, most)
@@ -145,16 +149,21 @@ def _characteristic(events: Events, bounds: Ints, most: int) -> tuple[Ints, Ints
     Keyness is a symbol's count in the scene, times its MI with the scene, times the log of how many
     scenes there are for each that has it. Without the last, "he" and "she" would lead.
     """
-    text, width, size = events.text, max(len(events.counts), 1), len(bounds) - 1
+    text = events.text
+    size = len(bounds) - 1
     wanted = ~text.where(is_punctuation) if text.level.is_a(Word) else events.countable
-    keys = np.repeat(np.arange(size), np.diff(bounds)) * width + text.codes
-    keys, counts = np.unique(keys[wanted], return_counts=True)
-    rows, codes = np.divmod(keys, width)
+    scene_at = np.repeat(np.arange(size), np.diff(bounds))
+    pairs = PairTable.counted(scene_at[wanted], text.codes[wanted], max(size, len(text.alphabet)))
+    rows = pairs.lefts
+    codes = pairs.rights
+    counts = pairs.counts
+    # The margins are those of the whole text, punctuation included.
     mi = pointwise_mi(counts, np.diff(bounds)[rows], events.counts[codes], len(text))
     keyness: Any = counts * mi * np.log2((size + 1) / np.bincount(codes)[codes])
-    alphabetical = np.array(text.alphabet, object).argsort().argsort()
+    alphabetical = places_in_order(text.alphabet)
     order = np.lexsort((alphabetical[codes], -keyness, rows))
-    order = order[(np.arange(len(rows)) - rows.searchsorted(rows) < most) & (mi[order] > 1e-9)]
+    place_in_scene = np.arange(len(rows)) - rows.searchsorted(rows)
+    order = order[(place_in_scene < most) & (mi[order] > 1e-9)]
     return rows[order], codes[order], keyness[order]
 
 
@@ -186,7 +195,9 @@ def stored_scenes(stream: Stream) -> Scenes:
     [<Scene 0 to 3: "a">, <Scene 3 to 6: "b">]
     """
     stream = whole(stream, "scenes")
-    store, space, links = stream._store, stream.space, links_over(stream, SceneLink)
+    store = stream._store
+    space = stream.space
+    links = links_over(stream, SceneLink)
     if not len(stream):
         return Scenes()
     if not len(links):

@@ -93,15 +93,18 @@ def pk(found: Iterable[int], gold: Iterable[int], size: int) -> float:
     (0.0, 0.133..., 0.333...)
     """
     size = integer("size", size, 2, 2**31)
-    ours, theirs = checked_cuts("found", found, size), checked_cuts("gold", gold, size)
-    places, gap = np.arange(size), max(round(size / (len(theirs) + 1) / 2), 1)
+    ours = checked_cuts("found", found, size)
+    theirs = checked_cuts("gold", gold, size)
+    places = np.arange(size)
+    gap = max(round(size / (len(theirs) + 1) / 2), 1)
     first, second = (np.searchsorted(starts, places, "right") for starts in (ours, theirs))
     return float(np.mean((first[gap:] == first[:-gap]) != (second[gap:] == second[:-gap])))
 
 
 def checked_cuts(name: str, starts: Iterable[int], size: int) -> list[int]:
     """Return the distinct starts of scenes after 0, in order."""
-    given, last = items(name, starts, "a list of the scenes' starts"), max(size - 1, 0)
+    given = items(name, starts, "a list of the scenes' starts")
+    last = max(size - 1, 0)
     return sorted({integer("the start of a scene", each, 0, last) for each in given} - {0})
 
 
@@ -116,9 +119,11 @@ def _in_units(text: Encoded, length: float | None, *, sentences: bool) -> list[i
     """Return the lines that start a scene. A line with only spaces goes with the one before."""
     lines = np.repeat(np.arange(len(text.bounds) - 1), np.diff(text.bounds))
     kept = ~text.where(str.isspace)
-    lines, symbols = lines[kept], ints(text.codes[kept])
+    lines = lines[kept]
+    symbols = ints(text.codes[kept])
     sizes = np.bincount(lines)
-    used, units = sizes.nonzero()[0], ints((sizes > 0).cumsum() - 1)[lines]
+    used = sizes.nonzero()[0]
+    units = ints((sizes > 0).cumsum() - 1)[lines]
     if sentences:  # How long sentences are is a mark of style, and so one more symbol.
         units = np.append(units, np.arange(len(used)))
         symbols = np.append(symbols, len(text.alphabet) + ints(2 * np.log2(sizes[used])))
@@ -129,7 +134,8 @@ def _in_units(text: Encoded, length: float | None, *, sentences: bool) -> list[i
 def _in_stream(text: Encoded, length: float | None) -> list[int]:
     if not len(text):
         return []
-    bounds, step = sentence_bounds(text), 0
+    bounds = sentence_bounds(text)
+    step = 0
     if len(text) > LONGEST_SENTENCE * (len(bounds) - 1):
         # Repeats within a block are not counted, so a block is short beside the alphabet.
         shares = np.bincount(text.codes) / len(text)
@@ -142,10 +148,12 @@ def _in_stream(text: Encoded, length: float | None) -> list[int]:
 
 def _sharpened(text: Encoded, cuts: list[int], step: int) -> list[int]:
     """Move each cut, by under a block, to the position that best parts its two scenes."""
-    shares, edges = np.bincount(text.codes) / len(text), [0, *cuts, len(text)]
+    shares = np.bincount(text.codes) / len(text)
+    edges = [0, *cuts, len(text)]
     for i, (cut, stop) in enumerate(pairwise(edges[1:])):
         start = edges[i]
-        low, high = max(cut - step, start + 1), min(cut + step, stop - 1)
+        low = max(cut - step, start + 1)
+        high = min(cut + step, stop - 1)
         near = text.codes[low:high]
         left, right = (
             ((side == near[:, None]).sum(axis=1) + step * shares[near]) / (len(side) + step)

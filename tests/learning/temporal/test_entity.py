@@ -153,3 +153,13 @@ def test_a_users_longer_member_link_is_no_membership():
     entity = add_entities(stream, 5).of("a")[0]
     stream.space.add(MemberLink(stream[1], entity.atom, Word("perhaps")))
     assert entity.positions.tolist() == [0, 2]
+
+
+def test_pickled_entities_keep_their_stream_and_nothing_else():
+    space = AtomSpace()
+    space.add_stream("secret")
+    entities = add_entities(space.add_stream("abbaxa", times=[1, 2, 3, 9, 9, 20]), absence=4)
+    copied, first = pickle.loads(pickle.dumps((entities.of("a"), entities[0])))
+    assert list(copied.table()) == list(entities.of("a").table())
+    assert (copied[1].start, first.successors()) == (9, {"b": 1})
+    assert len(copied.stream.space.streams) == 1
