@@ -155,7 +155,7 @@ class Scan:
     def __init__(self, automaton: Automaton) -> None:
         self._automaton = automaton
         size = len(automaton.states)
-        self._threads = np.empty((2 * size, automaton.columns), np.int64)
+        self._threads = np.full((2 * size, automaton.columns), MISSING)
         self._seen = np.full(size, MISSING)
         self._carried = np.zeros(3, np.int64)
 
@@ -201,6 +201,7 @@ def _scan(
     are dropped. The first row of a half is kept for the thread that is yet to read a token.
     """
     columns = threads.shape[1]
+    label_count = (columns - LABELS) // 2
     live = carried[_LIVE]
     now = carried[_NOW]
     previous = carried[_PLACE]
@@ -212,8 +213,6 @@ def _scan(
         previous = place
         threads[now, _STATE] = _DONE_AT_LINE_END if ends_line[i] else _DONE
         threads[now, LAST] = place
-        for column in range(LABELS, columns):
-            threads[now, column] = MISSING
         other_half = len(states) - now
         new = other_half
         has_match = False
@@ -227,10 +226,11 @@ def _scan(
                 new += 1
                 threads[new, _STATE] = state
                 threads[new, LAST] = threads[thread, LAST]
-                for column in range(LABELS, columns, 2):
+                for label in range(label_count):
+                    column = LABELS + 2 * label
                     first = threads[thread, column]
                     last = threads[thread, column + 1]
-                    if states[state, _LABEL_BITS] >> ((column - LABELS) // 2) & 1:
+                    if states[state, _LABEL_BITS] >> label & 1:
                         first = place
                         last = max(last, place)
                     threads[new, column] = first

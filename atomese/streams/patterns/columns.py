@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from atomese.streams.patterns.trees import AllOf, AnyOf, Not, Test
-from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, offsets_of, ranges
+from atomese.support.arrays import (
+    Bytes,
+    Codes,
+    Flags,
+    Ints,
+    ints,
+    offsets_of,
+    ranges,
+    run_starts,
+)
 from atomese.support.kernels import kernel
 
 
@@ -37,12 +46,12 @@ class Column:
         _distribute(self.codes, starts.copy(), places)
         return places, starts
 
-    def places(self, codes: Ints) -> Ints:
-        """Return where any of some distinct codes are, in order."""
+    def places(self, codes: Ints) -> Codes:
+        """Return where any of some distinct codes are, in order. Do not change the array."""
         places, starts = self._by_code
         if len(codes) == 1:
-            return ints(places[starts[codes[0]] : starts[codes[0] + 1]])
-        return ints(np.sort(places[ranges(starts[codes], self.counts[codes])]))
+            return places[starts[codes[0]] : starts[codes[0] + 1]]
+        return np.sort(places[ranges(starts[codes], self.counts[codes])])
 
 
 @kernel
@@ -68,30 +77,74 @@ class Filter:
     def count(self) -> int:
         return int(self.column.counts[self._codes].sum())
 
-    def places(self) -> Ints:
+    def places(self) -> Codes:
         return self.column.places(self._codes)
 
-    def passes(self, places: Ints) -> Flags:
-        """Tell which places pass. One outside the text is read as the nearest inside."""
-        flags: Flags = self.accepted.take(self.column.codes.take(places, mode="clip"))
-        return flags
+    @cached_property
+    def bits(self) -> Bytes:
+        """A bit for each place, lowest first. These stay in the cache where the codes would not."""
+        bits = np.zeros(len(self.column.codes) // 8 + 1, np.uint8)
+        _set_bits(self.places(), bits)
+        return bits
+
+
+@kernel
+def _set_bits(places: Codes, bits: Bytes) -> None:
+    """Set the bit of each place. NumPy's `packbits` would need a pass over the whole text."""
+    for place in places:
+        bits[place >> 3] |= 1 << (place & 7)
 
 
 class Lines:
     """Where a text's lines are. Its codes below `first_symbol` end them, as its ends must."""
 
     def __init__(self, symbols: Column, first_symbol: int) -> None:
-        self._codes = symbols.codes
-        self._first_symbol = first_symbol
+        self.symbols = symbols
+        self.first_symbol = first_symbol
         self.size = len(symbols.codes)
 
     @cached_property
     def breaks(self) -> Ints:
-        return (self._codes < self._first_symbol).nonzero()[0]
+        return (self.symbols.codes < self.first_symbol).nonzero()[0]
 
     def holds(self, places: Ints) -> Flags:
         """Tell which places are in a line."""
-        return np.greater_equal(self._codes.take(places, mode="clip"), self._first_symbol)
+        return np.greater_equal(self.symbols.codes.take(places, mode="clip"), self.first_symbol)
+
+
+class Places:
+    """Some places of a text, to which tests are applied. Each column is read there only once."""
+
+    def __init__(self, text: Text, places: NDArray[Any]) -> None:
+        self._text = text
+        self._places = places
+        self._codes: dict[Column, Ints] = {}
+
+    def _read(self, column: Column) -> Ints:
+        if column not in self._codes:
+            self._codes[column] = ints(column.codes.take(self._places))
+        return self._codes[column]
+
+    def in_lines(self) -> Flags:
+        lines = self._text.lines
+        return self._read(lines.symbols) >= lines.first_symbol
+
+    def passing(self, test: Test) -> Flags:
+        """Tell which places pass a test. The answer means nothing for a place between lines."""
+        if isinstance(test, Not):
+            return ~self.passing(test.test)
+        if isinstance(test, AllOf):
+            flags = np.ones(len(self._places), np.bool_)
+            for each in test.tests:
+                flags &= self.passing(each)
+            return flags
+        if isinstance(test, AnyOf):
+            flags = np.zeros(len(self._places), np.bool_)
+            for each in test.tests:
+                flags |= self.passing(each)
+            return flags
+        own = self._text.filters[test]
+        return own.accepted.take(self._read(own.column))
 
 
 class Text(NamedTuple):
@@ -99,22 +152,6 @@ class Text(NamedTuple):
 
     lines: Lines
     filters: Mapping[Hashable, Filter]
-
-    def passes(self, test: Test, places: Ints) -> Flags:
-        """Tell which places pass a test. The answer means nothing for a place between lines."""
-        if isinstance(test, Not):
-            return ~self.passes(test.test, places)
-        if isinstance(test, AllOf):
-            flags = np.ones(len(places), np.bool_)
-            for each in test.tests:
-                flags &= self.passes(each, places)
-            return flags
-        if isinstance(test, AnyOf):
-            flags = np.zeros(len(places), np.bool_)
-            for each in test.tests:
-                flags |= self.passes(each, places)
-            return flags
-        return self.filters[test].passes(places)
 
     def most(self, test: Test) -> int:
         """Bound from above how many places pass a test, without looking at any."""
@@ -126,11 +163,20 @@ class Text(NamedTuple):
             return sum(map(self.most, test.tests))
         return self.filters[test].count
 
-    def places(self, test: Test) -> Ints:
+    def places(self, test: Test) -> Codes:
         """Return the places that pass a test, in order. Its `most` must be below the size."""
         if isinstance(test, AllOf):
             places = self.places(min(test.tests, key=self.most))
-            return places[self.passes(test, places)]
+            return places.compress(Places(self, places).passing(test))
         if isinstance(test, AnyOf):
-            return distinct(np.concatenate(list(map(self.places, test.tests))))
+            places = np.sort(np.concatenate(list(map(self.places, test.tests))))
+            return places[run_starts(places)]
         return self.filters[test].places()
+
+    def bits(self, test: Test) -> Bytes:
+        """Return bits, as a Filter has, for at least the places that pass. See `places`."""
+        if isinstance(test, AllOf):
+            return self.bits(min(test.tests, key=self.most))
+        if isinstance(test, AnyOf):
+            return reduce(np.bitwise_or, map(self.bits, test.tests))
+        return self.filters[test].bits

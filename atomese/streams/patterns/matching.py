@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from atomese.streams.patterns.automata import LAST, Automaton, Scan
-from atomese.streams.patterns.columns import Text
+from atomese.streams.patterns.columns import Places, Text
 from atomese.streams.patterns.narrowing import Outline, windows
 from atomese.streams.patterns.trees import Tree, leaves_of
 from atomese.support.arrays import Ints, offsets_of, ranges
@@ -35,10 +35,11 @@ class Pattern:
         block = min(_BLOCK_PLACES, _BLOCK_FLAGS // len(automaton.states))
         found = []
         for places in _last_blocks_first(*windows(self.outline, text), block):
-            in_line = text.lines.holds(places)
+            tested = Places(text, places)
+            in_line = tested.in_lines()
             passes = np.empty((len(automaton.tests), len(places)), np.bool_)
             for number, test in enumerate(automaton.tests):
-                np.logical_and(text.passes(test, places), in_line, out=passes[number])
+                np.logical_and(tested.passing(test), in_line, out=passes[number])
             if automaton.needs_edges:
                 starts_line = ~text.lines.holds(places - 1)
                 ends_line = ~text.lines.holds(places + 1)

@@ -24,13 +24,16 @@ from atomese.streams.patterns.trees import (
     Tree,
     lengths_of,
 )
-from atomese.support.arrays import Ints, ints
+from atomese.support.arrays import Bytes, Codes, Ints, ints
+from atomese.support.kernels import kernel
 
 # These affect only the time. With an anchor at every other place, the windows cover the text.
 _COMMONEST_ANCHOR = 0.5
-_MOST_CHECKS = 24  # How many places beside each anchor are looked at, before the automaton runs.
-_FEW_ANCHORS = 100  # Checking fewer costs more in NumPy's set-up than it can save.
-_SHORT_REACH = 16  # A shorter window is not worth cutting at the ends of its line.
+_MOST_CHECKS = 12  # How many other required tokens are looked for beside each anchor.
+_WIDEST_CHECK = 256
+_SHORT_REACH = 32  # A shorter window is not worth cutting at the ends of its line.
+
+_ANCHOR, _START, _STOP = range(3)  # The rows of the windows that are being narrowed.
 
 
 class Slot(NamedTuple):
@@ -102,37 +105,58 @@ def windows(outline: Outline, text: Text) -> tuple[Ints, Ints]:
     if not rarest_first or text.most(rarest_first[0].test) > _COMMONEST_ANCHOR * size:
         return ints([0]), ints([size])
     anchor = rarest_first[0]
-    places = _thinned(text, anchor, text.places(anchor.test), rarest_first[1:])
-    if not len(places):
-        return places, places
-
-    starts = places - min(anchor.most_before, size)
-    stops = places + min(outline.longest - anchor.most_before, size)
-    if outline.longest > _SHORT_REACH:
-        breaks = text.lines.breaks
-        following = breaks.searchsorted(places)
-        starts = np.maximum(starts, breaks[np.maximum(following - 1, 0)])
-        stops = np.minimum(stops, breaks[following])
-    is_apart = np.ones(len(places) + 1, np.bool_)
-    np.greater(starts[1:], stops[:-1], out=is_apart[1:-1])
-    return np.maximum(starts[is_apart[:-1]], 0), np.minimum(stops[is_apart[1:]], size)
-
-
-def _thinned(text: Text, anchor: Required, places: Ints, others: list[Required]) -> Ints:
-    """Drop the anchor's places that lack another required token where it would have to be."""
-    checks_left = _MOST_CHECKS
-    for other in others:
-        if len(places) < _FEW_ANCHORS:
-            break
+    places = text.places(anchor.test)
+    found = np.empty((3, len(places)), np.int32)
+    found[_ANCHOR] = places
+    np.subtract(places, min(anchor.most_before, size), out=found[_START])
+    np.add(places, min(outline.longest - anchor.most_before, size), out=found[_STOP])
+    count = len(places)
+    for other in rarest_first[1 : 1 + _MOST_CHECKS]:
         nearest, farthest = sorted(
             (other.least_before - anchor.least_before, other.most_before - anchor.most_before)
         )
-        width = farthest - nearest + 1
-        if width > checks_left or width * text.most(other.test) > text.lines.size:
+        is_selective = text.most(other.test) <= _COMMONEST_ANCHOR * size
+        if count and is_selective and farthest - nearest < _WIDEST_CHECK:
+            before = min(other.most_before, size)
+            after = min(outline.longest - other.most_before, size)
+            count = _thin(found, count, text.bits(other.test), nearest, farthest, before, after)
+    anchors, starts, stops = found[:, :count]
+
+    stops = np.maximum(starts, stops)  # Two checks may leave nothing of a window.
+    if outline.longest > _SHORT_REACH:
+        breaks = text.lines.breaks
+        following = breaks.searchsorted(anchors)
+        starts = np.maximum(starts, breaks[np.maximum(following - 1, 0)])
+        stops = np.maximum(np.minimum(stops, breaks[following]), starts)
+    is_apart = np.ones(count + 1, np.bool_)
+    np.greater(starts[1:], stops[:-1], out=is_apart[1:-1])
+    starts = starts.compress(is_apart[:-1])
+    stops = stops.compress(is_apart[1:])
+    return np.maximum(ints(starts), 0), np.minimum(ints(stops), size)
+
+
+@kernel
+def _thin(
+    found: Codes, count: int, bits: Bytes, nearest: int, farthest: int, before: int, after: int
+) -> int:
+    """Keep those of `count` anchors that have a set bit at some offset within a range.
+
+    A match reaches at most `before` and `after` from such a place, which narrows the anchor's
+    window. The starts and the stops of the windows both stay in order. Return how many are kept.
+    """
+    kept = 0
+    for i in range(count):
+        anchor = found[_ANCHOR, i]
+        first = max(anchor + nearest, 0)
+        last = min(anchor + farthest, 8 * len(bits) - 1)
+        while first <= last and not bits[first >> 3] >> (first & 7) & 1:
+            first += 1
+        if first > last:
             continue
-        checks_left -= width
-        is_near = text.passes(other.test, places + nearest)
-        for offset in range(nearest + 1, farthest + 1):
-            is_near |= text.passes(other.test, places + offset)
-        places = places.compress(is_near)
-    return places
+        while not bits[last >> 3] >> (last & 7) & 1:
+            last -= 1
+        found[_ANCHOR, kept] = anchor
+        found[_START, kept] = max(found[_START, i], first - before)
+        found[_STOP, kept] = min(found[_STOP, i], last + after)
+        kept += 1
+    return kept

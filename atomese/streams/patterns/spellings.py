@@ -18,27 +18,27 @@ from atomese.support.arrays import Flags, Ints
 _KEPT_FILTERS = 64
 
 
-class NamedColumn(Column):
+class NamedColumn:
     """A column whose codes stand for names. Two codes may have one name."""
 
     def __init__(self, codes: NDArray[Any], names: Sequence[str]) -> None:
-        super().__init__(codes, len(names))
+        self.column = Column(codes, len(names))
         self.names = names
-        self._accepted: dict[Regex, Flags] = {}
+        self._filters: dict[Regex, Filter] = {}
 
     def matching(self, regex: Regex) -> Filter:
         """Return the places whose whole name matches."""
-        accepted = self._accepted.get(regex)
-        if accepted is None:
-            if len(self._accepted) == _KEPT_FILTERS:
-                self._accepted.clear()
-            accepted = self._accepted[regex] = self._spelled_like(regex)
-        return Filter(self, accepted)
+        found = self._filters.get(regex)
+        if found is None:
+            if len(self._filters) == _KEPT_FILTERS:
+                self._filters.clear()
+            found = self._filters[regex] = Filter(self.column, self._spelled_like(regex))
+        return found
 
     def _spelled_like(self, regex: Regex) -> Flags:
         if regex.literals is None:
             return self._letters.spelled_like(regex)
-        return np.fromiter(map(regex.literals.__contains__, self.names), np.bool_, self.size)
+        return np.fromiter(map(regex.literals.__contains__, self.names), np.bool_)
 
     @cached_property
     def _letters(self) -> "_Letters":
@@ -51,9 +51,7 @@ class _Letters:
     def __init__(self, names: Sequence[str]) -> None:
         alphabet, codes, bounds = encode(names, Token)
         self._alphabet = "".join(alphabet)
-        after_end: SymbolArray = np.arange(END + 1, len(alphabet) + 1).astype(
-            narrowest(len(alphabet))
-        )
+        after_end: SymbolArray = np.arange(END + 1, len(alphabet) + 1, 1, narrowest(len(alphabet)))
         self._column = Column(join_lines(codes, bounds, after_end), len(alphabet) + 1)
         self._lines = Lines(self._column, END + 1)
         self._is_empty: Flags = bounds[1:] == bounds[:-1]

@@ -52,7 +52,8 @@ class StreamText:
             codes = symbols.searchsorted(codes).astype(codes.dtype)
         self._tokens = ints([alphabet.tokens[symbol] for symbol in symbols.tolist()])
         names = [""] * FIRST_SYMBOL + store.names(self._tokens[FIRST_SYMBOL:])
-        self._symbols = NamedColumn(codes, names)
+        self._named = NamedColumn(codes, names)
+        self._symbols = self._named.column
         self.lines = Lines(self._symbols, FIRST_SYMBOL)
         self._version: object = None
         self._layers: dict[str, NamedColumn] = {}
@@ -68,7 +69,7 @@ class StreamText:
             return Filter(self._symbols, self._tokens == leaf.token)
         assert isinstance(leaf, Attribute)
         if leaf.name == layers.TOKEN:
-            return self._symbols.matching(leaf.regex)
+            return self._named.matching(leaf.regex)
         # The tokens of a run never change, but any write may have changed a value or a link.
         version = store.cached("version", object)
         if version is not self._version:
@@ -93,7 +94,7 @@ class StreamText:
         if key != layers.WORD:
             return NamedColumn(codes + 1, ["", *names])
         codes = np.where(codes == MISSING, self._symbols.codes, codes + self._symbols.size)
-        return NamedColumn(codes.astype(np.int32, copy=False), [*self._symbols.names, *names])
+        return NamedColumn(codes.astype(np.int32, copy=False), [*self._named.names, *names])
 
     def _holding(self, members: Ints) -> Filter:
         """Return the places whose token or instance is among some atoms, which are in order."""
@@ -116,7 +117,7 @@ def members_of(store: Store, test: Attribute) -> Ints:
         return store.member(links, 0), NamedColumn(codes, store.names(groups))
 
     members, groups = store.cached("members of nodes", collect, counts=False)
-    return distinct(members[groups.matching(test.regex).passes(np.arange(len(members)))])
+    return distinct(members[groups.matching(test.regex).accepted[groups.column.codes]])
 
 
 def texts_of(store: Store, index: StreamIndex) -> list[tuple[StreamText, Ints]]:

@@ -134,7 +134,6 @@ def test_hits_are_the_shortest_matches_that_lie_in_no_earlier_one(query, texts, 
     streams.annotate("tag", [[tag for _, tag in text] for text in texts])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(matching, "_BLOCK_PLACES", 5)
-        patch.setattr(narrowing, "_FEW_ANCHORS", 0)
         patch.setattr(narrowing, "_COMMONEST_ANCHOR", 0.99)
         hits = streams.find(query[0], within=within)
     wanted = [
