@@ -213,7 +213,7 @@ def instances_at(store: Store, streams: Ints, indexes: Ints) -> Ints:
 
 
 def touched(store: Store, ids: Ints) -> Ints:
-    """Return the LinkTypeNodes whose streams may differ after `Store.following` listed these."""
+    """Return the LinkTypeNodes whose streams may differ after these atoms have changed."""
     ids = distinct(ids)
     types = store.types(ids)
     is_stored = ~compact.are_computed(ids)
@@ -277,7 +277,7 @@ def all_streams(store: Store) -> Ints:
         ]
         return distinct(np.concatenate(found))
 
-    def update(streams: Ints, ids: Ints, _: Ints) -> Ints | None:
+    def update(streams: Ints, ids: Ints) -> Ints | None:
         nodes = touched(store, ids)
         if len(nodes) > _FEW:
             return None
@@ -289,4 +289,4 @@ def all_streams(store: Store) -> Ints:
             streams = np.delete(streams, at) if was_stream else np.insert(streams, at, node)
         return streams
 
-    return store.following("streams", collect, update)
+    return store.following_streams("streams", collect, update, lambda streams: streams)

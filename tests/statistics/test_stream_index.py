@@ -168,6 +168,32 @@ def test_edits_sort_only_what_they_change(monkeypatch):
     assert max(sizes) < 20_000
 
 
+@pytest.mark.slow
+def test_frames_refused_writes_and_unrelated_atoms_sort_nothing_again(monkeypatch):
+    space = AtomSpace()
+    streams = space.add_streams(["ab" * 5000, "ac"], ["long", "short"])
+    for source in (space.streams, streams):
+        freedom(source, "a")
+    sizes = []
+    sort = runs.sort_suffixes
+    monkeypatch.setattr(runs, "sort_suffixes", lambda text: sizes.append(len(text)) or sort(text))
+    streams[0].append("ad")
+    for symbol in "ef":
+        with space.frame() as frame:
+            frame.stream("long").append("a" + symbol)
+            for source in (frame.streams, frame.streams[:]):
+                assert set(successors(source, "a")) == {*"bcd", symbol}
+            if symbol == "f":
+                frame.keep()
+    with refused(ValueError, "go back"):
+        space.add_streams(["ax"] * 99 + ["ay"], times=[[1, 2]] * 99 + [[2, 1]])
+    assert set(successors(space.streams, "a")) == set("bcdf")
+    for kind in (am.ConceptNode, Token, LinkTypeNode):
+        space.add_nodes(kind, map(str, range(70_000)))
+    assert set(successors(space.streams, "a")) == set(successors(streams, "a")) == set("bcdf")
+    assert max(sizes) < 1000
+
+
 def test_a_frame_and_its_parent_have_their_own_answers():
     space = AtomSpace()
     space.add_stream("abab", name="s")

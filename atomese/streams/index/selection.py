@@ -49,14 +49,18 @@ class Selection:
 
     def catch_up(self, store: Store) -> None:
         self.version = object()
-        for index in self._indexes.values():
-            index.stale |= self.stale
+        before = {key: self._levels.get(key) for key in self.stale}
         if len(self.stale) > 1 + len(self._levels) // _MANY_STREAMS:
             self._list(store)
         else:
             for key in self.stale:
                 self._relevel(key, self.members.level(store, key))
         self._indexes = {code: each for code, each in self._indexes.items() if self._tally[code]}
+        for code, index in self._indexes.items():
+            # A node that is no stream, or one of another level, must not count toward a rebuild.
+            index.stale.update(
+                key for key in before if code in (before[key], self._levels.get(key))
+            )
         self.stale.clear()
 
     def _relevel(self, key: int, code: int | None) -> None:
@@ -100,7 +104,7 @@ class Selection:
 def selection_of(store: Store, streams: list[Stream] | None) -> Selection:
     """Return the selection of some streams, or with None of all that the space has."""
 
-    def note(kept: list[Selection], ids: Ints, _: Ints) -> list[Selection]:
+    def note(kept: list[Selection], ids: Ints) -> list[Selection]:
         nodes = chains.touched(store, ids).tolist()
         if not nodes:
             return kept
@@ -110,7 +114,10 @@ def selection_of(store: Store, streams: list[Stream] | None) -> Selection:
         gone = [node for node in nodes if not store.holds(node)]
         return [s for s in kept if s.members.marks is None or not s.members.keys_of(gone)]
 
-    kept: list[Selection] = store.following("stream selections", list, note)
+    def fork(kept: list[Selection]) -> list[Selection]:
+        return [each.fork() for each in kept]
+
+    kept: list[Selection] = store.following_streams("stream selections", list, note, fork)
     selection = _find(store, kept, streams)
     if selection.stale:
         kept.remove(selection)  # So that an interrupt cannot leave it half updated.
