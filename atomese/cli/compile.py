@@ -3,6 +3,7 @@
 A test fails if these jobs miss a kernel. To mend that, add a call of the feature that uses it.
 """
 
+import compileall
 import tempfile
 from itertools import product
 from pathlib import Path
@@ -36,6 +37,8 @@ def command() -> None:
     that NUMBA_CACHE_DIR names, and serves machines that have the same kind of processor.
     """
     ahead.check_that_code_can_be_kept()
+    # Some installers leave the bytecode to Python, which many images forbid to write it.
+    compileall.compile_dir(Path(atomese.__file__).parent, quiet=2)
     jobs = ahead.jobs_of(rehearse)
     for _ in tqdm(ahead.compiling(jobs), "compiling", len(jobs), unit=" kernels"):
         pass
