@@ -29,7 +29,7 @@ from atomese.streams.index.suffixes import (
 from atomese.support.arrays import Codes, Floats, Ints, ints, offsets_of, ranges
 from atomese.support.checks import integer
 from atomese.support.docstrings import fill_docstring
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 FIRST, COUNT, LENGTH = range(3)  # A candidate's columns. Its suffixes are sorted from FIRST on.
 _START, _STOP = range(2)  # The columns of `cover`: the longest chosen occurrence over a position.
@@ -162,7 +162,8 @@ def _maximal_repeats(
             stack[top, COUNT] = rank - first
             is_wanted = stack[top, LENGTH] >= min_length and stack[top, COUNT] >= min_count
             if is_wanted and last_change > first:
-                rows[found] = stack[top]
+                for column in range(rows.shape[1]):
+                    rows[found, column] = stack[top, column]
                 found += 1
             top -= 1
         if stack[top, LENGTH] < length:
@@ -176,7 +177,7 @@ def _maximal_repeats(
     return rows[:found]
 
 
-@kernel
+@inline_kernel
 def _score(count: int, bits: float, places: int) -> float:
     """Weigh the evidence, in bits, that a sequence of this cost is commoner than chance.
 
@@ -238,7 +239,7 @@ def _choose(
     return found
 
 
-@kernel
+@inline_kernel
 def _is_covered(start: int, length: int, cover: Codes) -> bool:
     """Tell whether over half of an occurrence lies in a chosen one, which then holds its middle."""
     middle = start + length // 2
@@ -246,7 +247,7 @@ def _is_covered(start: int, length: int, cover: Codes) -> bool:
     return 2 * overlap > length
 
 
-@kernel
+@inline_kernel
 def _is_explained(starts: Codes, length: int, first: int, ranks: Codes, cover: Codes) -> bool:
     """Tell whether at least half of the occurrences are covered, or are part of a longer run.
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 Ints: TypeAlias = NDArray[np.int64]
 Codes: TypeAlias = NDArray[np.int32]
@@ -144,7 +144,7 @@ def group(keys: Ints) -> Groups:
     return Groups(ids, firsts[: len(used)].copy(), counts)
 
 
-@kernel
+@inline_kernel
 def _home(key: int, size: int) -> int:
     """Scale the top 31 bits of a key's hash to the row, below `size`, where its search starts."""
     return ((((key ^ (key >> 29)) * GOLDEN_MULTIPLIER) >> 33 & LOW_31) * size) >> 31

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atomese.support.arrays import Floats, Ints, ints, offsets_of
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 from atomese.support.pair_table import PairTable
 
 _TABULATED = 1 << 16
@@ -70,7 +70,7 @@ class Evidence:
         return float(weights[used.nonzero()[0]] @ (cells * np.log(cells)))
 
 
-@kernel
+@inline_kernel
 def _xlogx(x: float, tabulated: Floats) -> float:
     """Return x log x, from the table for a small x, which must then be whole."""
     if x < len(tabulated):
@@ -153,7 +153,7 @@ def _sweep(
     return moved
 
 
-@kernel
+@inline_kernel
 def _shift(
     sign: int, k: int, rows: Ints, amounts: Floats, loops: Floats, table: Floats, sizes: Ints
 ) -> None:

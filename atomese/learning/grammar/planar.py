@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from atomese.support.arrays import Floats, Ints, offsets_of
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 TREE, EXTRA = 1, 2
 LEFT, RIGHT, SCORE_INDEX, KIND = range(4)  # The columns of a table of edges.
@@ -58,7 +58,7 @@ def _best_edges(
         bounds[sentence + 1] = count
 
 
-@kernel
+@inline_kernel
 def edge_index(i: int, j: int, n: int) -> int:
     """Return where the edge (i, j) lies among the flat scores of `n` words."""
     return i * (2 * n - i - 3) // 2 + j - 1
@@ -125,7 +125,7 @@ def _link_more(scores: Floats, linked: Ints, above: float) -> None:
         count = _drop_crossing(ends, count, i, j)
 
 
-@kernel
+@inline_kernel
 def _drop_crossing(ends: Ints, count: int, i: int, j: int) -> int:
     """Keep those of the first `count` edges that neither are (i, j) nor cross it."""
     kept = 0

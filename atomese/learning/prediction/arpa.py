@@ -8,7 +8,7 @@ import numpy as np
 
 from atomese.learning.prediction.ngram_trie import NgramTrie
 from atomese.support.arrays import Bytes, Codes, Floats, Ints
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 from atomese.support.utf8 import Names
 
 _MARKS = ["", "<s>", "</s>", "<unk>"]  # The names of ROOT, START, STOP and UNKNOWN.
@@ -80,7 +80,7 @@ def _write_lines(
     return at
 
 
-@kernel
+@inline_kernel
 def _write_number(number: float, buffer: Bytes, at: int) -> int:
     """Write a number from -99 to 0 with a fixed count of decimals, and return where it ends."""
     digits = round(-number * 10**_DECIMALS)

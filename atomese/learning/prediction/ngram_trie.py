@@ -18,7 +18,7 @@ from atomese.streams.index.suffixes import (
     sort_suffixes,
 )
 from atomese.support.arrays import LOW_31, Bytes, Codes, Floats, Ints, offsets_of
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 from atomese.support.memory import fits
 
 # A model's symbols: three marks, and then the text's own. Symbol `s` is the node `s`.
@@ -223,7 +223,7 @@ def _interpolate(trie: NgramTrie, counts: Codes, discounts: Floats, n: int) -> N
     probabilities[START] = 0.0
 
 
-@kernel
+@inline_kernel
 def _child(symbols: Codes, first_children: Codes, context: int, symbol: int) -> int:
     """Find the n-gram that extends a context by a symbol, or else return ROOT."""
     if context == ROOT:

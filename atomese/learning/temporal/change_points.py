@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.support.arrays import Floats, Ints, distinct, ints, offsets_of
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 BEAM = 32
 RESCALE_EVERY = 16  # Symbols.
@@ -192,7 +192,7 @@ def _best_cuts(
     return float(gain)
 
 
-@kernel
+@inline_kernel
 def _rescale(odds: Floats, unit: float) -> float:
     """Divide the odds by `unit`, and return the nats that this takes out of them."""
     for slot in range(BEAM):

@@ -8,7 +8,7 @@ import numpy as np
 from atomese.streams.index.suffixes import SymbolArray
 from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
 from atomese.support.arrays import Codes, Ints
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 ROW, PLACE, COUNT = range(3)  # The columns of what `extensions` returns.
 
@@ -39,7 +39,7 @@ def bound(text: SymbolArray, order: Codes, pattern: Codes, low: int, past: bool)
     return low
 
 
-@kernel
+@inline_kernel
 def _agree(text: SymbolArray, start: int, other: SymbolArray, other_start: int, size: int) -> bool:
     """Compare `size` symbols. The first that differs ends it, so none past an END is read."""
     same = 0
@@ -48,7 +48,7 @@ def _agree(text: SymbolArray, start: int, other: SymbolArray, other_start: int, 
     return same == size
 
 
-@kernel
+@inline_kernel
 def _group_end(
     text: SymbolArray, order: Codes, first: int, high: int, depth: int, width: int
 ) -> int:

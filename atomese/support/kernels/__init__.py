@@ -14,6 +14,8 @@ what is read from an array, as numba does. These rules are left to a kernel's au
 - Give `argsort` ``kind="mergesort"``, since the two would otherwise order ties differently.
 - Pass arrays, numbers, None, bytes and tuples of them, by position. Write to an array by assigning
   to its items or slices, so that the write can be undone.
+
+To compile quickly, copy one array to another in a loop: numba takes a second over ``a[:] = b``.
 """
 
 from collections.abc import Callable

@@ -244,7 +244,7 @@ def _stand_in(value: Any) -> Any:
         return _ScalarType(value) if issubclass(value, np.generic) else value
     if isinstance(value, np.ufunc) and value.__name__ in _FROM_THE_C_LIBRARY:
         return partial(_by_the_c_library, value)
-    if callable(value) and vars(np).get(getattr(value, "__name__", "")) is value:
+    if callable(value) and str(getattr(value, "__module__", "numpy")).startswith("numpy"):
         return partial(_call_numpy, value)
     if isinstance(value, int | np.int64) and 2**32 < abs(int(value)) < 2**63:
         return np.int64(value)  # A hash's multiplier, whose products must wrap around.

@@ -20,7 +20,7 @@ from atomese.learning.words.examples.runs import (
 )
 from atomese.learning.words.hash_table import Rows
 from atomese.support.arrays import Codes, Flags, Floats, Ints
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 # The views of four pieces. LEFT and RIGHT reach from the gap to the nearest first cuts, BOTH is the
 # two together, and WORD reaches back to the last revised cut. Each has five views in a row.
@@ -85,7 +85,7 @@ _DAMPING = 0.5
 _DECAY = 0.005
 
 
-@kernel
+@inline_kernel
 def _magnitude(count: int) -> int:
     """Return 0 for 0, and otherwise one more for each power of three."""
     size = 0
@@ -95,7 +95,7 @@ def _magnitude(count: int) -> int:
     return size
 
 
-@kernel
+@inline_kernel
 def _view_piece(table: Rows, keys: Codes, start: int, stop: int, views: Ints, piece: int) -> None:
     """Write the five views of one piece."""
     views[piece] = run_hash(keys, start, stop)
@@ -120,7 +120,7 @@ def match_examples(table: Rows, keys: Codes, matches: Codes) -> None:
                     matches[gap, 2] = max(matches[gap, 2], length)
 
 
-@kernel
+@inline_kernel
 def _piece_start(cuts: Flags, gap: int) -> int:
     """Walk back from a gap to the last cut, but no further than a run is hashed."""
     start = gap
@@ -129,7 +129,7 @@ def _piece_start(cuts: Flags, gap: int) -> int:
     return start
 
 
-@kernel
+@inline_kernel
 def _view(
     table: Rows, keys: Codes, first: Flags, cuts: Flags, matches: Codes, gap: int, views: Ints
 ) -> None:
@@ -148,10 +148,11 @@ def _view(
         views[SORT + i] = table[row_of(table, views[SYMBOL + i]), KIND]
     views[CUT] = first[gap]
     views[NOTHING] = 0
-    views[ENDING : CROSSING + 1] = matches[gap]
+    for i in range(matches.shape[1]):
+        views[ENDING + i] = matches[gap, i]
 
 
-@kernel
+@inline_kernel
 def _feature(views: Ints, template: int, size: int) -> int:
     """Hash a template's views to the index of a weight. `size` is a power of two."""
     state = template

@@ -2,7 +2,7 @@
 
 from atomese.learning.words.hash_table import KEY, SUBKEY, VALUE, Rows, slot_of
 from atomese.support.arrays import GOLDEN_MULTIPLIER, LOW_31, Codes, Ints
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 # The columns of values: a run's count as a word of the corpus, and of the examples; how many of
 # the corpus's words it starts, and ends; and for a single symbol, its kind.
@@ -14,14 +14,14 @@ LONGEST_AFFIX = 6
 _LOW_62 = 2**62 - 1
 
 
-@kernel
+@inline_kernel
 def mixed(state: int, value: int) -> int:
     """Hash one more value. The result is positive."""
     state = ((state ^ value) + 1) * GOLDEN_MULTIPLIER & _LOW_62
     return (state ^ state >> 29) | 1 << 62
 
 
-@kernel
+@inline_kernel
 def run_hash(keys: Codes, start: int, stop: int) -> int:
     """Hash a run's length and its first symbols."""
     state = stop - start
