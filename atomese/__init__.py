@@ -82,6 +82,7 @@ from atomese.learning.words import LearnedTokenizer, learn, learn_morphemes
 from atomese.queries import Absent, AnyOf, Quote, Reaches, Where
 from atomese.queries.rules import Rule
 from atomese.spaces.space import AtomSpace, Frame
+from atomese.statistics.association import collocates, keywords
 from atomese.statistics.counting.corpora import observe_files
 from atomese.statistics.counting.observing import observe, prune
 from atomese.statistics.matrices import to_digraph, to_sparse
@@ -152,6 +153,7 @@ __all__ = [
     "bag_score",
     "boundary_score",
     "branching_entropy",
+    "collocates",
     "contexts",
     "cross_pairs",
     "drop",
@@ -160,6 +162,7 @@ __all__ = [
     "freedom",
     "from_networkx",
     "from_sexpr",
+    "keywords",
     "learn",
     "learn_grammar",
     "learn_morphemes",

@@ -13,10 +13,15 @@ STATISTIC_DOCS = {
         space : AtomSpace, Tokenizer, Streams, list of Stream or Stream
             A space into which text was observed, or a tokenizer that has one. Or streams, which
             need no observing and take contexts of any length: `space.streams`, a list, or one.""",
+    "space_or_hits": """
+        space : AtomSpace, Tokenizer, Streams, list of Stream, Stream or Concordance
+            A space into which text was observed, or a tokenizer that has one. Or streams, which
+            need no observing and take contexts of any length: `space.streams`, a list, or one.
+            Or the hits of `find`, which are then the context.""",
     "context": """
-        context : str, int, bytes, sequence or Token
+        context : str, int, bytes, sequence or Token, optional
             The symbols to look beside: a str of characters at the level Token, and one symbol or
-            a tuple of them at any other level.""",
+            a tuple of them at any other level. Leave it out for a concordance.""",
     "direction": """
         direction : {"forward", "backward"}, default "forward"
             Whether to read what follows the context, or what precedes it.""",

@@ -1,4 +1,7 @@
-"""Statistics of one context, read from a space or from streams."""
+"""Statistics of one context, read from a space, from streams, or beside the hits of a search.
+
+A new statistic is an entry of `formulas.MEASURES`, and a function here that asks for it by name.
+"""
 
 from __future__ import annotations
 
@@ -6,21 +9,26 @@ import numpy as np
 
 from atomese.atoms.alphabet import refuse_unsplit
 from atomese.atoms.types import AtomType, Token
+from atomese.errors import AtomeseTypeError
 from atomese.statistics.docs import statistic
 from atomese.statistics.formulas import check_prune, single_mi
 from atomese.statistics.readers import Counts, counts_of
+from atomese.statistics.readers.indexed import neighbours_of_hits
 from atomese.statistics.readers.protocol import DIRECTIONS, Direction, NeighbourCounts, Neighbours
 from atomese.statistics.readers.sources import (
     CountSource,
+    corpus_counts,
+    level_of_hits,
 )
+from atomese.streams.concordance import Concordance
 from atomese.support.checks import integer, one_of
-from atomese.text.sequence_names import Context, context_symbols
+from atomese.text.sequence_names import Context, Symbols, context_symbols
 
 
 @statistic
 def successors(
-    space: CountSource,
-    context: Context,
+    space: CountSource | Concordance,
+    context: Context | None = None,
     *,
     level: AtomType | None = None,
     length: int = 1,
@@ -30,7 +38,7 @@ def successors(
 
     Parameters
     ----------
-    %(space)s
+    %(space_or_hits)s
     %(context)s
     %(level)s
     %(length)s
@@ -57,8 +65,8 @@ def successors(
 
 @statistic
 def predecessors(
-    space: CountSource,
-    context: Context,
+    space: CountSource | Concordance,
+    context: Context | None = None,
     *,
     level: AtomType | None = None,
     length: int = 1,
@@ -68,7 +76,7 @@ def predecessors(
 
     Parameters
     ----------
-    %(space)s
+    %(space_or_hits)s
     %(context)s
     %(level)s
     %(length)s
@@ -95,8 +103,8 @@ def predecessors(
 
 @statistic
 def freedom(
-    space: CountSource,
-    context: Context,
+    space: CountSource | Concordance,
+    context: Context | None = None,
     *,
     direction: Direction = "forward",
     level: AtomType | None = None,
@@ -110,7 +118,7 @@ def freedom(
 
     Parameters
     ----------
-    %(space)s
+    %(space_or_hits)s
     %(context)s
     %(direction)s
     %(level)s
@@ -138,8 +146,8 @@ def freedom(
 
 @statistic
 def power_sum(
-    space: CountSource,
-    context: Context,
+    space: CountSource | Concordance,
+    context: Context | None = None,
     p: float = 1.0,
     *,
     direction: Direction = "forward",
@@ -154,7 +162,7 @@ def power_sum(
 
     Parameters
     ----------
-    %(space)s
+    %(space_or_hits)s
     %(context)s
     p : float, default 1.0
         The exponent, which may be any number.
@@ -184,8 +192,8 @@ def power_sum(
 
 @statistic
 def norm(
-    space: CountSource,
-    context: Context,
+    space: CountSource | Concordance,
+    context: Context | None = None,
     p: float = 2.0,
     *,
     direction: Direction = "forward",
@@ -197,7 +205,7 @@ def norm(
 
     Parameters
     ----------
-    %(space)s
+    %(space_or_hits)s
     %(context)s
     p : float, default 2.0
         The exponent, above 0. Infinity gives the largest count.
@@ -227,8 +235,8 @@ def norm(
 
 @statistic
 def entropy(
-    space: CountSource,
-    context: Context,
+    space: CountSource | Concordance,
+    context: Context | None = None,
     *,
     direction: Direction = "forward",
     level: AtomType | None = None,
@@ -242,7 +250,7 @@ def entropy(
 
     Parameters
     ----------
-    %(space)s
+    %(space_or_hits)s
     %(context)s
     %(direction)s
     %(level)s
@@ -270,8 +278,8 @@ def entropy(
 
 @statistic
 def weighted_entropy(
-    space: CountSource,
-    context: Context,
+    space: CountSource | Concordance,
+    context: Context | None = None,
     *,
     direction: Direction = "forward",
     level: AtomType | None = None,
@@ -285,7 +293,7 @@ def weighted_entropy(
 
     Parameters
     ----------
-    %(space)s
+    %(space_or_hits)s
     %(context)s
     %(direction)s
     %(level)s
@@ -313,8 +321,8 @@ def weighted_entropy(
 
 @statistic
 def branching_entropy(
-    space: CountSource,
-    context: Context,
+    space: CountSource | Concordance,
+    context: Context | None = None,
     *,
     direction: Direction = "forward",
     level: AtomType | None = None,
@@ -325,7 +333,7 @@ def branching_entropy(
 
     Parameters
     ----------
-    %(space)s
+    %(space_or_hits)s
     %(context)s
     %(direction)s
     %(level)s
@@ -351,9 +359,9 @@ def branching_entropy(
 
 @statistic
 def probability(
-    space: CountSource,
-    context: Context,
-    neighbour: Context,
+    space: CountSource | Concordance,
+    context: Context | None = None,
+    neighbour: Context | None = None,
     *,
     direction: Direction = "forward",
     level: AtomType | None = None,
@@ -363,10 +371,11 @@ def probability(
 
     Parameters
     ----------
-    %(space)s
+    %(space_or_hits)s
     %(context)s
     neighbour : str, sequence of str or Token
-        The token or the sequence, in the same form as `context`.
+        The token or the sequence, in the same form as `context`. After a concordance it comes
+        second, as in ``probability(hits, "the")``.
     %(direction)s
     %(level)s
     %(prune)s
@@ -386,9 +395,21 @@ def probability(
     >>> probability(AtomSpace().add_stream("abacab"), "a", "b")
     0.666...
     """
-    reader = counts_of(space, level, like=context)
-    joint, total = _joint_and_marginal(reader, context, neighbour, direction, prune)
-    return joint / total if total else np.nan
+    if neighbour is None and isinstance(space, Concordance):
+        neighbour = context
+        context = None
+    if neighbour is None:
+        raise AtomeseTypeError("probability needs the neighbour whose chance is wanted")
+    if context is None and isinstance(space, Concordance):
+        reader = corpus_counts(space, level)
+        symbols = context_symbols(neighbour, reader.level)
+        found = _neighbours(space, None, direction, level, len(symbols), prune)
+    else:
+        reader = counts_of(space, level, like=context)
+        symbols = context_symbols(neighbour, reader.level)
+        found = _beside(reader, context, direction, len(symbols), prune)
+    joint = _count_of(reader, found, neighbour, symbols)
+    return joint / found.total() if found.total() else np.nan
 
 
 @statistic
@@ -425,7 +446,9 @@ def mutual_information(
     reader = counts_of(space, level, like=left)
     lefts = context_symbols(left, reader.level)
     rights = context_symbols(right, reader.level)
-    joint, before = _joint_and_marginal(reader, left, right, "forward")
+    following = _beside(reader, left, "forward", len(rights))
+    joint = _count_of(reader, following, right, rights)
+    before = following.total()
     if len(rights) == 1:
         return single_mi(joint, before, *reader.marginal(rights[0], len(lefts)))
     after = _beside(reader, right, "backward", len(lefts)).total()
@@ -433,21 +456,27 @@ def mutual_information(
 
 
 def _neighbours(
-    space: CountSource,
-    context: Context,
+    space: CountSource | Concordance,
+    context: Context | None,
     direction: Direction,
     level: AtomType | None,
     length: int,
     prune: float,
 ) -> Neighbours:
-    reader = counts_of(space, level, like=context)
-    return _beside(reader, context, direction, integer("length", length, 1, 2**31), prune)
+    length = integer("length", length, 1, 2**31)
+    if context is None and isinstance(space, Concordance):
+        level_of_hits(space, level)
+        found = neighbours_of_hits(space, one_of("direction", direction, DIRECTIONS), length)
+        return found.pruned(check_prune(prune))
+    return _beside(counts_of(space, level, like=context), context, direction, length, prune)
 
 
 def _beside(
-    reader: Counts, context: Context, direction: Direction, length: int, prune: float = 0.0
+    reader: Counts, context: Context | None, direction: Direction, length: int, prune: float = 0.0
 ) -> Neighbours:
     """Count the sequences of `length` symbols next to a context."""
+    if context is None:
+        raise AtomeseTypeError("give a context to look beside; only a concordance needs none")
     symbols = context_symbols(context, reader.level)
     found = reader.neighbours(symbols, one_of("direction", direction, DIRECTIONS), length)
     if not len(found.counts):
@@ -457,16 +486,12 @@ def _beside(
     return found.pruned(check_prune(prune))
 
 
-def _joint_and_marginal(
-    reader: Counts, context: Context, other: Context, direction: Direction, prune: float = 0.0
-) -> tuple[int, float]:
-    """Count `other` beside a context, and all the sequences of its length that are there."""
-    symbols = context_symbols(other, reader.level)
-    neighbours = _beside(reader, context, direction, len(symbols), prune)
-    joint = neighbours.count(reader.cased(symbols))
-    if not joint:
-        _refuse_if_unsplit(reader, other)
-    return joint, neighbours.total()
+def _count_of(reader: Counts, found: Neighbours, given: Context, symbols: Symbols) -> int:
+    """Count one of some neighbours, which the user gave in one form and has these symbols."""
+    count = found.count(reader.cased(symbols))
+    if not count:
+        _refuse_if_unsplit(reader, given)
+    return count
 
 
 def _refuse_if_unsplit(reader: Counts, context: Context) -> None:

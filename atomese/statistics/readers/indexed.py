@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from atomese.atoms.access import MISSING
 from atomese.atoms.types import AtomType
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
@@ -26,18 +27,22 @@ from atomese.statistics.readers.protocol import (
     PairTerms,
     pairs_of_nodes,
 )
+from atomese.streams.concordance import Concordance
 from atomese.streams.index.runs import SuffixRun
 from atomese.streams.index.selection import Selection
 from atomese.streams.index.stream_index import Patterns, StreamIndex
 from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
-from atomese.support.arrays import Floats, Ints, ints, ranges, sums_by
+from atomese.streams.patterns.searching import is_lowercased
+from atomese.support.arrays import Codes, Floats, Ints, ints, ranges, sums_by
 from atomese.support.pair_table import PairTable
+from atomese.text.encoded import encode_tokens, lower
 from atomese.text.ngrams import BREAK, Ngrams, window_pairs
 from atomese.text.sequence_names import spelled_rows
 
 T = TypeVar("T")
 
 _ANY = Patterns.of_one(np.zeros(0, np.int32))
+_MOST_BESIDE_HITS = 1 << 26  # Reading so many tokens takes a few gigabytes.
 _PAIRS_AT_ONCE = 1 << 24  # Bounds the memory that sorting them takes.
 _SYMBOLS_AT_ONCE = 1 << 20  # bincount widens all that it is given.
 
@@ -80,10 +85,24 @@ class StreamCounts(Counts):
         """Streams can be read with any window."""
 
     def cased(self, symbols: Sequence[str]) -> Sequence[str]:
+        """Lowercase the symbols that no stream has, where the level's text was lowercased."""
+        if not is_lowercased(self.space._store, self.level):
+            return symbols
+        known = self.index.alphabet.pattern(symbols) != MISSING
+        return [
+            symbol if is_known else lower(symbol, self.level)
+            for symbol, is_known in zip(symbols, known.tolist(), strict=True)
+        ]
+
+    def _symbols(self, names: Sequence[str]) -> Codes:
+        """Return the index's symbol for each name, once it is `cased`, or MISSING."""
+        symbols = self.index.alphabet.pattern(names)
+        if MISSING in symbols.tolist():
+            return self.index.alphabet.pattern(self.cased(names))
         return symbols
 
     def numbers(self, names: Sequence[str]) -> Ints:
-        return ints(self.index.alphabet.pattern(names))
+        return ints(self._symbols(names))
 
     def names(self, numbers: NDArray[Any]) -> list[str]:
         return list(map(self.index.alphabet.names.__getitem__, numbers.tolist()))
@@ -96,8 +115,15 @@ class StreamCounts(Counts):
         counts = ints(self.marginals(symbols, 0, "forward")[0])
         return self._nodes(symbols[counts > 0]), counts[counts > 0]
 
+    def tokens_by_stream(self) -> tuple[Ints, Ints, Ints]:
+        """Return the streams' nodes, all their tokens end to end, and the bounds of each one's."""
+        members = self._selection.members
+        keys = self._selection.keys(self.level._code)
+        tokens, bounds = members.tokens(self.space._store, keys)
+        return ints(list(map(members.node, keys.tolist()))), ints(tokens), bounds
+
     def _pattern(self, symbols: Sequence[str]) -> Patterns:
-        return Patterns.of_one(self.index.alphabet.pattern(symbols))
+        return Patterns.of_one(self._symbols(symbols))
 
     def knows(self, symbols: Sequence[str]) -> bool:
         return bool(PatternContexts(self.index, self._pattern(symbols)).counts())
@@ -120,7 +146,7 @@ class StreamCounts(Counts):
         return PatternContexts(self.index, patterns), self._spelled(rows)
 
     def find_all(self, grams: Ngrams, n: int) -> PatternContexts:
-        symbols = self.index.alphabet.pattern(grams.text.alphabet)[grams.text.codes]
+        symbols = self._symbols(grams.text.alphabet)[grams.text.codes]
         return PatternContexts(self.index, Patterns(symbols, grams.layer(n).firsts, n))
 
     def ngrams(self, n: int, min_count: int = 1) -> tuple[Ints, Ints]:
@@ -199,6 +225,30 @@ class PatternContexts(NamedTuple):
     def transitions_with_tokens(self, direction: Direction) -> tuple[TransitionCounts, Ints]:
         rows, symbols, counts = self.searched.extensions(self.patterns, direction == "forward", 1)
         return TransitionCounts(rows, counts, len(self.patterns.starts)), ints(symbols[:, 0])
+
+
+def tokens_beside_hits(hits: Concordance, width: int, forward: bool) -> Ints:
+    """Return the nodes on one side of each hit, nearest first, with MISSING beyond its line."""
+    if len(hits) * width > _MOST_BESIDE_HITS:
+        raise AtomeseValueError(
+            f"{width:,} tokens beside each of {len(hits):,} hits are over {_MOST_BESIDE_HITS:,}; "
+            "ask about fewer tokens, or about a `sample` of the hits"
+        )
+    return hits._beside(width, forward)
+
+
+def neighbours_of_hits(hits: Concordance, direction: Direction, length: int) -> Neighbours:
+    """Count the sequences of one length that follow or precede the hits of a concordance."""
+    level = hits._level
+    rows = tokens_beside_hits(hits, length, direction == "forward")
+    rows = rows[rows[:, -1] != MISSING]
+    if direction == "backward":
+        rows = rows[:, ::-1]
+    text = encode_tokens(hits._store, level, rows.ravel(), length * np.arange(len(rows) + 1))
+    sequences = Ngrams(text).layer(length)
+    codes = text.codes[ranges(sequences.firsts, np.full(len(sequences.firsts), length))]
+    spell = partial(spelled_rows, text.vocabulary.spell(codes), length, level)
+    return Neighbours(sequences.counts, spell, level)
 
 
 def _table_size(run: SuffixRun) -> int:

@@ -108,7 +108,8 @@ class ObservedCounts(Counts):
         if settings is None:
             raise self.lacks(f"{pair_label(window)} pairs")
         raise AtomeseValueError(
-            f"{self.level} pairs were observed with window={settings.window}, not {window}"
+            f"{self.level} pairs were observed with window={settings.window}, not {window}; "
+            f"observe a new space with window={window}, or ask streams, which take any window"
         )
 
     def cased(self, symbols: Sequence[str]) -> Sequence[str]:

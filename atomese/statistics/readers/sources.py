@@ -15,12 +15,13 @@ from atomese.atoms.alphabet import is_numeric, level_for
 from atomese.atoms.settings import settings_of
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token, Word, check_level
-from atomese.errors import AtomeseValueError
+from atomese.errors import AtomeseTypeError, AtomeseValueError
 from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.readers.indexed import StreamCounts
 from atomese.statistics.readers.observed import ObservedCounts
 from atomese.statistics.readers.protocol import Counts
+from atomese.streams.concordance import Concordance
 from atomese.streams.index.selection import Selection, selection_of
 from atomese.streams.listings import StreamList, Streams
 from atomese.streams.stream import Stream
@@ -40,6 +41,11 @@ class ListedStreams(InSpace):
     __slots__ = ("space", "streams")
 
     def __init__(self, streams: Any) -> None:
+        if isinstance(streams, Concordance):
+            raise AtomeseTypeError(
+                "a concordance is itself the context, as in successors(hits), and this call takes "
+                "none or has one already; pass streams to ask about the whole text"
+            )
         if isinstance(streams, str | bytes | Mapping) or not isinstance(streams, Iterable):
             raise wrong_type("space", _WANTED, streams)
         self.streams: list[Stream] = streams if isinstance(streams, list) else list(streams)
@@ -62,7 +68,7 @@ def is_streams(source: object) -> TypeGuard[StreamSource]:
     return type(source) in (Stream, Streams, ListedStreams)
 
 
-def counts_in(source: CountSource) -> AtomSpace | StreamSource:
+def counts_in(source: CountSource | Concordance) -> AtomSpace | StreamSource:
     """Return a space or streams as they are, or those that a tokenizer reads."""
     if isinstance(source, AtomSpace) or is_streams(source):
         return source
@@ -114,10 +120,18 @@ def counts_of(
 ) -> ObservedCounts: ...
 @overload
 def counts_of(
-    space: CountSource, level: AtomType | None = None, order: int = 1, *, like: object = None
+    space: CountSource | Concordance,
+    level: AtomType | None = None,
+    order: int = 1,
+    *,
+    like: object = None,
 ) -> Counts: ...
 def counts_of(
-    space: CountSource, level: AtomType | None = None, order: int = 1, *, like: object = None
+    space: CountSource | Concordance,
+    level: AtomType | None = None,
+    order: int = 1,
+    *,
+    like: object = None,
 ) -> Counts:
     """Return a reader for sequences of up to `order` symbols. Call and use it under `reading`.
 
@@ -131,6 +145,37 @@ def counts_of(
     return StreamCounts(source.space, selection, level, order)
 
 
+def corpus_counts(
+    space: CountSource | Concordance, level: AtomType | None, *, stored: bool = False
+) -> Counts:
+    """Like `counts_of`, for questions about the words of a whole corpus.
+
+    A concordance gives what it searched. A model gives its stored text if it has any, and so does
+    a space that has no counts. With `stored`, only streams will do. The level is Word if it can be.
+    """
+    if isinstance(space, Concordance):
+        return counts_of(space._searched or space.space.streams, level_of_hits(space, level))
+    source = counts_in(space)
+    if not isinstance(source, AtomSpace):
+        if level is None and selected_streams(source).has(Word):
+            level = Word
+        return counts_of(source, level)
+    if level is None:
+        levels = [Word] if Word in source.levels else source.levels
+        level = levels[0] if len(levels) == 1 else default_level(space, None)
+    counts = counts_of(source, level)
+    has_text = selection_of(source._store, None).has(level)
+    if stored or (has_text and (space is not source or not len(counts.vocabulary().words))):
+        return counts_of(source.streams, level)
+    return counts
+
+
+def level_of_hits(hits: Concordance, level: AtomType | None) -> AtomType:
+    if level is not None and check_level(level) is not hits._level:
+        raise AtomeseValueError(f"the hits are at the level {hits._level}, not {level}")
+    return hits._level
+
+
 def default_level(
     space: CountSource, level: AtomType | None, default: AtomType | None = None
 ) -> AtomType:
@@ -142,7 +187,7 @@ def default_level(
 
 
 def _level_in_space(
-    given: CountSource, space: AtomSpace, level: AtomType | None, like: object
+    given: object, space: AtomSpace, level: AtomType | None, like: object
 ) -> AtomType:
     if level is not None:
         return check_level(level)
@@ -155,7 +200,7 @@ def _level_in_space(
 
 
 def _level_in_streams(
-    given: CountSource, selection: Selection, level: AtomType | None, like: object
+    given: object, selection: Selection, level: AtomType | None, like: object
 ) -> AtomType:
     """Return the level asked for, or else the streams' own, which among several is Token."""
     if level is None and like is not None and type(like) is not str:
