@@ -186,6 +186,8 @@ def calls(s):
         (evaluation.evaluate, s.learned, WORDS),
         (evaluation.commonest_errors, s.learned, WORDS),
         (a.repeats, [s.stream]),
+        (a.collocates, [s.stream], "t"),
+        (a.keywords, [s.stream], space),
         (a.LanguageModel, [s.stream], 2),
         (s.model.surprisal, WORDS[0]),
         (s.model.perplexity, WORDS),
