@@ -11,8 +11,8 @@ from atomese.atoms.numerals import plain_number
 from atomese.atoms.terms import Term, names_or_texts
 from atomese.atoms.types import NumberNode, TokenInstance
 from atomese.atoms.values import Key, as_numbers
-from atomese.streams.places import places_of
 from atomese.streams.stream import streams_at
+from atomese.streams.stretches import located
 from atomese.support.arrays import Ints, alike, group
 
 Column: TypeAlias = AtomArray | list[tuple[Term, ...]]  # A glob's column is a list.
@@ -82,7 +82,7 @@ def _places(store: Store, ids: Ints) -> tuple[Ints, Ints]:
     """Return each atom's stream and its index there now, or MISSING for both."""
     streams, positions = np.full((2, len(ids)), MISSING)
     rows = (store.types(ids) == TokenInstance._code).nonzero()[0]
-    streams[rows], positions[rows] = places_of(store, ids[rows])
+    streams[rows], positions[rows] = located(store, ids[rows])
     return streams, positions
 
 
