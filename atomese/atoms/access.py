@@ -11,19 +11,33 @@ from typing import TYPE_CHECKING
 
 from atomese.storage.codes import LINK, MAX_COUNT, MISSING
 from atomese.storage.compact import keepsake
-from atomese.storage.flat_columns import COLUMNS, FlatColumns, flatten_store, restore
+from atomese.storage.flat_columns import COLUMNS, FlatColumns, ValueColumn, flatten_store, restore
 from atomese.storage.locking import reading, writing
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.splits import Splits
 from atomese.storage.store import Store
+from atomese.storage.typed_values import Typed
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
 
 __all__ = [
-    "COLUMNS", "LINK", "MAX_COUNT", "MISSING", "FlatColumns", "Splits", "Store", "flatten_store",
-    "keepsake", "parse_instance_name", "reading", "restore", "writing",
-]  # fmt: skip
+    "COLUMNS",
+    "LINK",
+    "MAX_COUNT",
+    "MISSING",
+    "FlatColumns",
+    "Splits",
+    "Store",
+    "Typed",
+    "ValueColumn",
+    "flatten_store",
+    "keepsake",
+    "parse_instance_name",
+    "reading",
+    "restore",
+    "writing",
+]
 
 
 class InSpace:

@@ -15,7 +15,7 @@ from atomese.atoms.atom import MAX_POSITION, Atom, atom_of, new_object
 from atomese.atoms.members import Members
 from atomese.atoms.terms import Term, texts_of
 from atomese.atoms.types import AtomType, check_type
-from atomese.atoms.values import Key, as_numbers, frozen, frozen_key, is_one_value
+from atomese.atoms.values import Key, frozen_column, frozen_key
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview
 from atomese.display.tables import Table, Tabular, selected
@@ -28,7 +28,7 @@ from atomese.storage.codes import LINK, MAX_COUNT, MISSING
 from atomese.storage.store import Store
 from atomese.storage.translation import translate
 from atomese.support.arrays import Flags, Ints, among, distinct, group, ints
-from atomese.support.checks import flat, integer, ordered
+from atomese.support.checks import flat, integer
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -292,12 +292,11 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         Returns
         -------
         numpy.ndarray or list
-            A value for each atom, in order. They come as an array if all of them are numbers, so
-            pass ``default=numpy.nan`` or 0 where some atoms have none.
+            A value for each atom, in order. They come as an array if all of them are numbers, and
+            as a matrix if all are vectors of one length. Pass ``default=numpy.nan`` or 0 where some
+            atoms have none; it fills a whole row of a matrix.
         """
-        key, values_of = frozen_key(key), self._store.values_of
-        found = [values_of(id).get(key, default) for id in self._current_ids().tolist()]
-        return as_numbers(found)
+        return self._store.column(frozen_key(key), self._current_ids(), default)
 
     def set_values(self, key: Key, values: object) -> None:
         """Give all the atoms a value under one key.
@@ -308,19 +307,15 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
             The key to write.
         values : iterable, or one value
             A value for each atom, of the kinds that `Atom.values` holds; or one bool, number, str
-            or term for all of them.
+            or term for all of them. A matrix gives each atom a row, and keeps its dtype.
 
         Raises
         ------
         AtomeseValueError
             If there are more or fewer values than atoms.
         """
-        if is_one_value(values):
-            each = [frozen(values)] * len(self)
-        else:
-            given: Any = values
-            self._refuse_other_order(given)
-            each = list(map(frozen, ordered("values", given, "one value, or one for each atom")))
+        self._refuse_other_order(values)
+        each = frozen_column(values, len(self))
         if len(each) != len(self):
             raise AtomeseValueError(f"got {len(each):,} values for {counted(len(self), 'atom')}")
         self._set_values(frozen_key(key), each)
@@ -337,8 +332,8 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
                 )
 
     @writing
-    def _set_values(self, key: Key, values: list[Any]) -> None:
-        self._store.update_values(self._current_ids(), [key] * len(values), values)
+    def _set_values(self, key: Key, values: Any) -> None:
+        self._store.set_column(key, self._current_ids(), values)
 
     @reading
     def table(self) -> Table:

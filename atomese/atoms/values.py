@@ -13,7 +13,9 @@ from atomese.atoms.terms import Term, detached
 from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseError, AtomeseKeyError, AtomeseValueError
 from atomese.storage.store import Store
-from atomese.support.checks import integer, wrong_type
+from atomese.storage.typed_values import Typed, by_kind
+from atomese.support.arrays import ints
+from atomese.support.checks import integer, ordered, wrong_type
 from atomese.support.utf8 import encode_text
 
 if TYPE_CHECKING:
@@ -56,6 +58,21 @@ def frozen(value: object, depth: int = 0) -> Value:
             raise AtomeseValueError(f"a value nests at most {MAX_VALUE_DEPTH} sequences deep")
         return tuple([frozen(item, depth + 1) for item in value])
     raise wrong_type("a value", "a bool, number, str or atom, or a sequence of those", value)
+
+
+def frozen_column(values: object, length: int) -> Typed | list[Any]:
+    """Like `frozen`, for a value for each of some atoms, or one for all. An array stays whole."""
+    if is_one_value(values):
+        value = frozen(values)
+        typed = next(by_kind([value]))[1]
+        return [value] * length if typed is None else typed.taken(np.zeros(length, np.uint8))
+    is_series = hasattr(values, "iloc") and getattr(values, "ndim", None) == 1
+    has_array = is_series and isinstance(getattr(values, "dtype", None), np.dtype)
+    if has_array or (isinstance(values, np.ndarray) and not np.ma.is_masked(values)):
+        typed = Typed.of_array(np.asarray(values))
+        if typed is not None:
+            return typed
+    return list(map(frozen, ordered("values", values, "one value, or one for each atom")))
 
 
 def is_one_value(value: object) -> bool:
@@ -135,22 +152,30 @@ class Values(MutableMapping[Key, Any]):
     @reading
     def _get(self, key: Key) -> Any:
         self._store._open_fast_path(to_writes=False)
-        current = self._store.values_of(self._atom._current_id())
-        if not isinstance(key, str | Term) or key not in current:
+        atom = self._atom._current_id()
+        value = self._store.value_of(atom, key) if isinstance(key, str | Term) else None
+        if value is None:
             raise AtomeseKeyError(f"{self._atom!r} has no value under {clip(repr(key))}")
-        return current[key]
+        return value
 
     def __setitem__(self, key: Key, value: object) -> None:
+        size = 1
         if type(value) is not float:
             value = frozen(value)
+            if type(value) is tuple:
+                size += len(value)
         atom = self._atom
         store = atom._space._store
-        if type(key) is str and store._fast_path.set_value(atom._id, key, value):
+        if type(key) is str and store._fast_path.set_value(atom._id, key, value, size):
             return
         key = frozen_key(key)
         is_open = type(key) is str and store._open_fast_path(to_writes=True)
-        if not (is_open and store._fast_path.set_value(atom._id, str(key), value)):
-            self._set({key: value})
+        if not (is_open and store._fast_path.set_value(atom._id, str(key), value, size)):
+            self._set_one(key, value)
+
+    @writing
+    def _set_one(self, key: Key, value: object) -> None:
+        self._store.set_value(self._atom._current_id(), key, value)
 
     @writing
     def _set(self, entries: dict[Key, Any]) -> None:
@@ -160,7 +185,7 @@ class Values(MutableMapping[Key, Any]):
     @writing
     def __delitem__(self, key: Key) -> None:
         self[key]
-        self._store.delete_value(self._atom._current_id(), key)
+        self._store.delete_column(key, ints([self._atom._current_id()]))
 
     @writing
     def clear(self) -> None:

@@ -10,7 +10,7 @@ import msgpack
 
 from atomese.errors import AtomeseValueError
 
-VERSION = 2
+VERSION = 3
 
 ARRAY_32 = b"\xdd"
 _MARK: bytes = msgpack.packb("atomese snapshot")
@@ -29,8 +29,8 @@ def write_envelope(file: BinaryIO, records: Iterable[bytes], count: int) -> None
     file.write(checksum.to_bytes(4))
 
 
-def read_envelope(file: BinaryIO, name: object) -> Iterator[Any]:
-    """Check a whole file, and then return an iterator over its records."""
+def read_envelope(file: BinaryIO, name: object) -> tuple[int, Iterator[Any]]:
+    """Check a whole file, and then return its version and an iterator over its records."""
     size = file.seek(0, io.SEEK_END)
     if fault := _fault(file, size):
         raise AtomeseValueError(f"{name} {fault}")
@@ -47,7 +47,7 @@ def read_envelope(file: BinaryIO, name: object) -> Iterator[Any]:
             f"{name} is from a newer atomese: it has format version {version}, "
             f"and this release reads up to {VERSION}; upgrade atomese"
         )
-    return _records(unpacker)
+    return version, _records(unpacker)
 
 
 def _records(unpacker: Any) -> Iterator[Any]:

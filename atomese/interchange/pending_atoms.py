@@ -15,6 +15,7 @@ from atomese.atoms.types import AtomType, SequenceLink, Token, TokenInstance, To
 from atomese.atoms.values import MAX_VALUE_DEPTH
 from atomese.errors import AtomeseError, AtomeseTypeError, AtomeseValueError
 from atomese.interchange.declarations import Declarations
+from atomese.interchange.migration import is_block_key, unpack_times
 from atomese.spaces.space import AtomSpace
 from atomese.streams import editing
 from atomese.streams.chains import EMPTY_STREAM_KEY
@@ -238,6 +239,8 @@ def _fill(store: Store, pending: PendingAtoms) -> None:
         if _holds_loose_atoms(column):
             column = list(map(real, column))
         store.set_column(key, owners[rows], column)
+    if any(map(is_block_key, keys)):
+        unpack_times(store)
     for key, entry in pending.types.with_level_keys(pending.metadata).items():
         store.set_metadata(key, entry)
 

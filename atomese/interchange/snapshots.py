@@ -13,16 +13,14 @@ import numpy as np
 from atomese.atoms import settings
 from atomese.atoms.access import COLUMNS, FlatColumns, flatten_store, reading, restore
 from atomese.atoms.shapes import check_all_shapes
-from atomese.atoms.terms import Term, flatten, unflatten
-from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token
-from atomese.atoms.values import MAX_VALUE_DEPTH, frozen, frozen_key
+from atomese.atoms.types import TYPE_OF_CODE, Token
 from atomese.corpora.opening import is_regular
 from atomese.errors import AtomeseError, AtomeseValueError
+from atomese.interchange import snapshot_values
 from atomese.interchange.declarations import Declarations, TypeLabels, recorded_levels
 from atomese.interchange.envelope import ARRAY_32, read_envelope, write_envelope
-from atomese.interchange.migration import respell_numbers
+from atomese.interchange.migration import migrate
 from atomese.spaces.space import AtomSpace
-from atomese.streams.chains import EMPTY_STREAM_KEY
 from atomese.support.changed_files import fingerprint
 from atomese.support.checks import instance, integer
 from atomese.support.compression import DAMAGED, is_compressed, opener_of
@@ -31,6 +29,15 @@ from atomese.support.files import PathLike, as_path, naming_errors, replacing
 _CHUNK_BYTES = 1 << 22
 _CHUNK_VALUES = 10_000
 _TYPE_CODES = 1 << 16  # A type's code has two bytes.
+_MALFORMED = (  # What reading raises for records that do not have the shape it expects.
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    OverflowError,
+    StopIteration,
+    msgpack.UnpackException,
+)
 
 
 @reading
@@ -50,7 +57,8 @@ def save(
 
 @reading
 def to_bytes(space: AtomSpace) -> bytes:
-    _write(flatten_store(space._store), buffer := io.BytesIO())
+    buffer = io.BytesIO()
+    _write(flatten_store(space._store), buffer)
     return buffer.getvalue()
 
 
@@ -83,19 +91,18 @@ def from_bytes(snapshot: bytes) -> AtomSpace:
 
 
 def _write(flat: FlatColumns, file: BinaryIO) -> None:
-    types = TypeLabels(recorded_levels(flat.metadata, flat.values.values()))
-
-    def pack_term(term: Term) -> dict[str, Any]:
-        return {"atom": [(types.number(kind), content) for kind, content in flatten(term)]}
-
+    types = TypeLabels(recorded_levels(flat.metadata, snapshot_values.level_marks(flat)))
     used = np.zeros(_TYPE_CODES, np.bool_)
     used[flat.columns["types"]] = True  # A bincount would copy the column to eight bytes an atom.
     codes = used.nonzero()[0]
     numbers = np.zeros(_TYPE_CODES, COLUMNS["types"])
     numbers[codes] = [types.number(TYPE_OF_CODE[code]) for code in codes.tolist()]
     columns = {**flat.columns, "types": numbers[flat.columns["types"]]}
-    pack = msgpack.Packer(default=pack_term).pack
-    entries = [(atom, list(values.items())) for atom, values in flat.values.items()]
+    columns |= snapshot_values.arrays_of(flat.value_columns)
+    # Packing a term may label new types, so all values are packed before the header is made.
+    described = [snapshot_values.described(column, types) for column in flat.value_columns]
+    pack = msgpack.Packer(default=lambda term: snapshot_values.packed_term(term, types)).pack
+    entries = [(atom, list(values.items())) for atom, values in flat.loose_values.items()]
     values = [
         pack(("values", entries[start : start + _CHUNK_VALUES]))
         for start in range(0, len(entries), _CHUNK_VALUES)
@@ -104,6 +111,7 @@ def _write(flat: FlatColumns, file: BinaryIO) -> None:
         "types": types.pairs(core=True),
         "type_details": types.details,
         "columns": {name: len(column) for name, column in columns.items()},
+        "value_columns": described,
         "metadata": flat.metadata,
     }
     chunks = [
@@ -116,7 +124,8 @@ def _write(flat: FlatColumns, file: BinaryIO) -> None:
 
 
 def _read(file: BinaryIO, name: object) -> AtomSpace:
-    records, space = read_envelope(file, name), AtomSpace()
+    version, records = read_envelope(file, name)
+    space = AtomSpace()
     try:
         flat = _columns_from(records)
         restore(space._store, flat)
@@ -124,13 +133,10 @@ def _read(file: BinaryIO, name: object) -> AtomSpace:
         tokens = np.bincount(flat.columns["types"][flat.columns["tokens"]]).nonzero()[0]
         if not Token._family.issuperset(tokens.tolist()):
             raise AtomeseValueError("a stream holds an atom that is no token")
-        respell_numbers(space)
+        migrate(space, version)
     except AtomeseError as error:
         raise AtomeseValueError(f"{name} cannot be loaded: {error}") from error
-    except (
-        ValueError, TypeError, LookupError, AttributeError, OverflowError, StopIteration,
-        msgpack.UnpackException,
-    ) as error:  # fmt: skip
+    except _MALFORMED as error:
         raise AtomeseValueError(
             f"{name} was altered: its records do not follow the format ({error!r:.80})"
         ) from error
@@ -138,38 +144,30 @@ def _read(file: BinaryIO, name: object) -> AtomSpace:
 
 
 def _columns_from(records: Iterator[Any]) -> FlatColumns:
-    header, declarations = next(records), Declarations(limit=None)
+    header = next(records)
+    declarations = Declarations(limit=None)
     for label, parent in header["types"]:
         if parent is not None:
             declarations.add(label, parent, header.get("type_details", {}).get(label))
     declarations.declare()
     types = [declarations.known[label] for label, _ in header["types"]]
-    buffers, values = {name: bytearray() for name in COLUMNS}, {}
+    reader = snapshot_values.ValueReader(declarations, types)
+    entries = header.get("value_columns", ())
+    dtypes = COLUMNS | snapshot_values.dtypes_of(entries)
+    buffers = {name: bytearray() for name in dtypes}
+    loose = {}
     for name, content in records:
         if name == "values":
-            for atom, entries in content:
-                values[integer("an id", atom, 0)] = {
-                    frozen_key(_unpacked(key, types)): frozen(_unpacked(value, types))
-                    for key, value in entries
-                }
+            for atom, values in content:
+                loose[integer("an id", atom, 0)] = reader.loose(values)
         else:
             buffers[name] += instance("a chunk", content, bytes)
-    columns = {name: np.frombuffer(buffers[name], dtype) for name, dtype in COLUMNS.items()}
+    columns = {name: np.frombuffer(buffers[name], dtype) for name, dtype in dtypes.items()}
     if header["columns"] != {name: len(column) for name, column in columns.items()}:
         raise AtomeseValueError("its columns are not as long as its header says")
     columns["types"] = np.array([kind._code for kind in types], np.uint16)[columns["types"]]
-    for entries in values.values():
-        if EMPTY_STREAM_KEY in entries:
-            entries[EMPTY_STREAM_KEY] = declarations.level_key(entries[EMPTY_STREAM_KEY])
+    typed = [reader.column(number, entry, columns) for number, entry in enumerate(entries)]
     metadata = declarations.with_level_keys(instance("metadata", header["metadata"], dict))
     for entry in metadata.get(settings.METADATA_KEY, {}).values():
         settings.checked_settings(**entry)
-    return FlatColumns(columns, values, metadata)
-
-
-def _unpacked(value: Any, types: list[AtomType], depth: int = 0) -> Any:
-    if isinstance(value, dict):
-        return unflatten([(types[number], content) for number, content in value["atom"]])
-    if isinstance(value, tuple) and depth < MAX_VALUE_DEPTH:
-        return [_unpacked(item, types, depth + 1) for item in value]
-    return value
+    return FlatColumns(columns, loose, typed, metadata)

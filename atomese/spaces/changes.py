@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.values import same_value
 from atomese.display.printing import counted
-from atomese.storage import compact, frames
+from atomese.storage import frames
 from atomese.storage.codes import MISSING
 from atomese.storage.store import Store
-from atomese.storage.translation import translate
-from atomese.support.arrays import Ints, among, ints
+from atomese.storage.translation import find_twins
+from atomese.support.arrays import Flags, Ints, among, among_sorted
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -47,36 +46,28 @@ class Changes(NamedTuple):
 
 def changes_of(frame: AtomSpace, parent: AtomSpace) -> Changes:
     """Compare a frame with its parent. Call this under `reading`."""
-    ours, theirs = frame._store, parent._store
+    ours = frame._store
+    theirs = parent._store
     added, removed, common = frames.compare(ours, theirs)
     # A stream that was removed and added again has the same atoms under other ids.
-    twins = _twins(theirs, removed, ours)
+    twins = find_twins(theirs, removed, ours)
     moved = twins != MISSING
-    now, before = np.append(common, twins[moved]), np.append(common, removed[moved])
-    valued = among(now, ours.valued_ids()) | among(before, theirs.valued_ids())
-    revalued = [
-        new
-        for new, old in zip(now[valued].tolist(), before[valued].tolist(), strict=True)
-        if not _same_values(ours.values_of(new), theirs.values_of(old))
-    ]
+    now = np.append(common, twins[moved])
+    before = np.append(common, removed[moved])
+    doubtful = (now != before) | among_sorted(now, frames.may_differ_in_values(ours, theirs))
+    revalued = now[doubtful][_differ(ours, now[doubtful], theirs, before[doubtful])]
     return Changes(
         AtomArray(frame, added[~among(added, twins)]),
         AtomArray(parent, removed[~moved]),
         AtomArray(frame, now[ours.counts(now) != theirs.counts(before)]),
-        AtomArray(frame, ints(revalued)),
+        AtomArray(frame, revalued),
     )
 
 
-def _twins(parent: Store, removed: Ints, frame: Store) -> Ints:
-    """Find the frame's equal of each atom. Names are slow, so a row's atoms pair by their place."""
-    twins, computed = np.full(len(removed), MISSING), compact.are_computed(removed)
-    twins[computed] = compact.twins(parent, removed[computed], frame)
-    by_name = twins == MISSING if compact.claims(frame) else ~computed
-    twins[by_name] = translate(parent, removed[by_name], frame, add=False)
-    return twins
-
-
-def _same_values(ours: Mapping[Any, Any], theirs: Mapping[Any, Any]) -> bool:
-    return ours is theirs or (
-        ours.keys() == theirs.keys() and all(same_value(ours[k], theirs[k]) for k in ours)
-    )
+def _differ(ours: Store, now: Ints, theirs: Store, before: Ints) -> Flags:
+    """Tell for each pair of atoms whether their values differ."""
+    same = np.ones(len(now), np.bool_)
+    for key in {*ours.value_keys(now), *theirs.value_keys(before)}:
+        pairs = map(same_value, ours.value_list(key, now), theirs.value_list(key, before))
+        same &= np.fromiter(pairs, np.bool_, len(now))
+    return ~same

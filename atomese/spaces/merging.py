@@ -13,10 +13,10 @@ from atomese.errors import AtomeseValueError
 from atomese.storage import compact
 from atomese.storage.codes import LINK_TYPE_NODE, MISSING
 from atomese.storage.store import Store
-from atomese.storage.translation import translate
+from atomese.storage.translation import find_twins, translate
 from atomese.streams import chains, editing
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Flags, Ints, distinct, ints
+from atomese.support.arrays import Flags, Ints, among_sorted, ints
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
@@ -25,7 +25,8 @@ _BLOCK = 1 << 20
 
 
 def merge(space: "AtomSpace", other: "AtomSpace") -> None:
-    target, source = space._store, other._store
+    target = space._store
+    source = other._store
     records = _merged_settings(target, source)
     _check_metadata(target, source)
     _check_values(space, other)
@@ -34,14 +35,22 @@ def merge(space: "AtomSpace", other: "AtomSpace") -> None:
     whole = chains.surely_compact(source, streams)
 
     ids = _atoms_to_copy(source, streams[whole])
-    counts, valued = source.counts(ids), source.valued_ids()
+    counts = source.counts(ids)
+    valued = source.valued_ids()
+    values = source.values_by_key()
     _copy_streams(target, source, streams[whole & ~shared])
     copies = translate(source, ids, target, add=True)
     for first in range(0, len(ids), _BLOCK):
-        atoms, amounts = copies[first : first + _BLOCK], counts[first : first + _BLOCK]
+        atoms = copies[first : first + _BLOCK]
+        amounts = counts[first : first + _BLOCK]
         target.increment(atoms[amounts != 0], amounts[amounts != 0])
-    for atom, copy in zip(valued.tolist(), copies[ids.searchsorted(valued)].tolist(), strict=True):
-        target.set_values(copy, {**target.values_of(copy), **source.values_of(atom)})
+    if values:
+        twins = np.empty(len(valued), np.int64)
+        is_listed = among_sorted(valued, ids)  # The others came with their streams.
+        twins[is_listed] = copies[ids.searchsorted(valued[is_listed])]
+        twins[~is_listed] = find_twins(source, valued[~is_listed], target)
+        for key, atoms, column in values:
+            target.set_column(key, twins[valued.searchsorted(atoms)], column)
     for key, entry in source.metadata.items():
         if key != settings.METADATA_KEY:
             target.set_metadata(key, entry)
@@ -64,17 +73,22 @@ def _check_metadata(target: Store, source: Store) -> None:
 
 
 def _check_values(space: "AtomSpace", other: "AtomSpace") -> None:
-    valued = other._store.valued_ids()
-    if not len(valued) or not len(space._store.valued_ids()):
+    target = space._store
+    source = other._store
+    valued = source.valued_ids()
+    if not len(valued) or not len(target.valued_ids()):
         return
-    twins = translate(other._store, valued, space._store, add=False)
-    for twin, atom in zip(twins.tolist(), valued.tolist(), strict=True):
-        entries = other._store.values_of(atom)
-        for key, value in space._store.values_of(twin).items():
-            if not same_value(value, entries.get(key, value)):
+    twins = find_twins(source, valued, target)
+    valued = valued[twins != MISSING]
+    twins = twins[twins != MISSING]
+    for key in set(source.value_keys(valued)).intersection(target.value_keys(twins)):
+        here = target.value_list(key, twins)
+        there = source.value_list(key, valued)
+        for twin, ours, theirs in zip(twins.tolist(), here, there, strict=True):
+            if ours is not None and theirs is not None and not same_value(ours, theirs):
                 raise AtomeseValueError(
                     f"cannot merge: under {key!r}, {atom_of(space, twin)!r} has "
-                    f"{clip(repr(value), 60)} here and {clip(repr(entries[key]), 60)} there"
+                    f"{clip(repr(ours), 60)} here and {clip(repr(theirs), 60)} there"
                 )
 
 
@@ -83,7 +97,8 @@ def _shared_streams(space: "AtomSpace", other: "AtomSpace", streams: Ints) -> Fl
     twins = space._store.find_nodes(LINK_TYPE_NODE, other._store.names(streams))
     shared: Flags = np.isin(twins, chains.all_streams(space._store)) & (twins != MISSING)
     for twin, node in zip(twins[shared].tolist(), streams[shared].tolist(), strict=True):
-        ours, theirs = Stream(space, twin), Stream(other, node)
+        ours = Stream(space, twin)
+        theirs = Stream(other, node)
         same = ours.level is theirs.level and ours._names() == theirs._names()
         if same:  # The first instance of a compact stream tells the names of all.
             both = chains.is_compact(space._store, twin) and chains.is_compact(other._store, node)
@@ -97,12 +112,11 @@ def _shared_streams(space: "AtomSpace", other: "AtomSpace", streams: Ints) -> Fl
 
 
 def _atoms_to_copy(source: Store, whole: Ints) -> Ints:
-    """Return all atoms but those of compact streams that carry nothing, which come in bulk."""
+    """Return all atoms but those of compact streams that have no count, which come in bulk."""
     ids = source.ids()
-    computed, valued = ids[compact.are_computed(ids)], source.valued_ids()
+    computed = ids[compact.are_computed(ids)]
     needed = ~np.isin(compact.places(source, computed)[0], whole) | (source.counts(computed) != 0)
-    extra = distinct(np.concatenate([computed[needed], valued[compact.are_computed(valued)]]))
-    return np.concatenate([ids[: len(ids) - len(computed)], extra])
+    return np.concatenate([ids[: len(ids) - len(computed)], computed[needed]])
 
 
 def _copy_streams(target: Store, source: Store, streams: Ints) -> None:

@@ -16,7 +16,6 @@ from atomese.storage.codes import FIRST_COMPUTED, MISSING, TOKEN_INSTANCE
 from atomese.storage.positions import (
     INSTANCE,
     LABEL,
-    STEP,
     atom_ids,
     parse_instance_name,
     split_ids,
@@ -148,6 +147,26 @@ def instances_at(store: Store, nodes: Ints, which: Ints, offsets: Ints | int) ->
     return atom_ids(starts[runs] + at - before[runs], INSTANCE)
 
 
+def instances_by_index(store: Store, nodes: Ints, which: Ints, indexes: Ints) -> Ints:
+    """Return the instance with each index in the row `nodes[which]`, or MISSING."""
+    with_rows = have_rows(store, nodes).nonzero()[0]
+    if not len(with_rows):
+        return np.full(len(which), MISSING)
+    starts, lengths, bounds = store._positions.runs(nodes[with_rows])
+    # One sorted key for each run, made of its row and its first index. Rows are 2**33 apart.
+    firsts = (
+        np.repeat(with_rows, np.diff(bounds)) << 33 | store._positions.segments.places(starts)[1]
+    )
+    starts = starts[lengths > 0]
+    firsts = firsts[lengths > 0]
+    lengths = lengths[lengths > 0]
+    wanted = which << 33 | indexes
+    runs = firsts.searchsorted(wanted, "right") - 1
+    offsets = wanted - firsts[runs]
+    is_inside = (offsets >= 0) & (offsets < lengths[runs])
+    return atom_ids(np.where(is_inside, starts[runs] + offsets, MISSING), INSTANCE)
+
+
 def tokens_at(store: Store, instances: Ints) -> Ints:
     """Return the token that each computed instance is named after."""
     return store._positions.tokens_at(split_ids(instances)[0])
@@ -161,29 +180,6 @@ def are_computed(ids: Ints) -> Flags:
 def places(store: Store, ids: Ints) -> tuple[Ints, Ints]:
     """Return the stream of each computed atom, and its index there."""
     return store._positions.segments.places(split_ids(ids)[0])
-
-
-def twins(source: Store, ids: Ints, target: Store) -> Ints:
-    """Return the computed atom of `target` that equals each computed atom, or MISSING.
-
-    The two stores are a frame and its parent, so they agree on the ids of streams and tokens.
-    """
-    (positions, roles), (streams, indexes) = split_ids(ids), places(source, ids)
-    nodes = distinct(streams[np.diff(streams, prepend=MISSING) != 0])
-    rows, which = [row_of(target, node) for node in nodes.tolist()], nodes.searchsorted(streams)
-    lows, highs = ints([(row.low, row.high) if row else (0, 0) for row in rows]).reshape(-1, 2).T
-    at = ((lows[which] <= indexes) & (indexes < highs[which])).nonzero()[0]
-    shared = nodes[lows < highs]
-    offsets = indexes[at] - lows[which[at]]
-    found = instances_at(target, shared, shared.searchsorted(streams[at]), offsets) + roles[at]
-    same = target.is_alive(found)
-    same[same] = tokens_at(target, found[same]) == source._positions.tokens_at(positions[at[same]])
-    steps = same & (roles[at] == STEP)  # A step also holds the instance before.
-    before = tokens_at(source, source.member(ids[at[steps]], 1))
-    same[steps] = tokens_at(target, target.member(found[steps], 1)) == before
-    result = np.full(len(ids), MISSING)
-    result[at[same]] = found[same]
-    return result
 
 
 def keepsake(store: Store) -> object:
@@ -230,17 +226,13 @@ def remove_row(store: Store, stream: int) -> None:
     near = store._positions.counts.nonzero(first - FIRST_COMPUTED, stop - FIRST_COMPUTED)
     counted = _in_row(store, stream, near + FIRST_COMPUTED)
     store.increment(counted, -store.counts(counted))
-    fewer = (
-        range(first, stop)
-        if stop - first < len(store._contents.values.entries)
-        else store._contents.values.entries
-    )
-    for atom in _in_row(store, stream, ints(list(filter(store.values_of, fewer)))).tolist():
-        store.set_values(atom, {})
+    valued = _in_row(store, stream, store._contents.values.ids_between(first, stop))
     undo = store._begin_change().undo
     positions = store._contents.writable_positions()
     row = positions.row(stream)
     assert row is not None, "the stream has no row"
+    if len(valued):
+        store._contents.values.clear(undo, valued)
     row_changes.drop(positions, undo, stream, row)
     store._contents.live[0] -= row.atoms
     store._derived.note_one(stream)

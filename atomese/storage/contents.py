@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.storage.journal import Journal, Undo
-from atomese.storage.loose_values import LooseValues
 from atomese.storage.positions import Positions
+from atomese.storage.value_table import ValueTable
 from atomese.support.arrays import Flags, Ints
 
 
@@ -25,7 +25,7 @@ class Contents:
         self.alive: Flags = np.zeros(0, np.bool_)
         self.counts: Ints = np.zeros(0, np.int64)
         self.live: Ints = np.zeros(1, np.int64)  # How many atoms. An array, for kernels to change.
-        self.values = LooseValues()
+        self.values = ValueTable()
         self.metadata: dict[str, Any] = {}  # Never changed, only replaced.
         self.positions = Positions() if positions is None else positions
         self._owns_positions = positions is None
@@ -42,9 +42,10 @@ class Contents:
     def take_place_of(self, parent: Contents, undo: Undo) -> None:
         """Own whatever the contents that these were forked from owned."""
         undo.append(partial(setattr, self, "_owns_positions", self._owns_positions))
-        undo.append(partial(setattr, self.values, "inherited", self.values.inherited))
+        loose = self.values.loose
+        undo.append(partial(setattr, loose, "inherited", loose.inherited))
         self._owns_positions |= parent._owns_positions
-        self.values.inherited = parent.values.inherited
+        loose.inherited = parent.values.loose.inherited
 
     def resize(self, capacity: int, size: int) -> None:
         """Move the flags and counts of `size` atoms to new columns. Spare room is not resident."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -23,7 +24,9 @@ from atomese.storage.codes import (
 from atomese.storage.locking import reading, writing
 from atomese.storage.positions import INSTANCE, LABEL, STEP, Positions, atom_ids, split_ids
 from atomese.storage.store import Store
-from atomese.support.arrays import Flags, Ints, among, among_sorted, distinct, ints, offsets_of
+from atomese.storage.typed_values import Typed
+from atomese.storage.value_table import ValueTable
+from atomese.support.arrays import Flags, Ints, among_sorted, distinct, ints, offsets_of
 
 _BLOCK = 1 << 20
 
@@ -42,12 +45,19 @@ COLUMNS = {
 }
 
 
+class ValueColumn(NamedTuple):
+    key: Any
+    ids: NDArray[Any]  # Ascending.
+    values: Typed
+
+
 @dataclass
 class FlatColumns:
     """The columns of docs/reference/snapshot-format.md, except that `types` holds type codes."""
 
     columns: dict[str, NDArray[Any]]
-    values: Mapping[int, Mapping[Any, Any]]
+    loose_values: Mapping[int, Mapping[Any, Any]]
+    value_columns: list[ValueColumn]
     metadata: dict[str, Any]
 
 
@@ -91,7 +101,7 @@ def flatten_store(store: Store) -> FlatColumns:
         _renumber_members(atoms, renumber)
     counted = positions.counts.nonzero() + FIRST_COMPUTED
     columns = _columns(store, atoms, runs, counted, renumber)
-    return FlatColumns(columns, _values(store, store.valued_ids(), renumber), store.metadata)
+    return _with_values(columns, store._contents.values.tidied(), renumber, store.metadata)
 
 
 @reading
@@ -113,12 +123,23 @@ def flatten_part(store: Store, ids: Ints) -> tuple[FlatColumns, Renumber]:
     renumber = partial(_renumbered, stored.searchsorted, runs)
     _renumber_members(atoms, renumber)
     columns = _columns(store, atoms, runs, computed[store.counts(computed) != 0], renumber)
-    valued = ids[among(ids, store.valued_ids())]
-    return FlatColumns(columns, _values(store, valued, renumber), {}), renumber
+    return _with_values(columns, store._contents.values.only(ids), renumber, {}), renumber
 
 
-def _values(store: Store, valued: Ints, renumber: Renumber) -> dict[int, Mapping[Any, Any]]:
-    return dict(zip(renumber(valued).tolist(), map(store.values_of, valued.tolist()), strict=True))
+def _with_values(
+    columns: dict[str, NDArray[Any]],
+    values: ValueTable,
+    renumber: Renumber,
+    metadata: dict[str, Any],
+) -> FlatColumns:
+    atoms = list(values.loose.entries)
+    loose = dict(zip(renumber(ints(atoms)).tolist(), map(values.loose.of, atoms), strict=True))
+    typed = [
+        ValueColumn(key, renumber(column.ids.between()), column.values)
+        for key, own in values.columns.items()
+        for column in own
+    ]
+    return FlatColumns(columns, loose, typed, metadata)
 
 
 def _columns(
@@ -223,14 +244,21 @@ def restore(store: Store, flat: FlatColumns) -> None:
         _require(store.is_alive(ints(ids)), f"{what} is not in the space")
         return ints(ids)
 
-    valued = atoms(list(flat.values), "an atom with values")
-    store._contents.values.entries = {atom: dict(values) for atom, values in flat.values.items()}
     store._contents.metadata = flat.metadata
     absent = atoms(columns["absent"], "an absent atom")
     if len(absent):
         _require(not len(store.holders(absent)), "a link holds an absent atom")
-        store.remove(absent)  # This drops their times too, which the first release saved.
-        atoms(valued, "an atom with values")
+        store.remove(absent)
+    for key, ids, values in flat.value_columns:
+        _require(len(ids) == len(values), "a column of values differs in length from its ids")
+        store.set_column(key, atoms(ids, "an atom with values"), values)
+    loose = flat.loose_values.values()
+    valued = atoms(list(flat.loose_values), "an atom with values")
+    store.update_values(
+        np.repeat(valued, ints(list(map(len, loose)))),
+        chain.from_iterable(loose),
+        chain.from_iterable(each.values() for each in loose),
+    )
     counted = atoms(columns["counted_ids"], "a counted atom")
     _require(len(counted) == len(columns["counted_counts"]), "the counted columns differ in length")
     store.increment(counted, columns["counted_counts"])

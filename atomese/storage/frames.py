@@ -40,3 +40,8 @@ def compare(frame: Store, parent: Store) -> tuple[Ints, Ints, Ints]:
     older = now < FIRST_COMPUTED + 3 * parent._positions.size
     older[older] = parent.is_alive(now[older])
     return now[~older], before[~frame.is_alive(before)], now[older]
+
+
+def may_differ_in_values(frame: Store, parent: Store) -> Ints:
+    """Return, in order, the atoms whose values the frame may have changed."""
+    return frame._contents.values.may_differ(parent._contents.values)

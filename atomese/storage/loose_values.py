@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Container, Iterable, Mapping
 from functools import partial
+from itertools import chain
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from atomese.storage.journal import Undo
+from atomese.support.arrays import Ints, ints
 
 _NO_VALUES: Mapping[Any, Any] = {}
 _Overwritten: TypeAlias = list[tuple[dict[Any, Any], Any, Any]]  # A dict, a key, its entry or None.
@@ -19,16 +24,15 @@ class LooseValues:
     value. That spares the commonest case a dict for each atom.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, bare_key: str = "") -> None:
         self.entries: dict[int, Any] = {}
-        self.bare_key = ""
+        self.bare_key = bare_key
         self.inherited: dict[int, Any] = {}  # The parent's entries, whose dicts must not change.
 
     def fork(self) -> LooseValues:
         """Return a copy for a frame. This one must not change while that is in use."""
-        twin = LooseValues()
+        twin = LooseValues(self.bare_key)
         twin.entries = self.entries.copy()
-        twin.bare_key = self.bare_key
         twin.inherited = self.entries
         return twin
 
@@ -36,9 +40,42 @@ class LooseValues:
         held = self.entries.get(atom, _NO_VALUES)
         return held if type(held) is dict else {self.bare_key: held}
 
-    def among(self, atoms: list[int]) -> list[int]:
-        """Return those of some atoms that have a value."""
-        return list(filter(self.entries.__contains__, atoms))
+    def key_counts(self) -> Counter[Any]:
+        """Count the atoms that have a value under each key."""
+        dicts = self._dicts()
+        counts = Counter(chain.from_iterable(dicts))
+        if len(dicts) < len(self.entries):
+            counts[self.bare_key] += len(self.entries) - len(dicts)
+        return counts
+
+    def _dicts(self) -> list[dict[Any, Any]]:
+        if dict not in set(map(type, self.entries.values())):  # The usual case needs no loop.
+            return []
+        return [held for held in self.entries.values() if type(held) is dict]
+
+    def by_key(self, keys: Collection[Any]) -> dict[Any, tuple[Ints, list[Any]]]:
+        """Return the atoms that have each of some of the `key_counts`, and their values."""
+        if keys and not self._dicts():
+            atoms = np.fromiter(self.entries, np.int64, len(self.entries))
+            return {self.bare_key: (atoms, list(self.entries.values()))}
+        found: dict[Any, dict[int, Any]] = {key: {} for key in keys}
+        for atom in self.entries if keys else ():
+            for key, value in self.of(atom).items():
+                if key in found:
+                    found[key][atom] = value
+        return {key: (ints(list(own)), list(own.values())) for key, own in found.items()}
+
+    def without(self, gone: Mapping[Any, Container[int]]) -> LooseValues:
+        """Return a copy that lacks, under each of some keys, the values of some atoms."""
+        rest = LooseValues(self.bare_key)
+        for atom in self.entries:
+            values = self.of(atom)
+            kept = {key: values[key] for key in values if atom not in gone.get(key, ())}
+            if len(kept) == 1 and self.bare_key and self.bare_key in kept:
+                rest.entries[atom] = kept[self.bare_key]
+            elif kept:
+                rest.entries[atom] = kept
+        return rest
 
     def update(
         self, undo: Undo, atoms: Iterable[int], keys: Iterable[Any], values: Iterable[Any]

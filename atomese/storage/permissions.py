@@ -8,10 +8,11 @@ READS = 0  # Whether the kernels' arrays are the store's, and no write is in pro
 ROOM = 1  # How many atoms the table has room for; 0 while the kernels may not write.
 HAS_ROWS = 2  # Whether some atoms are computed from streams, of which the kernels know nothing.
 SERIAL = 3  # The store's number, by which its atoms are known in a packed term.
+HAS_COLUMNS = 4  # Whether some values lie in columns, so that a removed atom must be made void.
 
 
 def shut_permits() -> memoryview:
-    return np.zeros(4, np.int64).data
+    return np.zeros(5, np.int64).data
 
 
 class Columns(NamedTuple):

@@ -35,7 +35,8 @@ from atomese.storage.positions import (
 from atomese.storage.sharing import Share
 from atomese.storage.splits import Splits, parts_and_counts, true_splits
 from atomese.storage.structure import Structure
-from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges
+from atomese.storage.typed_values import Typed
+from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, offsets_of, ranges
 from atomese.support.multimap import Multimap
 from atomese.support.utf8 import Names, encode_text
 
@@ -304,13 +305,45 @@ class AtomReader:
             return atom >= 0 and self._contents.alive.item(atom)
         return bool(self._positions.alive.item(atom - FIRST_COMPUTED))
 
-    def valued_ids(self) -> Ints:
-        """Return the atoms that have any value."""
-        return ints(list(self._contents.values.entries))
+    def valued_ids(self, key: Any = None) -> Ints:
+        """Return, in order, the atoms that have a value under one key, or else under any."""
+        return self._contents.values.ids(key)
 
     def values_of(self, atom: int) -> Mapping[Any, Any]:
         """Return an atom's values as they are now. Copy the mapping to keep it past a write."""
         return self._contents.values.of(atom)
+
+    def value_of(self, atom: int, key: Any) -> Any:
+        """Return one value of an atom, or None."""
+        return self._contents.values.get(atom, key)
+
+    def value_keys(self, ids: Ints) -> list[Any]:
+        """Return the keys under which any of these atoms has a value."""
+        return self._contents.values.keys_among(ids)
+
+    def values_by_key(self) -> list[tuple[Any, Ints, Typed | list[Any]]]:
+        """Return all the values, in parts that `Store.set_column` takes. A key may have several."""
+        table = self._contents.values.tidied()
+        loose = table.loose.by_key(table.loose.key_counts())
+        parts: list[tuple[Any, Ints, Typed | list[Any]]] = [(key, *loose[key]) for key in loose]
+        for key, columns in table.columns.items():
+            parts += [(key, column.ids.between(), column.values) for column in columns]
+        return parts
+
+    def value_list(self, key: Any, ids: Ints, default: Any = None) -> list[Any]:
+        """Return each atom's value under a key, or the default, also for MISSING."""
+        return self._contents.values.listed(key, ids, default)
+
+    def column(self, key: Any, ids: Ints, default: Any = None) -> NDArray[Any] | list[Any]:
+        """Like `value_list`; numbers come as an array, and equally long vectors as a matrix."""
+        return self._contents.values.column(key, ids, default)
+
+    def coded_column(self, key: Any, ids: Ints) -> tuple[list[str], Codes]:
+        """Return distinct names, and which of them each atom has under a key.
+
+        The code is MISSING where an atom has no str there.
+        """
+        return self._contents.values.coded(key, ids)
 
     def find_nodes(self, code: int, names: Sequence[str] | Names) -> Ints:
         """Return the node of each name, or MISSING."""

@@ -20,7 +20,7 @@ from atomese.storage.codes import (
 )
 from atomese.storage.hashing import intern_free, pack_name, wide
 from atomese.storage.packing import CODE_BYTES, ID_BYTES, OPAQUE, SERIAL_BYTES
-from atomese.storage.permissions import HAS_ROWS, READS, ROOM, SERIAL, Columns
+from atomese.storage.permissions import HAS_COLUMNS, HAS_ROWS, READS, ROOM, SERIAL, Columns
 from atomese.support.kernels import inline_kernel, unchecked_kernel
 from atomese.support.kernels.cheap_calls import (
     BORROWED_BYTES,
@@ -28,6 +28,7 @@ from atomese.support.kernels.cheap_calls import (
     Bundle,
     BundleType,
     discard,
+    enter,
 )
 
 _NODE_PART, _LINK_PART, _ATOM_PART = packing.NODE, packing.LINK, packing.ATOM
@@ -208,8 +209,10 @@ def _was_ever_held(c: Columns, atom: int) -> bool:
 
 
 @inline_kernel
-def _remove(c: Columns, atom: int, nodes_too: int, unheld_at: int, values: Any, key: Any) -> int:
-    """Remove an atom that nothing holds, and its entry in the dict of values.
+def _remove(
+    c: Columns, atom: int, nodes_too: int, unheld_at: int, loose: Any, void: Any, key: Any
+) -> int:
+    """Remove an atom that nothing holds, and its values. `key` is its id as a Python int.
 
     A node goes only with `nodes_too`, by which the caller says that no other node spells it.
     A caller that saw no link hold the atom passes the change log's length then as `unheld_at`.
@@ -226,7 +229,9 @@ def _remove(c: Columns, atom: int, nodes_too: int, unheld_at: int, values: Any, 
     _note(c, atom, -c.counts[atom])
     c.alive[atom], c.counts[atom] = False, 0
     c.live[0] -= 1
-    discard(values, key)
+    discard(loose, key)
+    if c.permits[HAS_COLUMNS]:
+        enter(void, key)
     return 0
 
 
@@ -289,10 +294,13 @@ def set_count(bundle: Any, atom: int, count: int) -> Any:
 
 
 @unchecked_kernel(
-    (_BUNDLE, int64, int64, int64, PYTHON_OBJECT, PYTHON_OBJECT), counts_references=True
+    (_BUNDLE, int64, int64, int64, PYTHON_OBJECT, PYTHON_OBJECT, PYTHON_OBJECT),
+    counts_references=True,
 )
-def remove(bundle: Any, atom: int, nodes_too: int, unheld_at: int, values: Any, key: Any) -> Any:
-    return _answer(_remove(bundle.content, atom, nodes_too, unheld_at, values, key))
+def remove(
+    bundle: Any, atom: int, nodes_too: int, unheld_at: int, loose: Any, void: Any, key: Any
+) -> Any:
+    return _answer(_remove(bundle.content, atom, nodes_too, unheld_at, loose, void, key))
 
 
 @unchecked_kernel((_COLUMNS,), counts_references=True)

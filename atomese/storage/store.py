@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import weakref
 from collections import ChainMap
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,16 +16,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.errors import AtomeseValueError
-from atomese.storage import packing, row_changes, tick_blocks
+from atomese.storage import packing, row_changes
 from atomese.storage.codes import FIRST_COMPUTED, MAX_ATOMS, MAX_COUNT, MAX_WORDS, MISSING
 from atomese.storage.contents import Contents
 from atomese.storage.derived import Derived
 from atomese.storage.fast_path import FastPath
-from atomese.storage.journal import Journal
+from atomese.storage.journal import Journal, Undo
 from atomese.storage.permissions import READS, ROOM
 from atomese.storage.reads import AtomReader, all_stored, are_few
 from atomese.storage.sharing import Share
-from atomese.support.arrays import Flags, Ints, among, distinct, ints
+from atomese.storage.typed_values import Typed
+from atomese.storage.value_table import ValueTable
+from atomese.support.arrays import Flags, Ints, distinct, ints
 from atomese.support.kernels import kernel
 from atomese.support.utf8 import Names, encode_text
 
@@ -239,8 +241,7 @@ class Store(AtomReader):
         log = self._derived.log
         arrays = *table.arrays_for_single_calls(), contents.alive, contents.counts
         arrays += contents.live, log.ring, log.total
-        values = contents.values.entries, contents.values.inherited, contents.values.bare_key
-        self._fast_path.open_to_reads(arrays, values, contents.positions.size > 0)
+        self._fast_path.open_to_reads(arrays, contents.values, contents.positions.size > 0)
 
     def find_packed(self, tag: bytes, packed: bytes) -> int | None:
         """Find a term by the fast path, opening it if need be. None means that it declined."""
@@ -280,7 +281,7 @@ class Store(AtomReader):
         derived = self._derived
         if not counts:
             return derived.cached(key, self.structure_version, build)
-        version = derived.writes, derived.log.changes[0], self._fast_path.values_set
+        version = derived.writes, derived.log.changes[0], self._contents.values.allowance
         return derived.cached(key, version, build)
 
     def following(
@@ -290,9 +291,9 @@ class Store(AtomReader):
 
         The ids are the atoms that were added, removed, recounted or revalued, oldest change first.
         One may repeat, and its count changes add up to its new count less its old one. A stream's
-        node stands for the positions that it gained. After a change of metadata alone there are no
-        ids. `update` may change the result in place, or return None to have it built again. So it
-        is after very many changes or a kept frame. Call this under `reading`.
+        node stands for the positions that it gained. No id tells of a change to metadata, or to the
+        values of a computed atom. `update` may change the result in place, or return None to have
+        it built again. So it is after very many changes or a kept frame. Call this under `reading`.
         """
         return self._derived.following(key, build, update)
 
@@ -446,12 +447,9 @@ class Store(AtomReader):
             return
         counted = ids[self.counts(ids) != 0]
         self.increment(counted, -self.counts(counted))
-        values = self._contents.values
-        if values.entries:
-            undo = self._begin_change().undo
-            valued = self.valued_ids() if len(values.entries) < len(ids) else ids
-            self._contents.values.clear(undo, valued[among(valued, ids)].tolist())
-            tick_blocks.erase(self, ids)
+        undo = self._begin_change().undo
+        if self._contents.values:
+            self._contents.values.clear(undo, ids)
         stored, computed = _parted(ids)
         self._writable("alive", stored)[stored] = False
         self._contents.live[0] -= len(ids)
@@ -487,55 +485,60 @@ class Store(AtomReader):
             self._contents.positions = positions.without_empty_pages()
             self._derived.forget()  # Or a follower might ask for a token that is gone.
 
-    def set_values(self, atom: int, values: dict[Any, Any]) -> None:
-        """Replace all the values of an atom in the space."""
+    def _writable_values(self, ids: Ints) -> tuple[ValueTable, Undo]:
+        """Get ready to change the values of some atoms in the space."""
         undo = self._begin_change().undo
-        self._contents.values.clear(undo, [atom])
-        self._contents.values.update(undo, [atom] * len(values), values, values.values())
-        self._derived.note_one(atom)
+        self._derived.note(ids if all_stored(ids) else ids[ids < FIRST_COMPUTED])
+        return self._contents.values, undo
+
+    def set_values(self, atom: int, values: Mapping[Any, Any]) -> None:
+        """Replace all the values of an atom."""
+        table, undo = self._writable_values(ints([atom]))
+        table.clear(undo, ints([atom]))
+        table.update(undo, [atom] * len(values), values, list(values.values()))
 
     def update_values(self, ids: Ints, keys: Iterable[Any], values: Iterable[Any]) -> None:
         """Give each atom a value under a key, and keep its others. Of two, the later stands."""
         if len(ids):
-            undo = self._begin_change().undo
-            self._contents.values.update(undo, ids.tolist(), keys, values)
-            self._derived.note(ids)
+            table, undo = self._writable_values(ids)
+            table.update(undo, ids.tolist(), keys, list(values))
 
-    def set_column(self, key: Any, ids: Ints, values: NDArray[Any] | Sequence[Any]) -> None:
+    def set_value(self, atom: int, key: Any, value: Any) -> None:
+        """Give one atom a value. This spares the arrays of `update_values`."""
+        undo = self._begin_change().undo
+        if atom < FIRST_COMPUTED:
+            self._derived.note_one(atom)
+        self._contents.values.update(undo, [atom], [key], [value])
+
+    def set_column(self, key: Any, ids: Ints, values: Typed | NDArray[Any] | list[Any]) -> None:
         """Give each atom a value under one key. Of two values for one atom, the later stands.
 
         The values are an array, with a row for each atom if they are vectors, or a list of values
         in the form that `atoms.values.frozen` gives.
         """
+        assert len(ids) == len(values), "not one value for each atom"
+        if not len(ids):
+            return
         if isinstance(values, np.ndarray):
-            values = list(map(tuple, values.tolist())) if values.ndim > 1 else values.tolist()
-        self.update_values(ids, [key] * len(ids), values)
+            values = Typed.of_array(values) or values.tolist()
+        table, undo = self._writable_values(ids)
+        if isinstance(values, Typed):
+            table.put(undo, key, ids, values)
+        else:
+            table.put_objects(undo, key, ids, list(values))
 
     def set_coded_column(
         self, key: Any, ids: Ints, names: Sequence[str], codes: NDArray[Any]
     ) -> None:
         """Give each atom the str `names[code]` under one key. A code of MISSING sets nothing."""
         given = codes >= 0
-        self.set_column(key, ids[given], [names[code] for code in codes[given].tolist()])
+        self.set_column(key, ids[given], Typed.of_codes(names, codes[given]))
 
-    def coded_column(self, key: Any, ids: Ints) -> tuple[list[str], NDArray[np.int32]]:
-        """Return distinct names, and which of them each atom has under a key.
-
-        The code is MISSING where an atom has no str there. Some names may be unused.
-        """
-        numbers: dict[str, int] = {}
-        codes = np.full(len(ids), -1, np.int32)
-        for place, atom in enumerate(ids.tolist()):
-            value = self.values_of(atom).get(key)
-            if type(value) is str:
-                codes[place] = numbers.setdefault(value, len(numbers))
-        return list(numbers), codes
-
-    def delete_value(self, atom: int, key: Any) -> None:
-        """Delete one value that an atom has."""
-        undo = self._begin_change().undo
-        self._contents.values.delete(undo, [atom], key)
-        self._derived.note_one(atom)
+    def delete_column(self, key: Any, ids: Ints) -> None:
+        """Delete the value under one key, from those of the atoms that have one."""
+        if len(ids):
+            table, undo = self._writable_values(ids)
+            table.delete(undo, key, ids)
 
     def set_metadata(self, key: str, entry: Any) -> None:
         """Record how the space was made, as plain data that msgpack can hold; None deletes."""

@@ -57,13 +57,13 @@ def or_else(values: list[Any], defaults: list[Any]) -> list[Any]:
 
 def read(store: Store, key: str, instances: Ints) -> Layer:
     """Return what some instances have under a key."""
-    return Layer.of([store.values_of(each).get(key) for each in instances.tolist()])
+    return Layer.of(store.value_list(key, instances))
 
 
 def keys_of(store: Store, instances: Ints) -> list[str]:
     """List the layers that any of some instances has."""
-    keys = (key for each in instances.tolist() for key in store.values_of(each))
-    return [key for key in dict.fromkeys(keys) if isinstance(key, str) and key not in RESERVED_KEYS]
+    keys = store.value_keys(instances)
+    return [key for key in keys if isinstance(key, str) and key not in RESERVED_KEYS]
 
 
 def all_keys(store: Store) -> list[str]:
@@ -90,9 +90,7 @@ def require(store: Store, key: str) -> None:
 
 
 def erase(store: Store, key: str, instances: Ints) -> None:
-    for each in instances.tolist():
-        if key in store.values_of(each):
-            store.delete_value(each, key)
+    store.delete_column(key, instances)
 
 
 def write(store: Store, key: str, instances: Ints, layer: Layer) -> None:

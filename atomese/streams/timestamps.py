@@ -1,7 +1,7 @@
 """The times of a stream's instances, kept as values in the graph.
 
-The stream's LinkTypeNode holds its clock, and the ticks of a compact stream in blocks. An instance
-that was added to an edited or hand-built stream has no index to trust, and holds its own tick.
+Each instance holds its tick, which is a number, and the stream's LinkTypeNode holds the clock that
+says what the ticks mean.
 """
 
 from __future__ import annotations
@@ -19,23 +19,22 @@ from numpy.typing import NDArray
 from atomese.atoms.access import reading
 from atomese.display.printing import counted, preview, quote
 from atomese.errors import AtomeseValueError
-from atomese.storage import tick_blocks
 from atomese.storage.compact import RowChain
-from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
 from atomese.streams import chains, editing
 from atomese.streams.clocks import NANOSECONDS, Clock, Duration, Tick, Time, Timing, to_ticks
-from atomese.support.arrays import Codes, Flags, Ints, alike
+from atomese.support.arrays import Codes, Flags, Ints, alike, ints
 
 if TYPE_CHECKING:
     from atomese.streams.stream import Stream
 
 CLOCK_KEY, TICK_KEY = "clock", "time"
+_SOME_WITHOUT = "instances with times and instances without"
 
 
 def stored_clock(store: Store, node: int) -> Clock | None:
     """Return a stream's clock, or None if its time is position."""
-    match store.values_of(node).get(CLOCK_KEY):
+    match store.value_of(node, CLOCK_KEY):
         case None:
             return None
         case (str(unit), str(zone)) if unit in NANOSECONDS:
@@ -48,28 +47,18 @@ def _fault(store: Store, node: int, what: str) -> AtomeseValueError:
     return AtomeseValueError(f"the stream {name} has {what}; give it new times with set_times")
 
 
-def _read_ticks(store: Store, node: int, chain: chains.Chain, start: int, stop: int) -> list[Tick]:
-    """Return the ticks of a range of a stream's instances, at a cost that follows its length."""
-    values = store.values_of(node)
-    if isinstance(chain, RowChain):
-        ticks = tick_blocks.read(values, chain.dropped + start, chain.dropped + stop)
-        if set(map(type, ticks)) <= {int, float}:
-            return ticks
-    instances, own, ticks = chain.instances(start, stop), store.name_of(node), []
-    for instance, name in zip(instances.tolist(), store.names(instances), strict=True):
-        parsed, tick = parse_instance_name(name), tick_blocks.NO_TICK
-        if parsed and parsed[1] == own:
-            [tick] = tick_blocks.read(values, parsed[2], parsed[2] + 1)
-        if tick is tick_blocks.NO_TICK:
-            tick = store.values_of(instance).get(TICK_KEY)
-        if type(tick) not in (int, float):
-            raise _fault(store, node, "instances with times and instances without")
-        ticks.append(tick)
+def _ticks_of(store: Store, node: int, instances: Ints) -> list[Tick]:
+    ticks = store.value_list(TICK_KEY, instances)
+    if not set(map(type, ticks)) <= {int, float}:
+        raise _fault(store, node, _SOME_WITHOUT)
     return ticks
 
 
 def _tick_at(store: Store, node: int, chain: chains.Chain, index: int) -> Tick:
-    return _read_ticks(store, node, chain, index, index + 1)[0]
+    tick: Tick = store.value_of(chain.instance(index), TICK_KEY)
+    if type(tick) not in (int, float):
+        raise _fault(store, node, _SOME_WITHOUT)
+    return tick
 
 
 def _in_order(store: Store, node: int, ticks: list[Tick]) -> list[Tick]:
@@ -79,9 +68,7 @@ def _in_order(store: Store, node: int, ticks: list[Tick]) -> list[Tick]:
 
 
 def _ticks_at(store: Store, node: int, indexes: Ints) -> list[Tick]:
-    first = int(indexes.min())
-    ticks = _read_ticks(store, node, chains.chain_of(store, node), first, int(indexes.max()) + 1)
-    return [ticks[index - first] for index in indexes.tolist()]
+    return _ticks_of(store, node, chains.instances_at(store, np.full_like(indexes, node), indexes))
 
 
 def times_at(store: Store, nodes: Ints, indexes: Ints) -> list[Any]:
@@ -182,7 +169,7 @@ class Times(Sequence[Any]):
         if not self._stored or not indexes:
             return indexes
         low, high = sorted((indexes[0], indexes[-1]))
-        ticks = _read_ticks(store, node, self.stream._chain(), low, high + 1)
+        ticks = _ticks_of(store, node, self.stream._chain().instances(low, high + 1))
         return _in_order(store, node, ticks)[:: indexes.step]
 
     @reading
@@ -238,35 +225,31 @@ def _check(clock: Clock, ticks: list[Tick], length: int, last: Tick | None = Non
 
 
 def forget(store: Store, nodes: Iterable[int]) -> None:
-    """Take the clock and the blocks off these LinkTypeNodes."""
-    for node in filter(store.values_of, nodes):
-        kept = {
-            key: value
-            for key, value in store.values_of(node).items()
-            if key != CLOCK_KEY and not str(key).startswith(tick_blocks.BLOCK_KEY)
-        }
-        store.set_values(node, kept)
+    """Take the clock off these LinkTypeNodes."""
+    timed = [node for node in nodes if store.value_of(node, CLOCK_KEY) is not None]
+    store.delete_column(CLOCK_KEY, ints(timed))
 
 
 def _write(store: Store, node: int, start: int, ticks: list[Tick]) -> None:
     """Give ticks to a stream's instances from an index on."""
     chain = chains.chain_of(store, node)
-    if isinstance(chain, RowChain):
-        tick_blocks.write(store, node, chain.dropped + start, ticks)
-        return
-    instances = chain.instances(start, chain.length)
-    tick_blocks.erase(store, instances)  # A tick in a block would hide an instance's own.
-    store.update_values(instances, [TICK_KEY] * len(ticks), ticks)
+    if len(ticks) == 1:  # Most appends, which this spares the arrays.
+        store.set_value(chain.instance(start), TICK_KEY, ticks[0])
+    else:
+        store.set_column(TICK_KEY, chain.instances(start, chain.length), ticks)
 
 
 def set_times(store: Store, node: int, timing: Timing | None) -> None:
     """Replace all of a stream's times. Call this under `writing`."""
     if timing is not None:
         _check(*timing, chains.chain_of(store, node).length)
-    forget(store, [node])
     if timing is not None and timing[1]:
-        store.set_values(node, {**store.values_of(node), CLOCK_KEY: tuple(timing[0])})
+        store.set_value(node, CLOCK_KEY, tuple(timing[0]))
         _write(store, node, 0, timing[1])
+    elif store.value_of(node, CLOCK_KEY) is not None:
+        forget(store, [node])
+        chain = chains.chain_of(store, node)
+        store.delete_column(TICK_KEY, chain.instances(0, chain.length))
 
 
 def append(store: Store, node: int, tokens: Codes, times: Iterable[Time] | None) -> None:

@@ -6,6 +6,8 @@ import pickle
 import subprocess
 import sys
 import zlib
+from datetime import date
+from itertools import product
 from pathlib import Path
 
 import msgpack
@@ -15,7 +17,20 @@ from helpers import ODD_NAMES, content, refused
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from atomese import AtomeseError, AtomSpace, ListLink, SetLink, Token, TokenLink, Word, observe
+from atomese import (
+    AtomeseError,
+    AtomSpace,
+    EvaluationLink,
+    LinkTypeNode,
+    ListLink,
+    SetLink,
+    Token,
+    TokenInstance,
+    TokenLink,
+    Word,
+    observe,
+    read_sexpr,
+)
 from atomese.atoms.access import writing
 from atomese.interchange import envelope
 from atomese.interchange.snapshots import from_bytes, to_bytes
@@ -72,6 +87,53 @@ def test_ten_cycles_change_nothing(tmp_path):
 def test_every_format_version_opens_whole(version):
     space = AtomSpace.load(FIXTURES / f"version-{version}.msgpack")
     assert content(space) == content(sample()) and space.settings == sample().settings
+
+
+def timed_sample():
+    """Times in every form that format 2 had: in blocks, with holes, and on an instance."""
+    space = AtomSpace()
+    long = space.add_stream("ab" * 520, "long", times=range(0, 2080, 2))
+    space.remove(long[0], recursive=True)
+    space.add_stream("xy", "dated", times=[date(2020, 1, 1), date(2021, 1, 1)])
+    edited = space.add_stream("ab", "edited", times=[0.5, 1])
+    own = space.add(TokenInstance("by hand"))
+    space.add([TokenLink(own, Token("c")), EvaluationLink(LinkTypeNode("edited"), edited[1], own)])
+    own.values["time"] = 7
+    return space
+
+
+def test_the_times_of_format_2_open_whole():
+    assert content(AtomSpace.load(FIXTURES / "version-2-times.msgpack")) == content(timed_sample())
+    assert content(read_sexpr(FIXTURES / "version-2-times.scm.gz")) == content(timed_sample())
+
+
+def columns_sample():
+    """A column of each kind, on stored atoms and on positions."""
+    space = AtomSpace()
+    words = space.add_nodes(Word, map(str, range(300)))
+    words.set_values("mi", np.arange(300) / 7)
+    words.set_values(Word("key"), np.arange(300) % 3 == 0)
+    words[:3].set_values("vector", np.eye(3, dtype=np.float32))
+    stream = space.add_stream("abc" * 100, "s", times=range(300))
+    stream.instances().set_values("tag", ["x", "y", "ね"] * 100)
+    return space
+
+
+def test_the_columns_of_format_3_open_whole():
+    space = AtomSpace.load(FIXTURES / "version-3-columns.msgpack")
+    assert content(space) == content(columns_sample())
+    assert space.atoms(Word)[:3].get_values("vector").dtype == np.float32
+
+
+@pytest.mark.parametrize("field", ["key", "dtype", "shape", "names", "narrowed"])
+def test_a_tampered_column_loads_whole_or_is_refused(field):
+    header, *records = msgpack.unpackb(to_bytes(columns_sample()))[2:-1]
+    for number, wrong in product(range(5), [None, 1, "O", "<u2", "|b1", ["x"], [0], [3, 1], {}]):
+        entries = list(header["value_columns"])
+        entries[number] = entries[number] | {field: wrong}
+        with contextlib.suppress(AtomeseError):
+            space = from_bytes(sealed([header | {"value_columns": entries}, *records], 3))
+            assert dict(space.stream("s")[1].values) and dict(space[Word("1")].values)
 
 
 def test_users_types_open_in_a_fresh_process():

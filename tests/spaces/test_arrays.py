@@ -98,7 +98,7 @@ def test_one_value_stands_for_all(value):
         ([0.5, 2**62 + 1], None),
         ([1, True], None),
         ([1, "1"], None),
-        ([(1, 2), (3, 4)], None),
+        ([(1, 2), (3,)], None),
     ],
 )
 def test_numbers_come_back_as_an_array_that_loses_nothing(values, dtype):

@@ -21,7 +21,7 @@ from atomese import (
     read_sexpr,
     write_sexpr,
 )
-from atomese.storage import tick_blocks
+from atomese.storage import value_table
 
 NOON, PARIS = datetime(2021, 10, 31, 12), ZoneInfo("Europe/Paris")
 KINDS = {
@@ -97,7 +97,7 @@ def test_pandas_columns(unit, zone):
 )
 def test_ranges_match_a_scan(batches, start, stop, part):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tick_blocks, "BLOCK", 4)
+        patch.setattr(value_table, "_FEWEST_IN_COLUMN", 4)
         stream, times = AtomSpace().add_stream(""), []
         for gaps in batches:
             new = (np.cumsum(gaps, dtype=int) + (times[-1] if times else 0)).tolist()

@@ -133,6 +133,17 @@ def discard(typing: Any, mapping: Any, key: Any) -> Any:
     return types.void(PYTHON_OBJECT, PYTHON_OBJECT), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def enter(typing: Any, mapping: Any, key: Any) -> Any:
+    """In a kernel, map an int to itself in a dict."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        _call(builder, "PyDict_SetItem", cgutils.int32_t, *arguments, arguments[1])
+        return context.get_dummy_value()
+
+    return types.void(PYTHON_OBJECT, PYTHON_OBJECT), generate
+
+
 def _call(builder: Any, name: str, result_type: Any, *arguments: Any) -> Any:
     """Call a function of Python's stable C API that numba does not wrap."""
     kind = cgutils.ir.FunctionType(result_type, [argument.type for argument in arguments])
