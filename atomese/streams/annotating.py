@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from atomese.atoms.access import reading, writing
-from atomese.atoms.alphabet import symbol_named
-from atomese.atoms.types import TYPE_OF_CODE
 from atomese.atoms.values import frozen_key, is_one_value
 from atomese.display.printing import counted, quote
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MISSING
-from atomese.streams import chains, layers
+from atomese.streams import chains, layers, stretches
 from atomese.streams.finding import Searchable
 from atomese.streams.index.indexed_streams import IndexedStreams, ListedMembers, marks_of
 from atomese.streams.layers import Layer
@@ -132,8 +130,7 @@ def _by_symbol(space: AtomSpace, positions: Positions, value_of: Callable[[Any],
 
 @reading
 def _symbols(space: AtomSpace, tokens: Ints) -> list[Any]:
-    levels = map(TYPE_OF_CODE.__getitem__, space._store.types(tokens).tolist())
-    return list(map(symbol_named, space._store.repeated_names(tokens), levels))
+    return stretches.symbols_of(space._store, tokens)
 
 
 def _by_position(positions: Positions, values: Iterable[Any]) -> Layer:

@@ -9,21 +9,18 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from atomese.atoms.access import InSpace, keepsake, reading
-from atomese.atoms.alphabet import LINE_BREAKS, symbol_named
 from atomese.atoms.atom import atom_of
 from atomese.atoms.atom_array import AtomArray
-from atomese.atoms.types import TYPE_OF_CODE, AtomType
+from atomese.atoms.types import AtomType
 from atomese.display import html
 from atomese.display.printing import clip, counted, preview, quote
 from atomese.display.tables import Table, Tabular, selected
 from atomese.errors import AtomeseError, AtomeseIndexError, AtomeseKeyError, AtomeseValueError
 from atomese.storage.codes import MISSING
 from atomese.streams import layers, naming, stretches, timestamps
-from atomese.streams.index.symbol_numbering import is_separator
 from atomese.streams.occurrences import Line, Occurrence, Quotations, aligned
-from atomese.streams.patterns.automata import FIRST, LABELS
-from atomese.streams.patterns.searching import Found
-from atomese.support.arrays import Ints, distinct, ints, ranges
+from atomese.streams.patterns.matches import FIRST, LABELS, Found
+from atomese.support.arrays import Ints, distinct, ints
 from atomese.support.checks import instance, integer
 
 if TYPE_CHECKING:
@@ -173,48 +170,10 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
         return self._levels[0]
 
     def _beside(self, width: int, forward: bool) -> Ints:
-        """Return a row of the tokens on one side of each hit, nearest first, for statistics.
-
-        Separators are passed over, and MISSING stands past the end of the line.
-        """
+        """Return `stretches.tokens_beside` each hit. Call this under `reading`."""
         streams, starts, ends = self._spans()
-        found = np.full((len(self), width), MISSING)
-        rows = np.arange(len(self))
-        filled = np.zeros(len(self), np.int64)
-        distance = 0
-        # Each round reads `width` more positions of the rows that separators have left short.
-        while len(rows) and width:
-            first = ends[rows] + distance if forward else starts[rows] - distance - width
-            _, tokens, bounds = stretches.read(self._store, streams[rows], first, first + width)
-            lengths = np.diff(bounds)
-            steps = ranges(np.zeros_like(lengths), lengths)
-            if not forward:
-                steps = (lengths - 1).repeat(lengths) - steps
-            owners = np.arange(len(rows)).repeat(lengths)
-            is_break, is_skipped = self._blanks(tokens)
-            read = np.full((len(rows), width), MISSING)
-            read[owners, steps] = np.where(is_break, MISSING, tokens)
-            in_line = np.logical_and.accumulate(read != MISSING, axis=1)
-            counts = in_line.copy()
-            counts[owners, steps] &= ~is_skipped
-            columns = filled[rows, None] + counts.cumsum(axis=1) - 1
-            fits = counts & (columns < width)
-            found[rows[fits.nonzero()[0]], columns[fits]] = read[fits]
-            filled[rows] += counts.sum(axis=1)
-            rows = rows[in_line[:, -1] & (filled[rows] < width)]
-            distance += width
-        return found
-
-    def _blanks(self, tokens: Ints) -> tuple[Any, Any]:
-        """Tell which tokens are line breaks, and which are separators."""
-        store = self._store
-        once = distinct(tokens)
-        names = store.names(once)
-        levels = map(TYPE_OF_CODE.__getitem__, store.types(once).tolist())
-        is_break = np.array([name in LINE_BREAKS for name in names], np.bool_)
-        is_skipped = np.array(list(map(is_separator, names, levels)), np.bool_)
-        at = once.searchsorted(tokens)
-        return is_break[at], is_skipped[at]
+        edges = ends if forward else starts
+        return stretches.tokens_beside(self._store, streams, edges, width, forward)
 
     @reading
     def instances(self, label: str | None = None) -> AtomArray:
@@ -300,9 +259,8 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
             raise AtomeseValueError("a context is sorted by its tokens; use a layer with a label")
         beside = self._beside(min(max(self._width, 1), _SORTED_TOKENS), by == "right")
         tokens = distinct(beside[beside != MISSING])
-        names = self._store.names(tokens)
-        levels = map(TYPE_OF_CODE.__getitem__, self._store.types(tokens).tolist())
-        ranks = _ranks([None, *map(symbol_named, names, levels)])
+        ranks = _ranks([None, *stretches.symbols_of(self._store, tokens)])
+        # MISSING comes before every token, and so gets the rank of None.
         keys = ranks[tokens.searchsorted(beside, "right")]
         return self._taken(ints(np.lexsort(keys.T[::-1])))
 

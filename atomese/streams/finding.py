@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, TypeAlias
 from atomese.atoms import resolve
 from atomese.atoms.access import reading
 from atomese.atoms.alphabet import level_for, refuse_unsplit, run_of
+from atomese.atoms.settings import settings_of
 from atomese.atoms.terms import Term
-from atomese.atoms.types import AtomType, Token, check_level
+from atomese.atoms.types import AtomType, Token, Word, check_level
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MISSING, TOKEN_LINK
 from atomese.storage.store import Store
@@ -17,7 +18,6 @@ from atomese.streams import chains, editing
 from atomese.streams.clocks import Duration
 from atomese.streams.concordance import Concordance
 from atomese.streams.index.selection import Selection, selection_of
-from atomese.streams.patterns.searching import find_query, find_run, is_lowercased
 from atomese.support.arrays import among
 from atomese.support.checks import instance, wrong_type
 from atomese.support.docstrings import fill_docstring
@@ -141,13 +141,17 @@ def _find(
     within: Duration | None,
     level: AtomType | None,
 ) -> Concordance:
+    # Imported here, so that a program which never searches does not load the engine.
+    from atomese.streams.patterns.searching import find_query
+
     store = space._store
     selection = selection_of(store, streams)
     selection.refuse_unreadable(store)
     levels = selection.levels() if level is None else [check_level(level)]
     if not levels or not selection.has(levels[0]):
         raise _no_streams(space, streams, level)
-    found = find_query(store, selection, levels, query, within)
+    lowercased = {each: _is_lowercased(store, each) for each in levels}
+    found = find_query(store, selection, lowercased, query, within)
     return Concordance(space, found, width, levels, streams)
 
 
@@ -159,6 +163,8 @@ def _occurrences(
     width: int,
     level: AtomType | None,
 ) -> Concordance:
+    from atomese.streams.patterns.searching import find_run
+
     store = space._store
     selection = selection_of(store, streams)
     if streams is not None:
@@ -187,9 +193,17 @@ def _occurrences(
     return Concordance(space, found, width, [level], streams)
 
 
+def _is_lowercased(store: Store, level: AtomType) -> bool:
+    """Tell whether a level's text was lowercased, by `observe` or by the space's tokenizer."""
+    settings = settings_of(store, level)
+    if settings is None and level is Word and "tokenizer" in store.metadata:
+        settings = settings_of(store, Token)  # Such a tokenizer cuts by the counts of characters.
+    return settings is not None and settings.lowercase
+
+
 def _token_named(store: Store, level: AtomType, name: str) -> int:
     token = resolve.find(store, level(name))
-    if token == MISSING and is_lowercased(store, level):
+    if token == MISSING and _is_lowercased(store, level):
         return resolve.find(store, level(name.lower()))
     return token
 

@@ -1,15 +1,18 @@
 """Reading what lies around very many instances at once, as a concordance has to."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from atomese.atoms.alphabet import LINE_BREAKS, symbol_named
+from atomese.atoms.types import TYPE_OF_CODE
 from atomese.storage import compact
 from atomese.storage.codes import MISSING
 from atomese.storage.segments import StreamRow
 from atomese.storage.store import Store
 from atomese.streams import chains
+from atomese.streams.index.symbol_numbering import is_separator
 from atomese.support.arrays import Flags, Ints, among_sorted, distinct, ints, offsets_of, ranges
 
 _FEW = 8  # So many are read more quickly one by one than as arrays.
@@ -90,3 +93,58 @@ def read(store: Store, streams: Ints, starts: Ints, stops: Ints) -> Stretches:
         found.instances[bounds[at] : bounds[at + 1]] = chain.instances(start, stop)
         found.tokens[bounds[at] : bounds[at + 1]] = chain.tokens(start, stop)
     return found
+
+
+def tokens_beside(store: Store, streams: Ints, edges: Ints, width: int, forward: bool) -> Ints:
+    """Return a row of the tokens from an index of each stream on, or of those before it.
+
+    The nearest comes first. As in statistics, separators are passed over, and the line's end is
+    the end of the row: MISSING stands in the rest.
+    """
+    found = np.full((len(streams), width), MISSING)
+    filled = np.zeros(len(streams), np.int64)
+    unfinished = np.arange(len(streams))
+    # Each round reads `width` more positions for the rows that separators have left short.
+    while len(unfinished) and width:
+        tokens = _nearest_first(store, streams[unfinished], edges, width, forward)
+        is_break, is_skipped = _blanks(store, tokens)
+        in_line = np.logical_and.accumulate(~is_break, axis=1)
+        is_kept = in_line & ~is_skipped
+        columns = filled[unfinished, None] + is_kept.cumsum(axis=1) - 1
+        fits = is_kept & (columns < width)
+        found[unfinished[fits.nonzero()[0]], columns[fits]] = tokens[fits]
+        filled[unfinished] += is_kept.sum(axis=1)
+        goes_on = in_line[:, -1] & (filled[unfinished] < width)
+        unfinished = unfinished[goes_on]
+        edges = edges[goes_on] + (width if forward else -width)
+    return found
+
+
+def _nearest_first(store: Store, streams: Ints, edges: Ints, width: int, forward: bool) -> Ints:
+    """Like `tokens_beside`, for every position up to the end of the stream."""
+    starts = edges if forward else edges - width
+    _, tokens, bounds = read(store, streams, starts, starts + width)
+    lengths = np.diff(bounds)
+    distances = ranges(np.zeros_like(lengths), lengths)
+    if not forward:
+        distances = (lengths - 1).repeat(lengths) - distances
+    rows = np.full((len(streams), width), MISSING)
+    rows[np.arange(len(streams)).repeat(lengths), distances] = tokens
+    return rows
+
+
+def _blanks(store: Store, tokens: Ints) -> tuple[Flags, Flags]:
+    """Tell which tokens end a line, as MISSING does too, and which are separators."""
+    once = distinct(tokens[tokens != MISSING])
+    names = store.names(once)
+    levels = map(TYPE_OF_CODE.__getitem__, store.types(once).tolist())
+    is_break = np.array([True, *(name in LINE_BREAKS for name in names)])
+    is_skipped = np.array([False, *map(is_separator, names, levels)])
+    at = once.searchsorted(tokens, "right")  # This is 0 for MISSING.
+    return is_break[at], is_skipped[at]
+
+
+def symbols_of(store: Store, tokens: Ints) -> list[Any]:
+    """Return each token as users give it: an int at a level of numbers, and else its name."""
+    levels = map(TYPE_OF_CODE.__getitem__, store.types(tokens).tolist())
+    return list(map(symbol_named, store.repeated_names(tokens), levels))

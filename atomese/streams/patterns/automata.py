@@ -15,6 +15,7 @@ import numpy as np
 
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MISSING
+from atomese.streams.patterns.matches import FIRST, LABELS, LAST
 from atomese.streams.patterns.trees import (
     UNBOUNDED,
     Choice,
@@ -33,9 +34,7 @@ from atomese.support.vocabulary import Vocabulary
 
 MOST_STEPS = 200_000
 
-# The columns of a match are the places of its first and its last token, and then the same two for
-# each label. A thread is a match in the making, which has its state where the first place will be.
-FIRST, LAST, LABELS = range(3)
+# A thread is a match in the making, which has its state where the first place will be.
 _STATE = FIRST
 
 # The columns of the table of states. `_LABEL_BITS` has a bit for each label that the state is in.

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from atomese.streams.patterns.automata import LAST, Automaton, Scan
+from atomese.streams.patterns.automata import Automaton, Scan
 from atomese.streams.patterns.columns import Places, Text
+from atomese.streams.patterns.matches import LAST
 from atomese.streams.patterns.narrowing import Outline, windows
 from atomese.streams.patterns.trees import Tree, leaves_of
 from atomese.support.arrays import Ints, offsets_of, ranges
@@ -26,7 +27,7 @@ class Pattern:
         self.leaves = list(dict.fromkeys(leaves))
 
     def shortest_matches(self, text: Text) -> Ints:
-        """Return the shortest match from each start, in order, as rows that `automata` describes.
+        """Return the shortest match from each start, in order, as rows that `matches` describes.
 
         A match has at least one token, and lies within a line.
         """

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.atoms.alphabet import LINE_BREAKS
-from atomese.atoms.settings import settings_of
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, Word
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MISSING
@@ -18,21 +17,14 @@ from atomese.streams.clocks import Duration
 from atomese.streams.index.selection import Selection
 from atomese.streams.index.stream_index import StreamIndex
 from atomese.streams.index.symbol_numbering import is_separator
-from atomese.streams.patterns.automata import FIRST, LABELS, LAST
 from atomese.streams.patterns.columns import Text
 from atomese.streams.patterns.cql import Attribute, read_query
+from atomese.streams.patterns.matches import FIRST, LABELS, LAST, Found
 from atomese.streams.patterns.matching import Pattern, outermost
 from atomese.streams.patterns.reading import refuse
 from atomese.streams.patterns.texts import Exactly, StreamText, members_of, texts_of
 from atomese.streams.patterns.trees import One, Row
 from atomese.support.arrays import Ints, among, ints
-
-
-class Found(NamedTuple):
-    """Hits as rows of instances: the first and the last, and then the same two for each label."""
-
-    rows: Ints
-    labels: list[str]
 
 
 class _Hits(NamedTuple):
@@ -42,25 +34,21 @@ class _Hits(NamedTuple):
     matches: Ints
 
 
-def is_lowercased(store: Store, level: AtomType) -> bool:
-    """Tell whether a level's text was lowercased, by `observe` or by the space's tokenizer."""
-    settings = settings_of(store, level)
-    if settings is None and level is Word and "tokenizer" in store.metadata:
-        settings = settings_of(store, Token)  # Such a tokenizer cuts by the counts of characters.
-    return settings is not None and settings.lowercase
-
-
 def find_query(
-    store: Store, selection: Selection, levels: list[AtomType], query: str, within: Duration | None
+    store: Store,
+    selection: Selection,
+    levels: dict[AtomType, bool],
+    query: str,
+    within: Duration | None,
 ) -> Found:
-    """Find a query in CQL in the streams of some levels."""
-    patterns = [read_query(query, each is Token, is_lowercased(store, each)) for each in levels]
+    """Find a query in CQL in the streams of some levels. Each maps to whether it was lowercased."""
+    patterns = [read_query(query, each is Token, levels[each]) for each in levels]
     hits: list[_Hits] = []
     for level, pattern in zip(levels, patterns, strict=True):
         _check_attributes(store, pattern, query)
         _refuse_steps(selection, pattern.outline.longest)
         hits += _search(store, selection.index(store, level, 1), pattern, within)
-    if not hits and levels == [Word]:
+    if not hits and list(levels) == [Word]:
         _refuse_phrases(store, patterns[0], query)
     return _in_order(hits, list(patterns[0].automaton.labels))
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from atomese.atoms.alphabet import encode
 from atomese.atoms.types import Token
 from atomese.streams.index.suffixes import END, SymbolArray, join_lines, narrowest
-from atomese.streams.patterns.automata import FIRST
 from atomese.streams.patterns.columns import Column, Filter, Lines, Text
+from atomese.streams.patterns.matches import FIRST
 from atomese.streams.patterns.regexes import Regex
 from atomese.support.arrays import Flags, Ints
 
