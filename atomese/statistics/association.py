@@ -19,8 +19,8 @@ from atomese.statistics.readers import Counts
 from atomese.statistics.readers.indexed import StreamCounts, tokens_beside_hits
 from atomese.statistics.readers.sources import CountSource, corpus_counts, reading_counts
 from atomese.streams.concordance import Concordance
+from atomese.streams.finding import is_lowercased
 from atomese.streams.naming import origin_of
-from atomese.streams.patterns.searching import is_lowercased
 from atomese.support.arrays import Floats, Ints, ints, places_in_order, sums_by
 from atomese.support.checks import integer, items, one_of
 from atomese.support.docstrings import fill_docstring

@@ -150,7 +150,7 @@ def _find(
     levels = selection.levels() if level is None else [check_level(level)]
     if not levels or not selection.has(levels[0]):
         raise _no_streams(space, streams, level)
-    lowercased = {each: _is_lowercased(store, each) for each in levels}
+    lowercased = {each: is_lowercased(store, each) for each in levels}
     found = find_query(store, selection, lowercased, query, within)
     return Concordance(space, found, width, levels, streams)
 
@@ -193,7 +193,7 @@ def _occurrences(
     return Concordance(space, found, width, [level], streams)
 
 
-def _is_lowercased(store: Store, level: AtomType) -> bool:
+def is_lowercased(store: Store, level: AtomType) -> bool:
     """Tell whether a level's text was lowercased, by `observe` or by the space's tokenizer."""
     settings = settings_of(store, level)
     if settings is None and level is Word and "tokenizer" in store.metadata:
@@ -203,7 +203,7 @@ def _is_lowercased(store: Store, level: AtomType) -> bool:
 
 def _token_named(store: Store, level: AtomType, name: str) -> int:
     token = resolve.find(store, level(name))
-    if token == MISSING and _is_lowercased(store, level):
+    if token == MISSING and is_lowercased(store, level):
         return resolve.find(store, level(name.lower()))
     return token
 

@@ -28,11 +28,11 @@ from atomese.statistics.readers.protocol import (
     pairs_of_nodes,
 )
 from atomese.streams.concordance import Concordance
+from atomese.streams.finding import is_lowercased
 from atomese.streams.index.runs import SuffixRun
 from atomese.streams.index.selection import Selection
 from atomese.streams.index.stream_index import Patterns, StreamIndex
 from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
-from atomese.streams.patterns.searching import is_lowercased
 from atomese.support.arrays import Codes, Floats, Ints, ints, ranges, sums_by
 from atomese.support.pair_table import PairTable
 from atomese.text.encoded import encode_tokens, lower

@@ -41,7 +41,7 @@ def find_query(
     query: str,
     within: Duration | None,
 ) -> Found:
-    """Find a query in CQL in the streams of some levels. Each maps to whether it was lowercased."""
+    """Find a query in CQL at some levels, each of which maps to whether it was lowercased."""
     patterns = [read_query(query, each is Token, levels[each]) for each in levels]
     hits: list[_Hits] = []
     for level, pattern in zip(levels, patterns, strict=True):
