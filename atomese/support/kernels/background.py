@@ -1,8 +1,8 @@
 """A second process that compiles kernels into the disk cache while the program goes on.
 
 A thread would not do, since most of compiling is Python and would hold the GIL. The process starts
-at the first request and ends with the program. Nothing depends on it: if it cannot start, or fails,
-the program compiles what it needs itself.
+at a request, and ends when it is idle or with the program. Nothing depends on it: if it cannot
+start, or fails, the program compiles what it needs itself.
 """
 
 import atexit
@@ -17,7 +17,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 import numba
@@ -29,14 +29,18 @@ _CHILD = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
     f"import {__name__} as background; background.serve()"
 )
+_IDLE_SECONDS = 30  # After that the child ends, to give its memory back.
+
+_Request = tuple[Future[None], bytes]
 
 
 class Background:
     """The program's side: a queue of requests, which a thread hands to the child one at a time."""
 
     def __init__(self) -> None:
-        self._requests: SimpleQueue[tuple[Future[None], bytes]] = SimpleQueue()
-        self._first_request = threading.Lock()  # Whoever takes it starts the child.
+        self._requests: SimpleQueue[_Request] = SimpleQueue()
+        self._first_request = threading.Lock()  # Whoever takes it starts the thread.
+        self._child: subprocess.Popen[bytes] | None = None
         self._owner = os.getpid()
 
     def is_usable(self) -> bool:
@@ -56,38 +60,46 @@ class Background:
         return done
 
     def _feed(self) -> None:
-        command = [sys.executable, "-P", "-c", _CHILD]
-        pipe = subprocess.PIPE
-        with (
-            suppress(OSError, EOFError),
-            subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child,
-        ):
-            atexit.register(self._stop, child)
-            _ask(child, pickle.dumps(sys.path))
+        atexit.register(self._stop)
+        with suppress(OSError, EOFError):
             while True:
-                done, request = self._requests.get()
+                self._run_child(self._requests.get())
+
+    def _run_child(self, first: _Request) -> None:
+        """Start a child, and keep it busy until no request has come for a while."""
+        child = self._child = subprocess.Popen(
+            [sys.executable, "-P", "-c", _CHILD],
+            bufsize=0,  # Python aborts at exit if a daemon thread holds the lock of a buffer.
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        with child, suppress(Empty):
+            _ask(child, pickle.dumps(sys.path))
+            done, message = first
+            while True:
                 if done.set_running_or_notify_cancel():
                     try:
-                        _ask(child, request)
+                        _ask(child, message)
                     finally:
                         done.set_result(None)
+                done, message = self._requests.get(timeout=_IDLE_SECONDS)
 
-    def _stop(self, child: subprocess.Popen[bytes]) -> None:
-        if os.getpid() == self._owner:  # A fork inherits what is to be done at exit.
-            child.kill()
-            child.wait()
+    def _stop(self) -> None:
+        if self._child and os.getpid() == self._owner:  # A fork inherits what is done at exit.
+            self._child.kill()
+            self._child.wait()
 
 
 def _ask(child: Any, request: bytes) -> None:
     """Send a request, and wait for the byte that says that it is done."""
     child.stdin.write(request)
-    child.stdin.flush()
     if not child.stdout.read(1):
         raise EOFError
 
 
 def serve() -> None:
-    """In the child, compile what is asked for until the program's end closes the pipe."""
+    """In the child, compile what is asked for until the pipe is closed, which raises EOFError."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C at a prompt is not meant for us.
     answers: IO[bytes] = sys.stdout.buffer
     sys.stdout = sys.stderr

@@ -1,5 +1,6 @@
 """Waiting for numba: a long wait is explained, and Ctrl-C ends it without harm."""
 
+import os
 import sys
 import threading
 import time
@@ -31,6 +32,14 @@ class Notice:
 
 notice = Notice()
 
+# A fork waits for the work in hand, or the child would inherit numba's locks with nobody to free
+# them. Handlers run in reverse, so the locks of spaces, whose holders may wait here, come first.
+_working = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_working.acquire, after_in_parent=_working.release, after_in_child=_working.release
+    )
+
 
 def wait_for(work: Callable[..., T], *arguments: Any) -> T:
     """Return `work(*arguments)`, which is done in another thread.
@@ -42,7 +51,8 @@ def wait_for(work: Callable[..., T], *arguments: Any) -> T:
 
     def do_work() -> None:
         try:
-            outcome.set_result(work(*arguments))
+            with _working:
+                outcome.set_result(work(*arguments))
         except BaseException as error:
             outcome.set_exception(error)
 

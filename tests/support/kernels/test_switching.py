@@ -212,3 +212,38 @@ except KeyboardInterrupt:
 print(space.add_nodes(Token, names).names == names, len(space))
 """
     assert run(script) == ["0", "True", "100000"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks")
+@pytest.mark.parametrize(
+    "work", ["space.add_nodes(Token, names)", "_shared_tokens(cuts, cuts)"], ids=["locked", "free"]
+)
+def test_a_fork_while_another_thread_compiles_can_compile_too(run, work):
+    script = f"""
+import os, signal, threading
+import numpy as np
+from numba.core import event
+from atomese import AtomSpace, Token
+from atomese.learning.programs.fitness import _shared_tokens, _sum_of_earlier
+
+compiling = threading.Event()
+
+class Tell(event.Listener):
+    def on_start(self, started):
+        compiling.set()
+    def on_end(self, ended):
+        pass
+
+event.register("numba:compile", Tell())
+signal.alarm(200)
+space, names, cuts = AtomSpace(), list("abcdefghijklmnopqrstuvwxyz") * 9, np.ones(9, bool)
+threading.Thread(target=lambda: {work}).start()
+compiling.wait()
+if not os.fork():
+    signal.alarm(200)
+    print(_sum_of_earlier(np.zeros(3, np.int32), np.ones(3))[-1], flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert run(script, ATOMESE_KERNELS="compiled") == ["2.0"]
