@@ -41,7 +41,8 @@ def serve(workloads):
 
 def _run(name):
     python = os.environ.get(f"{name.upper()}_PYTHON", sys.executable)
-    environment = os.environ | {"BENCHMARK_CHILD": name}
+    # A small warm-up would compile nothing by itself.
+    environment = os.environ | {"BENCHMARK_CHILD": name, "ATOMESE_KERNELS": "compiled"}
     done = subprocess.run([python, *sys.argv], env=environment, capture_output=True, text=True)
     if "ModuleNotFoundError" in done.stderr:
         return None

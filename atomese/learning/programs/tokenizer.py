@@ -36,6 +36,8 @@ class ProgramTokenizer(Tokenizer):
 
     The program is checked, and then stored in the space under a `ProgramLink`, so making the
     tokenizer writes to the space. A program's thresholds suit the counts that it was found on.
+    Each n-gram is measured when it is first met, and its value is remembered until the next write,
+    so the first batch after loading a model is the slowest.
 
     Parameters
     ----------

@@ -35,7 +35,7 @@ from atomese.support.kernels.waiting import wait_for
 
 MODES = ("auto", "compiled", "interpreted")
 
-# benchmarks/kernels.py measures these prices.
+# `benchmarks/first_use.py --prices` measures the waits from which these are rounded.
 LOADING_STEPS = 400_000
 BACKGROUND_STEPS = 5_000
 COMPILING_STEPS = 100_000  # For any kernel, and then for each byte of its code and its callees':
@@ -194,14 +194,17 @@ class Kernel(Switch):
     @cached_property
     def price(self) -> int:
         """How many steps the interpreter could take while this kernel is compiled."""
+        return COMPILING_STEPS + COMPILING_STEPS_PER_BYTE * self.uncompiled_bytes()
+
+    def uncompiled_bytes(self) -> int:
+        """Measure this kernel's bytecode, with that of the callees that were never compiled."""
         kernels = [self]
         for each in kernels:
             named = globals_of(each.py_func).values()
             for callee in filter(is_kernel, named):
                 if callee not in kernels and not callee.compiled.has_any_code():
                     kernels.append(callee)
-        size = sum(len(code.co_code) for each in kernels for code in codes_of(each.py_func))
-        return COMPILING_STEPS + COMPILING_STEPS_PER_BYTE * size
+        return sum(len(code.co_code) for each in kernels for code in codes_of(each.py_func))
 
     @property
     def _numba_type_(self) -> Any:
