@@ -58,6 +58,8 @@ def observe_files(
     """Count files of any size into a new space, exactly as `observe` and then `prune` would.
 
     What is seen under `min_count` times never enters the space, so memory follows what is kept.
+    Workers count overlapping chunks of the text, and sort their counts by a hash. They then add up
+    one range of hashes at a time. N-grams are told apart by their symbols, so the counts are exact.
 
     Parameters
     ----------
@@ -66,7 +68,8 @@ def observe_files(
     min_count : int, default 1
         Keep only the n-grams and pairs that were seen this often. Single tokens always stay.
     client : dask.distributed.Client, optional
-        Count on this client's cluster, instead of on this machine's threads.
+        Count on this client's cluster, instead of on this machine's threads. `workers` and
+        `temp_dir` then play no part.
     level : AtomType, default Token
         The type of the symbols. At any other level, white space separates those of plain text.
     %(window)s
