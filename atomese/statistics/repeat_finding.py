@@ -8,6 +8,7 @@ so later repeats are judged by what is left to explain.
 from __future__ import annotations
 
 import heapq
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ FIRST, COUNT, LENGTH = range(3)  # A candidate's columns. Its suffixes are sorte
 _START, _STOP = range(2)  # The columns of `cover`: the longest chosen occurrence over a position.
 _EXPECTED, _SCORE = range(2)  # The columns of `found`.
 _SAMPLE = 64  # Occurrences to look at, so that dismissing a common repeat takes constant time.
+_LN_2 = math.log(2)
 _SLACK = 1e-9  # So that rounding alone sends no candidate back to wait.
 
 STREAM_DOCS = {
@@ -183,11 +185,26 @@ def _score(count: int, bits: float, places: int) -> float:
 
     This is the log likelihood ratio of Poisson counts, less the cost of naming the sequence.
     """
-    log_expected = np.log2(places) - bits
-    if count < 2 or np.log2(count) <= log_expected:
+    log_expected = _log2(places) - bits
+    if count < 2 or _log2(count) <= log_expected:
         return 0.0
-    ratio = count * (np.log2(count) - log_expected) - (count - 2**log_expected) / np.log(2)
-    return ratio - bits  # type: ignore[no-any-return]
+    surplus = count - math.pow(2.0, log_expected)
+    return count * (_log2(count) - log_expected) - surplus / _LN_2 - bits
+
+
+@inline_kernel
+def _log2(value: float) -> float:
+    """NumPy's own rounds otherwise when compiled, and the last bit decides between ties."""
+    return math.log(value) / _LN_2
+
+
+@inline_kernel
+def _cost(costs: Floats, start: int, length: int) -> float:
+    """Add up the costs of one occurrence, in an order that compiling does not change."""
+    bits = 0.0
+    for at in range(start, start + length):
+        bits += costs[at]
+    return bits
 
 
 @kernel
@@ -232,9 +249,10 @@ def _choose(
         if score > 0 and waiting and score < -waiting[0][0] * (1 - _SLACK):
             heapq.heappush(waiting, (-score, i))
         elif score > 0:
-            found[i, _EXPECTED] = places[length] * 2**-bits
+            found[i, _EXPECTED] = places[length] * math.pow(2.0, -bits)
             found[i, _SCORE] = score
-            _cover(starts, length, max(np.log2(places[length] / len(starts)), 0.0), cover, costs)
+            own_bits = max(_log2(places[length] / len(starts)), 0.0)
+            _cover(starts, length, own_bits, cover, costs)
             limit -= 1
     return found
 
@@ -276,9 +294,9 @@ def _uncovered(starts: Codes, length: int, cover: Codes, costs: Floats) -> tuple
     stop = 0
     for start in np.sort(starts):
         if start >= stop and not _is_covered(start, length, cover):
-            count = count + 1
+            count += 1
             stop = start + length
-            bits += costs[start : start + length].sum()
+            bits += _cost(costs, start, length)
     return count, bits / count
 
 
@@ -287,7 +305,7 @@ def _cover(starts: Codes, length: int, bits: float, cover: Codes, costs: Floats)
     """Mark the occurrences of a chosen repeat, and scale the cost of each down to `bits`."""
     stop = 0
     for start in np.sort(starts):
-        cost = costs[start : start + length].sum()
+        cost = _cost(costs, start, length)
         scale = bits / cost if cost > bits else 1.0
         if start == stop:  # The repeat is the unit of a run, whose length is no news.
             scale = 0.0

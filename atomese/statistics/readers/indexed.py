@@ -202,6 +202,17 @@ class StreamCounts(Counts):
 
         return self.cached(("pair arrays", window), build)
 
+    def pairs(self, window: int | None) -> PairTable:
+        tables = self._run_pairs(window)
+
+        def build() -> PairTable:  # Going through `pair_arrays` would keep one more copy.
+            tokens = self.vocabulary()
+            symbols = np.arange(len(self.index.alphabet.names))
+            numbers = tokens.numbers_of_nodes(self._nodes(symbols))
+            return PairTable.summed(tables).renumbered(numbers, len(tokens.words))
+
+        return self.cached(("pairs", window), build)
+
 
 class PatternContexts(NamedTuple):
     """Sequences of one length, spelled in the symbols of an index."""

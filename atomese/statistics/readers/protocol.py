@@ -181,7 +181,8 @@ class CountedTokens(NamedTuple):
 
     def numbers_of_nodes(self, nodes: Ints) -> Ints:
         """Return the number of each token, or MISSING."""
-        numbers = np.full(max(self.nodes.max(initial=0), nodes.max(initial=0)) + 1, MISSING)
+        largest = max(self.nodes.max(initial=0), nodes.max(initial=0))
+        numbers = np.full(largest + 2, MISSING)  # The node MISSING takes the last entry.
         numbers[self.nodes] = np.arange(len(self.nodes))
         return numbers[nodes]
 

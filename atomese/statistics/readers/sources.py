@@ -182,7 +182,7 @@ def default_level(
     """Return the level that `counts_of` would read, or in a space the caller's own `default`."""
     source = counts_in(space)
     if isinstance(source, AtomSpace):
-        return _level_in_space(space, source, level or default, None)
+        return _level_in_space(space, source, default if level is None else level, None)
     return _level_in_streams(space, reading(selected_streams)(source), level, None)
 
 
