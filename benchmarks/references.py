@@ -17,7 +17,6 @@ from statistics import mean
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
 
 from atomese.learning.pronouns.candidates import WEIGHTS, Candidates
 from atomese.learning.pronouns.text import Text
@@ -61,7 +60,7 @@ class Book:
             if word in ".!?":
                 sentences.append([])
         words = list(chain.from_iterable(sentences))
-        self.candidates = Candidates(Text(words, np.array([*map(len, sentences)]), GROUP_OF))
+        self.candidates = Candidates(Text(sentences, GROUP_OF))
 
         entity_at, introduced = {}, {}
         for first, last, entity in sorted(mentions, key=lambda each: each[0] - each[1]):
@@ -78,16 +77,16 @@ class Book:
         ]
 
     def examples(self, weights):
-        """Return the clues of the labelled pronouns, and their allowed and right candidates."""
+        """Return the clues of the labelled pronouns, the priors, and the right candidates."""
         candidates, rows = self.candidates, self.rows
         clues = dict(candidates.fixed_clues()) | candidates.learned_clues(
             candidates.shares(weights)
         )
         earlier = candidates.earlier[rows]
-        allowed = candidates.allowed[rows]
+        priors = candidates.priors[rows]
         right = self.entities[earlier] == self.entities[candidates.pronouns[rows], None]
-        right &= allowed & (self.answers[earlier] | candidates.is_pronoun[rows])
-        return {name: clue[rows] for name, clue in clues.items()}, allowed, right
+        right &= (priors > 0) & (self.answers[earlier] | candidates.is_pronoun[rows])
+        return {name: clue[rows] for name, clue in clues.items()}, priors, right
 
     def verdicts(self, weights):
         resolved = self.candidates.resolved(weights)
@@ -108,15 +107,16 @@ class Book:
 
 def fitted(examples):
     """Give the right candidates as large a share as can be, with a unit penalty on the weights."""
-    clue_sets, allowed, right = zip(*examples, strict=True)
+    clue_sets, priors, right = zip(*examples, strict=True)
     names = list(clue_sets[0])
     clues = np.concatenate([np.stack(list(each.values()), axis=-1) for each in clue_sets])
-    allowed, right = np.concatenate(allowed), np.concatenate(right)
+    priors, right = np.concatenate(priors), np.concatenate(right)
     answerable = right.any(axis=1)
-    clues, allowed, right = clues[answerable], allowed[answerable], right[answerable]
+    clues, priors, right = clues[answerable], priors[answerable], right[answerable]
 
     def loss(weights):
-        shares = softmax(np.where(allowed, clues @ weights, -np.inf), axis=1)
+        shares = priors * np.exp(clues @ weights)
+        shares /= shares.sum(axis=1, keepdims=True)
         on_right = (shares * right).sum(axis=1, keepdims=True)
         gradient = np.tensordot(shares - shares * right / on_right, clues, 2)
         return weights @ weights / 2 - np.log(on_right).sum(), weights + gradient

@@ -13,9 +13,9 @@ from atomese.explorer.labels import noun_of
 from atomese.explorer.neighbours import find_words, longest_context, neighbours_of
 from atomese.explorer.passages import Passage
 from atomese.learning.kolonin import FreedomTokenizer
+from atomese.learning.token_lists import word_name
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
-from atomese.learning.words.model_atoms import word_name
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.profiles.profiler import profile
 from atomese.statistics.readers import counts_of

@@ -11,10 +11,11 @@ from atomese.atoms.types import AtomType, Token, Word
 from atomese.display.printing import clip
 from atomese.errors import AtomeseValueError
 from atomese.explorer.labels import Labels, place_label
+from atomese.learning.token_lists import word_name
 from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
-from atomese.learning.words.model_atoms import word_name
 from atomese.spaces.space import AtomSpace
+from atomese.streams.layers import SPACE_AFTER, WORD
 from atomese.streams.stream import Stream
 from atomese.text.sources import Source, TextSource
 
@@ -79,13 +80,10 @@ def _as_written(stream: Stream) -> list[str]:
     names = stream._names()
     if any(map(str.isspace, names)):
         return names
-    instances = stream.instances()
-    words = instances.get_values("word", None)
-    spaces = instances.get_values("space_after", True)
     written = []
-    for name, word, space in zip(names, words, spaces, strict=True):
-        written.append(word if isinstance(word, str) else name)
-        if space:
+    for word, space in zip(stream.layer(WORD), stream.layer(SPACE_AFTER), strict=True):
+        written.append(str(word))
+        if space is not False:
             written.append(" ")
     return written[:-1] if written[-1:] == [" "] else written
 

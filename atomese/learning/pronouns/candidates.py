@@ -11,23 +11,23 @@ from atomese.support.arrays import Floats, Ints, sums_by
 
 # benchmarks/references.py fits these on LitBank, and scores each book with that book left out.
 WEIGHTS = {
-    "name": 1.33,
-    "pronoun": 1.41,
-    "subject pronoun": 0.52,
-    "followed as a subject is": 0.11,
-    "followed as a name is": 0.49,
-    "often in a subject's place": 0.14,
-    "often after a determiner": 0.8,
-    "frequent noun": 0.25,
-    "owned by a pronoun": -0.16,
-    "sentences between": -1.46,
-    "marks between": -0.78,
+    "name": 1.4,
+    "pronoun": 1.36,
+    "subject pronoun": 0.56,
+    "followed as a subject is": 0.1,
+    "followed as a name is": 0.44,
+    "often in a subject's place": 0.23,
+    "often after a determiner": 0.85,
+    "frequent noun": 0.29,
+    "owned by a pronoun": -0.11,
+    "sentences between": -1.54,
+    "marks between": -0.74,
     "names between": -0.42,
     "its pronouns between": -0.8,
-    "across a quotation mark": -2.15,
-    "in a subject's clause": 0.48,
-    "agreement": 1.57,
-    "draws pronouns": 0.86,
+    "across a quotation mark": -2.19,
+    "in a subject's clause": 0.53,
+    "agreement": 1.47,
+    "draws pronouns": 0.87,
     "rare group": 1.12,
 }
 
@@ -55,7 +55,8 @@ class Candidates:
         self.groups = groups[self.pronouns]
         self.group_shares = np.bincount(self.groups) / len(self.groups)
         self.same_group = groups[self.earlier] == self.groups[:, None]
-        self.allowed = (earlier >= 0) & (self.same_group | ~self.is_pronoun)
+        allowed = (earlier >= 0) & (self.same_group | ~self.is_pronoun)
+        self.priors = allowed * mentions.chances[self.earlier]
 
     def fixed_clues(self) -> Iterator[tuple[str, Floats]]:
         """Yield what can be read off the text about each pronoun and each of its candidates."""
@@ -114,7 +115,7 @@ class Candidates:
         return shares
 
     def _normalised(self, scores: Floats | float) -> Floats:
-        odds = np.exp(scores) * self.allowed
+        odds = np.exp(scores) * self.priors
         shares: Floats = odds / np.maximum(odds.sum(axis=1, keepdims=True), np.finfo(float).tiny)
         return shares
 

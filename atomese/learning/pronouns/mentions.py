@@ -28,6 +28,7 @@ class Mentions(NamedTuple):
     is_name: Flags
     is_pronoun: Flags
     is_subject: Flags  # A pronoun of a form that often starts a clause.
+    chances: Floats  # That it is a mention at all.
     clues: dict[str, Floats]  # What makes a mention likely, wherever the pronoun is.
 
 
@@ -57,6 +58,7 @@ def find_mentions(text: Text) -> Mentions:
     is_name = in_name[at]
     entities = numbered(zip(map(str.casefold, labels), is_name.tolist(), strict=True))[1]
     first_words = numbered(_CLITIC.sub("", label.casefold().split(" ")[0]) for label in labels)[1]
+    is_one_word_name = is_name & (name_starts[at] == at)
     is_pronoun = text.is_pronoun[at]
     is_subject = _subject_pronouns(text)
 
@@ -74,8 +76,11 @@ def find_mentions(text: Text) -> Mentions:
         "frequent noun": np.log(totals(entities)) * is_noun[at],
         "owned by a pronoun": (is_noun & text.is_pronoun[phrase_starts])[at],
     }
+    chances = np.where(is_one_word_name, _chance_of_name(text)[at], 1)
     numeric = {name: np.asarray(clue, np.float64) for name, clue in clues.items()}
-    return Mentions(at, entities, first_words, labels, is_name, is_pronoun, is_subject[at], numeric)
+    return Mentions(
+        at, entities, first_words, labels, is_name, is_pronoun, is_subject[at], chances, numeric
+    )
 
 
 def _name_words(text: Text) -> Flags:
@@ -94,6 +99,16 @@ def _name_words(text: Text) -> Flags:
     joins_names = is_period & abbreviates & np.roll(in_name, 1) & np.roll(in_name, -1)
     marked: Flags = in_name | joins_names
     return marked
+
+
+def _chance_of_name(text: Text) -> Floats:
+    """Tell how far a capital can be trusted. That is fully, if the word is also seen in mid-clause.
+
+    For any other word it is the share of capitals among the rare words in the middle of clauses.
+    """
+    rare_inside = text.follows_word & text.is_word & (totals(text.words) == 1)
+    chance = (np.count_nonzero(rare_inside & text.capitalised) + 1) / (rare_inside.sum() + 1)
+    return np.where(totals(text.words, text.follows_word) == 0, chance, 1)
 
 
 def _follows_determiner(text: Text) -> Flags:

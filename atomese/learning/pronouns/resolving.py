@@ -14,9 +14,11 @@ from atomese.learning.pronouns.candidates import WEIGHTS, Candidates
 from atomese.learning.pronouns.result import References
 from atomese.learning.pronouns.text import Text
 from atomese.spaces.owners import SpaceOwner
-from atomese.streams.listings import Streams
+from atomese.spaces.space import AtomSpace
+from atomese.streams.layers import WORD
+from atomese.streams.listings import StreamList, Streams
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Ints, ints
+from atomese.support.arrays import ints
 from atomese.support.checks import instance, items, ordered, wrong_type
 from atomese.text.encoded import lower
 
@@ -57,32 +59,31 @@ def references(
     listed = _listed(sentences)
     instances = None
     if listed and all(isinstance(each, Stream) for each in listed):
-        instances, written = _stored_words(listed[0].space, listed)
-    else:
-        listed = [_words(each) for each in listed]
-        written = list(chain.from_iterable(listed))
-    rows = list(_rows(written, ints([len(each) for each in listed]), group_of))
+        instances, listed = _stored_words(listed[0].space, StreamList(listed))
+    rows = list(_rows([_words(each) for each in listed], group_of))
     columns: dict[str, Any] = {name: [row[i] for row in rows] for i, name in enumerate(_COLUMNS)}
     columns["position"] = ints(columns["position"])
     columns["share"] = np.array(columns["share"], np.float64)
     return References(columns, instances)
 
 
-def _rows(written: list[str], lengths: Ints, group_of: dict[str, int]) -> Iterator[tuple[Any, ...]]:
-    if not written:
+def _rows(sentences: list[list[str]], group_of: dict[str, int]) -> Iterator[tuple[Any, ...]]:
+    # White space between words has a position, but tells nothing.
+    places = [at for at, word in enumerate(chain.from_iterable(sentences)) if word.strip()]
+    if not places:
         return
-    text = Text(written, lengths, group_of)
+    text = Text([list(filter(str.strip, words)) for words in sentences], group_of)
     if not text.is_pronoun.any():
         return
     candidates = Candidates(text)
-    mentions = candidates.mentions
-    positions = mentions.positions[candidates.pronouns].tolist()
-    for position, (mention, share) in zip(positions, candidates.resolved(WEIGHTS), strict=True):
+    positions = candidates.mentions.positions.tolist()
+    resolved = candidates.resolved(WEIGHTS)
+    for pronoun, (mention, share) in zip(candidates.pronouns.tolist(), resolved, strict=True):
+        row = places[positions[pronoun]], text.written[positions[pronoun]]
         if mention is None:
-            yield position, written[position], None, None, share
+            yield *row, None, None, share
         else:
-            referent_position = mentions.positions.item(mention)
-            yield position, written[position], referent_position, mentions.labels[mention], share
+            yield *row, places[positions[mention]], candidates.mentions.labels[mention], share
 
 
 def _groups(pronouns: Iterable[Iterable[str]]) -> dict[str, int]:
@@ -123,15 +124,13 @@ def _words(sentence: Any) -> list[str]:
 
 
 @reading
-def _stored_words(space: Any, streams: list[Stream]) -> tuple[AtomArray, list[str]]:
-    """Return the instances of some streams, and the word at each as it was written."""
-    if any(each.space is not space for each in streams):
-        raise AtomeseValueError("the streams must all be in one space")
+def _stored_words(space: AtomSpace, streams: StreamList) -> tuple[AtomArray, list[list[str]]]:
+    """Return the instances of some streams, and the words of each as they were written."""
+    if not streams[0].level.is_a(Word):
+        raise AtomeseValueError(
+            f"references reads streams of Words, not of {streams[0].level}s; "
+            "tokenizer.add_text stores a text as such"
+        )
+    written = streams.layer(WORD)
     ids = np.concatenate([each.instances()._ids for each in streams])
-    names = chain.from_iterable(each._names() for each in streams)
-    spellings, codes = space._store.coded_column("word", ids)
-    written = [
-        spellings[code] if code >= 0 else name
-        for name, code in zip(names, codes.tolist(), strict=True)
-    ]
     return AtomArray(space, ids), written

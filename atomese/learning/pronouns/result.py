@@ -29,16 +29,22 @@ class References(Table):
     ----------
     columns : dict of str to list or ndarray
         The columns by name.
-    instances : AtomArray or None
+    instances : AtomArray, optional
         The instance at each position, if the text was read from streams.
     """
 
-    def __init__(self, columns: dict[str, Any], instances: AtomArray | None) -> None:
+    def __init__(self, columns: dict[str, Any], instances: AtomArray | None = None) -> None:
         super().__init__(columns)
         self._instances = instances
 
+    def __getitem__(self, index: Any) -> Any:
+        picked = super().__getitem__(index)
+        if isinstance(picked, References):  # So that the surer rows alone can be stored.
+            picked._instances = self._instances
+        return picked
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return References, (self.columns, None)  # A pickle of the instances would hold the text.
+        return References, (self.columns,)  # A pickle of the instances would hold the text.
 
     def add_links(self) -> AtomArray:
         """Store the references in the space of the streams that were read.

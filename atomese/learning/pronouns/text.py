@@ -1,6 +1,7 @@
 """A text as `references` sees it, and what a word's other occurrences tell about one of them."""
 
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,12 @@ _LEAST_LIFT = 0.1  # So that no single context rules a mention out.
 class Text:
     """The words of all the sentences in one row. Each array has an entry for each position."""
 
-    def __init__(self, written: list[str], lengths: Ints, group_of: Mapping[str, int]) -> None:
-        self.written = written
-        self.sentences = np.repeat(np.arange(len(lengths)), lengths)
+    def __init__(self, sentences: list[list[str]], group_of: Mapping[str, int]) -> None:
+        self.written = list(chain.from_iterable(sentences))
+        self.sentences = np.repeat(np.arange(len(sentences)), list(map(len, sentences)))
         self.starts_sentence = np.diff(self.sentences, prepend=-1) > 0
 
-        spellings, spelled = numbered(written)
+        spellings, spelled = numbered(self.written)
         self.lowercased, words = numbered(lower(each, Word) for each in spellings)
         self.words = words[spelled]
         # A single capital is mostly an initial, or a word such as the English "I".
