@@ -1,11 +1,10 @@
 """`atomese grammar`."""
 
-from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
 
-from atomese.atoms.access import writing
 from atomese.atoms.types import Word
 from atomese.cli.common import (
     PATH,
@@ -13,30 +12,33 @@ from atomese.cli.common import (
     corpus_options,
     is_unit_given,
     output_option,
-    progress,
 )
 from atomese.corpora.annotated import Sentence
-from atomese.corpora.pipes import unwrapped
-from atomese.corpora.reading import Reading
+from atomese.corpora.reading import Corpus, Reading
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
-from atomese.learning.grammar import Grammar, learn_grammar
+from atomese.learning.grammar import learn_grammar
 from atomese.learning.grammar.class_chains import MAX_GRAMMAR_CLASSES
 from atomese.learning.grammar.dictionaries import check_folder
 from atomese.learning.grammar.inducing import MAX_ROUNDS
-from atomese.learning.words import LearnedTokenizer, learn
-from atomese.learning.words.sentences import count_usage
-from atomese.text.encoded import lower
+from atomese.learning.tokenizer import Tokenizer
+from atomese.learning.words import learn
 
 
 @click.command("grammar")
-@click.argument("corpus", type=PATH, nargs=-1, required=True)
+@click.argument("corpus", type=PATH, nargs=-1)
 @output_option("The snapshot to write.", "MODEL")
 @corpus_options
 @click.option(
-    "--dictionary", type=click.Path(path_type=Path, file_okay=False), metavar="FOLDER",
+    "--from", "base", type=PATH, metavar="MODEL", help="Cut the text with this tokenizer."
+)
+@click.option("--examples", type=PATH, multiple=True, help="A treebank of parses to follow.")
+@click.option(
+    "--dictionary",
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="FOLDER",
     help="Also write a dictionary for link-parser.",
-)  # fmt: skip
+)
 @click.option(
     "--classes", type=click.IntRange(1, MAX_GRAMMAR_CLASSES), help="How many; by default up to 50."
 )
@@ -45,55 +47,57 @@ from atomese.text.encoded import lower
     "--generate", type=click.IntRange(0), default=0, metavar="N", help="Print N new sentences."
 )
 def command(
-    corpus: tuple[Path, ...], output: Path, overwrite: bool, reading: Reading,
-    dictionary: Path | None, classes: int | None, rounds: int, generate: int,
-) -> None:  # fmt: skip
+    corpus: tuple[Path, ...],
+    output: Path,
+    overwrite: bool,
+    reading: Reading,
+    base: Path | None,
+    examples: tuple[Path, ...],
+    dictionary: Path | None,
+    classes: int | None,
+    rounds: int,
+    generate: int,
+) -> None:
     """Learn words, sentences and a grammar from files, folders, or - for standard input.
 
-    A sentence may run over wrapped lines, unless --unit line is given.
+    A sentence may run over wrapped lines, unless --unit line is given. With --from, the corpus may
+    be left out if that model has stored a text. The new model holds the whole text.
     """
+    if not corpus and base is None:
+        raise click.UsageError("Missing argument 'CORPUS...'.")
     paths = reading.files(corpus)
-    check_output(output, paths, overwrite)
+    treebanks = Reading(format="conllu", encoding=reading.encoding)
+    check_output(output, [*paths, *treebanks.files(examples)], overwrite)
     if dictionary is not None:
         check_folder(dictionary, overwrite)
-    texts = [text for path in paths for text in _texts(path, reading)]
-    if not any(text.strip() for text in texts):
+    parsed = treebanks.corpus(examples)
+    if examples and not parsed:
+        raise AtomeseValueError("the file of examples holds no sentences")
+    corpora = [reading.corpus(path) for path in paths]
+    if corpus and not any(corpora):
         raise AtomeseValueError("the corpus holds no text to learn from")
-    tokenizer = learn(texts)
-    sentences = sentences_in(progress(texts, "cutting", " texts"), tokenizer)
-    lowered = ([lower(word, Word) for word in words] for words in sentences)
-    grammar = learn_grammar(lowered, n=classes, rounds=rounds)
-    _moved(grammar, tokenizer, texts).save(output, overwrite=overwrite)
-    click.echo(f"{grammar.rounds}\nSaved {output}: {grammar!r}", err=True)
+    tokenizer = learn(chain.from_iterable(corpora)) if base is None else Tokenizer.load(base)
+    if corpus:
+        _store(corpora, tokenizer, reading)
+    elif not tokenizer.space.streams:
+        raise AtomeseValueError(f"{base} has stored no text, so name a corpus too")
+    grammar = learn_grammar(tokenizer, examples=parsed, n=classes, rounds=rounds)
+    grammar.save(output, overwrite=overwrite)
+    click.echo(f"{grammar.rounds}\n" + visible(f"Saved {output}: {grammar!r}"), err=True)
     if dictionary is not None:
         grammar.write_dictionary(dictionary, overwrite=overwrite)
     for seed in range(generate):
         click.echo(visible(" ".join(grammar.generate(seed=seed))))
 
 
-def _texts(path: Path, reading: Reading) -> list[str]:
-    """Read a file's texts. Plain lines are joined, so that a sentence can run over them."""
-    texts = list(reading.texts(path))
-    if (
-        is_unit_given()
-        or reading.field is not None
-        or any(isinstance(text, Sentence) for text in texts)
-    ):
-        return texts
-    return ["\n".join(texts)]
-
-
-def sentences_in(texts: Iterable[str], tokenizer: LearnedTokenizer) -> Iterator[list[str]]:
-    """Yield the words of each sentence. A file that marks its own words keeps them."""
-    for text in texts:
-        if isinstance(text, Sentence):
-            yield text.words
-        else:
-            yield from map(tokenizer.words, map(unwrapped, tokenizer.sentences(text)))
-
-
-@writing
-def _moved(grammar: Grammar, tokenizer: LearnedTokenizer, texts: list[str]) -> LearnedTokenizer:
-    """Make a tokenizer that reads the grammar's counts of the same words, to be saved with it."""
-    count_usage(grammar.space, texts)
-    return LearnedTokenizer(grammar.space, tokenizer._rules)
+def _store(corpora: list[Corpus], tokenizer: Tokenizer, reading: Reading) -> None:
+    """Make these the tokenizer's only text. A file that marks its own words keeps them."""
+    space = tokenizer.space
+    for name in list(space.streams):
+        space.remove_stream(name, recursive=True)
+    for texts in corpora:
+        marked = [text.words for text in texts if isinstance(text, Sentence)]
+        if marked:
+            space.add_streams(map(tokenizer._word_names, marked), level=Word)
+        elif texts:
+            tokenizer.add_text(texts, unit=reading.unit if is_unit_given() else None)

@@ -1,21 +1,21 @@
 """`atomese parse`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
 
 from atomese.atoms.types import Word
 from atomese.cli.common import PATH, corpus_options, is_unit_given
-from atomese.cli.grammar import sentences_in
 from atomese.corpora.opening import STANDARD_INPUT, is_regular
-from atomese.corpora.pipes import arriving_sentences, unwrapped
+from atomese.corpora.pipes import arriving_sentences
 from atomese.corpora.reading import Reading
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
-from atomese.learning.grammar import Grammar, Linkage
-from atomese.learning.tokenizer import saved_tokenizer
+from atomese.learning.grammar import Grammar, Linkage, Rejection
+from atomese.learning.grammar.given_sentences import given_sentences, sentences_in
+from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.cutting.unicode_rules import Rules
 from atomese.text.sources import in_batches
@@ -37,24 +37,24 @@ def command(model: Path, files: tuple[Path, ...], reading: Reading, conllu: bool
     grammar = Grammar.load(model)
     if grammar.level is not Word:
         raise AtomeseValueError(f"{model} parses sequences of {grammar.level}s, not text")
-    tokenizer = saved_tokenizer(grammar.space, model)
-    if not isinstance(tokenizer, LearnedTokenizer):  # As when it was saved from Python.
-        tokenizer = LearnedTokenizer(grammar.space, Rules(" ", lowercase=True, punctuation=True))
+    # A grammar that was learned from lists has no tokenizer, so spaces and marks part its words.
+    spaced = Rules(" ", lowercase=True, punctuation=True)
+    tokenizer = grammar.tokenizer or LearnedTokenizer(grammar.space, spaced)
+    number = 1
     for path in paths:
         for batch in _batches(path, reading, tokenizer):
-            parses = grammar.parse_batch(filter(None, batch))
+            sentences = [each for each in given_sentences(batch, Word, tokenizer) if each.names]
+            parses = grammar._parse_all(sentences, number)
+            number += len(parses)
             sys.stdout.writelines(map(_as_conllu if conllu else _as_diagram, parses))
             sys.stdout.flush()
 
 
-def _batches(
-    path: Path, reading: Reading, tokenizer: LearnedTokenizer
-) -> Iterator[Iterator[list[str]]]:
-    """Yield the words of a file's sentences, as many at once as can be had without waiting."""
+def _batches(path: Path, reading: Reading, tokenizer: Tokenizer) -> Iterator[Iterable[str]]:
+    """Yield a file's sentences, as many at once as can be had without waiting."""
     with reading.opened(path) as (file, format):
         if format == "text" and not is_unit_given():
-            for sentences in arriving_sentences(file, tokenizer.sentences):
-                yield map(tokenizer.words, map(unwrapped, sentences))
+            yield from arriving_sentences(file, tokenizer.sentences)
         else:
             size = _BATCH_CHARACTERS if is_regular(file) else 1
             for texts in in_batches(reading.texts_in(file, path, format), size):
@@ -62,13 +62,20 @@ def _batches(
 
 
 def _as_diagram(parse: Linkage) -> str:
-    verdict = "accepted" if parse.accepted else "not accepted"
-    return f"{parse}\n{verdict}, {parse.cost:.1f} bits\n\n"
+    if parse.rejection is None:
+        return f"{parse}\naccepted, {parse.cost:.1f} bits\n\n"
+    return f"{parse}\nnot accepted, {parse.cost:.1f} bits; {_fault(parse.rejection)}\n\n"
 
 
 def _as_conllu(parse: Linkage) -> str:
-    lines = parse.to_conllu().split("\n")
+    notes = f"# accepted = {'yes' if parse.accepted else 'no'}\n# cost = {parse.cost:.2f}\n"
+    if parse.rejection is not None:
+        notes += f"# rejection = {_fault(parse.rejection)}\n"
+    rows = parse.to_conllu()
     if sys.stdout.isatty():
-        lines = ["\t".join(map(visible, line.split("\t"))) for line in lines]
-    notes = [f"# accepted = {'yes' if parse.accepted else 'no'}", f"# cost = {parse.cost:.2f}"]
-    return "\n".join([*notes, *lines])
+        rows = "\n".join("\t".join(map(visible, row.split("\t"))) for row in rows.split("\n"))
+    return notes + rows
+
+
+def _fault(rejection: Rejection) -> str:
+    return f"at word {rejection.position + 1}, {rejection.reason}"

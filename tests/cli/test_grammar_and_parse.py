@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 from click.testing import CliRunner
 
-from atomese import Grammar, learn_grammar, read_corpus
+from atomese import Grammar, learn, learn_grammar, read_corpus
 from atomese.cli import main
 
 PARTS = ["The", "A"], ["hat", "dog"], ["saw", "ate"], ["my\ndog.", "your hat.", "my hat."]
@@ -32,6 +32,7 @@ def test_wrapped_sentences_are_drawn_with_their_verdicts(model):
     printed = run("parse", model, input="A dog ate\nmy hat. Hat my ate dog a.\n").stdout
     assert "A dog ate my hat .\naccepted, " in printed
     assert "Hat my ate dog a .\nnot accepted, " in printed
+    assert "; at word 2, too many unusual pairs of neighbours lead up to 'my'" in printed
 
 
 def test_conllu_reads_back_and_can_be_parsed_again(model, tmp_path):
@@ -45,6 +46,41 @@ def test_conllu_reads_back_and_can_be_parsed_again(model, tmp_path):
 def test_a_grammar_from_python_parses_raw_text(tmp_path):
     learn_grammar([["cats", "purr", "."]] * 3).save(tmp_path / "model")
     assert "Cats purr .\naccepted" in run("parse", tmp_path / "model", input="Cats purr.").stdout
+
+
+def test_conllu_has_ids_the_text_as_written_and_classes(model):
+    printed = run(
+        "parse", model, "--conllu", input="A dog ate\nmy hat.\n\nThe hat saw my dog"
+    ).stdout
+    assert "# sent_id = 1\n# text = A dog ate my hat.\n" in printed
+    assert "# sent_id = 2\n# text = The hat saw my dog\n" in printed
+    hat = next(line.split("\t") for line in printed.splitlines() if line.startswith("5\that"))
+    assert hat[4] == str(Grammar.load(model).classes["hat"]) and hat[9] == "SpaceAfter=No"
+
+
+def test_a_corrected_tokenizer_cuts_the_text_and_later_sentences(tmp_path):
+    tokenizer = learn(TEXT)
+    tokenizer.force("my hat")
+    tokenizer.add_text("The cat ate my hat.")
+    tokenizer.save(tmp_path / "words")
+    (tmp_path / "book.txt").write_text(TEXT)
+    for corpus, has_cat in (([], True), ([tmp_path / "book.txt"], False)):
+        done = run("grammar", *corpus, "--from", tmp_path / "words", "-o", tmp_path / "model")
+        assert done.exit_code == 0, done.output
+        classes = Grammar.load(tmp_path / "model").classes
+        assert "my hat" in classes and ("cat" in classes) == has_cat
+        assert "\tmy hat\t" in run("parse", tmp_path / "model", "--conllu", input=TEXT[-20:]).stdout
+
+
+def test_examples_set_the_convention_and_a_treebank_keeps_its_words(tmp_path):
+    rows = [("Ca", 3), ("n't", 3), ("go", 0), ("on", 3)]
+    tree = "".join(f"{k}\t{w}\t_\t_\t_\t_\t{h}\t_\t_\t_\n" for k, (w, h) in enumerate(rows, 1))
+    bank = tmp_path / "few.conllu"
+    bank.write_text(tree)
+    assert run("grammar", bank, "--examples", bank, "-o", tmp_path / "model").exit_code == 0
+    grammar = Grammar.load(tmp_path / "model")
+    assert set(grammar.classes) == {"ca", "n't", "go", "on"}
+    assert grammar.parse([word for word, _ in rows]).heads() == [2, 2, None, 2]
 
 
 def test_an_empty_corpus_is_refused(tmp_path):

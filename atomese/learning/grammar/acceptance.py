@@ -7,7 +7,7 @@ import numpy as np
 from atomese.atoms.access import Store
 from atomese.atoms.types import Word
 from atomese.display.printing import clip
-from atomese.learning.grammar.batches import LONGEST_PART, Batch
+from atomese.learning.grammar.batches import LONGEST_PART, Batch, Gains
 from atomese.learning.grammar.class_chains import Choices, ClassChain
 from atomese.learning.grammar.parses import Rejection
 from atomese.learning.grammar.valence import ROOT, UNSEEN, best_heads, stored_valence, tree_bits
@@ -33,6 +33,7 @@ class Rules:
     def __init__(self, store: Store, chain: ClassChain) -> None:
         self.chain = chain
         self.valence = stored_valence(store, chain)
+        self.lenient_valence = self.valence.lenient()
         self.credits = credit_table(chain.neighbours)
         self.final_marks = _final_marks(chain)
 
@@ -87,7 +88,7 @@ class Rules:
     def _simplest_tree(self, classes: Ints) -> tuple[Ints, Floats]:
         """Return the heads and the bits of the best tree by the sections alone."""
         batch = Batch(classes, ints([len(classes)])).in_parts(LONGEST_PART)
-        heads = best_heads(self.valence, batch, np.zeros(batch.edges), np.zeros(len(classes)))
+        heads = best_heads(self.valence, batch, Gains.none(batch))
         return heads, tree_bits(self.valence, classes, heads)
 
     def _fault(self, tokens: list[str], classes: Ints) -> tuple[int, str]:

@@ -1,6 +1,6 @@
 """Sentences in the form that the parsers' kernels take: numbered, and laid end to end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,9 +10,9 @@ from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.types import AtomType
 from atomese.streams.listings import Streams
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Ints, offsets_of, ranges
+from atomese.support.arrays import Floats, Ints, offsets_of, ranges
 from atomese.support.checks import instance
-from atomese.text.sources import Source, TextSource, in_batches, level_of
+from atomese.text.sources import Source, TextSource, level_of
 
 Sentence: TypeAlias = Sequence[str] | Stream
 
@@ -47,6 +47,18 @@ class Batch(NamedTuple):
         return Batch(self.words, (lengths + places) // np.repeat(parts, parts))
 
 
+class Gains(NamedTuple):
+    """The bits by which something favours each tree of a batch. Edges lie as in `planar`."""
+
+    leftward: Floats  # For each edge, if its right word is the head.
+    rightward: Floats
+    roots: Floats
+
+    @staticmethod
+    def none(batch: Batch) -> "Gains":
+        return Gains(np.zeros(batch.edges), np.zeros(batch.edges), np.zeros(len(batch.words)))
+
+
 def sentence_words(sentence: Any, level: AtomType) -> list[str]:
     """Return a new list of the names of one sentence's words."""
     if isinstance(sentence, Stream):
@@ -58,11 +70,15 @@ def sentence_words(sentence: Any, level: AtomType) -> list[str]:
     return words
 
 
-def sentence_batches(sentences: TextSource, level: AtomType) -> Iterator[list[list[str]]]:
-    """Yield the sentences' words, in groups of about BATCH_EDGES edges."""
+def each_sentence(sentences: TextSource, level: AtomType) -> Iterator[list[str]]:
+    """Yield the words of sentences that are given as to `observe`."""
     if isinstance(sentences, str | Stream | Streams | PathLike):
         source = Source(sentences, level)
     else:
         source = Source.of_each(sentences, level)
-    lines = (sentence_words(line, level) for line in source.lines())
-    return in_batches(lines, BATCH_EDGES, lambda words: len(words) ** 2 // 2)
+    return (sentence_words(line, level) for line in source.lines())
+
+
+def edge_count(words: Sized) -> int:
+    """Tell about how much of a batch's BATCH_EDGES a sentence takes."""
+    return len(words) ** 2 // 2

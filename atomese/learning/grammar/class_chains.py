@@ -84,6 +84,15 @@ def write_chain(
     return nodes
 
 
+def remove_chains(store: Store) -> None:
+    """Remove a grammar's classes and senses, with their members, neighbours and sections."""
+    wall = store.find_nodes(WordClass._code, [WALL])
+    nodes = np.concatenate(
+        [*(class_nodes(store, kind) for kind in SET_NAMES), wall[wall != MISSING]]
+    )
+    store.remove(np.append(nodes, store.holders(nodes, deep=True)))
+
+
 def following_types(
     store: Store, key: Hashable, kinds: Sequence[AtomType], build: Callable[[], T]
 ) -> T:
@@ -92,6 +101,13 @@ def following_types(
     return store.following(
         key, build, lambda built, ids, _: None if np.isin(store.types(ids), codes).any() else built
     )
+
+
+def stored_chain(store: Store, kind: AtomType, level: AtomType) -> "ClassChain":
+    """Return the grammar's classes or its senses, as the atoms have them now."""
+    watched = MemberLink, NeighbourLink
+    key = "chain", kind, level
+    return following_types(store, key, watched, lambda: ClassChain(store, kind, level))
 
 
 class ClassChain:
@@ -114,6 +130,7 @@ class ClassChain:
         order = np.argsort(words, kind="stable")
         counts = np.maximum(store.counts(links), 1).astype(np.float64)
         self.members = ClassMembers(words[order], classes[order], counts[order])
+        self.uses = np.bincount(words, counts).astype(np.float64)
         self.totals = np.bincount(classes, counts, self.size).astype(np.float64)
         self.choices = choices_of(self.members, len(self.words))
         bounds = self.choices.bounds.tolist()

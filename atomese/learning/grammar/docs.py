@@ -22,9 +22,10 @@ GRAMMAR_DOCS = {
             outside it, so the space must have been observed to an order of one more than its
             length. It is lowercased if the text was observed with ``lowercase=True``.""",
     "sentence": """
-        words : sequence of str, or Stream
-            The sentence, already cut into words. An unseen word gets a class from its
-            spelling and its neighbours. Spaces between words keep their positions.""",
+        words : str, sequence of str, or Stream
+            The sentence. A str is cut by the grammar's `tokenizer`. A word that is unknown as it is
+            written is looked up in lower case and without attached marks, and failing that gets a
+            class from its spelling and its neighbours. Spaces in a list keep their positions.""",
     "vectors": """
         measure : {"cosine", "mi"}, default "cosine"
             The cosine between vectors of positive MI, from 0 to 1, or the symmetric MI in bits.

@@ -1,5 +1,7 @@
 """Sampling a sentence's classes so that they hold given words, and then its other words."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -72,7 +74,7 @@ class WordFiller:
 
         self.chain = chain
         size = len(chain.words)
-        self.uses = np.bincount(chain.members.words, chain.members.counts)
+        self.uses = chain.uses
         self.pairs: Any = csr_array((size, size))
         self.starts = self.ends = np.zeros(size)
         if tables is not None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import ceil, sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,14 +13,30 @@ from atomese.atoms import settings
 from atomese.atoms.access import writing
 from atomese.atoms.types import AtomType, Word
 from atomese.errors import AtomeseValueError
+from atomese.learning.grammar.acceptance import Rules
 from atomese.learning.grammar.atom_types import WordClass, WordSense
-from atomese.learning.grammar.batches import BATCH_EDGES, Batch
-from atomese.learning.grammar.class_chains import MAX_GRAMMAR_CLASSES, ClassMembers, write_chain
+from atomese.learning.grammar.batches import BATCH_EDGES, Batch, Gains
+from atomese.learning.grammar.class_chains import (
+    MAX_GRAMMAR_CLASSES,
+    ClassMembers,
+    remove_chains,
+    stored_chain,
+    write_chain,
+)
 from atomese.learning.grammar.classifying import LOOSE_CLASSES, divide, reclassify
 from atomese.learning.grammar.disjuncts import number_disjuncts
-from atomese.learning.grammar.model import ROUNDS_KEY, Grammar
+from atomese.learning.grammar.linking import Linker
+from atomese.learning.grammar.model import READS_STREAMS_KEY, ROUNDS_KEY, Grammar
 from atomese.learning.grammar.scorers import word_gains
 from atomese.learning.grammar.senses import learn_senses
+from atomese.learning.grammar.teaching import (
+    TAUGHT,
+    Example,
+    Examples,
+    checked_examples,
+    taught_weights,
+    teach,
+)
 from atomese.learning.grammar.valence import (
     DIRECTIONS,
     ROOT,
@@ -30,8 +48,11 @@ from atomese.learning.grammar.valence import (
     write_sections,
 )
 from atomese.learning.grammar.word_tables import STREAM_WINDOW, WordTables, keeping_tables
+from atomese.learning.tokenizer import METADATA_KEY as TOKENIZER_KEY
+from atomese.learning.tokenizer import Tokenizer
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.observing import count_text
+from atomese.statistics.readers.sources import streams_text
 from atomese.support.arrays import Floats, Ints, group, ints, offsets_of
 from atomese.support.checks import integer
 from atomese.support.pair_table import PairTable
@@ -43,9 +64,14 @@ _LONGEST_PARSED = 100  # Parsing is cubic, so a longer sentence is learned from 
 
 
 def learn_grammar(
-    sentences: TextSource, *, n: int | None = None, rounds: int = 2, level: AtomType | None = None
+    sentences: TextSource | Tokenizer,
+    *,
+    examples: Examples = (),
+    n: int | None = None,
+    rounds: int = 2,
+    level: AtomType | None = None,
 ) -> Grammar:
-    """Learn a grammar from sentences alone, with no labels and no knowledge of their language.
+    """Learn a grammar from sentences, with no knowledge of their language and no need for labels.
 
     The words are sorted into classes, and the sentences are parsed by the counts of their pairs.
     Those parses give each class its sections: the sets of links that a word of the class was seen
@@ -55,10 +81,13 @@ def learn_grammar(
 
     Parameters
     ----------
-    sentences : iterable of list of str, or streams
-        The sentences, each cut into words. Letter case is kept, and the grammar is
-        better if you lowercase first. When it later meets a word that it lacks, such as "The", it
-        tries the lower case.
+    sentences : Tokenizer, iterable of list of str, or streams
+        A tokenizer that has stored a text with `add_text`, or sentences that are cut into words.
+        The grammar keeps a copy of a tokenizer and its text, and cuts any str with it. The letter
+        case of lists is kept, and the grammar is better if you lowercase them first.
+    examples : iterable of parsed sentences, or Path, optional
+        A few sentences that have `words` and `heads`, such as those of a .conllu file, or `Parse`
+        objects. The grammar's trees then follow their convention. A hundred are enough to help.
     n : int, optional
         The number of classes, and of senses, up to 200. The default is 50, or fewer for a
         vocabulary of under 1,000 words.
@@ -76,7 +105,7 @@ def learn_grammar(
     Raises
     ------
     AtomeseValueError
-        If there are no words.
+        If there are no words, or an example is not a tree.
 
     Examples
     --------
@@ -86,36 +115,84 @@ def learn_grammar(
     (True, False)
     """
     n = None if n is None else integer("n", n, 1, MAX_GRAMMAR_CLASSES)
-    rounds, source = integer("rounds", rounds, 0, MAX_ROUNDS), Source(sentences, level, Word)
-    text = source.encoded().countable()
-    if not len(text):
-        raise AtomeseValueError("there are no words to learn a grammar from")
-    how = settings.Settings(2, STREAM_WINDOW, sources=tuple(dict.fromkeys(source.names)))
-    _learn(space := AtomSpace(), text, how, n, rounds)
+    rounds = integer("rounds", rounds, 0, MAX_ROUNDS)
+    if isinstance(sentences, Tokenizer):
+        text = _stored_text(sentences, level)
+        taught = checked_examples(examples, text.level)
+        space = sentences.space.copy()
+        _read_streams(space, sentences)
+    else:
+        source = Source(sentences, level, Word)
+        text = source.encoded().countable()
+        if not len(text):
+            raise AtomeseValueError("there are no words to learn a grammar from")
+        taught = checked_examples(examples, text.level)
+        space = AtomSpace()
+        _count(space, text, source.names)
+    _learn(space, text, taught, n, rounds)
     return Grammar(space)
+
+
+def _stored_text(tokenizer: Tokenizer, level: AtomType | None) -> Encoded:
+    streams = tokenizer.space.streams
+    text = streams_text(streams, level or Word) if streams else None
+    if text is None or not len(text):
+        raise AtomeseValueError(
+            "the tokenizer has stored no text to learn a grammar from; call its add_text first"
+        )
+    return text
+
+
+@writing
+def _read_streams(space: AtomSpace, tokenizer: Tokenizer) -> None:
+    """Make a copy of a tokenizer's space ready for a grammar, in place of any that it has.
+
+    The counts there are the tokenizer's own, and must stay as they are for it to cut as it did.
+    So the grammar counts its words in the streams.
+    """
+    store = space._store
+    remove_chains(store)
+    if TAUGHT in space:
+        space.remove(TAUGHT, recursive=True)
+    store.set_metadata(READS_STREAMS_KEY, True)
+    if tokenizer._can_be_saved():
+        store.set_metadata(TOKENIZER_KEY, tokenizer._record())
+
+
+@writing
+def _count(space: AtomSpace, text: Encoded, sources: list[str]) -> None:
+    how = settings.Settings(2, STREAM_WINDOW, sources=tuple(dict.fromkeys(sources)))
+    count_text(space._store, text, how)
+    settings.record(space._store, text.level, how)
 
 
 @writing
 def _learn(
-    space: AtomSpace, text: Encoded, how: settings.Settings, n: int | None, rounds: int
+    space: AtomSpace, text: Encoded, examples: list[Example], n: int | None, rounds: int
 ) -> None:
     store = space._store
-    count_text(store, text, how)
-    settings.record(store, text.level, how)
-    tables = WordTables(space, text.level)
+    source = space.streams if store.metadata.get(READS_STREAMS_KEY) else space
+    tables = WordTables(source, text.level)
     word_nodes = tables.vocabulary.nodes
     counts = tables.vocabulary.counts.astype(np.float64)
     whole = Batch(tables.numbers(text.alphabet)[text.codes], np.diff(text.bounds))
+    parts = whole.in_parts(_LONGEST_PARSED)
     n = min(n or min(LOOSE_CLASSES, ceil(1.5 * sqrt(len(counts)))), len(counts))
-    classes, heads, report = _reiterated(tables, whole.in_parts(_LONGEST_PARSED), n, rounds)
-    neighbours = _neighbours(classes[whole.words], whole.lengths)
+    classes, heads, report = _reiterated(tables, parts, n, rounds)
+    tags = classes[whole.words]
+    neighbours = _neighbours(tags, whole.lengths)
     senses = learn_senses(whole, classes, counts, neighbours)
     with keeping_tables(store):
         members = ClassMembers(np.arange(len(counts)), classes, counts)
         nodes = write_chain(store, WordClass, word_nodes, members, neighbours)
-        write_sections(store, nodes, classes[whole.words], heads)
+        if examples:
+            untaught = heads
+            heads = _taught_heads(tables, parts, classes, examples)
+            report.append(_round(len(report), tags, heads, np.mean(heads != untaught), 0.0))
+        write_sections(store, nodes, tags, heads)
         write_chain(store, WordSense, word_nodes, *senses)
-        store.set_metadata(ROUNDS_KEY, report)
+        columns = map(list, zip(*report, strict=True))
+        store.set_metadata(ROUNDS_KEY, dict(zip(_Round._fields, columns, strict=True)))
 
 
 def _neighbours(classes: Ints, lengths: Ints) -> Floats:
@@ -126,51 +203,86 @@ def _neighbours(classes: Ints, lengths: Ints) -> Floats:
     return counts.reshape(size, size).astype(np.float64)
 
 
-class _Batches:
-    """The text in batches, with what the words' own counts add to each edge in every round."""
+def _batches(text: Batch) -> Iterator[Batch]:
+    """Cut the text, between sentences, into batches of about BATCH_EDGES edges."""
+    bounds = offsets_of(text.lengths)
+    work = offsets_of(text.lengths**2 // 2 + 1)
+    cuts = np.unique(work.searchsorted([*range(0, work[-1], BATCH_EDGES), work[-1]]))
+    for first, last in pairwise(cuts.tolist()):
+        yield Batch(text.words[bounds[first] : bounds[last]], text.lengths[first:last])
+
+
+def _parsed(text: Batch, classes: Ints, valence: Valence, gains: Iterable[Gains]) -> Ints:
+    """Return the position of each word's head, given the gains of each of `_batches`."""
+    found = []
+    start = 0
+    for (words, lengths), own in zip(_batches(text), gains, strict=True):
+        heads = best_heads(valence, Batch(classes[words], lengths), own)
+        found.append(np.where(heads == ROOT, ROOT, heads + start))
+        start += len(words)
+    return np.concatenate(found)
+
+
+class _CountedGains:
+    """What the words' own counts add in every round. It is kept in half the usual room."""
 
     def __init__(self, tables: WordTables, text: Batch) -> None:
-        bounds, work = offsets_of(text.lengths), offsets_of(text.lengths**2 // 2 + 1)
-        cuts = np.unique(work.searchsorted([*range(0, work[-1], BATCH_EDGES), work[-1]]))
-        self.parts = []
-        for first, last in pairwise(cuts.tolist()):
-            batch = Batch(text.words[bounds[first] : bounds[last]], text.lengths[first:last])
-            edges, roots = word_gains(tables, batch)
-            self.parts.append((bounds[first], batch, edges.astype(np.float32), roots))
+        gains = (word_gains(tables, batch) for batch in _batches(text))
+        self._kept = [(each.leftward.astype(np.float32), each.roots) for each in gains]
 
-    def parse(self, valence: Valence, classes: Ints) -> Ints:
-        """Return the position of each word's head."""
-        found = []
-        for start, (words, lengths), edges, roots in self.parts:
-            batch = Batch(classes[words], lengths)
-            heads = best_heads(valence, batch, edges.astype(np.float64), roots)
-            found.append(np.where(heads == ROOT, ROOT, heads + start))
-        return np.concatenate(found)
+    def __iter__(self) -> Iterator[Gains]:
+        for narrow, roots in self._kept:
+            edges = narrow.astype(np.float64)
+            yield Gains(edges, edges, roots)
+
+
+class _Round(NamedTuple):
+    """A row of `Grammar.rounds`."""
+
+    round: int
+    heads_changed: float
+    words_moved: float
+    sections: int
+    bits_per_word: float
+
+
+def _round(number: int, tags: Ints, heads: Ints, changed: Any, moved: Any) -> _Round:
+    bits = tree_bits(valence_of_trees(int(tags.max()) + 1, tags, heads), tags, heads).mean()
+    return _Round(
+        number, float(changed), float(moved), _distinct_sections(tags, heads), float(bits)
+    )
 
 
 def _reiterated(
     tables: WordTables, text: Batch, n: int, rounds: int
-) -> tuple[Ints, Ints, dict[str, list[float]]]:
-    """Return each word's class, each position's head, and the columns of the report."""
-    corpus, size = _Batches(tables, text), len(tables.vocabulary.words)
-    classes = divide(tables, np.zeros(size, np.int64), n)
-    classes = ints(group(classes).ids)
-    no_costs = Valence(np.zeros((2, n, n)), np.zeros((2, n, 4)), np.zeros(n))
-    heads, rows, changed, moved = corpus.parse(no_costs, classes), [], 0.0, 0.0
-    for number in range(rounds + 1):
-        valence = valence_of_trees(n, classes[text.words], heads)
-        bits = tree_bits(valence, classes[text.words], heads).mean()
-        sections = _distinct_sections(classes[text.words], heads)
-        rows.append((number, float(changed), float(moved), sections, float(bits)))
-        if number == rounds:
-            break
-        old_heads, old_classes = heads, classes.copy()
-        heads = corpus.parse(valence, classes)
+) -> tuple[Ints, Ints, list[_Round]]:
+    """Return each word's class, each position's head, and what each round changed."""
+    gains = _CountedGains(tables, text)
+    size = tables.size
+    classes = ints(group(divide(tables, np.zeros(size, np.int64), n)).ids)
+    heads = _parsed(text, classes, Valence.free(n), gains)
+    report = [_round(0, classes[text.words], heads, 0, 0)]
+    for number in range(1, rounds + 1):
+        old_heads = heads
+        old_tags = classes[text.words]
+        heads = _parsed(text, classes, valence_of_trees(n, old_tags, heads), gains)
         reclassify(tables, classes, np.tile([0, n], (size, 1)), _links(text.words, heads, size))
-        changed, moved = np.mean(heads != old_heads), np.mean((classes != old_classes)[text.words])
-    names = "round", "heads_changed", "words_moved", "sections", "bits_per_word"
-    report = {name: list(column) for name, *column in zip(names, *rows, strict=True)}
+        tags = classes[text.words]
+        changed = np.mean(heads != old_heads)
+        report.append(_round(number, tags, heads, changed, np.mean(tags != old_tags)))
     return ints(group(classes).ids), heads, report
+
+
+def _taught_heads(tables: WordTables, text: Batch, classes: Ints, examples: list[Example]) -> Ints:
+    """Learn from the examples, and parse the text by them alone. The classes are stored by now."""
+    rules = Rules(tables.store, stored_chain(tables.store, WordClass, tables.level))
+    teach(tables.store, rules, tables, examples)
+    linker = Linker(rules, tables, taught_weights(tables.store))
+    gains = (
+        linker.gains(tables.vocabulary.words.spell(words), Batch(classes[words], lengths))
+        for words, lengths in _batches(text)
+    )
+    return _parsed(text, classes, Valence.free(rules.chain.size), gains)
 
 
 def _links(words: Ints, heads: Ints, size: int) -> PairTable:

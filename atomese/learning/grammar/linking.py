@@ -1,19 +1,21 @@
 """A grammar's parses: each word's class, the best tree, its cost and the verdict."""
 
-from itertools import pairwise
+from itertools import count, pairwise
 from math import log2
 from typing import NamedTuple
 
 import numpy as np
 
 from atomese.learning.grammar.acceptance import Reading, Rules
-from atomese.learning.grammar.batches import LONGEST_PART, Batch
+from atomese.learning.grammar.batches import LONGEST_PART, Batch, Gains
+from atomese.learning.grammar.given_sentences import Given
 from atomese.learning.grammar.parses import Linkage, Rejection, word_positions
 from atomese.learning.grammar.scorers import word_gains
+from atomese.learning.grammar.teaching import candidate_arcs, taught_gains
 from atomese.learning.grammar.valence import ROOT, UNSEEN, best_heads, tree_bits
 from atomese.learning.grammar.word_order import spent_at
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.support.arrays import ints, offsets_of
+from atomese.support.arrays import Floats, ints, offsets_of
 
 
 class _Tree(NamedTuple):
@@ -25,23 +27,63 @@ class _Tree(NamedTuple):
     word_bits: list[float]  # Of the word, given its class.
 
 
-def linkages(rules: Rules, tables: WordTables | None, sentences: list[list[str]]) -> list[Linkage]:
-    """Parse sentences. A grammar made by hand may have no `tables`, but only sections."""
-    positions = [word_positions(words, rules.chain.level) for words in sentences]
-    linked = [[words[i] for i in at] for words, at in zip(sentences, positions, strict=True)]
-    trees = _trees(rules, tables, linked, list(map(rules.likeliest, linked)))
-    parses = []
-    for words, at, own, tree in zip(sentences, positions, linked, trees, strict=True):
-        rejection = None
-        # Mostly this tree itself shows that the sentence is accepted, which saves a search.
-        if not _shows_acceptance(rules, own, tree):
-            verdict = rules.judge(own)
-            if isinstance(verdict, Rejection):
-                rejection = Rejection(at[verdict.position] if at else 0, verdict.reason)
-            elif verdict.classes.tolist() != tree.classes:
-                [tree] = _trees(rules, tables, [own], [verdict])
-        parses.append(_linkage(rules, words, at, tree, rejection))
-    return parses
+class Linker(NamedTuple):
+    """All that a grammar parses with. One that was made by hand may have nothing but rules."""
+
+    rules: Rules
+    tables: WordTables | None
+    taught: Floats | None
+
+    def gains(self, words: list[str], classes: Batch) -> Gains:
+        """Score every link by the examples, or failing those by the words' own counts."""
+        if self.taught is not None:
+            arcs = candidate_arcs(self.rules.chain, self.tables, words, *classes)
+            return taught_gains(arcs, self.taught)
+        if self.tables is not None:
+            return word_gains(self.tables, Batch(self.tables.numbers(words), classes.lengths))
+        return Gains.none(classes)
+
+    def parse(self, sentences: list[Given], first_number: int) -> list[Linkage]:
+        """Parse sentences. Those that have no id are numbered from `first_number`."""
+        rules = self.rules
+        positions = [word_positions(each.names, rules.chain.level) for each in sentences]
+        linked = [
+            [each.names[i] for i in at] for each, at in zip(sentences, positions, strict=True)
+        ]
+        trees = self._trees(linked, list(map(rules.likeliest, linked)))
+        parses = []
+        for number, given, at, words, tree in zip(
+            count(first_number), sentences, positions, linked, trees
+        ):
+            rejection = None
+            # Mostly this tree itself shows that the sentence is accepted, which saves a search.
+            if not _shows_acceptance(rules, words, tree):
+                verdict = rules.judge(words)
+                if isinstance(verdict, Rejection):
+                    rejection = Rejection(at[verdict.position] if at else 0, verdict.reason)
+                elif verdict.classes.tolist() != tree.classes:
+                    [tree] = self._trees([words], [verdict])
+            parses.append(_linkage(rules, given, given.sent_id or str(number), at, tree, rejection))
+        return parses
+
+    def _trees(self, sentences: list[list[str]], readings: list[Reading]) -> list[_Tree]:
+        rules = self.rules
+        classes = np.concatenate([each.classes for each in readings])
+        chances = np.concatenate([each.chances for each in readings])
+        lengths = ints([len(words) for words in sentences])
+        parts = Batch(classes, lengths).in_parts(LONGEST_PART)
+        known = [rules.chain.as_known(word) for words in sentences for word in words]
+        # The examples have the last word on a tree, even where the sections lack one of its links.
+        valence = rules.valence if self.taught is None else rules.lenient_valence
+        heads = best_heads(valence, parts, self.gains(known, parts))
+        bits = tree_bits(rules.valence, classes, heads)
+        bounds = offsets_of(lengths)
+        heads = np.where(heads == ROOT, ROOT, heads - np.repeat(bounds[:-1], lengths))
+        columns = classes.tolist(), heads.tolist(), bits.tolist(), (-np.log2(chances)).tolist()
+        return [
+            _Tree(*(column[start:stop] for column in columns))
+            for start, stop in pairwise(bounds.tolist())
+        ]
 
 
 def _shows_acceptance(rules: Rules, words: list[str], tree: _Tree) -> bool:
@@ -50,31 +92,13 @@ def _shows_acceptance(rules: Rules, words: list[str], tree: _Tree) -> bool:
     return spent_at(rules.credits, tree.classes) is None
 
 
-def _trees(
-    rules: Rules, tables: WordTables | None, sentences: list[list[str]], readings: list[Reading]
-) -> list[_Tree]:
-    classes = np.concatenate([each.classes for each in readings])
-    chances = np.concatenate([each.chances for each in readings])
-    lengths = ints([len(words) for words in sentences])
-    parts = Batch(classes, lengths).in_parts(LONGEST_PART)
-    if tables is None:
-        gains = np.zeros(parts.edges), np.zeros(len(classes))
-    else:
-        known = (rules.chain.as_known(word) for words in sentences for word in words)
-        gains = word_gains(tables, Batch(tables.numbers(known), parts.lengths))
-    heads = best_heads(rules.valence, parts, *gains)
-    bits = tree_bits(rules.valence, classes, heads)
-    bounds = offsets_of(lengths)
-    heads = np.where(heads == ROOT, ROOT, heads - np.repeat(bounds[:-1], lengths))
-    columns = classes.tolist(), heads.tolist(), bits.tolist(), (-np.log2(chances)).tolist()
-    return [
-        _Tree(*(column[start:stop] for column in columns))
-        for start, stop in pairwise(bounds.tolist())
-    ]
-
-
 def _linkage(
-    rules: Rules, words: list[str], at: list[int], tree: _Tree, rejection: Rejection | None
+    rules: Rules,
+    given: Given,
+    sent_id: str,
+    at: list[int],
+    tree: _Tree,
+    rejection: Rejection | None,
 ) -> Linkage:
     """Cost a tree: its words given their classes, and the mean of two codes for the classes."""
     wall = rules.chain.size
@@ -94,13 +118,15 @@ def _linkage(
     edges = sorted(scores)
     class_at = dict(zip(at, tree.classes, strict=True))
     return Linkage(
-        words,
+        given.written,
         edges,
         [scores[edge] for edge in edges],
         level=rules.chain.level,
         root=roots[0] if roots else None,
         cost=cost,
         accepted=rejection is None,
-        classes=list(map(class_at.get, range(len(words)))),
+        classes=list(map(class_at.get, range(len(given.written)))),
+        text=given.text,
+        sent_id=sent_id,
         rejection=rejection,
     )

@@ -9,44 +9,60 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.access import reading
-from atomese.atoms.alphabet import run_of, symbols_named
+from atomese.atoms.alphabet import run_of, symbol_name, symbols_named
 from atomese.atoms.settings import settings_of
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, MemberLink
 from atomese.display import html
 from atomese.display.html import Shown
-from atomese.display.printing import counted
+from atomese.display.printing import clip, counted
 from atomese.display.tables import Table
-from atomese.errors import AtomeseValueError
+from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.interchange import snapshots
 from atomese.learning.grammar.acceptance import Reading, Rules
 from atomese.learning.grammar.atom_types import NeighbourLink, Section, WordClass, WordSense
-from atomese.learning.grammar.batches import Sentence, sentence_batches, sentence_words
-from atomese.learning.grammar.class_chains import ClassChain, class_nodes, following_types
+from atomese.learning.grammar.batches import BATCH_EDGES, Sentence, edge_count, sentence_words
+from atomese.learning.grammar.class_chains import (
+    ClassChain,
+    class_nodes,
+    following_types,
+    stored_chain,
+)
 from atomese.learning.grammar.class_sets import WordClasses, level_codes
 from atomese.learning.grammar.dictionaries import write_dictionary
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.generating import FREE, WordFiller, skeletons
-from atomese.learning.grammar.linking import linkages
+from atomese.learning.grammar.given_sentences import Given, given_sentence, given_sentences
+from atomese.learning.grammar.linking import Linker
 from atomese.learning.grammar.parses import Linkage, word_positions
-from atomese.learning.grammar.senses import likeliest_senses
+from atomese.learning.grammar.sense_lists import sense_table
+from atomese.learning.grammar.senses import with_senses
+from atomese.learning.grammar.teaching import taught_weights
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.learning.memberships import memberships
+from atomese.learning.tokenizer import METADATA_KEY as TOKENIZER_KEY
+from atomese.learning.tokenizer import Tokenizer, saved_tokenizer
 from atomese.spaces.owners import SpaceLike, SpaceOwner, space_of
 from atomese.spaces.space import AtomSpace
+from atomese.streams.index.selection import selection_of
+from atomese.streams.listings import Streams
+from atomese.streams.stream import Stream
 from atomese.support.arrays import ints
 from atomese.support.checks import integer
+from atomese.support.cycle_collector import collector_paused
 from atomese.support.files import PathLike
-from atomese.text.sources import TextSource
+from atomese.text.sources import TextSource, in_batches
 
 ROUNDS_KEY = "grammar rounds"
+READS_STREAMS_KEY = "grammar reads streams"
 MAX_REQUIRED = 8
 MAX_GENERATED = 200
 _TRIES = 2000
+_SEARCHED_LINES = 500
 
 
 @with_grammar_docs
 class Grammar(SpaceOwner, Shown):
-    """A link grammar over word classes, which parses, judges and generates sentences.
+    """A link grammar over word classes, which parses and generates sentences.
 
     `learn_grammar` makes one. It reads only the atoms in its space, and follows every edit to them.
     Whatever reads a space also takes a grammar in its place.
@@ -59,7 +75,7 @@ class Grammar(SpaceOwner, Shown):
     Attributes
     ----------
     space : AtomSpace
-        The classes, senses and sections, and the counts of the words and their pairs.
+        The classes, senses and sections, and either the text or the counts of its words.
     level : AtomType
         The type of the words.
 
@@ -78,6 +94,8 @@ class Grammar(SpaceOwner, Shown):
     def __init__(self, space: SpaceLike) -> None:
         self.space = space_of(space)
         self.level = self._level()
+        self._tokenizer: Tokenizer | None = None
+        self._tokenizer_record: object = None
 
     @reading
     def _level(self) -> AtomType:
@@ -90,10 +108,28 @@ class Grammar(SpaceOwner, Shown):
             )
         return TYPE_OF_CODE[store.type_of(store.members_of(links.item(0))[0])]
 
+    @property
+    def source(self) -> AtomSpace | Streams:
+        """Where the words and their pairs are counted: in the stored text, or else in the space."""
+        if self._store.metadata.get(READS_STREAMS_KEY) and self._has_text():
+            return self.space.streams
+        return self.space
+
+    @reading
+    def _has_text(self) -> bool:
+        return selection_of(self._store, None).has(self.level)
+
+    @property
+    def tokenizer(self) -> Tokenizer | None:
+        """The tokenizer that cuts a str, or None if the grammar was learned from lists of words."""
+        record = self._store.metadata.get(TOKENIZER_KEY)
+        if record != self._tokenizer_record:
+            self._tokenizer = saved_tokenizer(self.space)
+            self._tokenizer_record = record
+        return self._tokenizer
+
     def _chain(self, kind: AtomType) -> ClassChain:
-        store, key = self._store, ("chain", kind, self.level)
-        watched = MemberLink, NeighbourLink
-        return following_types(store, key, watched, lambda: ClassChain(store, kind, self.level))
+        return stored_chain(self._store, kind, self.level)
 
     def _rules(self) -> Rules:
         def build() -> Rules:
@@ -104,8 +140,16 @@ class Grammar(SpaceOwner, Shown):
 
     def _tables(self) -> WordTables | None:
         """Return the counts of words and their pairs, which a grammar made by hand may lack."""
-        settings = settings_of(self._store, self.level)
-        return WordTables(self.space, self.level) if settings and settings.order > 1 else None
+        source = self.source
+        if source is self.space:
+            settings = settings_of(self._store, self.level)
+            if settings is None or settings.order < 2:
+                return None
+        return WordTables(source, self.level)
+
+    def _given(self, sentence: Sentence | str) -> Given:
+        tokenizer = self.tokenizer if isinstance(sentence, str) else None
+        return given_sentence(sentence, self.level, tokenizer)
 
     @property
     @reading
@@ -131,11 +175,12 @@ class Grammar(SpaceOwner, Shown):
         return Table({name: np.array(column) for name, column in columns.items()})
 
     @with_grammar_docs
-    def parse(self, words: Sentence) -> Linkage:
+    def parse(self, words: Sentence | str) -> Linkage:
         """Find the best tree over a sentence, whether or not the grammar accepts it.
 
         The tree uses only what the sections have, if any tree does. Among those, it is the one that
-        suits both the sections and the counts of the words themselves best.
+        suits both the sections and the counts of the words themselves best. A grammar that was
+        taught follows its examples. A run of over 250 words is parsed in parts.
 
         Parameters
         ----------
@@ -144,38 +189,50 @@ class Grammar(SpaceOwner, Shown):
         Returns
         -------
         Linkage
-            A `Parse` that also has `cost` in bits, `accepted`, and each word's class in `classes`.
+            A `Parse` that also has `cost` in bits, each word's class in `classes`, `accepted`,
+            and otherwise a `rejection` that says where and why.
 
         Examples
         --------
         >>> learn_grammar([["cats", "purr"], ["dogs", "bark"]]).parse(["dogs", "bark"]).edges
         [(0, 1)]
         """
-        return self._parse([sentence_words(words, self.level)])[0]
+        return self._parse([self._given(words)], 1)[0]
 
     def parse_batch(self, sentences: TextSource) -> list[Linkage]:
         """Parse many sentences, which is quicker than parsing them one at a time.
 
         Parameters
         ----------
-        sentences : iterable of list of str, or Stream
-            The sentences, given as to `observe`.
+        sentences : iterable of sentences, streams, str or Path
+            Each sentence is given as to `parse`. A lone str, or a file, is running text, which the
+            grammar's `tokenizer` cuts into sentences.
 
         Returns
         -------
         list of Linkage
             The parse of each sentence, in order.
         """
-        batches = sentence_batches(sentences, self.level)
-        return [each for batch in batches for each in self._parse(batch)]
+        return self._parse_all(given_sentences(sentences, self.level, self.tokenizer))
+
+    def _parse_all(self, sentences: Iterable[Given], first_number: int = 1) -> list[Linkage]:
+        parses = list[Linkage]()
+        for batch in in_batches(sentences, BATCH_EDGES, lambda each: edge_count(each.names)):
+            with collector_paused():
+                parses += self._parse(batch, first_number + len(parses))
+        return parses
 
     @reading
-    def _parse(self, sentences: list[list[str]]) -> list[Linkage]:
-        return linkages(self._rules(), self._tables(), sentences)
+    def _parse(self, sentences: list[Given], first_number: int) -> list[Linkage]:
+        linker = Linker(self._rules(), self._tables(), taught_weights(self._store))
+        return linker.parse(sentences, first_number)
 
     @with_grammar_docs
-    def accepts(self, words: Sentence) -> bool:
+    def accepts(self, words: Sentence | str) -> bool:
         """Tell whether every word links: to a head, as the sections allow, and to its neighbours.
+
+        That tells a sentence from a shuffle of its words, and little more. It misses most faults
+        of agreement, for example. A missing final mark is no reason to reject.
 
         Parameters
         ----------
@@ -192,7 +249,7 @@ class Grammar(SpaceOwner, Shown):
         >>> grammar.accepts(["cats", "purr"]), grammar.accepts(["purr", "cats"])
         (True, False)
         """
-        return self._accepts(sentence_words(words, self.level))
+        return self._accepts(self._given(words).names)
 
     @reading
     def _accepts(self, words: list[str]) -> bool:
@@ -200,7 +257,7 @@ class Grammar(SpaceOwner, Shown):
         return isinstance(self._rules().judge(linked), Reading)
 
     @with_grammar_docs
-    def senses(self, words: Sentence) -> list[str]:
+    def senses(self, words: Sentence | str) -> list[str]:
         """Pick a sense for each word of a sentence, from the words around it.
 
         A sense is a use such as noun or verb. The senses are numbered alike for all words, and the
@@ -221,19 +278,79 @@ class Grammar(SpaceOwner, Shown):
         >>> learn_grammar([["cats", "purr"], ["dogs", "bark"]], n=2).senses(["cats", "bark"])
         ['cats.1', 'bark.0']
         """
-        return self._senses(sentence_words(words, self.level))
+        return self._senses(self._given(words).names)
 
     @reading
     def _senses(self, words: list[str]) -> list[str]:
-        chain, at = self._chain(WordSense), word_positions(words, self.level)
-        for i, sense in zip(at, likeliest_senses(chain, [words[i] for i in at]), strict=True):
-            words[i] = f"{chain.as_known(words[i])}.{chain.names[sense].rpartition('/')[2]}"
-        return words
+        return with_senses(self._chain(WordSense), words)
+
+    def word_senses(
+        self, word: str, sentences: TextSource | None = None, *, lines: int = 3
+    ) -> Table:
+        """List a word's senses, with their counts and some sentences that show them.
+
+        Parameters
+        ----------
+        word : str
+            A word that the grammar has.
+        sentences : iterable of sentences, streams, str or Path, optional
+            Where to look for examples, given as to `parse_batch`. By default that is the stored
+            text, which a grammar has if it was learned from a tokenizer.
+        lines : int, default 3
+            The most examples to give for each sense.
+
+        Returns
+        -------
+        Table
+            A row for each sense, commonest first. "sense" is its name as `senses` gives it, "count"
+            is the word's uses in it, "like" has the commonest other words of that sense, and
+            "examples" is a tuple of sentences.
+
+        Raises
+        ------
+        AtomeseKeyError
+            If the grammar lacks the word.
+
+        Examples
+        --------
+        >>> text = [["cats", "purr"], ["dogs", "bark"]]
+        >>> list(learn_grammar(text, n=2).word_senses("cats", text))
+        [('cats.1', 1, ('dogs',), ('cats purr',))]
+        """
+        lines = integer("lines", lines, 0)
+        name = self._sense_word(symbol_name(word, self.level))
+        if sentences is None:
+            sentences = self._streams_with(name)
+        given = list(given_sentences(sentences, self.level, self.tokenizer))
+        return self._word_senses(name, given, lines)
+
+    @reading
+    def _sense_word(self, word: str) -> str:
+        chain = self._chain(WordSense)
+        if chain.as_known(word) not in chain.words:
+            raise AtomeseKeyError(f"{clip(repr(word), 60)} has no senses: it was not in the text")
+        return chain.as_known(word)
+
+    def _streams_with(self, word: str) -> list[Stream]:
+        """Pick some of the stored sentences that have a word, from all over the text."""
+        if not self._has_text():
+            return []
+        hits = self.space.streams.occurrences(self.level(word))
+        spread = hits[:: len(hits) // _SEARCHED_LINES + 1]
+        return list(dict.fromkeys(hit.stream for hit in spread))
+
+    @reading
+    def _word_senses(self, word: str, sentences: list[Given], lines: int) -> Table:
+        return sense_table(self._chain(WordSense), word, sentences, lines)
 
     def generate(
-        self, *, include: str | Iterable[str] = (), min_words: int = 1, max_words: int = 30,
+        self,
+        *,
+        include: str | Iterable[str] = (),
+        min_words: int = 1,
+        max_words: int = 30,
         seed: int | None = None,
-    ) -> list[Any]:  # fmt: skip
+    ) -> list[Any]:
         """Sample a sentence that the grammar accepts.
 
         The whole sentence is drawn at once, not from left to right, so the words to include land
@@ -286,7 +403,8 @@ class Grammar(SpaceOwner, Shown):
         for classes, places in islice(drawn, _TRIES):
             if rules.allow(ints(classes)):
                 given = [None if place == FREE else required[place] for place in places]
-                if self._accepts(words := filler.fill(classes, given, random)):
+                words = filler.fill(classes, given, random)
+                if self._accepts(words):
                     return words
         holding = f" with {', '.join(map(repr, required)):.200}" if required else ""
         raise AtomeseValueError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +12,7 @@ from atomese.atoms.types import AtomType, Word
 from atomese.display import html
 from atomese.display.html import Shown
 from atomese.display.printing import counted, preview, visible
-from atomese.display.tables import screen_width
+from atomese.learning.grammar.diagrams import diagram
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 Edge = tuple[int, int]
 
 _BREAKS_A_ROW = re.compile(r"[\t\n-\r\x1c-\x1e\x85\u2028\u2029]")
-_UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
-_STROKES = " │││─╯╮┤─╰╭├─┴┬┼"  # Indexed by the directions in which a cell's lines leave it.
 
 
 def word_positions(words: list[str], level: AtomType) -> list[int]:
@@ -31,7 +30,7 @@ def word_positions(words: list[str], level: AtomType) -> list[int]:
 
 @dataclass(frozen=True, repr=False, slots=True)
 class Parse(Shown):
-    """One sentence's words, and undirected edges between them. `print` draws the edges.
+    """One sentence's words, and undirected edges between them. `print` draws the tree.
 
     Parameters
     ----------
@@ -85,28 +84,46 @@ class Parse(Shown):
                 waiting.append(word)
         return heads
 
-    def to_conllu(self) -> str:
+    def to_conllu(self, sent_id: str | int | None = None) -> str:
         """Write the parse as a CoNLL-U sentence.
+
+        Parameters
+        ----------
+        sent_id : str or int, optional
+            The sentence's id. A `Linkage` has one of its own.
 
         Returns
         -------
         str
             The sentence and the blank line after it. HEAD comes from `heads`, and DEPS also has any
-            extra edges. Spaces between words get no row.
+            extra edges. A `Linkage` gives its text as it was written, and each word's class as
+            XPOS. Spaces between words get no row.
         """
-        positions, heads = word_positions(self.words, self.level), self.heads()
+        return self._conllu(sent_id, None, [None] * len(self.words))
+
+    def _conllu(self, sent_id: object, text: str | None, classes: list[int | None]) -> str:
+        positions = word_positions(self.words, self.level)
+        if not positions:
+            return ""
+        heads = self.heads()
         numbers = {None: 0} | {position: k for k, position in enumerate(positions, 1)}
-        forms = [
-            _BREAKS_A_ROW.sub(lambda m: visible(m[0]), self.words[i]) or "_" for i in positions
-        ]
-        lines = [f"# text = {' '.join(forms)}"]
-        for position, form in zip(positions, forms, strict=True):
+        forms = [_on_one_row(self.words[i]) or "_" for i in positions]
+        text = " ".join(forms) if text is None else _on_one_row(" ".join(text.split()))
+        lines = [] if sent_id is None else [f"# sent_id = {_on_one_row(str(sent_id))}"]
+        lines.append(f"# text = {text}")
+        for position, form, touches in zip(positions, forms, _touching(forms, text), strict=True):
             head = numbers[heads[position]]
-            every = sorted([head, *(numbers[i] for i, j in self.extra if j == position)])
-            deps = "|".join(f"{k}:{'dep' if k else 'root'}" for k in every) if self.extra else "_"
-            fields = numbers[position], form, *"____", head, "dep" if head else "root", deps, "_"
-            lines.append("\t".join(map(str, fields)))
-        return "\n".join(lines) + "\n\n" if positions else ""
+            deps = "_"
+            if self.extra:
+                every = sorted([head, *(numbers[i] for i, j in self.extra if j == position)])
+                deps = "|".join(f"{k}:{_relation(k)}" for k in every)
+            xpos = "_" if classes[position] is None else classes[position]
+            misc = "SpaceAfter=No" if touches else "_"
+            number = numbers[position]
+            lines.append(
+                f"{number}\t{form}\t_\t_\t{xpos}\t_\t{head}\t{_relation(head)}\t{deps}\t{misc}"
+            )
+        return "\n".join(lines) + "\n\n"
 
     def to_networkx(self) -> nx.Graph:
         """Convert the parse to a NetworkX graph.
@@ -126,36 +143,36 @@ class Parse(Shown):
         return graph
 
     def __str__(self) -> str:
-        middles, labels, width = {}, [], 0
-        for i in word_positions(self.words, self.level):
-            labels.append(visible(self.words[i]) or '""')
-            size = max(screen_width(labels[-1]), 1)
-            middles[i], width = width + (size - 1) // 2, width + size + 1
-        rows: list[list[int]] = []
-        heights = [0] * len(self.words)  # Of the arcs so far over the gap after each position.
-        for i, j in sorted(self.edges, key=lambda edge: edge[1] - edge[0]):
-            height, left, right = max(heights[i:j]), middles[i], middles[j]
-            heights[i:j] = [height + 1] * (j - i)
-            if height == len(rows):
-                rows.append([0] * width)
-            for column in range(left, right):
-                rows[height][column] |= _RIGHT
-                rows[height][column + 1] |= _LEFT
-            for column in (left, right):
-                rows[height][column] |= _DOWN
-                for row in rows[:height]:
-                    row[column] |= _UP | _DOWN
-        arcs = ("".join(_STROKES[cell] for cell in row).rstrip() for row in reversed(rows))
-        return "\n".join([*arcs, " ".join(labels)])
+        words = {i: self.words[i] for i in word_positions(self.words, self.level)}
+        return diagram(words, self.edges, self.heads())
 
     def __repr__(self) -> str:
         edges = (f"{self.words[i]!r}–{self.words[j]!r}" for i, j in self.edges)
         listed = preview(edges, len(self.edges))
-        kind, size = type(self).__name__, counted(len(self.edges), "edge")
+        kind = type(self).__name__
+        size = counted(len(self.edges), "edge")
         return f"<{kind} with {size}{': ' if listed else ''}{listed}>"
 
     def _html(self) -> str:
         return html.drawing(str(self))
+
+
+def _on_one_row(text: str) -> str:
+    return text if text.isprintable() else _BREAKS_A_ROW.sub(lambda found: visible(found[0]), text)
+
+
+def _relation(head: int) -> str:
+    return "dep" if head else "root"
+
+
+def _touching(forms: list[str], text: str) -> Iterator[bool]:
+    """Tell for each word whether the text goes on after it without a space."""
+    end = 0
+    for form in forms:
+        start = text.find(form, end)
+        if start >= 0:
+            end = start + len(form)
+        yield start >= 0 and end < len(text) and text[end] != " "
 
 
 class Rejection(NamedTuple):
@@ -190,9 +207,30 @@ class Linkage(Parse):
         The number of each word's class, or None for a space between words.
     rejection : Rejection or None
         Where the sentence failed and why, or None if it is accepted.
+    text : str or None
+        The sentence as it was written, unless it was given as a list of words.
+    sent_id : str
+        The id that the sentence had in its treebank, or else its number in the batch, from 1.
     """
 
     cost: float
     accepted: bool
     classes: list[int | None]
     rejection: Rejection | None = None
+    text: str | None = field(default=None, compare=False)
+    sent_id: str = field(default="1", compare=False)
+
+    def to_conllu(self, sent_id: str | int | None = None) -> str:
+        """Write the parse as a CoNLL-U sentence, with its id and text, and each class as XPOS.
+
+        Parameters
+        ----------
+        sent_id : str or int, optional
+            An id to write in place of the sentence's own.
+
+        Returns
+        -------
+        str
+            The sentence and the blank line after it.
+        """
+        return self._conllu(self.sent_id if sent_id is None else sent_id, self.text, self.classes)

@@ -14,24 +14,26 @@ from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.batches import (
+    BATCH_EDGES,
     LONGEST_PART,
     Batch,
     Sentence,
-    sentence_batches,
+    each_sentence,
+    edge_count,
     sentence_words,
 )
 from atomese.learning.grammar.class_sets import as_classes
 from atomese.learning.grammar.docs import with_grammar_docs
 from atomese.learning.grammar.parses import Parse, word_positions
 from atomese.learning.grammar.planar import EXTRA, KIND, SCORE_INDEX, best_edges, score_histogram
-from atomese.learning.grammar.roles import roles_of, root_scores
+from atomese.learning.grammar.roles import root_scores
 from atomese.learning.grammar.scorers import SCORERS, dependency_scores, mi_scores
 from atomese.learning.grammar.word_tables import WordTables, word_level
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.readers.sources import CountSource, lasting
 from atomese.support.arrays import Floats, ints, offsets_of
 from atomese.support.checks import instance, number, one_of
-from atomese.text.sources import TextSource
+from atomese.text.sources import TextSource, in_batches
 
 Scorer: TypeAlias = str | Callable[[list[str], int, int], float]
 
@@ -119,7 +121,7 @@ class Parser:
         list of Parse
             The parse of each sentence, in order.
         """
-        batches = sentence_batches(sentences, self.level)
+        batches = in_batches(each_sentence(sentences, self.level), BATCH_EDGES, edge_count)
         return [each for batch in batches for each in self._parse(batch)]
 
     def edge_scores(self, words: Sentence) -> Floats:
@@ -191,10 +193,10 @@ class Parser:
         numbers = tables.numbers(words[i] for words, at in parts for i in at)
         batch = Batch(numbers, ints([len(at) for _, at in parts]))
         if scorer == "dependency":
-            roots = root_scores(roles_of(tables), batch)
+            roots = root_scores(tables, batch)
             return dependency_scores(tables, batch, self.classes, roots), roots
         edges = mi_scores(tables, batch, self.classes)
-        return edges, root_scores(roles_of(tables), batch) if tables.has_neighbours else None
+        return edges, root_scores(tables, batch) if tables.has_neighbours else None
 
     def _parse(self, sentences: list[list[str]]) -> list[Parse]:
         by_sentence = [_parts_of(words, self.level) for words in sentences]

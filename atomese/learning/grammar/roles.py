@@ -8,16 +8,13 @@ import numpy as np
 
 from atomese.atoms.types import Word
 from atomese.learning.grammar.batches import Batch
+from atomese.learning.grammar.fitted import ROOT_WEIGHTS, RootWeights
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.support.arrays import Flags, Floats, Ints, numbered
 from atomese.support.kernels import kernel
 from atomese.text.stops import is_punctuation
 
-# These were fitted once, for all languages alike; docs/explanation/grammar.md says how.
 FUNCTION_SHARE = 0.002  # A word with this share of the text is half a function word.
-ROOT_FUNCTION, ROOT_OPENS, ROOT_BEFORE_FUNCTION, ROOT_NUMBER = -3.1, -0.4, 4.4, -3.2  # In bits.
-ROOT_LAST, ROOT_EARLY_BY_HABIT = 2.3, 1.4
-
 _FITTED_RANGE = 0.15  # Of `right_function`. An artificial text can go far past real ones.
 MARK_COST = 100.0  # So that punctuation is never the root, and takes only one edge.
 
@@ -46,7 +43,6 @@ class Roles(NamedTuple):
     mean_function: float  # Over the text.
     mark: Flags
     number: Flags
-    root: Floats  # In bits: how well it suits being the root, wherever it stands.
     function: Floats
     lean: Floats
     freedom: Floats  # Of the neighbours behind it, which tells a common verb from a function word.
@@ -98,9 +94,7 @@ def _roles(tables: WordTables) -> Roles:
     shares = counts * ~mark / max(counts @ ~mark, 1)
     centred = [(trait - shares @ trait) * ~mark for trait in (opening, *around)]
     centred[-1] = centred[-1].clip(-_FITTED_RANGE, _FITTED_RANGE)
-    root = ROOT_FUNCTION * function + ROOT_OPENS * centred[0] + ROOT_BEFORE_FUNCTION * centred[-1]
-    root += ROOT_NUMBER * number - MARK_COST * mark
-    traits = [root, function, lean * ~mark, freedom - weights @ freedom, *centred]
+    traits = [function, lean * ~mark, freedom - weights @ freedom, *centred]
     padded = (np.append(trait, 0) for trait in traits)
     flags = np.append(mark, False), np.append(number, False)
     return Roles(habit, float(shares @ function), *flags, *padded)
@@ -122,24 +116,37 @@ def _smoother(words: list[str], counts: Floats, mark: Flags) -> Callable[[Floats
     return smoothed
 
 
-def root_scores(roles: Roles, batch: Batch) -> Floats:
+def root_scores(tables: WordTables, batch: Batch, weights: RootWeights = ROOT_WEIGHTS) -> Floats:
     """Give log2 of the chance that each position is the root of its sentence."""
-    scores, early = np.empty(len(batch.words)), ROOT_EARLY_BY_HABIT * roles.firm_habit
-    _score_roots(batch.words, batch.lengths, roles.root, roles.mark, early, scores)
+    roles = roles_of(tables)
+    own = tables.cached(("root terms", weights), lambda: _root_terms(roles, weights))
+    early = weights.early_by_habit * roles.firm_habit
+    scores = np.empty(len(batch.words))
+    _score_roots(batch.words, batch.lengths, own, roles.mark, early, weights.last, scores)
     return scores
+
+
+def _root_terms(roles: Roles, weights: RootWeights) -> Floats:
+    """Tell how well each word suits being the root, wherever it stands."""
+    terms = weights.function * roles.function + weights.opens * roles.opening
+    terms += weights.before_function * roles.right_function + weights.number * roles.number
+    return terms - MARK_COST * roles.mark
 
 
 @kernel
 def _score_roots(
-    words: Ints, lengths: Ints, own: Floats, mark: Flags, early: float, scores: Floats
+    words: Ints, lengths: Ints, own: Floats, mark: Flags, early: float, last: float, scores: Floats
 ) -> None:
     """Add to each word's own score a term for how many words follow it, and then normalise."""
     end = 0
     for n in lengths:
-        end, later, total = end + n, 0, 0.0
+        end += n
+        later = 0
+        total = 0.0
         for i in range(end - 1, end - n - 1, -1):
-            scores[i] = own[words[i]] + (early * np.log2(later + 1) if later else ROOT_LAST)
+            scores[i] = own[words[i]] + (early * np.log2(later + 1) if later else last)
             total += 2 ** scores[i]
-            later += not mark[words[i]]
+            if not mark[words[i]]:
+                later += 1
         for i in range(end - n, end):
             scores[i] -= np.log2(total)

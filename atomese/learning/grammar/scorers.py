@@ -2,30 +2,25 @@
 
 import numpy as np
 
-from atomese.learning.grammar.batches import Batch
+from atomese.learning.grammar.batches import Batch, Gains
 from atomese.learning.grammar.class_sets import WordClasses
+from atomese.learning.grammar.fitted import EDGE_WEIGHTS, EdgeWeights
 from atomese.learning.grammar.roles import MARK_COST, roles_of, root_scores
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.kernels import kernel
 from atomese.support.vocabulary import MISSING
 
-# In bits. These were fitted once, for all languages alike; docs/explanation/grammar.md says how.
-# `Roles` has the traits. "Root" is the square root of the chance that a word is the root.
-NEIGHBOURS = 2.2
-LENGTH, LENGTH_BY_ROOT = -2.3, 0.2  # For each doubling of an edge's length.
-LENGTH_BY_OPENING, LENGTH_BY_OPENING_AND_FUNCTION = 0.4, 1.8  # Likewise, by its right word.
-LOAD, LOAD_BY_HABIT, LOAD_BY_AGREEMENT, LOAD_BY_FREEDOM = 2.0, 5.6, 1.4, 0.6
-PULL_BY_LEAN, PULL_BY_HABIT = 1.5, 5.0
-RIGHT_OPENS, RIGHT_FOLLOWS_OPENERS, RIGHT_BEFORE_FUNCTION, RIGHT_NUMBER = -0.6, 3.4, 2.5, -3.4
-ROOT_TO_OPENER, ROOT_TO_BEFORE_FUNCTION, BEFORE_FUNCTION_TO_ROOT = -3.2, 9.8, 14.7
-BEFORE_OPENERS_TO_FUNCTION = -3.5
+SCORERS = ("dependency", "mi")
 
 SMALL_TEXT = 500  # The counts of so few words say little, so length costs twice as much there.
 
 # How much a grammar trusts these scores beside the bits of its sections, and what it adds for each
 # doubling of an edge's length, since sections that are counted again drift to short links.
-EDGE_GAIN, ROOT_GAIN, LENGTH_GAIN = 3.0, 20.0, 1.5
+EDGE_GAIN = 3.0
+ROOT_GAIN = 20.0
+LENGTH_GAIN = 1.5
+_REACHING_WEIGHTS = EDGE_WEIGHTS._replace(length=EDGE_WEIGHTS.length + LENGTH_GAIN / EDGE_GAIN)
 
 # The columns of a table of what each word adds to an edge, alone or for each unit of something.
 _ON_LEFT, _ON_RIGHT, _FUNCTION = range(3)
@@ -49,108 +44,143 @@ def mi_scores(tables: WordTables, batch: Batch, classes: WordClasses | None) -> 
 
 
 def dependency_scores(
-    tables: WordTables, batch: Batch, classes: WordClasses | None, roots: Floats
+    tables: WordTables,
+    batch: Batch,
+    classes: WordClasses | None,
+    roots: Floats,
+    weights: EdgeWeights = EDGE_WEIGHTS,
 ) -> Floats:
     """Score by smoothed MI, by length, and by the roles of the two words."""
-    return _dependency(tables, batch, classes, roots, 0.0)
-
-
-SCORERS = ("dependency", "mi")
-
-
-def word_gains(tables: WordTables | None, batch: Batch) -> tuple[Floats, Floats]:
-    """Give the bits by which the words' own counts favour each edge and each root in a grammar."""
-    if tables is None:
-        return np.zeros(batch.edges), np.zeros(len(batch.words))
-    roots = root_scores(roles_of(tables), batch)
-    edges = _dependency(tables, batch, None, roots, LENGTH_GAIN / EDGE_GAIN)
-    return EDGE_GAIN * edges, ROOT_GAIN * roots
-
-
-def _dependency(
-    tables: WordTables, batch: Batch, classes: WordClasses | None, roots: Floats, reach: float
-) -> Floats:
-    index, terms = tables.cached("dependency", lambda: (_pair_index(tables), _word_terms(tables)))
+    pairs = tables.pairs(tables.window)
+    terms = tables.cached(("word terms", weights), lambda: _word_terms(tables, weights))
     numbers, ratios = _class_ratios(tables, classes)
-    scores, window = np.empty(batch.edges), tables.window or 1
-    words, lengths, roots = batch.words, batch.lengths, np.exp2(roots / 2)
-    _score_edges(words, lengths, roots, terms, *index, numbers, ratios, window, reach, scores)
+    scores = np.empty(batch.edges)
+    _add_word_terms(*batch, np.exp2(roots / 2), terms, weights.neighbours, scores)
+    counted = pairs.bounds, pairs.rights, pairs.counts, pairs.left_sums, pairs.right_sums
+    total = max(pairs.total, 1.0)
+    _add_mi(
+        batch.words,
+        batch.lengths,
+        *counted,
+        total,
+        numbers,
+        ratios,
+        tables.window or 1,
+        weights.mi,
+        scores,
+    )
     return scores
 
 
-@kernel
-def _score_edges(
-    words: Ints, lengths: Ints, roots: Floats, terms: Floats, bounds: Ints, rights: Ints,
-    counts: Floats, left_shares: Floats, right_sums: Floats, classes: Ints, ratios: Floats,
-    window: int, reach: float, scores: Floats,
-) -> None:  # fmt: skip
-    """Fill `scores` with every edge of each sentence, laid out as in `planar`.
+def word_gains(tables: WordTables, batch: Batch) -> Gains:
+    """Give the bits by which the words' own counts favour each edge and each root in a grammar."""
+    roots = root_scores(tables, batch)
+    edges = EDGE_GAIN * dependency_scores(tables, batch, None, roots, _REACHING_WEIGHTS)
+    return Gains(edges, edges, ROOT_GAIN * roots)
 
-    The MI is smoothed with one more expected pair, which is seen as often as its classes suggest.
-    """
-    end, edge = 0, 0
+
+@kernel
+def _add_word_terms(
+    words: Ints, lengths: Ints, roots: Floats, terms: Floats, neighbours: float, scores: Floats
+) -> None:
+    """Fill `scores` with every edge of each sentence, laid out as in `planar`."""
+    doublings = np.log2(np.arange(1, lengths.max() + 1))  # Of each length, from 1 on.
+    end = 0
+    edge = 0
     for n in lengths:
         end += n
         for i in range(end - n, end):
+            a = words[i]
             for j in range(i + 1, end):
-                a, b = words[i], words[j]
-                length = terms[b, _LENGTH] + LENGTH_BY_ROOT * (roots[i] + roots[j]) + reach
+                b = words[j]
                 score = terms[a, _ON_LEFT] + terms[b, _ON_RIGHT]
-                score += NEIGHBOURS if j == i + 1 else length * np.log2(j - i)
+                score += neighbours if j == i + 1 else terms[b, _LENGTH] * doublings[j - i - 1]
                 score += roots[i] * terms[b, _FROM_ROOT] + roots[j] * terms[a, _TO_ROOT]
                 score += terms[a, _TO_FUNCTION] * terms[b, _FUNCTION]
-                if j - i <= window:
-                    seen = (
-                        _pair_count(bounds, rights, counts, a, b) + ratios[classes[a], classes[b]]
-                    )
-                    score += np.log2(seen / (left_shares[a] * right_sums[b] + 1))
                 scores[edge] = score
                 edge += 1
 
 
 @kernel
-def _pair_count(bounds: Ints, rights: Ints, counts: Floats, left: int, right: int) -> float:
-    """Look a pair up in the columns of a `_PairIndex`."""
-    start, stop = bounds[left], bounds[left + 1]
-    row = start + np.searchsorted(rights[start:stop], right)
-    return float(counts[row]) if row < stop and rights[row] == right else 0.0
+def _add_mi(
+    words: Ints,
+    lengths: Ints,
+    bounds: Ints,
+    rights: Ints,
+    counts: Floats,
+    left_sums: Floats,
+    right_sums: Floats,
+    total: float,
+    classes: Ints,
+    ratios: Floats,
+    window: int,
+    weight: float,
+    scores: Floats,
+) -> None:
+    """Add the MI of each edge within the window, from the columns of an ordered `PairTable`.
+
+    The MI is smoothed with one more expected pair, which is seen as often as its classes suggest.
+    """
+    end = 0
+    edge = 0  # The first of those that position i starts.
+    for n in lengths:
+        end += n
+        for i in range(end - n, end):
+            a = words[i]
+            partners = rights[bounds[a] : bounds[a + 1]]
+            for j in range(i + 1, min(i + window + 1, end)):
+                b = words[j]
+                seen = ratios[classes[a], classes[b]]
+                row = np.searchsorted(partners, b)
+                if row < len(partners) and partners[row] == b:
+                    seen += counts[bounds[a] + row]
+                expected = left_sums[a] * right_sums[b] / total
+                scores[edge + j - i - 1] += weight * np.log2(seen / (expected + 1))
+            edge += end - i - 1
 
 
-def _pair_index(tables: WordTables) -> tuple[Ints, Ints, Floats, Floats, Floats]:
-    pairs = tables.pairs(tables.window)
-    shares = pairs.left_sums / max(pairs.total, 1)
-    return pairs.bounds, pairs.rights, pairs.counts, shares, pairs.right_sums
-
-
-def _word_terms(tables: WordTables) -> Floats:
+def _word_terms(tables: WordTables, weights: EdgeWeights) -> Floats:
     """A function word pays a load for each edge, so it ends as a leaf, pulled the way it leans."""
-    roles, size = roles_of(tables), tables.vocabulary.counts.sum()
-    habit, function, lean = roles.habit, roles.function, roles.lean
-    load = LOAD + LOAD_BY_HABIT * abs(habit) + LOAD_BY_AGREEMENT * habit * lean
-    load = function * (load + LOAD_BY_FREEDOM * roles.freedom) + MARK_COST * roles.mark
-    pull = PULL_BY_LEAN * lean + PULL_BY_HABIT * habit * function
-    on_right = RIGHT_OPENS * roles.opening + RIGHT_FOLLOWS_OPENERS * roles.left_opening
-    on_right += RIGHT_BEFORE_FUNCTION * roles.right_function + RIGHT_NUMBER * roles.number
-    length = LENGTH * (1 + 2 * SMALL_TEXT / (SMALL_TEXT + size))
-    reach = LENGTH_BY_OPENING + LENGTH_BY_OPENING_AND_FUNCTION * (3 * roles.mean_function - 1)
-    from_root = ROOT_TO_BEFORE_FUNCTION * roles.firm_habit * roles.right_function
+    roles = roles_of(tables)
+    habit = roles.habit
+    function = roles.function
+    load = weights.load_by_agreement * habit * roles.lean + weights.load_by_freedom * roles.freedom
+    load += weights.load + weights.load_by_habit * abs(habit)
+    loads = function * load + MARK_COST * roles.mark
+    pull = weights.pull_by_lean * roles.lean + weights.pull_by_habit * habit * function
+
+    on_right = weights.right_opens * roles.opening + weights.right_number * roles.number
+    on_right += weights.right_follows_openers * roles.left_opening
+    on_right += weights.right_before_function * roles.right_function
+
+    smallness = SMALL_TEXT / (SMALL_TEXT + tables.vocabulary.counts.sum())
+    length = weights.length * (1 + 2 * smallness) + weights.length_by_habit * abs(habit)
+    reach = weights.length_by_opening_and_function * (3 * roles.mean_function - 1)
+
+    from_root = weights.root_to_before_function * roles.firm_habit * roles.right_function
+    to_function = weights.before_openers_to_function * roles.firm_habit * roles.right_opening
+
     terms = np.empty((len(function), _TO_FUNCTION + 1))
-    terms[:, _ON_LEFT], terms[:, _ON_RIGHT] = pull - load, on_right - pull - load
-    terms[:, _FUNCTION], terms[:, _LENGTH] = function, length + reach * roles.opening
-    terms[:, _FROM_ROOT] = from_root + ROOT_TO_OPENER * roles.opening
-    terms[:, _TO_ROOT] = BEFORE_FUNCTION_TO_ROOT * roles.right_function
-    terms[:, _TO_FUNCTION] = BEFORE_OPENERS_TO_FUNCTION * roles.firm_habit * roles.right_opening
+    terms[:, _ON_LEFT] = pull - loads
+    terms[:, _ON_RIGHT] = on_right - pull - loads
+    terms[:, _FUNCTION] = function
+    terms[:, _LENGTH] = length + reach * roles.opening
+    terms[:, _FROM_ROOT] = from_root + weights.root_to_opener * roles.opening
+    terms[:, _TO_ROOT] = weights.before_function_to_root * roles.right_function
+    terms[:, _TO_FUNCTION] = to_function + weights.function_to_function * function
     return terms
 
 
 def _class_ratios(tables: WordTables, classes: WordClasses | None) -> tuple[Ints, Floats]:
     """Number each word's class, and tell how many times more than chance two classes pair up."""
     if classes is None:
-        size = len(tables.vocabulary.words) + 1
+        size = tables.size + 1
         return tables.cached("one class", lambda: (np.zeros(size, np.int64), np.ones((1, 1))))
+    # Only the latest classes are kept, since a user may try very many.
     last = tables.cached("class ratios", list[tuple[WordClasses, Ints, Floats]])
     if not last or last[0][0] is not classes:
-        pairs, size = tables.pairs(tables.window), len(classes.groups) + 1
+        pairs = tables.pairs(tables.window)
+        size = len(classes.groups) + 1
         numbers = np.append(classes._numbers_of(tables.vocabulary.words), size - 1)
         cells = numbers[pairs.lefts] * size + numbers[pairs.rights]
         seen = np.bincount(cells, pairs.counts, size * size).reshape(size, size)

@@ -10,8 +10,9 @@ from atomese.learning.grammar.class_chains import (
     choices_of,
     transitions_of,
 )
+from atomese.learning.grammar.parses import word_positions
 from atomese.support.arrays import Floats, Ints, ints
-from atomese.support.kernels import kernel
+from atomese.support.kernels import inline_kernel, kernel
 
 # Chosen by the accuracy of senses against the tags of the Brown corpus, and for speed.
 ROUNDS = 16
@@ -51,6 +52,20 @@ def likeliest_senses(chain: ClassChain, words: list[str]) -> list[int]:
     best = [bounds[i] + chances[bounds[i] : bounds[i + 1]].argmax() for i in range(len(words))]
     senses: list[int] = choices.classes[best].tolist()
     return senses
+
+
+def sense_name(chain: ClassChain, word: str, sense: int) -> str:
+    """Name one sense of a word, like "run.7"."""
+    return f"{chain.as_known(word)}.{chain.names[sense].rpartition('/')[2]}"
+
+
+def with_senses(chain: ClassChain, words: list[str]) -> list[str]:
+    """Replace each word of a sentence by the name of its likeliest sense."""
+    at = word_positions(words, chain.level)
+    named = list(words)
+    for i, sense in zip(at, likeliest_senses(chain, [words[i] for i in at]), strict=True):
+        named[i] = sense_name(chain, words[i], sense)
+    return named
 
 
 def expected_counts(
@@ -95,7 +110,8 @@ def _forward_backward(
     for n in lengths:
         own = words[end : end + n]
         end += n
-        ahead[0] = transitions[wall]
+        ahead[0] = 0
+        _add_row(ahead, 0, 1.0, transitions[wall])
         for i in range(n):
             total = 0.0
             for at in range(bounds[own[i]], bounds[own[i] + 1]):
@@ -126,7 +142,7 @@ def _forward_backward(
         _add_row(pairs, wall, 1.0, gain)
 
 
-@kernel
+@inline_kernel
 def _add_row(table: Floats, row: int, weight: float, values: Floats) -> None:
     for k in range(len(values)):
         table[row, k] += weight * values[k]

@@ -11,7 +11,7 @@ import numpy as np
 
 from atomese.atoms.access import Store
 from atomese.learning.grammar.atom_types import ConnectorDir, WordClass
-from atomese.learning.grammar.batches import Batch
+from atomese.learning.grammar.batches import Batch, Gains
 from atomese.learning.grammar.class_chains import ClassChain
 from atomese.learning.grammar.disjuncts import add_sections, half_edges, stored_sections
 from atomese.learning.grammar.planar import edge_index
@@ -39,6 +39,15 @@ class Valence(NamedTuple):
     links: Floats  # By side, head and dependent.
     steps: Floats  # By side, head and step.
     roots: Floats
+
+    @staticmethod
+    def free(size: int) -> "Valence":
+        """Let any class link in any way, at no cost."""
+        return Valence(np.zeros((2, size, size)), np.zeros((2, size, 4)), np.zeros(size))
+
+    def lenient(self) -> "Valence":
+        """Allow what no section has, at its ordinary cost."""
+        return Valence(*(bits % UNSEEN for bits in self))
 
 
 class Dependents(NamedTuple):
@@ -133,31 +142,43 @@ def tree_bits(valence: Valence, classes: Ints, heads: Ints) -> Floats:
     return bits
 
 
-def best_heads(valence: Valence, classes: Batch, edge_gains: Floats, root_gains: Floats) -> Ints:
+def best_heads(valence: Valence, classes: Batch, gains: Gains) -> Ints:
     """Find each sentence's tree of the fewest bits, less the gains of its edges and its root.
 
-    Edges lie as in `planar`. Return each position's head as a position in the whole batch.
+    Return each position's head as a position in the whole batch.
     """
-    lengths, size = classes.lengths, len(classes.words)
-    assert classes.edges == len(edge_gains) and size == len(root_gains)
-    heads = np.empty(size, np.int64)
-    _parse_all(*valence, classes.words, lengths, edge_gains, root_gains, heads)
+    assert len(gains.leftward) == len(gains.rightward) == classes.edges
+    assert len(gains.roots) == len(classes.words)
+    heads = np.empty(len(classes.words), np.int64)
+    _parse_all(*valence, *classes, *gains, heads)
     return heads
 
 
 @kernel
 def _parse_all(
-    links: Floats, steps: Floats, roots: Floats, classes: Ints, lengths: Ints,
-    edge_gains: Floats, root_gains: Floats, heads: Ints,
-) -> None:  # fmt: skip
+    links: Floats,
+    steps: Floats,
+    roots: Floats,
+    classes: Ints,
+    lengths: Ints,
+    left_gains: Floats,
+    right_gains: Floats,
+    root_gains: Floats,
+    heads: Ints,
+) -> None:
     """Fill `heads`, a sentence at a time."""
-    end, edge = 0, 0
+    end = 0
+    edge = 0
     for n in lengths:
-        start, end = end, end + n
+        start = end
+        end += n
         if n == 0:
             continue
-        tags, found = classes[start:end], heads[start:end]
-        closed, outermost, split = _fill_chart(links, steps, tags, edge_gains[edge:])
+        tags = classes[start:end]
+        found = heads[start:end]
+        closed, outermost, split = _fill_chart(
+            links, steps, tags, left_gains[edge:], right_gains[edge:]
+        )
         edge += n * (n - 1) // 2
         totals = roots[tags] - root_gains[start:end] + closed[:, 0] + closed[:, n - 1]
         totals[0] += steps[LEFT, tags[0], NONE]
@@ -170,7 +191,7 @@ def _parse_all(
 
 @kernel
 def _fill_chart(
-    links: Floats, steps: Floats, tags: Ints, gains: Floats
+    links: Floats, steps: Floats, tags: Ints, left_gains: Floats, right_gains: Floats
 ) -> tuple[Floats, Ints, Ints]:
     """Run Eisner's algorithm, which builds the two sides of each head apart.
 
@@ -179,26 +200,41 @@ def _fill_chart(
     `outermost[h, e]` is h's last dependent, and `split[h, d]` is the end of h's side before d's.
     """
     n = len(tags)
-    grown, closed, arched = np.zeros((n, n)), np.zeros((n, n)), np.zeros((n, n))
-    outermost, split = np.zeros((n, n), np.int64), np.zeros((n, n), np.int64)
+    grown = np.zeros((n, n))
+    closed = np.zeros((n, n))
+    arched = np.zeros((n, n))
+    outermost = np.zeros((n, n), np.int64)
+    split = np.zeros((n, n), np.int64)
     for length in range(1, n):
         for i in range(n - length):
-            gain = gains[edge_index(i, i + length, n)]
+            edge = edge_index(i, i + length, n)
             for side in (LEFT, RIGHT):
                 h, d, way = (i, i + length, 1) if side == RIGHT else (i + length, i, -1)
-                more, bare = steps[side, tags[h], MORE], steps[1 - side, tags[d], NONE]
-                best, at = steps[side, tags[h], FIRST] + closed[d, h + way], h
-                best += bare if length == 1 else 0.0
+                gain = right_gains[edge] if side == RIGHT else left_gains[edge]
+                more = steps[side, tags[h], MORE]
+                bare = steps[1 - side, tags[d], NONE]  # If d takes no word on h's side.
+
+                # Either d is h's first dependent on this side, or h's others end at some k.
+                best = steps[side, tags[h], FIRST] + (bare if length == 1 else closed[d, h + way])
+                at = h
                 for k in range(h + way, d, way):
                     cost = grown[h, k] + more + (bare if k + way == d else closed[d, k + way])
                     if cost < best:
-                        best, at = cost, k
-                arched[h, d], split[h, d] = best + links[side, tags[h], tags[d]] - gain, at
-                best, at = arched[h, d] + steps[side, tags[d], NONE], d
+                        best = cost
+                        at = k
+                arched[h, d] = best + links[side, tags[h], tags[d]] - gain
+                split[h, d] = at
+
+                # Either d is h's last dependent, or some k is, whose own side reaches out to d.
+                best = arched[h, d] + steps[side, tags[d], NONE]
+                at = d
                 for k in range(h + way, d, way):
-                    if arched[h, k] + closed[k, d] < best:
-                        best, at = arched[h, k] + closed[k, d], k
-                grown[h, d], outermost[h, d] = best, at
+                    cost = arched[h, k] + closed[k, d]
+                    if cost < best:
+                        best = cost
+                        at = k
+                grown[h, d] = best
+                outermost[h, d] = at
                 closed[h, d] = best + steps[side, tags[h], ENOUGH]
     return closed, outermost, split
 
@@ -212,7 +248,8 @@ def _trace(root: int, outermost: Ints, split: Ints, heads: Ints) -> None:
         h, end = waiting.pop()
         if h != end:
             d = outermost[h, end]
-            heads[d], k = h, split[h, d]
+            k = split[h, d]
+            heads[d] = h
             waiting.extend([(d, end), (h, k), (d, k + 1 if d > h else k - 1)])
 
 
@@ -230,5 +267,6 @@ def _count_bits(
             bits[d] = links[int(d > h), tags[h], tags[d]]
     for h, tag in enumerate(tags):
         for side in (LEFT, RIGHT):
-            own, degree = steps[side, tag], degrees[side, h]
+            own = steps[side, tag]
+            degree = degrees[side, h]
             bits[h] += own[FIRST] + (degree - 1) * own[MORE] + own[ENOUGH] if degree else own[NONE]

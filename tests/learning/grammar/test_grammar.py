@@ -70,9 +70,9 @@ def test_an_unseen_word_gets_a_class_from_its_context_or_else_its_spelling():
 
 
 def test_it_follows_edits_to_members_sections_and_neighbours(toy):
-    space, sentence = toy.space, ["the", "big", "ran"]
+    space, sentence = toy.space, ["the", "saw", "ran"]
     assert not toy.accepts(sentence)
-    member = space.add(MemberLink(Word("big"), class_of(toy, "cat")))
+    member = space.add(MemberLink(Word("saw"), class_of(toy, "cat")))
     assert toy.accepts(sentence) and toy.accepts(GOOD)
     space.remove(member)
     assert not toy.accepts(sentence)
@@ -114,6 +114,19 @@ def test_a_word_has_a_sense_for_each_use_and_senses_can_be_observed():
     assert as_noun != as_verb and as_noun.startswith("fish.")
     observe(space := AtomSpace(), map(grammar.senses, text), level=Word, order=2)
     assert space[Word(as_noun)].count == 1
+
+
+def test_a_words_senses_are_listed_with_counts_and_examples():
+    nouns, verbs = ["cat", "dog", "fish"], ["ran", "slept", "fish"]
+    text = [["the", n, "is", "here"] for n in nouns] * 2 + [["they", v, "now"] for v in verbs]
+    grammar = learn_grammar(text * 20, n=7)
+    table = grammar.word_senses("Fish", text)
+    assert table["sense"][:2] == [grammar.senses(text[2])[1], grammar.senses(text[-1])[1]]
+    assert list(table["count"]) == [40, 20]
+    assert table["examples"] == [("the fish is here",), ("they fish now",)]
+    assert grammar.word_senses("fish")["examples"] == [(), ()]
+    with pytest.raises(AtomeseError, match="'wug' has no senses"):
+        grammar.word_senses("wug")
 
 
 def test_generated_sentences_are_accepted_and_hold_the_words_anywhere(toy):

@@ -8,8 +8,9 @@ import pytest
 
 from atomese import Parser
 from atomese.learning.grammar import roles, scorers, valence, word_order
-from atomese.learning.grammar.batches import Batch
+from atomese.learning.grammar.batches import Batch, Gains
 from atomese.learning.grammar.class_chains import Choices, transitions_of
+from atomese.learning.grammar.fitted import EDGE_WEIGHTS, ROOT_WEIGHTS
 from atomese.learning.grammar.senses import expected_counts
 from atomese.learning.grammar.word_tables import WordTables
 
@@ -45,14 +46,18 @@ def test_the_tree_is_the_best_of_all(n):
             random.random(n * (n - 1) // 2),
             random.random(n),
         )
-        gain = dict(zip(combinations(range(n), 2), edges, strict=True))
-        gain |= {(-1, i): each for i, each in enumerate(roots)}
+        rightward = random.random(len(edges))
+        gain = {(i, -1): each for i, each in enumerate(roots)}
+        for k, (i, j) in enumerate(combinations(range(n), 2)):
+            gain[i, j] = edges[k]
+            gain[j, i] = rightward[k]
         total = {
-            heads: plain_bits(costs, tags, heads)
-            - sum(gain[min(a), max(a)] for a in enumerate(heads))
+            heads: plain_bits(costs, tags, heads) - sum(gain[a] for a in enumerate(heads))
             for heads in trees
         }
-        found = valence.best_heads(costs, Batch(tags, np.array([n])), edges, roots)
+        found = valence.best_heads(
+            costs, Batch(tags, np.array([n])), Gains(edges, rightward, roots)
+        )
         assert total[tuple(found)] == pytest.approx(min(total.values()))
         bits = valence.tree_bits(costs, tags, found).sum()
         assert bits == pytest.approx(plain_bits(costs, tags, tuple(found)))
@@ -101,20 +106,20 @@ def test_readings_in_order_come_first_and_then_by_likelihood(seed):
 def test_root_and_edge_scores_follow_their_formulas(toy):
     words, tables = ["the", "big", "wug", "saw", "a", "dog", "the", "rat"], WordTables(toy, None)
     own, traits, n = tables.numbers(words), roles.roles_of(tables), len(words)
-    early = [roles.ROOT_EARLY_BY_HABIT * traits.firm_habit * log2(n - i) for i in range(n - 1)]
-    chances = 2 ** (traits.root[own] + [*early, roles.ROOT_LAST])
+    early = [ROOT_WEIGHTS.early_by_habit * traits.firm_habit * log2(n - i) for i in range(n - 1)]
+    chances = 2 ** (roles._root_terms(traits, ROOT_WEIGHTS)[own] + [*early, ROOT_WEIGHTS.last])
     chances /= chances.sum()
-    assert roles.root_scores(traits, Batch(own, np.array([n]))) == pytest.approx(np.log2(chances))
+    assert roles.root_scores(tables, Batch(own, np.array([n]))) == pytest.approx(np.log2(chances))
 
     on_left, on_right, function, length, from_root, to_root, to_function = scorers._word_terms(
-        tables
+        tables, EDGE_WEIGHTS
     )[own].T
     pairs, root, found = tables.pairs(6), np.sqrt(chances), Parser(toy).edge_scores(words)
     for i, j in combinations(range(n), 2):
         seen = pairs.counts[(pairs.lefts == own[i]) & (pairs.rights == own[j])].sum()
         expected = pairs.left_sums[own[i]] * pairs.right_sums[own[j]] / pairs.counts.sum()
-        score = log2((seen + 1) / (expected + 1)) if j - i <= 6 else 0
-        score += on_left[i] + on_right[j] + scorers.NEIGHBOURS * (j == i + 1)
-        score += (length[j] + scorers.LENGTH_BY_ROOT * (root[i] + root[j])) * log2(j - i)
+        score = EDGE_WEIGHTS.mi * log2((seen + 1) / (expected + 1)) if j - i <= 6 else 0
+        score += on_left[i] + on_right[j] + EDGE_WEIGHTS.neighbours * (j == i + 1)
+        score += length[j] * log2(j - i)
         score += root[i] * from_root[j] + root[j] * to_root[i] + to_function[i] * function[j]
         assert found[i, j] == pytest.approx(score)

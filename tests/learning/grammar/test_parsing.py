@@ -144,7 +144,7 @@ def test_separators_keep_their_places_and_take_no_edge():
 
 
 def test_a_batch_is_its_sentences_one_by_one(monkeypatch):
-    monkeypatch.setattr("atomese.learning.grammar.batches.BATCH_EDGES", 40)
+    monkeypatch.setattr("atomese.learning.grammar.parsing.BATCH_EDGES", 40)
     parser, text = (
         Parser(observed(), maximal=True),
         [[], ["one"], *TEXT, [" "], ["a", " ", "b"], []],
@@ -188,7 +188,8 @@ def test_spaces_without_a_window_or_pruned_still_parse(settings):
 
 def test_it_prints_as_arcs():
     found = Parse(["ねこ", "eats", "a", "fish"], [(0, 1), (1, 3), (2, 3)], [1.0, 2.0, 3.0])
-    assert str(found).splitlines() == ["      ╭──────╮", " ╭────┤   ╭──┤", "ねこ eats a fish"]
+    drawn = ["     root", "      ├─────>╮", " ╭<───┤   ╭<─┤", "ねこ eats a fish"]
+    assert str(found).splitlines() == drawn
     assert len(repr(parse(observed(), ["long" * 99] * 99))) < 500
     assert "\x1b" not in str(parse(observed(), ["\x1b[2J", "x"]))
 
