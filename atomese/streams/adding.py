@@ -60,8 +60,7 @@ def add_lines(
     for node in nodes[bounds[1:] == bounds[:-1]].tolist():
         editing.mark_empty(store, node, level)
     if timings is not None:
-        for node, timing in zip(nodes.tolist(), timings, strict=True):
-            timestamps.set_times(store, node, timing)
+        timestamps.set_first_times(store, nodes, np.diff(bounds), timings)
     if layers:
         instances = chains.instances_of(store, nodes)
         for key, layer in layers.items():

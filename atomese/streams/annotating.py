@@ -162,7 +162,7 @@ def _replace(space: AtomSpace, key: str, instances: Ints, layer: Layer) -> None:
     store = space._store
     if not store.is_alive(instances).all():
         raise AtomeseValueError("the streams lost positions while their values were being read")
-    layers.erase(store, key, instances[layer.codes == MISSING])
+    store.delete_column(key, instances[layer.codes == MISSING])
     layers.write(store, key, instances, layer)
 
 
@@ -171,7 +171,7 @@ def _read(space: AtomSpace, streams: list[Stream] | None, key: str) -> list[list
     store = space._store
     instances, tokens, bounds = _positions(space, streams)
     layers.require(store, key)
-    values = layers.read(store, key, instances).listed()
+    values = store.value_list(key, instances)
     if key == layers.WORD:
         values = layers.or_else(values, _symbols(space, tokens))
     elif key == layers.SPACE_AFTER:

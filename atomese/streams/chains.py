@@ -62,7 +62,7 @@ def is_compact(store: Store, stream: int) -> bool:
 def is_stream(store: Store, stream: int) -> bool:
     return store.holds(stream) and (
         compact.row_of(store, stream) is not None
-        or EMPTY_STREAM_KEY in store.values_of(stream)
+        or store.value_of(stream, EMPTY_STREAM_KEY) is not None
         or _has_stored_atoms(store, stream)
     )
 
@@ -84,7 +84,7 @@ def level_of(store: Store, stream: int, chain: Chain) -> AtomType:
     """Return the type of a stream's first token, or the level that an empty one is marked with."""
     if chain.length:
         return TYPE_OF_CODE[store.type_of(chain.token(0))]
-    return LEVEL_OF_KEY.get(store.values_of(stream).get(EMPTY_STREAM_KEY, ""), Token)
+    return LEVEL_OF_KEY.get(store.value_of(stream, EMPTY_STREAM_KEY), Token)
 
 
 def covered(
@@ -267,12 +267,11 @@ def all_streams(store: Store) -> Ints:
     """Return the LinkTypeNode of every stream, oldest first. Do not change the array."""
 
     def collect() -> Ints:
-        valued = store.valued_ids()
-        valued = valued[store.types(valued) == LINK_TYPE_NODE].tolist()
+        marked = store.valued_ids(EMPTY_STREAM_KEY)
         rows = compact.streams(store)
         found = [
             rows[store.is_alive(rows)],
-            ints([node for node in valued if EMPTY_STREAM_KEY in store.values_of(node)]),
+            marked[store.types(marked) == LINK_TYPE_NODE],
             ints([node for node in irregular_streams(store).tolist() if is_stream(store, node)]),
         ]
         return distinct(np.concatenate(found))

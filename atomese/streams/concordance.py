@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from atomese.streams.stream import Stream
 
 _SHOWN = 10
-_SCREEN_WIDTH = 80
+_SCREEN_WIDTH = 100
 _SORTED_TOKENS = 20  # How much of a context decides its place, at most.
 _BLOCK = 1 << 12  # How many hits are read at once.
 
@@ -158,7 +158,7 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
             if origin is not None:
                 source = f"{origin[0]}:{origin[1]}"
             else:
-                source = str(store.values_of(node).get(layers.SENTENCE_ID, ""))
+                source = str(store.value_of(node, layers.SENTENCE_ID) or "")
             lines.append(Line(source, f"{clip(name, 24)}:{start}", *quotations.texts(row)))
         return lines
 
@@ -304,12 +304,13 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
         for at, heading in enumerate(("left", "token", "right")):
             columns[heading] = [part[at] for part in parts]
         columns["end"] = ends
-        origins = [naming.origin_of(name) or (None, None) for name in names]
+        origin_of = {name: naming.origin_of(name) or (None, None) for name in set(names)}
+        origins = [origin_of[name] for name in names]
         optional: dict[str, list[Any]] = {
             "file": [file for file, _ in origins],
             "line": [line for _, line in origins],
-            layers.SENTENCE_ID: layers.read(store, layers.SENTENCE_ID, nodes).listed(),
-            "time": timestamps.times_at(store, nodes, starts),
+            layers.SENTENCE_ID: store.value_list(layers.SENTENCE_ID, nodes),
+            "time": timestamps.times_of(store, nodes, ints(self._rows[:, FIRST])),
         }
         for heading, values in optional.items():
             if any(value is not None for value in values):

@@ -86,11 +86,10 @@ def start_streams(
 
 def mark_empty(store: Store, stream: int, level: AtomType | None) -> None:
     """Mark a stream as empty at a level, or with None as no longer empty."""
-    values = dict(store.values_of(stream))
-    values.pop(chains.EMPTY_STREAM_KEY, None)
-    if level is not None:
-        values[chains.EMPTY_STREAM_KEY] = level._key
-    store.set_values(stream, values)
+    if level is None:
+        store.delete_column(chains.EMPTY_STREAM_KEY, ints([stream]))
+    else:
+        store.set_value(stream, chains.EMPTY_STREAM_KEY, level._key)
 
 
 def append(store: Store, stream: int, chain: chains.Chain, tokens: Codes) -> None:

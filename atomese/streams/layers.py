@@ -25,6 +25,8 @@ MEMBER_OF = "member_of"
 
 RESERVED_KEYS = (TOKEN, MEMBER_OF, "position", "time")
 
+_MANY = 500
+
 
 class Layer(NamedTuple):
     """A value for each of some positions: `values[code]`, or none where the code is MISSING."""
@@ -39,15 +41,11 @@ class Layer(NamedTuple):
         if kinds in ({str}, {int}, {bool}):
             distinct, codes = numbered(entries)
         else:  # 1, 1.0 and True are equal, yet must be kept apart. A list is not even hashable.
-            distinct, codes = entries, np.arange(len(entries))
+            distinct = entries
+            codes = np.arange(len(entries))
         is_given = np.array([each is not None for each in distinct], np.bool_)
         new_codes = np.where(is_given, is_given.cumsum() - 1, MISSING)
         return cls([frozen(each) for each in distinct if each is not None], new_codes[codes])
-
-    def listed(self) -> list[Any]:
-        """Return the value at each position, or None."""
-        values = self.values
-        return [None if code == MISSING else values[code] for code in self.codes.tolist()]
 
 
 def or_else(values: list[Any], defaults: list[Any]) -> list[Any]:
@@ -57,6 +55,10 @@ def or_else(values: list[Any], defaults: list[Any]) -> list[Any]:
 
 def read(store: Store, key: str, instances: Ints) -> Layer:
     """Return what some instances have under a key."""
+    if len(instances) >= _MANY:  # Text, the usual kind of layer, needs no object for each position.
+        names, codes = store.coded_column(key, instances)
+        if key not in store.value_keys(instances[codes == MISSING]):
+            return Layer(names, codes)
     return Layer.of(store.value_list(key, instances))
 
 
@@ -66,19 +68,18 @@ def keys_of(store: Store, instances: Ints) -> list[str]:
     return [key for key in keys if isinstance(key, str) and key not in RESERVED_KEYS]
 
 
-def all_keys(store: Store) -> list[str]:
-    def collect() -> list[str]:
-        valued = store.valued_ids()
-        return keys_of(store, valued[store.types(valued) == TOKEN_INSTANCE])
-
-    return store.cached("layers", collect)
+def _valued_instances(store: Store, key: str | None) -> Ints:
+    valued = store.valued_ids(key)
+    return valued[store.types(valued) == TOKEN_INSTANCE]
 
 
 def why_unknown(store: Store, key: str) -> str | None:
     """If no position in the space has a layer, say so, since its key is likely to be misspelled."""
-    if key in (WORD, SPACE_AFTER) or key in all_keys(store):
+    if key in (WORD, SPACE_AFTER):
         return None
-    known = list(dict.fromkeys([WORD, *all_keys(store)]))
+    if store.cached(("has layer", key), lambda: len(_valued_instances(store, key)) > 0):
+        return None
+    known = list(dict.fromkeys([WORD, *keys_of(store, _valued_instances(store, None))]))
     listed = preview(known, len(known), 20)
     return f"no position has a layer {clip(quote(key), 40)}; the layers are: {listed}"
 
@@ -87,10 +88,6 @@ def require(store: Store, key: str) -> None:
     cause = why_unknown(store, key)
     if cause is not None:
         raise AtomeseKeyError(cause)
-
-
-def erase(store: Store, key: str, instances: Ints) -> None:
-    store.delete_column(key, instances)
 
 
 def write(store: Store, key: str, instances: Ints, layer: Layer) -> None:

@@ -88,9 +88,9 @@ class Quotations:
         self._cuts: list[list[int]] = np.column_stack(cuts).tolist()
         self._codes = store.types(tokens).tolist()
         self._names = store.repeated_names(tokens)
-        written = layers.read(store, layers.WORD, self._instances).listed()
+        written = store.value_list(layers.WORD, self._instances)
         self._written = list(map(str, layers.or_else(written, self._names)))
-        self._space_after = layers.read(store, layers.SPACE_AFTER, self._instances).listed()
+        self._space_after = store.value_list(layers.SPACE_AFTER, self._instances)
 
     def length(self, row: int) -> int:
         _, start, end, _ = self._cuts[row]
@@ -137,7 +137,7 @@ class Quotations:
         entries: list[Any] = self._written if layer == layers.WORD else self._names
         is_of_symbols = layer in (None, layers.WORD)
         if layer is not None and not is_of_symbols:
-            entries = layers.read(self._store, layer, self._instances).listed()
+            entries = self._store.value_list(layer, self._instances)
         found: list[Any] = []
         for row, (_, start, end, _) in enumerate(self._cuts):
             if start == end:
@@ -178,7 +178,9 @@ def aligned(lines: Sequence[Line], headings: Sequence[str], columns: int) -> Ite
     heading_columns = max(map(screen_width, headings), default=0)
     if heading_columns:
         columns = max(columns - heading_columns - 2, 40)
-    lefts = [_last_columns(visible(line.left), (columns - 8) // 2) for line in lines]
+    usual_match = np.median([len(line.match) for line in lines] or [0])
+    left_columns = int(max(columns - usual_match - 2, columns / 2) // 2)
+    lefts = [_last_columns(visible(line.left), left_columns) for line in lines]
     margin = max(map(screen_width, lefts), default=0)
     for heading, left, line in zip(headings, lefts, lines, strict=True):
         rest = _first_columns(visible(f"[{line.match}]{line.right}"), columns - margin)

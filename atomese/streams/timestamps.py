@@ -21,14 +21,15 @@ from atomese.display.printing import counted, preview, quote
 from atomese.errors import AtomeseValueError
 from atomese.storage.compact import RowChain
 from atomese.storage.store import Store
-from atomese.streams import chains, editing
+from atomese.streams import chains, editing, stretches
 from atomese.streams.clocks import NANOSECONDS, Clock, Duration, Tick, Time, Timing, to_ticks
-from atomese.support.arrays import Codes, Flags, Ints, alike, ints
+from atomese.support.arrays import Codes, Flags, Ints, alike, ints, numbered
 
 if TYPE_CHECKING:
     from atomese.streams.stream import Stream
 
-CLOCK_KEY, TICK_KEY = "clock", "time"
+CLOCK_KEY = "clock"
+TICK_KEY = "time"
 _SOME_WITHOUT = "instances with times and instances without"
 
 
@@ -47,10 +48,11 @@ def _fault(store: Store, node: int, what: str) -> AtomeseValueError:
     return AtomeseValueError(f"the stream {name} has {what}; give it new times with set_times")
 
 
-def _ticks_of(store: Store, node: int, instances: Ints) -> list[Tick]:
+def _ticks_of(store: Store, instances: Ints) -> list[Tick]:
     ticks = store.value_list(TICK_KEY, instances)
     if not set(map(type, ticks)) <= {int, float}:
-        raise _fault(store, node, _SOME_WITHOUT)
+        lacking = [type(tick) in (int, float) for tick in ticks].index(False)
+        raise _fault(store, chains.stream_of(store, instances.item(lacking)), _SOME_WITHOUT)
     return ticks
 
 
@@ -67,41 +69,45 @@ def _in_order(store: Store, node: int, ticks: list[Tick]) -> list[Tick]:
     return ticks
 
 
-def _ticks_at(store: Store, node: int, indexes: Ints) -> list[Tick]:
-    return _ticks_of(store, node, chains.instances_at(store, np.full_like(indexes, node), indexes))
+def _by_clock(store: Store, nodes: Ints) -> Iterator[tuple[Clock | None, Ints]]:
+    """Yield each clock that some streams have, with the indexes of those that have it."""
+    _, numbers = numbered(store.value_list(CLOCK_KEY, nodes))
+    for own in alike(numbers):
+        yield stored_clock(store, nodes.item(own[0])), own
 
 
-def times_at(store: Store, nodes: Ints, indexes: Ints) -> list[Any]:
-    """Return the time at an index of each stream, or None if that stream was given no times."""
+def times_of(store: Store, nodes: Ints, instances: Ints) -> list[Any]:
+    """Return the time of an instance of each stream, or None if that stream was given no times."""
     times = [None] * len(nodes)
-    for own in alike(nodes):
-        node = nodes.item(own[0])
-        clock = stored_clock(store, node)
+    for clock, own in _by_clock(store, nodes):
         if clock is not None:
-            for at, tick in zip(own.tolist(), _ticks_at(store, node, indexes[own]), strict=True):
+            for at, tick in zip(own.tolist(), _ticks_of(store, instances[own]), strict=True):
                 times[at] = clock.time(tick)
     return times
 
 
-def are_within(store: Store, nodes: Ints, firsts: Ints, lasts: Ints, within: Duration) -> Flags:
-    """Tell for each stream whether at most so much time passes from one index to another."""
-    fits = np.empty(len(nodes), np.bool_)
-    for own in alike(nodes):
-        node = nodes.item(own[0])
-        clock = stored_clock(store, node)
+def are_within(store: Store, pairs: Ints, within: Duration) -> Flags:
+    """Tell for each row of two instances of one stream whether at most so much time parts them."""
+    fits = np.empty(len(pairs), np.bool_)
+    nodes, indexes = stretches.located(store, pairs.ravel())
+    for clock, own in _by_clock(store, nodes[::2]):
         longest = (clock or Clock()).span("within", within)
         if longest < 0:
             raise AtomeseValueError("within cannot be negative")
-        indexes = np.append(firsts[own], lasts[own])
-        ticks = indexes.tolist() if clock is None else _ticks_at(store, node, indexes)
-        pairs = zip(ticks, ticks[len(own) :], strict=False)
-        fits[own] = [last - first <= longest for first, last in pairs]
+        if clock is None:
+            ticks = indexes.reshape(-1, 2)[own].ravel().tolist()
+        else:
+            ticks = _ticks_of(store, pairs[own].ravel())
+        # Python subtracts and compares these exactly, where NumPy could overflow or round.
+        ends = zip(ticks[::2], ticks[1::2], strict=True)
+        fits[own] = [last - first <= longest for first, last in ends]
     return fits
 
 
 def forward_indexes(stream: Stream) -> range:
     """Return a stream's `indexes`, or refuse a slice in which time runs backward."""
-    if (indexes := stream._indexes()).step < 0:
+    indexes = stream._indexes()
+    if indexes.step < 0:
         raise AtomeseValueError("time runs backward in a reversed slice; take a forward one")
     return indexes
 
@@ -156,7 +162,8 @@ class Times(Sequence[Any]):
 
     def _indexes(self) -> range:
         """Return the stream's indexes, or refuse a slice whose times have changed."""
-        indexes, window = self.stream._indexes(), self.stream._window
+        indexes = self.stream._indexes()
+        window = self.stream._window
         if window is not None and indexes != window and not self._stored:
             raise AtomeseValueError(
                 f"the times of the stream {quote(self.stream.name)} are its positions, which have "
@@ -165,12 +172,12 @@ class Times(Sequence[Any]):
         return indexes
 
     def _listed(self) -> Sequence[Tick]:
-        store, node, indexes = self._store, self.stream._node, self._indexes()
+        indexes = self._indexes()
         if not self._stored or not indexes:
             return indexes
         low, high = sorted((indexes[0], indexes[-1]))
-        ticks = _ticks_of(store, node, self.stream._chain().instances(low, high + 1))
-        return _in_order(store, node, ticks)[:: indexes.step]
+        ticks = _ticks_of(self._store, self.stream._chain().instances(low, high + 1))
+        return _in_order(self._store, self.stream._node, ticks)[:: indexes.step]
 
     @reading
     def __iter__(self) -> Iterator[Any]:
@@ -179,22 +186,28 @@ class Times(Sequence[Any]):
     @reading
     def _ticks(self) -> NDArray[Any]:
         """Return the times as numbers, in the clock's unit: int64 if all are whole."""
-        if isinstance(ticks := self._listed(), range):
+        ticks = self._listed()
+        if isinstance(ticks, range):
             return np.arange(ticks.start, ticks.stop, ticks.step)
         return np.array(ticks)
 
     @reading
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        ticks, kind = self._ticks(), self._clock.dtype
+        ticks = self._ticks()
+        kind = self._clock.dtype
         return np.asarray(ticks if kind is None else ticks.astype(kind), dtype)
 
     @reading
     def _count_before(self, moment: Time, *, inclusive: bool = False) -> int:
         """Count the instances that are earlier than a moment, in logarithmic time."""
-        store, stream, search = self._store, self.stream, bisect_right if inclusive else bisect_left
+        store = self._store
+        stream = self.stream
+        search = bisect_right if inclusive else bisect_left
         if not forward_indexes(stream):
             return 0
-        indexes, tick, chain = self._indexes(), self._clock.tick(moment), stream._chain()
+        indexes = self._indexes()
+        tick = self._clock.tick(moment)
+        chain = stream._chain()
         if not self._stored:
             return search(indexes, tick)
         if isinstance(chain, RowChain):
@@ -216,7 +229,8 @@ def _check(clock: Clock, ticks: list[Tick], length: int, last: Tick | None = Non
     if len(ticks) != length:
         raise AtomeseValueError(f"got {counted(len(ticks), 'time')} for {counted(length, 'token')}")
     path = ticks if last is None else [last, *ticks]
-    if not all(in_order := list(map(le, path, islice(path, 1, None)))):
+    in_order = list(map(le, path, islice(path, 1, None)))
+    if not all(in_order):
         at = in_order.index(False)
         raise AtomeseValueError(
             f"times cannot go back, and {clock.time(path[at + 1])} follows {clock.time(path[at])}; "
@@ -239,6 +253,16 @@ def _write(store: Store, node: int, start: int, ticks: list[Tick]) -> None:
         store.set_column(TICK_KEY, chain.instances(start, chain.length), ticks)
 
 
+def set_first_times(store: Store, nodes: Ints, lengths: Ints, timings: Sequence[Timing]) -> None:
+    """Give times to many new streams of these lengths. Call this under `writing`."""
+    for (clock, ticks), length in zip(timings, lengths.tolist(), strict=True):
+        _check(clock, ticks, length)
+    timed = nodes[lengths > 0]
+    store.set_column(CLOCK_KEY, timed, [tuple(clock) for clock, ticks in timings if ticks])
+    all_ticks = [tick for _, ticks in timings for tick in ticks]
+    store.set_column(TICK_KEY, chains.instances_of(store, timed), all_ticks)
+
+
 def set_times(store: Store, node: int, timing: Timing | None) -> None:
     """Replace all of a stream's times. Call this under `writing`."""
     if timing is not None:
@@ -254,7 +278,8 @@ def set_times(store: Store, node: int, timing: Timing | None) -> None:
 
 def append(store: Store, node: int, tokens: Codes, times: Iterable[Time] | None) -> None:
     """Lengthen a stream, with times if and only if it has them. Call this under `writing`."""
-    chain, clock = chains.chain_of(store, node), stored_clock(store, node)
+    chain = chains.chain_of(store, node)
+    clock = stored_clock(store, node)
     length = chain.length
     if times is None:
         if clock is not None and len(tokens):

@@ -101,6 +101,7 @@ def described(space):
 edits = st.tuples(st.booleans(), st.sampled_from("stuv"), st.integers(0, 9), st.integers(0, 9))
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(edits, max_size=10), st.sampled_from(list(BUILDERS)))
 def test_streams_follow_rival_links_as_a_fresh_copy_reads_them(changes, kind):

@@ -47,6 +47,7 @@ actions = st.sampled_from(["append", "step", "label", "unstep", "unlabel", "remo
 numbers = st.integers(0, 7)
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(
     st.lists(st.lists(st.tuples(actions, numbers, numbers), max_size=3), max_size=8), st.booleans()

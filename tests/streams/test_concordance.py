@@ -100,7 +100,7 @@ def test_wide_scripts_align_and_control_characters_are_escaped():
     lines = ["猫" * 30 + "x犬", "e\u0301x\x1b[2J", "x"]
     shown = repr(AtomSpace().add_streams(lines).find('"x"', width=40)).splitlines()[1:]
     assert len({screen_width(line.partition("[x]")[0]) for line in shown}) == 1
-    assert all(line.isprintable() and screen_width(line) <= 80 for line in shown)
+    assert all(line.isprintable() and screen_width(line) <= 100 for line in shown)
 
 
 @given(

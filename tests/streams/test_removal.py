@@ -167,6 +167,7 @@ def test_removed_streams_give_back_their_memory():
     assert retained(work, 10) < len(text)
 
 
+@pytest.mark.slow
 def test_sliding_windows_do_not_grow():
     space, clock = AtomSpace(), iter(range(10**9))
     streams = space.add_streams(["a" * 3000] * 2, times=[[0] * 3000] * 2)
@@ -194,6 +195,7 @@ sizes = st.sampled_from([1, 2, 700, 1500])
 actions = st.sampled_from(["append", "front", "back", "restart", "copy", "frame", "fail"])
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.tuples(actions, st.sampled_from("st"), sizes), max_size=16))
 def test_timed_streams_that_lose_their_ends_match_lists(steps):

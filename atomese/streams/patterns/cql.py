@@ -1,13 +1,15 @@
 """Reading a query in CQL, the language of the Corpus Workbench."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from atomese.streams.layers import TOKEN, WORD
+from atomese.streams.layers import MEMBER_OF, TOKEN, WORD
 from atomese.streams.patterns.matching import Pattern
 from atomese.streams.patterns.reading import MOST_TOKENS, Reader, refuse
-from atomese.streams.patterns.regexes import Characters, Regex, read_regex
+from atomese.streams.patterns.regexes import Characters, Regex, either, read_regex
 from atomese.streams.patterns.trees import (
     ANY,
     AllOf,
@@ -83,6 +85,12 @@ class _QueryReader(Reader):
         spaces = _SPACE.match(self.query, self.at, self.stop)
         self.at = spaces.end() if spaces else self.at
 
+    def alternatives(self) -> Tree:
+        tree = super().alternatives()
+        if isinstance(tree, One) and isinstance(tree.test, AnyOf):
+            return One(_any_of(tree.test.tests))
+        return tree
+
     def sequence(self) -> Tree:
         if self.peek() in ("", "|", ")"):
             self.fail('expected a token, such as "word" or []')
@@ -104,7 +112,7 @@ class _QueryReader(Reader):
         if self.accept("("):
             return self.group(start)
         if self.accept("["):
-            test = ANY if self.peek() == "]" else self._any_of()
+            test = ANY if self.peek() == "]" else self._either()
             if not self.peek():
                 self.fail("this bracket is not closed", start)
             if not self.accept("]"):
@@ -130,13 +138,13 @@ class _QueryReader(Reader):
             return _as_tokens(test.regex.tree, test.at)
         return One(test)
 
-    def _any_of(self) -> Test:
-        tests = [self._all_of()]
+    def _either(self) -> Test:
+        tests = [self._both()]
         while self.accept("|"):
-            tests.append(self._all_of())
-        return tests[0] if len(tests) == 1 else AnyOf(tuple(tests))
+            tests.append(self._both())
+        return _any_of(tests)
 
-    def _all_of(self) -> Test:
+    def _both(self) -> Test:
         tests = [self._test()]
         while self.accept("&"):
             tests.append(self._test())
@@ -147,7 +155,7 @@ class _QueryReader(Reader):
             return Not(self.nested(self._test))
         start = self.at
         if self.accept("("):
-            test = self.nested(self._any_of)
+            test = self.nested(self._either)
             if not self.accept(")"):
                 self.fail("this parenthesis is not closed", start)
             return test
@@ -190,6 +198,20 @@ class _QueryReader(Reader):
         if not found[1] or not set(found[1]) <= {"c", "l"}:
             self.fail("the flags are %c, to ignore case, and %l, for literal text", found.start())
         return found[1]
+
+
+def _any_of(tests: Sequence[Test]) -> Test:
+    """Join alternatives. Those of one attribute become one, so a long list of words is one test."""
+    joined: list[Test] = []
+    by_name: defaultdict[str, list[Attribute]] = defaultdict(list)
+    for test in tests:
+        if isinstance(test, Attribute) and test.name != MEMBER_OF:
+            by_name[test.name].append(test)
+        else:
+            joined.append(test)
+    for name, alike in by_name.items():
+        joined.append(Attribute(name, either([test.regex for test in alike]), alike[0].at))
+    return joined[0] if len(joined) == 1 else AnyOf(tuple(joined))
 
 
 def _as_tokens(tree: Tree, at: int) -> Tree:

@@ -61,6 +61,14 @@ class Regex:
         return names
 
 
+def either(regexes: list[Regex]) -> Regex:
+    """Return a regular expression that matches what any of some others does."""
+    if len(regexes) == 1:
+        return regexes[0]
+    source = repr([(each.source, each.flags) for each in regexes])
+    return Regex(source, "either", Choice(tuple(each.tree for each in regexes)))
+
+
 def read_regex(query: str, start: int, stop: int, flags: str) -> Regex:
     """Read `query[start:stop]`. The flag "c" ignores case, and "l" takes the text literally."""
     source = query[start:stop]

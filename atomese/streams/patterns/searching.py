@@ -12,14 +12,14 @@ from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, Word
 from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MISSING
 from atomese.storage.store import Store
-from atomese.streams import chains, layers, stretches, timestamps
+from atomese.streams import chains, layers, timestamps
 from atomese.streams.clocks import Duration
 from atomese.streams.index.selection import Selection
 from atomese.streams.index.stream_index import StreamIndex
 from atomese.streams.index.symbol_numbering import is_separator
 from atomese.streams.patterns.columns import Text
 from atomese.streams.patterns.cql import Attribute, read_query
-from atomese.streams.patterns.matches import FIRST, LABELS, LAST, Found
+from atomese.streams.patterns.matches import FIRST, LABELS, Found
 from atomese.streams.patterns.matching import Pattern, outermost
 from atomese.streams.patterns.reading import refuse
 from atomese.streams.patterns.texts import Exactly, StreamText, members_of, texts_of
@@ -89,9 +89,8 @@ def _search(
             matches = matches[~among(text.keys_at(matches[:, FIRST]), outdated)]
         if within is not None:
             # This comes first, since a match that lasts too long must not hide one inside it.
-            nodes, firsts = stretches.located(store, ints(text.instances[matches[:, FIRST]]))
-            _, lasts = stretches.located(store, ints(text.instances[matches[:, LAST]]))
-            matches = matches[timestamps.are_within(store, nodes, firsts, lasts, within)]
+            ends = ints(text.instances[matches[:, :LABELS]])
+            matches = matches[timestamps.are_within(store, ends, within)]
         if len(matches):
             yield _Hits(text, outermost(matches))
 

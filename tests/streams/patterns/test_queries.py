@@ -31,6 +31,7 @@ def words(text):
         (r'"\"" [word="\p{Lu}.*"]', ['" Tea']),
         ('"[[:upper:]]ea|^cup$"', ["Tea", "cup"]),
         ('"tea"', []),
+        ('"TEA"%c | "?"%l | ["c.p" | word="LOT" | "milk"]', ["Tea", "cup", "milk", "?"]),
         ('"tea"%c', ["Tea"]),
         ('1:"of" 2:[]{ 2 }', ['of " Tea', "of milk ?"]),
     ],
@@ -79,6 +80,16 @@ def test_members_of_a_node_may_be_tokens_or_instances():
     assert [hit.position for hit in space.find('["bat" & member_of!="animal"]')] == [4]
     with refused(ValueError, "column 2 .* no MemberLink"):
         space.find('[member_of="plant"]')
+
+
+def test_a_layer_is_read_again_after_any_change_to_it():
+    stream = AtomSpace().add_stream("ab" * 400)
+    stream.annotate("kind", {"a": "vowel"})
+    assert len(stream.find('[kind="vowel"]')) == 400
+    stream[1].values["kind"] = "vowel"
+    assert len(stream.find('[kind="vowel"]')) == 401
+    stream[3].values["kind"] = 7
+    assert [hit.position for hit in stream.find('[kind="7"]')] == [3]
 
 
 def test_a_match_that_lasts_too_long_hides_none_inside_it():
@@ -177,6 +188,7 @@ FRAGMENTS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=10).map("".join), st.booleans())
 def test_any_text_is_a_query_or_is_refused_with_a_column(text, is_quoted):
