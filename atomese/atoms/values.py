@@ -12,6 +12,7 @@ from atomese.atoms.access import reading, writing
 from atomese.atoms.terms import Term, detached
 from atomese.display.printing import clip, preview
 from atomese.errors import AtomeseError, AtomeseKeyError, AtomeseValueError
+from atomese.storage.single_values import DECLINED, SingleValues
 from atomese.storage.store import Store
 from atomese.storage.typed_values import Typed, by_kind
 from atomese.support.arrays import ints
@@ -98,7 +99,7 @@ def same_value(left: Value, right: Value) -> bool:
     return type(left) is type(right) and (left == right or (left != left and right != right))
 
 
-class Values(MutableMapping[Key, Any]):
+class Values(SingleValues, MutableMapping[Key, Any]):
     """A live, mutable mapping of one atom's values, as `Atom.values` gives.
 
     A key is a str or a term. A value is a bool, a number, a str, a term or a sequence of those.
@@ -106,7 +107,7 @@ class Values(MutableMapping[Key, Any]):
     back as a term of no space.
     """
 
-    __slots__ = ("_atom",)
+    __slots__ = ()
     _atom: Atom
 
     @property
@@ -116,14 +117,6 @@ class Values(MutableMapping[Key, Any]):
     @reading
     def _current(self) -> dict[Key, Value]:
         return dict(self._store.values_of(self._atom._current_id()))
-
-    def __getitem__(self, key: Key) -> Any:
-        if type(key) is str:
-            atom = self._atom
-            value = atom._space._store._fast_path.value(atom._id, key)
-            if value is not None and value is not NotImplemented:
-                return value
-        return self._get(key)
 
     def get(self, key: Key, default: Any = None) -> Any:
         """Read one value, with no error if there is none.
@@ -140,17 +133,16 @@ class Values(MutableMapping[Key, Any]):
         object
             The value, or the default.
         """
-        if type(key) is str:
-            value = self._store._fast_path.value(self._atom._id, key)
-            if value is not NotImplemented:
-                return default if value is None else value
-        return super().get(key, default)
+        value = self._peek(key)
+        if value is DECLINED:
+            return super().get(key, default)
+        return default if value is None else value
 
     def __contains__(self, key: Any) -> bool:
         return self.get(key) is not None
 
     @reading
-    def _get(self, key: Key) -> Any:
+    def _get_locked(self, key: Key) -> Any:
         self._store._open_fast_path(to_writes=False)
         atom = self._atom._current_id()
         value = self._store.value_of(atom, key) if isinstance(key, str | Term) else None
@@ -158,19 +150,13 @@ class Values(MutableMapping[Key, Any]):
             raise AtomeseKeyError(f"{self._atom!r} has no value under {clip(repr(key))}")
         return value
 
-    def __setitem__(self, key: Key, value: object) -> None:
-        size = 1
+    def _set_checked(self, key: Key, value: object) -> None:
         if type(value) is not float:
             value = frozen(value)
-            if type(value) is tuple:
-                size += len(value)
-        atom = self._atom
-        store = atom._space._store
-        if type(key) is str and store._fast_path.set_value(atom._id, key, value, size):
+        if self._try_to_set(key, value):
             return
         key = frozen_key(key)
-        is_open = type(key) is str and store._open_fast_path(to_writes=True)
-        if not (is_open and store._fast_path.set_value(atom._id, str(key), value, size)):
+        if not (self._store._open_fast_path(to_writes=True) and self._try_to_set(key, value)):
             self._set_one(key, value)
 
     @writing

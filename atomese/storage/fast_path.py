@@ -8,9 +8,7 @@ was declined has `Store._open_fast_path` open it again.
 Only machine code holds the GIL throughout, so the path stays shut until a program has made enough
 single calls to pay for that code. Even then, each kernel declines until it is earned in its turn.
 
-Values are Python objects, so the methods that read and set them are Python too, and rely on CPython
-switching threads, and raising KeyboardInterrupt, only at a Python call, after a C call, or at a
-loop's end.
+Values are read and set under the same permits, by `single_values`.
 """
 
 from __future__ import annotations
@@ -23,8 +21,6 @@ from typing import Any
 import numpy as np
 
 from atomese.storage import packing
-from atomese.storage.codes import FIRST_COMPUTED
-from atomese.storage.id_set import BLOCK_BITS, LOW_BYTE
 from atomese.storage.permissions import (
     HAS_COLUMNS,
     HAS_ROWS,
@@ -60,9 +56,22 @@ class FastPath:
     """One store's way to the kernels of `single_calls`. Each of them returns None to decline."""
 
     __slots__ = (
-        "_alive", "_bare_key", "_bound", "_is_followed", "_remove",
-        "_serial", "_values", "add", "add_link", "atom_tag", "count", "find", "increment",
-        "permits", "removals", "set_count",
+        "_bound",
+        "_remove",
+        "_serial",
+        "add",
+        "add_link",
+        "alive",
+        "atom_tag",
+        "bare_key",
+        "count",
+        "find",
+        "increment",
+        "is_followed",
+        "permits",
+        "removals",
+        "set_count",
+        "values",
     )  # fmt: skip
     find: Callable[[bytes, bytes], int | None]  # The id of a packed term, or MISSING.
     add: Callable[[bytes, bytes], int | None]
@@ -76,9 +85,9 @@ class FastPath:
         self._serial = next(_serials)
         self.atom_tag = packing.atom_tag(self._serial)
         self.permits = _SHUT
-        self._is_followed = False
+        self.is_followed = False
         self.removals = 0  # This tells a store that what it cached is stale.
-        self._bare_key: str | None = None
+        self.bare_key: str | None = None
         self.release()
 
     def shut(self) -> None:
@@ -88,14 +97,14 @@ class FastPath:
         """Shut the path, and let go of arrays that are about to be replaced."""
         self.shut()
         self._bound: list[int] = []
-        self._alive = _SHUT
-        self._values = _NO_VALUES
+        self.alive = _SHUT
+        self.values = _NO_VALUES
         self.find = self.add = self.add_link = self._remove = decline
         self.count = self.increment = self.set_count = decline
 
     def open_to_reads(self, arrays: tuple[Any, ...], values: ValueTable, has_rows: bool) -> None:
         """Take `Columns` but the first two, and the values."""
-        # `set_value` enters its atom in the log by an increment, which must not decline.
+        # Setting a value enters its atom in the log by an increment, which must not decline.
         if not (_CALLS["increment"].is_earned() and _bundled.is_earned()):
             return
         # The bundle keeps its arrays alive, so equal ids mean the same arrays.
@@ -106,79 +115,17 @@ class FastPath:
             bundle = _bundled(columns)
             for name, shortcut in _CALLS.items():
                 setattr(self, name, MethodType(shortcut.shortest_way(), bundle))
-            self._is_followed = len(columns.ring) > 1
-            self.permits, self._alive, self._bound = permits, columns.alive.data, identities
-        self._values = values
-        self._bare_key = values.loose.bare_key or None
+            self.is_followed = len(columns.ring) > 1
+            self.permits, self.alive, self._bound = permits, columns.alive.data, identities
+        self.values = values
+        self.bare_key = values.loose.bare_key or None
         self.permits[HAS_COLUMNS] = bool(values.columns)
         self.permits[SERIAL], self.permits[HAS_ROWS] = self._serial, has_rows
         self.permits[READS] = True
 
-    def value(self, atom: int, key: str) -> Any:
-        """Return an atom's value, None if it has no such value, or NotImplemented to decline."""
-        if not self.permits[READS]:
-            return NotImplemented
-        table = self._values
-        loose = table.loose.entries
-        if atom in loose:
-            held = loose[atom]
-            if held.__class__ is not dict:
-                if key == self._bare_key:
-                    return held
-            elif key in held:
-                return held[key]
-        alive = self._alive
-        if key in table.columns and atom not in table.void:
-            # A column never changes, so from here on another thread may run.
-            for column in table.columns[key]:
-                if atom < column.ids.stored_end:  # This is `rank_of`, without the cost of a call.
-                    ids = column.ids
-                    block = atom >> BLOCK_BITS
-                    starts = ids.stored_view
-                    rank = ids.lows.find(atom & LOW_BYTE, starts[block], starts[block + 1])
-                else:
-                    rank = column.ids.rank_of(atom)
-                if rank >= 0:
-                    return column.rows[rank]
-        # A removed atom may be back under another id, which the locked path finds.
-        return None if atom < FIRST_COMPUTED and alive[atom] else NotImplemented
-
-    def set_value(self, atom: int, key: str, value: object, size: int = 1) -> bool:
-        """Set an atom's value loosely, or decline with False. `size` counts its numbers."""
-        entries: Any = None
-        if key != self._bare_key:
-            if self._bare_key is None or not key.isascii():
-                return False
-            entries = {}  # It is made first, since making a dict may run the cycle collector.
-        table = self._values
-        if not (self.permits[ROOM] and atom < FIRST_COMPUTED and self._alive[atom]):
-            return False
-        if table.allowance <= 0:  # The locked path will tidy the table.
-            return False
-        loose = table.loose.entries
-        held: Any = None
-        if atom in loose:  # `get` would be a C call, after which another thread may run.
-            held = loose[atom]
-        if held.__class__ is dict:
-            inherited = table.loose.inherited
-            if atom in inherited and inherited[atom] is held:
-                return False
-            held[key] = value
-        elif entries is None:
-            loose[atom] = value
-        else:
-            if held is not None:
-                entries[self._bare_key] = held
-            entries[key] = value
-            loose[atom] = entries
-        table.allowance -= size  # This also tells the store that what it cached is stale.
-        if self._is_followed:
-            self.increment(atom, 0)  # This enters the atom in the log.
-        return True
-
     def remove(self, atom: int, nodes_too: int = 0, unheld_at: int = -1) -> bool:
         """Remove an atom with its values, or decline with False. See `single_calls._remove`."""
         remove = self._remove
-        table = self._values
+        table = self.values
         self.removals += 1
         return remove(atom, nodes_too, unheld_at, table.loose.entries, table.void, atom) is not None

@@ -14,6 +14,8 @@ from atomese.support.kernels import kernel
 BLOCK_BITS = 8
 LOW_BYTE = (1 << BLOCK_BITS) - 1
 _FIRST_COMPUTED_BLOCK = FIRST_COMPUTED >> BLOCK_BITS
+_READ_COST = 64  # A search takes about as long as making the shortcut for this many ids.
+_SPARSEST = 3  # The shortcut may take this many bytes for each id of the set.
 
 _Starts: TypeAlias = NDArray[np.uint32]
 
@@ -22,18 +24,30 @@ class IdSet:
     """The ids are grouped in blocks of 256, and only the low byte of each is kept.
 
     A directory gives the rank at which each block starts, and then where the last one ends. Stored
-    and computed atoms have a directory each, since a wide gap lies between their ids. A set never
-    changes.
+    and computed atoms have a directory each, since a wide gap lies between their ids. A set's ids
+    never change.
     """
 
-    __slots__ = ("_computed", "_stored", "lows", "stored_end", "stored_view")
+    __slots__ = (
+        "_computed",
+        "_computed_view",
+        "_reads",
+        "_stored",
+        "_stored_view",
+        "lows",
+        "shortcut",
+    )
 
     def __init__(self, lows: NDArray[np.uint8], stored_sizes: Ints, computed_sizes: Ints) -> None:
         self.lows = lows.tobytes()  # `bytes.find` is Python's quickest way to search a block.
         self._stored: _Starts = offsets_of(stored_sizes).astype(np.uint32)
         self._computed: _Starts = offsets_of(computed_sizes).astype(np.uint32) + self._stored[-1]
-        self.stored_view = self._stored.data
-        self.stored_end = len(stored_sizes) << BLOCK_BITS  # The first id past its directory.
+        self._stored_view = self._stored.data  # These two give Python ints quickly.
+        self._computed_view = self._computed.data
+        self._reads = 0
+        # A range of stored ids; for each id there, one more than its rank within its block, or 0
+        # where `rank_of` must tell; and the directory. See `_make_shortcut`.
+        self.shortcut: tuple[int, int, bytes, Any] = 0, 0, b"", None
 
     @classmethod
     def of(cls, ids: Ints) -> IdSet:
@@ -49,11 +63,28 @@ class IdSet:
 
     def rank_of(self, atom: int) -> int:
         """Return how many of the ids are below one, or -1 if it is not among them."""
-        starts = self._stored if atom < FIRST_COMPUTED else self._computed
-        block = (atom % FIRST_COMPUTED) >> BLOCK_BITS
-        if atom < 0 or block + 1 >= len(starts):
+        self._reads += 1
+        if self._reads == len(self.lows) // _READ_COST:
+            self._make_shortcut()
+        if atom < FIRST_COMPUTED:
+            starts = self._stored_view
+            block = atom >> BLOCK_BITS
+        else:
+            starts = self._computed_view
+            block = (atom - FIRST_COMPUTED) >> BLOCK_BITS
+        if not 0 <= block < len(starts) - 1:
             return -1
-        return self.lows.find(atom & LOW_BYTE, starts.item(block), starts.item(block + 1))
+        return self.lows.find(atom & LOW_BYTE, starts[block], starts[block + 1])
+
+    def _make_shortcut(self) -> None:
+        """Spend a byte on each id in the range of a dense set, to spare single reads the search."""
+        ids = self.between(0, FIRST_COMPUTED)
+        span = range(ids.item(0), ids.item(-1) + 1) if len(ids) else range(0)
+        if 0 < len(span) <= _SPARSEST * len(ids):
+            places = np.zeros(len(span), np.uint8)
+            # The last id of a full block wraps around to 0, and so is searched for.
+            places[ids - span.start] = np.arange(1, len(ids) + 1) - self._stored[ids >> BLOCK_BITS]
+            self.shortcut = span.start, span.stop, places.tobytes(), self._stored_view
 
     def ranks(self, ids: Ints) -> tuple[Ints, Flags]:
         """Return how many of the ids are below each given one, and whether it is among them."""

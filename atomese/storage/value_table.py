@@ -29,7 +29,7 @@ _FEWEST_IN_COLUMN = 256  # Every column slows the listing of each atom's values 
 _LOOSE_COST = 128
 # A loose number takes twelve times the memory, so this share keeps a float under 16 bytes.
 _LOOSE_SHARE = 1 / 32
-_LEAST_ALLOWANCE = 1 << 13
+_LEAST_ALLOWANCE = 1 << 14
 
 
 class Column:

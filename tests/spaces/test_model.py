@@ -24,7 +24,7 @@ from atomese import (
 )
 from atomese.atoms.access import writing
 from atomese.atoms.types import type_named
-from atomese.storage import positions
+from atomese.storage import positions, store
 
 STREAMS = ["s", "t@"]
 EMPTY = "stream-level"
@@ -60,6 +60,12 @@ class Model(dict):
 
     def holders(self, key):
         return {link for link in self if key in members(link)}
+
+    def spellers(self, key):
+        """Return the instances that are named for a token."""
+        if key[0] != "Token":
+            return set()
+        return {k for k in self if k[0] == "TokenInstance" and k[1].startswith(key[1] + "@")}
 
     def remove(self, key):
         for link in self.holders(key):
@@ -115,13 +121,26 @@ class Model(dict):
 
 
 letters, names, texts = st.sampled_from("ab"), st.sampled_from(STREAMS), st.text("ab", max_size=4)
-instances = st.builds(instance, letters, names, st.integers(0, 3)) | st.just(TokenInstance("a@x"))
+
+
+def instances_of(name):
+    """Links between the instances of two streams are tested with the streams' annotations."""
+    unnamed = TokenInstance(f"a@x{STREAMS.index(name)}")
+    return st.builds(instance, letters, st.just(name), st.integers(0, 3)) | st.just(unnamed)
+
+
+def steps_of(name):
+    ends = instances_of(name)
+    return st.builds(EvaluationLink, st.just(LinkTypeNode(name)), ends, ends)
+
+
+instances = names.flatmap(instances_of)
 leaves = st.one_of(
     letters.map(Token),
     instances,
     names.map(LinkTypeNode),
     st.builds(TokenLink, instances, letters.map(Token)),
-    st.builds(EvaluationLink, names.map(LinkTypeNode), instances, instances),
+    names.flatmap(steps_of),
 )
 terms = st.recursive(
     leaves,
@@ -136,8 +155,9 @@ picks = st.integers(0, 1000)
 
 
 @pytest.fixture(autouse=True)
-def _free_positions_at_once(monkeypatch):
+def _free_memory_at_once(monkeypatch):
     monkeypatch.setattr(positions, "_FEWEST_TO_FREE", 0)
+    monkeypatch.setattr(store, "_FEWEST_TO_GIVE_BACK", 0)
 
 
 class Machine(RuleBasedStateMachine):
@@ -202,9 +222,17 @@ class Machine(RuleBasedStateMachine):
         if self.model.holders(key) and not recursive:
             with refused(ValueError, "recursive=True"):
                 self.space.remove(atom)
-        else:
+            return
+        spellers = self.model.spellers(key)
+        try:
             self.space.remove(atom, recursive)
-            self.model.remove(key)
+        except AtomeseError:
+            assert not recursive and any(map(self.model.holders, spellers))
+            return
+        for each in spellers:  # One that has no TokenLink to the token goes only if it is computed.
+            if ("TokenLink", (each, key)) in self.model or term_of(each) not in self.space:
+                self.model.remove(each)
+        self.model.remove(key)
 
     @rule(name=names, text=texts)
     def add_stream(self, name, text):
@@ -253,8 +281,12 @@ class Machine(RuleBasedStateMachine):
             own = {("LinkTypeNode", name), *self.model.named(name).union(*self.model.steps(name))}
             self.handles += [(self.space[term_of(key)], key) for key in sorted(own)]
             self.space.remove_stream(name, recursive=True)
+            tokens = {k[1][1] for k in self.model if k[0] == "TokenLink" and k[1][0] in own}
             for key in own:
                 self.model.remove(key)
+            for token in tokens:
+                if self.model[token] == [0, {}] and not self.model.holders(token):
+                    self.model.remove(token)
 
     @rule(timed=st.booleans(), removed=st.integers(1, 3))
     def leave_no_trace(self, timed, removed):
@@ -264,7 +296,6 @@ class Machine(RuleBasedStateMachine):
         for saved in (pickle.dumps(space), pickle.dumps(space.copy())):
             assert [word.encode() in saved for word in words] == [i >= removed for i in range(4)]
         space.remove_stream("log")
-        space.remove(map(Word, words[removed:]))
 
     @rule(term=terms, text=texts, ending=st.sampled_from(["discard", "drop", "stay open"]))
     def try_beside(self, term, text, ending):
@@ -403,5 +434,5 @@ class Machine(RuleBasedStateMachine):
             assert {(hit.stream.name, hit.position) for hit in hits} == wanted
 
 
-TestAgainstModel = Machine.TestCase
+TestAgainstModel = pytest.mark.slow(Machine.TestCase)
 TestAgainstModel.settings = settings(max_examples=120, stateful_step_count=40)

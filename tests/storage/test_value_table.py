@@ -190,6 +190,17 @@ def test_a_default_fills_a_row_and_unequal_vectors_come_as_a_list():
         atoms.set_values("v", np.ones((2, 3)))
 
 
+@pytest.mark.usefixtures("compiled")
+@pytest.mark.parametrize("step", [1, 2, 7])
+def test_single_reads_find_each_value_of_a_long_column(step):
+    atoms = AtomSpace().add_nodes(Word, map(str, range(3000)))
+    atoms[100::step].set_values("k", range(100, 3000, step))
+    assert [atom.values["k"] for atom in atoms[100::step]] == list(range(100, 3000, step))
+    with refused(KeyError):
+        atoms[99].values["k"]
+    assert sum("k" in atom.values for atom in atoms) == len(atoms[100::step])
+
+
 def test_a_string_that_was_replaced_or_removed_is_not_saved():
     space = AtomSpace()
     atoms = space.add_nodes(Word, map(str, range(1000)))
@@ -225,10 +236,10 @@ def one_by_one(atoms, values):
     ],
 )
 def test_values_take_little_more_than_their_array(step, shape, write, most):
-    atoms = AtomSpace().add_nodes(Word, map(str, range(150_000)))[::step]
+    atoms = AtomSpace().add_nodes(Word, map(str, range(200_000)))[::step]
     values = np.random.default_rng(0).random((len(atoms), *shape), dtype=np.float32)
     write = write or (lambda atoms, values: atoms.set_values("k", values))
-    write(AtomSpace().add_nodes(Word, atoms[:20_000].names), values[:20_000])  # Loads kernels.
+    write(AtomSpace().add_nodes(Word, atoms[:40_000].names), values[:40_000])  # Loads kernels.
     atoms[0].increment()  # Opens the fast path, which makes room in the table.
     tracemalloc.start()
     write(atoms, values if shape else values.astype(float))
