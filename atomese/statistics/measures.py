@@ -409,7 +409,8 @@ def probability(
         symbols = context_symbols(neighbour, reader.level)
         found = _beside(reader, context, direction, len(symbols), prune)
     joint = _count_of(reader, found, neighbour, symbols)
-    return joint / found.total() if found.total() else np.nan
+    total = found.total()
+    return joint / total if total else np.nan
 
 
 @statistic
@@ -488,7 +489,7 @@ def _beside(
 
 def _count_of(reader: Counts, found: Neighbours, given: Context, symbols: Symbols) -> int:
     """Count one of some neighbours, which the user gave in one form and has these symbols."""
-    count = found.count(reader.cased(symbols))
+    count = found.count(symbols) or found.count(reader.cased(symbols))  # The first is quicker.
     if not count:
         _refuse_if_unsplit(reader, given)
     return count

@@ -188,7 +188,7 @@ def _score(count: int, bits: float, places: int) -> float:
     log_expected = _log2(places) - bits
     if count < 2 or _log2(count) <= log_expected:
         return 0.0
-    surplus = count - math.pow(2.0, log_expected)
+    surplus = count - math.exp(_LN_2 * log_expected)
     return count * (_log2(count) - log_expected) - surplus / _LN_2 - bits
 
 
@@ -249,7 +249,7 @@ def _choose(
         if score > 0 and waiting and score < -waiting[0][0] * (1 - _SLACK):
             heapq.heappush(waiting, (-score, i))
         elif score > 0:
-            found[i, _EXPECTED] = places[length] * math.pow(2.0, -bits)
+            found[i, _EXPECTED] = places[length] * math.exp(-_LN_2 * bits)
             found[i, _SCORE] = score
             own_bits = max(_log2(places[length] / len(starts)), 0.0)
             _cover(starts, length, own_bits, cover, costs)
