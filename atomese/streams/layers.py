@@ -70,7 +70,7 @@ def keys_of(store: Store, instances: Ints) -> list[str]:
 
 def _valued_instances(store: Store, key: str | None) -> Ints:
     valued = store.valued_ids(key)
-    return valued[store.types(valued) == TOKEN_INSTANCE]
+    return valued.compress(store.types(valued) == TOKEN_INSTANCE)
 
 
 def why_unknown(store: Store, key: str) -> str | None:

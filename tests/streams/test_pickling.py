@@ -62,3 +62,11 @@ def test_a_concordance_keeps_its_hits_and_their_contexts(space):
         2003,
     )
     assert (hit.left, hit.token, hit.right) == (("1999",), "2000 2001", ("2002",))
+
+
+@pytest.mark.parametrize("lines", [[], ["ab", "c"]])
+def test_all_the_streams_leave_the_other_atoms_behind(lines):
+    space = AtomSpace()
+    space.add(Word("secret"))
+    space.add_streams(lines)
+    assert ["".join(each.tokens()) for each in reloaded(space.streams).values()] == lines

@@ -109,7 +109,9 @@ class Lines:
 
     def holds(self, places: Ints) -> Flags:
         """Tell which places are in a line."""
-        return np.greater_equal(self.symbols.codes.take(places, mode="clip"), self.first_symbol)
+        codes = self.symbols.codes.take(places, mode="clip")
+        in_lines: Flags = codes >= self.first_symbol
+        return in_lines
 
 
 class Places:

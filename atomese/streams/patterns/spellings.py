@@ -51,7 +51,8 @@ class _Letters:
     def __init__(self, names: Sequence[str]) -> None:
         alphabet, codes, bounds = encode(names, Token)
         self._alphabet = "".join(alphabet)
-        after_end: SymbolArray = np.arange(END + 1, len(alphabet) + 1, 1, narrowest(len(alphabet)))
+        dtype = narrowest(len(alphabet))
+        after_end: SymbolArray = np.arange(END + 1, len(alphabet) + 1, dtype=dtype)
         self._column = Column(join_lines(codes, bounds, after_end), len(alphabet) + 1)
         self._lines = Lines(self._column, END + 1)
         self._is_empty: Flags = bounds[1:] == bounds[:-1]
