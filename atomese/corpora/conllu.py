@@ -1,7 +1,6 @@
 """The sentences of a CoNLL-U or CoNLL-U Plus treebank."""
 
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -18,6 +17,8 @@ _SPACES_AFTER = re.compile(r"(?:^|\|)SpacesAfter=([^|]*)")
 _ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|.)")
 _ESCAPED = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|"}
 
+_Copies = dict[str, str | None]  # Annotations repeat so much that a file keeps one copy of each.
+
 
 class Annotated(NamedTuple):
     """One sentence's comments by their keys, and its rows of the ten standard fields."""
@@ -29,7 +30,8 @@ class Annotated(NamedTuple):
 
 def treebank_sentences(lines: Iterable[str], name: object) -> Iterator[tuple[int, Sentence]]:
     """Yield each sentence, after the line of its first word."""
-    return ((each.line, _sentence(each)) for each in annotated_sentences(lines, name))
+    copies: _Copies = {"_": None}
+    return ((each.line, _sentence(each, copies)) for each in annotated_sentences(lines, name))
 
 
 def annotated_sentences(lines: Iterable[str], name: object) -> Iterator[Annotated]:
@@ -37,14 +39,15 @@ def annotated_sentences(lines: Iterable[str], name: object) -> Iterator[Annotate
     columns = _COLUMNS
     for number, line in enumerate(lines, 1):
         line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
-        if line and not _is_comment(line, columns):
+        if line and not (line[0] == "#" and _is_comment(line, columns)):
             row = _standard_row(line, columns, len(sentence.rows) + 1)
             if row is None:
                 raise AtomeseValueError(
                     f"{name}, line {number}: a CoNLL-U row has a number and {len(columns) - 1} "
                     f"more fields, separated by tabs; this one is {line[:60]!r}"
                 )
-            if _starts_again(row, sentence.rows):
+            if row[ID].partition("-")[0] == "1" and _has_first_word(sentence.rows):
+                # The blank line between two sentences is missing.
                 yield sentence
                 sentence = Annotated(0, {}, [])
             if not sentence.rows:
@@ -69,17 +72,13 @@ def annotated_sentences(lines: Iterable[str], name: object) -> Iterator[Annotate
 
 def _is_comment(line: str, columns: list[str]) -> bool:
     """Where the first column is not the ID, a row may start with a word such as "#python"."""
-    if not line.startswith("#"):
-        return False
     if columns[0] == "ID" or line.startswith("# ") or _COMMENT.match(line):
         return True
     return len(columns) > 1 and "\t" not in line
 
 
-def _starts_again(row: list[str], earlier: list[list[str]]) -> bool:
-    """Tell whether a row is a sentence's first, though no blank line came before it."""
-    is_first = row[ID].partition("-")[0] == "1"
-    return is_first and bool(earlier) and not earlier[-1][ID].startswith(("0", "1-"))
+def _has_first_word(rows: list[list[str]]) -> bool:
+    return bool(rows) and not rows[-1][ID].startswith(("0", "1-"))
 
 
 def _standard_row(line: str, columns: list[str], position: int) -> list[str] | None:
@@ -92,7 +91,7 @@ def _standard_row(line: str, columns: list[str], position: int) -> list[str] | N
     return row if _ID.fullmatch(row[ID]) else None
 
 
-def _sentence(sentence: Annotated) -> TreebankSentence:
+def _sentence(sentence: Annotated, copies: _Copies) -> TreebankSentence:
     """Annotate the written tokens. One such as "don't" takes after the highest of its words."""
     written = []
     words = []
@@ -119,7 +118,7 @@ def _sentence(sentence: Annotated) -> TreebankSentence:
     ) -> TreebankSentence:
         tags = list(map(_tag, rows))
         sent_id = sentence.comments.get("sent_id")
-        return TreebankSentence(tokens, tags, heads, syntactic, _layers(rows), sent_id)
+        return TreebankSentence(tokens, tags, heads, syntactic, _layers(rows, copies), sent_id)
 
     if written == words:
         return annotated(tokens, words, heads)
@@ -135,15 +134,16 @@ def _sentence(sentence: Annotated) -> TreebankSentence:
     return annotated(tokens, [words[top] for top in tops], token_heads, syntactic)
 
 
-def _layers(rows: list[list[str]]) -> dict[str, list[str | None]]:
-    """Take the annotations by column. They repeat so much that one copy of each is kept."""
+def _layers(rows: list[list[str]], copies: _Copies) -> dict[str, list[str | None]]:
+    columns = list(zip(*rows, strict=True)) or [()] * len(_COLUMNS)
     layers = {
-        name: [None if row[column] == "_" else sys.intern(row[column]) for row in rows]
-        for name, column in _LAYERS.items()
+        name: list(map(copies.setdefault, columns[place], columns[place]))
+        for name, place in _LAYERS.items()
     }
-    for place, row in enumerate(rows):
-        if row[FORM] == row[LEMMA] == "_":  # An underscore's lemma is not missing.
-            layers["lemma"][place] = "_"
+    if "_" in columns[FORM]:
+        for place, row in enumerate(rows):
+            if row[FORM] == row[LEMMA] == "_":  # An underscore's lemma is not missing.
+                layers["lemma"][place] = "_"
     return layers
 
 

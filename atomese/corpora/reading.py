@@ -288,11 +288,9 @@ def paragraphs_of(lines: Iterable[str], joint: str = "") -> Numbered:
         start += len(wrapped)
 
 
-def texts_by_origin(
-    paths: Iterable[PathLike], reading: Reading | None = None
-) -> tuple[Corpus, list[tuple[str, int]]]:
+def texts_by_origin(paths: Iterable[PathLike]) -> tuple[Corpus, list[tuple[str, int]]]:
     """Read the texts that are not empty, with the file of each and its number among the texts."""
-    reading = reading or Reading()
+    reading = Reading()
     files = reading.files(paths)
     texts = Corpus(sources=map(source_name, files))
     origins = []

@@ -14,6 +14,7 @@ from atomese.errors import AtomeseValueError
 _DELIMITERS = ",;\t"  # Spreadsheets write semicolons where the comma is the decimal mark.
 _LONGEST_CELL = 2**31 - 1  # A cell may hold a book. This is the most that every system allows.
 _SHOWN_FIELDS = 40
+_NO_ROW = re.compile(r"(sep=.)?[,;\s]*")  # Excel may name its delimiter above the header.
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _LEFT_OPEN = re.compile(r'(?:^|\t)"(?:[^"]++|"")*+\Z')
 
@@ -67,13 +68,15 @@ def read_columns(lines: Iterable[str], name: str, format: str, field: str | None
     if format == "jsonl":
         texts = _json_texts(lines, name, field)
         return Columns([field or ""], 0, ((line, [text]) for line, text in texts))
-    numbered = dropwhile(lambda each: not each[1].strip(_DELIMITERS + " \n"), enumerate(lines, 1))
+    numbered = dropwhile(lambda each: _NO_ROW.fullmatch(each[1]), enumerate(lines, 1))
     first, heading = next(numbered, (1, ""))
     rest = chain([heading], (line for _, line in numbered))
     if format == "tsv":
         rows = _tab_rows(rest, first, heading, name)
     else:
-        rows = _csv_rows(rest, first, _delimiter(heading, field), name)
+        delimiter = _delimiter(heading, field)
+        is_padded = heading.count(delimiter + " ") == heading.count(delimiter) > 0
+        rows = _csv_rows(rest, first, name, delimiter, is_padded)
     _, header = next(rows, (first, list[str]()))
     return Columns(header, place_of(field, header, name), _filled(rows, len(header), name))
 
@@ -97,7 +100,7 @@ def place_of(field: str | None, header: list[str], name: str) -> int:
     if field is not None and not places:
         places = [place for place, each in enumerate(header) if _loosely(each) == _loosely(field)]
     if not places:
-        _refuse_field(name, field, header)
+        _refuse_field(f"the first row of {name}, which must be its header,", field, header)
     if len(places) > 1:
         raise AtomeseValueError(f"{name} has {len(places)} columns named {field!r}; rename one")
     return places[0]
@@ -106,10 +109,7 @@ def place_of(field: str | None, header: list[str], name: str) -> int:
 def _refuse_field(where: str, field: str | None, fields: Sequence[str]) -> NoReturn:
     listed = preview((repr(each[:40]) for each in fields), len(fields), _SHOWN_FIELDS) or "none"
     if field is not None:
-        raise AtomeseValueError(
-            f"{where} has no field {field!r}; its fields, which a table's first row must name, "
-            f"are {listed}"
-        )
+        raise AtomeseValueError(f"{where} has no field {field!r}; its fields are {listed}")
     raise AtomeseValueError(
         f"{where} has the fields {listed}; name the one that holds the text with --field, or "
         f"field= of read_corpus. To read its lines as they are, pass {how_to_name('text')}"
@@ -128,9 +128,11 @@ def _filled(rows: Rows, width: int, name: str) -> Rows:
             yield line, cells[:width] + [""] * (width - len(cells))
 
 
-def _csv_rows(lines: Iterable[str], first: int, delimiter: str, name: str) -> Rows:
+def _csv_rows(
+    lines: Iterable[str], first: int, name: str, delimiter: str, is_padded: bool = False
+) -> Rows:
     csv.field_size_limit(_LONGEST_CELL)
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=is_padded, strict=True)
     line = first
     try:
         for cells in reader:
@@ -156,7 +158,7 @@ def _tab_rows(lines: Iterable[str], first: int, heading: str, name: str) -> Rows
         if '"' not in record:
             yield line, record.split("\t") if record else []
         elif quotes_all or "\n" in record or record.count("\t") > tabs:
-            yield from _csv_rows(parts, line, "\t", name)
+            yield from _csv_rows(parts, line, name, "\t")
         else:
             yield line, list(map(_unquoted, record.split("\t")))
 

@@ -17,8 +17,10 @@ def numbered_atoms(
     store: Store, ids: Ints, types: TypeLabels
 ) -> Iterator[tuple[int, dict[str, Any], list[int] | None]]:
     """Yield each atom's number from 0, its attributes, and a link's members by number."""
-    codes, (members, bounds) = store.types(ids), store.members(ids)
-    names, numbers = iter(store.names(ids[codes & LINK == 0])), ids.searchsorted(members).tolist()
+    codes = store.types(ids)
+    members, bounds = store.members(ids)
+    names = iter(store.names(ids[codes & LINK == 0]))
+    numbers = ids.searchsorted(members).tolist()
     columns = ids.tolist(), codes.tolist(), store.counts(ids).tolist(), pairwise(bounds.tolist())
     for number, (atom, code, count, (start, stop)) in enumerate(zip(*columns, strict=True)):
         attributes = {"type": types.labels[TYPE_OF_CODE[code]], "count": count}

@@ -58,7 +58,8 @@ class TypeLabels:
 
     def _new_label(self, kind: AtomType) -> str:
         choices = chain([kind.name], (f"{kind.name[:190]}_{n}" for n in count(2)))
-        self._taken.add(label := next(each for each in choices if each not in self._taken))
+        label = next(each for each in choices if each not in self._taken)
+        self._taken.add(label)
         details: dict[str, Any] = {}
         if kind._level is not None and not kind.is_level:
             details["sequence_of"] = self.labels[kind._level]
@@ -134,9 +135,11 @@ class Declarations:
     good, since a program has room for only so many."""
 
     def __init__(self, limit: int | None = MAX_NEW_TYPES) -> None:
-        self.known, self.held = dict(CORE_TYPES), dict[str, _Held]()
+        self.known = dict(CORE_TYPES)
+        self.held: dict[str, _Held] = {}
         self.preferred: set[AtomType] = set()  # What a name means first, if types share it.
-        self._limit, self._new = limit, 0
+        self._limit = limit
+        self._new = 0
 
     def __contains__(self, label: str) -> bool:
         return label in self.known or label in self.held
@@ -161,7 +164,8 @@ class Declarations:
 
     def add(self, label: str, parent: str, details: dict[str, Any] | None = None) -> None:
         details = instance("a type's details", {} if details is None else details, dict)
-        name, level = details.get("name", label), details.get("sequence_of")
+        name = details.get("name", label)
+        level = details.get("sequence_of")
         if not self.find(instance("a type's parent", parent, str)):
             raise AtomeseValueError(
                 f"the parent of {name!s:.50}, {parent[:50]!r}, is no known type"
@@ -178,7 +182,8 @@ class Declarations:
                     f"the type {label} is already declared under {actual}, not under {parent}"
                 )
             return
-        self._new += not types_named(name)
+        if not types_named(name):
+            self._new += 1
         ancestor, way = self._ancestry(parent)
         too_many = self._limit is not None and self._new > self._limit
         if too_many or len(ancestor._lineage) + len(way) >= MAX_TYPE_DEPTH:
@@ -209,7 +214,8 @@ class Declarations:
             return any(each.is_old_sequence for each in ways)
 
         for label in sorted(self.held, key=waits_for_a_level):
-            held, level = self.held[label], None
+            held = self.held[label]
+            level = None
             if held.sequence_of is not None:
                 level = self.known[held.sequence_of]
             elif held.is_old_sequence:
@@ -238,7 +244,8 @@ class Declarations:
         for name, entry in metadata.items():
             if name == settings.METADATA_KEY:
                 result[name] = {self.level_key(key): record for key, record in entry.items()}
-                if unknown := result[name].keys() - LEVEL_OF_KEY.keys():
+                unknown = result[name].keys() - LEVEL_OF_KEY.keys()
+                if unknown:
                     raise AtomeseValueError(
                         f"there are settings for {unknown.pop()!r:.50}, which is no level"
                     )

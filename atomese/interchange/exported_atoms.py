@@ -37,7 +37,8 @@ class ExportedAtoms(InSpace):
     def __init__(self, source: Any) -> None:
         self._chosen: AtomArray | list[Atom] | None = None
         if isinstance(source, AtomArray):
-            self.space, self._chosen = source.space, source
+            self.space = source.space
+            self._chosen = source
         elif isinstance(source, Stream):  # Its instances alone would not spell it.
             raise wrong_type("space", _WANTED, source)
         elif isinstance(source, AtomSpace) or not isinstance(source, Iterable | Atom):
@@ -49,7 +50,8 @@ class ExportedAtoms(InSpace):
                     raise wrong_type("each thing to export", "an atom of a space", atom)
                 if atom._space is not atoms[0]._space:
                     raise AtomeseValueError("the atoms are of several spaces; merge those first")
-            self.space, self._chosen = atoms[0]._space if atoms else AtomSpace(), atoms
+            self.space = atoms[0]._space if atoms else AtomSpace()
+            self._chosen = atoms
 
     @property
     def metadata(self) -> dict[str, Any]:

@@ -35,6 +35,17 @@ def to_networkx(space: Exportable) -> Any:
         link to each of its members. A vertex has a `type` and a `count`, and a node has a `name`.
         A value such as "mi" is the attribute ``"values.mi"``. An edge has a `position`.
 
+    Notes
+    -----
+    A key gets an attribute of its own if all its values are of one type: bool, int, float or str.
+    Any other values are in the attribute `values`, as JSON in the form that `to_hif` gives them.
+
+    A name that is empty, or has a character that XML would lose, is also in `exact_name` as JSON,
+    and `name` then shows escapes.
+
+    The graph's attribute `atomese` is JSON of your `types` with their parents, their
+    `type_details`, and the `metadata`. Vertex 0 has a copy, since GEXF drops a graph's attributes.
+
     Examples
     --------
     >>> space = AtomSpace()
@@ -60,10 +71,17 @@ def from_networkx(
 ) -> AtomSpace:
     """Build a space from any networkx graph, or from a DataFrame with a row for each edge.
 
-    Each vertex becomes a node named ``str(vertex)``, each edge a link with a count of 1, and their
-    attributes become values. Parallel edges become one link that counts them, and each of its
-    values is a tuple with an item for each edge. A graph that is laid out as by `to_networkx`
-    gives back the atoms that it spells instead.
+    Each vertex becomes a node named ``str(vertex)``, where a whole float such as 1.0 counts as the
+    int. Each edge becomes a link with a count of 1. Parallel edges become one link that counts
+    them, and each of its values is a tuple with an item for each edge.
+
+    The attributes of vertices and edges become values. A dict becomes a tuple of pairs, None is
+    left out, and anything else that cannot be a value, such as a date, becomes its text. The
+    attributes of the graph itself belong to no atom, and are left out.
+
+    A graph that is laid out as by `to_networkx` gives back the atoms that it spells instead. If you
+    build one yourself, `values` may be a dict, and `types` and `metadata` may be attributes of the
+    graph.
 
     Parameters
     ----------
@@ -122,5 +140,6 @@ def from_networkx(
         raise AtomeseValueError("this graph names its own atom types, so it takes no options")
     else:
         return space_of_atoms(graph)
-    add_graph(space := AtomSpace(), plain, node_type, link_type, relation)
+    space = AtomSpace()
+    add_graph(space, plain, node_type, link_type, relation)
     return space

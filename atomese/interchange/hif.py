@@ -31,6 +31,13 @@ def to_hif(space: Exportable) -> dict[str, Any]:
         Plain data, ready for `json.dump`. Atoms are numbered as by `to_networkx`, and each
         incidence lists the member's `positions` in its link.
 
+    Notes
+    -----
+    The `attrs` of an atom are its `type`, its `count`, its `name` if it is a node, and any `values`
+    as a list of ``[key, value]`` pairs. There an atom is written as ``{"atom": ATOMESE}``, and a
+    number that JSON lacks like ``{"float": "nan"}``. The `metadata` have `written_by`, and then
+    what the attribute `atomese` of `to_networkx` has.
+
     Examples
     --------
     >>> space = AtomSpace()
@@ -44,9 +51,12 @@ def to_hif(space: Exportable) -> dict[str, Any]:
 @reading
 @collector_paused()
 def _hif(selection: ExportedAtoms) -> dict[str, Any]:
-    store, ids = selection._store, selection.ids()
+    store = selection._store
+    ids = selection.ids()
     types = labels_for(store, ids, selection.metadata)
-    atoms, edges, incidences = list(numbered_atoms(store, ids, types)), [], []
+    atoms = list(numbered_atoms(store, ids, types))
+    edges = []
+    incidences = []
     held = {member for _, _, members in atoms for member in members or ()}
     for number, attributes, members in atoms:
         if "values" in attributes:

@@ -97,7 +97,8 @@ def add_graph(
     nodes = space.add_nodes(node_type, [str(_as_id(vertex)) for vertex in vertices])
     first_vertex: dict[int, Hashable] = {}
     for node, vertex in zip(nodes._ids.tolist(), vertices, strict=True):
-        if (other := first_vertex.setdefault(node, vertex)) is not vertex:
+        other = first_vertex.setdefault(node, vertex)
+        if other is not vertex:
             raise AtomeseValueError(
                 f"the vertices {reprlib.repr(other)} and {reprlib.repr(vertex)} would be one "
                 "node; rename one of them"
@@ -131,7 +132,9 @@ def _set_values(atoms: AtomArray, attributes: list[Attributes], omit: Hashable |
     given: defaultdict[int, list[Attributes]] = defaultdict(list)
     for atom, entries in zip(atoms._ids.tolist(), attributes, strict=True):
         given[atom].append(entries)
-    owners, keys, values = [], [], []
+    owners = []
+    keys = []
+    values = []
     for atom, parallel in given.items():
         for key in {key: None for entries in parallel for key in entries}:
             cells = [entries.get(key) for entries in parallel]

@@ -86,7 +86,8 @@ def read_sexpr(
         if isinstance(path, str) and path.lstrip().startswith(("(", ";")):
             raise AtomeseValueError("read_sexpr takes a path; for text use from_sexpr") from error
         raise
-    if first := _UP_TO_FIRST_LINE_END.match(text):  # A name of several lines has the same ends.
+    first = _UP_TO_FIRST_LINE_END.match(text)
+    if first:  # A name of several lines has the same ends.
         text = text.replace(first[1], "\n")
     return _read(text, str(path), into, skip_code)
 
@@ -128,7 +129,8 @@ def _read(text: str, source: str, into: AtomSpace | None, skip_code: bool) -> At
         reader.pending.types.preferred.update(instance("into", into, AtomSpace).type_counts())
     with collector_paused():
         space = reader.read()
-    if skipped := reader.skipped:
+    skipped = reader.skipped
+    if skipped:
         lines = preview(map(str, _lines_skipped(reader)), len(skipped), _SHOWN_SKIPS)
         message = f"{source}: skipped {counted(len(skipped), 'form')} of Scheme, at line {lines}"
         warnings.warn(message, AtomeseWarning, stacklevel=3)

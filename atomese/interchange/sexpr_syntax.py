@@ -20,18 +20,19 @@ KEYWORDS = {*VALUE_FORMS, "alist", "cons"}
 
 _ALIASES = {"WordNode": "Word", "VariableNode": "Variable", "GlobNode": "Glob"}
 _LINKS_WITHOUT_SUFFIX = {
-    "Column", "Connector", "ConnectorChoice", "ConnectorSeq", "ConnectorSet", "CrossSection",
-    "DatalogAst", "FloatColumn", "ForeignAst", "JsonAst", "LinkColumn", "PythonAst", "Section",
-    "SexprAst", "SexprColumn", "TransposeColumn", "TypeChoice", "VariableList", "VariableSet",
-}  # fmt: skip
+    *("Column", "FloatColumn", "LinkColumn", "SexprColumn", "TransposeColumn"),
+    *("Connector", "ConnectorChoice", "ConnectorSeq", "ConnectorSet", "CrossSection", "Section"),
+    *("DatalogAst", "ForeignAst", "JsonAst", "PythonAst", "SexprAst"),
+    *("TypeChoice", "VariableList", "VariableSet"),
+}
 _NODES_AND_LINKS = {"Name", "Tag"}  # Short names that OpenCog has for a node and for a link.
 _NODES_WITHOUT_SUFFIX = {"ConnectorDir"}
 # OpenCog's unordered links, but for NotLink, whose one member has no order to lose.
 _UNORDERED = {
-    "AbsentLink", "AlphaEqualLink", "AlwaysLink", "AndLink", "ConnectorSet", "EqualLink",
-    "EquivalenceLink", "ExclusiveLink", "IdenticalLink", "IsClosedLink", "OrLink",
-    "ParallelLink", "PresentLink", "SimilarityLink", "VariableSet",
-}  # fmt: skip
+    *("AbsentLink", "AlwaysLink", "AndLink", "OrLink", "ParallelLink", "PresentLink"),
+    *("AlphaEqualLink", "EqualLink", "EquivalenceLink", "ExclusiveLink", "IdenticalLink"),
+    *("ConnectorSet", "IsClosedLink", "SimilarityLink", "VariableSet"),
+}
 
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{6}|.)", re.DOTALL)
 _ESCAPED = dict(zip('\\"nrtabfv0', '\\"\n\r\t\a\b\f\v\0', strict=True))
@@ -46,7 +47,8 @@ class Misread(Exception):
     """What is wrong, and how far into the text at hand."""
 
     def __init__(self, at: int, message: str) -> None:
-        self.at, self.message = at, message
+        self.at = at
+        self.message = message
 
 
 class Code(Misread):
@@ -68,7 +70,7 @@ def unquoted(string: str, at: int) -> str:
     def unescape(escape: re.Match[str]) -> str:
         if escape[1] in _ESCAPED:
             return _ESCAPED[escape[1]]
-        code = int(escape[1][1:] or "D800", 16)
+        code = int(escape[1][1:] or "D800", 16)  # An unknown letter is refused as a surrogate is.
         if 0xD800 <= code < 0xE000 or code > 0x10FFFF:
             problem = f"{shown(escape[0])} is no escape; write a backslash as `\\\\`"
             raise Misread(at + 1 + escape.start(), problem)
@@ -83,9 +85,12 @@ def number_text(number: int | float) -> str:
 
 
 def number_of(token: str) -> int | float | None:
-    if _INTEGER.fullmatch(token) and -(2**63) <= (whole := int(token[:-2])) < 2**63:
-        return whole
-    if match := _NUMBER.fullmatch(token):
+    if _INTEGER.fullmatch(token):
+        whole = int(token.removesuffix("e0"))
+        if -(2**63) <= whole < 2**63:
+            return whole
+    match = _NUMBER.fullmatch(token)
+    if match:
         return float(token.removesuffix(".0") if match[1] else token)
     return None
 
@@ -103,10 +108,14 @@ def plain_numbers(text: str) -> tuple[Any, ...]:
 def type_label(word: str, is_link: bool, types: Declarations) -> str:
     """Return the label of the type that a form starts with, and guess the type if it is new."""
     suffix, other = ("Link", "Node") if is_link else ("Node", "Link")
-    full = _ALIASES.get(word) or (word if _is_full_name(word) else word + suffix)
     if word in types:
         full = word
-    if (label := _known_label((word, full), is_link, types)) is not None:
+    elif word in _ALIASES:
+        full = _ALIASES[word]
+    else:
+        full = word if _is_full_name(word) else word + suffix
+    label = _known_label((word, full), is_link, types)
+    if label is not None:
         return label
     if _is_full_name(word):
         fits = (word.endswith("Link") or word in _LINKS_WITHOUT_SUFFIX) == is_link

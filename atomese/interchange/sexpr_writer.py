@@ -32,9 +32,11 @@ def _check_extent(depth: int, length: float) -> None:
 
 def chunks_of(selection: ExportedAtoms) -> Iterator[str]:
     """Yield the notes, and then a line for each atom that carries something or is in no link."""
-    store, ids = selection._store, selection.ids()
+    store = selection._store
+    ids = selection.ids()
     types = labels_for(store, ids, selection.metadata)
-    if clash := syntax.KEYWORDS.intersection(types.labels.values()):
+    clash = syntax.KEYWORDS.intersection(types.labels.values())
+    if clash:
         raise AtomeseValueError(f"the type {min(clash)} is named like a form of Atomese; rename it")
     annotations = _Annotations(store, ids, types.labels)
     notes: list[list[Any]] = []
@@ -62,15 +64,18 @@ def _texts(
     store: Store, ids: Ints, labels: dict[AtomType, str]
 ) -> Iterator[tuple[Ints, list[str]]]:
     """Spell atoms from the deepest members up, and in halves if the text is too long to hold."""
-    layers, layer = [], ids
+    layers = []
+    layer = ids
     while len(layer):
         members, bounds = store.members(layer)
         layers.append((layer, members, bounds))
-        _check_extent(len(layers) - 1 + bool((store.types(layer) & LINK).any()), 0)
+        has_links = (store.types(layer) & LINK).any()
+        _check_extent(len(layers) if has_links else len(layers) - 1, 0)
         layer = distinct(members)
     texts: list[str] = []
     for above, members, bounds in reversed(layers):
-        at, codes = layer.searchsorted(members), store.types(above)
+        at = layer.searchsorted(members)
+        codes = store.types(above)
         length = ints(list(map(len, texts)))[at].sum()
         if length > MAX_TEXT and len(ids) > 1:
             for half in np.array_split(ids, 2):
@@ -147,9 +152,11 @@ def term_text(term: Term, labels: dict[AtomType, str]) -> str:
     """Spell a term, once its extent is known to be within the limits."""
     _check_extent(*extent(term))
     parts = flatten(term)
-    pieces, stack = [], list[int | None]([len(parts) - 1])
+    pieces = []
+    stack: list[int | None] = [len(parts) - 1]  # None stands for a closing parenthesis.
     while stack:
-        if (at := stack.pop()) is None:
+        at = stack.pop()
+        if at is None:
             pieces.append(")")
             continue
         kind, content = parts[at]

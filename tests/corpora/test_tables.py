@@ -24,8 +24,9 @@ def written(rows, **dialect):
 ROWS = [["id", "text", "note"], *([n, text, "x"] for n, text in enumerate(TEXTS)), [9, "", "x"]]
 FILES = {
     "a.csv": written(ROWS),
-    "excel.CSV": "\ufeff\r\n" + written(ROWS, delimiter=";") + ";;\r\n\r\n",
+    "excel.CSV": "\ufeffsep=;\r\n\r\n" + written(ROWS, delimiter=";") + ";;\r\n\r\n",
     "capitals.csv": written(ROWS).replace("text", " Text", 1),
+    "padded.csv": written(ROWS, quoting=csv.QUOTE_ALL).replace('","', '", "'),
     "a.tsv": written(ROWS, delimiter="\t"),
     "r.tsv": written(ROWS, delimiter="\t", quoting=csv.QUOTE_NONNUMERIC),
     "a.jsonl": "\n\n".join(json.dumps({"id": 1, "text": text}) for text in [*TEXTS, None]),

@@ -12,6 +12,7 @@ import numpy as np
 
 from atomese.atoms.access import SpaceOwner, reading
 from atomese.atoms.alphabet import (
+    is_numeric,
     is_one_symbol,
     refuse_unsplit,
     run_named,
@@ -77,8 +78,10 @@ class _Estimate(NamedTuple):
     def bits(self, symbols: Codes) -> Floats:
         """Return the surprisal of each symbol of some lines, each of which ends in STOP."""
         at = predicted_positions(symbols)
+        if len(at) == len(symbols):
+            return -np.log2(self.model.predict(symbols))
         bits = np.zeros(len(symbols))
-        bits[at] -= np.log2(self.model.predict(symbols[at]))
+        bits[at] = -np.log2(self.model.predict(symbols[at]))
         return bits
 
 
@@ -159,7 +162,10 @@ class LanguageModel(SpaceOwner):
             tokenizer = self._tokenizer or saved_tokenizer(self.space)
         if tokenizer is not None and tokenizer.level is not Token:
             tokenizer = None
-        return ModelInput(self._level, tokenizer, is_own_tokenizer=self._tokenizer is not None)
+        has_words = self._level is not Token and not is_numeric(self._level)
+        return ModelInput(
+            self._level, has_words, tokenizer, is_own_tokenizer=self._tokenizer is not None
+        )
 
     @property
     def tokenizer(self) -> Tokenizer | None:
@@ -247,7 +253,7 @@ class LanguageModel(SpaceOwner):
             warnings.warn(message, AtomeseWarning, stacklevel=2)
         written, was_cut = self._input.written_words(texts)
         if not was_cut:
-            self._report_near_misses(written.symbols.alphabet)
+            self._report_near_misses(written.symbols.alphabet, self._current().numbers)
         return self._table_of(written)
 
     def _table_of(self, written: WrittenWords) -> Table:
@@ -260,12 +266,11 @@ class LanguageModel(SpaceOwner):
         counts = current.numbers.counts[np.maximum(symbols, 0)]  # What is passed over has none.
         return table_of(written, bits, counts, symbols == UNKNOWN)
 
-    def _report_near_misses(self, names: Iterable[str]) -> None:
+    def _report_near_misses(self, names: Iterable[str], numbers: SymbolNumbers) -> None:
         """Object to words that seem not to have been cut or lowercased as the streams were."""
         if not self._input.has_words:
             return
-        numbers = self._current().numbers
-        misses = numbers.near_misses(name for name in names if name not in numbers.vocabulary)
+        misses = numbers.near_misses(names)
         if not misses:
             return
         shown = preview(map(repr, misses), len(misses), _SHOWN_WORDS)
@@ -319,12 +324,12 @@ class LanguageModel(SpaceOwner):
         names = self._input.names(text)
         current = self._current()
         symbols = current.numbers.symbols([*names, "\n"])
-        if UNKNOWN in symbols.tolist() and self._input.cutter_of(text) is None:
-            self._report_near_misses(names)
-        bits = current.bits(symbols)
-        if not bits[-1] and not bits.any():  # With nothing else to predict, the line is empty.
-            bits[-1:] -= np.log2(current.model.predict(symbols[-1:]))
-        return bits
+        listed = symbols.tolist()  # For one sentence, a list is quicker to search than an array.
+        if UNKNOWN in listed and self._input.cutter_of(text) is None:
+            self._report_near_misses(names, current.numbers)
+        if max(listed) == STOP:  # With nothing else to predict, the line is the empty one.
+            return np.append(np.zeros(len(names)), -np.log2(current.model.predict(symbols[-1:])))
+        return current.bits(symbols)
 
     def perplexity(self, sentences: TextSource) -> float:
         """Measure how well the model predicts some sentences. Lower is better.
@@ -359,7 +364,7 @@ class LanguageModel(SpaceOwner):
         count = 0
         for batch in batches:
             if not was_cut:
-                self._report_near_misses(batch.alphabet)
+                self._report_near_misses(batch.alphabet, numbers)
             symbols = numbers.symbols(batch.alphabet)[batch.codes]
             symbols = np.insert(symbols, batch.bounds[1:], STOP)
             probabilities = model.predict(symbols[predicted_positions(symbols)])
@@ -508,7 +513,7 @@ class LanguageModel(SpaceOwner):
             names: Sequence[str] = [name] if name else []
         else:
             names = self._input.names(context)
-        self._report_near_misses(names)
+        self._report_near_misses(names, self._current().numbers)
         return names
 
     def __getstate__(self) -> dict[str, Any]:

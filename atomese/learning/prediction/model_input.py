@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atomese.atoms.access import reading
-from atomese.atoms.alphabet import is_numeric, symbols_of
+from atomese.atoms.alphabet import symbols_of
 from atomese.atoms.types import AtomType, Token, TokenInstance
 from atomese.corpora.annotated import Sentence
 from atomese.corpora.reading import Reading
@@ -35,15 +35,14 @@ class ModelInput(NamedTuple):
     """How a model reads: at its level, and through the tokenizer of its text if it has one."""
 
     level: AtomType
+    has_words: bool  # Its symbols are neither characters nor numbers.
     tokenizer: Tokenizer | None
     is_own_tokenizer: bool  # The model was made of it, and did not just find it in the space.
 
-    @property
-    def has_words(self) -> bool:
-        return self.level is not Token and not is_numeric(self.level)
-
     def cutter_of(self, text: object) -> Tokenizer | None:
         """Return the tokenizer, if this is text for it to cut."""
+        if self.tokenizer is None:
+            return None
         if isinstance(text, Sentence) and not self.is_own_tokenizer:
             return None  # It stands for its own words, as it does for `add_streams`.
         return self.tokenizer if isinstance(text, str | os.PathLike) else None

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -32,14 +33,12 @@ class SymbolNumbers:
         self._skips_spaces = text.level.is_a(Word)
 
     def symbols(self, names: Sequence[str]) -> Codes:
+        number = self.vocabulary.number
         try:
-            symbols = self.vocabulary.numbers(names, UNKNOWN).astype(np.int32)
-            for place in (symbols == UNKNOWN).nonzero()[0].tolist():
-                symbols[place] = self._of_unseen(names[place])
+            return np.array([number(name, 0) or self._of_unseen(name) for name in names], np.int32)
         except TypeError:
             stray = next(name for name in names if not isinstance(name, str))
             raise wrong_type("a symbol", "a str", stray) from None
-        return symbols
 
     def _of_unseen(self, name: str) -> int:
         is_space = str.isspace(name)  # This refuses what is no str.
@@ -57,13 +56,14 @@ class SymbolNumbers:
             symbols[0] = START
         return symbols
 
-    def near_misses(self, unknown: Iterable[str]) -> list[str]:
+    def near_misses(self, names: Iterable[str]) -> list[str]:
         """List the names that would be known but for their case, or for marks at their ends."""
-        return [
-            name
-            for name in dict.fromkeys(unknown)
-            if _folded(name) in self._folded_names or _folded(_bare(name)) in self._folded_names
-        ]
+        unknown = filterfalse(self.vocabulary.__contains__, names)
+        return list(dict.fromkeys(filter(self._is_near_miss, unknown)))
+
+    def _is_near_miss(self, name: str) -> bool:
+        known = self._folded_names
+        return _folded(name) in known or (not name.isalnum() and _folded(_bare(name)) in known)
 
     @cached_property
     def _folded_names(self) -> set[str]:
@@ -75,8 +75,6 @@ def _folded(name: str) -> str:
 
 
 def _bare(name: str) -> str:
-    if name.isalnum():
-        return name
     marks = (each for each in name if unicodedata.category(each)[0] in "PSZC")
     return name.strip("".join(marks))
 
