@@ -16,7 +16,7 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
-from atomese import AtomSpace, LanguageModel, Word, repeats
+from atomese import AtomSpace, LanguageModel, Word, learn, repeats
 
 ORDER = 5
 QUOTES = {"``": '"', "''": '"'}
@@ -87,7 +87,15 @@ def main(corpus, folder):
             model.surprisal(sentence)
     with timed("repeats"):
         repeats(model)
+    tokenizer = learn(map(" ".join, train))
+    tokenizer.add_text(map(" ".join, train))
+    of_text = LanguageModel(tokenizer, ORDER)
+    texts = list(map(" ".join, test))
+    of_text.score(texts)  # Loads the kernels.
+    with timed("score"):
+        words = len(of_text.score(texts))
     print(f"\nIn CPU time, one surprisal: {cpu_costs['surprisal'] / len(test) * 1e6:.0f} µs.")
+    print(f"score, from raw text: {cpu_costs['score'] / words * 1e6:.1f} µs a word.")
     print(f"write_arpa: {cpu_costs['write_arpa']:.2f} s. repeats: {cpu_costs['repeats']:.2f} s.")
 
 

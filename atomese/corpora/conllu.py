@@ -183,7 +183,8 @@ def _tokens(written: list[list[str]], text: str | None) -> list[str]:
 
 
 def _spaces_after(misc: str) -> str:
-    if match := _SPACES_AFTER.search(misc):
+    match = _SPACES_AFTER.search(misc)
+    if match:
         spaces = _ESCAPE.sub(_unescaped, match[1])
         return spaces if spaces.isspace() or not spaces else " "  # Some tools put markup there.
     return "" if "SpaceAfter=No" in misc.split("|") else " "

@@ -24,7 +24,8 @@ def arriving_lines(file: TextIO) -> Iterator[str]:
             yield "".join([*unfinished, lines, newline])
             unfinished.clear()
         unfinished.append(rest)
-    if rest := "".join(unfinished) + decoder.decode(b"", final=True):
+    rest = "".join(unfinished) + decoder.decode(b"", final=True)
+    if rest:
         yield rest
 
 

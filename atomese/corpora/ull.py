@@ -18,7 +18,8 @@ def linked_sentences(lines: Iterable[str], name: object) -> Iterator[tuple[int, 
     after_blank = True
     for number, line in enumerate(lines, 1):
         line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
-        if link := _link(line, words):
+        link = _link(line, words)
+        if link:
             links.append(link)
         elif line and after_blank:
             if words:

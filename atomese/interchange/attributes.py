@@ -9,6 +9,7 @@ from atomese.atoms.access import LINK, Store
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE
 from atomese.interchange.declarations import TypeLabels
+from atomese.interchange.exported_atoms import values_of_each
 from atomese.interchange.sexpr_writer import term_text
 from atomese.support.arrays import Ints
 
@@ -21,13 +22,14 @@ def numbered_atoms(
     members, bounds = store.members(ids)
     names = iter(store.names(ids[codes & LINK == 0]))
     numbers = ids.searchsorted(members).tolist()
-    columns = ids.tolist(), codes.tolist(), store.counts(ids).tolist(), pairwise(bounds.tolist())
-    for number, (atom, code, count, (start, stop)) in enumerate(zip(*columns, strict=True)):
+    counts = store.counts(ids).tolist()
+    columns = codes.tolist(), counts, values_of_each(store, ids), pairwise(bounds.tolist())
+    for number, (code, count, values, (start, stop)) in enumerate(zip(*columns, strict=True)):
         attributes = {"type": types.labels[TYPE_OF_CODE[code]], "count": count}
         if not code & LINK:
             attributes["name"] = next(names)
-        if store.values_of(atom):
-            attributes["values"] = dict(store.values_of(atom))
+        if values:
+            attributes["values"] = values
         yield number, attributes, numbers[start:stop] if code & LINK else None
 
 

@@ -6,7 +6,7 @@ identify: `name`, `sequence_of` and `guessed`.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, count
+from itertools import chain, compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ from atomese.atoms.types import (
 )
 from atomese.errors import AtomeseValueError
 from atomese.streams.chains import EMPTY_STREAM_KEY
-from atomese.support.arrays import Ints
+from atomese.support.arrays import Ints, among_sorted
 from atomese.support.checks import instance
 
 MAX_NEW_TYPES = 2000
@@ -98,21 +98,17 @@ def recorded_levels(
     return [LEVEL_OF_KEY[key] for key in keys if isinstance(key, str) and key in LEVEL_OF_KEY]
 
 
-def valued_among(store: Store, ids: Ints) -> list[int]:
-    valued = store.valued_ids()
-    return list(valued[np.isin(valued, ids)].tolist())
-
-
 def labels_for(store: Store, ids: Ints, metadata: dict[str, Any]) -> TypeLabels:
-    """Label every type that these atoms, their values and the metadata need."""
-    values = list(map(store.values_of, valued_among(store, ids)))
+    """Label every type that these atoms, in ascending order, their values and the metadata need."""
+    terms = {key for key in store.value_keys(ids) if isinstance(key, Term)}
+    for _, owners, values in store.values_by_key():
+        if isinstance(values, list):  # A typed column holds no atoms.
+            chosen = compress(values, among_sorted(owners, ids))
+            terms.update(terms_in(tuple(chosen)))
+    marked = store.valued_ids(EMPTY_STREAM_KEY)
+    marks = map(store.values_of, marked[among_sorted(marked, ids)].tolist())
     codes = np.bincount(store.types(ids)).nonzero()[0].tolist()
-    used = {*recorded_levels(metadata, values), *(TYPE_OF_CODE[code] for code in codes)}
-    terms: set[Term] = set()
-    for entries in values:
-        for key, value in entries.items():
-            if type(key) is not str or type(value) is not float:
-                terms.update(terms_in((key, value)))
+    used = {*recorded_levels(metadata, marks), *(TYPE_OF_CODE[code] for code in codes)}
     used.update(kind for term in terms for kind, _ in flatten(term))
     return TypeLabels(sorted(used, key=lambda kind: kind._sort_key))
 
@@ -146,7 +142,8 @@ class Declarations:
 
     def find(self, label: str) -> bool:
         """Tell whether a label has a meaning, taking the program's if the input gave it none."""
-        if label not in self and (namesakes := types_named(label)):
+        namesakes = [] if label in self else types_named(label)
+        if namesakes:
             self.known[label] = namesakes[0]
         return label in self
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from atomese.atoms import resolve
-from atomese.atoms.access import InSpace
+from atomese.atoms.access import InSpace, Store
 from atomese.atoms.atom import Atom
 from atomese.atoms.atom_array import AtomArray
 from atomese.errors import AtomeseValueError
@@ -28,6 +28,7 @@ EXPORT_DOCS = {
         """
 }
 
+_MOST_COLUMNS = 64  # With more keys, most atoms lack most of them, so each atom is asked instead.
 _WANTED = "an AtomSpace, or some atoms of one"
 
 
@@ -73,3 +74,16 @@ class ExportedAtoms(InSpace):
             members = store.members(layers[-1])[0]
             layers.append(distinct(members[~seen[store.dense(members)]]))
         return np.sort(np.concatenate(layers))
+
+
+def values_of_each(store: Store, ids: Ints) -> list[dict[Any, Any]]:
+    """Return each atom's values, reading a whole column at a time."""
+    keys = store.value_keys(ids)
+    if len(keys) > _MOST_COLUMNS:
+        return [dict(store.values_of(atom)) for atom in ids.tolist()]
+    found: list[dict[Any, Any]] = [{} for _ in range(len(ids))]
+    for key in keys:
+        for values, value in zip(found, store.value_list(key, ids), strict=True):
+            if value is not None:
+                values[key] = value
+    return found

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -209,7 +210,7 @@ def _holds_loose_atoms(values: list[Any]) -> bool:
         kinds = set(map(type, values))
         if Loose in kinds or tuple not in kinds:
             return Loose in kinds
-        values = [item for value in values if type(value) is tuple for item in value]
+        values = list(chain.from_iterable(value for value in values if type(value) is tuple))
     return False
 
 
@@ -303,7 +304,8 @@ def _add_streams(store: Store, pending: PendingAtoms, instances: dict[str, int],
     levels = {name for name in node_types if pending.types.nearest(name).is_a(Token)}
     places: defaultdict[str, list[tuple[int, int, str]]] = defaultdict(list)
     for name, part in instances.items():
-        if parsed := parse_instance_name(name):
+        parsed = parse_instance_name(name)
+        if parsed:
             places[parsed[1]].append((parsed[2], part, parsed[0]))
 
     def is_whole(stream: int, row: list[tuple[int, int, str]]) -> bool:

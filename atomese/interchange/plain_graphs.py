@@ -132,17 +132,18 @@ def _set_values(atoms: AtomArray, attributes: list[Attributes], omit: Hashable |
     given: defaultdict[int, list[Attributes]] = defaultdict(list)
     for atom, entries in zip(atoms._ids.tolist(), attributes, strict=True):
         given[atom].append(entries)
-    owners = []
-    keys = []
-    values = []
+    owners: defaultdict[Any, list[int]] = defaultdict(list)
+    columns: defaultdict[Any, list[Any]] = defaultdict(list)
     for atom, parallel in given.items():
-        for key in {key: None for entries in parallel for key in entries}:
-            cells = [entries.get(key) for entries in parallel]
-            if (omit is None or key != omit) and any(cell is not None for cell in cells):
-                owners.append(atom)
-                keys.append(frozen_key(key if isinstance(key, str | Term) else str(key)))
-                values.append(frozen(_storable(cells[0] if len(cells) == 1 else cells, 0)))
-    atoms._store.update_values(ints(owners), keys, values)
+        for name in {name: None for entries in parallel for name in entries}:
+            cells = [entries.get(name) for entries in parallel]
+            is_omitted = omit is not None and name == omit
+            if not is_omitted and any(cell is not None for cell in cells):
+                key = frozen_key(name if isinstance(name, str | Term) else str(name))
+                owners[key].append(atom)
+                columns[key].append(frozen(_storable(cells[0] if len(cells) == 1 else cells, 0)))
+    for key, column in columns.items():
+        atoms._store.set_column(key, ints(owners[key]), column)
 
 
 def _storable(attribute: Any, depth: int) -> Any:

@@ -8,7 +8,7 @@ knows no grammar and reports no fault: it declines a block, which the ordinary r
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -244,9 +244,16 @@ def _picked(texts: Sequence[str], places: Ints) -> list[str]:
 def _numbers(lists: list[str], length: int) -> list[Any]:
     """Read lists of numbers that have a length. If that is 0, a list of one number is a scalar."""
     try:
-        joined = "".join(lists)
-        if not length and " " not in joined and "e0" not in joined:
-            return list(map(float, lists))
+        joined = " ".join(lists)
+        words = joined.split(" ")
+        widths = {spaces + 1 for spaces in set(map(str.count, lists, repeat(" ")))}
+        width = widths.pop()
+        if not widths and length in (0, width) and "e0" not in joined and "" not in words:
+            floats = list(map(float, words))
+            if width == 1:
+                return floats
+            return list(zip(*(floats[place::width] for place in range(width)), strict=True))
+        # The rest are mostly counts, which repeat.
         texts, which = numbered(lists)
         tuples = list(map(syntax.plain_numbers, texts))
     except ValueError:

@@ -13,8 +13,8 @@ from atomese.atoms.terms import MAX_TEXT, Term, extent, flatten
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, PredicateNode
 from atomese.errors import AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
-from atomese.interchange.declarations import labels_for, valued_among
-from atomese.interchange.exported_atoms import ExportedAtoms
+from atomese.interchange.declarations import labels_for
+from atomese.interchange.exported_atoms import ExportedAtoms, values_of_each
 from atomese.interchange.sexpr_syntax import MAX_DEPTH, number_text, quoted
 from atomese.streams import chains
 from atomese.support.arrays import Ints, distinct, ints
@@ -56,8 +56,8 @@ def chunks_of(selection: ExportedAtoms) -> Iterator[str]:
     for batch in batches:
         batch = batch[~implied[store.dense(batch)] | (store.counts(batch) != 0)]
         for atoms, texts in _texts(store, batch, types.labels):
-            lines = zip(texts, atoms.tolist(), store.counts(atoms).tolist(), strict=True)
-            yield "".join([annotations.line(*each) for each in lines])
+            counts = store.counts(atoms).tolist()
+            yield "".join(map(annotations.line, texts, counts, values_of_each(store, atoms)))
 
 
 def _texts(
@@ -99,12 +99,9 @@ class _Annotations:
     """Writes counts and str keys under PredicateNodes, with notes that say which is which."""
 
     def __init__(self, store: Store, ids: Ints, type_labels: dict[AtomType, str]) -> None:
-        self.values_of = store.values_of
         type_labels = {PredicateNode: PredicateNode.name, **type_labels}
         self._term_text = lru_cache(1024)(partial(term_text, labels=type_labels))
-        keys = dict.fromkeys(
-            key for values in map(store.values_of, valued_among(store, ids)) for key in values
-        )
+        keys = store.value_keys(ids)
         taken = {key.name for key in keys if isinstance(key, Term) and key.type is PredicateNode}
 
         def free(label: str) -> str:
@@ -123,9 +120,9 @@ class _Annotations:
             for key in keys
         }
 
-    def line(self, text: str, atom: int, count: int) -> str:
+    def line(self, text: str, count: int, values: dict[Any, Any]) -> str:
         entries = [f"{self.count_key} (FloatValue {count}e0)"] if count else []
-        if values := self.values_of(atom):
+        if values:
             entries += [f"{self.keys[k]} {self._value(v)}" for k, v in values.items()]
         if not entries:
             return text + "\n"
@@ -134,11 +131,15 @@ class _Annotations:
         return f"{text[:-1]} (alist (cons {') (cons '.join(entries)})))\n"
 
     def _value(self, value: Any) -> str:
+        if type(value) in (int, float):
+            return f"(FloatValue {number_text(value)})"
         if isinstance(value, Term):
             return self._term_text(value)
         items = value if isinstance(value, tuple) else (value,)
         kinds = set(map(type, items))
         if items is not value or len(items) != 1:  # A vector of one reads back as a scalar.
+            if kinds == {float}:  # An embedding is long, and `repr` spares a call for each item.
+                return f"(FloatValue {' '.join(map(repr, items))})"
             if kinds <= {int, float}:
                 return f"({' '.join(['FloatValue', *map(number_text, items)])})"
             if kinds == {str}:

@@ -38,7 +38,8 @@ def compressing(file: BinaryIO, path: Path) -> AbstractContextManager[Any]:
     """Wrap an open file that is to get this path."""
     if not is_compressed(path):
         return nullcontext(file)
-    if (opener := opener_of(path)) is gzip.open:  # Its header must not name the temporary file.
+    opener = opener_of(path)
+    if opener is gzip.open:  # Its header must not name the temporary file.
         return gzip.GzipFile(path.stem, "wb", fileobj=file, mtime=0)
     packed: AbstractContextManager[Any] = opener(file, "wb")
     return packed

@@ -36,7 +36,8 @@ WRITING_DOCS = {
 
 
 def as_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike) or not isinstance(text := os.fspath(path), str):
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str):
         raise wrong_type("a path", "a str or a Path", path)
     try:
         usable = b"\0" not in os.fsencode(text) and text != ""
@@ -153,7 +154,8 @@ def _named_when_whole(path: Path) -> Iterator[BinaryIO]:
 
 def _open_in_place(path: Path) -> BinaryIO:
     """Write through a descriptor itself. Opening its path again would empty a log behind it."""
-    if (descriptor := _descriptor_of(path)) is None:
+    descriptor = _descriptor_of(path)
+    if descriptor is None:
         return path.open("wb")
     if sys.stdout is not None:
         sys.stdout.flush()

@@ -49,7 +49,8 @@ class ModelInput(NamedTuple):
 
     def names(self, text: Any) -> Sequence[str]:
         """Return the names of one text's symbols, with a line break between its sentences."""
-        if isinstance(text, str) and (tokenizer := self.cutter_of(text)):
+        tokenizer = self.cutter_of(text)
+        if tokenizer is not None and isinstance(text, str):
             sentences = sentences_in(tokenizer, [Passage(text)]).texts
             lines = filter(None, tokenizer._spelled_word_lists(sentences))
             return [name for line in lines for name in ("\n", *(word[1] for word in line))][1:]
