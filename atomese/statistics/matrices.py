@@ -101,7 +101,8 @@ def to_digraph(
     -------
     networkx.DiGraph
         An edge with a `weight` from each left token, or context, to each token seen with it.
-        For links and rows, the vertices are the names of nodes and the Atomese of links.
+        For links and rows, the vertices are the names of nodes, and the Atomese of links and of
+        nodes that share a name.
 
     Examples
     --------

@@ -454,8 +454,11 @@ class LanguageModel(SpaceOwner):
     def write_arpa(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model as an ARPA file, which KenLM and other toolkits read.
 
-        The format parts symbols by white space and reserves a few names, so some symbols are
-        escaped as in a URL: a space is ``%20``. `arpa_line` spells a sentence in the same way.
+        The format parts symbols by white space and reserves a few names, so these are escaped as
+        in a URL: white space, control characters, a percent sign before two hexadecimal digits,
+        and the ``<`` of a literal ``<s>``, ``</s>``, ``<unk>``, ``<UNK>`` or ``<empty>``. The empty
+        symbol is ``<empty>``, and integers and bytes are in decimal. `arpa_line` spells a sentence
+        in the same way.
 
         Parameters
         ----------
