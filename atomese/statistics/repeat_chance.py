@@ -14,8 +14,7 @@ from atomese.support.arrays import Flags, Floats, Ints, alike, ranges, run_start
 
 _LONG_RUN = 32  # So many symbols that only echo those just before them are a run in any text.
 _LONGEST_UNIT = 8  # Runs of a unit, such as "CACACA", are looked for up to this length of unit.
-_EXCESS = 2  # Runs of some length are beyond chance if they are this many times too common,
-_EVIDENCE = 20  # and that is worth this many bits, so that no random text has any.
+_EVIDENCE = 20  # In bits, for runs to count as too common. No random text gets near it.
 # A run that is a motif keeps its length unless a neighbour happens to match, which in DNA leaves
 # 9 of 16 alike. If fewer than this share of a symbol's runs are alike, the symbol is a filler.
 _ALIKE = 0.4
@@ -90,7 +89,8 @@ def _runs_beyond_chance(symbols: SymbolArray, lengths: Ints) -> list[tuple[Ints,
         step = np.log2(going_on[symbols[runs[0]]])
         log_expected = np.log2(len(runs)) + step * np.arange(len(seen))
         excess = np.log2(seen) - log_expected
-        too_common = (excess > np.log2(_EXCESS)) & (seen * (excess - np.log2(np.e)) > _EVIDENCE)
+        evidence = seen * excess - (seen - 2**log_expected) / np.log(2)  # As a repeat is scored.
+        too_common = (excess > 0) & (evidence > _EVIDENCE)
         if too_common.any():
             found.append((runs, int(too_common.argmax()) + 1))
     return found

@@ -44,6 +44,7 @@ def rows_of(table):
     return {word: pytest.approx(rest, abs=1e-9) for word, *rest in table}
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(LINES, st.integers(1, 3), SIDES)
 def test_every_source_gives_the_collocates_of_brute_force(lines, window, side):
@@ -95,6 +96,7 @@ def test_g2_ranks_the_avoided_words_last():
     assert not collocates(stored(lines), "unseen")
 
 
+@pytest.mark.slow
 @given(LINES, LINES)
 def test_keywords_match_brute_force(lines, other_lines):
     ours, theirs = (Counter(w for line in each for w in line) for each in (lines, other_lines))

@@ -90,6 +90,7 @@ def sequences(level, longest):
     return st.lists(st.sampled_from(SYMBOLS[level]), min_size=1, max_size=longest).map(tuple)
 
 
+@pytest.mark.slow
 @given(corpora(), st.data(), directions, st.integers(1, 2), st.sampled_from([0, 0.6]))
 def test_one_context_matches_brute_force(corpus, data, direction, length, prune):
     level, lines, space = corpus

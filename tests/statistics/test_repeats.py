@@ -129,6 +129,12 @@ def test_padding_makes_no_false_repeat(ids, shortest, width, pad):
     assert (repeats_in([pad(line, width, "0") for line in lines])["score"] < 20).all()
 
 
+def test_short_padding_with_an_ordinary_symbol_makes_no_false_repeat():
+    rng = random.Random(0)
+    lines = ["".join(rng.choices("01234", k=rng.randint(9, 12))) for _ in range(3000)]
+    assert (repeats_in([line.rjust(12, "0") for line in lines])["score"] < 20).all()
+
+
 def test_random_text_has_no_strong_repeat():
     assert (repeats_in([planted("ACGT", [""], 0)])["score"] < 15).all()
 

@@ -51,6 +51,7 @@ def test_every_form_of_a_text_gives_the_same_counts(tmp_path):
     assert set(observed(text, order=1).atoms().names) == set(text) - set("\r\n")
 
 
+@pytest.mark.slow
 @given(st.lists(st.text("abc", max_size=12), max_size=4), st.integers(1, 5), st.integers(1, 5))
 def test_counts_add_up_in_any_chunks(lines, order, chunk):
     whole = observed(lines, order=order, window=3)
