@@ -55,7 +55,10 @@ class Bindings:
         return self if len(rows) == self.size else self.take(rows)
 
     def only(self, slots: Iterable[int]) -> "Bindings":
-        return Bindings(self.size, {slot: self.columns[slot] for slot in slots})
+        columns = {}
+        for slot in slots:
+            columns[slot] = self.columns[slot]
+        return Bindings(self.size, columns)
 
     def with_column(self, slot: int, column: Ints) -> "Bindings":
         return Bindings(self.size, {**self.columns, slot: column})

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias
 
 from atomese.atoms import resolve
 from atomese.atoms.access import MISSING, Store
@@ -118,7 +118,7 @@ class Query:
             used = self._ground(root, slot, own, depth)
             is_only_links = isinstance(root, _Open) and choices == self._choice_count
             if is_only_links and used.isdisjoint(self.globs):
-                links = cast("tuple[LinkPattern, ...]", tuple(own))
+                links: Any = tuple(own)
                 own = [Pattern(links, used | {slot} if tests else used)]
         for test in tests:
             if isinstance(test, Among):
@@ -211,7 +211,16 @@ class Query:
         return Choice([constraints for constraints, _ in compiled], grounds, needs)
 
     def _parsed(self, term: Term) -> _Part:
-        return fold(term, self._parsed_leaf, self._parsed_link)
+        whole = self._parsed_leaf(term)
+        if whole is not None:
+            return whole
+        members = []
+        for member in term.out:  # Most members are nodes, which need no walk.
+            part = self._parsed_leaf(member)
+            if part is None:
+                part = fold(member, self._parsed_leaf, self._parsed_link)
+            members.append(part)
+        return self._parsed_link(term, members)
 
     def _parsed_leaf(self, part: Term) -> _Part | None:
         kind = part.type

@@ -50,18 +50,19 @@ class LinkPattern(Constraint):
         if table.columns or self.globs or self.type.is_unordered:
             return None
         store = search.store
-        anchors = []
+        anchor = None
         for position, member in enumerate(self.members):
             if member < 0 and not _is_label(store, constant(member)):
-                anchors.append(position)
-        if len(anchors) != 1:
+                if anchor is not None:
+                    return None
+                anchor = position
+        if anchor is None:
             return None
-        (position,) = anchors
-        atom = constant(self.members[position])
+        atom = constant(self.members[anchor])
         if atom == MISSING:
             return Bindings(0)
-        links = store.incoming_of(atom, (self.type._code,), position)
-        return self.take_apart(store, Bindings(len(links), {self.slot: links}))
+        links = store.incoming_of(atom, (self.type._code,), anchor)
+        return self.take_apart(store, Bindings(len(links), {self.slot: links}), anchor)
 
     def size(self, search: Search) -> int:
         """Bound the number of links that fit, by their type and by their constants."""
@@ -87,18 +88,24 @@ class LinkPattern(Constraint):
         fits = spare >= 0 if self.globs else spare == 0
         return table.keep(fits & (search.store.types(links) == self.type._code))
 
-    def take_apart(self, store: Store, table: Bindings) -> Bindings:
-        """Keep the rows whose link fits this ordered pattern of no glob, and ground its members."""
-        fitting, columns = store.member_rows(table[self.slot], self.type._code, len(self.members))
+    def take_apart(self, store: Store, table: Bindings, trusted: int | None = None) -> Bindings:
+        """Keep the rows whose link fits this ordered pattern of no glob, and ground its members.
+
+        The member at the position `trusted` is not checked, since the links were found by it.
+        """
+        links = table.columns[self.slot]
+        fitting, members = store.member_rows(links, self.type._code, len(self.members))
         if len(fitting) < table.size:
             table = table.take(fitting)
+        columns = table.columns.copy()
         agree: Flags | None = None
-        for member, ids in zip(self.members, columns, strict=True):
-            if member in table:
-                same = ids == (constant(member) if member < 0 else table[member])
+        for position, member in enumerate(self.members):
+            if member >= 0 and member not in columns:
+                columns[member] = members[position]
+            elif position != trusted:
+                same = members[position] == (constant(member) if member < 0 else columns[member])
                 agree = same if agree is None else agree & same
-            else:
-                table = table.bind(member, ids)
+        table = Bindings(table.size, columns)
         return table if agree is None else table.keep(agree)
 
     @property

@@ -72,7 +72,7 @@ def distinct_rows(
         found.append(chunk.only(slots))
         if size == limit or (size and not slots):
             break
-    return stacked(found, slots)
+    return found[0] if len(found) == 1 else stacked(found, slots)
 
 
 def _count_ahead(

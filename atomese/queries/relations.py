@@ -6,6 +6,7 @@ cost nothing more, and the number of matches of each row is known without listin
 """
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,14 +16,22 @@ from atomese.atoms.access import MISSING
 from atomese.queries.bindings import Bindings, stacked
 from atomese.queries.links import LinkPattern
 from atomese.queries.row_index import RowIndex
-from atomese.queries.solving import SHAPE_CHECK, Constraint, Search, Step, all_steps, first_check
+from atomese.queries.solving import (
+    SHAPE_CHECK,
+    Constraint,
+    Made,
+    Search,
+    Step,
+    all_steps,
+    first_check,
+)
 from atomese.support.arrays import Ints
 from atomese.support.memory import fits
 
 MANY_ROWS = 256  # For fewer, it is not worth asking whether a relation would pay.
 
 # Meeting a clause link by link costs a row about as much as tabulating this many matches.
-_MATCHES_PER_ROW = 4
+_MATCHES_PER_ROW = 2
 _CELL_BYTES = 64  # With its share of the indexes.
 # A space keeps its latest relations for later queries, until an atom is added or removed.
 _MOST_KEPT = 32
@@ -49,40 +58,29 @@ class Relation:
         return index
 
 
+@dataclass
 class _Tabulation:
-    """Decides for one search when the clauses of one shape get their relation.
+    """The relation of one shape of clause, or else how many rows have done without it.
 
-    That is once going link by link has cost about what the relation costs, so a search never
-    spends much more than the better of the two ways would have.
+    It is built once going link by link has cost about what the relation costs, so queries never
+    spend much more than the better of the two ways would have.
     """
 
-    def __init__(self, search: Search, pattern: "Pattern") -> None:
-        self._shape = pattern.shape
-        self._kept: dict[Hashable, Relation] = search.store.cached("relations", dict, counts=False)
-        self._rows_served = 0.0
-        self.relation = self._kept.get(self._shape)
+    relation: Relation | None = None
+    rows_served: int = 0
 
-    def pays_after(self, rows: float, search: Search, pattern: "Pattern") -> bool:
-        size = pattern.size(search)
-        is_due = (self._rows_served + rows) * _MATCHES_PER_ROW >= size
-        return is_due and fits(size * len(pattern.columns) * _CELL_BYTES)
 
-    def note(self, rows: int) -> None:
-        self._rows_served += rows
+def _kept(search: Search) -> dict[Hashable, _Tabulation]:
+    """Return the tabulations that a space keeps by shape, oldest first."""
+    return search.store.cached("relations", dict, counts=False)
 
-    def tabulate(self, search: Search, pattern: "Pattern") -> Relation:
-        if self.relation is None:
-            chunks = list(Search(search.space).solve(Bindings(), pattern.parts))
-            self.relation = Relation(stacked(chunks, pattern.columns), pattern.columns)
-            self._keep(self.relation)
-        return self.relation
 
-    def _keep(self, relation: Relation) -> None:
-        kept = self._kept
-        if relation.size <= _MOST_KEPT_ROWS:
-            kept[self._shape] = relation
-        while len(kept) > _MOST_KEPT or sum(each.size for each in kept.values()) > _MOST_KEPT_ROWS:
-            del kept[next(iter(kept))]
+def _forget_oldest(kept: dict[Hashable, _Tabulation]) -> None:
+    def rows() -> int:
+        return sum(each.relation.size for each in kept.values() if each.relation is not None)
+
+    while len(kept) > _MOST_KEPT or rows() > _MOST_KEPT_ROWS:
+        del kept[next(iter(kept))]
 
 
 class Pattern(Constraint):
@@ -125,13 +123,33 @@ class Pattern(Constraint):
         return search.once(("size", self.shape), lambda: min(p.size(search) for p in self.parts))
 
     def _tabulation(self, search: Search) -> _Tabulation:
-        return search.once(self.shape, lambda: _Tabulation(search, self))
+        def recall() -> _Tabulation:
+            kept = _kept(search)
+            kept[self.shape] = tabulation = kept.pop(self.shape, None) or _Tabulation()
+            _forget_oldest(kept)
+            return tabulation
 
-    def relation(self, search: Search) -> Relation:
-        return self._tabulation(search).tabulate(search, self)
+        return search.once(self.shape, recall)
 
     def known_relation(self, search: Search) -> Relation | None:
         return self._tabulation(search).relation
+
+    def relation(self, search: Search) -> Relation:
+        tabulation = self._tabulation(search)
+        if tabulation.relation is None:
+            chunks = list(Search(search.space).solve(Bindings(), self.parts))
+            tabulation.relation = Relation(stacked(chunks, self.columns), self.columns)
+            _forget_oldest(_kept(search))
+        return tabulation.relation
+
+    def _pays(self, search: Search, rows: float) -> bool:
+        """Tell whether the relation is there, or is worth building for so many more rows."""
+        tabulation = self._tabulation(search)
+        if tabulation.relation is not None:
+            return True
+        size = self.size(search)
+        is_due = (tabulation.rows_served + rows) * _MATCHES_PER_ROW >= size
+        return is_due and fits(size * len(self.columns) * _CELL_BYTES)
 
     def _relation_for(self, search: Search, table: Bindings) -> Relation | None:
         """Return the relation, if it is there or these rows make it worth its cost."""
@@ -139,12 +157,19 @@ class Pattern(Constraint):
             return None
         if table.size < MANY_ROWS and not search.has_many_rows:
             return None
-        tabulation = self._tabulation(search)
-        if tabulation.relation is None and not self.shared.isdisjoint(table.columns):
-            if tabulation.pays_after(table.size, search, self):
-                return self.relation(search)
-            tabulation.note(table.size)
-        return tabulation.relation
+        if not self.shared.isdisjoint(table.columns) and self._pays(search, table.size):
+            return self.relation(search)
+        return self.known_relation(search)
+
+    def _noting(self, search: Search, table: Bindings, step: Step) -> Step:
+        """Have a step that goes link by link count toward building the relation."""
+
+        def run() -> Made:
+            search.has_many_rows = True
+            self._tabulation(search).rows_served += max(table.size, int(step.cost))
+            return step.run()
+
+        return step if max(table.size, step.cost) < MANY_ROWS else step._replace(run=run)
 
     def _look_up(self, relation: Relation, table: Bindings) -> tuple[RowIndex, Ints]:
         """Return the index of the columns that are grounded, and each row's key in it."""
@@ -167,7 +192,8 @@ class Pattern(Constraint):
     def check(self, search: Search, table: Bindings) -> Step | None:
         relation = self._relation_for(search, table)
         if relation is None:
-            return first_check(search, table, self.parts)
+            step = first_check(search, table, self.parts)
+            return step and self._noting(search, table, step)
         if self.shared.difference(table.columns, [self.parts[0].slot]):
             return None
         # The variables settle the link, so each row has at most one match.
@@ -199,11 +225,8 @@ class Pattern(Constraint):
             self.relation(search)
             return table
 
-        if step.cost < MANY_ROWS or search.is_limited:
-            return step
-        tabulation = self._tabulation(search)
-        if tabulation.relation is None and not tabulation.pays_after(step.cost, search, self):
-            return step
+        if step.cost < MANY_ROWS or search.is_limited or not self._pays(search, step.cost):
+            return self._noting(search, table, step)
         return Step(step.cost, tabulate, (self,), source_rows=np.inf)
 
     def _join(self, relation: Relation, table: Bindings, index: RowIndex, keys: Ints) -> Bindings:

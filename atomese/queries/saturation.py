@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import count, cycle
+from itertools import count, cycle, filterfalse
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from atomese.queries.clauses import Among, Clause, Either, Reaches, Where, patte
 from atomese.queries.compiling import Query, steps_of
 from atomese.queries.matching import distinct_rows
 from atomese.queries.paths import BACKWARD, FORWARD
-from atomese.queries.patterns import parts_of, variables_in
+from atomese.queries.patterns import AnyOf, Quote, parts_of, variables_in
 from atomese.queries.rules import Rule, closure_of, strata
 from atomese.queries.solving import CHUNK_ROWS, Search
 from atomese.queries.templates import Variables
@@ -130,7 +130,8 @@ class _Matcher:
         if fresh is not None and not len(fresh):
             return
         clauses = self.rule.clauses if self.closure is None else self._paths(self.closure, fresh)
-        for variant in [clauses] if fresh is None else _seeded(self.space, clauses, fresh):
+        variants = [clauses] if fresh is None else _seeded(self.space, clauses, fresh)
+        for variant in filterfalse(_is_barren, variants):
             for variables, templates in self.templates.items():
                 self._apply(variant, variables, templates)
         if self.closure is not None:  # Nothing follows by this rule from what it has just added.
@@ -140,10 +141,11 @@ class _Matcher:
         """Give the paths of a transitive rule, over only the links that it did not add itself."""
         (step,) = closure.step
         assert isinstance(step, Term)
-        new = self.space._store.ids({step.type._code}) if fresh is None else fresh
-        self.steps = np.concatenate([self.steps, new])
+        store = self.space._store
         if fresh is None:
+            self.steps = store.ids({step.type._code})
             return (closure,)
+        self.steps = np.concatenate([self.steps, _of_its_type(store, step, fresh)])
         return (Reaches(Among(step, self.steps), closure.start, closure.end, along=closure.along),)
 
     def _apply(
@@ -202,8 +204,20 @@ def _seeded(space: AtomSpace, clauses: Sequence[Clause], fresh: Ints) -> list[tu
             if narrowing is not None:
                 variants.append((*clauses, *narrowing))
         elif isinstance(clause, Term | Where) and not pattern_of(clause).type.is_a(Glob):
-            variants.append((*clauses, Among(pattern_of(clause), fresh)))
+            pattern = pattern_of(clause)
+            variants.append((*clauses, Among(pattern, _of_its_type(space._store, pattern, fresh))))
     return variants
+
+
+def _of_its_type(store: Store, pattern: Term, atoms: Ints) -> Ints:
+    """Keep the atoms that a pattern could match, as far as their type tells."""
+    if pattern.type in (AnyOf, Quote) or not pattern.type.is_link:
+        return atoms
+    return ints(atoms[store.types(atoms) == pattern.type._code])
+
+
+def _is_barren(variant: Sequence[Clause]) -> bool:
+    return any(isinstance(clause, Among) and not len(clause.ids) for clause in variant)
 
 
 def _ends_of_new_paths(space: AtomSpace, reaches: Reaches, fresh: Ints) -> list[Clause] | None:
@@ -212,7 +226,7 @@ def _ends_of_new_paths(space: AtomSpace, reaches: Reaches, fresh: Ints) -> list[
     search = Search(space)
     tails = []
     heads = []
-    for variant in _seeded(space, reaches.step, fresh):
+    for variant in filterfalse(_is_barren, _seeded(space, reaches.step, fresh)):
         steps = steps_of(store, reaches, variant)
         pairs = steps.pairs(search, Bindings())
         tails.append(pairs[steps.ends[FORWARD]])

@@ -165,7 +165,7 @@ class Search:
         self, table: Bindings, pending: Pending, wanted: set[int] | None, is_start: bool
     ) -> tuple[Made, Pending]:
         """Take one step, and return what it makes and the constraints that are left."""
-        if len(pending) == 1 and table.size == 1 and wanted is None:
+        if len(pending) == 1 and table.size == 1:
             met = pending[0].meet_alone(self, table)
             if met is not None:
                 return met, ()
