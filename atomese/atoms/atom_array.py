@@ -60,9 +60,11 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
     def __init__(self, space: AtomSpace, ids: Ints) -> None:
         store = getattr(space, "_store", None)
         is_row = isinstance(ids, np.ndarray) and ids.ndim == 1 and ids.dtype.kind in "iu"
-        if not (isinstance(store, Store) and is_row and store.knows(ids := ints(ids))):
+        if not (isinstance(store, Store) and is_row and store.knows(ints(ids))):
             raise AtomeseValueError("an array of atoms takes a space, and ids that came from it")
-        self.space, self._ids, self._keepsake = space, ids, keepsake(store)
+        self.space = space
+        self._ids = ints(ids)
+        self._keepsake = keepsake(store)
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -88,7 +90,8 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         return atoms
 
     def __iter__(self) -> Iterator[Atom]:
-        space, kept = self.space, self._keepsake
+        space = self.space
+        kept = self._keepsake
         for id in self._ids.data:
             atom = new_object(Atom)
             atom._space = space
@@ -162,10 +165,13 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         return comparing.signs(self, other) >= 0
 
     def __repr__(self) -> str:
-        size, listed = counted(len(self), "atom"), preview(map(repr, self), len(self))
+        size = counted(len(self), "atom")
+        listed = preview(map(repr, self), len(self))
         if len(listed) <= 80:
             return f"<{size}{': ' if listed else ''}{listed}>"
-        lines = [clip(f"  {atom!r}", 96) for atom in self[:5]] + ["  …"] * (len(self) > 5)
+        lines = [clip(f"  {atom!r}", 96) for atom in self[:5]]
+        if len(self) > 5:
+            lines.append("  …")
         return "\n".join([f"<{size}>", *lines])
 
     def __copy__(self) -> AtomArray:
@@ -180,7 +186,8 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         ids = self._ids
         if store is not self._store:
             return translate(self._store, ids, store, add=False)
-        if not (alive := store.is_alive(ids)).all():
+        alive = store.is_alive(ids)
+        if not alive.all():
             ids = ids.copy()
             ids[~alive] = translate(store, ids[~alive], store, add=False)
         return ids
@@ -219,7 +226,8 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
         AtomArray
             The links as they are now, once each.
         """
-        store, ids = self._store, distinct(self._current_ids())
+        store = self._store
+        ids = distinct(self._current_ids())
         codes = None if type is None else check_type(type, link=True)._family
         if position is None:
             return AtomArray(self.space, distinct(store.incoming(ids, codes)[1]))
@@ -350,7 +358,9 @@ class AtomArray(InSpace, Tabular, Sequence[Atom]):
 def array_of(space: AtomSpace, ids: Ints) -> AtomArray:
     """Make an array without checking the ids, which have just come from the space's store."""
     atoms = new_object(AtomArray)
-    atoms.space, atoms._ids, atoms._keepsake = space, ids, keepsake(space._store)
+    atoms.space = space
+    atoms._ids = ids
+    atoms._keepsake = keepsake(space._store)
     return atoms
 
 

@@ -86,9 +86,10 @@ class Query:
             if isinstance(clause, Reaches):
                 used |= self._reaches(clause, constraints, depth)
             elif isinstance(clause, Where) and not clause.pattern.type.is_a(Glob):
-                if own := tests[clause.pattern]:
+                own = tests[clause.pattern]
+                if own:
                     used |= self._clause(clause.pattern, own, constraints, depth)
-                    own.clear()
+                    own.clear()  # The first clause with this pattern has taken all its tests.
             else:
                 later.append(clause)
                 if isinstance(clause, Either):
@@ -315,7 +316,8 @@ class Query:
             if not isinstance(part, int):
                 alternatives.append([])
                 variables.append(self._ground(part, slot, alternatives[-1], _deeper(depth)))
-        if uneven := set.union(*variables) - set.intersection(*variables):
+        uneven = set.union(*variables) - set.intersection(*variables)
+        if uneven:
             name = next(name for name, each in self._named.items() if each in uneven)
             raise AtomeseValueError(
                 f"the variable {name!r} is in some alternatives of an AnyOf and not in others, "

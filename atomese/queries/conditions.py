@@ -145,9 +145,9 @@ def _numbers_passing(test: Any, numbers: Ints) -> Flags:
 
 
 def _values_passing(store: Store, ids: Ints, key: Any, test: Any) -> Flags:
-    def passes(atom: int) -> bool:
-        if (value := store.values_of(atom).get(key)) is None:
+    def passes(value: Any) -> bool:
+        if value is None:
             return False
         return bool(test(value) if callable(test) else value == test or same_value(value, test))
 
-    return _each_passing(passes, ids.tolist())
+    return _each_passing(passes, store.value_list(key, ids))

@@ -89,7 +89,8 @@ def _count_ahead(
     """
     search = Search(space)
     start = Bindings()
-    if others := set(query.variables.values()).difference(slots):
+    others = set(query.variables.values()).difference(slots)
+    if others:
         first = Search(space, limit=1)
         start = next(first.solve(start, query.constraints)).part(0, 1).only(others)
         search.glob_runs = first.glob_runs

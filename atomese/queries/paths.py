@@ -32,9 +32,11 @@ class Steps:
     def __init__(self, constraints: Sequence[Constraint], ends: tuple[int, int]) -> None:
         self.constraints = constraints
         self.ends = ends
-        only = constraints[0]
-        is_plain = len(constraints) == 1 and isinstance(only, Pattern) and only.slots == set(ends)
-        self._pattern = only if is_plain and isinstance(only, Pattern) else None
+        self._pattern: Pattern | None = None  # Set if that pattern's own relation is the steps.
+        match constraints:
+            case [Pattern() as pattern] if pattern.slots == set(ends):
+                self._pattern = pattern
+        self._spent_exploring = 0
 
     def size(self, search: Search) -> float:
         """Estimate how many steps there are."""
@@ -70,17 +72,16 @@ class Steps:
     def _explore(self, search: Search, starts: Ints, tail: int, head: int) -> Bindings | None:
         """Collect the steps near some atoms, level by level, so that a short walk is cheap.
 
-        Return None once this search has spent on exploring what listing all the steps costs.
+        Return None once exploring has cost about what listing all the steps costs.
         """
-        allowance = search.once((self, "allowance"), lambda: [self.size(search)])
         seen = frontier = distinct(starts)
         levels = []
         while len(frontier):
-            allowance[0] -= _LEVEL_COST + _STEP_COST * len(frontier)
-            if allowance[0] < 0:
+            self._spent_exploring += _LEVEL_COST + _STEP_COST * len(frontier)
+            if self._spent_exploring > self.size(search):
                 return None
             levels.append(self.pairs(search, Bindings(len(frontier), {tail: frontier})))
-            allowance[0] -= _STEP_COST * levels[-1].size
+            self._spent_exploring += _STEP_COST * levels[-1].size
             heads = distinct(levels[-1][head])
             frontier = heads[~among_sorted(heads, seen)]
             seen = np.sort(np.concatenate([seen, frontier]))

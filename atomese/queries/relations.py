@@ -5,6 +5,7 @@ list all its matches once, as a relation, and to join with that by hashing. Labe
 cost nothing more, and the number of matches of each row is known without listing them.
 """
 
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -119,8 +120,10 @@ class Pattern(Constraint):
         return *links, renamed(self.columns)
 
     def size(self, search: Search) -> int:
-        """Estimate the number of matches, by the part that has the fewest."""
-        return search.once(("size", self.shape), lambda: min(p.size(search) for p in self.parts))
+        """Bound the number of matches: the links that fit, times the orders of their members."""
+        unordered = (part for part in self.parts if part.type.is_unordered)
+        orders = math.prod(math.factorial(len(part.members)) for part in unordered)
+        return self.parts[0].size(search) * orders
 
     def _tabulation(self, search: Search) -> _Tabulation:
         def recall() -> _Tabulation:

@@ -29,6 +29,13 @@ from atomese.support.checks import instance, items
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_DETAILS = (
+    "count",
+    "stream",
+    "position",
+    "time",
+)  # A value of such a name must not hide the real one.
+
 
 class Row(tuple[Any, ...]):
     """One result of a query: a tuple with an atom for each variable.
@@ -198,7 +205,7 @@ class Rows(Tabular, Sequence[Row]):
             Whether to add the counts.
         values : str or Term, or a list of them, optional
             The keys of the values to add. A column such as ``link.mi`` is added wherever some atom
-            has that value.
+            has that value. A key named like one of the other columns gives ``link.values.count``.
         places : bool, default False
             Whether to add the ``stream`` and ``position`` of the instances in streams, and their
             ``time`` if their stream was given times.
@@ -225,7 +232,9 @@ class Rows(Tabular, Sequence[Row]):
         listed = [values] if isinstance(values, str | Term) else items("values", values, "keys")
         keys = list(map(frozen_key, listed))
         columns = self.table().columns
-        if instance("counts", counts, bool) | instance("places", places, bool) or keys:
+        counts = instance("counts", counts, bool)
+        places = instance("places", places, bool)
+        if counts or places or keys:
             columns |= self._details(counts, keys, places)
         return Table(columns).to_pandas()
 
@@ -239,7 +248,8 @@ class Rows(Tabular, Sequence[Row]):
             for key in keys:
                 cells = value_cells(atoms, key)
                 if cells is not None:
-                    columns[f"{name}.{key}"] = cells
+                    label = f"values.{key}" if key in _DETAILS else key
+                    columns[f"{name}.{label}"] = cells
                     unseen = [each for each in unseen if each != key]
             if places:
                 for what, cells in place_columns(atoms).items():

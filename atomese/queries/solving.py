@@ -141,6 +141,7 @@ class Search:
         table has a WEIGHT column, the weights of equal rows then add up to their full number.
         """
         pending = given = tuple(constraints)
+        # Tables that wait for their turn, each with the constraints that it has yet to meet.
         stack: list[tuple[Iterator[Bindings], Pending]] = []
         while True:
             if self.is_limited and table.size > self.piece_rows and not self._nested_branches:
@@ -155,11 +156,12 @@ class Search:
                 stack.append((made, pending))
             elif table.size:
                 yield table
-            while stack and (table := next(stack[-1][0], _NO_MORE)) is _NO_MORE:
-                stack.pop()
             if not stack:
                 return
-            pending = stack[-1][1]
+            tables, pending = stack[-1]
+            table = next(tables, _NO_MORE)
+            if table is _NO_MORE:
+                stack.pop()
 
     def _advance(
         self, table: Bindings, pending: Pending, wanted: set[int] | None, is_start: bool
@@ -169,15 +171,18 @@ class Search:
             met = pending[0].meet_alone(self, table)
             if met is not None:
                 return met, ()
-        if check := first_check(self, table, pending):
+        check = first_check(self, table, pending)
+        if check is not None:
             return check.run(), check.then
         if wanted is not None:
-            if branch := self._branch(table, pending, wanted, is_start):
+            branch = self._branch(table, pending, wanted, is_start)
+            if branch:
                 rest = tuple(each for each in pending if each not in branch)
                 return self._past_branch(table, branch), rest
             table = table.merged(wanted | slots_of(pending))
         steps = self._steps(table, pending)
-        if parts := _parts(table, steps):
+        parts = _parts(table, steps)
+        if parts is not None:
             return parts, pending
         best = steps[0]
         if best.run_for_any_row is not None and wanted is not None:
@@ -240,7 +245,8 @@ class Search:
             known = constraints[0].ways(self, table, counting)
             if known is not None:
                 return known
-        if counting and (subtracted := self._subtracted(constraints)):
+        subtracted = self._subtracted(constraints) if counting else None
+        if subtracted is not None:
             rest = [each for each in constraints if each is not subtracted]
             opposite = cast(Constraint, subtracted.opposite())
             return self._ways(table, rest, counting) - self._ways(
@@ -273,7 +279,8 @@ def first_check(search: Search, table: Bindings, pending: Pending) -> Step | Non
     """Return the first check of a shape that is possible now, or else the first test."""
     test = None
     for at, constraint in enumerate(pending):
-        if step := constraint.check(search, table):
+        step = constraint.check(search, table)
+        if step is not None:
             if step.cost == SHAPE_CHECK:
                 return step.before(pending, at)
             test = test or step.before(pending, at)
