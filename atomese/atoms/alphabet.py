@@ -202,8 +202,10 @@ def encode(lines: Iterable[Any], level: AtomType) -> tuple[list[str], Codes, Int
     symbols, codes = _number_symbols(rows, bounds, level)
     for symbol in symbols:
         if not isinstance(symbol, str):
-            hint = "; integers have a level of their own, so pass none" * is_integer(symbol)
-            raise AtomeseTypeError(f"{wrong_type(f'a {level} symbol', 'a str', symbol)}{hint}")
+            error = wrong_type(f"a {level} symbol", "a str", symbol)
+            if is_integer(symbol):
+                raise AtomeseTypeError(f"{error}; integers have a level of their own, so pass none")
+            raise error
     alphabet = list(map(str.__str__, symbols))
     encode_text("".join(alphabet))
     return alphabet, codes, bounds
@@ -226,8 +228,10 @@ def _number_symbols(rows: list[Any], bounds: Ints, level: AtomType) -> tuple[lis
 def _encode_characters(rows: list[Any], bounds: Ints) -> tuple[list[str], Codes]:
     """Number the characters a block of lines at a time, so that the scratch stays in the cache."""
     size = bounds.item(-1)
-    codes, seen = np.empty(size, np.int32), np.empty(min(size, _CODE_POINTS), np.int32)
-    numbers, found = np.zeros(0, np.int32), 0
+    codes = np.empty(size, np.int32)
+    seen = np.empty(min(size, _CODE_POINTS), np.int32)
+    numbers = np.zeros(0, np.int32)
+    found = 0
     cuts = [*bounds.searchsorted(np.arange(0, size, _BLOCK)).tolist(), len(rows)]
     for first, last in pairwise(cuts):
         text = "".join(rows[first:last])

@@ -65,10 +65,10 @@ class Atom(Term):
         """A node's name. For a link this raises an AttributeError."""
         store = self._space._store
         if self._id < store._lasting:
-            table = store._table
-            name_if_node = table.name_if_node  # Python looks this up more slowly as a method.
-            if (name := name_if_node(table.columns, self._id)) is not None:
-                return name  # type: ignore[no-any-return]
+            name_if_node = store._table.name_if_node  # As a method, it is looked up more slowly.
+            name = name_if_node(self._id)
+            if name is not None:
+                return name
         return self._no_name() if self.type.is_link else store.name_of(self._id)
 
     @property
@@ -77,9 +77,9 @@ class Atom(Term):
         space = self._space
         store = space._store
         if self._id < store._lasting:
-            table = store._table
-            members_if_plain = table.members_if_plain
-            if (ids := members_if_plain(table.columns, self._id)) is not None:
+            members_if_plain = store._table.members_if_plain
+            ids = members_if_plain(self._id)
+            if ids is not None:
                 members = []
                 for id in ids:
                     atom = new_object(Atom)  # This is `atom_of`, without the cost of a call.
@@ -119,7 +119,8 @@ class Atom(Term):
         """How often this atom was counted: an exact int from 0 to 2**63 - 1. It can be set."""
         store = self._space._store
         count_of = store._fast_path.count
-        if (count := count_of(self._id)) is not None:
+        count = count_of(self._id)
+        if count is not None:
             return count
         store._open_fast_path(to_writes=False)
         count = store.count_of(self._id)
@@ -127,7 +128,8 @@ class Atom(Term):
 
     @count.setter
     def count(self, count: int) -> None:
-        store, count = self._space._store, integer("a count", count, 0)
+        store = self._space._store
+        count = integer("a count", count, 0)
         if store._fast_path.set_count(self._id, count) is None:
             store._open_fast_path(to_writes=True)
             if store._fast_path.set_count(self._id, count) is None:
@@ -158,7 +160,8 @@ class Atom(Term):
         store = self._space._store
         increment = store._fast_path.increment
         try:
-            if type(by) is int and (count := increment(self._id, by)) is not None:
+            count = increment(self._id, by) if type(by) is int else None
+            if count is not None:
                 return count
         except OverflowError:
             pass
@@ -225,7 +228,8 @@ class Atom(Term):
         return id(self._space), self._id
 
     def _equals_at_a_glance(self, other: Term) -> bool | None:
-        if isinstance(other, Atom) and (store := self._space._store) is other._space._store:
+        store = self._space._store
+        if isinstance(other, Atom) and store is other._space._store:
             if self._id == other._id:
                 return True
             with store.lock:
@@ -239,7 +243,8 @@ new_object = object.__new__
 
 def atom_of(space: AtomSpace, id: int) -> Atom:
     atom = new_object(Atom)
-    atom._space, atom._id = space, id
+    atom._space = space
+    atom._id = id
     if id >= FIRST_COMPUTED:
         atom._keepsake = keepsake(space._store)
     return atom
@@ -248,7 +253,8 @@ def atom_of(space: AtomSpace, id: int) -> Atom:
 def _members(space: AtomSpace, atom: int) -> tuple[Atom, ...]:
     """Return `out` for any atom, whether it is unordered, computed, or in a frame."""
     store = space._store
-    if not (code := store.type_of(atom)) & LINK:
+    code = store.type_of(atom)
+    if not code & LINK:
         return ()
     ids = store.members_of(atom)
     if not code & UNORDERED:
@@ -265,8 +271,10 @@ def _in_order(space: AtomSpace, link: int) -> list[int]:
         known: dict[int, list[int]] = store.cached("members in order", dict, counts=False)
         pending = [link]
         while link not in known:
-            members = store.members_of(last := pending[-1])
-            if inner := [id for id in members if id not in known and store.type_of(id) & LINK]:
+            last = pending[-1]
+            members = store.members_of(last)
+            inner = [id for id in members if id not in known and store.type_of(id) & LINK]
+            if inner:
                 pending += inner
             elif pending.pop() not in known:
                 if store.type_of(last) & UNORDERED:

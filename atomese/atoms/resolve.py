@@ -33,7 +33,8 @@ def find(store: Store, term: Term) -> int:
 
 
 def require(store: Store, term: Term) -> int:
-    if (atom := find(store, term)) == MISSING:
+    atom = find(store, term)
+    if atom == MISSING:
         raise not_there(term)
     return atom
 
@@ -44,7 +45,8 @@ def not_there(term: Term) -> AtomeseKeyError:
 
 def add(store: Store, term: Term) -> int:
     def link(part: Term, members: list[int]) -> int:
-        check_shape(store, kind := part.type, members)
+        kind = part.type
+        check_shape(store, kind, members)
         return store.add_link(kind._code, members)
 
     return _id_of(store, term, store.add_node, link)

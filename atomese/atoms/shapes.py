@@ -44,7 +44,8 @@ _Fits = Callable[[_ShapeReader, Any], bool]
 
 def _of_type(kind: AtomType) -> _Fits:
     def fits(store: _ShapeReader, atom: Any) -> bool:
-        return (code := store.type_of(atom)) in kind._family or code in Variable._family
+        code = store.type_of(atom)
+        return code in kind._family or code in Variable._family
 
     return fits
 
@@ -54,9 +55,11 @@ def _has_glob(store: _ShapeReader, members: Sequence[Any]) -> bool:
 
 
 def _is_pair(store: _ShapeReader, atom: Any) -> bool:
-    if (code := store.type_of(atom)) not in ListLink._family:
+    code = store.type_of(atom)
+    if code not in ListLink._family:
         return code in Variable._family
-    return len(members := store.members_of(atom)) == 2 or _has_glob(store, members)
+    members = store.members_of(atom)
+    return len(members) == 2 or _has_glob(store, members)
 
 
 def _is_split(store: _ShapeReader, atom: Any) -> bool:
@@ -102,7 +105,8 @@ def _shape_of(kind: AtomType) -> _Shape | None:
 
 
 def check_shape(store: Store, kind: AtomType, members: list[int]) -> None:
-    if kind._has_rules and (shape := _shape_of(kind)) and not shape.fits(store, members):
+    shape = _shape_of(kind) if kind._has_rules else None
+    if shape is not None and not shape.fits(store, members):
         given = ", ".join(_describe(store, member) for member in members[:4]) or "nothing"
         raise AtomeseTypeError(f"a {kind} holds {shape.description}; this one holds {given}")
 
@@ -116,9 +120,11 @@ def check_shapes(store: Store, kind: AtomType, rows: Ints) -> None:
     """Check one row for each combination of members' types and arities, and every doubtful one."""
     if _shape_of(kind) is None or not len(rows):
         return
-    keys, doubtful = np.zeros(len(rows), np.int64), np.full(len(rows), rows.shape[1] != 2)
+    keys = np.zeros(len(rows), np.int64)
+    doubtful = np.full(len(rows), rows.shape[1] != 2)
     for column in map(ints, rows.T[:2]):
-        types, arities = store.types(column), store.arities(column)
+        types = store.types(column)
+        arities = store.arities(column)
         keys = keys << 16 | types
         doubtful |= (arities != 0) & (arities != 2)
         for code in ListLink._family:

@@ -77,7 +77,8 @@ class Term:
         compared = set()
         while pending:
             left, right = pending.pop()
-            if (known := left._equals_at_a_glance(right)) is not None:
+            known = left._equals_at_a_glance(right)
+            if known is not None:
                 if not known:
                     return False
             elif left.type is not right.type:
@@ -85,9 +86,10 @@ class Term:
             elif not left.type.is_link:
                 if left.name != right.name:
                     return False
-            elif (pair := (left._identity(), right._identity())) not in compared:
-                compared.add(pair)
-                lefts, rights = left.out, right.out
+            elif (left._identity(), right._identity()) not in compared:
+                compared.add((left._identity(), right._identity()))
+                lefts = left.out
+                rights = right.out
                 if len(lefts) != len(rights):
                     return False
                 pending += zip(lefts, rights, strict=True)
@@ -100,11 +102,13 @@ class Term:
         The other comparisons are false for NaN.
         """
         try:
-            ours, theirs = self._order, other._order
+            ours = self._order
+            theirs = other._order
         except AttributeError:
             if not isinstance(other, Term):
                 return NotImplemented
-            ours, theirs = self._sort_key(), other._sort_key()
+            ours = self._sort_key()
+            theirs = other._sort_key()
         return ours < theirs if ours and theirs else self._precedes(other)
 
     def __le__(self, other: Term) -> bool:
@@ -122,16 +126,20 @@ class Term:
         return self.type._is_number and not is_single_number(self.name)
 
     def _sort_key(self) -> tuple[Any, ...]:
-        if (key := getattr(self, "_order", None)) is None:
+        key = getattr(self, "_order", None)
+        if key is None:
             key = self._order = _short_key(self, _KEY_DEPTH)
         return key
 
     def _precedes(self, other: Term) -> bool:
-        left, right = self, other
+        left = self
+        right = other
         while left.type is right.type and left.type.is_link:
-            lefts, rights = left.out, right.out
+            lefts = left.out
+            rights = right.out
             differing = ((a, b) for a, b in zip(lefts, rights, strict=False) if a != b)
-            if (pair := next(differing, None)) is None:
+            pair = next(differing, None)
+            if pair is None:
                 return len(lefts) < len(rights)
             left, right = pair
         if left.type is right.type:
@@ -189,11 +197,13 @@ def _short_key(term: Term, depth: int) -> tuple[Any, ...]:
     kind = term.type
     if not kind.is_link:
         return kind.name, kind._code, name_order(kind)(term.name)
-    if not depth or len(members := term.out) > _KEY_ARITY:
+    members = term.out if depth else ()
+    if not depth or len(members) > _KEY_ARITY:
         return ()
     key: tuple[Any, ...] = kind.name, kind._code
     for member in members:
-        if not (part := _short_key(member, depth - 1)):
+        part = _short_key(member, depth - 1)
+        if not part:
             return ()
         key += (part,)
     return key
@@ -204,16 +214,18 @@ def fold(root: Term, leaf: Callable[[Term], T | None], link: Callable[[Term, lis
 
     `leaf` gives the result for every node, and for a link either its result or None to look inside.
     """
-    if (result := leaf(root)) is not None:
+    result = leaf(root)
+    if result is not None:
         return result
     done: dict[Hashable, T] = {}
     stack: list[tuple[Term, Iterator[Term], list[T]]] = [(root, iter(root.out), [])]
     while True:
         term, members, results = stack[-1]
         for member in members:
-            if (result := leaf(member)) is None and (
-                result := done.get(member._identity())
-            ) is None:
+            result = leaf(member)
+            if result is None:
+                result = done.get(member._identity())
+            if result is None:
                 stack.append((member, iter(member.out), []))
                 break
             results.append(result)
@@ -227,8 +239,10 @@ def fold(root: Term, leaf: Callable[[Term], T | None], link: Callable[[Term, lis
 
 def _known_hash(term: Term) -> int | None:
     known: int | None = getattr(term, "_hash", None)
-    if known is None and not (kind := term.type).is_link:
-        known = term._hash = hash((kind._code, term.name))
+    if known is None:
+        kind = term.type
+        if not kind.is_link:
+            known = term._hash = hash((kind._code, term.name))
     return known
 
 
@@ -279,7 +293,8 @@ def _short_text(term: Term) -> str | None:
 
 def pieces(root: Term, quoted: Callable[[str], str] = quote) -> Iterator[str]:
     """Yield a term's Atomese bit by bit."""
-    stack, space = [iter((root,))], ""
+    stack = [iter((root,))]
+    space = ""
     while stack:
         term = next(stack[-1], None)
         if term is None:

@@ -86,10 +86,13 @@ class AtomType:
         if serial >= codes.MAX_TYPES - (level is None):  # A level needs room for its sequences.
             raise AtomeseValueError(f"cannot declare {name}: a program has at most 16,000 types")
         self.name = name
+        # The number by which a `Store` knows this type, in this process only. See
+        # `atomese.storage`.
         self._code: int = serial << codes.FLAG_BITS | flags
         if not CORE_TYPES:
             self._code = _FIXED_CODES.get(name, self._code)
-        self.is_link, self.is_unordered = bool(flags & codes.LINK), bool(flags & codes.UNORDERED)
+        self.is_link = bool(flags & codes.LINK)
+        self.is_unordered = bool(flags & codes.UNORDERED)
         self._origin = Origin.GUESSED if CORE_TYPES else Origin.DECLARED
         self._family = frozenset([self._code])  # The codes of this type and all below it.
         self._level = level  # The level that this type is, or whose sequences it names.
@@ -305,7 +308,8 @@ def types_named(name: str) -> list[AtomType]:
 
 
 def type_named(name: str) -> AtomType:
-    if not (namesakes := types_named(name)):
+    namesakes = types_named(name)
+    if not namesakes:
         raise AtomeseKeyError(f"no type is named {name!r}; declare it with `subtype`")
     return CORE_TYPES.get(name, namesakes[0])
 
@@ -318,7 +322,8 @@ def level_of_key(key: str) -> AtomType:
 
 
 def check_type_name(name: object) -> None:
-    if not TYPE_NAME.fullmatch(text := instance("a type's name", name, str)):
+    text = instance("a type's name", name, str)
+    if not TYPE_NAME.fullmatch(text):
         raise AtomeseValueError(
             f"{text[:50]!r} cannot name a type: use up to 200 letters, digits and underscores"
         )

@@ -61,7 +61,7 @@ def frozen(value: object, depth: int = 0) -> Value:
     raise wrong_type("a value", "a bool, number, str or atom, or a sequence of those", value)
 
 
-def frozen_column(values: object, length: int) -> Typed | list[Any]:
+def frozen_column(values: Any, length: int) -> Typed | list[Any]:
     """Like `frozen`, for a value for each of some atoms, or one for all. An array stays whole."""
     if is_one_value(values):
         value = frozen(values)
@@ -196,6 +196,9 @@ class Values(SingleValues, MutableMapping[Key, Any]):
         except (TypeError, ValueError):
             raise wrong_type("the values", "a mapping, or pairs of key and value", other) from None
         self._set({frozen_key(key): frozen(value) for key, value in (pairs | entries).items()})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (self._current(),)  # A live view would take its whole space along.
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._current())

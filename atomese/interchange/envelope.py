@@ -32,7 +32,8 @@ def write_envelope(file: BinaryIO, records: Iterable[bytes], count: int) -> None
 def read_envelope(file: BinaryIO, name: object) -> tuple[int, Iterator[Any]]:
     """Check a whole file, and then return its version and an iterator over its records."""
     size = file.seek(0, io.SEEK_END)
-    if fault := _fault(file, size):
+    fault = _fault(file, size)
+    if fault:
         raise AtomeseValueError(f"{name} {fault}")
     file.seek(_START + len(_MARK))
     unpacker = _unpacker(file, size)
@@ -51,7 +52,10 @@ def read_envelope(file: BinaryIO, name: object) -> tuple[int, Iterator[Any]]:
 
 
 def _records(unpacker: Any) -> Iterator[Any]:
-    while not isinstance(record := unpacker.unpack(), dict) or "end crc32" not in record:
+    while True:
+        record = unpacker.unpack()
+        if isinstance(record, dict) and "end crc32" in record:
+            return
         yield record
 
 

@@ -10,7 +10,7 @@ from atomese.storage.flat_columns import flatten_part, restore
 from atomese.storage.locking import writing
 from atomese.storage.store import Store
 from atomese.streams import chains
-from atomese.support.arrays import Ints, among, among_sorted, distinct
+from atomese.support.arrays import Ints, among, among_sorted, distinct, ints
 
 
 @writing
@@ -27,7 +27,7 @@ def copy_part(target: Store, source: Store, ids: Ints) -> Ints:
     for level, how in settings.all_settings(source).items():
         if level._code in used or level.sequence._code in used:
             settings.record(target, level, replace(how, sources=()))
-    return renumber(ids).astype(np.int64)
+    return ints(renumber(ids))
 
 
 def _with_members(store: Store, ids: Ints) -> Ints:
@@ -37,14 +37,14 @@ def _with_members(store: Store, ids: Ints) -> Ints:
         members = distinct(store.members(frontier)[0])
         frontier = members[~among_sorted(members, found)]
         found = np.sort(np.concatenate([found, frontier]))
-    return found
+    return ints(found)
 
 
 def _stream_atoms(store: Store, ids: Ints) -> Ints:
     """Return what makes the instances among `ids` positions: TokenLinks, streams and steps."""
     instances = ids[store.types(ids) == TOKEN_INSTANCE]
     if not len(instances):
-        return instances
+        return ints(instances)
     labels = store.incoming(instances, (TOKEN_LINK,), 0)[1]
     steps = store.incoming(instances, (EVALUATION_LINK,), 2)[1]
     steps = steps[among_sorted(store.member(steps, 1), instances)]

@@ -61,7 +61,7 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
     __slots__ = ("__weakref__", "_store")
 
     def __init__(self) -> None:
-        self._store = Store()  # The interface over arrays of ids that the library's layers use.
+        self._store = Store()  # The library's own way in, which `atomese.storage` describes.
 
     @overload
     def add(self, term: Term) -> Atom: ...
@@ -156,7 +156,8 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
         Atom
             The link.
         """
-        add_link, id = self._store._fast_path.add_link, None
+        add_link = self._store._fast_path.add_link
+        id = None
         try:
             if type._is_well_shaped is None:
                 match members:  # Packing the ids would add a quarter to such a call.
@@ -252,7 +253,8 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
     def __contains__(self, term: Any) -> bool:
         find = self._store._fast_path.find
         try:
-            if (id := find(term._tag, term._packed)) is not None:
+            id = find(term._tag, term._packed)
+            if id is not None:
                 return id >= 0
         except (AttributeError, TypeError):
             pass
@@ -263,7 +265,8 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
         return _find_under_lock(self._store, term) if id is None else id
 
     def __getitem__(self, term: Term) -> Atom:
-        if (id := self._find(term)) == MISSING:
+        id = self._find(term)
+        if id == MISSING:
             raise resolve.not_there(term)
         return atom_of(self, id)
 
@@ -541,7 +544,8 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
         levels = [level.name + notes.get(level, "") for level in self.levels]
         parts = [counted(len(self), "atom")]
         if levels:
-            parts.append(f"level{'s' * (len(levels) > 1)} {preview(levels, len(levels))}")
+            noun = "level" if len(levels) == 1 else "levels"
+            parts.append(f"{noun} {preview(levels, len(levels))}")
         if self.streams:
             parts.append(counted(len(self.streams), "stream"))
         return "; ".join(parts)
@@ -550,7 +554,8 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
         return clip(f"<{self.__class__.__name__}: {self._store.closed or self.summary()}>")
 
     def _html(self) -> str:
-        title, types = html.title(f"{type(self).__name__}: {self.summary()}"), self.type_counts()
+        title = html.title(f"{type(self).__name__}: {self.summary()}")
+        types = self.type_counts()
         rows = ((html.literal(kind.name), count) for kind, count in types.items())
         observed = list(self.settings.items())[: html.ROWS]
         notes = "".join(html.note(f"{level} counts: {how}") for level, how in observed)

@@ -2,7 +2,8 @@
 
 import secrets
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,6 @@ class AtomTable(Structure):
         super().__init__(
             np.zeros(64, np.uint16), np.zeros(65, np.uint32), np.zeros(1024, np.uint32)
         )
-        self.name_if_node = name_if_node.shortest_way()
-        self.members_if_plain = members_if_plain.shortest_way()
         self.header = np.zeros(4, np.int64)
         self.header[SEED] = secrets.randbits(62)
         self.slots: NDArray[np.uint32] = np.zeros(128, np.uint32)
@@ -43,6 +42,16 @@ class AtomTable(Structure):
         self._ever_held = np.zeros(0, np.bool_)  # Filled in by `single_calls`, as far as SURVEYED.
         self.lasting = MAX_ATOMS  # The next cut is not expected to go below this.
         self._codes: tuple[int, frozenset[int]] = 0, frozenset()  # See `codes`.
+
+    def _set_columns(self, types: NDArray[Any], offsets: NDArray[Any], words: NDArray[Any]) -> None:
+        columns = types, offsets, words
+        # These two read one atom at the cost of a kernel call, or decline with None. They are
+        # bound here, so that their callers need not know the columns.
+        name: Callable[[int], str | None] = MethodType(name_if_node.shortest_way(), columns)
+        members: Callable[[int], Any] = MethodType(members_if_plain.shortest_way(), columns)
+        super()._set_columns(types, offsets, words)
+        self.name_if_node = name
+        self.members_if_plain = members
 
     @property
     def size(self) -> int:
@@ -125,15 +134,15 @@ class AtomTable(Structure):
 
     def _reindex(self, slot_count: int) -> None:
         """Intern every atom again, onto itself, under a new index."""
-        header, slots = self.header.copy(), np.zeros(min(slot_count, MAX_WORDS), np.uint32)
+        header = self.header.copy()
+        slots = np.zeros(min(slot_count, MAX_WORDS), np.uint32)
         header[SIZE] = 0
         for first in range(0, self.size, _BLOCK):
             last = min(first + _BLOCK, self.size)
-            hashing.intern_many(
-                header, self.types, self.offsets, self.words, slots,
-                self.types[first:last], self.words, ints(self.offsets[first : last + 1]),
-                True, np.empty(last - first, np.int64),
-            )  # fmt: skip
+            bounds = ints(self.offsets[first : last + 1])
+            ids = np.empty(last - first, np.int64)
+            codes = self.types[first:last]
+            hashing.intern_many(header, *self.columns, slots, codes, self.words, bounds, True, ids)
         self.slots = slots
 
     def intern(
@@ -147,15 +156,16 @@ class AtomTable(Structure):
             if add:
                 self.open_path.shut()
                 self.reserve(last - first, int(bounds[last] - bounds[first]))
-            hashing.intern_many(
-                *self.arrays, types[first:last], words, bounds[first : last + 1], add,
-                ids[first:last],
-            )  # fmt: skip
+            block = bounds[first : last + 1]
+            hashing.intern_many(*self.arrays, types[first:last], words, block, add, ids[first:last])
         return ids
 
     def intern_names(self, code: int, names: Names, add: bool) -> Ints:
-        text, starts, stops = names.text, ints(names.starts), ints(names.stops)
-        if len(starts) != len(stops) or (size := _words_needed(starts, stops, len(text))) < 0:
+        text = names.text
+        starts = ints(names.starts)
+        stops = ints(names.stops)
+        size = _words_needed(starts, stops, len(text)) if len(starts) == len(stops) else -1
+        if size < 0:
             raise AtomeseValueError("a name lies outside its text")
         words = np.empty(size, np.uint32)
         bounds = np.zeros(len(starts) + 1, np.int64)
@@ -167,13 +177,12 @@ class AtomTable(Structure):
         return self.intern(code, words, np.arange(len(rows) + 1) * rows.shape[1], add)
 
     def intern_one(self, code: int, payload: bytes, add: bool) -> int:
-        size, words = self.header.item(SIZE), (len(payload) >> 2) + 1
+        size = self.header.item(SIZE)
+        words = (len(payload) >> 2) + 1
         if size >= self.room or self.offsets.item(size) + words >= len(self.words):
             self.reserve(add, words)
-        return hashing.intern_one(
-            self.header, self.types, self.offsets, self.words, self.slots,
-            code, payload, np.empty(words, np.uint32), add,
-        )  # fmt: skip
+        scratch = np.empty(words, np.uint32)
+        return hashing.intern_one(*self.arrays, code, payload, scratch, add)
 
     def lengths(self, ids: Ints) -> Ints:
         return ints(self.offsets[ids + 1] - self.offsets[ids])

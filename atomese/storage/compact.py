@@ -34,8 +34,12 @@ class RowChain:
     __slots__ = ("_first", "_row", "_store", "_stream", "dropped", "length", "origin")
 
     def __init__(self, store: Store, stream: int, row: StreamRow) -> None:
-        self._store, self._stream, self._row = store, stream, row
-        self.dropped, self.length, self.origin = row.low, row.high - row.low, row.origin
+        self._store = store
+        self._stream = stream
+        self._row = row
+        self.dropped = row.low
+        self.length = row.high - row.low
+        self.origin = row.origin
         is_one_run = len(row.segments) == 1
         self._first = self._store._positions.segments.at(row, row.low) if is_one_run else MISSING
 
@@ -247,7 +251,8 @@ def _id_range(store: Store, stream: int) -> tuple[int, int]:
 
 
 def _in_row(store: Store, stream: int, ids: Ints) -> Ints:
-    if not len(ids := ids[are_computed(ids)]):
+    ids = ids[are_computed(ids)]
+    if not len(ids):
         return ids
     ids = ids[store.is_alive(ids)]
     return ints(ids[places(store, ids)[0] == stream])
@@ -260,17 +265,21 @@ class _Claims:
 
     def cut_back(self, size: int) -> None:
         if self.seen > size:
-            self.by_stream, self.seen = defaultdict(set), 0
+            self.by_stream = defaultdict(set)
+            self.seen = 0
 
 
 def claims(store: Store) -> dict[str, set[int]]:
     """Map a stream's name to the stored instances, removed or not, that are named for it."""
     table = store._table
     found: _Claims = table.derived.get(_Claims) or table.derived.setdefault(_Claims, _Claims())
-    if found.seen < (size := table.size):
-        if len(instances := table.of_type(TOKEN_INSTANCE, found.seen, size)):
+    size = table.size
+    if found.seen < size:
+        instances = table.of_type(TOKEN_INSTANCE, found.seen, size)
+        if len(instances):
             for instance, name in zip(instances.tolist(), table.names(instances), strict=True):
-                if parsed := parse_instance_name(name):
+                parsed = parse_instance_name(name)
+                if parsed:
                     found.by_stream[parsed[1]].add(instance)
         found.seen = size
     return found.by_stream

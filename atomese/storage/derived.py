@@ -76,8 +76,9 @@ class Derived:
         result = None
         if follower is None:
             self._start_log()
-        elif changes := self.log.since(follower.seen):
-            result = update(follower.result, *changes)
+        else:
+            changes = self.log.since(follower.seen)
+            result = None if changes is None else update(follower.result, *changes)
         if result is None:
             follower = None  # Frees the old result before the new one is built.
             result = build()

@@ -118,7 +118,7 @@ def flatten_part(store: Store, ids: Ints) -> tuple[FlatColumns, Renumber]:
     stored = distinct(np.concatenate([ids[ids < FIRST_COMPUTED], runs.tokens, runs.streams]))
     is_wanted = among_sorted(stored, ids)
     contents, bounds = store._table.contents(stored)
-    counts = store.counts(stored) * is_wanted
+    counts = np.where(is_wanted, store.counts(stored), 0)
     atoms = _StoredAtoms(store.types(stored), np.diff(bounds), contents, counts, stored[~is_wanted])
     renumber = partial(_renumbered, stored.searchsorted, runs)
     _renumber_members(atoms, renumber)
@@ -223,7 +223,9 @@ def _require(holds: Any, fault: str) -> None:
 def restore(store: Store, flat: FlatColumns) -> None:
     """Fill an empty store. Everything is checked before a kernel sees it."""
     columns = flat.columns
-    types, lengths, counts = columns["types"], columns["lengths"], columns["counts"]
+    types = columns["types"]
+    lengths = columns["lengths"]
+    counts = columns["counts"]
     _require(len(types) == len(lengths) == len(counts), "the atom columns differ in length")
     bounds = offsets_of(lengths)
     _require(bounds[-1] == len(columns["contents"]), "the lengths do not match the contents")
@@ -233,7 +235,8 @@ def restore(store: Store, flat: FlatColumns) -> None:
     store._table.intern(types, columns["contents"], bounds, add=True)
     _require(store._table.size == len(types), "an atom is listed twice")
     store._settle()
-    store._contents.alive[: len(types)], store._contents.counts[: len(types)] = True, counts
+    store._contents.alive[: len(types)] = True
+    store._contents.counts[: len(types)] = counts
     store._contents.live[0] = len(types)
     _restore_streams(store, columns)
     for first in range(0, len(types), _BLOCK):
@@ -269,7 +272,8 @@ def _restore_streams(store: Store, columns: dict[str, NDArray[Any]]) -> None:
     streams, indexes, lengths = (
         ints(columns[f"segment_{part}"]) for part in ("streams", "indexes", "lengths")
     )
-    tokens, types = columns["tokens"], columns["types"]
+    tokens = columns["tokens"]
+    types = columns["types"]
     _require(len(streams) == len(indexes) == len(lengths), "the segment columns differ in length")
     _require((lengths > 0).all() and lengths.sum() == len(tokens), "segments do not match tokens")
     _require(streams < len(types), "a stream is not an atom")
@@ -286,8 +290,10 @@ def _restore_streams(store: Store, columns: dict[str, NDArray[Any]]) -> None:
 
 def _check_contents(store: Store, first: int, last: int) -> None:
     table = store._table
-    types, lengths = table.types[first:last], np.diff(table.offsets[first : last + 1])
-    words, is_link = table.words[table.offsets[first] : table.offsets[last]], types & LINK != 0
+    types = table.types[first:last]
+    lengths = np.diff(table.offsets[first : last + 1])
+    words = table.words[table.offsets[first] : table.offsets[last]]
+    is_link = types & LINK != 0
     in_link = np.repeat(is_link, lengths)
     members = words[in_link]
     owners = np.repeat(np.arange(first, last, dtype=np.uint32)[is_link], lengths[is_link])
@@ -302,7 +308,8 @@ def _check_contents(store: Store, first: int, last: int) -> None:
 
 def _check_names(words: NDArray[np.uint32], lengths: Ints) -> None:
     """Require whole UTF-8 characters, and then at most three bytes of padding, in each name."""
-    text, bounds = words.view(np.uint8), 4 * offsets_of(lengths[lengths > 0])
+    text = words.view(np.uint8)
+    bounds = 4 * offsets_of(lengths[lengths > 0])
     padding = text == 0xFF
     resumes = np.append(padding[:-1] & ~padding[1:], False)
     resumes[bounds[1:] - 1] = False

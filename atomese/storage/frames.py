@@ -36,7 +36,8 @@ def adopt(parent: Store, frame: Store) -> None:
 def compare(frame: Store, parent: Store) -> tuple[Ints, Ints, Ints]:
     """Return the atoms that only the frame has, those only in its parent, and those in both."""
     parent._settle()
-    now, before = frame.ids(), parent.ids()
+    now = frame.ids()
+    before = parent.ids()
     older = now < FIRST_COMPUTED + 3 * parent._positions.size
     older[older] = parent.is_alive(now[older])
     return now[~older], before[~frame.is_alive(before)], now[older]

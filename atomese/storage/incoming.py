@@ -42,7 +42,8 @@ class IncomingIndex:
         return index or table.derived.setdefault(IncomingIndex, IncomingIndex())
 
     def cut_back(self, size: int) -> None:
-        self._seen, self._ready = min(self._seen, size), {}
+        self._seen = min(self._seen, size)
+        self._ready = {}
         for each in self._maps.values():
             each.cut_back(size)
 
@@ -54,9 +55,13 @@ class IncomingIndex:
         return self._covering(table, codes, position).maps
 
     def links_of(
-        self, table: AtomTable, alive: Flags, atom: int, codes: Collection[int] | None,
+        self,
+        table: AtomTable,
+        alive: Flags,
+        atom: int,
+        codes: Collection[int] | None,
         position: int | None,
-    ) -> Ints:  # fmt: skip
+    ) -> Ints:
         """Return the links that are alive and hold one atom, in order of id."""
         found = self._found
         count = self._collect(table, atom, codes, position, found)
@@ -68,15 +73,20 @@ class IncomingIndex:
         return found[: _sort_and_keep_alive(found, count, alive)].copy()
 
     def _collect(
-        self, table: AtomTable, atom: int, codes: Collection[int] | None, position: int | None,
+        self,
+        table: AtomTable,
+        atom: int,
+        codes: Collection[int] | None,
+        position: int | None,
         found: Ints,
-    ) -> int:  # fmt: skip
+    ) -> int:
         """Count the links that hold an atom, and put as many of them in `found` as fit."""
         maps, wanted = self._covering(table, codes, position)
         place = _ANY_POSITION if position is None else position
         count = _find_in_newest(table.header, table.columns, self._seen, atom, wanted, place, found)
         if count < 0:
-            maps, count = self.maps(table, codes, position), 0
+            maps = self.maps(table, codes, position)
+            count = 0
         for each in maps:
             count = each.copy_values(atom, found, count)
         return count
@@ -85,7 +95,8 @@ class IncomingIndex:
         self, table: AtomTable, codes: Collection[int] | None, position: int | None
     ) -> _Covering:
         key = None if codes is None else frozenset(codes), position
-        if (ready := self._ready.get(key)) is None:
+        ready = self._ready.get(key)
+        if ready is None:
             maps = list(self._caught_up(table, codes, position))
             wanted = ints([_ANY_TYPE] if codes is None else list(codes))
             ready = self._ready[key] = _Covering(maps, wanted)
@@ -105,18 +116,22 @@ class IncomingIndex:
 
     def widths(self, table: AtomTable) -> dict[int, int]:
         """Return the greatest arity of each link type."""
-        if self._seen < (size := table.size):
+        size = table.size
+        if self._seen < size:
             self._survey(table, size)
         return self._widths
 
     def _survey(self, table: AtomTable, size: int) -> None:
-        types, widths = table.types[self._seen : size], dict(self._widths)
+        types = table.types[self._seen : size]
+        widths = dict(self._widths)
         longest = np.zeros(int(types.max()) + 1, np.uint32)
         _measure(types, table.offsets[self._seen : size + 1], longest)
         for code in longest.nonzero()[0].tolist():
             if code & LINK:
                 widths[code] = max(widths.get(code, 0), longest.item(code))
-        self._widths, self._ready, self._seen = widths, {}, size
+        self._widths = widths
+        self._ready = {}
+        self._seen = size
 
     def _map(self, table: AtomTable, size: int, code: int, place: int) -> Multimap:
         def scan(start: int, stop: int) -> tuple[Ints, Ints]:
@@ -144,14 +159,21 @@ def _measure(types: Any, offsets: Any, longest: Any) -> None:
 
 @kernel
 def _members_at(
-    types: Any, offsets: Any, words: Any, start: int, code: int, place: int,
-    members: Ints, links: Ints,
-) -> int:  # fmt: skip
+    types: Any,
+    offsets: Any,
+    words: Any,
+    start: int,
+    code: int,
+    place: int,
+    members: Ints,
+    links: Ints,
+) -> int:
     """Among `len(links)` atoms from `start` on, list one type's links with a member at a place."""
     found = 0
     for link in range(start, start + len(links)):
         if types[link] == code and offsets[link] + place < offsets[link + 1]:
-            members[found], links[found] = words[offsets[link] + place], link
+            members[found] = words[offsets[link] + place]
+            links[found] = link
             found += 1
     return found
 
@@ -168,10 +190,12 @@ def _find_in_newest(
     A link that holds the atom twice is listed twice.
     """
     types, offsets, words = columns
-    start, stop = np.int64(offsets[first]), np.int64(offsets[header[SIZE]])
+    start = np.int64(offsets[first])
+    stop = np.int64(offsets[header[SIZE]])
     if stop - start > _MOST_UNINDEXED:
         return -1
-    count, link = 0, first
+    count = 0
+    link = first
     for at in range(start, stop):
         if words[at] == atom:
             while offsets[link + 1] <= at:
@@ -189,7 +213,8 @@ def _find_in_newest(
 def _sort_and_keep_alive(links: Ints, count: int, alive: Flags) -> int:
     """Sort the first `count` links by insertion, keep those that are alive once, and count them."""
     for i in range(1, count):
-        link, at = links[i], i
+        link = links[i]
+        at = i
         while at and links[at - 1] > link:
             links[at] = links[at - 1]
             at -= 1

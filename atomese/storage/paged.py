@@ -63,7 +63,8 @@ class Paged:
         tail = max(stop - stop % PAGE, head)
         for first, last in ((start, head), (head, tail), (tail, stop)):
             if first < last:
-                pages, width = np.arange(first, last, PAGE) >> PAGE_BITS, min(last - first, PAGE)
+                pages = np.arange(first, last, PAGE) >> PAGE_BITS
+                width = min(last - first, PAGE)
                 self._own(pages, keep=width < PAGE)
                 pool, _, table, _ = self._layout
                 part = values
@@ -118,7 +119,8 @@ class Paged:
         if len(pages) and pages.item(-1) + 2 > len(table):
             self._layout = self._layout._replace(table=grown(table, pages.item(-1) + 2, len(table)))
         pool, used, table, first_own = self._layout
-        if len(shared := pages[table[pages] < first_own]):
+        shared = pages[table[pages] < first_own]
+        if len(shared):
             if used[0] + len(shared) > len(pool):
                 self._layout = self._packed(self.pages(), len(shared))
                 return self._own(pages, keep=keep)
@@ -145,7 +147,8 @@ def _copy_ranges(pool: Any, table: Codes, starts: Ints, lengths: Ints, found: An
     """Fill `found`, which is as long as all the ranges, with the part of each on each page."""
     done = 0
     for i in range(len(starts)):
-        at, stop = starts[i], starts[i] + lengths[i]
+        at = starts[i]
+        stop = starts[i] + lengths[i]
         while at < stop:
             offset = at & PAGE - 1
             count = min(stop - at, PAGE - offset)

@@ -41,7 +41,8 @@ def instance_name(token: str, stream: str, index: int) -> str:
 
 def parse_instance_name(name: str) -> tuple[str, str, int] | None:
     token, at, place = name.rpartition("@")
-    if at and (match := _PLACE.fullmatch(place)):
+    match = _PLACE.fullmatch(place)
+    if at and match:
         return token, match[1].replace("%40", "@").replace("%25", "%"), int(match[2])
     return None
 
@@ -88,7 +89,8 @@ class Positions:
 
     def without_empty_pages(self) -> "Positions":
         """Return a copy that has forgotten each page of positions whose atoms were all removed."""
-        flagged = (pages := self.alive.pages())[self.alive.any_in(pages)]
+        pages = self.alive.pages()
+        flagged = pages[self.alive.any_in(pages)]
         twin = self._with(
             self.tokens.only(flagged // 3), self.alive.only(flagged), self.counts.only(flagged)
         )
@@ -98,12 +100,16 @@ class Positions:
 
     def _with(self, tokens: Paged, alive: Paged, counts: Paged) -> "Positions":
         twin = copy.copy(self)
-        twin.tokens, twin.alive, twin.counts = tokens, alive, counts
+        twin.tokens = tokens
+        twin.alive = alive
+        twin.counts = counts
         twin.segments = self.segments.copy()
-        twin.plain, twin.edited = self.plain.copy(), self.edited.copy()
+        twin.plain = self.plain.copy()
+        twin.edited = self.edited.copy()
         earlier = [each for each in self._earlier_tokens if each() is not None]
         twin._earlier_tokens = [*earlier, weakref.ref(self.tokens)]
-        twin._by_token, twin._written = copy.copy(self._by_token), self._written.copy()
+        twin._by_token = copy.copy(self._by_token)
+        twin._written = self._written.copy()
         return twin
 
     def row(self, stream: int) -> StreamRow | None:
@@ -119,7 +125,8 @@ class Positions:
 
     def at(self, stream: int, index: int) -> int:
         """Return the position at an index of a stream, or MISSING, also if it was forgotten."""
-        position = MISSING if (row := self.row(stream)) is None else self.segments.at(row, index)
+        row = self.row(stream)
+        position = MISSING if row is None else self.segments.at(row, index)
         return MISSING if position < 0 or self.tokens.item(position) < 0 else position
 
     def runs(self, streams: Ints) -> tuple[Ints, Ints, Ints]:
@@ -135,8 +142,10 @@ class Positions:
             edited[i] = segments.between(row, row.low, row.high)
         counts = np.ones(len(streams), np.int64)
         counts[list(edited)] = [len(starts) for starts, _ in edited.values()]
-        bounds, each = offsets_of(counts), np.repeat(sole, counts)
-        starts, lengths = segments.starts[each], segments.stops[each] - segments.starts[each]
+        bounds = offsets_of(counts)
+        each = np.repeat(sole, counts)
+        starts = segments.starts[each]
+        lengths = segments.stops[each] - segments.starts[each]
         for i, runs in edited.items():
             starts[bounds[i] : bounds[i + 1]], lengths[bounds[i] : bounds[i + 1]] = runs
         return starts, lengths, bounds
@@ -151,7 +160,8 @@ class Positions:
         tokens = ints(self.tokens[positions])
         if len(tokens) and tokens.min() == MISSING:
             for earlier in self._earlier_tokens:
-                if (column := earlier()) is not None:
+                column = earlier()
+                if column is not None:
                     tokens = np.where(tokens == MISSING, column[positions], tokens)
             if tokens.min() == MISSING:
                 raise AtomeseKeyError(
@@ -170,7 +180,8 @@ class Positions:
 
     def role_counts(self) -> Ints:
         """Count the atoms in the space that have each role."""
-        counts, pages = np.zeros(3, np.int64), self.tokens.pages()
+        counts = np.zeros(3, np.int64)
+        pages = self.tokens.pages()
         for first in range(0, len(pages), _PAGES_AT_ONCE):
             starts = 3 * PAGE * pages[first : first + _PAGES_AT_ONCE]
             flags = self.alive.read(starts, np.full_like(starts, 3 * PAGE))
@@ -188,7 +199,8 @@ class Positions:
         """Return one member of each computed atom, or MISSING where it has none there."""
         positions, roles = split_ids(ids)
         found = np.full(len(ids), MISSING)
-        labels, steps = roles == LABEL, roles == STEP
+        labels = roles == LABEL
+        steps = roles == STEP
         if place == 0:
             found[labels] = ids[labels] - LABEL
             found[steps] = self.segments.streams[self.segments.of(positions[steps])]
@@ -210,13 +222,15 @@ class Positions:
         """Return the computed link that each row of members spells, or MISSING."""
         found = np.full(len(rows), MISSING)
         shapes = {(TOKEN_LINK, 2): (LABEL, 0), (EVALUATION_LINK, 3): (STEP, 2)}
-        if shape := shapes.get((code, rows.shape[1])):
+        shape = shapes.get((code, rows.shape[1]))
+        if shape:
             role, own_instance = shape
             at = self._instances_among(rows[:, own_instance])
             links = rows[at, own_instance] + role
             for place in range(rows.shape[1]):
                 same = self.member(links, place) == rows[at, place]
-                at, links = at[same], links[same]
+                at = at[same]
+                links = links[same]
             found[at] = links
         return found
 
@@ -253,7 +267,8 @@ class Positions:
         position, role = divmod(atom - FIRST_COMPUTED, 3)
         if role != INSTANCE:
             return []
-        links, holds = [], self.alive.item
+        links = []
+        holds = self.alive.item
         if (TOKEN_LINK, 0) in places and holds(3 * position + LABEL):
             links.append(atom + LABEL)
         if (EVALUATION_LINK, 2) in places and holds(3 * position + STEP):
@@ -268,7 +283,8 @@ class Positions:
         if (code, place) == (TOKEN_LINK, 1):
             return self._token_index().sizes(ids)
         if (code, place) == (EVALUATION_LINK, 0):
-            named, sizes = self._streams_among(ids), np.zeros(len(ids), np.int64)
+            named = self._streams_among(ids)
+            sizes = np.zeros(len(ids), np.int64)
             _, lengths, bounds = self.runs(ids[named])
             sizes[named] = np.diff(offsets_of(lengths)[bounds])
             return sizes

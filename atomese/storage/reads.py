@@ -98,7 +98,8 @@ class AtomReader:
     def ids(self, codes: Collection[int] | None = None) -> Ints:
         """Return the atoms of these exact types, or all atoms, in order of id."""
         size = self._table.size
-        stored, roles = self._contents.alive[:size], np.ones(3, np.bool_)
+        stored = self._contents.alive[:size]
+        roles = np.ones(3, np.bool_)
         if codes is not None:
             wanted = np.zeros(1 << 16, np.bool_)
             wanted[list(codes)] = True
@@ -136,17 +137,16 @@ class AtomReader:
 
     def parts_and_counts(self, links: NDArray[np.uint32], side: int) -> tuple[Ints, Ints]:
         """Of some links that `splits` kept, return one part and the count of each that is alive."""
-        table, rows = self._table, np.empty((2, len(links)), np.int64)
+        table = self._table
+        rows = np.empty((2, len(links)), np.int64)
         columns = table.offsets, table.words, self._contents.alive, self._contents.counts
         found = parts_and_counts(*columns, links, side, rows)
         return rows[0, :found], rows[1, :found]
 
     def type_counts(self) -> dict[int, int]:
         """Return how many atoms there are of each type code that has any."""
-        types, alive = (
-            self._table.types[: self._table.size],
-            self._contents.alive[: self._table.size],
-        )
+        types = self._table.types[: self._table.size]
+        alive = self._contents.alive[: self._table.size]
         counts = np.zeros(1 << 16, np.int64)
         for first in range(0, len(types), 1 << 20):  # bincount widens all that it is given.
             block = slice(first, first + (1 << 20))
@@ -169,9 +169,11 @@ class AtomReader:
     def _gather(self, ids: Ints, stored: NDArray[Any], computed: Paged) -> NDArray[Any]:
         if all_stored(ids):
             return stored.take(ids)
-        found, high = np.zeros(len(ids), stored.dtype), ids >= FIRST_COMPUTED
+        found = np.zeros(len(ids), stored.dtype)
+        high = ids >= FIRST_COMPUTED
         low = (ids >= 0) & ~high
-        found[low], found[high] = stored[ids[low]], computed[ids[high] - FIRST_COMPUTED]
+        found[low] = stored[ids[low]]
+        found[high] = computed[ids[high] - FIRST_COMPUTED]
         return found
 
     def is_alive(self, ids: Ints) -> Flags:
@@ -187,7 +189,8 @@ class AtomReader:
         if all_stored(ids):
             return self._table.types.take(ids)
         assert ids.min() >= 0, "MISSING has no type"
-        found, stored = ROLE_TYPES[split_ids(ids)[1]], ids < FIRST_COMPUTED
+        found = ROLE_TYPES[split_ids(ids)[1]]
+        stored = ids < FIRST_COMPUTED
         found[stored] = self._table.types[ids[stored]]
         return found
 
@@ -196,7 +199,8 @@ class AtomReader:
         if all_stored(ids):
             return ints(self._table.lengths(ids) * (self._table.types[ids] & LINK))
         assert ids.min() >= 0, "MISSING has no arity"
-        found, stored = ROLE_ARITIES[split_ids(ids)[1]], ids < FIRST_COMPUTED
+        found = ROLE_ARITIES[split_ids(ids)[1]]
+        stored = ids < FIRST_COMPUTED
         found[stored] = self.arities(ids[stored])
         return ints(found)
 
@@ -206,7 +210,8 @@ class AtomReader:
             at = ints(self._table.offsets[ids]) + position
             there = (at < self._table.offsets[ids + 1]) & (self._table.types[ids] & LINK != 0)
             return np.where(there, ints(self._table.words.take(at, mode="clip")), MISSING)
-        found, high = np.full(len(ids), MISSING), ids >= FIRST_COMPUTED
+        found = np.full(len(ids), MISSING)
+        high = ids >= FIRST_COMPUTED
         low = (ids >= 0) & ~high
         found[low] = self.member(ids[low], position)
         found[high] = self._positions.member(ids[high], position)
@@ -217,7 +222,8 @@ class AtomReader:
 
         Those of an unordered link come in order of id.
         """
-        arities, stored = self.arities(ids), ids < FIRST_COMPUTED
+        arities = self.arities(ids)
+        stored = ids < FIRST_COMPUTED
         bounds = offsets_of(arities)
         words = self._table.words[ranges(self._table.offsets[ids[stored]], arities[stored])]
         if stored.all():
@@ -369,7 +375,8 @@ class AtomReader:
         return np.where(self.is_alive(ids), ids, MISSING)
 
     def _node_id(self, code: int, name: str, add: bool) -> int:
-        if code == TOKEN_INSTANCE and (computed := self._computed_instance(name)) != MISSING:
+        computed = self._computed_instance(name) if code == TOKEN_INSTANCE else MISSING
+        if computed != MISSING:
             return computed
         return self._table.intern_one(code, encode_text(name), add)
 
@@ -401,7 +408,8 @@ class AtomReader:
         return ids
 
     def _computed_instance(self, name: str) -> int:
-        if self._positions.size and (parsed := parse_instance_name(name)):
+        parsed = parse_instance_name(name) if self._positions.size else None
+        if parsed is not None:
             token, stream, index = parsed
             position = self._positions.at(self._node_id(LINK_TYPE_NODE, stream, add=False), index)
             if position != MISSING and self.name_of(self._positions.token_at(position)) == token:
@@ -419,13 +427,16 @@ class AtomReader:
         parts += [self._positions.incoming(ids, *at) for at in self._places(codes, position)]
         rows, links = map(np.concatenate, zip((ids[:0], ids[:0]), *parts, strict=True))
         wanted = self.is_alive(links)
-        rows, links = rows[wanted], links[wanted]
+        rows = rows[wanted]
+        links = links[wanted]
         if position is not None and position >= TAIL:
             wanted = self.member(links, position) == ids[rows]
-            rows, links = rows[wanted], links[wanted]
+            rows = rows[wanted]
+            links = links[wanted]
         if position is None or position >= TAIL:
             pairs = distinct(rows << 32 | links)
-            rows, links = pairs >> 32, pairs & 0xFFFFFFFF
+            rows = pairs >> 32
+            links = pairs & 0xFFFFFFFF
         return rows, links
 
     def incoming_of(
@@ -441,12 +452,14 @@ class AtomReader:
         if atom >= FIRST_COMPUTED:
             own = ints(self._positions.incoming_of(atom, places))
             return np.concatenate([links, own]) if len(links) else own
-        if places and not (code := self.type_of(atom)) & LINK:
+        code = self.type_of(atom)
+        if places and not code & LINK:
             fitting = _PLACES_OF_TYPE.get(code, [(TOKEN_LINK, 1)])
             parts = [
                 self._positions.incoming(ints([atom]), *at)[1] for at in places if at in fitting
             ]
-            if parts and len(computed := np.concatenate(parts)):
+            if any(map(len, parts)):
+                computed = np.concatenate(parts)
                 links = np.concatenate([links, np.sort(computed[self.is_alive(computed)])])
         return links
 
@@ -469,10 +482,13 @@ class AtomReader:
 
     def holders(self, ids: Ints, deep: bool = True) -> Ints:
         """Return the other atoms that hold any of these, directly or at any depth."""
-        if len(ids) <= _FEW and (few := self._few_holders(ids.tolist(), deep)) is not None:
+        few = self._few_holders(ids.tolist(), deep) if len(ids) <= _FEW else None
+        if few is not None:
             return few
-        found, frontier = [ids[:0]], distinct(ids)
-        seen, dense = np.zeros(self.dense_size, np.bool_), self.dense
+        found = [ids[:0]]
+        frontier = distinct(ids)
+        seen = np.zeros(self.dense_size, np.bool_)
+        dense = self.dense
         while len(frontier):
             seen[dense(frontier)] = True
             if len(frontier) == 1:
@@ -487,7 +503,8 @@ class AtomReader:
 
     def _few_holders(self, atoms: list[int], deep: bool) -> Ints | None:
         """Like `holders`, with no scratch array of the space's size; None if there are many."""
-        given, found = set(atoms), set[int]()
+        given = set(atoms)
+        found = set[int]()
         while atoms:
             links = self.incoming_of(atoms.pop())
             if len(found) + len(links) > _FEW:

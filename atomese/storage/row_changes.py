@@ -34,10 +34,12 @@ def add_rows(
 
     The runs are not empty. A stream may have several, in order of index.
     """
-    segments, start = positions.segments, positions.size
+    segments = positions.segments
+    start = positions.size
     segments.check_room(len(tokens))
     undo.append(partial(_take_back, positions, segments.count, start, start, len(tokens)))
-    undo.append(partial(_drop_rows, positions, nodes := streams.tolist()))
+    nodes = streams.tolist()
+    undo.append(partial(_drop_rows, positions, nodes))
     new = segments.add(streams, indexes, lengths)
     _write(positions, start, tokens)
     rows_before = len(positions.plain)
@@ -49,7 +51,8 @@ def add_rows(
                 joined = stops[:-1] == indexes[own[1:]]
                 segments.join(new[own[:-1]][joined], new[own[1:]][joined])
                 atoms = int(3 * lengths[own].sum() - len(own) + joined.sum())
-                low, high = indexes.item(own[0]), stops.item(-1)
+                low = indexes.item(own[0])
+                high = stops.item(-1)
                 row = StreamRow(tuple(new[own].tolist()), low, high, atoms, object())
                 _set_row(positions, nodes[own[0]], row)
     firsts = segments.starts[new[segments.before[new] == MISSING]]
@@ -61,14 +64,17 @@ def append(
     positions: Positions, undo: Undo, stream: int, row: StreamRow, tokens: NDArray[Any]
 ) -> int:
     """Add positions after a row's last instance, and return how many atoms that makes."""
-    segments, count = positions.segments, len(tokens)
+    segments = positions.segments
+    count = len(tokens)
     segments.check_room(count)
     if row.high + count > _MOST_INDEXES:
         raise AtomeseValueError(
             f"a stream can be given {_MOST_INDEXES:,} tokens in all; start anew"
         )
-    place, start = segments.place_in(row, row.high - 1), segments.at(row, row.high - 1) + 1
-    last, own = row.segments[place], row.segments
+    place = segments.place_in(row, row.high - 1)
+    start = segments.at(row, row.high - 1) + 1
+    last = row.segments[place]
+    own = row.segments
     limit = segments.starts.item(last + 1) if last + 1 < segments.count else MAX_POSITIONS
     # Removed positions at the end are left as they are, so that their atoms keep their names.
     is_open = start == segments.stops.item(last) and segments.after.item(last) == MISSING
@@ -78,10 +84,12 @@ def append(
     undo.append(partial(_set_end, positions, last, segments.stops[last], segments.after[last]))
     undo.append(partial(_set_row, positions, stream, row))
     if fits:
-        segments.stops[last], segments.size = start + count, max(segments.size, start + count)
+        segments.stops[last] = start + count
+        segments.size = max(segments.size, start + count)
     else:
         new = segments.add(ints([stream]), ints([row.high]), ints([count])).item()
-        segments.stops[last], own = start, (*own[: place + 1], new)
+        segments.stops[last] = start
+        own = (*own[: place + 1], new)
         segments.join(last, new)
         if is_open and place:  # Streams that grow in turn would need a segment for each symbol.
             room = min(2 * (start - segments.starts.item(last)), _MOST_ROOM)
@@ -100,7 +108,8 @@ def switch(positions: Positions, undo: Undo, ids: Ints, alive: bool) -> Ints:
     positions.removed += 0 if alive else len(ids)
     changed = []
     for own in alike(streams):
-        row = positions.row(stream := streams.item(own[0]))
+        stream = streams.item(own[0])
+        row = positions.row(stream)
         assert row is not None, "an atom outside every row"
         undo.append(partial(_set_row, positions, stream, row))
         if alive:
@@ -136,7 +145,8 @@ def _without(positions: Positions, row: StreamRow, atoms: int) -> StreamRow | No
     """Return what is left of a row after some of its atoms were removed."""
     if atoms == row.atoms:
         return None
-    low, high = _outermost(positions, row, first=True), _outermost(positions, row, first=False) + 1
+    low = _outermost(positions, row, first=True)
+    high = _outermost(positions, row, first=False) + 1
     origin = row.origin if high == row.high else object()
     return StreamRow(row.segments, low, high, row.atoms - atoms, origin)
 
@@ -145,9 +155,11 @@ def _outermost(positions: Positions, row: StreamRow, *, first: bool) -> int:
     """Return the index of the first or the last instance in the space, searching from that end."""
     segments = positions.segments
     for index in (row.low, row.low + 1) if first else (row.high - 1,):
-        if (position := segments.at(row, index)) != MISSING and positions.alive.item(3 * position):
+        position = segments.at(row, index)
+        if position != MISSING and positions.alive.item(3 * position):
             return index
-    width, found = 1, ints([])
+    width = 1
+    found = ints([])
     while not len(found):
         width *= 8
         start = row.low if first else row.high - width
@@ -165,14 +177,16 @@ def _write(positions: Positions, start: int, tokens: NDArray[Any]) -> None:
 
 def _take_back(positions: Positions, segments: int, size: int, start: int, count: int) -> None:
     """Undo a `_write`, and the adding of any segments for it."""
-    positions.segments.count, positions.segments.size = segments, size
+    positions.segments.count = segments
+    positions.segments.size = size
     positions.tokens.write(start, start + count, MISSING)
     positions.alive.write(3 * start, 3 * (start + count), False)
     positions.drop_token_index()
 
 
 def _set_end(positions: Positions, segment: int, stop: int, after: int) -> None:
-    positions.segments.stops[segment], positions.segments.after[segment] = stop, after
+    positions.segments.stops[segment] = stop
+    positions.segments.after[segment] = after
 
 
 def _set_row(positions: Positions, stream: int, row: StreamRow | None) -> None:

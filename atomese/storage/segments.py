@@ -61,17 +61,21 @@ class Segments:
 
     def add(self, streams: Ints, indexes: Ints, lengths: Ints) -> Ints:
         """Add segments that nothing leads to or from yet, and return their numbers."""
-        new, bounds = slice(self.count, self.count + len(streams)), self.size + offsets_of(lengths)
+        new = slice(self.count, self.count + len(streams))
+        bounds = self.size + offsets_of(lengths)
         columns = bounds[:-1], bounds[1:], streams, indexes, MISSING, MISSING
         for name, values in zip(_COLUMNS, columns, strict=True):
-            setattr(self, name, column := grown(getattr(self, name), new.stop, new.start))
+            column = grown(getattr(self, name), new.stop, new.start)
+            setattr(self, name, column)
             column[new] = values
-        self.count, self.size = new.stop, bounds.item(-1)
+        self.count = new.stop
+        self.size = bounds.item(-1)
         return np.arange(new.start, new.stop)
 
     def join(self, firsts: int | Ints, seconds: int | Ints) -> None:
         """Let each second segment continue a first one."""
-        self.before[seconds], self.after[firsts] = self.stops[firsts] - 1, self.starts[seconds]
+        self.before[seconds] = self.stops[firsts] - 1
+        self.after[firsts] = self.starts[seconds]
 
     def row_of(self, segment: int) -> StreamRow:
         """Return the row that is just this segment, as it was added."""
@@ -92,7 +96,8 @@ class Segments:
 
     def between(self, row: StreamRow, start: int, stop: int) -> tuple[Ints, Ints]:
         """Return the first position and the length of each run in a range of a row's indexes."""
-        first, last = max(self.place_in(row, start), 0), self.place_in(row, stop - 1)
+        first = max(self.place_in(row, start), 0)
+        last = self.place_in(row, stop - 1)
         segments = ints(row.segments[first : last + 1])
         shift = self.starts[segments] - self.indexes[segments]
         starts = np.maximum(self.starts[segments], start + shift)

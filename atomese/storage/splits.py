@@ -46,15 +46,26 @@ def true_splits(
 
 @kernel
 def _true_splits(
-    size: int, types: Any, offsets: Any, words: Any, text: Any, links: Ints,
-    list_code: int, symbol: int, sequence: int, single: int, rows: Ints,
-) -> int:  # fmt: skip
+    size: int,
+    types: Any,
+    offsets: Any,
+    words: Any,
+    text: Any,
+    links: Ints,
+    list_code: int,
+    symbol: int,
+    sequence: int,
+    single: int,
+    rows: Ints,
+) -> int:
     """Walk each head's name along the names of its two parts, counting their symbols."""
-    found, spaced = 0, symbol != sequence
+    found = 0
+    spaced = symbol != sequence
     for link in links:
         if offsets[link + 1] - offsets[link] != 2:
             continue
-        head, pair = np.int64(words[offsets[link]]), np.int64(words[offsets[link] + 1])
+        head = np.int64(words[offsets[link]])
+        pair = np.int64(words[offsets[link] + 1])
         if max(head, pair) >= size or types[head] != sequence or types[pair] != list_code:
             continue
         if offsets[pair + 1] - offsets[pair] != 2:
@@ -63,7 +74,8 @@ def _true_splits(
             part = np.int64(words[offsets[pair] + single])
             if part >= size or (not spaced and offsets[part + 1] - offsets[part] > 1):
                 continue
-        at, end = 4 * np.int64(offsets[head]), 4 * np.int64(offsets[head + 1])
+        at = 4 * np.int64(offsets[head])
+        end = 4 * np.int64(offsets[head + 1])
         fits: Any = True
         for side in range(2):
             part = np.int64(words[offsets[pair] + side])
@@ -73,7 +85,9 @@ def _true_splits(
             if spaced and side:
                 fits = fits and at < end and text[at] == _SPACE
                 at += 1
-            escape, length, escaped = spaced and types[part] == symbol, np.int64(spaced), False
+            escape = spaced and types[part] == symbol
+            length = np.int64(spaced)
+            escaped = False
             for i in range(4 * np.int64(offsets[part]), 4 * np.int64(offsets[part + 1])):
                 byte = text[i]
                 if byte == PADDING:
@@ -83,16 +97,18 @@ def _true_splits(
                 elif not escape:
                     length += byte == _SPACE and not escaped
                     escaped = byte == _BACKSLASH and not escaped
-                elif byte == _SPACE or byte == _BACKSLASH:  # noqa: SIM109
+                elif byte in (_SPACE, _BACKSLASH):
                     fits = fits and at < end and text[at] == _BACKSLASH
                     at += 1
                 fits = fits and at < end and text[at] == byte
                 at += 1
             fits = fits and length > (spaced and not escape) and not escaped
-            rows[_PART + side, found], rows[_LENGTH + side, found] = part, length
+            rows[_PART + side, found] = part
+            rows[_LENGTH + side, found] = length
         fits = fits and (single < 0 or rows[_LENGTH + single, found] == 1)
         if fits and (at == end or text[at] == PADDING):
-            rows[_LINK, found], rows[_HEAD, found] = link, head
+            rows[_LINK, found] = link
+            rows[_HEAD, found] = head
             found += 1
     return found
 
@@ -106,6 +122,7 @@ def parts_and_counts(
     for link in links:
         if alive[link]:
             pair = words[offsets[link] + 1]
-            rows[0, found], rows[1, found] = words[offsets[pair] + side], counts[link]
+            rows[0, found] = words[offsets[pair] + side]
+            rows[1, found] = counts[link]
             found += 1
     return found

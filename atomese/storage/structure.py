@@ -15,9 +15,13 @@ class Structure:
         self._set_columns(types, offsets, words)
 
     def _set_columns(self, types: NDArray[Any], offsets: NDArray[Any], words: NDArray[Any]) -> None:
-        self.types, self.offsets, self.words = types, offsets, words
+        self.types = types
+        self.offsets = offsets
+        self.words = words
         self.columns = types, offsets, words
-        self.type_view, self.offset_view, self.word_view = types.data, offsets.data, words.data
+        self.type_view = types.data
+        self.offset_view = offsets.data
+        self.word_view = words.data
 
     def type_of(self, atom: int) -> int:
         return self.type_view[atom]

@@ -97,23 +97,27 @@ def _have_same_tokens(source: Store, ours: Ints, target: Store, theirs: Ints) ->
 def _members_first(store: Store, wanted: Flags) -> Iterator[Ints]:
     """Yield flagged atoms in blocks, to keep scratch arrays small. None precedes its members."""
     stored = wanted[: store._table.size]
-    if len(computed := wanted[len(stored) :].nonzero()[0] + FIRST_COMPUTED):
+    computed = wanted[len(stored) :].nonzero()[0] + FIRST_COMPUTED
+    if len(computed):
         nodes = _with_members(store, computed)[: len(stored)].nonzero()[0]
         yield np.concatenate([nodes, computed])
     for first in range(0, len(stored), _BLOCK):
-        if len(block := stored[first : first + _BLOCK].nonzero()[0]):
+        block = stored[first : first + _BLOCK].nonzero()[0]
+        if len(block):
             yield block + first
 
 
 def _with_members(store: Store, ids: Ints) -> Flags:
     """Flag the atoms and their members at any depth, by dense id."""
-    seen, pending = np.zeros(store.dense_size, np.bool_), [ids]
+    seen = np.zeros(store.dense_size, np.bool_)
+    pending = [ids]
     seen[store.dense(ids)] = True
     while pending:
         frontier = pending.pop()
         for first in range(0, len(frontier), _BLOCK):
             members = store.members(frontier[first : first + _BLOCK])[0]
-            if len(new := distinct(members[~seen[store.dense(members)]])):
+            new = distinct(members[~seen[store.dense(members)]])
+            if len(new):
                 seen[store.dense(new)] = True
                 pending.append(new)
     return seen

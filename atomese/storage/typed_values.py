@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -88,7 +88,7 @@ class Typed:
         return Typed(np.empty(shape, np.min_scalar_type(len(names))), names.names), codes
 
 
-def _kind_of(value: Any) -> Hashable:
+def _kind_of(value: Any) -> Any:
     """Return the `Typed.kind` that could hold a value, or None."""
     if type(value) is not tuple:
         return (type(value), ()) if type(value) is str or type(value) in _DTYPES else None
@@ -116,7 +116,7 @@ def _typed(kind: Any, values: list[Any]) -> Typed | None:
         return Typed(codes.astype(np.min_scalar_type(len(names))), names)
     if not shape:
         return Typed(np.fromiter(values, _DTYPES[item_type], len(values)))
-    data = np.array(values, _DTYPES[item_type])
+    data: NDArray[Any] = np.array(values, _DTYPES[item_type])
     if item_type is float:
         with np.errstate(over="ignore"):
             narrow = data.astype(np.float32)

@@ -363,7 +363,7 @@ def _last_of_each(ids: Ints) -> Ints | None:
         return None
     order = ids.argsort(kind="stable")
     ordered = ids[order]
-    return order[np.append(ordered[1:] != ordered[:-1], True)]
+    return ints(order[np.append(ordered[1:] != ordered[:-1], True)])
 
 
 def _without(columns: tuple[Column, ...], ids: Ints) -> tuple[Column, ...]:

@@ -214,11 +214,11 @@ def test_the_kernels_read_what_plain_python_reads(terms):
         is_plain = is_plain and instance._id > max(table.members_of(atom), default=0)
         name = None if kind.is_link else table.name_of(atom)
         members = tuple(table.members_of(atom)) if is_plain else None
-        assert table.name_if_node(table.columns, atom) == name
-        assert table.members_if_plain(table.columns, atom) == members
+        assert table.name_if_node(atom) == name
+        assert table.members_if_plain(atom) == members
     for absent in (-1, len(table.types)):
-        assert table.name_if_node(table.columns, absent) is None
-        assert table.members_if_plain(table.columns, absent) is None
+        assert table.name_if_node(absent) is None
+        assert table.members_if_plain(absent) is None
 
 
 def test_single_calls_leak_no_python_objects():
