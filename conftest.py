@@ -41,10 +41,19 @@ def _kernels_as_asked(pytestconfig):
             yield
 
 
+@pytest.fixture(params=["interpreted", "compiled"])
+def each_way(request):
+    """Run a test twice, since Ctrl-C and other threads can come inside an interpreted kernel."""
+    with switching.running(request.param):
+        yield request.param
+
+
 @pytest.fixture
 def compiled():
     """Run a test's kernels as machine code, with the fast path open from the first call."""
     with switching.running("compiled"):
+        if not switching.process.has_earned_compiler():
+            pytest.skip("numba is turned off")
         yield
 
 

@@ -59,6 +59,7 @@ def test_a_file_that_is_no_snapshot_is_one_line_of_error(tmp_path):
     assert done.exit_code == 1 and done.output.startswith("Error:") and "book.txt" in done.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("options", "prompt"), [([], "In ["), (["--plain"], ">>> ")])
 def test_in_a_terminal(options, prompt, tmp_path):
     pexpect = pytest.importorskip("pexpect")  # IPython brings it, wherever there are terminals.

@@ -38,7 +38,7 @@ def test_statistics_and_snapshots_see_the_frame(tmp_path):
     assert atom.increment() == 2 == space[Token("c")].count
 
 
-def test_every_kind_of_write_to_a_parent_ends_its_frames():
+def test_every_kind_of_write_to_a_parent_ends_its_frames(each_way):
     space = AtomSpace()
     atom = space.add(a)
     for write in (
@@ -57,7 +57,7 @@ def test_every_kind_of_write_to_a_parent_ends_its_frames():
                 call()
 
 
-def test_single_writes_to_a_frame_stay_there():
+def test_single_writes_to_a_frame_stay_there(each_way):
     space = AtomSpace()
     space.add_node(Token, "a").increment()
     with space.frame() as frame:
@@ -82,7 +82,7 @@ def test_a_refused_write_to_a_parent_ends_no_frame():
         len(inner)
 
 
-def test_atoms_follow_frames_that_are_kept_in_turn():
+def test_atoms_follow_frames_that_are_kept_in_turn(each_way):
     space = AtomSpace()
     outer = space.frame()
     (middle := outer.frame()).keep()
@@ -188,7 +188,7 @@ def test_atoms_of_ended_frames_never_come_to_mean_others(order):
     assert space.add(terms[::-1]) == atoms[::-1] and atoms[0] != atoms[0].out[1]
 
 
-def test_a_write_that_takes_over_a_dropped_frames_ids_is_undone_whole():
+def test_a_write_that_takes_over_a_dropped_frames_ids_is_undone_whole(each_way):
     space = AtomSpace()
     fill(space.frame(), 0)
 

@@ -105,12 +105,16 @@ def interrupted(write, step):
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITES)
-def test_ctrl_c_leaves_all_of_a_write_or_none(name):
+def test_ctrl_c_leaves_all_of_a_write_or_none(name, each_way):
+    # In an interpreted kernel, Ctrl-C can fall at every read of an array, so there are more steps.
+    short_stride, long_stride = (5, 293) if each_way == "interpreted" else (1, 13)
+    stride = short_stride if name in SHORT_WRITES else long_stride
     before, done = content(prepared()), prepared()
     WRITES[name](done)()
     after = content(done)
-    for step in itertools.count(0, 1 if name in SHORT_WRITES else 13):
+    for step in itertools.count(0, stride):
         space = prepared()
         if not interrupted(WRITES[name](space), step):
             break
@@ -130,7 +134,8 @@ def test_an_error_in_the_input_undoes_earlier_chunks(monkeypatch):
     assert content(space) == before and freedom(space, "c") == 1
 
 
-def test_threads_share_a_space():
+@pytest.mark.slow
+def test_threads_share_a_space(each_way):
     space, other, interval = AtomSpace(), AtomSpace(), sys.getswitchinterval()
     observe(space, "xy", order=2)
     other.add(Token("other"))

@@ -51,7 +51,8 @@ def jobs_of(rehearsal: Callable[[], object]) -> list[Job]:
 
 
 def check_that_code_can_be_kept() -> None:
-    if process.mode == "interpreted":
+    process.load_compiler()
+    if not process.may_compile:
         raise AtomeseValueError(
             "cannot compile while NUMBA_DISABLE_JIT or ATOMESE_KERNELS turns compiling off"
         )

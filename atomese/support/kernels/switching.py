@@ -35,7 +35,8 @@ from atomese.support.kernels.waiting import wait_for
 
 MODES = ("auto", "compiled", "interpreted")
 
-# `benchmarks/first_use.py --prices` measures the waits from which these are rounded.
+# `benchmarks/first_use.py --prices` measures the waits. The prices of compiling are set below them,
+# because compiled code also serves later runs.
 LOADING_STEPS = 400_000
 BACKGROUND_STEPS = 5_000
 COMPILING_STEPS = 100_000  # For any kernel, and then for each byte of its code and its callees':
@@ -56,8 +57,14 @@ class _Process:
 
     def __init__(self) -> None:
         self.mode = _mode_of_environment()
-        self.steps = 0
+        self.steps: float = 0
         self.compiler: Any = None  # The module of that name, once it is loaded.
+
+    @property
+    def may_compile(self) -> bool:
+        # numba can also be turned off in a file of its own, or after atomese was imported.
+        is_turned_off = self.compiler is not None and self.compiler.numba.config.DISABLE_JIT
+        return self.mode != "interpreted" and not is_turned_off
 
     def load_compiler(self) -> Any:
         if self.compiler is None:
@@ -66,11 +73,9 @@ class _Process:
 
     def has_earned_compiler(self) -> bool:
         """Load numba if it is now paid for, and tell whether it may be used."""
-        if self.mode == "interpreted":
-            return False
-        if self.mode == "compiled" or self.steps >= LOADING_STEPS:
+        if self.may_compile and (self.mode == "compiled" or self.steps >= LOADING_STEPS):
             self.load_compiler()
-        return self.compiler is not None
+        return self.may_compile and self.compiler is not None
 
 
 process = _Process()
@@ -128,28 +133,30 @@ class Kernel(Switch):
         self.counts_references = counts_references
         self.is_inline = is_inline
         self.argument_types = argument_types
-        self.steps = 0  # Those that were taken since it was last compiled.
+        self.steps: float = 0  # Those that were taken since it was last compiled.
         self._runs: set[Run] = set()  # The calls that threads are interpreting now.
 
     def choose(self, *arguments: Any) -> Any:
         """Make a call for which no machine code is at hand."""
-        if process.mode == "interpreted" or self.is_inline:
+        if self.is_inline:  # Only a test calls one from Python.
             return Run(math.inf).call(interpreted(self.py_func), arguments)
         while (allowance := self.allowance(arguments)) > 0:
             try:
                 return self._interpret(arguments, allowance)
             # Python also raises for a few sums that machine code can do, such as 1 / 0.
             except (TooMuchWork, ArithmeticError):
+                if allowance == math.inf:
+                    raise
                 self.count(allowance)  # The work that it was about to do counts too.
         return self.machine_code(arguments)(*arguments)
 
-    def allowance(self, arguments: tuple[Any, ...]) -> int:
+    def allowance(self, arguments: tuple[Any, ...]) -> float:
         """Do what the steps so far have paid for, and return how many remain until the next price.
 
         None remain once machine code for these arguments is paid for, or needs no compiling.
         """
         if not process.has_earned_compiler():
-            return LOADING_STEPS - process.steps
+            return LOADING_STEPS - process.steps if process.may_compile else math.inf
         signature = self.compiled.signature(arguments)
         if process.mode == "compiled" or self.compiled.is_ready_for(signature):
             return 0
@@ -158,16 +165,16 @@ class Kernel(Switch):
         self.compiled.start_in_background(signature)
         return self.price - self.steps
 
-    def count(self, steps: int) -> None:
+    def count(self, steps: float) -> None:
         self.steps += steps
         process.steps += steps
 
-    def _interpret(self, arguments: tuple[Any, ...], allowance: int) -> Any:
+    def _interpret(self, arguments: tuple[Any, ...], allowance: float) -> Any:
         run = Run(allowance)
         try:
             self._runs.add(run)
             for each in list(self._runs):  # They take turns under the GIL, so they share the steps.
-                each.allowance = min(each.allowance, allowance // len(self._runs))
+                each.allowance = min(each.allowance, allowance / len(self._runs))
             result = run.call(interpreted(self.py_func), arguments)
         finally:
             self._runs.discard(run)
@@ -225,8 +232,10 @@ class Shortcut(Switch):
         self._name = name
         self._steps_saved = steps_saved
 
-    def choose(self, *arguments: Any) -> Any:
-        return self(*arguments) if self.is_earned() else None
+    def choose(self, *arguments: Any) -> None:
+        # Even the call that earns the code declines. Other threads have run during the wait, and
+        # the caller counts on nothing happening between its own checks and the kernel.
+        self.is_earned()
 
     def is_earned(self) -> bool:
         """Count one more call that this would have sped up, and tell whether it can be used."""
@@ -248,6 +257,8 @@ class Shortcut(Switch):
 
     def shortest_way(self) -> Callable[..., Any]:
         """Return the machine code if it is earned, which spares each call a look-up; else this."""
+        if process.mode == "compiled":
+            self.is_earned()
         return self if self.__call__ == self.choose else self.__call__
 
     @cached_property

@@ -45,6 +45,7 @@ def run(term, lines, space=None):
     return Interpreter(gaps).value(term, p.check_program(term, None))
 
 
+@pytest.mark.slow
 @given(
     texts,
     texts,

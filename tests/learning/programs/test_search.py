@@ -80,6 +80,7 @@ def test_the_tail_exponent_recovers_a_power_law(found, exponent):
     assert math.isnan(replace(found, history=Table({"score": np.ones(9)})).tail_exponent)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_program_in_any_process():
     script = f"import atomese.learning.programs as p; print(p.search({LINES[:50]}, budget=300))"
     environment = os.environ | {"PYTHONHASHSEED": "7"}
@@ -95,6 +96,7 @@ def test_every_form_of_a_text_gives_one_result(tmp_path):
     assert len({tuple(search(form, budget=30).history) for form in forms}) == 1
 
 
+@pytest.mark.slow
 def test_the_labelled_score_is_word_f1_and_the_deme_beats_random_programs():
     words = [[word[: 1 + i % 4] for i, word in enumerate(line)] for line in WORDS]
     lines = list(map("".join, words))

@@ -50,6 +50,8 @@ def test_nothing_is_compiled_if_numba_is_told_so(run):
         + "space.add_nodes(Token, map(str, range(30_000))); print('numba' in sys.modules)"
     )
     assert run(script, NUMBA_DISABLE_JIT="1") == ["False"]
+    too_late = "import atomese, os; os.environ['NUMBA_DISABLE_JIT'] = '1'"
+    assert run(too_late + script) == ["True"]
 
 
 @pytest.mark.slow
