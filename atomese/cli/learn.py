@@ -127,7 +127,8 @@ def _learned(texts: Corpus, how: dict[str, Any]) -> Tokenizer:
         space = AtomSpace()
         observe(space, texts, order=max(how["n"]) + 1, lowercase=lowercase)
         return FreedomTokenizer(space, how["metric"], how["n"], how["threshold"], how["prune"])
-    shared = {name: how[name] for name in _CORRECTIONS} | {
+    shared: dict[str, Any] = {name: how[name] for name in _CORRECTIONS}
+    shared |= {
         "lowercase": lowercase,
         "punctuation": not how["no_punctuation"],
         "letters": how["letters"],
