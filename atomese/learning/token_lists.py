@@ -41,30 +41,23 @@ def split_marked(marked: Codes, mark: str) -> list[str]:
     return tokens
 
 
-def _cut_together(lines: list[str], find_cuts: FindCuts) -> tuple[str, Flags, Ints]:
-    """Cut many texts as one. Return that text, its cuts, and the bounds of each text's tokens.
-
-    The last token within each text's bounds is the line break that was put after it.
-    """
-    text = _BETWEEN_LINES.join([*lines, ""])
-    cuts = find_cuts(text)
-    sizes = np.fromiter(map(len, lines), np.int64, len(lines))
-    return text, cuts, cuts.nonzero()[0].searchsorted(offsets_of(sizes + len(_BETWEEN_LINES)))
-
-
 def split_lines(lines: list[str], find_cuts: FindCuts) -> list[list[str]]:
-    """Return the tokens of each of many texts."""
-    text, cuts, bounds = _cut_together(lines, find_cuts)
-    tokens = split_text(text, cuts)
-    return [tokens[first : after - 1] for first, after in pairwise(bounds.tolist())]
+    """Return the tokens of each of many texts.
+
+    Equal tokens are one str. Making each its own would take a third of the time of cutting, mostly
+    for fresh memory and for the cycle collector's visits to it.
+    """
+    encoded = encode_lines(lines, find_cuts)
+    tokens = encoded.symbols()
+    return [tokens[first : after - 1] for first, after in pairwise(encoded.bounds.tolist())]
 
 
 def encode_lines(lines: list[str], find_cuts: FindCuts) -> Encoded:
-    """Return the tokens of many texts as lines of Words, each of which ends in a line break.
-
-    This is quicker than `split_lines`, because only each distinct token becomes a str.
-    """
-    text, cuts, bounds = _cut_together(lines, find_cuts)
+    """Cut many texts as one, into lines of Words, each of which ends in a line break."""
+    text = _BETWEEN_LINES.join([*lines, ""])
+    cuts = find_cuts(text)
+    sizes = np.fromiter(map(len, lines), np.int64, len(lines))
+    bounds = cuts.nonzero()[0].searchsorted(offsets_of(sizes + len(_BETWEEN_LINES)))
     size = int(bounds[-1])
     codes = np.empty(size, np.int32)
     spans = np.empty((size, 2), np.int64)

@@ -55,7 +55,7 @@ TOKENIZER_DOCS = {
 
 METADATA_KEY = "tokenizer"
 
-_BATCH_SYMBOLS = 1 << 20
+_BATCH_SYMBOLS = 1 << 22
 
 
 class Tokenizer(SpaceOwner, Shown, ABC):

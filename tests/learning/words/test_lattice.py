@@ -8,7 +8,18 @@ from hypothesis import strategies as st
 
 from atomese.learning.words.cutting import lattice
 from atomese.learning.words.cutting.decoder import Decoder
-from atomese.learning.words.cutting.lattice import ALONE, BACKOFF, BEAM, CLOSING, EDGE, NEW, ORDER
+from atomese.learning.words.cutting.lattice import (
+    ALONE,
+    AS_LEFT,
+    AS_RIGHT,
+    BACKOFF,
+    BEAM,
+    CLOSING,
+    EDGE,
+    LENGTH,
+    NEW,
+    ORDER,
+)
 from atomese.learning.words.cutting.trie import step
 from atomese.learning.words.word_counts import Fingerprints, count_words
 from atomese.text.encoded import Encoded
@@ -19,59 +30,53 @@ LINES = st.lists(
 
 
 def plain_cuts(decoder, piece, joined, bonus, held):
-    """Keep the two best paths to each gap, as (score, last word, the cuts so far)."""
-    nodes, outputs, spelling, words, pairs, _ = decoder.tables
-    pair_scores = {(left, right): scores for left, right, *scores in pairs.tolist()}
-    states = list(
-        accumulate(decoder.trie.numbers(piece).tolist(), lambda a, b: step(nodes, a, b), initial=0)
-    )
+    """Keep the two best paths to each gap, as (score, last word, rank before, the cuts so far)."""
+    nodes, outputs, spelling, words, gains = decoder.tables
+    symbols = decoder.trie.numbers(piece).tolist()
+    states = list(accumulate(symbols, lambda node, symbol: step(nodes, node, symbol), initial=0))
     rows = spelling[outputs[states, lattice.LONGEST_GRAM]].tolist()
-    words, paths, backed = words.tolist(), {0: [(0, EDGE, (0,))]}, {}
+    words = words.tolist()
+    paths = {0: [(0, EDGE, 0, (0,))]}
 
     def known(start, end):
         word = outputs[states[end], lattice.LONGEST_WORD]
-        while word and words[word][lattice.LENGTH] != end - start:
+        while word and words[word][LENGTH] != end - start:
             word = words[word][lattice.SHORTER]
         return word
 
     def by_unknown(start, end):
         places = [min(i, ORDER - 1) for i in range(end - start)]
-        score = sum(rows[start + 1 + i][place] for i, place in enumerate(places))
-        return backed[start][0] + score + rows[end][ORDER + places[-1]], NEW, backed[start][2]
+        spelled = sum(rows[start + 1 + i][place] for i, place in enumerate(places))
+        spelled += rows[end][ORDER + places[-1]]
+        for rank, (score, last, _, cuts) in enumerate(paths[start]):
+            yield score + words[last][BACKOFF] + spelled, NEW + places[-1], -rank, cuts
 
     def by_known(word, start, end):
         own = held[end - 1] == end - start
-        ways = [(backed[start][0] + words[word][ALONE + own], word, backed[start][2])]
-        for score, last, cuts in paths[start]:
-            if (last, word) in pair_scores:
-                own_pair = own and (start == 0 or held[start - 1] == start - cuts[-2])
-                ways.append((score + pair_scores[last, word][own_pair], word, cuts))
-        return best_of(ways)
+        for rank, (score, last, _, cuts) in enumerate(paths[start]):
+            own_pair = own and (start == 0 or held[start - 1] == start - cuts[-2])
+            gain = int(gains[words[last][AS_LEFT] + words[word][AS_RIGHT] + own + own_pair])
+            score += words[last][BACKOFF] + words[word][ALONE + own] + gain
+            yield score, word, -rank, cuts
 
-    def best_of(ways):
-        return max(ways, key=lambda path: path[0])
+    def merit(path):
+        return path[:3]
 
-    backed[0] = words[EDGE][BACKOFF], EDGE, (0,)
     for end in range(1, len(piece) + 1):
-        if joined[end - 1] and end < len(piece):
+        closes = end == len(piece)
+        if joined[end - 1] and not closes:
             continue
-        short = sorted((start for start in paths if end - start < ORDER), reverse=True)
-        ways = [best_of(by_unknown(start, end) for start in chain(short, paths))]
-        ways += [by_known(known(start, end), start, end) for start in paths if known(start, end)]
+        ways = [max(chain(*(by_unknown(start, end) for start in paths)), key=merit)]
+        for start in paths:
+            if word := known(start, end):
+                ways.append(max(by_known(word, start, end), key=merit))
         ways = [
-            (
-                score + bonus[end - 1] + words[word][CLOSING] * (end == len(piece)),
-                word,
-                (*cuts, end),
-            )
-            for score, word, cuts in ways
+            (score + bonus[end - 1] + words[word][CLOSING] * closes, word, rank, (*cuts, end))
+            for score, word, rank, cuts in ways
         ]
-        two = sorted(ways, key=lambda path: -path[0])[:2]
-        paths[end] = [path for path in two if path[0] > two[0][0] - BEAM]
-        backed[end] = best_of(
-            (score + words[word][BACKOFF], word, cuts) for score, word, cuts in two
-        )
-    return list(paths[len(piece)][0][2][1:])
+        two = sorted(ways, key=merit, reverse=True)[:2]
+        paths[end] = [way for way in two if (way[0] + BEAM, *way[1:3]) > merit(two[0])]
+    return list(paths[len(piece)][0][3][1:])
 
 
 @given(LINES, st.booleans(), st.integers(0, 1000))

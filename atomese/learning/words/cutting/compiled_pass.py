@@ -20,18 +20,22 @@ from atomese.learning.words.cutting.listed_words import (
 )
 from atomese.learning.words.cutting.scanner import CUT, JOINED, OPEN, scan_line
 from atomese.learning.words.cutting.unicode_rules import ADDRESS, BREAK, CASED, FORCED, SPACE
-from atomese.learning.words.hash_table import Rows, wide
+from atomese.learning.words.hash_table import Rows, unsigned, wide
 from atomese.learning.words.word_counts import token_spans
 from atomese.support.arrays import Bytes, Codes, Flags, Ints
 from atomese.support.kernels import inline_kernel, kernel
 
 # The columns of the table of characters: its traits, its key, its kind, and its symbol's number in
 # the decoder's trie and in the trie of listed words.
-TRAITS, KEY, KIND, LEXICON_SYMBOL, LISTED_SYMBOL = range(COLUMNS := 5)
+TRAITS, KEY, KIND, LEXICON_SYMBOL, LISTED_SYMBOL, COLUMNS = range(6)
 # The traits. A row of zeros has not been filled in, which `traits_in` reports as UNKNOWN.
-KNOWN, JOINING, UNCOMPOSED, UNKNOWN = 1, 2, 4, 8
+KNOWN = 1
+JOINING = 2  # It may draw a neighbour into a cluster.
+UNCOMPOSED = 4  # Its NFC is another character.
+UNKNOWN = 8
 
-_CR, _LF = ord("\r"), ord("\n")
+_CR = ord("\r")
+_LF = ord("\n")
 
 
 class Scan(NamedTuple):
@@ -70,7 +74,8 @@ def _look_up(
 ) -> None:
     """Fill in keys and kinds, and cut at each line's end. A line break is a line of its own."""
     for at in range(len(codes)):
-        keys[at], kinds[at] = characters[codes[at], KEY], characters[codes[at], KIND]
+        keys[at] = characters[unsigned(codes[at]), KEY]
+        kinds[at] = characters[unsigned(codes[at]), KIND]
         if kinds[at] == BREAK:
             cuts[at] = True
             if at:
@@ -89,25 +94,37 @@ def decode_pieces(
 
     The model is a decoder's tables as a plain tuple, which numba takes in quicker.
     """
-    symbols, joined = np.empty(len(codes), np.int32), np.empty(len(codes), np.bool_)
-    starts, stops = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
+    symbols = np.empty(len(codes), np.int32)
+    joined = np.empty(len(codes), np.bool_)
+    starts = np.empty(len(codes), np.int64)
+    stops = np.empty(len(codes), np.int64)
     pieces = start = 0
     for at in range(len(codes)):
-        symbols[at], joined[at] = characters[codes[at], LEXICON_SYMBOL], gaps[at] != OPEN
+        symbols[at] = characters[unsigned(codes[at]), LEXICON_SYMBOL]
+        joined[at] = gaps[at] != OPEN
         if cuts[at]:
             if kinds[start] <= CASED:
-                starts[pieces], stops[pieces] = start, at + 1
+                starts[pieces] = start
+                stops[pieces] = at + 1
                 pieces += 1
             start = at + 1
-    tables, nothing = Tables(*model), symbols[:0]
+    nothing = symbols[:0]  # No bonus and no held words, since this is not learning.
+    tables = Tables(*model)
     best_cuts(tables, symbols, starts[:pieces], stops[:pieces], joined, nothing, nothing, cuts)
 
 
 @kernel
 def scan_text(
-    codes: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes,
-    keys: Codes, kinds: Bytes, gaps: Bytes, cuts: Flags,
-) -> None:  # fmt: skip
+    codes: Codes,
+    characters: Rows,
+    dense: bool,
+    listed: Rows,
+    roles: Bytes,
+    keys: Codes,
+    kinds: Bytes,
+    gaps: Bytes,
+    cuts: Flags,
+) -> None:
     """Cut by the kinds of characters, and then by listed words."""
     _look_up(codes, characters, keys, kinds, gaps, cuts)
     symbols = np.empty(len(codes) if roles[0] else 0, np.int32)
@@ -131,17 +148,24 @@ def scan_text(
 
 @kernel
 def cut_and_mark(
-    points: Codes, characters: Rows, dense: bool, listed: Rows, roles: Bytes, model: Any,
+    points: Codes,
+    characters: Rows,
+    dense: bool,
+    listed: Rows,
+    roles: Bytes,
+    model: Any,
     marked: Codes,
-) -> int:  # fmt: skip
+) -> int:
     """Cut a text and mark its cuts with NUL in one call. Return the size, or 0 if it is not plain.
 
     A text is plain if all its characters are known, and have no other trait.
     """
     if traits_in(points, characters) != KNOWN:
         return 0
-    keys, kinds = np.empty(len(points), np.int32), np.empty(len(points), np.uint8)
-    gaps, cuts = np.zeros(len(points), np.uint8), np.zeros(len(points), np.bool_)
+    keys = np.empty(len(points), np.int32)
+    kinds = np.empty(len(points), np.uint8)
+    gaps = np.zeros(len(points), np.uint8)
+    cuts = np.zeros(len(points), np.bool_)
     scan_text(points, characters, dense, listed, roles, keys, kinds, gaps, cuts)
     if model is not None:
         decode_pieces(points, characters, model, kinds, gaps, cuts)
@@ -152,7 +176,8 @@ def cut_and_mark(
 def find_free(kinds: Bytes, gaps: Bytes, free: Flags) -> None:
     """Clear `free` at the gaps that no reviser may change. It is already clear at line ends."""
     for at in range(len(kinds) - 1):
-        here, there = kinds[at], kinds[at + 1]
+        here = kinds[at]
+        there = kinds[at + 1]
         fixed = here in (SPACE, BREAK, FORCED) or there in (SPACE, BREAK, FORCED)
         if fixed or gaps[at] == JOINED or (here == ADDRESS and gaps[at] != CUT):
             free[at] = False

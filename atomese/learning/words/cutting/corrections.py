@@ -45,9 +45,13 @@ def given_words(words: Words, level: AtomType) -> Encoded:
 
 
 def avoid_forbidden(
-    listed: ListedWords, counts: Mapping[Symbols, float], codes: Codes, rows: Rows, scan: Scan,
+    listed: ListedWords,
+    counts: Mapping[Symbols, float],
+    codes: Codes,
+    rows: Rows,
+    scan: Scan,
     in_line: Flags,
-) -> None:  # fmt: skip
+) -> None:
     """Split each forbidden token into its likeliest parts, or else join it to a neighbour.
 
     Spaces and forced words take in no neighbour. `in_line` is clear at the ends of encoded lines.

@@ -63,6 +63,7 @@ from atomese.text.sequence_names import Symbols
 from atomese.text.sources import in_batches
 
 _SHORT = 2 * THREAD_SYMBOLS  # Threads do not pay for less.
+_SHARE = 1 << 18  # In a longer share of a batch, more tokens repeat.
 
 
 @dataclass(repr=False, eq=False)
@@ -183,8 +184,8 @@ class Cutter:
         """Settle all that needs no statistics in composed lines."""
         return self._scan(text, self._listed, dense=self.rules.separator is None)
 
-    def _run(self, codes: Codes, rows: Rows, scan: Scan) -> None:
-        """Run the compiled pass, on several threads if the text is long."""
+    def _run(self, codes: Codes, rows: Rows, scan: Scan, threaded: bool = True) -> None:
+        """Run the compiled pass. A long text is shared out, unless a pool is running already."""
         dense, listed, roles, model = self._tables
 
         def cut(start: int, stop: int) -> None:
@@ -194,18 +195,18 @@ class Cutter:
             if model is not None:
                 decode_pieces(share, rows, model, part.kinds, part.gaps, part.cuts)
 
-        if len(codes) < _SHORT:
+        if len(codes) < _SHORT or not threaded:
             return cut(0, len(codes))
         is_line_feed = (rows[:, KIND] == BREAK) & (rows[:, KEY] == ord("\n"))
-        ends = (scan.cuts | is_line_feed[codes])[:-1]
+        ends = (scan.cuts | is_line_feed.take(codes))[:-1]
         in_threads(cut, ints(np.r_[0, ends.nonzero()[0] + 1, len(codes)]))
 
-    def _cuts(self, codes: Codes, rows: Rows, scan: Scan) -> Flags:
+    def _cuts(self, codes: Codes, rows: Rows, scan: Scan, threaded: bool = True) -> Flags:
         if self.reviser is None and not self.forbidden:
-            self._run(codes, rows, scan)
+            self._run(codes, rows, scan, threaded)
             return scan.cuts
         free = ~scan.cuts
-        self._run(codes, rows, scan)
+        self._run(codes, rows, scan, threaded)
         if self.reviser is not None:
             revisable = free.copy()
             find_free(scan.kinds, scan.gaps, revisable)
@@ -238,19 +239,21 @@ class Cutter:
 
     def token_lists(self, lines: list[str]) -> list[list[str]]:
         """Cut many texts. One thread makes the strings of a share while the others cut theirs."""
-        shares = list(in_batches(lines, THREAD_SYMBOLS))
+        shares = list(in_batches(lines, _SHARE))
         threads = min(available_cores(), len(shares))
         if threads < 2:
-            return split_lines(lines, self.text_cuts)
+            return [tokens for share in shares for tokens in split_lines(share, self.text_cuts)]
         self.text_cuts("")  # Derives the tables, so that the threads do not each do so.
+        cut_share = partial(self.text_cuts, threaded=False)
         with ThreadPoolExecutor(threads) as pool:
-            return list(chain(*pool.map(partial(split_lines, find_cuts=self.text_cuts), shares)))
+            return list(chain(*pool.map(partial(split_lines, find_cuts=cut_share), shares)))
 
-    def text_cuts(self, text: str) -> Flags:
+    def text_cuts(self, text: str, threaded: bool = True) -> Flags:
         """Tell after which characters of a text a token ends. It is cut as its NFC would be."""
         points = code_points(text)
         characters = self._characters
         traits = characters.traits(points)
         if traits == KNOWN or is_normalized("NFC", text):
-            return self._cuts(points, characters.by_point, characters.blank_scan(points, traits))
+            scan = characters.blank_scan(points, traits)
+            return self._cuts(points, characters.by_point, scan, threaded)
         return cuts_as_composed(Encoded.of([text]), self.cuts)

@@ -9,48 +9,45 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.learning.words.cutting.trie import FALLBACK, SYMBOL, child_of, step
-from atomese.learning.words.hash_table import (
-    KEY,
-    SECOND_VALUE,
-    SUBKEY,
-    VALUE,
-    Rows,
-    slot_of,
-    unsigned,
-    wide,
-)
+from atomese.learning.words.hash_table import Rows, unsigned, wide
 from atomese.support.arrays import Codes, Flags, Ints
 from atomese.support.kernels import inline_kernel, kernel
 
 UNIT = 256  # One nat.
-ORDER = 4  # The longest n-gram of the spelling model.
-EDGE, NEW = 0, 1  # The two words that every model has: a piece's edge, and any unknown word.
-NEVER = -(1 << 44)
 BEAM = 5 * UNIT  # A second path that is this much worse than the best is dropped.
+ORDER = 4  # The longest n-gram of the spelling model.
+
+# The words that every model has: a piece's edge, and an unknown word of each length up to ORDER.
+# The last of those stands for all the longer ones too. The known words come after them.
+EDGE = 0
+NEW = 1
+LONG_NEW = ORDER
+FIRST_KNOWN = ORDER + 1
 
 # The columns of `Tables.outputs`.
 LONGEST_WORD, LONGEST_GRAM = range(2)
-# The columns of `Tables.words`: a word's length, the longest word that ends it, the scores of
-# backing off and of closing a piece after it, the best score of any pair that it ends, and its
-# score after backing off. One more column has that score without one of the word's occurrences.
-LENGTH, SHORTER, BACKOFF, CLOSING, CEILING, ALONE = range(6)
+# The columns of `Tables.words`: a word's length, and the longest word that ends it; its two offsets
+# into `Tables.gains`; the scores of backing off after it, and of closing a piece after it; and its
+# score after backing off, with and without one of its occurrences.
+LENGTH, SHORTER, AS_LEFT, AS_RIGHT, BACKOFF, CLOSING, ALONE, HELD_ALONE, WORD_COLUMNS = range(9)
 
-# A path to a gap is its score, its last word, that word's start, and which path led there.
-SCORE, WORD, START, PREVIOUS = range(4)
-# A row of `paths` is a gap. It has the BEST and the SECOND path, the score and the path with which
-# a word backs off from the gap, and the automaton's outputs there. Then come the scores of the
-# unfinished unknown words of 1, 2, ... ORDER or more symbols, and the start of the last of those.
-BEST, SECOND, BACKED_SCORE, BACKED_PATH, FOUND_WORD, FOUND_GRAM = 0, 4, 8, 9, 10, 11
-SPELLED, LONG_START, _COLUMNS = 12, 12 + ORDER, 13 + ORDER
-# Comparing paths by `if` is slow, since the processor cannot guess the outcome. So a score is
-# shifted up by these bits, which say what it is the score of, and then `max` picks the best.
-_TAG_BITS = 17
-_LAST_TAG = (1 << _TAG_BITS) - 1
+# Comparing paths by `if` is slow, since the processor cannot guess the outcome. So a path is one
+# integer, and `max` picks the best. From the top, its bits are its score, its last word, and which
+# of the two paths to that word's start it extends.
+SECOND, BEST = range(2)
+_SCORE_SHIFT = 22
+MOST_WORDS = 1 << (_SCORE_SHIFT - 1)
+_NO_PATH = -(1 << 62)
+
+# A row of `gaps` has three columns for each of the two paths to a gap, at SECOND or BEST from
+# these: the path, the start of a path that goes on from it, and its last word's AS_LEFT. Then come
+# the automaton's outputs, and the start of the best unknown word of ORDER or more symbols.
+_PATH, _ONWARD, _LEFT = range(0, 6, 2)
+_FOUND_WORD, _FOUND_GRAM, _LONG_START, _GAP_COLUMNS = range(6, 10)
+
 # How many pieces are walked at once, and the columns of `lanes`.
 _LANES = 8
 _NODE, _AT, _STOP = range(3)
-SIEVE_SIZE = 1 << 15  # Several times the number of pairs, yet small enough to stay in the cache.
-_SIEVE_MULTIPLIER = 40503  # 2**16 divided by the golden ratio.
 
 
 class Tables(NamedTuple):
@@ -60,8 +57,10 @@ class Tables(NamedTuple):
     outputs: Rows  # For each node, the longest word and the longest n-gram that end it.
     spelling: NDArray[np.int16]  # For each n-gram, ORDER scores of reading and ORDER of ending.
     words: Rows
-    pairs: Rows  # The score of each listed pair, with and without one of its occurrences.
-    sieve: Flags  # Set at the place of each listed pair. Most other pairs find theirs clear.
+    # What a pair scores above backing off, at the left word's AS_LEFT plus the right's AS_RIGHT.
+    # Words in no listed pair share offsets that lead to 0, so a look-up needs no test. While
+    # learning, two more gains follow: for a right word that is held, and for a pair that is.
+    gains: NDArray[np.uint16]
 
 
 def fixed_point(nats: Any) -> Codes:
@@ -88,19 +87,6 @@ def link_suffixes(nodes: Rows, parents: Codes, grams: int, outputs: Rows, words:
 
 
 @inline_kernel
-def _sieve_place(left: int, right: int) -> int:
-    return (left * _SIEVE_MULTIPLIER + right) & (SIEVE_SIZE - 1)
-
-
-@kernel
-def fill_sieve(pairs: Rows, sieve: Flags) -> None:
-    """Set the place of each pair in a hash table."""
-    for slot in range(len(pairs)):
-        if pairs[slot, KEY] >= 0:
-            sieve[_sieve_place(wide(pairs[slot, KEY]), wide(pairs[slot, SUBKEY]))] = True
-
-
-@inline_kernel
 def _walk(
     nodes: Rows, symbols: Codes, starts: Ints, stops: Ints, lanes: Ints, reached: Codes
 ) -> None:
@@ -108,151 +94,168 @@ def _walk(
 
     Each lane walks one piece after another. They take turns, so that their cache misses overlap.
     """
-    taken, busy = 0, True
+    first = starts[0]
+    taken = 0  # How many pieces have been given to a lane.
+    busy = True
     while busy:
         busy = False
         for lane in range(min(_LANES, len(starts))):
-            node, at = lanes[lane, _NODE], lanes[lane, _AT]
+            node = lanes[lane, _NODE]
+            at = lanes[lane, _AT]
             while at == lanes[lane, _STOP] and taken < len(starts):
-                node, at, lanes[lane, _STOP] = 0, starts[taken], stops[taken]
+                node = 0
+                at = starts[taken]
+                lanes[lane, _STOP] = stops[taken]
                 taken += 1
             if at == lanes[lane, _STOP]:
                 lanes[lane, _AT] = at
                 continue
+            busy = True
+            # Without a child, the lane falls back and tries the same symbol at its next turn. That
+            # takes no branch: a child is deeper than the fallback, so its number is the greater.
             child = child_of(nodes, node, wide(symbols[unsigned(at)]))
-            fallback = nodes[unsigned(node), FALLBACK]
-            reached[unsigned(at - starts[0])], busy = child, True
+            reached[unsigned(at - first)] = child
             lanes[lane, _AT] = at + ((child != 0) | (node == 0))
-            lanes[lane, _NODE] = max(child, fallback)  # A child is deeper, so it comes later.
+            lanes[lane, _NODE] = max(child, nodes[unsigned(node), FALLBACK])
 
 
 @inline_kernel
-def _read_piece(model: Tables, reached: Codes, size: int, paths: Ints) -> None:
+def _read_piece(model: Tables, reached: Codes, size: int, gaps: Ints) -> None:
     """Note the longest word and n-gram that end at each gap of a piece."""
     for end in range(1, size + 1):
         node = unsigned(reached[end - 1])
-        word, gram = model.outputs[node, LONGEST_WORD], model.outputs[node, LONGEST_GRAM]
-        paths[end, FOUND_WORD], paths[end, FOUND_GRAM] = word, gram
+        word = model.outputs[node, LONGEST_WORD]
+        gram = model.outputs[node, LONGEST_GRAM]
+        gaps[end, _FOUND_WORD] = word
+        gaps[end, _FOUND_GRAM] = gram
         # The sum is never used. Touching these rows now overlaps their cache misses.
-        paths[end, BACKED_PATH] = (
-            model.words[unsigned(word), LENGTH] + model.spelling[unsigned(gram), 0]
-        )
+        shorter = model.words[unsigned(word), SHORTER]
+        touched = model.words[unsigned(shorter), LENGTH] + model.spelling[unsigned(gram), 0]
+        gaps[end, _LONG_START] = touched
 
 
 @inline_kernel
-def _tagged(score: int, tag: int) -> int:
-    """Of two equal scores, the one with the lower tag is then the greater."""
-    return (score << _TAG_BITS) - tag + _LAST_TAG
+def _shifted(score: int) -> int:
+    """Return what adds a score to a path."""
+    return wide(score) << _SCORE_SHIFT
 
 
 @inline_kernel
-def _untagged(tagged: int) -> tuple[int, int]:
-    return tagged >> _TAG_BITS, _LAST_TAG - (tagged & _LAST_TAG)
+def _last_word(path: int) -> int:
+    return (path >> 1) & (MOST_WORDS - 1)
 
 
 @inline_kernel
-def _spell_on(spelling: NDArray[np.int16], paths: Ints, end: int) -> tuple[int, int]:
-    """Add a symbol to the unknown words. Return the score and start of the best to end here."""
-    last, here = paths[unsigned(end - 1)], paths[unsigned(end)]
-    scores = spelling[unsigned(here[FOUND_GRAM])]
-    longest, best = SPELLED + ORDER - 1, _tagged(NEVER, 0)
-    here[LONG_START] = end - ORDER if last[longest - 1] > last[longest] else last[LONG_START]
-    for k in range(ORDER):
-        before = last[SPELLED + k - 1] if k else last[BACKED_SCORE]
-        here[SPELLED + k] = (max(before, last[longest]) if k == ORDER - 1 else before) + scores[k]
-        best = max(best, _tagged(here[SPELLED + k] + scores[ORDER + k], k))
-    score, k = _untagged(best)
-    return score, here[LONG_START] if k == ORDER - 1 else end - 1 - k
+def _keep(words: Rows, gap: Ints, rank: int, path: int) -> None:
+    """Write the BEST or the SECOND path to a gap, and what a word that starts there needs of it."""
+    word = unsigned(_last_word(path))
+    gap[_PATH + rank] = path
+    gap[_ONWARD + rank] = _shifted((path >> _SCORE_SHIFT) + words[word, BACKOFF]) + rank
+    gap[_LEFT + rank] = words[word, AS_LEFT]
 
 
 @inline_kernel
-def _score_word(
-    model: Tables, paths: Ints, word: int, start: int, held: int, least: int
-) -> tuple[int, int]:
-    """Return the best score of a path that ends in a known word, and which path that extends.
+def _extended(model: Tables, gap: Ints, rank: int, word: int, offset: int) -> int:
+    """Go on from one path to a gap, with what the pair that a known word makes with it gains."""
+    pair = gap[_LEFT + rank] + model.words[unsigned(word), AS_RIGHT] + offset
+    return gap[_ONWARD + rank] + _shifted(model.gains[unsigned(pair)])
 
-    A pair is looked up only if it could score more than `least`. If this very occurrence is in the
-    word's count, `held` is the length of the word that it was counted after, and otherwise -1.
+
+@inline_kernel
+def _word_start(words: Rows, gaps: Ints, end: int, rank: int) -> int:
+    """Return where the last word of one path to a gap starts."""
+    word = _last_word(gaps[end, _PATH + rank])
+    return gaps[end, _LONG_START] if word == LONG_NEW else end - words[word, LENGTH]
+
+
+@inline_kernel
+def _by_held_word(model: Tables, gaps: Ints, word: int, start: int, held_before: int) -> int:
+    """Return the best path through a word whose count includes this very occurrence.
+
+    It was counted after a word of the length `held_before`, so that pair's count includes it too.
     """
-    gap, entry, pairs, sieve = (
-        paths[unsigned(start)],
-        model.words[unsigned(word)],
-        model.pairs,
-        model.sieve,
-    )
-    score, previous = gap[BACKED_SCORE] + entry[ALONE + (held >= 0)], gap[BACKED_PATH]
-    may_be_listed = sieve[_sieve_place(gap[BEST + WORD], word)]
-    may_be_listed |= sieve[_sieve_place(gap[SECOND + WORD], word)]
-    may_win = gap[BEST + SCORE] + entry[CEILING] > max(score, least)
-    if not (may_be_listed & may_win):  # With `and`, there would be two branches to mispredict.
-        return score, previous
-    for before in range(BEST, SECOND + 1, SECOND):
-        if gap[before + SCORE] + entry[CEILING] <= max(score, least):
-            break
-        slot = slot_of(pairs, gap[before + WORD], word)
-        column = SECOND_VALUE if held == start - gap[before + START] else VALUE
-        paired = gap[before + SCORE] + pairs[slot, column] if pairs[slot, KEY] >= 0 else NEVER
-        previous = before if paired > score else previous
-        score = max(score, paired)
-    return score, previous
-
-
-@inline_kernel
-def _keep(words: Rows, gap: Ints, ends: Ints, best: int, second: int, earned: int) -> None:
-    """Write a gap's two paths, with what a cut there has `earned`, and the better to back off."""
-    (best, best_row), (second, second_row) = _untagged(best), _untagged(second)
-    best_end, second_end = ends[unsigned(best_row)], ends[unsigned(second_row)]
-    for field in range(WORD, PREVIOUS + 1):
-        gap[BEST + field], gap[SECOND + field] = best_end[field], second_end[field]
-    gap[BEST + SCORE] = best + earned
-    gap[SECOND + SCORE] = second + earned if second > best - BEAM else NEVER
-    by_best = _tagged(best + words[unsigned(best_end[WORD]), BACKOFF], BEST)
-    by_second = _tagged(second + words[unsigned(second_end[WORD]), BACKOFF], SECOND)
-    score, gap[BACKED_PATH] = _untagged(max(by_best, by_second))
-    gap[BACKED_SCORE] = score + earned
+    best = _NO_PATH
+    for rank in range(2):
+        is_held_pair = start - _word_start(model.words, gaps, start, rank) == held_before
+        best = max(best, _extended(model, gaps[start], rank, word, 2 if is_held_pair else 1))
+    return best + _shifted(model.words[word, HELD_ALONE])
 
 
 @inline_kernel
 def _find_paths(
-    model: Tables, first: int, size: int, joined: Flags, bonus: Codes, held: Codes,
-    paths: Ints, ends: Ints,
-) -> None:  # fmt: skip
+    model: Tables, first: int, size: int, joined: Flags, bonus: Codes, held: Codes, gaps: Ints
+) -> None:
     """Fill in the two best paths to each gap of a piece that has been read.
 
-    The rows of `ends` are the words that end at the current gap, the unknown one first.
+    The candidates at a gap are the best unknown word that ends there, and each known one. The bits
+    of a path's word are clear until it ends, so adding twice the word's number writes them.
     """
-    words, learning, nowhere = model.words, len(held) > 0, _tagged(NEVER, 0)
-    ends[0, WORD], ends[0, START], ends[0, PREVIOUS] = EDGE, 0, BEST
-    _keep(words, paths[0], ends, _tagged(0, 0), nowhere, wide(0))
-    paths[0, SPELLED:LONG_START], paths[0, LONG_START] = NEVER, 0
+    words = model.words
+    learning = len(held) > 0
+    _keep(words, gaps[0], BEST, wide(EDGE))
+    _keep(words, gaps[0], SECOND, wide(_NO_PATH))
+    # The best paths into unknown words of one, two, three and more symbols that are not finished.
+    one = two = three = more = _NO_PATH
+    long_start = 0
     for end in range(1, size + 1):
-        at, gap, closes = unsigned(first + end - 1), paths[unsigned(end)], end == size
-        score, start = _spell_on(model.spelling, paths, end)
-        ends[0, WORD], ends[0, START], ends[0, PREVIOUS] = NEW, start, paths[start, BACKED_PATH]
+        at = unsigned(first + end - 1)
+        gap = gaps[unsigned(end)]
+        last = gaps[unsigned(end - 1)]
+        spelling = model.spelling[unsigned(gap[_FOUND_GRAM])]
+        long_start = end - ORDER if three > more else long_start
+        gap[_LONG_START] = long_start
+        more = max(three, more) + _shifted(spelling[3])
+        three = two + _shifted(spelling[2])
+        two = one + _shifted(spelling[1])
+        one = max(last[_ONWARD + BEST], last[_ONWARD + SECOND]) + _shifted(spelling[0])
+        closes = end == size
         if joined[at] and not closes:
-            _keep(words, gap, ends, nowhere, nowhere, wide(0))
+            _keep(words, gap, BEST, wide(_NO_PATH))
+            _keep(words, gap, SECOND, wide(_NO_PATH))
             continue
-        best, second = _tagged(score + closes * words[NEW, CLOSING], 0), nowhere
-        word, row = gap[FOUND_WORD], 1
+        best = max(
+            one + _shifted(spelling[ORDER]) + 2 * NEW,
+            two + _shifted(spelling[ORDER + 1]) + 2 * (NEW + 1),
+            three + _shifted(spelling[ORDER + 2]) + 2 * (NEW + 2),
+            more + _shifted(spelling[ORDER + 3]) + 2 * LONG_NEW,
+        )
+        if closes:
+            best += _shifted(words[NEW, CLOSING])
+        second = _NO_PATH
+        word = gap[_FOUND_WORD]
         while word:
-            entry, ending = words[unsigned(word)], ends[unsigned(row)]
-            start, closing, after = end - entry[LENGTH], closes * entry[CLOSING], -1
-            if learning and held[at] == end - start:
-                after = held[first + start - 1] if start else 0
-            least = max(second >> _TAG_BITS, (best >> _TAG_BITS) - BEAM) - closing
-            score, previous = _score_word(model, paths, word, start, after, least)
-            ending[WORD], ending[START], ending[PREVIOUS] = word, start, previous
-            path = _tagged(score + closing, row)
-            best, second = max(best, path), max(second, min(best, path))
-            word, row = wide(entry[SHORTER]), row + 1
-        _keep(words, gap, ends, best, second, bonus[at] if learning else 0)
+            entry = words[unsigned(word)]
+            start = end - entry[LENGTH]
+            if learning and held[at] == entry[LENGTH]:
+                held_before = held[first + start - 1] if start else 0
+                path = _by_held_word(model, gaps, word, start, held_before)
+            else:
+                before = gaps[unsigned(start)]
+                by_best = _extended(model, before, BEST, word, 0)
+                by_second = _extended(model, before, SECOND, word, 0)
+                path = max(by_best, by_second) + _shifted(entry[ALONE])
+            path += 2 * word
+            if closes:
+                path += _shifted(entry[CLOSING])
+            second = max(second, min(best, path))
+            best = max(best, path)
+            word = wide(entry[SHORTER])
+        earned = _shifted(bonus[at]) if learning else 0
+        _keep(words, gap, BEST, best + earned)
+        _keep(words, gap, SECOND, second + earned if second > best - _shifted(BEAM) else _NO_PATH)
 
 
 @kernel
 def best_cuts(
-    model: Tables, symbols: Codes, starts: Ints, stops: Ints, joined: Flags,
-    bonus: Codes, held: Codes, cuts: Flags,
-) -> None:  # fmt: skip
+    model: Tables,
+    symbols: Codes,
+    starts: Ints,
+    stops: Ints,
+    joined: Flags,
+    bonus: Codes,
+    held: Codes,
+    cuts: Flags,
+) -> None:
     """Cut each piece along its likeliest path, but never after a `joined` position.
 
     The pieces are in order. Only the two best paths to each gap go on. `bonus` and `held` are
@@ -266,11 +269,15 @@ def best_cuts(
     longest = 0
     for piece in range(len(starts)):
         longest = max(longest, stops[piece] - starts[piece])
-    paths, ends = np.empty((longest + 1, _COLUMNS), np.int64), np.empty((longest + 1, 4), np.int64)
+    gaps = np.empty((longest + 1, _GAP_COLUMNS), np.int64)
     for piece in range(len(starts)):
-        first, end, path = starts[piece], stops[piece] - starts[piece], BEST
-        _read_piece(model, reached[first - starts[0] :], end, paths)
-        _find_paths(model, first, end, joined, bonus, held, paths, ends)
+        first = starts[piece]
+        end = stops[piece] - first
+        _read_piece(model, reached[first - starts[0] :], end, gaps)
+        _find_paths(model, first, end, joined, bonus, held, gaps)
+        rank = BEST
         while end > 0:
             cuts[first + end - 1] = True
-            end, path = paths[end, path + START], paths[end, path + PREVIOUS]
+            path = gaps[end, _PATH + rank]
+            end = _word_start(model.words, gaps, end, rank)
+            rank = path & 1

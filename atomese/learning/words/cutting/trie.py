@@ -25,6 +25,11 @@ from atomese.text.encoded import Encoded
 
 COMMON = 31  # How many symbols have a bit in a node's mask.
 
+_ODD_BITS = 0x5555555555555555
+_ODD_PAIRS = 0x3333333333333333
+_ODD_NIBBLES = 0x0F0F0F0F0F0F0F0F
+_EACH_BYTE = 0x0101010101010101
+
 # The columns of the nodes, and of a trie that is being built.
 MASK, CHILDREN, FALLBACK, SYMBOL = range(4)
 PARENT, LAST_SYMBOL, DEPTH = range(3)
@@ -128,25 +133,32 @@ def _breadth_first(children: Ints, bounds: Ints, order: Ints) -> None:
 
 
 @inline_kernel
+def _count_bits(bits: int) -> int:
+    """Count by halving. The compiler knows this idiom, and makes one instruction of it."""
+    bits -= (bits >> 1) & _ODD_BITS
+    bits = (bits & _ODD_PAIRS) + ((bits >> 2) & _ODD_PAIRS)
+    bits = (bits + (bits >> 4)) & _ODD_NIBBLES
+    return (bits * _EACH_BYTE >> 56) & 0xFF
+
+
+@inline_kernel
 def child_of(nodes: Rows, node: int, symbol: int) -> int:
     """Return a node's child by a symbol, or 0.
 
     A node's mask lists its children by common symbols. The others are found by bisection.
     """
-    mask, low = wide(nodes[unsigned(node), MASK]), wide(nodes[unsigned(node), CHILDREN])
+    mask = wide(nodes[unsigned(node), MASK])
+    low = wide(nodes[unsigned(node), CHILDREN])
     if symbol < COMMON:
-        bits = mask & ((1 << symbol) - 1)  # The earlier children, counted by bit halving.
-        bits -= (bits >> 1) & 0x55555555
-        bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333)
-        earlier = (((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24) & 63
+        earlier = _count_bits(mask & ((1 << symbol) - 1))
         return int(low + earlier if (mask >> symbol) & 1 else 0)
-    size = nodes[node + 1, CHILDREN] - low
+    size = nodes[unsigned(node + 1), CHILDREN] - low
     if node == 0:
         return int(low + symbol if symbol < size else 0)
     while size > 1:
-        low += (size >> 1) * (nodes[low + (size >> 1), SYMBOL] <= symbol)
+        low += (size >> 1) * (nodes[unsigned(low + (size >> 1)), SYMBOL] <= symbol)
         size -= size >> 1
-    return int(low if size > 0 and nodes[low, SYMBOL] == symbol else 0)
+    return int(low if size > 0 and nodes[unsigned(low), SYMBOL] == symbol else 0)
 
 
 @kernel
