@@ -38,7 +38,8 @@ _SHUT = shut_permits()
 _NO_VALUES = ValueTable()
 
 # What a locked call, or a read by `Structure`, costs beyond its shortcut, in interpreted steps.
-_LOCKED_STEPS, _READ_STEPS = 60, 6
+_LOCKED_STEPS = 60
+_READ_STEPS = 6
 _CALLS = {
     name: Shortcut("atomese.storage.single_calls", name.lstrip("_"), _LOCKED_STEPS)
     for name in ("find", "add", "add_link", "count", "increment", "set_count", "_remove")
@@ -72,7 +73,7 @@ class FastPath:
         "removals",
         "set_count",
         "values",
-    )  # fmt: skip
+    )
     find: Callable[[bytes, bytes], int | None]  # The id of a packed term, or MISSING.
     add: Callable[[bytes, bytes], int | None]
     add_link: Callable[[int, int, int, int], int | None]  # It takes a type code and members' ids.
@@ -108,9 +109,11 @@ class FastPath:
         if not (_CALLS["increment"].is_earned() and _bundled.is_earned()):
             return
         # The bundle keeps its arrays alive, so equal ids mean the same arrays.
-        if (identities := list(map(id, arrays))) != self._bound:
+        identities = list(map(id, arrays))
+        if identities != self._bound:
             # Another thread may be about to pass the old bundle, so that one's path stays shut.
-            self._bound, permits = [], shut_permits()
+            permits = shut_permits()
+            self._bound = []  # If Ctrl-C falls below, the next opening binds all over again.
             columns = Columns(permits.obj, np.empty(packing.MAX_PARTS, np.int64), *arrays)
             bundle = _bundled(columns)
             for name, shortcut in _CALLS.items():
@@ -120,8 +123,9 @@ class FastPath:
         self.values = values
         self.bare_key = values.loose.bare_key or None
         self.permits[HAS_COLUMNS] = bool(values.columns)
-        self.permits[SERIAL], self.permits[HAS_ROWS] = self._serial, has_rows
-        self.permits[READS] = True
+        self.permits[SERIAL] = self._serial
+        self.permits[HAS_ROWS] = has_rows
+        self.permits[READS] = True  # This comes last, since it lets other threads in.
 
     def remove(self, atom: int, nodes_too: int = 0, unheld_at: int = -1) -> bool:
         """Remove an atom with its values, or decline with False. See `single_calls._remove`."""

@@ -31,13 +31,18 @@ from atomese.support.kernels.cheap_calls import (
     enter,
 )
 
-_NODE_PART, _LINK_PART, _ATOM_PART = packing.NODE, packing.LINK, packing.ATOM
+_NODE_PART = packing.NODE
+_LINK_PART = packing.LINK
+_ATOM_PART = packing.ATOM
 # How many bytes at least follow the mark of each kind of part, by that mark's low bits.
-_HEAD_BYTES, _PART_BITS = (0, SERIAL_BYTES + ID_BYTES, CODE_BYTES + 1, CODE_BYTES), 3
+_HEAD_BYTES = (0, SERIAL_BYTES + ID_BYTES, CODE_BYTES + 1, CODE_BYTES)
+_PART_BITS = 3
 _COLON = ord(":")
 DECLINED = -2  # What the helpers return where a kernel returns None.
 
-_INTS, _WORDS, _FLAGS = int64[::1], uint32[::1], boolean[::1]
+_INTS = int64[::1]
+_WORDS = uint32[::1]
+_FLAGS = boolean[::1]
 _COLUMN_TYPES = Columns(
     permits=_INTS,
     stack=_INTS,
@@ -59,8 +64,10 @@ _BUNDLE = BundleType([("content", _COLUMNS)])
 
 @inline_kernel
 def _note(c: Columns, atom: int, count_change: int) -> None:
+    """Enter a change in the log, which is a ring whose length is a power of two."""
     row = c.total[0] & (len(c.ring) - 1)
-    c.ring[row, ATOM], c.ring[row, COUNT_CHANGE] = atom, count_change
+    c.ring[row, ATOM] = atom
+    c.ring[row, COUNT_CHANGE] = count_change
     c.total[0] += 1
     if len(c.ring) > 1 and row & (len(c.ring) // 4 - 1) == 0:
         c.permits[ROOM] = 0  # This call ends as usual, and the next has the log drained first.
@@ -106,9 +113,11 @@ def _resolve_link(c: Columns, code: int, first: int, arity: int, add: bool) -> i
     """Like `_resolve`, for the link of the atoms on the stack from `first` on."""
     start = _free(c)
     for i in range(arity):
-        member, at = c.stack[first + i], start + i
+        member = c.stack[first + i]
         if member == MISSING:
             return MISSING
+        at = start + i
+        # An unordered link is stored with its members sorted, so insert this one in its place.
         while code & UNORDERED and at > start and c.words[at - 1] > member:
             c.words[at] = c.words[at - 1]
             at -= 1
@@ -118,6 +127,7 @@ def _resolve_link(c: Columns, code: int, first: int, arity: int, add: bool) -> i
 
 @inline_kernel
 def _number(packed: bytes, at: int, size: int) -> int:
+    """Read an integer of `size` bytes, the lowest first."""
     number = 0
     for i in range(size):
         number |= wide(packed[at + i]) << (8 * i)
@@ -130,13 +140,16 @@ def _walk(c: Columns, packed: bytes, add: bool) -> int:
 
     A walk that does not decline without `add` will not decline with it.
     """
-    at = depth = 0
+    at = 0
+    depth = 0
     while at < len(packed):
-        part, at = packed[at], at + 1
+        part = packed[at]
+        at += 1
         if at + _HEAD_BYTES[part & _PART_BITS] > len(packed):
             return DECLINED
         if part == _NODE_PART:
-            code, start = _number(packed, at, CODE_BYTES), at + CODE_BYTES
+            code = _number(packed, at, CODE_BYTES)
+            start = at + CODE_BYTES
             at = start
             while at < len(packed) and packed[at] < OPAQUE:
                 at += 1
@@ -165,7 +178,7 @@ def _on_term(c: Columns, tag: bytes, packed: bytes, may_add: bool) -> int:
     """Find or add a term. Nothing is added until a first walk has shown that all of it can be."""
     if not (c.permits[READS] and _free(c) + len(packed) < len(c.words)):
         return DECLINED
-    if len(tag) == 1 + CODE_BYTES:
+    if len(tag) == 1 + CODE_BYTES:  # Only a node has a tag, and then `packed` is its name.
         add = may_add and c.header[SIZE] < c.permits[ROOM]
         node: int = _resolve_node(c, _number(tag, 1, CODE_BYTES), packed, 0, len(packed), add)
         return DECLINED if node == MISSING and may_add else node
@@ -188,7 +201,9 @@ def _add_link(c: Columns, code: int, first: int, second: int, third: int) -> int
     arity = 2 if third == MISSING else 3
     if not c.permits[ROOM] or c.header[SIZE] >= c.permits[ROOM] or _free(c) + arity >= len(c.words):
         return DECLINED
-    c.stack[0], c.stack[1], c.stack[2] = first, second, third
+    c.stack[0] = first
+    c.stack[1] = second
+    c.stack[2] = third
     for i in range(arity):
         if not _is_there(c, c.stack[i]):
             return DECLINED
@@ -227,7 +242,8 @@ def _remove(
     ):
         return DECLINED
     _note(c, atom, -c.counts[atom])
-    c.alive[atom], c.counts[atom] = False, 0
+    c.alive[atom] = False
+    c.counts[atom] = 0
     c.live[0] -= 1
     discard(loose, key)
     if c.permits[HAS_COLUMNS]:
@@ -244,6 +260,7 @@ def _count(c: Columns, atom: int) -> int:
 def _increment(c: Columns, atom: int, amount: int) -> int:
     if not (c.permits[ROOM] and _is_there(c, atom)):
         return DECLINED
+    # Comparing the sum itself would be too late, since it could overflow.
     if not -c.counts[atom] <= amount <= MAX_COUNT - c.counts[atom]:
         return DECLINED
     c.counts[atom] += amount
