@@ -56,9 +56,11 @@ def measure():
     used = bytes_of(lambda: nodes.set_values("vector", vectors))[0]
     sizes[f"a vector of {vectors[0].nbytes} bytes"] = used / NODES
     space, nodes, links = graph()
+    links[0].increment()  # The first single call makes room in the table, which is not the values'.
+    before = resident_bytes()
     with timed("set one by one"):
-        used = bytes_of(lambda: set_one_by_one(links, weights))[0]
-    sizes["a float, set one by one"] = used / LINKS
+        set_one_by_one(links, weights)
+    sizes["a float, set one by one"] = (resident_bytes() - before) / LINKS
     with timed("get one by one"):
         sum(link.values["mi"] for link in links)
     used, plain = bytes_of(lambda: dict(enumerate(weights.tolist())))

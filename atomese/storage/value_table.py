@@ -17,10 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.storage.codes import MISSING
-from atomese.storage.id_set import IdSet
 from atomese.storage.journal import Undo
 from atomese.storage.loose_values import LooseValues
 from atomese.storage.typed_values import Typed, as_array, by_kind
+from atomese.storage.value_columns import Column, all_with_values, all_without
 from atomese.support.arrays import Codes, Flags, Ints, distinct, ints
 from atomese.support.vocabulary import Vocabulary
 
@@ -30,45 +30,6 @@ _LOOSE_COST = 128
 # A loose number takes twelve times the memory, so this share keeps a float under 16 bytes.
 _LOOSE_SHARE = 1 / 32
 _LEAST_ALLOWANCE = 1 << 14
-
-
-class Column:
-    """Values of one kind under one key, in order of their atoms' ids."""
-
-    __slots__ = ("ids", "rows", "values")
-
-    def __init__(self, ids: IdSet, values: Typed) -> None:
-        self.ids = ids
-        self.values = values
-        is_plain = values.names is None and values.data.ndim == 1
-        self.rows: Any = values.data.data if is_plain else values  # Gives each rank's value.
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def with_values(self, ids: Ints, values: Typed) -> Column:
-        """Return a column in which these ascending ids have these values."""
-        ranks, found = self.ids.ranks(ids)
-        is_new = ~found
-        ranks += np.cumsum(is_new) - is_new  # Each moves up by the new ones before it.
-        is_old = np.ones(len(self) + np.count_nonzero(is_new), np.bool_)
-        is_old[ranks[is_new]] = False
-        merged, given = self.values.room_with(values, len(is_old))
-        merged.data[is_old] = self.values.data
-        merged.data[ranks] = given
-        if found.any():
-            merged = merged.without_unused_names()
-        return Column(self.ids.adding(ids[is_new], is_old), merged)
-
-    def without(self, ids: Ints) -> Column:
-        """Return a column that lacks these ascending ids, which may be this very one."""
-        ranks, found = self.ids.ranks(ids)
-        if not found.any():
-            return self
-        is_kept = np.ones(len(self), np.bool_)
-        is_kept[ranks[found]] = False
-        kept = self.values.taken(is_kept).without_unused_names()
-        return Column(self.ids.dropping(ids[found], is_kept), kept)
 
 
 Columns: TypeAlias = dict[Any, tuple[Column, ...]]  # A key's columns differ in kind and in ids.
@@ -254,7 +215,7 @@ class ValueTable:
         if _are_in(ids, self.void).any():
             self._replace(undo, self.loose, self._valid_columns(), {})
         self.loose.delete(undo, ids[_are_in(ids, self.loose.entries)].tolist(), key)
-        columns = _with_values(self.columns.get(key, ()), ids, values)
+        columns = all_with_values(self.columns.get(key, ()), ids, values)
         self._replace(undo, self.loose, {**self.columns, key: columns}, self.void)
 
     def delete(self, undo: Undo, key: Any, ids: Ints) -> None:
@@ -284,7 +245,7 @@ class ValueTable:
     def _drop(self, undo: Undo, keys: list[Any], ids: Ints) -> None:
         if keys:
             ids = distinct(ids)
-            changed = {key: _without(self.columns[key], ids) for key in keys}
+            changed = {key: all_without(self.columns[key], ids) for key in keys}
             self._replace(undo, self.loose, self.columns | changed, self.void)
 
     def _make_void(self, undo: Undo, atoms: list[int]) -> None:
@@ -305,7 +266,7 @@ class ValueTable:
 
     def _valid_columns(self) -> Columns:
         void = np.sort(ints(list(self.void)))
-        return {key: _without(columns, void) for key, columns in self.columns.items()}
+        return {key: all_without(columns, void) for key, columns in self.columns.items()}
 
     def _tidy_if_due(self, undo: Undo) -> None:
         if self.allowance <= len(self.void):
@@ -366,24 +327,6 @@ def _last_of_each(ids: Ints) -> Ints | None:
     return ints(order[np.append(ordered[1:] != ordered[:-1], True)])
 
 
-def _without(columns: tuple[Column, ...], ids: Ints) -> tuple[Column, ...]:
-    if not len(ids):
-        return columns
-    return tuple(filter(len, (column.without(ids) for column in columns)))
-
-
-def _with_values(columns: tuple[Column, ...], ids: Ints, values: Typed) -> tuple[Column, ...]:
-    """Put values in the column of their kind, and take their atoms out of the key's others."""
-    others = _without(tuple(each for each in columns if each.values.kind != values.kind), ids)
-    for column in columns:
-        # A column whose values are all replaced is dropped, so that its dtype goes with it.
-        if column.values.kind == values.kind and (
-            len(ids) < len(column) or np.count_nonzero(column.ids.ranks(ids)[1]) < len(column)
-        ):
-            return column.with_values(ids, values), *others
-    return Column(IdSet.of(ids), values), *others
-
-
 def _taking_in(
     columns: tuple[Column, ...], ids: Ints, values: list[Any]
 ) -> tuple[tuple[Column, ...], Ints]:
@@ -393,9 +336,9 @@ def _taking_in(
         kinds = [column.values.kind for column in columns]
         if typed is not None and (len(at) >= _FEWEST_IN_COLUMN or typed.kind in kinds):
             order = ids[at].argsort()
-            columns = _with_values(columns, ids[at][order], typed.taken(order))
+            columns = all_with_values(columns, ids[at][order], typed.taken(order))
             stays[at] = False
-    return _without(columns, np.sort(ids[stays])), ids[~stays]
+    return all_without(columns, np.sort(ids[stays])), ids[~stays]
 
 
 def _listed(found: _Found, size: int, default: Any) -> list[Any]:
