@@ -5,6 +5,7 @@ from functools import cached_property
 
 from atomese.atoms.access import parse_instance_name
 from atomese.atoms.alphabet import ByteToken, IntegerToken
+from atomese.atoms.spelling import sequence_symbols
 from atomese.atoms.types import AtomType, LinkTypeNode, Token, TokenInstance, Word
 from atomese.display.printing import clip
 from atomese.learning.grammar import WordClass
@@ -13,7 +14,6 @@ from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.spaces.space import AtomSpace
 from atomese.streams.naming import origin_of
-from atomese.text.sequence_names import sequence_symbols
 
 _NOUNS = {Token: "character", Word: "word", ByteToken: "byte", IntegerToken: "number"}
 _MADE_UP = re.compile(r"stream-[0-9a-f]{16}(-[0-9]+)?")

@@ -6,12 +6,12 @@ from typing import TypeAlias
 
 import numpy as np
 
+from atomese.atoms.spelling import sequence_name
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.support.arrays import GOLDEN_MULTIPLIER, Codes, Flags, Ints, offsets_of
 from atomese.support.kernels import inline_kernel, kernel
 from atomese.text.clusters import code_points, text_of
 from atomese.text.encoded import Encoded
-from atomese.text.sequence_names import sequence_name
 
 FindCuts: TypeAlias = Callable[[str], Flags]  # Tells after which characters a token ends.
 

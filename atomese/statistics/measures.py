@@ -8,6 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from atomese.atoms.alphabet import refuse_unsplit
+from atomese.atoms.spelling import Symbols
 from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseTypeError
 from atomese.statistics.docs import statistic
@@ -22,7 +23,7 @@ from atomese.statistics.readers.sources import (
 )
 from atomese.streams.concordance import Concordance
 from atomese.support.checks import integer, one_of
-from atomese.text.sequence_names import Context, Symbols, context_symbols
+from atomese.text.sequence_names import Context, context_symbols
 
 
 @statistic

@@ -11,6 +11,7 @@ from atomese.atoms.access import writing
 from atomese.atoms.alphabet import symbols_named
 from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.settings import MAX_ORDER
+from atomese.atoms.spelling import Symbols, sequence_name
 from atomese.atoms.types import AtomType, ConceptNode, MemberLink, Word
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
@@ -25,7 +26,7 @@ from atomese.support.arrays import Floats, Ints, ints, places_in_order, share
 from atomese.support.checks import integer, items, one_of
 from atomese.text.encoded import Encoded
 from atomese.text.ngrams import Ngrams
-from atomese.text.sequence_names import Symbols, context_symbols, sequence_name, spelled_rows
+from atomese.text.sequence_names import context_symbols, spelled_rows
 from atomese.text.stops import is_punctuation
 
 SET_PHRASES = ConceptNode("set phrases")

@@ -9,6 +9,7 @@ import numpy as np
 
 from atomese.atoms.alphabet import is_one_symbol, symbols_of
 from atomese.atoms.settings import MAX_ORDER
+from atomese.atoms.spelling import sequence_symbols
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
 from atomese.display.printing import clip
@@ -23,7 +24,7 @@ from atomese.support.arrays import Floats, Ints, group, ints
 from atomese.support.checks import integer, one_of
 from atomese.support.pair_table import PairTable, pointwise_mi
 from atomese.support.vocabulary import MISSING
-from atomese.text.sequence_names import as_given, sequence_symbols
+from atomese.text.sequence_names import as_given
 
 Phrase: TypeAlias = str | Term | Sequence[str]
 

@@ -13,6 +13,7 @@ import numpy as np
 from atomese.atoms.access import MISSING, Store
 from atomese.atoms.alphabet import symbols_named, symbols_of
 from atomese.atoms.settings import MAX_ORDER, METADATA_KEY, Settings, settings_of
+from atomese.atoms.spelling import sequence_name, sequence_symbols
 from atomese.atoms.types import (
     AtomType,
     EvaluationLink,
@@ -37,7 +38,7 @@ from atomese.streams.editing import pair_label
 from atomese.support.arrays import Floats, Ints, distinct, ints
 from atomese.text.encoded import Encoded, compose, lower
 from atomese.text.ngrams import Ngrams
-from atomese.text.sequence_names import as_given, sequence_name, sequence_symbols, sequence_type
+from atomese.text.sequence_names import as_given, sequence_type
 
 T = TypeVar("T")
 

@@ -26,9 +26,9 @@ from atomese import (
     prune,
     read_corpus,
 )
+from atomese.atoms.spelling import sequence_name
 from atomese.statistics.counting import corpora, reading, runs
 from atomese.statistics.counting import workers as local
-from atomese.text.sequence_names import sequence_name
 
 TREEBANK = "".join(
     f"{i}\t{form}\t_\t_\t_\t_\t0\t_\t_\t{misc}\n" + "\n" * (form == ".")

@@ -10,6 +10,7 @@ from unicodedata import is_normalized
 
 import numpy as np
 
+from atomese.atoms.spelling import Symbols
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType
 from atomese.learning.token_lists import split_lines, split_marked, split_text
@@ -59,7 +60,6 @@ from atomese.support.arrays import Bytes, Codes, Flags, ints
 from atomese.support.cores import available_cores
 from atomese.text.clusters import code_points, cuts_as_composed
 from atomese.text.encoded import Encoded
-from atomese.text.sequence_names import Symbols
 from atomese.text.sources import in_batches
 
 _SHORT = 2 * THREAD_SYMBOLS  # Threads do not pay for less.

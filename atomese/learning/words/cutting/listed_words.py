@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from atomese.atoms.spelling import Symbols
 from atomese.atoms.types import AtomType
 from atomese.learning.words.cutting.scanner import BOUND, CUT, JOINED
 from atomese.learning.words.cutting.trie import Trie, child_of
@@ -12,7 +13,6 @@ from atomese.learning.words.hash_table import Rows, wide
 from atomese.support.arrays import Bytes, Codes, Flags
 from atomese.support.kernels import inline_kernel, kernel
 from atomese.text.encoded import Encoded
-from atomese.text.sequence_names import Symbols
 
 # The roles of a listed word.
 FORCED_WORD = 1  # A token wherever it splits no number, cluster or spaced word; but see `_fits`.

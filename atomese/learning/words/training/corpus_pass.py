@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from atomese.atoms.spelling import Symbols
 from atomese.atoms.types import Token, Word
 from atomese.learning.sentences.periods import find_abbreviations
 from atomese.learning.sentences.usage import Usage
@@ -23,7 +24,6 @@ from atomese.learning.words.training.whole_words import commonest_words, find_cl
 from atomese.learning.words.word_counts import Fingerprints, WordCounts, spans_of, token_spans
 from atomese.support.arrays import Flags, Ints, group, offsets_of
 from atomese.text.encoded import Encoded
-from atomese.text.sequence_names import Symbols
 
 SAMPLE_SYMBOLS = 1 << 21
 
