@@ -39,6 +39,7 @@ def command() -> None:
     ahead.check_that_code_can_be_kept()
     # Some installers leave the bytecode to Python, which many images forbid to write it.
     compileall.compile_dir(Path(atomese.__file__).parent, quiet=2)
+    click.echo("Finding out what there is to compile...", err=True)
     jobs = ahead.jobs_of(rehearse)
     for _ in tqdm(ahead.compiling(jobs), "compiling", len(jobs), unit=" kernels"):
         pass
@@ -47,7 +48,7 @@ def command() -> None:
 
 
 def rehearse() -> None:
-    """Use each feature that has kernels, on very little data."""
+    """Use each feature that has kernels, on as little data as will do."""
     with tempfile.TemporaryDirectory() as folder:
         for job in (_graphs, _counts, _streams, _words, _grammar, _time, _large_inputs):
             job(Path(folder))
@@ -61,6 +62,10 @@ def _graphs(folder: Path) -> None:
     nodes[0].incoming()
     x, y, z = map(Variable, "xyz")
     space.match(ListLink(x, y), ListLink(y, z))
+    space.match(atomese.Reaches(ListLink(x, y), nodes[-1], z))
+    space.count(ListLink(x, y), ListLink(y, z), ListLink(z, x))
+    links.set_values("weight", np.ones(len(links)))
+    links[::2].get_values("weight")
     with space.frame() as frame:
         frame.add(Token("trial"))
     space.add(Token("last"))
@@ -80,16 +85,22 @@ def _counts(folder: Path) -> None:
 
 
 def _streams(folder: Path) -> None:
-    for texts, level in ((_SPACED, Token), (_SENTENCES, Word)):
+    # The index holds a symbol in one, two or four bytes, and each width has code of its own.
+    for distinct in (10, 1 << 8, 1 << 16):
         space = AtomSpace()
-        streams = space.add_streams(texts, level=level)
-        space.occurrences(texts[0][:2], level=level)
-        atomese.successors(streams, texts[0][:2])
+        streams = space.add_streams([*_SENTENCES, list(map(str, range(distinct)))], level=Word)
+        space.occurrences(["the", "cat"], level=Word)
+        space.find('"cat" []{0,2} "d.*"')
+        atomese.successors(streams, ["the", "cat"])
+        atomese.predecessors(streams, ["cat"])
         atomese.repeats(streams)
-        model = atomese.LanguageModel(streams)
-        model.perplexity(texts[:2])
-        model.distribution(texts[0][:2])
-        model.write_arpa(folder / f"{level}.arpa")
+        model = atomese.LanguageModel(streams, order=2)
+        model.perplexity(_SENTENCES[:2])
+        model.distribution(["the"])
+    streams = AtomSpace().add_streams(_SPACED)
+    streams[0].append("!")
+    atomese.successors(streams, "th")
+    atomese.LanguageModel(streams).write_arpa(folder / "model.arpa")
 
 
 def _words(folder: Path) -> None:
@@ -111,6 +122,7 @@ def _grammar(folder: Path) -> None:
     grammar.accepts(["the", "unknown", "word", "."])
     grammar.accepts(_SENTENCES[0])
     grammar.generate()
+    atomese.learn_grammar(_SENTENCES, examples=grammar.parse_batch(_SENTENCES[:5]), rounds=1)
     atomese.parse(AtomSpace().add_streams(_SENTENCES, level=Word), _SENTENCES[0], maximal=True)
 
 
@@ -124,9 +136,7 @@ def _time(folder: Path) -> None:
 
 
 def _large_inputs(folder: Path) -> None:
-    """Reach the kernels that only many symbols, groups or links call for."""
-    stream = AtomSpace().add_stream([str(number) for number in range(300)], level=Word)
-    atomese.repeats(stream)
+    """Reach the kernels that only much text, or many groups or links, call for."""
     tally_ngrams(np.ones(12, np.int32), 8, 2, 3)
     many = np.arange(1 << 15)
     group(many)

@@ -119,7 +119,9 @@ class FastPath:
             for name, shortcut in _CALLS.items():
                 setattr(self, name, MethodType(shortcut.shortest_way(), bundle))
             self.is_followed = len(columns.ring) > 1
-            self.permits, self.alive, self._bound = permits, columns.alive.data, identities
+            self.alive = columns.alive.data
+            self.permits = permits
+            self._bound = identities
         self.values = values
         self.bare_key = values.loose.bare_key or None
         self.permits[HAS_COLUMNS] = bool(values.columns)

@@ -263,7 +263,7 @@ class Shortcut(Switch):
 
     @cached_property
     def _kernel(self) -> Kernel:
-        kernel: Kernel = getattr(import_module(self._module), self._name)
+        kernel: Kernel = getattr(wait_for(import_module, self._module), self._name)
         return kernel
 
 
