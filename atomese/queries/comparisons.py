@@ -8,6 +8,7 @@ from atomese.atoms import comparing
 from atomese.atoms.access import MISSING
 from atomese.atoms.atom_array import array_of
 from atomese.atoms.terms import Term
+from atomese.queries import relations
 from atomese.queries.bindings import Bindings
 from atomese.queries.conditions import Same
 from atomese.queries.row_index import RowIndex
@@ -83,10 +84,19 @@ class _Places:
         return self._places[numbers]
 
     def _sort(self, search: Search, atoms: Ints) -> None:
-        """Sort these atoms; or all of their types, once that would have been cheaper."""
-        codes = frozenset(np.unique(search.store.types(atoms)).tolist())
-        if self._sorted_so_far and self._sorted_so_far >= search.population(codes):
-            atoms = search.atoms(codes)
+        """Sort these atoms; or, once it is little dearer, all of their types, to be kept."""
+        store = search.store
+        codes = frozenset(np.unique(store.types(atoms)).tolist())
         self._sorted_so_far += len(atoms)
-        self._index = RowIndex([atoms])
-        self._places = comparing.places(array_of(search.space, atoms))
+        if self._sorted_so_far < relations.MANY_ROWS or 2 * self._sorted_so_far < search.population(
+            codes
+        ):
+            self._index, self._places = _sorted(search, atoms)
+        else:
+            self._index, self._places = store.cached(
+                ("places", codes), lambda: _sorted(search, search.atoms(codes)), counts=False
+            )
+
+
+def _sorted(search: Search, atoms: Ints) -> tuple[RowIndex, Floats]:
+    return RowIndex([atoms]), comparing.places(array_of(search.space, atoms))

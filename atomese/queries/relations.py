@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.access import MISSING
-from atomese.queries.bindings import Bindings, stacked
+from atomese.queries import weights
+from atomese.queries.bindings import WEIGHT, Bindings, stacked
 from atomese.queries.links import LinkPattern
 from atomese.queries.row_index import RowIndex
 from atomese.queries.solving import (
@@ -93,6 +94,7 @@ class Pattern(Constraint):
     def __init__(self, parts: tuple[LinkPattern, ...], shared: set[int]) -> None:
         self.parts = parts
         self.shared = shared
+        self._constraints: Sequence[Constraint] = parts  # What is solved to make the relation.
 
     @property
     def slots(self) -> frozenset[int]:
@@ -140,7 +142,7 @@ class Pattern(Constraint):
     def relation(self, search: Search) -> Relation:
         tabulation = self._tabulation(search)
         if tabulation.relation is None:
-            chunks = list(Search(search.space).solve(Bindings(), self.parts))
+            chunks = list(Search(search.space).solve(Bindings(), self._constraints))
             tabulation.relation = Relation(stacked(chunks, self.columns), self.columns)
             _forget_oldest(_kept(search))
         return tabulation.relation
@@ -192,6 +194,16 @@ class Pattern(Constraint):
         index, numbers = self._look_up(relation, table)
         return index.sizes[numbers]
 
+    def ways_with(self, other: Constraint, search: Search, table: Bindings) -> Ints | None:
+        if not isinstance(other, Pattern) or not search.has_many_rows:
+            return None
+        # With one slot grounded, the two are a tree, which is counted quicker one after the other.
+        if len(table.columns.keys() & (self.shared | other.shared)) < 2:
+            return None
+        pair = search.once((self, other), lambda: _PatternPair(self, other))
+        pair.rows_asked += table.size
+        return pair.ways(search, table, counting=True)
+
     def check(self, search: Search, table: Bindings) -> Step | None:
         relation = self._relation_for(search, table)
         if relation is None:
@@ -238,3 +250,22 @@ class Pattern(Constraint):
             return table.keep(keys != MISSING)
         rows, matches = index.pairs(keys)
         return table.take(rows).beside(relation.table(self.columns).only(new).take(matches))
+
+
+class _PatternPair(Pattern):
+    """Two clauses as one, so that the two halves of a cycle can meet in the middle."""
+
+    def __init__(self, first: Pattern, second: Pattern) -> None:
+        super().__init__(first.parts + second.parts, first.shared | second.shared)
+        self._constraints = first, second
+        self.rows_asked = 0  # In this query alone, as each of the two has its own relation to keep.
+
+    def _pays(self, search: Search, rows: float) -> bool:
+        return self.size(search) <= _MOST_KEPT_ROWS and super()._pays(search, self.rows_asked)
+
+    def size(self, search: Search) -> int:
+        def count() -> int:
+            chunks = Search(search.space).solve(Bindings().weighted(), self._constraints, set())
+            return sum(weights.total(chunk[WEIGHT]) for chunk in chunks)
+
+        return search.once((self, "size"), count)

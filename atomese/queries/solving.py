@@ -90,6 +90,10 @@ class Constraint:
         """
         return None
 
+    def ways_with(self, other: "Constraint", search: "Search", table: Bindings) -> Ints | None:
+        """Like `ways`, for this and another constraint together."""
+        return None
+
     def opposite(self) -> "Constraint | None":
         """Return a constraint that is met exactly where this is not, if few rows meet that one."""
         return None
@@ -220,7 +224,7 @@ class Search:
         # If no wanted column is carried along, merging rows on the way mostly saves as much.
         if is_start:
             return ()
-        if len(branch) == 1 or not wanted.isdisjoint(table.columns):
+        if len(branch) <= 2 or not wanted.isdisjoint(table.columns):
             return branch
         return branch if WEIGHT in table and self._subtracted(branch) else ()
 
@@ -241,10 +245,13 @@ class Search:
 
     def _ways(self, table: Bindings, constraints: Sequence[Constraint], counting: bool) -> Ints:
         """Count each row's extensions, once for all the rows that agree in what is read."""
+        known = None
         if len(constraints) == 1:
             known = constraints[0].ways(self, table, counting)
-            if known is not None:
-                return known
+        elif len(constraints) == 2:
+            known = constraints[0].ways_with(constraints[1], self, table)
+        if known is not None:
+            return known
         subtracted = self._subtracted(constraints) if counting else None
         if subtracted is not None:
             rest = [each for each in constraints if each is not subtracted]

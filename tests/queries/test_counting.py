@@ -105,3 +105,17 @@ def test_a_wrong_comparison_is_refused():
         Different(x)
     with refused(TypeError, "what Less compares"):
         Less(x, 5)
+
+
+def test_the_halves_of_a_long_cycle_meet_in_the_middle(rows_made):
+    space, size = AtomSpace(), 2000
+    nodes = space.add_nodes(ConceptNode, map(str, range(size)))
+    for offset in (*range(-10, 0), *range(1, 11)):
+        space.add_links(ListLink, nodes, nodes[(np.arange(size) + offset) % size])
+    offsets = np.array([1] * 10 + [0] + [1] * 10)
+    two_steps = np.convolve(offsets, offsets)
+    cycle = *path(3), ListLink(Variable("3"), Variable("0"))
+    assert space.count(*cycle) == size * (two_steps @ two_steps)
+    first_run = sum(rows_made)
+    assert space.count(*cycle) == size * (two_steps @ two_steps)
+    assert sum(rows_made) - first_run < 3 * size * 20**2
