@@ -97,11 +97,11 @@ class SchemeReader(SexprReader):
             start = self._skip_blanks()
             margin = self.text[max(start - _WIDEST_MARGIN, 0) : start]
             opening = "\n" + margin[len(margin.rstrip(" \t")) :] + "("
-            stop = self.text.find(opening, start + size)
-            if stop < 0:
+            stop = self.text.find(opening, start + size, start + 2 * size)
+            if stop < 0 and start + 2 * size >= len(self.text):
                 stop = len(self.text)
-            is_long = stop - start >= _SMALL_BLOCK
-            if is_long and self._repeated.read(self.text[start:stop], start, opening):
+            is_block = stop - start >= _SMALL_BLOCK
+            if is_block and self._repeated.read(self.text[start:stop], start, opening):
                 self.at = stop
                 self._declined_size = _SMALL_BLOCK
                 size = min(4 * size, _LARGE_BLOCK)

@@ -32,6 +32,8 @@ _TOKEN = re.compile(
 )
 _SMALL_TOKEN = re.compile(rf"(?:\s++|;[^\r\n]*+)*+({_SMALL})", re.DOTALL)
 _HEAD = re.compile(rf"\(\s*+({_WORD})\s*+({STRING})?", re.DOTALL)
+_DECIMAL = r"[0-9]++\.?[0-9]*+(?:e-[0-9]++)?"
+_PLAIN_TRUTH = re.compile(rf"\(stv ({_DECIMAL}) ({_DECIMAL})\)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BOOLEANS = {"0": False, "1": True, "#f": False, "#t": True}
 _REMEMBERED_ANNOTATIONS = 10_000
@@ -264,6 +266,10 @@ class SexprReader:
             raise unexpected(token, self.start, "`)`")
 
     def _annotation(self, start: int, token: str) -> Annotation:
+        truth = _PLAIN_TRUTH.fullmatch(token)
+        if truth:  # Files written by hand have one on nearly every line.
+            self.at = start + len(token)
+            return self._remembered(token, {"stv": (float(truth[1]), float(truth[2]))})
         self.at = start
         entries = {}
         word = self._next()[1:]
@@ -275,9 +281,12 @@ class SexprReader:
         else:
             entries[word] = self._items(word, 0)
         is_whole_token = self.at == start + len(token)
-        if is_whole_token and len(self._annotations) < _REMEMBERED_ANNOTATIONS:
-            self._annotations[token] = entries
-        return entries
+        return self._remembered(token, entries) if is_whole_token else entries
+
+    def _remembered(self, token: str, annotation: Annotation) -> Annotation:
+        if len(self._annotations) < _REMEMBERED_ANNOTATIONS:
+            self._annotations[token] = annotation
+        return annotation
 
     def _key_of(self, type: str, name: str) -> object:
         """Return the key that a node stands for."""

@@ -36,6 +36,7 @@ ODD = [
     "(List S)",
     "(TokenLink (Concept S))",
     "(List",
+    "; " + "(Concept S) " * 400,
 ]
 FILLINGS = {
     " S": ['"a"', '"k"', '"1.0"', '"1"', '""', '";("', r'"\"\n"', '"ね"'],
@@ -62,7 +63,7 @@ def outcome(text, block):
     return [(str(atom), atom.count, sorted(map(repr, atom.values.items()))) for atom in space]
 
 
-@pytest.mark.parametrize("odd", ODD)
+@pytest.mark.parametrize("odd", ODD, ids=range(len(ODD)))
 def test_an_odd_form_among_regular_ones_is_read_as_ever(odd):
     for seed in range(4):
         text = dump(random.Random(seed), odd)

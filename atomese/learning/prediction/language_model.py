@@ -516,7 +516,9 @@ class LanguageModel(SpaceOwner):
             names: Sequence[str] = [name] if name else []
         else:
             names = self._input.names(context)
-        self._report_near_misses(names, self._current().numbers)
+        numbers = self._current().numbers
+        if UNKNOWN in numbers.symbols(names).tolist():
+            self._report_near_misses(names, numbers)
         return names
 
     def __getstate__(self) -> dict[str, Any]:

@@ -199,6 +199,8 @@ def test_slips_are_refused():
     for symbols in ([1], [["the"]], [None]):
         with refused(TypeError, "must be a str"):
             model.surprisal(symbols)
+        with refused(TypeError, "must be a str"):
+            model.generate(symbols)
     with refused(ValueError, "no perplexity"):
         model.perplexity([[]])
     with refused(ValueError, "no symbols"):

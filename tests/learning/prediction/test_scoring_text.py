@@ -9,7 +9,7 @@ from helpers import refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, LanguageModel, Tokenizer, Word, learn, read_corpus
+from atomese import AtomSpace, LanguageModel, Tokenizer, Word, learn, learn_morphemes, read_corpus
 from atomese.errors import AtomeseWarning
 
 BOOK = 'The cat sat down. "The dog ran," she\nsaid. She was in New York.\n\nThe cat ran off!\n' * 5
@@ -62,6 +62,12 @@ def test_an_unspaced_script_has_a_row_for_each_word():
     table = model.score("我们喜\n欢狗。")
     assert table["word"] == ["我们", "喜欢", "狗", "。"] and not table["unknown"].any()
     assert table["bits"] == pytest.approx(model.surprisal(table["word"])[:-1])
+
+
+def test_morphemes_are_joined_into_their_word():
+    tokenizer = learn_morphemes(BOOK, force=["talk", "ing"])
+    tokenizer.add_text(BOOK)
+    assert LanguageModel(tokenizer).score("The talking.")["word"] == ["The", "talking."]
 
 
 def test_a_file_is_cut_as_the_stored_text_was(model, tmp_path):
