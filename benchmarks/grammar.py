@@ -1,12 +1,15 @@
 """The quality and the speed of classes, parses and the learned grammar, beside their baselines.
 
-    python benchmarks/grammar.py FOLDER
+    python benchmarks/grammar.py FOLDER [--book FILE] [--pairs FOLDER [--novels FILE...]]
 
 FOLDER is searched for treebanks, which are folders of `.conllu` files or `.ull` files, and for a
 tagged corpus such as Brown, in `*.tagged.txt` files that have a sentence of word/tag tokens on each
-line. Speed is measured on the tagged corpus, in CPU time.
+line. Speed is measured on the tagged corpus and on the book, in CPU time. --pairs names Zorro's
+minimal pairs, as `.tsv` files with the grammatical sentence first. They are judged after learning
+from the tagged corpus and the novels.
 """
 
+import argparse
 import random
 import re
 import resource
@@ -16,11 +19,23 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from functools import partial
 from importlib.util import find_spec
 from itertools import pairwise
+from math import log2
 from pathlib import Path
+from statistics import mean
 
-from atomese import AtomSpace, Word, learn_grammar, observe, pair_counts, read_corpus
+from atomese import (
+    AtomSpace,
+    LanguageModel,
+    Word,
+    learn,
+    learn_grammar,
+    observe,
+    pair_counts,
+    read_corpus,
+)
 from atomese.corpora.opening import open_text
 from atomese.learning import grammar
 from atomese.text.stops import is_punctuation
@@ -162,14 +177,87 @@ def quality_row(name, paths):
     return name, f"{sum(map(len, sentences)):,}", *cells
 
 
-def main(root):
+def taught_row(name, paths):
+    """Teach a hundred sentences, and count the right heads of 500 others, punctuation aside."""
+    bank = [each.syntactic for each in read_corpus(paths) if len(each.syntactic.words) <= 60]
+    random.Random(0).shuffle(bank)
+    sentences = [[word.lower() for word in each.words] for each in bank]
+    cells = []
+    for examples in ((), bank[:100]):
+        parses = learn_grammar(sentences, examples=examples).parse_batch(sentences[100:600])
+        right = mean(
+            found == wanted
+            for parse, gold in zip(parses, bank[100:600], strict=True)
+            for found, wanted, tag in zip(parse.heads(), gold.heads, gold.tags, strict=True)
+            if tag != "PUNCT"
+        )
+        cells.append(f"{right:.3f}")
+    return name, *cells
+
+
+def pair_rows(sentences, folder):
+    """Tell how often each judge prefers the grammatical twin. A tie counts as a half."""
+    pairs = [
+        (path.name.startswith("agreement"), *map(str.split, line.split("\t")))
+        for path in sorted(folder.glob("*.tsv"))
+        for line in read_corpus(path, format="text")
+    ]
+    counts = Counter(word for words in sentences for word in words)
+    total = counts.total()
+    learned = learn_grammar(sentences)
+    streams = AtomSpace().add_streams(sentences, level=Word)
+    plain = LanguageModel(streams, order=5)
+    classy = LanguageModel(streams, order=5, classes=True)
+    costs = {
+        "word frequency alone": lambda s: sum(log2(total / (counts[w] + 1)) for w in s),
+        "Grammar.accepts": lambda words: not learned.accepts(words),
+        "Grammar.parse(...).cost": lambda words: learned.parse(words).cost,
+        "LanguageModel, order 5": lambda words: plain.surprisal(words).sum(),
+        "with classes=True": lambda words: classy.surprisal(words).sum(),
+    }
+    for name, cost in costs.items():
+        gaps = [(kind, cost(bad) - cost(good)) for kind, good, bad in pairs]
+        points = [(kind, 0.5 if abs(gap) < 1e-9 else float(gap > 0)) for kind, gap in gaps]
+        agreement = mean(point for kind, point in points if kind)
+        yield name, f"{mean(point for _, point in points):.3f}", f"{agreement:.3f}"
+    good, bad = (mean(learned.accepts(pair[k]) for pair in pairs) for k in (1, 2))
+    yield "accepted: grammatical, twins", f"{good:.2f}", f"{bad:.2f}"
+
+
+def stored(paths):
+    tokenizer = learn(read_corpus(paths))
+    tokenizer.add_text(paths)
+    return tokenizer
+
+
+def book_rows(path, examples):
+    """Time the way from a book to its parses, without examples and with."""
+    tokenizer = stored(path)
+    for name, taught in {"untaught": (), "taught": examples}.items():
+        start = time.process_time()
+        learned = learn_grammar(tokenizer, examples=taught)
+        took = time.process_time() - start
+        yield name, f"{took:.1f} s", f"{seconds(partial(learned.parse_batch, path), 2):.1f} s"
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--book", type=Path)
+    parser.add_argument("--pairs", type=Path)
+    parser.add_argument("--novels", type=Path, nargs="+")
+    options = parser.parse_args()
+    root = options.folder
     treebanks = defaultdict(list)
     for path in sorted([*root.rglob("*.conllu"), *root.rglob("*.ull")]):
         treebanks[path.parent.name].append(path)
     tagged = [each for path in sorted(root.rglob("*.tagged.txt")) for each in read_tagged(path)]
     if not (tagged or treebanks):
         sys.exit(f"{root} has no .conllu, .ull or .tagged.txt files")
-    if sentences := words_of(tagged):
+    sentences = words_of(tagged)
+    if sentences:
         size = f"{sum(map(len, sentences)):,} words"
         print_table([size, "atomese", "NLTK"], speed_rows(sentences))
         found = grammar.compare_classes(grammar.word_classes(observed(sentences), 50), tagged)
@@ -178,7 +266,16 @@ def main(root):
         print_table(["Grammar", ""], grammar_rows(tagged))
     header = "Treebank", "words", "chain", "parse", "long", "roots", "Grammar", "long", "roots"
     print_table(header, [quality_row(*each) for each in treebanks.items()])
+    headed = {name: paths for name, paths in treebanks.items() if paths[0].suffix == ".conllu"}
+    print_table(["Right heads", "untaught", "taught"], [taught_row(*e) for e in headed.items()])
+    if options.book:
+        examples = read_corpus(next(iter(headed.values())))[:100] if headed else ()
+        print_table([options.book.name, "learning", "parsing"], book_rows(options.book, examples))
+    if options.pairs:
+        if options.novels:
+            sentences += [each.tokens() for each in stored(options.novels).space.streams.values()]
+        print_table(["Minimal pairs", "all", "agreement"], pair_rows(sentences, options.pairs))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)
+    main()

@@ -1,5 +1,6 @@
 """Whether a grammar accepts a sentence, and if not, where it fails and why."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,14 @@ from atomese.display.printing import clip
 from atomese.learning.grammar.batches import LONGEST_PART, Batch, Gains
 from atomese.learning.grammar.class_chains import Choices, ClassChain
 from atomese.learning.grammar.parses import Rejection
-from atomese.learning.grammar.valence import ROOT, UNSEEN, best_heads, stored_valence, tree_bits
+from atomese.learning.grammar.valence import (
+    ROOT,
+    UNSEEN,
+    best_heads,
+    has_tree,
+    stored_valence,
+    tree_bits,
+)
 from atomese.learning.grammar.word_order import LEVELS, SPENT, credit_table, readings, spent_at
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.text.stops import is_punctuation
@@ -39,45 +47,62 @@ class Rules:
 
     def allow(self, classes: Ints) -> bool:
         """Tell whether these classes, just as they are, are in order and have a tree."""
-        if not len(classes) or spent_at(self.credits, classes.tolist()) is not None:
-            return False
+        return spent_at(self.credits, classes.tolist()) is None and self._has_tree(classes)
+
+    def _has_tree(self, classes: Ints) -> bool:
+        if len(classes) <= LONGEST_PART:
+            return bool(has_tree(*self.valence, classes))
         return bool(self._simplest_tree(classes)[1].sum() < UNSEEN)
 
     def likeliest(self, words: list[str]) -> Reading:
         """Pick the likeliest classes that are in order, or else the likeliest."""
         return self._readings(self.chain.choices_for(words))[0]
 
-    def judge(self, words: list[str]) -> Reading | Rejection:
-        """Return the likeliest classes that are accepted, or else why none are."""
+    def accepted(self, words: list[str]) -> Reading | None:
+        """Return the likeliest classes that are accepted, if any are."""
+        if not words:
+            return None
+        tokens, own = self._with_marks_apart(words)
+        for attempt in self._attempts(tokens):
+            for classes, chances in attempt:
+                if spent_at(self.credits, classes.tolist()) is not None:
+                    break  # Those that are in order come first.
+                if self._has_tree(classes):
+                    return Reading(classes[own], chances[own])
+        return None
+
+    def rejection(self, words: list[str]) -> Rejection:
+        """Explain why words are not accepted. If they lack a final mark, that is not the reason."""
         if not words:
             return Rejection(0, "there are no words")
-        tokens, owners, own = self._with_marks_apart(words)
-        as_given = self.chain.choices_for(tokens)
-        attempts = [as_given]
-        if len(self.final_marks):
-            attempts.append(as_given.followed_by(self.final_marks))
-        closest = []
-        for choices in attempts:
-            found = self._readings(choices)
-            for classes, chances in found:
-                if self.allow(classes):
-                    return Reading(classes[own], chances[own])
-            closest.append(found[0].classes)
-        # A sentence that lacks its final mark is explained as if it had one.
-        position, reason = self._fault(tokens, closest[0 if is_punctuation(tokens[-1]) else -1])
-        return Rejection(owners[min(position, len(tokens) - 1)], reason)
+        tokens, _ = self._with_marks_apart(words)
+        attempts = self._attempts(tokens)
+        closest = next(attempts)
+        if not is_punctuation(tokens[-1]):
+            closest = next(attempts, closest)
+        position, reason = self._fault(tokens, closest[0].classes)
+        if tokens is not words:
+            ends = np.cumsum([len(self._with_marks_apart([word])[0]) for word in words])
+            position = int(ends.searchsorted(position, "right"))
+        return Rejection(min(position, len(words) - 1), reason)
 
-    def _with_marks_apart(self, words: list[str]) -> tuple[list[str], list[int], list[int]]:
-        """Part "book." into two tokens. Also give each token's word, and each word's own token."""
+    def _attempts(self, tokens: list[str]) -> Iterator[list[Reading]]:
+        """Yield the readings of the tokens as they are, and then those with a final mark added."""
+        choices = self.chain.choices_for(tokens)
+        yield self._readings(choices)
+        if len(self.final_marks):
+            yield self._readings(choices.followed_by(self.final_marks))
+
+    def _with_marks_apart(self, words: list[str]) -> tuple[list[str], list[int] | slice]:
+        """Part "book." into two tokens, and tell which of the tokens are the words themselves."""
+        if not self.chain.has_attached_marks(words):
+            return words, slice(len(words))
         tokens = list[str]()
-        owners = list[int]()
         own = list[int]()
-        for position, word in enumerate(words):
-            before, bare, after = self.chain.without_marks(word)
+        for before, bare, after in map(self.chain.without_marks, words):
             own.append(len(tokens) + len(before))
             tokens += [*before, bare, *after]
-            owners += [position] * (len(tokens) - len(owners))
-        return tokens, owners, own
+        return tokens, own
 
     def _readings(self, choices: Choices) -> list[Reading]:
         if len(choices.classes) == len(choices.bounds) - 1:

@@ -39,7 +39,7 @@ class Batch(NamedTuple):
 
     def in_parts(self, longest: int) -> "Batch":
         """Cut each sentence of over `longest` words into equal parts."""
-        if self.lengths.max(initial=0) <= longest:
+        if len(self.words) <= longest or self.lengths.max() <= longest:
             return self
         parts = -(-self.lengths // longest)
         lengths = np.repeat(self.lengths, parts)
@@ -56,7 +56,8 @@ class Gains(NamedTuple):
 
     @staticmethod
     def none(batch: Batch) -> "Gains":
-        return Gains(np.zeros(batch.edges), np.zeros(batch.edges), np.zeros(len(batch.words)))
+        edges = np.zeros(batch.edges)
+        return Gains(edges, edges, np.zeros(len(batch.words)))
 
 
 def sentence_words(sentence: Any, level: AtomType) -> list[str]:

@@ -29,6 +29,8 @@ SET_NAMES = {WordClass: "grammar", WordSense: "senses"}
 WALL = "grammar/wall"
 MAX_GRAMMAR_CLASSES = 200
 
+_MOST_REMEMBERED = 20_000
+
 
 class ClassMembers(NamedTuple):
     """How often each word was seen in each class, in order of the words' numbers."""
@@ -138,6 +140,7 @@ class ClassChain:
         self._only_choice = {
             word: bounds[k] for k, word in enumerate(self.words) if bounds[k + 1] == bounds[k] + 1
         }
+        self._remembered = dict[str, tuple[Ints, Floats]]()
         self.neighbours = self._neighbours(store)
 
     def number_nodes(self, nodes: Ints) -> Ints:
@@ -163,6 +166,11 @@ class ClassChain:
     def as_known(self, word: str) -> str:
         """Lowercase a word, and take off attached marks, if the grammar has it only so."""
         return word if word in self.words else self.without_marks(word)[1]
+
+    def all_as_known(self, words: list[str]) -> list[str]:
+        """Like `as_known` for each word, but quicker."""
+        plain = self._only_choice
+        return [word if word in plain else self.as_known(word) for word in words]
 
     def without_marks(self, word: str) -> tuple[list[str], str, list[str]]:
         """Part an unknown word such as "(Book)," into marks, the word "book", and more marks.
@@ -192,8 +200,12 @@ class ClassChain:
 
     def has_attached_marks(self, words: list[str]) -> bool:
         """Tell whether `without_marks` would part any of these words."""
-        unknown = filterfalse(self._only_choice.__contains__, words)
-        return any(before or after for before, _, after in map(self.without_marks, unknown))
+        for word in filterfalse(str.isalnum, words):
+            if word not in self.words:
+                before, _, after = self.without_marks(word)
+                if before or after:
+                    return True
+        return False
 
     def _known_marks(self, marks: str) -> list[str]:
         if marks and marks in self.words:
@@ -202,24 +214,40 @@ class ClassChain:
 
     def choices_for(self, words: Sequence[str]) -> Choices:
         """List the classes that each word of a sentence could have."""
-        bounds, all_classes, all_chances = self.choices
+        _, all_classes, all_chances = self.choices
         rows = list(map(self._only_choice.get, words))
         if None not in rows:
             at = ints(rows)
             return Choices(np.arange(len(at) + 1), all_classes[at], all_chances[at])
         classes = []
         chances = []
-        for word in map(self.as_known, words):
-            if word in self.words:
-                number = self.words.number(word)
-                own = slice(bounds[number], bounds[number + 1])
-                options = all_classes[own], all_chances[own]
+        for word, row in zip(words, rows, strict=True):
+            if row is None:
+                options = self._choices_of(word)
             else:
-                options = self.unseen.choices(word)
+                options = all_classes[row : row + 1], all_chances[row : row + 1]
             classes.append(options[0])
             chances.append(options[1])
         sizes = [len(each) for each in classes]
         return Choices(offsets_of(sizes), np.concatenate(classes), np.concatenate(chances))
+
+    def _find_choices(self, word: str) -> tuple[Ints, Floats]:
+        word = self.as_known(word)
+        if word not in self.words:
+            return self.unseen.choices(word)
+        bounds, classes, chances = self.choices
+        number = self.words.number(word)
+        own = slice(bounds[number], bounds[number + 1])
+        return classes[own], chances[own]
+
+    def _choices_of(self, word: str) -> tuple[Ints, Floats]:
+        """Remember `_find_choices`, since a text repeats its names and its capitalised words."""
+        found = self._remembered.get(word)
+        if found is None:
+            if len(self._remembered) >= _MOST_REMEMBERED:
+                self._remembered.clear()
+            found = self._remembered[word] = self._find_choices(word)
+        return found
 
     @cached_property
     def unseen(self) -> UnseenWords:

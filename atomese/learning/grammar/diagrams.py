@@ -1,5 +1,7 @@
 """Drawing a parse as arcs over its words, in plain text."""
 
+from functools import lru_cache
+
 from atomese.display.printing import visible
 from atomese.display.tables import screen_width
 
@@ -7,7 +9,15 @@ from atomese.display.tables import screen_width
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _TO_LEFT, _TO_RIGHT = 16, 17
 _STROKES = " │││─╯╮┤─╰╭├─┴┬┼<>"
+_LINE = bytes([_LEFT | _RIGHT])
 _ROOT_LABEL = "root"
+
+
+@lru_cache(maxsize=1 << 14)
+def _label(word: str) -> tuple[str, int]:
+    """Return a word as it is printed, and its width on the screen."""
+    label = visible(word) or '""'
+    return label, max(screen_width(label), 1)
 
 
 def diagram(words: dict[int, str], edges: list[tuple[int, int]], heads: list[int | None]) -> str:
@@ -16,8 +26,8 @@ def diagram(words: dict[int, str], edges: list[tuple[int, int]], heads: list[int
     labels = []
     width = 0
     for position, word in words.items():
-        labels.append(visible(word) or '""')
-        size = max(screen_width(labels[-1]), 1)
+        label, size = _label(word)
+        labels.append(label)
         middles[position] = width + (size - 1) // 2
         width += size + 1
     rows = list[bytearray]()
@@ -30,7 +40,7 @@ def diagram(words: dict[int, str], edges: list[tuple[int, int]], heads: list[int
         row = rows[height]
         left = middles[i]
         right = middles[j]
-        row[left + 1 : right] = bytes([_LEFT | _RIGHT]) * (right - left - 1)
+        row[left + 1 : right] = _LINE * (right - left - 1)
         row[left] |= _RIGHT | _DOWN
         row[right] |= _LEFT | _DOWN
         if heads[i] == j:

@@ -1,6 +1,6 @@
 """A grammar's parses: each word's class, the best tree, its cost and the verdict."""
 
-from itertools import count, pairwise
+from itertools import accumulate, chain, count, pairwise
 from math import log2
 from typing import NamedTuple
 
@@ -15,12 +15,13 @@ from atomese.learning.grammar.teaching import candidate_arcs, taught_gains
 from atomese.learning.grammar.valence import ROOT, UNSEEN, best_heads, tree_bits
 from atomese.learning.grammar.word_order import spent_at
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.support.arrays import Floats, ints, offsets_of
+from atomese.support.arrays import Floats, ints
 
 
 class _Tree(NamedTuple):
     """An entry for each word of a sentence. If it is parsed in parts, each part has a root."""
 
+    start: int  # The position in its batch of the first word, from which heads are counted too.
     classes: list[int]
     heads: list[int]
     bits: list[float]  # Of its section, with UNSEEN added for whatever no section has.
@@ -40,7 +41,9 @@ class Linker(NamedTuple):
             arcs = candidate_arcs(self.rules.chain, self.tables, words, *classes)
             return taught_gains(arcs, self.taught)
         if self.tables is not None:
-            return word_gains(self.tables, Batch(self.tables.numbers(words), classes.lengths))
+            return word_gains(
+                self.tables, Batch(self.tables.numbers_as_spelled(words), classes.lengths)
+            )
         return Gains.none(classes)
 
     def parse(self, sentences: list[Given], first_number: int) -> list[Linkage]:
@@ -58,11 +61,12 @@ class Linker(NamedTuple):
             rejection = None
             # Mostly this tree itself shows that the sentence is accepted, which saves a search.
             if not _shows_acceptance(rules, words, tree):
-                verdict = rules.judge(words)
-                if isinstance(verdict, Rejection):
-                    rejection = Rejection(at[verdict.position] if at else 0, verdict.reason)
-                elif verdict.classes.tolist() != tree.classes:
-                    [tree] = self._trees([words], [verdict])
+                reading = rules.accepted(words)
+                if reading is None:
+                    position, reason = rules.rejection(words)
+                    rejection = Rejection(at[position] if at else 0, reason)
+                elif reading.classes.tolist() != tree.classes:
+                    [tree] = self._trees([words], [reading])
             parses.append(_linkage(rules, given, given.sent_id or str(number), at, tree, rejection))
         return parses
 
@@ -72,17 +76,16 @@ class Linker(NamedTuple):
         chances = np.concatenate([each.chances for each in readings])
         lengths = ints([len(words) for words in sentences])
         parts = Batch(classes, lengths).in_parts(LONGEST_PART)
-        known = [rules.chain.as_known(word) for words in sentences for word in words]
+        known = rules.chain.all_as_known(list(chain.from_iterable(sentences)))
         # The examples have the last word on a tree, even where the sections lack one of its links.
         valence = rules.valence if self.taught is None else rules.lenient_valence
         heads = best_heads(valence, parts, self.gains(known, parts))
         bits = tree_bits(rules.valence, classes, heads)
-        bounds = offsets_of(lengths)
-        heads = np.where(heads == ROOT, ROOT, heads - np.repeat(bounds[:-1], lengths))
+        bounds = list(accumulate(lengths.tolist(), initial=0))
         columns = classes.tolist(), heads.tolist(), bits.tolist(), (-np.log2(chances)).tolist()
         return [
-            _Tree(*(column[start:stop] for column in columns))
-            for start, stop in pairwise(bounds.tolist())
+            _Tree(start, *(column[start:stop] for column in columns))
+            for start, stop in pairwise(bounds)
         ]
 
 
@@ -109,7 +112,7 @@ def _linkage(
     scores = {}
     for word, head, bits in zip(at, tree.heads, section_bits, strict=True):
         if head != ROOT:
-            partner = at[head]
+            partner = at[head - tree.start]
             scores[(word, partner) if word < partner else (partner, word)] = -bits
             continue
         if roots:  # The root of each later part hangs on that of the part before it.

@@ -18,7 +18,7 @@ from atomese.display.printing import clip, counted
 from atomese.display.tables import Table
 from atomese.errors import AtomeseKeyError, AtomeseValueError
 from atomese.interchange import snapshots
-from atomese.learning.grammar.acceptance import Reading, Rules
+from atomese.learning.grammar.acceptance import Rules
 from atomese.learning.grammar.atom_types import NeighbourLink, Section, WordClass, WordSense
 from atomese.learning.grammar.batches import BATCH_EDGES, Sentence, edge_count, sentence_words
 from atomese.learning.grammar.class_chains import (
@@ -96,6 +96,10 @@ class Grammar(SpaceOwner, Shown):
         self.level = self._level()
         self._tokenizer: Tokenizer | None = None
         self._tokenizer_record: object = None
+        self._kept: tuple[object, Linker] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Grammar, (self.space,)
 
     @reading
     def _level(self) -> AtomType:
@@ -224,8 +228,17 @@ class Grammar(SpaceOwner, Shown):
 
     @reading
     def _parse(self, sentences: list[Given], first_number: int) -> list[Linkage]:
-        linker = Linker(self._rules(), self._tables(), taught_weights(self._store))
-        return linker.parse(sentences, first_number)
+        return self._linker().parse(sentences, first_number)
+
+    def _linker(self) -> Linker:
+        """Gather what parsing needs, once after each write.
+
+        It refers to the space, so the store cannot keep it. The store keeps a mark in its place.
+        """
+        mark = self._store.cached("unchanged for grammars", object)
+        if self._kept is None or self._kept[0] is not mark:
+            self._kept = mark, Linker(self._rules(), self._tables(), taught_weights(self._store))
+        return self._kept[1]
 
     @with_grammar_docs
     def accepts(self, words: Sentence | str) -> bool:
@@ -254,7 +267,7 @@ class Grammar(SpaceOwner, Shown):
     @reading
     def _accepts(self, words: list[str]) -> bool:
         linked = [words[i] for i in word_positions(words, self.level)]
-        return isinstance(self._rules().judge(linked), Reading)
+        return self._rules().accepted(linked) is not None
 
     @with_grammar_docs
     def senses(self, words: Sentence | str) -> list[str]:

@@ -24,8 +24,9 @@ _BREAKS_A_ROW = re.compile(r"[\t\n-\r\x1c-\x1e\x85\u2028\u2029]")
 
 def word_positions(words: list[str], level: AtomType) -> list[int]:
     """List the positions that take edges: all but the separators between words."""
-    spaced = level.is_a(Word)
-    return [i for i, word in enumerate(words) if not (spaced and word.isspace())]
+    if level.is_a(Word) and any(map(str.isspace, words)):
+        return [i for i, word in enumerate(words) if not word.isspace()]
+    return list(range(len(words)))
 
 
 @dataclass(frozen=True, repr=False, slots=True)
@@ -74,8 +75,10 @@ class Parse(Shown):
             partners[i].append(j)
             partners[j].append(i)
         heads: list[int | None] = [None] * len(self.words)
-        busiest = sorted(range(len(heads)), key=lambda i: -len(partners[i]))[:1]
-        waiting = deque(busiest if self.root is None else [self.root])
+        if self.root is None:
+            waiting = deque(sorted(range(len(heads)), key=lambda i: -len(partners[i]))[:1])
+        else:
+            waiting = deque([self.root])
         while waiting:
             head = waiting.popleft()
             for word in partners[head]:

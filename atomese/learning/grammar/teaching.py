@@ -91,7 +91,9 @@ def candidate_arcs(
     traits = word_traits(words, classes, uses, chain.totals.sum())
     if tables is None:
         return arcs_of(traits | role_traits(None, classes), lengths)
-    return arcs_of(traits | role_traits(roles_of(tables), tables.numbers(words)), lengths)
+    return arcs_of(
+        traits | role_traits(roles_of(tables), tables.numbers_as_spelled(words)), lengths
+    )
 
 
 def taught_gains(arcs: Arcs, weights: Floats) -> Gains:
@@ -116,7 +118,7 @@ def _lessons(rules: Rules, tables: WordTables, examples: Iterable[Example]) -> I
     from scipy.sparse import csr_array
 
     for words, heads in examples:
-        known = list(map(rules.chain.as_known, words))
+        known = rules.chain.all_as_known(words)
         classes = rules.likeliest(known).classes
         arcs = candidate_arcs(rules.chain, tables, known, classes, ints([len(words)]))
         numbers = arcs.features()

@@ -240,6 +240,51 @@ def _fill_chart(
 
 
 @kernel
+def has_tree(links: Floats, steps: Floats, roots: Floats, tags: Ints) -> bool:
+    """Tell whether one sentence has a tree without anything UNSEEN.
+
+    The chart is that of `_fill_chart`, with a flag for each cost. That is many times quicker,
+    because most links are not allowed at all, and any one way to build a span is enough.
+    """
+    n = len(tags)
+    grown = np.zeros((n, n), np.bool_)
+    closed = np.zeros((n, n), np.bool_)
+    bare = np.zeros((2, n), np.bool_)  # Whether a word may have no dependent on a side.
+    for i in range(n):
+        bare[LEFT, i] = steps[LEFT, tags[i], NONE] < UNSEEN
+        bare[RIGHT, i] = steps[RIGHT, tags[i], NONE] < UNSEEN
+    arches = np.empty((2, n, n), np.int64)  # Each head's possible dependents so far, on each side.
+    counts = np.zeros((2, n), np.int64)
+    for length in range(1, n):
+        for i in range(n - length):
+            for side in (LEFT, RIGHT):
+                h, d, way = (i, i + length, 1) if side == RIGHT else (i + length, i, -1)
+                if links[side, tags[h], tags[d]] < UNSEEN:
+                    first = steps[side, tags[h], FIRST] < UNSEEN
+                    more = steps[side, tags[h], MORE] < UNSEEN
+                    for k in range(h, d, way):
+                        of_head = first if k == h else more and grown[h, k]
+                        of_dependent = bare[1 - side, d] if k + way == d else closed[d, k + way]
+                        if of_head and of_dependent:
+                            arches[side, h, counts[side, h]] = d
+                            counts[side, h] += 1
+                            break
+                for at in range(counts[side, h]):
+                    k = arches[side, h, at]
+                    reaches = bare[side, d] if k == d else closed[k, d]
+                    if reaches:
+                        grown[h, d] = True
+                        closed[h, d] = steps[side, tags[h], ENOUGH] < UNSEEN
+                        break
+    for root in range(n):
+        left = closed[root, 0] if root > 0 else bare[LEFT, root]
+        right = closed[root, n - 1] if root < n - 1 else bare[RIGHT, root]
+        if left and right and roots[tags[root]] < UNSEEN:
+            return True
+    return False
+
+
+@kernel
 def _trace(root: int, outermost: Ints, split: Ints, heads: Ints) -> None:
     """Read the heads back from the chart."""
     heads[root] = ROOT

@@ -86,8 +86,11 @@ class WordTables:
         return len(self.vocabulary.nodes)
 
     def numbers(self, words: Iterable[str]) -> Ints:
+        return self.numbers_as_spelled(self.reader.cased(list(words)))
+
+    def numbers_as_spelled(self, words: Iterable[str]) -> Ints:
         known = self.vocabulary.words
-        return known.numbers(self.reader.cased(list(words)), len(known))
+        return known.numbers(words, len(known))
 
     def name(self, word: object) -> str:
         return counted_name(word, self.level, self.reader.lowercase)

@@ -63,6 +63,20 @@ def test_the_tree_is_the_best_of_all(n):
         assert bits == pytest.approx(plain_bits(costs, tags, tuple(found)))
 
 
+@pytest.mark.parametrize("n", range(1, 5))
+def test_a_tree_is_found_to_exist_just_if_some_tree_has_nothing_unseen(n):
+    random, trees = np.random.default_rng(n), list(projective_trees(n))
+    verdicts = set()
+    for _ in range(40):
+        shapes = (2, 3, 3), (2, 3, 4), 3
+        costs = valence.Valence(*(valence.UNSEEN * (random.random(s) < 0.25) for s in shapes))
+        tags = random.integers(3, size=n)
+        exists = any(plain_bits(costs, tags, heads) == 0 for heads in trees)
+        assert valence.has_tree(*costs, tags) == exists
+        verdicts.add(exists)
+    assert verdicts == {True, False}
+
+
 def lattice(seed):
     """Return three words' choices among three states, counts of neighbours, and every path."""
     random = np.random.default_rng(seed)
