@@ -20,17 +20,23 @@ from atomese.learning.tokenizer import Tokenizer
 @format_option(["segmented", "conllu"])
 @encoding_option
 @click.option(
-    "--spaces/--no-spaces", default=None,
+    "--spaces/--no-spaces",
+    default=None,
     help="Whether the model sees spaces. By default it does if it learned from spaced text.",
-)  # fmt: skip
+)
 @click.option(
     "--errors", type=click.IntRange(0), default=0, metavar="N", help="List the N commonest errors."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 def command(
-    model: Path, gold: tuple[Path, ...], format: str | None, encoding: str, spaces: bool | None,
-    errors: int, as_json: bool,
-) -> None:  # fmt: skip
+    model: Path,
+    gold: tuple[Path, ...],
+    format: str | None,
+    encoding: str,
+    spaces: bool | None,
+    errors: int,
+    as_json: bool,
+) -> None:
     """Score a model against GOLD: words between spaces, a sentence a line, or CoNLL-U."""
     files = [file for path in gold for file in _gold_files(path)]
     sentences = Reading(format=format, encoding=encoding, plain="segmented").corpus(files)

@@ -107,7 +107,8 @@ class FreedomTokenizer(Tokenizer):
     @reading
     def _scores(self, text: Encoded) -> Floats:
         """Return the higher of the two directions' scores for the gap after each position."""
-        profiler, bounds = Profiler(self._counts(), text), text.bounds
+        profiler = Profiler(self._counts(), text)
+        bounds = text.bounds
         gaps = []
         for direction in DIRECTIONS:
             total = np.zeros(len(text))

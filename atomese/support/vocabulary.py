@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
-from itertools import repeat
+from itertools import filterfalse, repeat
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.support.arrays import Ints, ints, numbered
+from atomese.support.arrays import Ints, numbered
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -72,8 +72,13 @@ class Vocabulary(Generic[Name]):
 
     def add_all(self, names: Iterable[Name]) -> Ints:
         """Return the number of each name. New names get the next ones."""
-        distinct_names, indexes = numbered(names)
-        return ints([self.add(name) for name in distinct_names])[indexes]
+        listed = list(names)
+        numbers = self._numbers
+        new = list(filterfalse(numbers.__contains__, dict.fromkeys(listed)))
+        first = len(self.names)
+        self.names += new
+        numbers.update(zip(new, range(first, len(self.names)), strict=True))
+        return self.numbers(listed)
 
     def spell(self, numbers: NDArray[np.integer[Any]]) -> list[Name]:
         """Return the name of each number. MISSING is not a number of any name."""

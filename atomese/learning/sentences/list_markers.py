@@ -15,7 +15,8 @@ def comes_next(marker: regex.Match[str], later: regex.Match[str]) -> bool:
     """Tell whether two markers count on in one style. An initial looks like a marker, too."""
     if marker.group(1, 3) != later.group(1, 3):
         return False
-    label, next_label = marker[2], later[2]
+    label = marker[2]
+    next_label = later[2]
     if label.isdecimal():
         return next_label.isdecimal() and int(next_label) == int(label) + 1
     if len(label) == 1 and next_label == chr(ord(label) + 1):

@@ -34,12 +34,10 @@ _ENDING = regex.compile(
     regex.VERBOSE | regex.V1,
 )
 _CONTINUATION = regex.compile(r"[\"'`]*[\p{Terminal_Punctuation}\p{Pe}](?![.\d])")
-_BRACKETED = regex.compile(
-    r"\([^()]{1,150}\)|\[[^\[\]]{1,150}\]|（[^（）]{1,80}）|《[^《》]{1,80}》"
-)
+_BRACKETED = re.compile(r"\([^()]{1,150}\)|\[[^\[\]]{1,150}\]|（[^（）]{1,80}）|《[^《》]{1,80}》")
 # Most endings are as plain as this: a word, a period, white space and a capitalized word.
 _PLAIN_PERIOD = re.compile(r"""(?<=[A-Za-z])\.\s++["“]?([A-Z][a-z]*+)(?![\w.])""")
-_LOOSE_QUOTE = regex.compile(r'"\s+')
+_LOOSE_QUOTE = re.compile(r'"\s+')
 _BARE_OPENING = regex.compile(r"\w\w\s++\K\p{Lu}\p{Ll}++(?=[,']?\w*+\s++\p{Ll})")
 _WORD = regex.compile(r"[\p{L}\p{N}]")
 _LAST_LETTER = regex.compile(r"(?r)[\p{L}\p{N}]")
@@ -129,7 +127,8 @@ def _bare_ends(text: str, periods: Periods) -> Iterator[int]:
 def _ends_sentence(text: str, ending: regex.Match[str], periods: Periods) -> bool:
     at, end = ending.span()
     before = text[max(at - _REACH, 0) : at]
-    if plain := _PLAIN_PERIOD.match(text, at):
+    plain = _PLAIN_PERIOD.match(text, at)
+    if plain:
         return periods.ends_sentence(last_word(before), plain[1])
     marks, trail, gap = ending.group("marks", "trail", "gap")
     after = text[end : end + _REACH]

@@ -61,9 +61,11 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
     >>> read_lexicon("words.csv")
     ['the', 'and', 'cat', 'dog']
     """
-    with open_text(file := as_path(path), encoding) as opened:
+    file = as_path(path)
+    with open_text(file, encoding) as opened:
         lines = [line for line in opened if line.strip()]
-    if delimiters := _DELIMITERS.get(content_suffix(file)):
+    delimiters = _DELIMITERS.get(content_suffix(file))
+    if delimiters:
         delimiter = max(delimiters, key="".join(lines[:10]).count)
         try:
             rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
@@ -76,13 +78,15 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
     for number, row in enumerate(rows[:10]):  # A title may stand above the header.
         cells = [cell.strip().lower() for cell in row]
         if "word" in cells and ("count" in cells or (delimiters and not number and _heads(cells))):
-            first, column = number + 1, cells.index("word")
+            first = number + 1
+            column = cells.index("word")
             break
     else:
         column = int(_is_numbered(rows))
         if rows[1:] and rows[0] == ["count"] and all(row[0].isdigit() for row in rows[1:]):
             raise AtomeseValueError(f"{file} has only counts; add a column headed `word`")
-    return [word for row in rows[first:] if (word := "".join(row[column : column + 1]).strip())]
+    words = (row[column].strip() for row in rows[first:] if column < len(row))
+    return list(filter(None, words))
 
 
 def _plain_rows(written: list[str], file: Path) -> list[list[str]]:
@@ -149,8 +153,10 @@ def lexicon_lines(lexicon: Table, level: AtomType) -> Iterator[str]:
 
 def write_lexicon(lexicon: Table, level: AtomType, path: PathLike, overwrite: bool) -> None:
     """Write the form that the path's suffix names, in UTF-8."""
-    file, text = as_path(path), io.StringIO()
-    if delimiters := _DELIMITERS.get(content_suffix(file)):
+    file = as_path(path)
+    text = io.StringIO()
+    delimiters = _DELIMITERS.get(content_suffix(file))
+    if delimiters:
         rows = ((word_name(word, level), count) for word, count in lexicon)
         write_csv(text, HEADER, rows, delimiters[0])
     else:

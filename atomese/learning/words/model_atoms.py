@@ -17,7 +17,6 @@ from atomese.atoms.types import (
     Token,
     Word,
 )
-from atomese.learning.token_lists import word_name as word_name
 from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.observing import count_text

@@ -12,7 +12,7 @@ from atomese.atoms.access import Store
 from atomese.atoms.types import AtomType, ConceptNode, Link, Token, Word, library_type
 from atomese.learning.sentences.periods import Periods
 from atomese.learning.sentences.terminals import cut_at, sentence_ends
-from atomese.learning.sentences.usage import TERMINALS, Usage, Use, spelling, usage_in
+from atomese.learning.sentences.usage import TERMINALS, Usage, Use, spelling
 from atomese.learning.token_lists import word_name
 from atomese.learning.words.line_edges import LineEdges
 from atomese.learning.words.model_atoms import FORCED, read_corrections, touches_model
@@ -81,10 +81,6 @@ def _read_periods(space: AtomSpace) -> Periods:
         usage[spelling(name)][Use.BARE] += count
     known = [name for name, _ in unused] + read_corrections(space, FORCED, Token)
     return Periods(usage, {spelling(name) for name in known if name.endswith(".")})
-
-
-def count_usage(space: AtomSpace, lines: list[str]) -> None:
-    add_usage(space._store, usage_in(lines))
 
 
 def add_usage(store: Store, usage: Usage) -> None:

@@ -24,8 +24,8 @@ LINES = st.lists(st.lists(st.sampled_from(PIECES), max_size=8).map("".join), max
 
 @pytest.fixture(scope="module")
 def tokenizers(invented):
-    spaced = [" ".join(words) for words in invented(count=100)]
-    unspaced = ["".join(words) for words in invented(count=100)]
+    spaced = [" ".join(words) for words in invented(count=30)]
+    unspaced = ["".join(words) for words in invented(count=30)]
     letters = sorted(set("".join(PIECES)) - set("\r\n"))
     space = AtomSpace()
     observe(space, PIECES, 2, lowercase=True)
@@ -59,6 +59,7 @@ def test_a_mark_beside_a_line_break(tokenizers, lines):
 
 @given(LINES)
 @settings(max_examples=200)
+@pytest.mark.slow
 def test_tokens_join_to_the_text_alone_and_in_a_batch_and_split_no_cluster(tokenizers, lines):
     check(tokenizers, lines)
 

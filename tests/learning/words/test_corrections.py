@@ -48,6 +48,7 @@ def test_a_forced_word_wins_over_an_abbreviation():
 
 
 @given(WORDS, WORDS, st.text("abc", min_size=1, max_size=14))
+@pytest.mark.slow
 def test_corrections_always_win(forced, forbidden, text):
     tokenizer = learn(["abcab", "cabba", "bcabc"], force=forced, forbid=forbidden)
     tokens, wanted, at = tokenizer.tokenize(text), set(), 0

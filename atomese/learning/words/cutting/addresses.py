@@ -8,14 +8,17 @@ from atomese.learning.words.cutting.unicode_rules import CASED, DIGIT, SPACE
 from atomese.support.arrays import Bytes, Codes
 from atomese.support.kernels import inline_kernel
 
-PERIOD, AMPERSAND = ord("."), ord("&")
+PERIOD = ord(".")
+AMPERSAND = ord("&")
 _SLASH, _COLON, _AT, _HASH, _SEMICOLON, _W, _DELETE = map(ord, "/:@#;w\x7f")
 _IN_NAME = tuple(map(ord, "._-+@"))
 _NOT_IN_URL = tuple(map(ord, ' "<>\\^`{|}'))
 _MAY_END_URL = tuple(map(ord, "/=_-"))
-_OPENING, _CLOSING = tuple(map(ord, "([")), tuple(map(ord, ")]"))
+_OPENING = tuple(map(ord, "(["))
+_CLOSING = tuple(map(ord, ")]"))
 _TEXT, _EDGE, _SPACE = range(3)  # What may lie beside a name.
-_LONGEST_EXTENSION, _LONGEST_REFERENCE = 4, 8
+_LONGEST_EXTENSION = 4
+_LONGEST_REFERENCE = 8
 
 
 @inline_kernel
@@ -31,14 +34,15 @@ def name_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     while at < len(keys) and _is_alphanumeric(kinds[at]):
         at += 1
         if at + 1 < len(keys) and DIGIT < kinds[at] < SPACE and keys[at] in _IN_NAME:
-            at += _is_alphanumeric(kinds[at + 1])
+            at += 1 if _is_alphanumeric(kinds[at + 1]) else 0
     return at
 
 
 @inline_kernel
 def _url_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     """Pass over the rest of a URL, but not the marks after it or a bracket it never opened."""
-    stop, depth = start, 0
+    stop = start
+    depth = 0
     for at in range(start, len(keys)):
         key = keys[at]
         if _is_alphanumeric(kinds[at]):
@@ -52,7 +56,8 @@ def _url_stop(keys: Codes, kinds: Bytes, start: int) -> int:
         elif key in _CLOSING:
             if depth == 0:
                 break
-            stop, depth = at + 1, depth - 1
+            stop = at + 1
+            depth = depth - 1
     return stop
 
 
@@ -82,10 +87,14 @@ def address_stop(keys: Codes, kinds: Bytes, start: int, stop: int) -> int:
     """
     if stop + 3 < len(keys) and keys[stop] == _COLON and keys[stop + 1] == keys[stop + 2] == _SLASH:
         return _url_stop(keys, kinds, stop)
-    period, is_mail, ends_in_letters, unspaced = 0, False, False, False
+    period = 0
+    is_mail = False
+    ends_in_letters = False
+    unspaced = False
     for at in range(start, stop):
         if keys[at] == PERIOD:
-            period, ends_in_letters = at, False
+            period = at
+            ends_in_letters = False
         is_mail |= keys[at] == _AT
         ends_in_letters |= kinds[at] < DIGIT
         unspaced |= kinds[at] == CASED
@@ -104,7 +113,10 @@ def address_stop(keys: Codes, kinds: Bytes, start: int, stop: int) -> int:
 @inline_kernel
 def reference_stop(keys: Codes, kinds: Bytes, start: int) -> int:
     """Find a reference such as `&amp;` or `&#39;`, which text from the web is strewn with."""
-    first = at = start + 1 + (start + 1 < len(keys) and keys[start + 1] == _HASH)
+    first = start + 1
+    if first < len(keys) and keys[first] == _HASH:
+        first += 1
+    at = first
     while at < len(keys) and keys[at] < _DELETE and _is_alphanumeric(kinds[at]):
         at += 1
     if at == len(keys) or keys[at] != _SEMICOLON or not 2 <= at - first <= _LONGEST_REFERENCE:

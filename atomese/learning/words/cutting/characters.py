@@ -34,13 +34,15 @@ class Characters:
     """Makes the rows of the table. Those of code points stay in `by_point` once they are met."""
 
     def __init__(self, rules: Rules, level: AtomType, listed: Trie, lexicon: Trie | None) -> None:
-        self._rules, self._is_text = rules, level is Token
+        self._rules = rules
+        self._is_text = level is Token
         self._tries = {LISTED_SYMBOL: listed, LEXICON_SYMBOL: lexicon}
         self._filling = RLock()
         self.by_point: Rows = np.zeros((0, COLUMNS), np.int32)
 
     def rows(self, symbols: Sequence[str]) -> Rows:
-        rows, keys = np.zeros((len(symbols), COLUMNS), np.int32), symbols
+        rows = np.zeros((len(symbols), COLUMNS), np.int32)
+        keys = symbols
         if self._is_text:
             keys = list(map(self._rules.key, symbols))
             rows[:, TRAITS] = list(map(_traits, symbols))
@@ -56,9 +58,11 @@ class Characters:
 
     def traits(self, points: Codes) -> int:
         """Return the traits of a text's characters together, and make sure that each has a row."""
-        while (traits := traits_in(points, self.by_point)) == UNKNOWN:
+        traits = traits_in(points, self.by_point)
+        while traits == UNKNOWN:
             with self._filling:
                 self._fill(distinct(ints(points)))
+            traits = traits_in(points, self.by_point)
         return traits
 
     def _fill(self, points: Ints) -> None:
@@ -91,9 +95,15 @@ def blank_scan_of(text: Encoded) -> Scan:
 
 
 def _blank_scan(size: int) -> Scan:
-    keys, kinds = np.empty(size, np.int32), np.empty(size, np.uint8)
+    keys = np.empty(size, np.int32)
+    kinds = np.empty(size, np.uint8)
     return Scan(keys, kinds, np.zeros(size, np.uint8), np.zeros(size, np.bool_))
 
 
 def _traits(character: str) -> int:
-    return KNOWN | JOINING * may_join(character) | UNCOMPOSED * (compose(character) != character)
+    traits = KNOWN
+    if may_join(character):
+        traits |= JOINING
+    if compose(character) != character:
+        traits |= UNCOMPOSED
+    return traits

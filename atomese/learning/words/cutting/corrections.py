@@ -56,7 +56,8 @@ def avoid_forbidden(
 
     Spaces and forced words take in no neighbour. `in_line` is clear at the ends of encoded lines.
     """
-    symbols, cuts = rows[:, LISTED_SYMBOL].take(codes), scan.cuts
+    symbols = rows[:, LISTED_SYMBOL].take(codes)
+    cuts = scan.cuts
 
     def forbidden_tokens() -> list[tuple[int, int, Symbols]]:
         found = np.zeros(len(codes), np.int32)
@@ -75,14 +76,21 @@ def avoid_forbidden(
         likelihood = {i: counts.get(word[:i], 0.1) * counts.get(word[i:], 0.1) for i in gaps}
         return int(max(likelihood, key=likelihood.__getitem__, default=0))
 
-    tokens = forbidden_tokens()
-    while splits := [start + best_split(word) - 1 for start, _, word in tokens if best_split(word)]:
-        cuts[splits] = True
-        tokens = forbidden_tokens()
-    while joins := [
-        start - 1 if takes_in(start - 1, start - 1) else stop - 1
-        for start, stop, _ in tokens
-        if takes_in(start - 1, start - 1) or takes_in(stop, stop - 1)
-    ]:
-        cuts[joins] = False
-        tokens = forbidden_tokens()
+    def splits() -> list[int]:
+        offsets = [(start, best_split(word)) for start, _, word in forbidden_tokens()]
+        return [start + offset - 1 for start, offset in offsets if offset]
+
+    def joins() -> list[int]:
+        gaps = []
+        for start, stop, _ in forbidden_tokens():
+            if takes_in(start - 1, start - 1):
+                gaps.append(start - 1)
+            elif takes_in(stop, stop - 1):
+                gaps.append(stop - 1)
+        return gaps
+
+    # A part may be forbidden too, and so may what a join makes. No join is split again.
+    while gaps := splits():
+        cuts[gaps] = True
+    while gaps := joins():
+        cuts[gaps] = False

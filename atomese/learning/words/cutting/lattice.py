@@ -137,7 +137,7 @@ def _read_piece(model: Tables, reached: Codes, size: int, gaps: Ints) -> None:
 @inline_kernel
 def _shifted(score: int) -> int:
     """Return what adds a score to a path."""
-    return wide(score) << _SCORE_SHIFT
+    return int(wide(score) << _SCORE_SHIFT)
 
 
 @inline_kernel
@@ -158,14 +158,14 @@ def _keep(words: Rows, gap: Ints, rank: int, path: int) -> None:
 def _extended(model: Tables, gap: Ints, rank: int, word: int, offset: int) -> int:
     """Go on from one path to a gap, with what the pair that a known word makes with it gains."""
     pair = gap[_LEFT + rank] + model.words[unsigned(word), AS_RIGHT] + offset
-    return gap[_ONWARD + rank] + _shifted(model.gains[unsigned(pair)])
+    return int(gap[_ONWARD + rank] + _shifted(model.gains[unsigned(pair)]))
 
 
 @inline_kernel
 def _word_start(words: Rows, gaps: Ints, end: int, rank: int) -> int:
     """Return where the last word of one path to a gap starts."""
     word = _last_word(gaps[end, _PATH + rank])
-    return gaps[end, _LONG_START] if word == LONG_NEW else end - words[word, LENGTH]
+    return int(gaps[end, _LONG_START] if word == LONG_NEW else end - words[word, LENGTH])
 
 
 @inline_kernel

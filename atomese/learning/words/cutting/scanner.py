@@ -39,11 +39,13 @@ CUT = 2
 BOUND = 3  # Inside a spaced word. Only a listed word with a mark in it cuts here.
 JOINED = 4  # Inside a cluster or a number. Nothing cuts here.
 
-_SIGNS, _CLOSING = tuple(map(ord, "+-−±＋－")), tuple(map(ord, ")]}）"))
+_SIGNS = tuple(map(ord, "+-−±＋－"))
+_CLOSING = tuple(map(ord, ")]}）"))
 _BEFORE_FRACTION = tuple(map(ord, "($="))
 _ASCII = 128
 # Spaced words are shorter than this on average, if an ideograph counts as two letters.
-_PHRASE_LETTERS, _FIRST_IDEOGRAPH = 10, 0x2E80
+_PHRASE_LETTERS = 10
+_FIRST_IDEOGRAPH = 0x2E80
 
 
 @inline_kernel
@@ -54,7 +56,8 @@ def _settle_segmented(keys: Codes, kinds: Bytes) -> None:
     for at in range(len(kinds)):
         if kinds[at] == SEGMENTED:
             letters += 2 if keys[at] >= _FIRST_IDEOGRAPH else 1
-            spaces += 0 <= last < at - 1
+            if 0 <= last < at - 1:
+                spaces += 1
             last = at
         elif kinds[at] != SPACE:
             last = -1
@@ -75,7 +78,8 @@ def _piece_stop(kinds: Bytes, gaps: Bytes, start: int) -> int:
             if not (inner and kinds[at] == APOSTROPHE):
                 break
             kinds[at] = CASED
-            gaps[at - 1], gaps[at] = max(gaps[at - 1], TIED), max(gaps[at], TIED)
+            gaps[at - 1] = max(gaps[at - 1], TIED)
+            gaps[at] = max(gaps[at], TIED)
         at += 1
     return at
 
@@ -93,7 +97,8 @@ def _prefix_length(keys: Codes, kinds: Bytes, at: int) -> int:
         size = 1
     elif before != SPACE and keys[at - 1] not in _BEFORE_FRACTION:
         return 0
-    size += at + size < len(keys) and keys[at + size] == PERIOD
+    if at + size < len(keys) and keys[at + size] == PERIOD:
+        size += 1
     if size == 0 or at + size == len(keys):
         return 0
     is_file = keys[at] == PERIOD and before == SPACE and kinds[at + size] == SPACED
@@ -139,7 +144,8 @@ def _word_stop(keys: Codes, kinds: Bytes, gaps: Bytes, start: int, dense: bool) 
             kinds[at:after] = LINK
             at = after
         else:
-            return at + (dense and kinds[at - 1] == DIGIT and kinds[at] == PERCENT)
+            takes_percent = dense and kinds[at - 1] == DIGIT and kinds[at] == PERCENT
+            return at + 1 if takes_percent else at
 
 
 @inline_kernel
@@ -153,6 +159,7 @@ def _mark_stop(keys: Codes, kinds: Bytes, start: int) -> int:
 
 @inline_kernel
 def _begins_densely(kinds: Bytes, default: bool) -> bool:
+    """Tell whether a line's first letter is of an unspaced script."""
     for kind in kinds:
         if kind <= SPACED:
             return bool(kind <= CASED)
@@ -170,14 +177,18 @@ def scan_line(keys: Codes, kinds: Bytes, gaps: Bytes, dense_by_default: bool) ->
     dense = _begins_densely(kinds, dense_by_default)
     start = searched = wide(0)  # No address begins before `searched`.
     while start < len(keys):
-        kind, stop, address = kinds[start], 0, 0
+        kind = kinds[start]
+        stop = 0
+        address = 0
         if CASED <= kind <= DIGIT and start >= searched:
             searched = name_stop(keys, kinds, start)
             address = address_stop(keys, kinds, start, searched)
         if kind <= CASED:
-            stop, dense = _piece_stop(kinds, gaps, start), True
+            stop = _piece_stop(kinds, gaps, start)
+            dense = True
         elif kind <= DIGIT:
-            dense &= not (kind == SPACED and start > 0 and kinds[start - 1] == SPACE)
+            if kind == SPACED and start > 0 and kinds[start - 1] == SPACE:
+                dense = False
             stop = _word_stop(keys, kinds, gaps, start, dense)
         elif kind < SPACE and keys[start] == AMPERSAND:
             address = reference_stop(keys, kinds, start)
@@ -188,8 +199,9 @@ def scan_line(keys: Codes, kinds: Bytes, gaps: Bytes, dense_by_default: bool) ->
         if address >= max(stop, 1):
             stop = address
             kinds[start:stop] = ADDRESS
-        stop = stop or _mark_stop(keys, kinds, start)
-        while gaps[stop - 1] == JOINED:
+        if not stop:
+            stop = _mark_stop(keys, kinds, start)
+        while gaps[stop - 1] == JOINED:  # This ends, as the gap after a line is never JOINED.
             stop += 1
         if kinds[start] > CASED:
             for at in range(start, stop - 1):

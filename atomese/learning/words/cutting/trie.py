@@ -89,7 +89,8 @@ def _ngrams(symbols: Codes, bounds: Ints, size: int, order: int) -> tuple[Rows, 
     """Return each distinct n-gram's parent, symbol and depth, and the n-grams at each position."""
     left = np.repeat(bounds[1:], np.diff(bounds)) - np.arange(len(symbols))
     origins = np.zeros((size + 1, 3), np.int32)
-    origins[1:, LAST_SYMBOL], origins[1:, DEPTH] = np.arange(size), 1
+    origins[1:, LAST_SYMBOL] = np.arange(size)
+    origins[1:, DEPTH] = 1
     grams = [symbols + 1]
     for n in range(2, order + 1):
         lasts = np.roll(symbols, 1 - n)
@@ -115,7 +116,8 @@ def _insert_words(
             if edges[slot, KEY] < 0:
                 edges[slot, KEY] = origins[used, PARENT] = node
                 edges[slot, SUBKEY] = origins[used, LAST_SYMBOL] = symbols[i]
-                edges[slot, VALUE], origins[used, DEPTH] = used, origins[node, DEPTH] + 1
+                edges[slot, VALUE] = used
+                origins[used, DEPTH] = origins[node, DEPTH] + 1
                 used += 1
             node = wide(edges[slot, VALUE])
         found[word] = node

@@ -17,8 +17,12 @@ def spelling_scores(words: Encoded, trie: Trie, discount: float) -> tuple[Floats
     for reading its last symbol there, and for then ending. The cost of backing off is paid ahead
     and refunded by the next n-gram if it exists, so that a score depends on one node alone.
     """
-    size, lengths = trie.gram_count, np.diff(words.bounds)
-    parents, suffixes, depths = trie.parents[:size], trie.nodes[:size, FALLBACK], trie.depths[:size]
+    size = trie.gram_count
+    lengths = np.diff(words.bounds)
+    parents = trie.parents[:size]
+    suffixes = trie.nodes[:size, FALLBACK]
+    depths = trie.depths[:size]
+    # How often each n-gram occurs in the words at all, at a start, and at an end.
     anywhere, first, last = np.zeros((3, size))
     for n, grams in enumerate(trie.grams, 1):
         anywhere += np.bincount(grams[grams > 0], minlength=size)
@@ -33,25 +37,33 @@ def spelling_scores(words: Encoded, trie: Trie, discount: float) -> tuple[Floats
 
     inner_share, inner_rest = discounted(anywhere - first)
     first_share, first_rest = discounted(first)
+    # The chance of ending depends on the length so far. From ORDER on it stays the same.
     by_length = np.bincount(np.minimum(lengths, ORDER), minlength=ORDER + 1)[1:] + 0.5
     reaching = by_length[::-1].cumsum()[::-1]
     reaching[-1] += np.maximum(lengths - ORDER, 0).sum() + 0.5
     overall = by_length.sum() / reaching.sum()
     length_odds = _odds(by_length / reaching) / _odds(overall)
 
-    inner, ending = np.full(size, 1 / (len(words.alphabet) + 1)), np.full(size, overall)
+    inner = np.full(size, 1 / (len(words.alphabet) + 1))
+    ending = np.full(size, overall)
     reading, odds, owed = np.zeros((3, size, ORDER))
-    reading[0], odds[0] = np.log(inner[0] * inner_rest[0]), _odds(overall)
+    reading[0] = np.log(inner[0] * inner_rest[0])
+    odds[0] = _odds(overall)
     reading[0, 0] += np.log(first_rest[0])
+    # Shorter n-grams come first, since each backs off to its suffix. `owed` is the cost of backing
+    # off that an n-gram pays ahead.
     for n in range(1, ORDER + 1):
         layer = slice(*depths.searchsorted([n, n + 1]))
-        parent, suffix = parents[layer], suffixes[layer]
+        parent = parents[layer]
+        suffix = suffixes[layer]
         inner[layer] = inner_share[layer] + inner_rest[parent] * inner[suffix]
         ends = np.maximum(last[layer] - discount, 0)
         goes_on = np.maximum(anywhere[layer] - last[layer] - discount, 0)
         prior = anywhere[layer] - ends - goes_on + _SMOOTHING
         ending[layer] = (ends + prior * ending[suffix]) / (ends + goes_on + prior)
-        reading[layer], odds[layer], owed[layer] = reading[suffix], odds[suffix], owed[suffix]
+        reading[layer] = reading[suffix]
+        odds[layer] = odds[suffix]
+        owed[layer] = owed[suffix]
         odds[layer, n - 1 :] = _odds(ending[layer])[:, None]
         reading[layer, n - 1 :] = np.log(inner[layer])[:, None] - owed[parent, n - 1 :]
         if n < ORDER:

@@ -30,9 +30,7 @@ Examples: TypeAlias = os.PathLike[str] | Iterable[Any]
 _WANTED = "a list of lines, each a list of words, or the Path of a segmented file"
 _WRITTEN_WORD = regex.compile(r"\w+(?:[^\w\s]\w+)*")
 _MOST_PARTS = 5  # Of one written word, as in `out - of - date`.
-_BOUND = (
-    10  # `n't` is joined to `do` as `don't` is this many times commoner; `way` and `a` are not.
-)
+_BOUND = 10  # `do` joins `n't`, as `don't` is this many times commoner than one of its parts.
 
 
 def checked_examples(examples: Examples, level: AtomType) -> list[list[str]]:
@@ -41,12 +39,13 @@ def checked_examples(examples: Examples, level: AtomType) -> list[list[str]]:
         refuse_file_names([examples])
         examples = examples.splitlines()
     elif isinstance(examples, os.PathLike):
-        path, examples = examples, Reading(plain="segmented").corpus(examples)
+        path = examples
+        examples = Reading(plain="segmented").corpus(examples)
         if not examples:
             raise AtomeseValueError(f"{path} holds no examples")
     given = list(lines_of("examples", examples, _WANTED))
     refuse_file_names(given[:2])
-    lines = [names for line in given if (names := list(_names(line, level)))]
+    lines = list(filter(None, (list(_names(line, level)) for line in given)))
     if given and all(len(names) < 2 for names in lines):
         raise AtomeseValueError(
             "no example has two words, so none shows a cut: give each as a list of words, "
@@ -119,7 +118,8 @@ def _with_spaces(names: list[str], written: Counter[str]) -> list[str]:
         has_mark = any(not part[0].isalnum() for part in parts[1:])
         return count > (0 if has_mark else _BOUND * min(written[part] for part in parts))
 
-    spaced, start = [], 0
+    spaced = []
+    start = 0
     while start < len(names):
         stops = range(min(start + _MOST_PARTS, len(names)), start + 1, -1)
         stop = next((stop for stop in stops if is_one(names[start:stop])), start + 1)
@@ -134,6 +134,7 @@ def read_examples(store: Store, level: AtomType) -> list[list[Any]]:
     for link in store.ids([ExampleLink._code]).tolist():
         members = store.members(ints([link]))[0]
         nodes = members[np.isin(store.types(members), (Word._code, Token._code))]
-        if words := words_named(list(filter(None, store.names(nodes))), level):
+        words = words_named(list(filter(None, store.names(nodes))), level)
+        if words:
             examples.append(words)
     return sorted(examples)  # So that the order in which they were stored does not matter.

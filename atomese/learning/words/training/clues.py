@@ -18,7 +18,8 @@ from atomese.text.encoded import Encoded
 Clues: TypeAlias = Iterator[tuple[str, Any]]
 
 _LONGEST_CONTEXT = 6
-_HABIT_PRIOR, _MOST_HABIT = 10, 3  # In gaps, and in log-odds.
+_HABIT_PRIOR = 10  # In gaps.
+_MOST_HABIT = 3  # In log-odds.
 
 
 def symbol_entropy(codes: Codes) -> float:
@@ -28,10 +29,12 @@ def symbol_entropy(codes: Codes) -> float:
 
 def symbol_clues(text: Encoded, free: Flags) -> Clues:
     """Yield what the n-grams on each side say."""
-    profiles, ends = own_profiles(text, _LONGEST_CONTEXT), text.line_ends()
+    profiles = own_profiles(text, _LONGEST_CONTEXT)
+    ends = text.line_ends()
     ahead = profiles["forward"]
     behind = {name: np.roll(clue, -1) for name, clue in profiles["backward"].items()}  # By gap.
-    after, before = ahead["blended_branching"], behind["blended_branching"]
+    after = ahead["blended_branching"]
+    before = behind["blended_branching"]
     cohesion = np.where(free, ahead["cohesion"] + behind["cohesion"], 0) / 2
     relative = {
         "branching after": after,
@@ -53,9 +56,11 @@ def symbol_clues(text: Encoded, free: Flags) -> Clues:
 def word_clues(text: Encoded, free: Flags, cuts: Flags, fingerprints: Fingerprints) -> Clues:
     """Yield what a segmentation says about the two words that a cut at each free gap would part."""
     starts, stops = token_spans(cuts)
-    gaps, cut = free.nonzero()[0] + 1, cuts[free]
+    gaps = free.nonzero()[0] + 1
+    cut = cuts[free]
     token = cuts.cumsum()[free]
-    begin, end = starts[token - cut], stops[token]
+    begin = starts[token - cut]
+    end = stops[token]
     words = fingerprints(starts, stops)
     pairs = fingerprints(starts[:-1], stops[1:])[free[stops[:-1] - 1]]
 
@@ -80,7 +85,8 @@ def word_clues(text: Encoded, free: Flags, cuts: Flags, fingerprints: Fingerprin
     yield "whole length", np.log((end - begin) / usual_length)
     yield "shorter length", np.log(np.minimum(gaps - begin, end - gaps) / usual_length)
     scripts = _scripts(text)
-    before, after = scripts[free], np.roll(scripts, -1)[free]
+    before = scripts[free]
+    after = np.roll(scripts, -1)[free]
     yield "script change", before != after
     yield "script habit", _habit(group(before << 31 | after).ids, cut)
     yield "symbol habit", _habit(text.codes[free], cut) + _habit(np.roll(text.codes, -1)[free], cut)

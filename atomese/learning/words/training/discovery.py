@@ -34,7 +34,8 @@ def distinct_pieces(text: Encoded, scan: Scan, which: Flags | None = None) -> Pi
     starts, stops = scan.pieces()
     keys = Fingerprints(text.codes)(starts, stops)
     firsts = group(keys if which is None else np.where(which, keys, -1)).firsts
-    starts, stops = starts[firsts], stops[firsts]
+    starts = starts[firsts]
+    stops = stops[firsts]
     places = ranges(starts, stops - starts)
     return Pieces(spans_of(text, starts, stops), scan.gaps[places] == OPEN, places)
 
@@ -78,8 +79,10 @@ def weighed(clues: Clues, weights: Mapping[str, float]) -> Floats:
 
 def settled(pieces: Encoded, free: Flags, odds: Floats, fingerprints: Fingerprints) -> Flags:
     """Cut where the odds are good, and then let every word be judged by all the others."""
-    cuts, bonus = pieces.line_ends(), np.zeros(len(pieces), np.int32)
-    cuts[free], bonus[free] = odds > 0, fixed_point(_CLUE_WEIGHT * odds)
+    cuts = pieces.line_ends()
+    bonus = np.zeros(len(pieces), np.int32)
+    cuts[free] = odds > 0
+    bonus[free] = fixed_point(_CLUE_WEIGHT * odds)
     for _ in range(_SWEEPS):
         starts, stops = word_counts.token_spans(cuts)
         held = np.zeros(len(pieces), np.int32)

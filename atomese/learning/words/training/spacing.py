@@ -20,7 +20,8 @@ from atomese.support.arrays import Flags, Floats, Ints, run_starts
 from atomese.text.encoded import Encoded
 
 # Symbols times their entropy. A word has 15 to 30 bits on average, and a phrase over 100.
-_MEAN_WORD_BITS, _PHRASE_BITS = 55, 100
+_MEAN_WORD_BITS = 55
+_PHRASE_BITS = 100
 _IN_PHRASES = 0.2  # The most of a spaced script's letters that may lie in runs as long as phrases.
 _CHUNKS_PER_LINE = 1.25  # A separator parts a script's lines into at least so many chunks.
 _MAJOR_SHARE = 0.2  # A script with less of the letters is a guest in the text.
@@ -48,7 +49,8 @@ def letters_by_script(text: Encoded, rules: Rules, weights: Floats | None = None
     letters = Counter[str]()
     counts = np.bincount(text.codes, weights, len(text.alphabet)).tolist()
     for character, count in zip(text.alphabet, counts, strict=True):
-        if count and (script := rules.script(character)) is not None:
+        script = rules.script(character)
+        if count and script is not None:
             letters[script] += int(count)
     return letters
 
@@ -63,7 +65,8 @@ def decide_spacing(text: Encoded, rules: Rules, known: Counter[str]) -> Rules:
     `known` has the letters that were learned before. A script that is known keeps its decision,
     unless the text has more of it and clearly says otherwise.
     """
-    if (marks := text.where(_INHERITED.match)).any():  # They belong to any script.
+    marks = text.where(_INHERITED.match)  # They belong to any script.
+    if marks.any():
         text = text.select(~marks)
     if not rules.detect and rules.separator is not None:
         return rules
@@ -71,12 +74,14 @@ def decide_spacing(text: Encoded, rules: Rules, known: Counter[str]) -> Rules:
     letters = known + Counter({script.name: script.letters for script in scripts})
     if rules.detect:
         scripts = [each for each in scripts if each.letters > known[each.name]]
-        if (separator := _find_separator(text, rules, scripts, letters)) != rules.separator:
+        separator = _find_separator(text, rules, scripts, letters)
+        if separator != rules.separator:
             rules = replace(rules, separator=separator)
             scripts = [each for each in _measured(text, rules) if each.letters > known[each.name]]
     unspaced = set(rules.unspaced)
     for script in scripts:
-        is_new, share = not known[script.name], letters[script.name] / letters.total()
+        is_new = not known[script.name]
+        share = letters[script.name] / letters.total()
         ample = script.letters >= _ENOUGH_LETTERS or (is_new and share >= _MAJOR_SHARE)
         clearly = script.dense or (script.in_phrases and ample)
         if script.spaced and rules.detect:
@@ -103,13 +108,15 @@ def _measured(text: Encoded, rules: Rules) -> list[Script]:
     """Measure each script, the commonest first."""
     separators = text.where(lambda character: rules.kind(character) == SPACE)
     ends = text.line_ends()
-    lines, chunks = ends.cumsum(dtype=np.int32) - ends, (ends | separators).cumsum(dtype=np.int32)
+    lines = ends.cumsum(dtype=np.int32) - ends
+    chunks = (ends | separators).cumsum(dtype=np.int32)
     chunks -= ends
     scripts = []
     for name, letters in letters_by_script(text, rules).most_common():
         at = script_places(text, rules, name).nonzero()[0]
         runs = np.diff(run_starts(at - np.arange(letters) + lines[at]), append=letters)
-        bits, parts = max(symbol_entropy(text.codes[at]), 1), _distinct(chunks[at])
+        bits = max(symbol_entropy(text.codes[at]), 1)
+        parts = _distinct(chunks[at])
         phrases = runs[runs * bits > _PHRASE_BITS].sum() > _IN_PHRASES * letters
         spaced = parts >= _CHUNKS_PER_LINE * _distinct(lines[at]) and not phrases
         commonest = text.alphabet[int(np.bincount(text.codes[at]).argmax())]
@@ -158,11 +165,15 @@ def _other_separator(text: Encoded, rules: Rules, script: str) -> str | None:
     """
     lengths = np.diff(text.bounds)
     own = np.add.reduceat(script_places(text, rules, script), text.bounds[:-1], dtype=np.int64)
-    if not (mostly := 3 * own > lengths).all():
+    mostly = 3 * own > lengths
+    if not mostly.all():
         text = text.select(np.repeat(mostly, lengths))
-    counts, lines, ends = np.bincount(text.codes), len(text.bounds) - 1, text.line_ends()
+    counts = np.bincount(text.codes)
+    lines = len(text.bounds) - 1
+    ends = text.line_ends()
     for code in np.argsort(-counts, kind="stable")[:3].tolist():
-        there, symbol = text.codes == code, text.alphabet[int(code)]
+        there = text.codes == code
+        symbol = text.alphabet[int(code)]
         misplaced = np.sum(there & (ends | np.roll(ends | there, 1)))
         if kind_of(symbol) > DIGIT:
             least = 100 if _TERMINAL.match(symbol) else 4

@@ -15,7 +15,8 @@ _PROVING_WORDS = 10  # So many free words after one prefix prove that the text h
 _APOSTROPHE_SHARE = 0.0005  # if that prefix is so much of the text.
 _DASH_SHARE = 0.002  # A dash more often makes compounds, so it has more to prove.
 
-_COMMON_SHARE, _COMMON_TIMES = 1 / 2000, 10
+_COMMON_SHARE = 1 / 2000
+_COMMON_TIMES = 10
 _SHORTEST_STEM = 4
 
 
@@ -29,11 +30,14 @@ def find_clitics(counts: Mapping[str, float], known: Iterable[str]) -> list[str]
     followers = defaultdict[str, Counter[str]](Counter)
     leaders = defaultdict[tuple[str, str], Counter[str]](Counter)
     for word, count in counts.items():
-        if not word.isalpha() and (match := _LINKED.fullmatch(word)):
+        match = None if word.isalpha() else _LINKED.fullmatch(word)
+        if match:
             prefix, mark, rest = match.groups()
             followers[prefix + mark][rest] = leaders[mark, rest][prefix] = int(count)
     totals = {key: prefixes.total() for key, prefixes in leaders.items()}
-    tokens, proved, likely = sum(counts.values()), [], []
+    tokens = sum(counts.values())
+    proved = []
+    likely = []
     for prefix, after in followers.items():
         mark = prefix[-1]
         free = [word for word in after if counts.get(word, 0) >= _STANDS_ALONE * totals[mark, word]]
