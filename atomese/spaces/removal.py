@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from atomese.atoms.atom import atom_of
-from atomese.atoms.settings import settings_of
+from atomese.atoms.settings import METADATA_KEY, settings_of
 from atomese.atoms.spelling import sequence_symbols
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, SequenceLink, Token
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.storage import compact
 from atomese.storage.codes import LINK, TOKEN_INSTANCE, TOKEN_LINK
+from atomese.storage.locking import reading
 from atomese.storage.store import Store
 from atomese.support.arrays import LOW_31, Ints, alike, among, distinct, ints
 from atomese.support.multimap import Multimap
@@ -50,13 +51,28 @@ def _refusal(space: AtomSpace, ids: Ints, doomed: Ints, members: Ints) -> Atomes
 
 
 def may_be_spelled(store: Store, atom: int) -> bool:
-    """Tell at once that no sequence spells an atom, or else return True. It needs no lock."""
+    """Return False if a quick look shows that no sequence spells an atom."""
     level = TYPE_OF_CODE[store.type_of(atom)]._level
     if level is None:
         return False
     if level is Token:
-        return settings_of(store, Token) is not None or store.ever_had(SequenceLink._family)
-    return store.ever_had((level.sequence._code,))
+        if Token._key in store.metadata.get(METADATA_KEY, ()):
+            return True
+        return store.ever_had(SequenceLink._family) and _ever_split_a_token(store)
+    return store.ever_had((level._sequence._code,))
+
+
+@reading
+def _ever_split_a_token(store: Store) -> bool:
+    """Tell whether any SequenceLink, removed or not, has a head of the very type Token."""
+
+    def entries(links: Ints) -> tuple[Ints, Ints]:
+        links = links[store.arities(links) > 0]
+        one = links[store.types(store.member(links, 0)) == Token._code][:1]
+        return one, one
+
+    indexes = (store.index(("split tokens", code), code, entries) for code in SequenceLink._family)
+    return any(index.values() for index in indexes)
 
 
 def spellers(store: Store, ids: Ints) -> Ints:

@@ -31,6 +31,7 @@ class IdSet:
     __slots__ = (
         "_computed",
         "_computed_view",
+        "_low_array",
         "_reads",
         "_stored",
         "_stored_view",
@@ -40,6 +41,7 @@ class IdSet:
 
     def __init__(self, lows: NDArray[np.uint8], stored_sizes: Ints, computed_sizes: Ints) -> None:
         self.lows = lows.tobytes()  # `bytes.find` is Python's quickest way to search a block.
+        self._low_array = np.frombuffer(self.lows, np.uint8)
         self._stored: _Starts = offsets_of(stored_sizes).astype(np.uint32)
         self._computed: _Starts = offsets_of(computed_sizes).astype(np.uint32) + self._stored[-1]
         self._stored_view = self._stored.data  # These two give Python ints quickly.
@@ -56,10 +58,6 @@ class IdSet:
 
     def __len__(self) -> int:
         return len(self.lows)
-
-    @property
-    def _low_array(self) -> NDArray[np.uint8]:
-        return np.frombuffer(self.lows, np.uint8)
 
     def rank_of(self, atom: int) -> int:
         """Return how many of the ids are below one, or -1 if it is not among them."""

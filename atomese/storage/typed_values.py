@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -72,7 +72,7 @@ class Typed:
         return listed if self.data.ndim == 1 else list(map(tuple, listed))
 
     def taken(self, rows: NDArray[Any]) -> Typed:
-        return replace(self, data=self.data[rows])
+        return Typed(self.data[rows], self.names, self.is_narrowed)
 
     def without_unused_names(self) -> Typed:
         return self if self.names is None else Typed.of_codes(self.names, self.data)

@@ -125,19 +125,23 @@ class ValueTable:
     def _find(self, key: Any, ids: Ints) -> _Found:
         loose_at = []
         loose = []
-        at = _are_in(ids, self.loose.entries).nonzero()[0]
-        for place, values in zip(at.tolist(), map(self.loose.of, ids[at].tolist()), strict=True):
-            if key in values:
-                loose_at.append(place)
-                loose.append(values[key])
+        if self.loose.entries:
+            at = _are_in(ids, self.loose.entries).nonzero()[0]
+            for place, atom in zip(at.tolist(), ids[at].tolist(), strict=True):
+                value = self.loose.of(atom).get(key)
+                if value is not None:
+                    loose_at.append(place)
+                    loose.append(value)
         typed = []
         for column in self.columns.get(key, ()):
             ranks, found = column.ids.ranks(ids)
-            found[loose_at] = False
+            if loose_at:
+                found[loose_at] = False
             if self.void:
                 found[found] = ~_are_in(ids[found], self.void)
-            if found.any():
-                typed.append((found.nonzero()[0], column.values.taken(ranks[found])))
+            at = found.nonzero()[0]
+            if len(at):
+                typed.append((at, column.values.taken(ranks[at])))
         return _Found(typed, loose_at, loose)
 
     def listed(self, key: Any, ids: Ints, default: Any = None) -> list[Any]:
@@ -344,11 +348,12 @@ def _taking_in(
 def _listed(found: _Found, size: int, default: Any) -> list[Any]:
     if len(found.typed) == 1 and len(found.typed[0][0]) == size:
         return found.typed[0][1].tolist()
-    listed = [default] * size
-    parts = [(at.tolist(), typed.tolist()) for at, typed in found.typed]
-    for places, values in (*parts, (found.loose_at, found.loose)):
-        for place, value in zip(places, values, strict=True):
-            listed[place] = value
+    objects = np.empty(size, object)
+    objects.fill(default)
+    for at, typed in found.typed:
+        objects[at] = np.fromiter(typed.tolist(), object, len(at))
+    objects[found.loose_at] = np.fromiter(found.loose, object, len(found.loose))
+    listed: list[Any] = objects.tolist()
     return listed
 
 
