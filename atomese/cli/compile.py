@@ -97,8 +97,11 @@ def _streams(folder: Path) -> None:
         model = atomese.LanguageModel(streams, order=2)
         model.perplexity(_SENTENCES[:2])
         model.distribution(["the"])
-    streams = AtomSpace().add_streams(_SPACED)
+    space = AtomSpace()
+    streams = space.add_streams(_SPACED)
     streams[0].append("!")
+    space.remove(streams[1][-1], recursive=True)
+    space.type_counts()
     atomese.successors(streams, "th")
     atomese.LanguageModel(streams).write_arpa(folder / "model.arpa")
 

@@ -145,7 +145,7 @@ def _score_roots(
         total = 0.0
         for i in range(end - 1, end - n - 1, -1):
             scores[i] = own[words[i]] + (early * np.log2(later + 1) if later else last)
-            total += 2 ** scores[i]
+            total += np.exp2(scores[i])
             if not mark[words[i]]:
                 later += 1
         for i in range(end - n, end):

@@ -184,7 +184,8 @@ def _best_cuts(
         best = 0.0
         for slot in range(BEAM):
             length = unit + 1 - opened[slot]
-            closing = odds[slot] * (length / (length + short)) ** 2
+            fullness = length / (length + short)
+            closing = odds[slot] * (fullness * fullness)
             if closing > best:
                 best = closing
                 starts[unit + 1] = opened[slot]

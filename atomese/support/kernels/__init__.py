@@ -11,6 +11,7 @@ what is read from an array, as numba does. These rules are left to a kernel's au
   it to another.
 - An integer may overflow only in a product with a named constant of more than 32 bits, such as
   `GOLDEN_MULTIPLIER`. Multiply or add two float32 values only after making one a float64.
+- Use ``**`` only on constants. Write ``x * x`` or ``np.exp2(x)``, into which numba would turn it.
 - Give `argsort` ``kind="mergesort"``, since the two would otherwise order ties differently.
 - Pass arrays, numbers, None, bytes and tuples of them, by position. Write to an array by assigning
   to its items or slices, so that the write can be undone.

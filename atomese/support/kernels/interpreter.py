@@ -31,7 +31,7 @@ _ROUNDS_PER_FORECAST = 16
 _STEPS_WITHOUT_FORECAST = 200_000
 
 _WIDENED: dict[str, Callable[[Any], Any]] = {"b": bool, "i": int, "u": int, "f": np.float64}
-_FROM_THE_C_LIBRARY = ("exp", "expm1", "log", "log1p", "log2", "log10", "tanh")
+_FROM_THE_C_LIBRARY = ("exp", "exp2", "expm1", "log", "log1p", "log2", "log10", "tanh")
 
 
 class TooMuchWork(Exception):

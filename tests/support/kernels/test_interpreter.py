@@ -1,5 +1,7 @@
 """A kernel's body gives the same result as plain Python, and a call that stops leaves no trace."""
 
+import ast
+import inspect
 import math
 from typing import NamedTuple
 
@@ -8,7 +10,7 @@ import pytest
 from both_ways import compared
 
 from atomese.support.arrays import GOLDEN_MULTIPLIER
-from atomese.support.kernels import inline_kernel, kernel
+from atomese.support.kernels import ahead, inline_kernel, kernel
 from atomese.support.kernels.interpreter import Run, TooMuchWork, interpreted
 
 
@@ -136,3 +138,26 @@ def test_large_work_is_given_up_long_before_its_allowance_is_spent(function, arg
     with pytest.raises(TooMuchWork):
         call(run, function, argument)
     assert run.steps < most_steps
+
+
+def broken_rules(node):
+    """Yield what would differ between the two ways too seldom for a comparison to notice."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
+        names = [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
+        if not all(map(str.isupper, names)):
+            yield "a power"
+    if isinstance(node, ast.Call):
+        if ast.unparse(node.func).endswith("argsort") and "mergesort" not in ast.unparse(node):
+            yield "an unstable sort"
+        if any(keyword.arg == "out" for keyword in node.keywords):
+            yield "a write that cannot be undone"
+
+
+def test_the_librarys_kernels_keep_the_rules():
+    broken = [
+        (each.__name__, rule)
+        for each in ahead.all_kernels()
+        for node in ast.walk(ast.parse(inspect.getsource(each.py_func)))
+        for rule in broken_rules(node)
+    ]
+    assert broken == []
