@@ -61,7 +61,7 @@ def unspaced_gold(folder):
 
 def morpheme_gold(folder):
     for name, paths in grouped(folder.rglob("*.word.*.tsv"), lambda path: path.name.split(".")[0]):
-        rows = (line.split("\t") for line in atomese.read_corpus(paths))
+        rows = (line.split("\t") for line in atomese.read_corpus(paths, format="text"))
         parts = {row[0]: row[1].split(" @@") for row in rows if " " not in row[0]}
         yield name, [split for word, split in parts.items() if "".join(split) == word]
 
@@ -154,6 +154,14 @@ def row(gold, learner, score, peers, plain=False):
     return cells + [max(map(placed, peer(*given))) for _, peer in peers]
 
 
+def taught_row(gold):
+    """Score morphemes on up to 15,000 words, without and with 100 others as examples."""
+    gold = random.Random(0).sample(gold, min(len(gold), 15_100))
+    words = ["".join(parts) for parts in gold]
+    tokenizers = (atomese.learn_morphemes(words, examples=given) for given in ([], gold[:100]))
+    return [score_of(tokenizer, gold[100:], boundary_f1) for tokenizer in tokenizers]
+
+
 def spaced_row(gold):
     """Score spaced words, and the sentences of paragraphs of ten, beside regular expressions."""
     lines = ["".join(tokens) for tokens in gold]
@@ -204,6 +212,10 @@ def main():
             (n, row(g, atomese.learn_morphemes, boundary_f1, peers))
             for n, g in chosen(morpheme_gold)
         ),
+    )
+    table(
+        ["Morpheme boundary F1", "no examples", "100 examples"],
+        ((name, taught_row(gold)) for name, gold in chosen(morpheme_gold)),
     )
     table(
         ["Text as written", "word F1", r"`\w+\|\W`", "sentence boundary F1", "every `.!?`"],

@@ -6,10 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from atomese.atoms.alphabet import run_named, run_of, symbol_named, symbols_named
-from atomese.atoms.spelling import Symbols as Symbols
-from atomese.atoms.spelling import escape
-from atomese.atoms.spelling import sequence_name as sequence_name
-from atomese.atoms.spelling import sequence_symbols as sequence_symbols
+from atomese.atoms.spelling import Symbols, escape, sequence_symbols
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token
 from atomese.errors import AtomeseValueError

@@ -7,7 +7,7 @@ from atomese.learning.programs import kolonin_program
 
 LINES = ["Emma saw the cat", "the dog saw the cat", "the rat ran"]
 SHARED = {"level", "load", "offsets", "save", "show", "space", "tokenize", "tokenize_batch"}
-SHARED |= {"words"}
+SHARED |= {"add_text", "lowercase", "segment", "sentences", "words"}
 
 
 def shown(value):

@@ -41,6 +41,8 @@ def read_lexicon(path: PathLike, encoding: str = "utf-8") -> list[str]:
         A `.csv` or `.tsv` table, or a plain list with one word a line and tabs between columns. The
         words are in the column headed `word`, or else in the first. A plain list may also have a
         count and a tag after spaces, as jieba's dictionaries do, or a count first, as from `uniq`.
+        Numbers after spaced words are taken for counts under the header `word count`, or if every
+        line has one and the list is long or sorted by them.
     encoding : str, default "utf-8"
         The file's encoding.
 

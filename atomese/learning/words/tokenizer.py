@@ -185,6 +185,7 @@ class LearnedTokenizer(Tokenizer):
         The old text is not kept, so a stand-in for it is drawn from the pair counts. The result is
         therefore not exactly that of learning from both texts at once. A new script gets its own
         decision on spacing, and so does a known one of which this text has more than was learned.
+        A separator that you chose yourself always stays.
 
         Parameters
         ----------
@@ -232,9 +233,10 @@ class LearnedTokenizer(Tokenizer):
     def force(self, words: Words) -> None:
         """Always make a token of these words.
 
-        Where two overlap, the leftmost wins, and then the longest. A spaced word is cut only for a
-        forced word that begins or ends it and holds one of its marks, as `n't` does in `don't`. A
-        word that was forbidden no longer is.
+        Where two overlap, the leftmost wins, and then the longest. A number, an address or a
+        grapheme cluster is never split. A spaced word is cut only for a forced word that begins or
+        ends it and holds one of its marks, as `n't` does in `don't`. A word that was forbidden no
+        longer is.
 
         For a tokenizer of morphemes, a hyphen marks an affix that is forced at one edge of a word
         only: `un-` at its start, and `-ing` at its end. A word gives up the longest of each.
@@ -400,7 +402,12 @@ def learn(
     """Find the words of raw text in any script, spaced or not, and return a tokenizer.
 
     No labels, word list or language setting is needed. Unspaced text takes a few hundred sentences
-    at least: a handful of lines is left nearly uncut.
+    at least: a handful of lines is left nearly uncut. The same text and seed give the same
+    tokenizer, on any number of cores.
+
+    Canonically equal spellings are one Word, in the composed form (NFC). Lowercasing spells a Greek
+    word with its final ς, and makes İ an i. A capital I becomes ı if its word has İ or ı, or if the
+    text also has the word with ı.
 
     Parameters
     ----------
@@ -408,7 +415,8 @@ def learn(
     %(examples)s
     separator : str or None, default "auto"
         The character between words, None if there is none, or "auto" to tell from the text,
-        for each script by itself.
+        for each script by itself. Then the tokenizer has a separator if spaced scripts have a tenth
+        of the letters or more.
     %(lowercase)s
     %(punctuation_and_letters)s
     %(level_and_corrections)s

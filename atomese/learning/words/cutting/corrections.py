@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from atomese.atoms.alphabet import LINE_BREAKS, is_one_symbol, symbols_of
+from atomese.atoms.spelling import Symbols
 from atomese.atoms.types import AtomType
 from atomese.errors import AtomeseValueError
 from atomese.learning.words.cutting.compiled_pass import LISTED_SYMBOL, Scan
@@ -20,7 +21,6 @@ from atomese.support.arrays import Codes, Flags
 from atomese.support.checks import items
 from atomese.text.clusters import joined_to_next
 from atomese.text.encoded import Encoded
-from atomese.text.sequence_names import Symbols
 
 Words: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 
