@@ -52,7 +52,8 @@ def scan(compiled):
 
 warm_up = AtomSpace()  # Loads the kernels.
 warm_up.add_streams(lines, level=Word)
-warm_up.find('"th.*" []{0,9} "of"')
+warm_up.find('"th.*" []{0,9} "of" [] "the"')
+warm_up.find('"of" "the"')
 space = AtomSpace()
 space.add_streams(lines, level=Word)
 _, indexing = milliseconds(space.find, '"of" "course"')

@@ -9,18 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from atomese.streams.patterns.bits import WORD_BITS, Bits, bits_of_flags, bits_of_places
 from atomese.streams.patterns.trees import AllOf, AnyOf, Not, Test
-from atomese.support.arrays import (
-    Bytes,
-    Codes,
-    Flags,
-    Ints,
-    ints,
-    offsets_of,
-    ranges,
-    run_starts,
-)
+from atomese.support.arrays import Codes, Flags, Ints, ints, offsets_of, ranges, run_starts
 from atomese.support.kernels import kernel
+
+# Up to this share of a text, a filter's places take little more room than its bits, and are kept.
+_FEW_PLACES = 1 / 16
 
 
 class Column:
@@ -68,6 +63,7 @@ class Filter:
     def __init__(self, column: Column, accepted: Flags) -> None:
         self.column = column
         self.accepted = accepted
+        self._places: Codes | None = None
 
     @cached_property
     def _codes(self) -> Ints:
@@ -77,22 +73,24 @@ class Filter:
     def count(self) -> int:
         return int(self.column.counts[self._codes].sum())
 
+    @cached_property
+    def _is_rare(self) -> bool:
+        return self.count <= _FEW_PLACES * len(self.column.codes)
+
     def places(self) -> Codes:
-        return self.column.places(self._codes)
+        """Return the places in order. Do not change the array."""
+        if self._places is not None:
+            return self._places
+        places = self.column.places(self._codes)
+        if self._is_rare:
+            self._places = places
+        return places
 
     @cached_property
-    def bits(self) -> Bytes:
-        """A bit for each place, lowest first. These stay in the cache where the codes would not."""
-        bits = np.zeros(len(self.column.codes) // 8 + 1, np.uint8)
-        _set_bits(self.places(), bits)
-        return bits
-
-
-@kernel
-def _set_bits(places: Codes, bits: Bytes) -> None:
-    """Set the bit of each place. NumPy's `packbits` would need a pass over the whole text."""
-    for place in places:
-        bits[place >> 3] |= 1 << (place & 7)
+    def bits(self) -> Bits:
+        if self._is_rare or len(self._codes) == 1:
+            return bits_of_places(self.places(), len(self.column.codes))
+        return bits_of_flags(self.accepted[self.column.codes])
 
 
 class Lines:
@@ -106,6 +104,16 @@ class Lines:
     @cached_property
     def breaks(self) -> Ints:
         return (self.symbols.codes < self.first_symbol).nonzero()[0]
+
+    @cached_property
+    def first_breaks(self) -> Codes:
+        """For each word of bits, the index of the first break that is not before its places."""
+        return self.breaks.searchsorted(np.arange(0, self.size, WORD_BITS)).astype(np.int32)
+
+    @cached_property
+    def bits(self) -> Bits:
+        """The places that are in a line."""
+        return bits_of_flags(self.symbols.codes >= self.first_symbol)
 
     def holds(self, places: Ints) -> Flags:
         """Tell which places are in a line."""
@@ -175,10 +183,14 @@ class Text(NamedTuple):
             return places[run_starts(places)]
         return self.filters[test].places()
 
-    def bits(self, test: Test) -> Bytes:
-        """Return bits, as a Filter has, for at least the places that pass. See `places`."""
+    def bits(self, test: Test) -> Bits:
+        """Return the places that pass a test. They mean nothing between lines."""
+        if isinstance(test, Not):
+            return self.lines.bits & ~self.bits(test.test)
         if isinstance(test, AllOf):
-            return self.bits(min(test.tests, key=self.most))
+            if not test.tests:
+                return self.lines.bits
+            return reduce(np.bitwise_and, map(self.bits, test.tests))
         if isinstance(test, AnyOf):
             return reduce(np.bitwise_or, map(self.bits, test.tests))
         return self.filters[test].bits

@@ -6,10 +6,12 @@ import numpy as np
 
 from atomese.streams.patterns.automata import Automaton, Scan
 from atomese.streams.patterns.columns import Places, Text
+from atomese.streams.patterns.gapped import Gapped
 from atomese.streams.patterns.matches import LAST
 from atomese.streams.patterns.narrowing import Outline, windows
 from atomese.streams.patterns.trees import Tree, leaves_of
 from atomese.support.arrays import Ints, offsets_of, ranges
+from atomese.support.kernels import kernel
 
 # A block has this many places, or fewer if they would need more flags than the second number. So
 # its arrays stay in the cache, and Ctrl-C is soon heard.
@@ -23,6 +25,7 @@ class Pattern:
     def __init__(self, tree: Tree) -> None:
         self.automaton = Automaton(tree)
         self.outline = Outline(tree)
+        self._gapped = Gapped.of(tree, list(self.automaton.labels))
         leaves = (leaf for test in self.automaton.tests for leaf in leaves_of(test))
         self.leaves = list(dict.fromkeys(leaves))
 
@@ -31,6 +34,10 @@ class Pattern:
 
         A match has at least one token, and lies within a line.
         """
+        matches = None if self._gapped is None else self._gapped.shortest_matches(text)
+        return self._scanned(text) if matches is None else matches
+
+    def _scanned(self, text: Text) -> Ints:
         automaton = self.automaton
         scan = Scan(automaton)
         block = min(_BLOCK_PLACES, _BLOCK_FLAGS // len(automaton.states))
@@ -52,11 +59,23 @@ class Pattern:
 
 
 def outermost(matches: Ints) -> Ints:
-    """Drop each match that lies inside an earlier one."""
-    lasts = matches[:, LAST]
-    reaches_further = np.ones(len(matches), np.bool_)
-    np.greater(lasts[1:], np.maximum.accumulate(lasts)[:-1], out=reaches_further[1:])
-    return matches.compress(reaches_further, axis=0)
+    """Drop each match that lies inside an earlier one. This overwrites the array."""
+    return matches[: _keep_outermost(matches)]
+
+
+@kernel
+def _keep_outermost(matches: Ints) -> int:
+    """Move the matches that end after every earlier one to the front, and count them."""
+    kept = 0
+    reach = -1
+    for row in range(len(matches)):
+        last = matches[row, LAST]
+        # Every row is copied, since a branch here would often be predicted wrongly.
+        for column in range(matches.shape[1]):
+            matches[kept, column] = matches[row, column]
+        kept += last > reach
+        reach = max(reach, last)
+    return kept
 
 
 def _last_blocks_first(starts: Ints, stops: Ints, block: int) -> Iterator[Ints]:

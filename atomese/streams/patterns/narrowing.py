@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from atomese.streams.patterns.bits import WORD_BITS, Bits, bits_from
 from atomese.streams.patterns.columns import Text
 from atomese.streams.patterns.trees import (
     ANY,
@@ -24,11 +25,11 @@ from atomese.streams.patterns.trees import (
     Tree,
     lengths_of,
 )
-from atomese.support.arrays import Bytes, Codes, Ints, ints
+from atomese.support.arrays import Codes, Ints, ints
 from atomese.support.kernels import kernel
 
 # These affect only the time. With an anchor at every other place, the windows cover the text.
-_COMMONEST_ANCHOR = 0.5
+COMMONEST_ANCHOR = 0.5
 _MOST_CHECKS = 12  # How many other required tokens are looked for beside each anchor.
 _WIDEST_CHECK = 256
 _SHORT_REACH = 32  # A shorter window is not worth cutting at the ends of its line.
@@ -102,7 +103,7 @@ def windows(outline: Outline, text: Text) -> tuple[Ints, Ints]:
     """Return the starts and stops of stretches, in order and apart, that hold every match."""
     size = text.lines.size
     rarest_first = sorted(outline.required, key=lambda each: text.most(each.test))
-    if not rarest_first or text.most(rarest_first[0].test) > _COMMONEST_ANCHOR * size:
+    if not rarest_first or text.most(rarest_first[0].test) > COMMONEST_ANCHOR * size:
         return ints([0]), ints([size])
     anchor = rarest_first[0]
     places = text.places(anchor.test)
@@ -115,7 +116,7 @@ def windows(outline: Outline, text: Text) -> tuple[Ints, Ints]:
         nearest, farthest = sorted(
             (other.least_before - anchor.least_before, other.most_before - anchor.most_before)
         )
-        is_selective = text.most(other.test) <= _COMMONEST_ANCHOR * size
+        is_selective = text.most(other.test) <= COMMONEST_ANCHOR * size
         if count and is_selective and farthest - nearest < _WIDEST_CHECK:
             before = min(other.most_before, size)
             after = min(outline.longest - other.most_before, size)
@@ -137,7 +138,7 @@ def windows(outline: Outline, text: Text) -> tuple[Ints, Ints]:
 
 @kernel
 def _thin(
-    found: Codes, count: int, bits: Bytes, nearest: int, farthest: int, before: int, after: int
+    found: Codes, count: int, bits: Bits, nearest: int, farthest: int, before: int, after: int
 ) -> int:
     """Keep those of `count` anchors that have a set bit at some offset within a range.
 
@@ -148,12 +149,12 @@ def _thin(
     for i in range(count):
         anchor = found[_ANCHOR, i]
         first = max(anchor + nearest, 0)
-        last = min(anchor + farthest, 8 * len(bits) - 1)
-        while first <= last and not bits[first >> 3] >> (first & 7) & 1:
+        last = min(anchor + farthest, WORD_BITS * (len(bits) - 1) - 1)
+        while first <= last and not bits_from(bits, first, 1):
             first += 1
         if first > last:
             continue
-        while not bits[last >> 3] >> (last & 7) & 1:
+        while not bits_from(bits, last, 1):
             last -= 1
         found[_ANCHOR, kept] = anchor
         found[_START, kept] = max(found[_START, i], first - before)

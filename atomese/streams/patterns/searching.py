@@ -97,17 +97,18 @@ def _search(
 
 def _in_order(hits: list[_Hits], labels: list[str]) -> Found:
     """Turn places into instances, in order of stream and position."""
-    parts = [np.empty((0, LABELS + 2 * len(labels)), np.int64)]
+    if not hits:
+        return Found(np.empty((0, LABELS + 2 * len(labels)), np.int64), labels)
+    parts = []
     for text, matches in hits:
         instances = ints(text.instances.take(matches))
         if labels:
             instances[matches == MISSING] = MISSING
         parts.append(instances)
-    rows = np.concatenate(parts)
-    if len(hits) > 1:
-        keys = np.concatenate([text.keys_at(matches[:, FIRST]) for text, matches in hits])
-        rows = rows[keys.argsort(kind="stable")]
-    return Found(rows, labels)
+    if len(hits) == 1:
+        return Found(parts[0], labels)
+    keys = np.concatenate([text.keys_at(matches[:, FIRST]) for text, matches in hits])
+    return Found(np.concatenate(parts)[keys.argsort(kind="stable")], labels)
 
 
 def _refuse_steps(selection: Selection, longest: int) -> None:

@@ -38,7 +38,14 @@ class NamedColumn:
     def _spelled_like(self, regex: Regex) -> Flags:
         if regex.literals is None:
             return self._letters.spelled_like(regex)
-        return np.fromiter(map(regex.literals.__contains__, self.names), np.bool_)
+        found = np.zeros(len(self.names), np.bool_)
+        for code in np.isin(self._hashes, list(map(hash, regex.literals))).nonzero()[0].tolist():
+            found[code] = self.names[code] in regex.literals
+        return found
+
+    @cached_property
+    def _hashes(self) -> Ints:
+        return np.fromiter(map(hash, self.names), np.int64, len(self.names))
 
     @cached_property
     def _letters(self) -> "_Letters":

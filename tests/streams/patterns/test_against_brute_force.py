@@ -1,5 +1,6 @@
 """`find` against a plain matcher that tries every way, and its regular expressions against `re`."""
 
+import random
 import re
 from functools import partial
 
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from atomese import AtomSpace, Word
-from atomese.streams.patterns import matching, narrowing
+from atomese.streams.patterns import gapped, matching, narrowing
 
 # A query is its text, and a function from a line and a start to every way of matching there. A way
 # is its end, and the places that the label x took. A token of a line is (word, tag).
@@ -134,7 +135,7 @@ def test_hits_are_the_shortest_matches_that_lie_in_no_earlier_one(query, texts, 
     streams.annotate("tag", [[tag for _, tag in text] for text in texts])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(matching, "_BLOCK_PLACES", 5)
-        patch.setattr(narrowing, "_COMMONEST_ANCHOR", 0.99)
+        patch.setattr(narrowing, "COMMONEST_ANCHOR", 0.99)
         hits = streams.find(query[0], within=within)
     wanted = [
         (stream, *hit)
@@ -145,6 +146,40 @@ def test_hits_are_the_shortest_matches_that_lie_in_no_earlier_one(query, texts, 
     for at, (stream, _, _, firsts) in enumerate(wanted if hits.labels else []):
         found = hits[at : at + 1].instances("x")
         assert (stream.index(found[0]) if len(found) else None) in firsts
+
+
+GAPS = [(0, 0), (0, 0), (1, 1), (0, 2), (2, 5), (33, 33), (0, 31), (1, 40), (0, 999)]
+links = st.tuples(st.sampled_from(GAPS), st.sampled_from(list(TESTS)))
+
+
+@pytest.mark.slow
+@settings(max_examples=150)
+@given(st.lists(links, min_size=1, max_size=4), st.integers(0, 4), st.integers(0, 999))
+def test_tokens_with_gaps_match_as_in_the_automaton(links, label, seed):
+    rng = random.Random(seed)
+    size = rng.randrange(1, 200)
+    names = rng.choices(["a", "b", "cc", "d", "\n"], [9, 3, 1, 20, rng.choice([0, 1])], k=size)
+    stream = AtomSpace().add_stream(names, level=Word)
+    stream.annotate("tag", ["N", *rng.choices(["N", "V", None], k=size - 1)])
+    parts = []
+    for number, ((least, most), test) in enumerate(links):
+        if number:
+            parts.append(f"[]{{{least},{most}}}")
+        parts.append(f"x:{test}" if number == label else test)
+    query = " ".join(parts)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(narrowing, "COMMONEST_ANCHOR", 0.99)
+        patch.setattr(gapped, "_DENSE_ANCHOR", seed % 2)
+        hits = stream.find(query)
+        patch.setattr(gapped.Gapped, "shortest_matches", lambda self, text: None)
+        wanted = stream.find(query)
+    assert [(hit.position, hit.end) for hit in hits] == [(hit.position, hit.end) for hit in wanted]
+    if hits.labels:
+        assert all(map(TESTS[links[label][1]], *_words_and_tags(hits.instances("x"))))
+
+
+def _words_and_tags(instances):
+    return [each.token.name for each in instances], [each.values.get("tag") for each in instances]
 
 
 pieces = st.sampled_from(["a", "b", "B", ".", "[ab]", "[^a]", r"\w", r"\.", "é"])
