@@ -4,13 +4,13 @@
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
 from contextlib import chdir
+from functools import partial
 from itertools import accumulate, takewhile
 from pathlib import Path
 
@@ -29,11 +29,9 @@ def seconds(work):
     return time.perf_counter() - start
 
 
-def command(*arguments, **environment):
+def command(*arguments):
     line = [sys.executable, "-m", "atomese", *map(str, arguments)]
-    return lambda: subprocess.run(
-        line, capture_output=True, check=True, env=os.environ | environment
-    )
+    return lambda: subprocess.run(line, capture_output=True, check=True)
 
 
 def features(lines, folder):
@@ -42,8 +40,8 @@ def features(lines, folder):
     text.write_text("\n".join(lines), encoding="utf-8")
     words, bare = [line.split() for line in lines], [line.replace(" ", "") for line in lines]
     space, lexical, made = a.AtomSpace(), a.AtomSpace(), {}
-    x, y = a.Variable("x"), a.Variable("y")
-    pair = a.LinkTypeNode("nearest-neighbor")
+    x, y, z = map(a.Variable, "xyz")
+    step = partial(a.EvaluationLink, a.LinkTypeNode("nearest-neighbor"))
     yield "`read_corpus`", lambda: a.read_corpus(text)
     yield "`observe`, order 5", lambda: a.observe(space, lines, order=5)
     yield "`observe_files`, order 5", lambda: a.observe_files(text, order=5)
@@ -51,13 +49,13 @@ def features(lines, folder):
     yield "`profile`", lambda: a.profile(space, "\n".join(lines), n=3)
     yield "`contexts`", lambda: a.contexts(space, 4)
     yield "`pair_counts` with MI", lambda: a.pair_counts(lexical, level=a.Word).table()
-    yield (
-        "`match`, two clauses",
-        lambda: lexical.match(
-            a.EvaluationLink(pair, a.Word("of"), x), a.EvaluationLink(pair, x, y)
-        ),
-    )
-    rule = a.Rule(a.EvaluationLink(pair, x, y), a.EvaluationLink(pair, y, x), add=a.SetLink(x, y))
+    yield "`match`, two clauses", lambda: lexical.match(step(a.Word("of"), x), step(x, y))
+    yield "`count`, paths of two", lambda: lexical.count(step(x, y), step(y, z))
+    yield "`Reaches`", lambda: lexical.match(a.Reaches(step(x, y), a.Word("of"), z))
+    links = lexical.atoms(a.EvaluationLink)
+    yield "`set_values`, a float a link", lambda: links.set_values("weight", links.counts / 2)
+    yield "`copy` of those links", lambda: lexical.copy(links)
+    rule = a.Rule(step(x, y), step(y, x), add=a.SetLink(x, y))
     yield "`saturate`, in a frame", lambda: lexical.frame().saturate(rule)
     yield "`write_sexpr`", lambda: a.write_sexpr(space, folder / "space.scm")
     yield "`read_sexpr`", lambda: a.read_sexpr(folder / "space.scm")
@@ -72,12 +70,20 @@ def features(lines, folder):
     yield "`merge`", lambda: a.AtomSpace().merge(space)
     yield "`prune`, in a frame", lambda: a.prune(space.frame(), 2)
     yield "`learn`, spaced", lambda: made.update(spaced=a.learn(lines))
-    yield "`sentences`", lambda: made.update(sentences=made["spaced"].sentences("\n\n".join(lines)))
-    sentences = [made["spaced"].words(each)[:40] for each in made["sentences"]]
-    yield "`learn_grammar`", lambda: made.update(grammar=a.learn_grammar(sentences))
+    spaced = made["spaced"]
+    yield "`sentences`", lambda: made.update(sentences=spaced.sentences("\n\n".join(lines)))
+    sentences = made["sentences"]
+    yield "`add_text`", lambda: made.update(streams=spaced.add_text(text))
+    streams = made["streams"]
+    yield "first `find`", lambda: repr(streams.find('"a" [] "of"'))
+    yield "another `find`, sorted", lambda: repr(streams.find('"the" []').sort_by("right"))
+    yield "`annotate`", lambda: streams.annotate("length", len)
+    yield "`collocates`", lambda: a.collocates(streams, "the", window=3)
+    yield "`keywords`", lambda: a.keywords(streams[::2], streams)
+    yield "`references`", lambda: a.references(streams, [["he", "him", "his"], ["she", "her"]])
+    yield "`LanguageModel` and `score`", lambda: a.LanguageModel(spaced).score(sentences)
+    yield "`learn_grammar`", lambda: made.update(grammar=a.learn_grammar(spaced))
     yield "`Grammar.parse`, a sentence a call", lambda: list(map(made["grammar"].parse, sentences))
-    streams = a.AtomSpace().add_streams(sentences, level=a.Word)
-    yield "`LanguageModel` and `perplexity`", lambda: a.LanguageModel(streams).perplexity(sentences)
     yield "`learn`, unspaced", lambda: made.update(tokenizer=a.learn(bare))
     yield "`tokenize_batch`", lambda: made["tokenizer"].tokenize_batch(bare)
     yield "`tokenize`, a paragraph a call", lambda: list(map(made["tokenizer"].tokenize, bare))
@@ -90,13 +96,15 @@ def features(lines, folder):
     yield "`scenes`", lambda: a.scenes(words)
     stream = lexical.add_stream([word for each in words for word in each], level=a.Word)
     yield "`add_entities`", lambda: a.add_entities(stream, 1000)
-    yield "`atomese learn`", command("learn", text, "-o", model)
+    yield "`atomese learn --keep-text`", command("learn", text, "--keep-text", "-o", model)
+    yield "`atomese find`", command("find", model, '"a" [] "of"')
+    yield "`atomese score`", command("score", model, text)
     yield "`atomese tokenize`", command("tokenize", model, text)
     yield "`atomese grammar`", command("grammar", text, "-o", folder / "grammar")
     yield "`atomese parse`", command("parse", folder / "grammar", text)
     yield "`atomese count`", command("count", text, "-o", folder / "counts")
     yield "`atomese info`", command("info", snapshot)
-    yield "`atomese explore`", command("explore", snapshot, "-o", folder / "page.html")
+    yield "`atomese explore`", command("explore", model, "-o", folder / "page.html")
 
 
 def special_cases(lines, folder):
@@ -104,11 +112,6 @@ def special_cases(lines, folder):
         "`import atomese`, with Python's start, s",
         seconds(lambda: subprocess.run([sys.executable, "-c", "import atomese"], check=True)),
     )
-    for label in ("first run", "once compiled"):
-        yield (
-            f"`atomese demo`, {label}, s",
-            seconds(command("demo", NUMBA_CACHE_DIR=str(folder / "cache"))),
-        )
     space, short = a.AtomSpace(), [lines[i % len(lines)][:20] for i in range(1_000_000)]
     yield "a million short streams: add, s", seconds(lambda: space.add_streams(short))
     yield "… observe, s", seconds(lambda: a.observe(space, space.streams, order=3))
@@ -144,7 +147,7 @@ with tempfile.TemporaryDirectory() as scratch, chdir(scratch):  # Commands run w
     for size in [sizes[0], *sizes]:  # The first pass warms up.
         fitting = takewhile(lambda total, size=size: total <= size, accumulate(map(len, corpus)))
         lines = corpus[: max(len(list(fitting)), 1)]
-        for name, work in features(lines, Path(scratch)):
+        for name, work in features(lines, Path(tempfile.mkdtemp(dir=scratch))):
             rows[name].append(seconds(work))
     print("| Seconds | " + " | ".join(f"{size:,} characters" for size in sizes) + " |")
     print("|---" * 4 + "|")
