@@ -42,7 +42,8 @@ _SAMPLED_PASSAGES = 5000
 # The workings of a stored text or a model, which mean nothing to a reader who searches or browses.
 _INNER_TYPES = TokenInstance, UsageLink, ClassSet, WordSense, Section, Connector, ConnectorDir
 # To what order the page counts streams that nobody has counted. Runs of words thin out sooner.
-_CHARACTER_ORDER, _OTHER_ORDER = 5, 3
+_CHARACTER_ORDER = 5
+_OTHER_ORDER = 3
 
 
 @reading
@@ -52,16 +53,21 @@ def gather(
     """Return the page's data. Without `quoted`, the space's streams are quoted."""
     own = space_of(source)
     tokenizer = source if isinstance(source, Tokenizer) else saved_tokenizer(own)
-    stored = passages.first_passages(passages.of_streams(own)) if _lacks_counts(own) else None
-    counted_here = stored if stored and stored.passages else None
-    space = _with_counts(own, counted_here.passages) if counted_here else own
-    quoted = quoted or stored or passages.first_passages(passages.of_streams(own))
+    space = own
+    counted_here = None
+    if _lacks_counts(own):
+        stored = passages.first_passages(passages.of_streams(own))
+        quoted = quoted or stored
+        if stored.passages:
+            counted_here = stored
+            space = _with_counts(own, stored.passages)
+    quoted = quoted or passages.first_passages(passages.of_streams(own))
 
     ranked = commonest_nodes(space, nodes * NAMES_PER_NODE)
     asked = list(samples.asked_for(space, tokenizer, given))
-    sentences = (
-        [] if asked else passages.as_sentences(tokenizer, quoted.passages[:_SAMPLED_PASSAGES])
-    )
+    sentences = []
+    if not asked:
+        sentences = passages.as_sentences(tokenizer, quoted.passages[:_SAMPLED_PASSAGES])
     grammar = GrammarView.of(space, tokenizer, asked, sentences)
     cut = []
     if tokenizer or not grammar:
@@ -77,10 +83,12 @@ def gather(
     mentioned = np.concatenate([ints([]), *(side.ids for pair in sides.values() for side in pair)])
     excerpt = Excerpt(space, detailed, mentioned, ranked, nodes)
     details = _details(excerpt, detailed, sides, reasons)
-    for node, number in grammar.classes_of(tokens).items() if grammar else ():
-        details[node]["class"] = number
+    if grammar:
+        for node, number in grammar.classes_of(tokens).items():
+            details[node]["class"] = number
 
-    types, classes = space.type_counts(), grammar.classes if grammar else None
+    types = space.type_counts()
+    classes = grammar.classes if grammar else None
     omissions = list(prose.omissions(len(space), len(excerpt.ids), len(detailed), quoted))
     if counted_here:
         omissions.append(f"Counting the text for this page added {len(space) - len(own):,} atoms.")
@@ -135,7 +143,8 @@ def _neighbours_both_ways(space: AtomSpace, tokens: Tokens) -> tuple[Sides, dict
     found: Sides = {}
     reasons: dict[int, str] = {}
     for (level, n), nodes in tokens.items():
-        if n <= (longest := neighbours.longest_context(space, level)):
+        longest = neighbours.longest_context(space, level)
+        if n <= longest:
             ways = [neighbours.neighbours_of(space, level, nodes, n, way) for way in DIRECTIONS]
             found.update(zip(nodes.tolist(), zip(*ways, strict=True), strict=True))
         else:

@@ -110,12 +110,14 @@ def _by_freedom(
 ) -> CutSample:
     """Show the very scores that the tokenizer compared with its threshold."""
     name, level, symbols = passage[:3]
-    text, scores = Encoded.of([symbols], level), np.full(len(symbols), np.nan)
+    text = Encoded.of([symbols], level)
+    scores = np.full(len(symbols), np.nan)
     lines, kept = text.countable_part()
     joined = np.zeros(len(symbols), np.bool_)
     if len(lines):
         places = slice(None) if kept is None else kept
-        scores[places], joined[places] = tokenizer._scores(lines), joined_to_next(lines)
+        scores[places] = tokenizer._scores(lines)
+        joined[places] = joined_to_next(lines)
     freedoms = {
         n: [
             profile(tokenizer, symbols, n=n, direction=way, level=level, prune=tokenizer.prune)
@@ -128,21 +130,21 @@ def _by_freedom(
         sides = []
         for n, (forward, backward) in freedoms.items():
             if isfinite(forward[gap]):
-                sides.append(
-                    f"{forward[gap]:,.0f} after “{_written(passage, gap + 1 - n, gap + 1)}”"
-                )
+                before = _written(passage, gap + 1 - n, gap + 1)
+                sides.append(f"{forward[gap]:,.0f} after “{before}”")
             if isfinite(backward[gap]):
-                sides.append(
-                    f"{backward[gap]:,.0f} before “{_written(passage, gap + 1, gap + 1 + n)}”"
-                )
+                after = _written(passage, gap + 1, gap + 1 + n)
+                sides.append(f"{backward[gap]:,.0f} before “{after}”")
         listed = f" The freedom is {', '.join(sides)}." if sides else ""
         return f"The gap after it scores {scores[gap]:.2f}.{listed}"
 
-    spans, cells = tokenizer.offsets(symbols), []
+    spans = tokenizer.offsets(symbols)
+    cells = []
     for (start, stop), node in zip(spans, _token_nodes(space, passage, spans), strict=True):
         # A letter is drawn together with the marks that combine with it.
         for gap in (gap for gap in range(start, stop) if not joined[gap]):
-            written, start = _written(passage, start, gap + 1), gap + 1
+            written = _written(passage, start, gap + 1)
+            start = gap + 1
             cause = "counts" if scores[gap] >= tokenizer.threshold else "rule"
             cut = cause if start == stop < len(symbols) else ""
             if start < len(symbols) and isfinite(scores[gap]):
@@ -156,14 +158,14 @@ def _by_freedom(
         f"Each gap is scored by {_METRICS[tokenizer.metric]}, as a share of the line's highest "
         f"score. The text is cut wherever the score reaches {tokenizer.threshold:g}."
     )
-    return CutSample(
-        name, Method(explanation, "score of the gap", True, tokenizer.threshold), cells
-    )
+    method = Method(explanation, "score of the gap", at_gaps=True, threshold=tokenizer.threshold)
+    return CutSample(name, method, cells)
 
 
 def _decisions(tokenizer: LearnedTokenizer, symbols: Sequence[str]) -> tuple[Flags, Flags]:
     """Tell which positions are left to the counts, and where cuts fall before any revision."""
-    cutter, by_counts = tokenizer._cutter(), np.zeros(len(symbols), np.bool_)
+    cutter = tokenizer._cutter()
+    by_counts = np.zeros(len(symbols), np.bool_)
     starts, stops = cutter.scan(Encoded.of([symbols], tokenizer.level)).pieces()
     by_counts[ranges(starts, stops - starts - 1)] = True
     return by_counts, cutter.first_cuts([symbols])[1]
@@ -174,14 +176,19 @@ def _by_words(space: AtomSpace, tokenizer: LearnedTokenizer, passage: Passage) -
     store = space._store
     name, level, symbols = passage[:3]
     if level is Token:
-        passage = passage._replace(symbols=(symbols := compose("".join(symbols))))
-    spans, (by_counts, unrevised) = tokenizer.offsets(symbols), _decisions(tokenizer, symbols)
+        symbols = compose("".join(symbols))
+        passage = passage._replace(symbols=symbols)
+    spans = tokenizer.offsets(symbols)
+    by_counts, unrevised = _decisions(tokenizer, symbols)
     names = [word_name(symbols[start:stop], level) for start, stop in spans]
-    nodes, pairs = find_words(store, names), counts_of(space, Word, 1)
-    counts, noun = store.counts(nodes).tolist(), noun_of(Word, tokenizer)
+    nodes = find_words(store, names)
+    pairs = counts_of(space, Word, 1)
+    counts = store.counts(nodes).tolist()
+    noun = noun_of(Word, tokenizer)
     forced = {word_name(list(map(str, word)), level) for word in tokenizer.forced}
     is_forced = [each in forced for each in pairs.cased(names)]
-    cells, full_bar = [], log1p(max([*counts, 1]))
+    cells = []
+    full_bar = log1p(max([*counts, 1]))
     for i, (start, stop) in enumerate(spans):
         if counts[i]:
             note = f"It was seen {counted(counts[i], 'time')}."
@@ -192,7 +199,8 @@ def _by_words(space: AtomSpace, tokenizer: LearnedTokenizer, passage: Passage) -
         elif not unrevised[stop - 1] or any(is_forced[i : i + 2]):
             cut = "taught"
         elif by_counts[stop - 1]:
-            cut, together = "counts", store.counts(ints([pairs.find(names[i : i + 2])])).item()
+            cut = "counts"
+            together = store.counts(ints([pairs.find(names[i : i + 2])])).item()
             note += f" The next {noun} followed it {counted(together, 'time')}."
         else:
             cut = "rule"
@@ -203,9 +211,9 @@ def _by_words(space: AtomSpace, tokenizer: LearnedTokenizer, passage: Passage) -
 
 
 def _method_of_words(has_rules: bool, has_counts: bool, noun: str) -> Method:
-    rules = (
-        "Fixed rules cut where the writing shows a boundary, such as a space. " if has_rules else ""
-    )
+    rules = ""
+    if has_rules:
+        rules = "Fixed rules cut where the writing shows a boundary, such as a space. "
     if not has_counts:
         return Method(f"{rules}No counts were needed to cut this text.")
     return Method(
@@ -220,7 +228,8 @@ def _uncut(space: AtomSpace, passage: Passage) -> CutSample:
     """Show symbols as they were given, each with its forward freedom if that is known."""
     name, level, symbols = passage[:3]
     symbols = [each for each in symbols if not (level.is_a(Word) and each.isspace())]
-    nodes, noun = find_words(space._store, symbols, level), noun_of(level)
+    nodes = find_words(space._store, symbols, level)
+    noun = noun_of(level)
     cells = [
         Cell(clip(symbol, _LONGEST_TEXT), node, "")
         for symbol, node in zip(symbols, nodes.tolist(), strict=True)

@@ -47,7 +47,9 @@ def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
 
     Where a text was counted, the nodes that only hold a stored text come after all others.
     """
-    store, parts, ranks = space._store, [ints([])], [ints([])]
+    store = space._store
+    parts = [ints([])]
+    ranks = [ints([])]
     phrases = {level.sequence for level in space.levels} - {Token}
     for kind in space.type_counts():
         if kind.is_link or kind is TokenInstance:
@@ -55,10 +57,13 @@ def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
         ids = store.ids([kind._code])
         sizes = store.incoming_sizes(ids)
         weights = store.counts(ids) + sizes / (sizes.max() + 1)
-        several = [len(name) > 1 for name in store.names(ids)] if kind is Token else ids < 0
+        several = np.zeros(len(ids), np.bool_)
+        if kind is Token:  # Single characters take turns with the runs, which have the same type.
+            several[:] = [len(name) > 1 for name in store.names(ids)]
         # There is a LinkTypeNode for each stream, and a corpus may have a million.
         most = _LABELS if kind is LinkTypeNode else limit
-        parts.append(chosen := ids[in_turns(ints(several), weights, most)])
+        chosen = ids[in_turns(ints(several), weights, most)]
+        parts.append(chosen)
         rank = np.arange(len(chosen)) * (_WORDS_PER_PHRASE if kind in phrases else 1)
         if space.settings and (kind.is_level or kind is LinkTypeNode):
             rank[store.counts(chosen) == 0] += limit * _WORDS_PER_PHRASE
@@ -68,7 +73,8 @@ def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
 
 def _relations(store: Store, links: Ints) -> Ints:
     """Number the relation that each link states: its predicate if it has one, or else its type."""
-    types, statements = ints(store.types(links)), links.copy()
+    types = ints(store.types(links))
+    statements = links.copy()
     lists = (types == ListLink._code).nonzero()[0]
     rows, holders = store.incoming(links[lists], [EvaluationLink._code], 1)
     statements[lists[rows]] = holders
@@ -83,7 +89,9 @@ def _commonest_links(store: Store, nodes: Ints, limit: int) -> Ints:
     rows, links = store.incoming(nodes)
     of_text = np.isin(store.types(nodes), [*Token._family, LinkTypeNode._code])
     routine = of_text[rows] & np.isin(store.types(links), [kind._code for kind in ROUTINE_LINKS])
-    groups, weights = store.types(links) + (rows << 16), prominence(store, links)
+    # A routine link is grouped by its node and its type, any other by its node and its relation.
+    groups = store.types(links) + (rows << 16)
+    weights = prominence(store, links)
     own = (~routine).nonzero()[0]
     groups[own] = -1 - (_relations(store, links[own]) * len(nodes) + rows[own])
     groups = np.unique(groups, return_inverse=True)[1]
@@ -103,7 +111,8 @@ class Excerpt:
         self, space: AtomSpace, detailed: Ints, mentioned: Ints, ranked: Ints, nodes: int
     ) -> None:
         self.space = space
-        self.store = store = space._store
+        store = space._store
+        self.store = store
         room = _ATOMS_PER_NODE * max(nodes, 100)
         if len(space) <= room // 4:
             self.ids = store.ids()
@@ -143,18 +152,24 @@ class Excerpt:
 
     def columns(self, type_numbers: dict[int, int]) -> dict[str, Any]:
         """Return the atoms as the page reads them. A content is a name or a list of members."""
-        store, ids = self.store, self.ids
+        store = self.store
+        ids = self.ids
         types = store.types(ids)
-        names, labels = iter(store.names(ids[types & LINK == 0])), Labels(self.space)
+        names = iter(store.names(ids[types & LINK == 0]))
+        labels = Labels(self.space)
         members, lengths = self._first_members(ids)
-        numbers, ends = self.numbers(members), lengths.cumsum().tolist()
+        numbers = self.numbers(members)
+        ends = lengths.cumsum().tolist()
         rows = zip(types.tolist(), lengths.tolist(), ends, store.arities(ids).tolist(), strict=True)
-        contents = [
-            numbers[end - length : end] + [-1] * (arity > length)
-            if code & LINK
-            else clip(labels.of_node(TYPE_OF_CODE[code], next(names)), NAME_LENGTH)
-            for code, length, end, arity in rows
-        ]
+        contents: list[str | list[int]] = []
+        for code, length, end, arity in rows:
+            if code & LINK:
+                shown = numbers[end - length : end]
+                if arity > length:
+                    shown.append(-1)  # Stands for the members that are left out.
+                contents.append(shown)
+            else:
+                contents.append(clip(labels.of_node(TYPE_OF_CODE[code], next(names)), NAME_LENGTH))
         valued = ids[np.isin(ids, store.valued_ids())]
         values = map(self._values, valued.tolist())
         return {
@@ -171,4 +186,6 @@ class Excerpt:
             [clip(part if isinstance(part, str) else repr(part), NAME_LENGTH) for part in entry]
             for entry in entries[:_VALUES]
         ]
-        return rows + [["…", f"{len(entries) - _VALUES:,} more"]] * (len(entries) > _VALUES)
+        if len(entries) > _VALUES:
+            rows.append(["…", f"{len(entries) - _VALUES:,} more"])
+        return rows

@@ -21,7 +21,8 @@ from atomese.support.arrays import Ints, ints
 
 _WORDS_PER_CLASS = 12  # These get details.
 _LISTED_WORDS = 2000
-_CHOSEN_WORDS, _MOST_WORDS = 12, 60  # The longest sentence that is chosen, and that is drawn.
+_CHOSEN_WORDS = 12  # The longest sentence that is chosen.
+_MOST_WORDS = 60  # The longest that is drawn.
 _MADE_UP = 3
 
 
@@ -29,10 +30,12 @@ class GrammarView:
     """What the page shows of a grammar. `nodes` are those that it mentions."""
 
     def __init__(self, grammar: Grammar, sentences: list[Passage]) -> None:
-        store, level = grammar._store, grammar.level
+        store = grammar._store
+        level = grammar.level
         self._store = store
         self._level_number = grammar.space.levels.index(level)
-        self.classes, self.class_nodes = grammar.classes, class_nodes(store, WordClass)
+        self.classes = grammar.classes
+        self.class_nodes = class_nodes(store, WordClass)
         self._members = [
             store.find_nodes(level._code, group[:_WORDS_PER_CLASS]) for group in self.classes.groups
         ]
@@ -61,9 +64,8 @@ class GrammarView:
             ours = as_words(tokenizer, given)
         ours = [p._replace(symbols=[w for w in p.symbols if not w.isspace()]) for p in ours]
         ours = [passage for passage in ours if passage.symbols]
-        return cls(
-            grammar, (ours if asked else samples.choose(ours, _CHOSEN_WORDS)) or _made_up(grammar)
-        )
+        shown = ours if asked else samples.choose(ours, _CHOSEN_WORDS)
+        return cls(grammar, shown or _made_up(grammar))
 
     def classes_of(self, tokens: dict[tuple[AtomType, int], Ints]) -> dict[int, int]:
         """Return the number of each token's class, for those that are words with a class."""

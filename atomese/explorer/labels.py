@@ -28,8 +28,8 @@ def noun_of(level: AtomType, tokenizer: Tokenizer | None = None) -> str:
     return _NOUNS.get(level, f"{level} symbol")
 
 
-def place_label(source: str, number: int, unit: str = "line") -> str:
-    return f"{clip(source, _LONGEST_SOURCE)}, {unit} {number:,}"
+def place_label(source: str, number: int) -> str:
+    return f"{clip(source, _LONGEST_SOURCE)}, line {number:,}"
 
 
 class Labels:
@@ -45,7 +45,8 @@ class Labels:
 
     def of_stream(self, name: str) -> str:
         """Label a stream by its source and line, or else by its own name or its place in order."""
-        if origin := origin_of(name):
+        origin = origin_of(name)
+        if origin:
             return place_label(*origin)
         if _MADE_UP.fullmatch(name) and name in self._numbers:
             return f"stream {self._numbers[name]:,}"
@@ -55,10 +56,12 @@ class Labels:
         """Label a node whose name is not meant for reading. Any other keeps its name."""
         if kind is LinkTypeNode:
             return self.of_stream(name)
-        if kind is TokenInstance and (place := parse_instance_name(name)):
+        place = parse_instance_name(name) if kind is TokenInstance else None
+        if place:
             token, stream, index = place
             return f"{token}@{self.of_stream(stream)}:{index}"
-        if kind is WordClass and (parts := _CLASS.fullmatch(name)):
+        parts = _CLASS.fullmatch(name) if kind is WordClass else None
+        if parts:
             return f"class {parts[1]}"
         if kind is WordClass and name == WALL:
             return "the edge of a sentence"

@@ -12,9 +12,8 @@ from atomese.atoms.spelling import sequence_symbols
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Word
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.formulas import TransitionCounts, measure_of
-from atomese.statistics.pairs import PairTable
 from atomese.statistics.readers import counts_of
-from atomese.statistics.readers.links import has_transitions, pair_links
+from atomese.statistics.readers.links import has_transitions
 from atomese.statistics.readers.protocol import Direction
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.pair_table import pointwise_mi
@@ -35,10 +34,13 @@ class TokenNeighbours(NamedTuple):
 
 def by_level_and_length(space: AtomSpace, nodes: Ints) -> dict[tuple[AtomType, int], Ints]:
     """Sort the tokens among some nodes by their level and their number of symbols."""
-    store, groups = space._store, defaultdict(list)
+    store = space._store
+    groups = defaultdict(list)
     levels = {kind: level for level in space.levels for kind in (level, level.sequence)}
     for node, name in zip(nodes.tolist(), store.names(nodes), strict=True):
-        if level := levels.get(kind := TYPE_OF_CODE[store.type_of(node)]):
+        kind = TYPE_OF_CODE[store.type_of(node)]
+        level = levels.get(kind)
+        if level:
             length = len(sequence_symbols(name, level)) if kind is level.sequence else 1
             groups[level, length].append(node)
     return {key: np.sort(ints(ids)) for key, ids in groups.items() if key[1]}
@@ -49,8 +51,7 @@ def longest_context(space: AtomSpace, level: AtomType) -> float:
     store = space._store
     if has_transitions(store, level, "forward"):
         return space.settings[level].order - 1 if level in space.settings else np.inf
-    pairs = store.cached(("paired", level), lambda: len(pair_links(store, level, None)[0]))
-    return min(pairs, 1)
+    return 1 if len(counts_of(space, level).pair_arrays(None)) else 0
 
 
 def find_words(store: Store, names: Sequence[str], level: AtomType = Word) -> Ints:
@@ -64,19 +65,22 @@ def neighbours_of(
     space: AtomSpace, level: AtomType, nodes: Ints, n: int, direction: Direction
 ) -> list[TokenNeighbours]:
     """Describe one side of ascending nodes of `n` symbols, from transitions or else from pairs."""
-    store, forward = space._store, direction == "forward"
+    store = space._store
+    forward = direction == "forward"
     if has_transitions(store, level, direction):
         counted = counts_of(space, level, n + 1)
         tally, others = counted.at(nodes, n).transitions_with_tokens(direction)
         totals = tally.sums(tally.counts)[tally.rows]
         mi = pointwise_mi(tally.counts, totals, *counted.marginals(others, n, direction))
     else:
-        pairs = PairTable(space, level, None).arrays()
-        lefts, rights = pairs.tokens[pairs.lefts], pairs.tokens[pairs.rights]
+        pairs = counts_of(space, level).pair_arrays(None)
+        lefts = pairs.tokens[pairs.lefts]
+        rights = pairs.tokens[pairs.rights]
         own, others = (lefts, rights) if forward else (rights, lefts)
         ours = np.isin(own, nodes)
         tally = TransitionCounts(nodes.searchsorted(own[ours]), pairs.counts[ours], len(nodes))
-        others, mi = others[ours], pairs.mi[ours]
+        others = others[ours]
+        mi = pairs.mi[ours]
     top = heaviest(tally.rows, tally.counts, NEIGHBOURS)
     parts = np.split(top, tally.rows[top].searchsorted(np.arange(1, len(nodes))))
     measures = measure_of(tally, "freedom"), measure_of(tally, "branching_entropy")

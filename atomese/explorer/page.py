@@ -84,9 +84,14 @@ def explore(
 
 
 def write_page(
-    space: SpaceLike, path: PathLike, title: str | None, nodes: int,
-    text: Iterable[passages.Passage] | None, samples: Iterable[Any], overwrite: bool = False,
-) -> None:  # fmt: skip
+    space: SpaceLike,
+    path: PathLike,
+    title: str | None,
+    nodes: int,
+    text: Iterable[passages.Passage] | None,
+    samples: Iterable[Any],
+    overwrite: bool = False,
+) -> None:
     """Like `explore`, for a text whose lines are already labelled."""
     space_of(space)  # Refuses what has no space.
     check_replaceable(as_path(path), "page", overwrite)

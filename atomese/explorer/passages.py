@@ -1,18 +1,22 @@
 """The passages of the text that a page holds: read from streams, or from what the user gave."""
 
+import os
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 import regex
 
 from atomese.atoms.types import AtomType, Token, Word
+from atomese.corpora.reading import Corpus, Reading
 from atomese.display.printing import clip
 from atomese.errors import AtomeseValueError
 from atomese.explorer.labels import Labels, place_label
+from atomese.learning import passages as running_text
+from atomese.learning.stored_text import Sentences
 from atomese.learning.token_lists import word_name
-from atomese.learning.tokenizer import Tokenizer
+from atomese.learning.tokenizer import Tokenizer, unlearned_sentences
 from atomese.learning.words import LearnedTokenizer
 from atomese.spaces.space import AtomSpace
 from atomese.streams.layers import SPACE_AFTER, WORD
@@ -22,7 +26,6 @@ from atomese.text.sources import Source, TextSource
 _CHARACTERS = 5_000_000  # Of a page's text and its labels. That is several novels.
 _LONGEST_LABEL = 90
 _WORD = regex.compile(r"\s+|\w+(?:['’-]\w+)*|\S")
-_SENTENCE_GAP = regex.compile(r"(?<=\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*)\s+")
 
 
 class Passage(NamedTuple):
@@ -89,36 +92,52 @@ def _as_written(stream: Stream) -> list[str]:
 
 
 def of_text(text: TextSource) -> Iterator[Passage]:
-    """Yield the lines of a text, each labelled by its file and line if it was read from a Path."""
-    source = Source(text)
-    files = len(source.names)
+    """Yield the lines of a text, each labelled by its file and line if it has such."""
+    if isinstance(text, Iterator) and not hasattr(text, "read"):
+        ahead = list(islice(text, 1))
+        text = chain(ahead, text)
+    else:
+        ahead = list(text[:1]) if isinstance(text, list | tuple) else [text]
+    names_files = bool(ahead) and isinstance(ahead[0], os.PathLike)
+    if names_files or (isinstance(text, Corpus) and text.origins):
+        return of_files(text, Reading())
+    return _of_lines(text)
+
+
+def of_files(files: TextSource, reading: Reading) -> Iterator[Passage]:
+    """Yield the lines of files or of a corpus. A phrase never runs out of a table's record."""
+    source = object()
+    previous = running_text.Passage("")
+    for each in running_text.passages_of(files, reading, by_line=True):
+        goes_on = each.has_lines_of_file and each.file == previous.file
+        if not (goes_on and each.line > previous.line):
+            source = object()
+        previous = each
+        yield Passage(place_label(str(each.file), each.line), Token, each.text, source)
+
+
+def _of_lines(text: TextSource) -> Iterator[Passage]:
+    """Keep the texts of a list apart. One that ends in a line break goes on, as in an open file."""
+    given = Source(text)
+    file = given.names[0] if given.names and hasattr(text, "read") else None
+    source = object()
     number = 0
-    for index, given in enumerate(source.lines()):
-        if len(source.names) > files:
-            files = len(source.names)
-            number = 0
-        is_file = len(source.names) > len(getattr(text, "sources", ()))
-        # Texts in a list are apart from each other, and the lines of a file are not.
-        whole = source.names[-1] if source.names else index
-        for line in _lines_in(given) if source.level is Token else [given]:
+    for each in given.lines():
+        lines = re.split(r"\r\n?|\n", each) if given.level is Token else [each]
+        goes_on = len(lines) > 1 and not lines[-1]
+        for line in lines[:-1] if goes_on else lines:
             number += 1
-            label = place_label(source.names[-1], number) if is_file else f"text {number:,}"
-            yield Passage(label, source.level, line, whole)
-
-
-def of_file(name: str, texts: Iterable[str], unit: str) -> Iterator[Passage]:
-    """Yield the lines of a file's texts. `unit` says what such a text is, such as a paragraph."""
-    for number, text in enumerate(texts, 1):
-        for line in _lines_in(text):
-            yield Passage(place_label(name, number, unit), Token, line, name)
-
-
-def _lines_in(text: str) -> list[str]:
-    return re.split(r"\r\n?|\n", text)
+            label = place_label(file, number) if file else f"text {number:,}"
+            yield Passage(label, given.level, line, source)
+        if not goes_on:
+            source = object()
 
 
 def as_sentences(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[Passage]:
     """Join the lines of each text and part it into sentences, labelled as their first lines are."""
+    split: Callable[[list[str]], list[list[str]]] = unlearned_sentences
+    if tokenizer is not None and tokenizer.level is Token:
+        split = tokenizer._sentence_lists
     found = []
     for (source, level), group in groupby(passages, lambda each: (each.source, each.level)):
         lines = list(group)
@@ -126,17 +145,11 @@ def as_sentences(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[P
             found += lines
             continue
         text = "\n".join("".join(line.symbols) for line in lines)
-        if tokenizer is not None and tokenizer.level is Token:
-            sentences = tokenizer.sentences(text)
-        else:
-            sentences = _SENTENCE_GAP.split(text)
-        line = start = end = 0
-        for sentence in filter(None, map(str.strip, sentences)):
-            previous_start = start
-            start = text.index(sentence, end)
-            end = start + len(sentence)
-            line += text.count("\n", previous_start, start)
-            found.append(Passage(lines[line].name, Token, " ".join(sentence.split()), source))
+        sentences = Sentences()
+        sentences.add(split([text])[0], running_text.Passage(text, line=0))
+        for sentence, (_, line) in zip(sentences.texts, sentences.origins, strict=True):
+            if sentence.strip():
+                found.append(Passage(lines[line].name, Token, " ".join(sentence.split()), source))
     return found
 
 

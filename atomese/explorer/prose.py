@@ -20,9 +20,11 @@ _STREAMS_READ = 100_000
 
 
 def lead(
-    space: AtomSpace, tokenizer: Tokenizer | None, classes: WordClasses | None,
+    space: AtomSpace,
+    tokenizer: Tokenizer | None,
+    classes: WordClasses | None,
     counted_here: Quoted | None,
-) -> Iterator[str]:  # fmt: skip
+) -> Iterator[str]:
     """Say from what text the space was made, and what was learned. Use it under `reading`.
 
     `counted_here` is the stored text, if the counts were made for the page.
@@ -104,13 +106,12 @@ def facts(space: AtomSpace, tokenizer: Tokenizer | None) -> Iterator[tuple[str, 
         size = counted(len(space.streams), "stream")
         yield "Stored text", f"{size}. A stream is one line or passage, kept in order."
     if isinstance(tokenizer, LearnedTokenizer) and tokenizer.level is Token:
-        if (separator := tokenizer.separator) is None:
+        separator = tokenizer.separator
+        if separator is None:
             yield "Spacing", "No character parts the words, so they were found from the counts."
         else:
-            yield (
-                "Spacing",
-                f"Words are parted by {'spaces' if separator == ' ' else repr(separator)}.",
-            )
+            named = "spaces" if separator == " " else repr(separator)
+            yield "Spacing", f"Words are parted by {named}."
 
 
 def omissions(atoms: int, kept: int, detailed: int, quoted: Quoted) -> Iterator[str]:

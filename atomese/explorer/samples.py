@@ -19,6 +19,9 @@ from atomese.text.sources import Source
 MAX_SAMPLE_SYMBOLS = 5000
 
 _SAMPLES = 3
+_LONGEST_CONTEXT = 6
+_MADE_UP_CHARACTERS = 60
+_MADE_UP_WORDS = 24
 
 
 def asked_for(
@@ -46,20 +49,27 @@ def choose(passages: list[Passage], longest: int) -> list[Passage]:
 
 def generate(space: AtomSpace, tokens: dict[tuple[AtomType, int], Ints]) -> list[Passage]:
     """Make up a passage by a seeded walk along the counts, for a space that keeps no text."""
-    store, chance = space._store, random.Random(0)
+    store = space._store
+    chance = random.Random(0)
     for level in space.levels:
-        if (level, 1) not in tokens or not (longest := int(min(longest_context(space, level), 6))):
+        longest = int(min(longest_context(space, level), _LONGEST_CONTEXT))
+        if (level, 1) not in tokens or not longest:
             continue
-        counted, starts, symbols = counts_of(space, level, 1), tokens[level, 1], list[str]()
-        while len(symbols) < (60 if level is Token else 24):
-            options, counts = starts, store.counts(starts)
+        counted = counts_of(space, level, 1)
+        starts = tokens[level, 1]
+        symbols = list[str]()
+        while len(symbols) < (_MADE_UP_CHARACTERS if level is Token else _MADE_UP_WORDS):
+            options = starts
+            counts = store.counts(starts)
             for n in range(min(longest, len(symbols)), 0, -1):
                 context = ints([counted.find(symbols[-n:])])
                 side = neighbours_of(space, level, context, n, "forward")[0]
                 if side.freedom:
-                    options, counts = side.ids, side.counts
+                    options = side.ids
+                    counts = side.counts
                     break
-            symbols.append(store.name_of(chance.choices(options.tolist(), list(counts + 0.01))[0]))
+            weights = list(counts + 0.01)  # Counts that were set by hand may all be 0.
+            symbols.append(store.name_of(chance.choices(options.tolist(), weights)[0]))
         text = "".join(symbols) if level is Token else symbols
         return [Passage("Made up from the counts, since no text is stored", level, text)]
     return []

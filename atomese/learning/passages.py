@@ -46,7 +46,7 @@ def _passages(source: TextSource, reading: Reading, by_line: bool) -> Iterator[P
     else:
         items = list(lines_of("the text", source, "a str, a Path, a corpus or a list of texts"))
     if any(isinstance(item, os.PathLike) for item in items):
-        return _of_files(reading.files(items), reading)
+        return _of_files(reading.files(items), reading, by_line)
     if reading.field is not None or reading.format is not None:
         raise AtomeseValueError("only a file has a format or a field, so give the file as a Path")
     name = getattr(source, "name", None) if hasattr(source, "read") else None
@@ -57,16 +57,17 @@ def _passages(source: TextSource, reading: Reading, by_line: bool) -> Iterator[P
     return _of_lines((item if isinstance(item, str) else text for item, text in pairs), file)
 
 
-def _of_files(paths: list[Path], reading: Reading) -> Iterator[Passage]:
+def _of_files(paths: list[Path], reading: Reading, by_line: bool) -> Iterator[Passage]:
     reading = replace(reading, unit="line")
     for path in paths:
         name = source_name(path)
         with reading.opened(path) as (file, format):
-            if format == "text":
+            is_plain = format == "text"
+            if is_plain and not by_line:
                 yield Passage(file.read(), name)
             else:
                 for line, text in reading._numbered(file, name, format):
-                    yield Passage(text, name, line, has_lines_of_file=False)
+                    yield Passage(text, name, line, has_lines_of_file=is_plain)
 
 
 def _of_corpus(corpus: Corpus, by_line: bool) -> Iterator[Passage]:

@@ -236,8 +236,7 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         """Cut each text into its sentences. At a level other than Token, a line is one."""
         if self.level is not Token:
             return [[tuple(line)] if len(line) else [] for line in lines]
-        periods = Periods(usage_in(lines), set())
-        return [cut_at(text, sentence_ends(text, periods)) for text in lines]
+        return unlearned_sentences(lines)
 
     def _as_given(self, names: Any) -> Any:
         """Give a run of symbols back in the form in which users give it."""
@@ -484,6 +483,12 @@ def saved_tokenizer(space: AtomSpace, name: object = "the snapshot") -> Tokenize
         return Tokenizer._kinds[settings.pop("kind")]._restore(space, settings)
     except (LookupError, TypeError, ValueError) as error:
         raise AtomeseValueError(f"the tokenizer in {name} cannot be restored: {error}") from error
+
+
+def unlearned_sentences(texts: list[str]) -> list[list[str]]:
+    """Cut each text into its sentences, judging the abbreviations from these texts alone."""
+    periods = Periods(usage_in(texts), set())
+    return [cut_at(text, sentence_ends(text, periods)) for text in texts]
 
 
 def _is_blank(token: Sequence[Any]) -> bool:

@@ -125,7 +125,7 @@ def _draw_links(ax: Axes, places: dict[Atom, Any], central: Atom) -> None:
     backing = {"fc": ax.get_facecolor(), "ec": "none", "pad": 0.5, "alpha": 0.8}
     for i, (kind, links) in enumerate(kinds.items()):
         colour = COLOURS[i % len(COLOURS)]
-        (x, y) = np.transpose([places[k] for k in links])
+        x, y = np.transpose([places[k] for k in links])
         ax.scatter(x, y, 55, colour, marker=_MARKERS[i % len(_MARKERS)], label=kind, zorder=3)
         for link in links:
             if link == central:
@@ -180,9 +180,11 @@ def _gather(atom: Atom, limit: int, type: AtomType | None) -> _Drawing:
                 pending.append((member, depth + 1))
             edges.append((link, member, position))
     name = atom.type.name + ("" if atom.type.is_link else f" {token_label(atom.name)}")
-    part = f"{len(shown)} of " * (len(shown) < len(incoming))
+    part = f"{len(shown)} of " if len(shown) < len(incoming) else ""
     caption = f"{name}: {part}{counted(len(incoming), 'incoming link')}"
-    return _Drawing(list(atoms), edges, caption + "; some members left out" * (not whole))
+    if not whole:
+        caption += "; some members left out"
+    return _Drawing(list(atoms), edges, caption)
 
 
 def _layout(drawing: _Drawing) -> dict[Atom, Any]:

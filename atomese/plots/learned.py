@@ -24,7 +24,7 @@ def spelled_out(tokenizer: LearnedTokenizer, n: int) -> AtomSpace:
         counts = read_counts(tokenizer.space, tokenizer.level)
         joint = tokenizer.separator or ""
         words = words_of(counts.words)
-        spaced = [joint * word[0].isalnum() + word for word in words]
+        spaced = [joint + word if word[0].isalnum() else word for word in words]
         # With only n characters before its word, a line holds just the transitions that end there.
         lines = Counter(dict(zip(words, counts.openings().tolist(), strict=True)))
         columns = (

@@ -80,7 +80,8 @@ def profile(
             space = spelled_out(own, integer("n", n, 1, MAX_ORDER - 1))
             estimator = own
     source = counts_in(space)  # An iterator of streams can be read only once.
-    space, level = source, default_level(space if isinstance(space, Tokenizer) else source, level)
+    level = default_level(space if isinstance(space, Tokenizer) else source, level)
+    space = source
     symbols = next(Source.of_one(text, level).lines())
     if not 2 <= len(symbols) <= MAX_SYMBOLS:
         raise AtomeseValueError(

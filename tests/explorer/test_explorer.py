@@ -25,6 +25,7 @@ from atomese import (
     observe,
     pair_counts,
     predecessors,
+    read_corpus,
     successors,
 )
 from atomese.atoms.types import type_named
@@ -333,3 +334,25 @@ def test_the_command(tmp_path, monkeypatch):
     assert page.tokens() == ["the", " ", "cat"] and page.samples[0]["name"] == "corpus.txt, line 1"
     assert "also an input" in run("model", "-o", "model").output
     assert "absent" in run("absent", "-o", "page.html").output
+
+
+def test_quotes_from_a_corpus_or_an_open_file_name_their_lines(space, page_of, tmp_path):
+    path = tmp_path / "one.txt"
+    path.write_text("a\n\nlazy\ndog\n")
+    with path.open() as file:
+        for source in (read_corpus(path), file, tmp_path.glob("*.txt")):
+            [text] = page_of(space, text=source).texts
+            assert text["labels"] == ["one.txt, line 1", "one.txt, line 3", "one.txt, line 4"]
+            assert text["runsOn"] == [1, 1, 0]
+
+
+def test_no_phrase_runs_out_of_a_record_of_a_table(space, page_of, tmp_path):
+    table = tmp_path / "posts.csv"
+    table.write_text("id,text\n1,a cat\n2,sat\n")
+    space.save(tmp_path / "model")
+    page = tmp_path / "posts.html"
+    options = ["-o", str(page), "--text", str(table), "--field", "text"]
+    assert CliRunner().invoke(main, ["explore", str(tmp_path / "model"), *options]).exit_code == 0
+    for [text] in (Page(page).texts, page_of(space, text=read_corpus(table, field="text")).texts):
+        assert text["labels"] == ["posts.csv, line 2", "posts.csv, line 3"]
+        assert text["runsOn"] == [0, 0]
