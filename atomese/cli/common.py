@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,10 +11,14 @@ import click
 from click.core import ParameterSource
 from tqdm import tqdm
 
+from atomese.corpora.annotated import Sentence
 from atomese.corpora.formats import FORMATS
-from atomese.corpora.opening import STANDARD_INPUT
+from atomese.corpora.opening import STANDARD_INPUT, is_regular
+from atomese.corpora.pipes import arriving_lines, arriving_sentences
 from atomese.corpora.reading import UNITS, Reading
+from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
+from atomese.support.csv_files import write_csv
 from atomese.support.file_kinds import Kind
 from atomese.support.files import (
     STANDARD_OUTPUT,
@@ -23,6 +27,7 @@ from atomese.support.files import (
     is_written_in_place,
     naming_errors,
 )
+from atomese.text.sources import in_batches
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -111,6 +116,40 @@ def _is_read_from(file: Path, path: Path) -> bool:
     if path == STANDARD_INPUT:
         return is_open_as(file, sys.stdin)
     return path.exists() and file.samefile(path)
+
+
+def arriving_texts(
+    path: Path, reading: Reading, characters: int, split: Callable[[str], list[str]] | None = None
+) -> Iterator[list[str]]:
+    """Yield a file's texts, as many at once as can be had without waiting.
+
+    With `split` they are its sentences, which may run over wrapped lines unless --unit is given.
+    """
+    with reading.opened(path) as (file, format):
+        if (format, reading.unit) != ("text", "line"):
+            size = characters if is_regular(file) else 1
+            batches = in_batches(reading.texts_in(file, path, format), size)
+        elif split and not is_unit_given():
+            yield from arriving_sentences(file, split)
+            return
+        else:
+            batches = (lines.removesuffix("\n").split("\n") for lines in arriving_lines(file))
+        for texts in batches:
+            yield list(_sentences(texts, split)) if split else texts
+
+
+def _sentences(texts: list[str], split: Callable[[str], list[str]]) -> Iterator[str]:
+    for text in texts:
+        is_sentence = isinstance(text, Sentence)  # Its file has marked its words, and its end.
+        yield from filter(str.strip, [text] if is_sentence else split(text))
+
+
+def print_csv(header: list[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Write CSV to standard output. A terminal is shown control characters, and obeys none."""
+    if sys.stdout.isatty():
+        header = list(map(visible, header))
+        rows = ([visible(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    write_csv(sys.stdout, header, rows)
 
 
 def progress(steps: Iterable[T], what: str, unit: str = " lines") -> Iterable[T]:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from atomese.atoms.access import reading
-from atomese.cli.common import PATH
+from atomese.cli.common import PATH, print_csv
 from atomese.display.printing import visible
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
@@ -17,7 +17,6 @@ from atomese.spaces.space import AtomSpace
 from atomese.streams import timestamps
 from atomese.streams.concordance import Concordance
 from atomese.streams.occurrences import aligned
-from atomese.support.csv_files import write_csv
 
 _PIPE_COLUMNS = 120
 
@@ -93,7 +92,7 @@ def _duration(space: AtomSpace, within: float) -> float | timedelta:
 
 def _print_counts(table: Table, as_csv: bool) -> None:
     if as_csv:
-        write_csv(sys.stdout, list(table.columns), ((_text(value), n) for value, n in table))
+        print_csv(list(table.columns), ((_text(value), n) for value, n in table))
         return
     for value, number in table:
         print(number, visible(_text(value)), sep="\t")
@@ -115,7 +114,7 @@ def _print_hits(hits: Concordance, as_csv: bool) -> None:
         columns["left"] = [line.left for line in lines]
         columns["token"] = [line.match for line in lines]
         columns["right"] = [line.right for line in lines]
-        write_csv(sys.stdout, list(columns), zip(*columns.values(), strict=True))
+        print_csv(list(columns), zip(*columns.values(), strict=True))
         return
     screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_COLUMNS
     for text in aligned(lines, [line.source or line.place for line in lines], screen):

@@ -1,24 +1,20 @@
 """`atomese parse`."""
 
 import sys
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
 
 from atomese.atoms.types import Word
-from atomese.cli.common import PATH, corpus_options, is_unit_given
-from atomese.corpora.opening import STANDARD_INPUT, is_regular
-from atomese.corpora.pipes import arriving_sentences
+from atomese.cli.common import PATH, arriving_texts, corpus_options
+from atomese.corpora.opening import STANDARD_INPUT
 from atomese.corpora.reading import Reading
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar import Grammar, Linkage, Rejection
-from atomese.learning.grammar.given_sentences import given_sentences, sentences_in
-from atomese.learning.tokenizer import Tokenizer
+from atomese.learning.grammar.given_sentences import given_sentences
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.cutting.unicode_rules import Rules
-from atomese.text.sources import in_batches
 
 _BATCH_CHARACTERS = 1 << 16
 
@@ -42,23 +38,12 @@ def command(model: Path, files: tuple[Path, ...], reading: Reading, conllu: bool
     tokenizer = grammar.tokenizer or LearnedTokenizer(grammar.space, spaced)
     number = 1
     for path in paths:
-        for batch in _batches(path, reading, tokenizer):
+        for batch in arriving_texts(path, reading, _BATCH_CHARACTERS, tokenizer.sentences):
             sentences = [each for each in given_sentences(batch, Word, tokenizer) if each.names]
             parses = grammar._parse_all(sentences, number)
             number += len(parses)
             sys.stdout.writelines(map(_as_conllu if conllu else _as_diagram, parses))
             sys.stdout.flush()
-
-
-def _batches(path: Path, reading: Reading, tokenizer: Tokenizer) -> Iterator[Iterable[str]]:
-    """Yield a file's sentences, as many at once as can be had without waiting."""
-    with reading.opened(path) as (file, format):
-        if format == "text" and not is_unit_given():
-            yield from arriving_sentences(file, tokenizer.sentences)
-        else:
-            size = _BATCH_CHARACTERS if is_regular(file) else 1
-            for texts in in_batches(reading.texts_in(file, path, format), size):
-                yield sentences_in(texts, tokenizer)
 
 
 def _as_diagram(parse: Linkage) -> str:

@@ -2,7 +2,6 @@
 
 import codecs
 import math
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,11 +10,18 @@ from typing import Any, NamedTuple, TextIO, cast
 import click
 import numpy as np
 
-from atomese.cli.common import PATH, check_output, corpus_options, is_unit_given, output_option
+from atomese.cli.common import (
+    PATH,
+    check_output,
+    corpus_options,
+    is_unit_given,
+    output_option,
+    print_csv,
+)
 from atomese.corpora.opening import STANDARD_INPUT, content_suffix, source_name
 from atomese.corpora.reading import UNSPACED, Reading
 from atomese.corpora.tables import Columns, place_of, read_columns
-from atomese.display.printing import counted, visible
+from atomese.display.printing import counted
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.learning.passages import Passage, passages_of
@@ -181,8 +187,5 @@ def _write(
         with replacing(output, "table of scores", overwrite) as file:
             text = codecs.getwriter("utf-8")(file, "backslashreplace")
             write_csv(cast(TextIO, text), header, rows, delimiter)
-    elif sys.stdout.isatty():
-        shown = ([visible(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-        write_csv(sys.stdout, list(map(visible, header)), shown)
     else:
-        write_csv(sys.stdout, header, rows)
+        print_csv(header, rows)

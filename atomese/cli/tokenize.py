@@ -2,21 +2,21 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import click
 
 from atomese.atoms.types import Token
-from atomese.cli.common import PATH, corpus_options, is_unit_given, progress
-from atomese.corpora.opening import STANDARD_INPUT, is_regular
-from atomese.corpora.pipes import arriving_lines, arriving_sentences, unwrapped
+from atomese.cli.common import PATH, arriving_texts, corpus_options, progress
+from atomese.corpora.opening import STANDARD_INPUT
+from atomese.corpora.pipes import unwrapped
 from atomese.corpora.reading import Reading
 from atomese.display.printing import visible
 from atomese.errors import AtomeseValueError
 from atomese.learning.tokenizer import Tokenizer, token_offsets
-from atomese.text.sources import in_batches
 
 _BATCH_CHARACTERS = 1 << 20
 
@@ -57,36 +57,19 @@ def command(
     tokenizer = Tokenizer.load(model)
     if tokenizer.level is not Token:
         raise AtomeseValueError(f"{model} cuts sequences of {tokenizer.level}s, not text")
-    splitter = tokenizer if sentences else None
+    split = tokenizer.sentences if sentences else None
     write: Callable[[list[str]], str] = _json_line if as_json else _plain_line
     if mark is not None:
         write = partial(_marked_line, tokenizer, mark)
     on_screen = sys.stdout.isatty()
-    batches = (each for path in paths for each in _batches(path, reading, splitter))
+    batches = chain.from_iterable(
+        arriving_texts(path, reading, _BATCH_CHARACTERS, split) for path in paths
+    )
     for batch in batches if on_screen else progress(batches, "tokenizing", " batches"):
         texts = map(unwrapped, batch) if sentences and not as_json else batch
         lines = map(write, tokenizer.tokenize_batch(texts))
         sys.stdout.writelines((visible(line) if on_screen else line) + "\n" for line in lines)
         sys.stdout.flush()
-
-
-def _batches(path: Path, reading: Reading, splitter: Tokenizer | None) -> Iterator[list[str]]:
-    """Yield a file's texts or sentences, as many at once as can be had without waiting."""
-    with reading.opened(path) as (file, format):
-        if (format, reading.unit) != ("text", "line"):
-            size = _BATCH_CHARACTERS if is_regular(file) else 1
-            batches = in_batches(reading.texts_in(file, path, format), size)
-        elif splitter and not is_unit_given():
-            yield from arriving_sentences(file, splitter.sentences)
-            return
-        else:
-            batches = (lines.removesuffix("\n").split("\n") for lines in arriving_lines(file))
-        for batch in batches:
-            if splitter:
-                batch = [
-                    each for text in batch for each in splitter.sentences(text) if each.strip()
-                ]
-            yield batch
 
 
 def _plain_line(tokens: list[str]) -> str:

@@ -46,3 +46,10 @@ def test_hits_can_be_counted_and_bounded(find):
 def test_a_mistake_is_one_line(find):
     result = find('"a" [')
     assert result.exit_code == 1 and result.stderr.startswith("Error: column 6 of the query")
+
+
+@pytest.mark.parametrize("options", [[], ["--count-by", "x"]])
+def test_csv_sends_no_control_character_to_a_terminal(find, monkeypatch, options):
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True, raising=False)
+    printed = find('"cup" "of" x:[]', "--csv", *options).stdout
+    assert "\\x1b" in printed and "\x1b" not in printed
