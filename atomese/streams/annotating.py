@@ -71,7 +71,7 @@ class Layered(Searchable):
             raise AtomeseValueError(f"{quote(key)} has a meaning of its own; pick another key")
         space, streams = self._searched()
         # A user's function or iterator runs between the two locks, since it may use the space.
-        positions = _positions(space, streams)
+        positions = positions_of(space, streams)
         if isinstance(values, Mapping):
             layer = _by_symbol(space, positions, values.get)
         elif callable(values):
@@ -110,7 +110,7 @@ class LayeredStreams(Layered):
 
 
 @reading
-def _positions(space: AtomSpace, streams: list[Stream] | None) -> Positions:
+def positions_of(space: AtomSpace, streams: list[Stream] | None) -> Positions:
     store = space._store
     if streams is None:
         members = IndexedStreams()
@@ -169,7 +169,7 @@ def _replace(space: AtomSpace, key: str, instances: Ints, layer: Layer) -> None:
 @reading
 def _read(space: AtomSpace, streams: list[Stream] | None, key: str) -> list[list[Any]]:
     store = space._store
-    instances, tokens, bounds = _positions(space, streams)
+    instances, tokens, bounds = positions_of(space, streams)
     layers.require(store, key)
     values = store.value_list(key, instances)
     if key == layers.WORD:

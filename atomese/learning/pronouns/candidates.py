@@ -45,7 +45,8 @@ class Candidates:
 
     def __init__(self, text: Text) -> None:
         self.text = text
-        self.mentions = mentions = find_mentions(text)
+        mentions = find_mentions(text)
+        self.mentions = mentions
         self.pronouns = np.flatnonzero(mentions.is_pronoun)
         earlier = self.pronouns[:, None] - 1 - np.arange(REACH)
         self.earlier = np.maximum(earlier, 0)
@@ -60,7 +61,8 @@ class Candidates:
 
     def fixed_clues(self) -> Iterator[tuple[str, Floats]]:
         """Yield what can be read off the text about each pronoun and each of its candidates."""
-        text, mentions = self.text, self.mentions
+        text = self.text
+        mentions = self.mentions
         for name, clue in mentions.clues.items():
             yield name, clue[self.earlier]
 

@@ -15,6 +15,8 @@ from atomese.learning.pronouns.result import References
 from atomese.learning.pronouns.text import Text
 from atomese.spaces.owners import SpaceOwner
 from atomese.spaces.space import AtomSpace
+from atomese.statistics.readers.sources import ListedStreams, counts_in
+from atomese.streams.annotating import positions_of
 from atomese.streams.layers import WORD
 from atomese.streams.listings import StreamList, Streams
 from atomese.streams.stream import Stream
@@ -104,9 +106,13 @@ def _groups(pronouns: Iterable[Iterable[str]]) -> dict[str, int]:
 
 def _listed(sentences: Any) -> list[Any]:
     if isinstance(sentences, SpaceOwner):
-        sentences = sentences.space.streams
+        sentences = counts_in(sentences)  # A model of some streams stands for those alone.
+    if isinstance(sentences, AtomSpace):
+        sentences = sentences.streams
         if not len(sentences):
-            raise AtomeseValueError("the tokenizer has no stored text; add_text stores some")
+            raise AtomeseValueError("there is no stored text; a tokenizer's add_text stores some")
+    if isinstance(sentences, ListedStreams):
+        return sentences.streams
     if isinstance(sentences, Stream):
         return [sentences]
     if isinstance(sentences, Streams):
@@ -126,11 +132,11 @@ def _words(sentence: Any) -> list[str]:
 @reading
 def _stored_words(space: AtomSpace, streams: StreamList) -> tuple[AtomArray, list[list[str]]]:
     """Return the instances of some streams, and the words of each as they were written."""
-    if not streams[0].level.is_a(Word):
-        raise AtomeseValueError(
-            f"references reads streams of Words, not of {streams[0].level}s; "
-            "tokenizer.add_text stores a text as such"
-        )
+    for stream in streams:
+        if not stream.level.is_a(Word):
+            raise AtomeseValueError(
+                f"references reads streams of Words, not of {stream.level}s; pass only those, "
+                "as tokenizer.add_text returns them"
+            )
     written = streams.layer(WORD)
-    ids = np.concatenate([each.instances()._ids for each in streams])
-    return AtomArray(space, ids), written
+    return AtomArray(space, positions_of(space, streams).instances), written

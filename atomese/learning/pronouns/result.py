@@ -73,7 +73,8 @@ class References(Table):
 
 @writing
 def _add_links(instances: AtomArray, table: Table) -> AtomArray:
-    space, store = instances.space, instances._store
+    space = instances.space
+    store = instances._store
     found = table[np.array([each is not None for each in table["referent"]], np.bool_)]
     pronouns = instances[found["position"]]
     referents = instances[np.array(found["referent_position"], np.int64)]

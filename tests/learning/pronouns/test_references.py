@@ -12,6 +12,7 @@ from atomese import (
     AtomeseError,
     AtomSpace,
     EvaluationLink,
+    LanguageModel,
     LinkTypeNode,
     Variable,
     Word,
@@ -131,3 +132,12 @@ def test_mistakes_are_named(sentences, groups, cause):
 def test_lists_have_no_instances_to_link():
     with pytest.raises(AtomeseError, match="pass the streams"):
         references([["Arno", "ko"]], GROUPS).add_links()
+
+
+def test_a_model_stands_for_its_own_streams_and_every_stream_holds_words():
+    space = AtomSpace()
+    streams = space.add_streams([["Anne", "said", "she", "would"], ["she", "did"]], level=Word)
+    assert references(LanguageModel(streams[:1]), [["she"]])["position"].tolist() == [2]
+    assert references(space, [["she"]])["position"].tolist() == [2, 4]
+    with pytest.raises(ValueError, match="not of Tokens"):
+        references([*streams, space.add_stream("she")], [["she"]])
