@@ -85,7 +85,8 @@ class FreedomTokenizer(Tokenizer):
         *,
         level: AtomType | None = None,
     ) -> None:
-        self.source = source = lasting(space)
+        source = lasting(space)
+        self.source = source
         self.level = default_level(space if isinstance(space, SpaceOwner) else source, level)
         self.space = source if isinstance(source, AtomSpace) else source.space
         self.metric = one_of("metric", metric, METRICS)
@@ -141,6 +142,14 @@ class FreedomTokenizer(Tokenizer):
     @classmethod
     def _restore(cls, space: AtomSpace, settings: dict[str, Any]) -> Self:
         return cls(space, level=level_of_key(settings.pop("level")), **settings)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out `space`, of which a source of streams takes along only its own part."""
+        return {name: value for name, value in vars(self).items() if name != "space"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.space = self.source if isinstance(self.source, AtomSpace) else self.source.space
 
     def __repr__(self) -> str:
         return (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -227,6 +227,18 @@ class PairTable(Tabular, Mapping[Pair, int]):
     def summary(self) -> str:
         """Say in a few words what the table holds."""
         return counted(len(self), f"{pair_label(self.window)} {self.level} pair")
+
+    def __copy__(self) -> Self:
+        return self
+
+    @reading
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Take along the pairs or their streams, and nothing else of the space."""
+        source = self.space
+        if isinstance(source, AtomSpace):
+            links, _, _ = counts_of(source, self.level).pair_links(self.window)
+            source, _ = source._copy_part(links)
+        return PairTable, (source, self.level, self.window)
 
     def __repr__(self) -> str:
         first = preview((f"{pair!r}: {count}" for pair, count in self.most_common(4)), len(self), 4)

@@ -16,6 +16,7 @@ from atomese.learning.temporal.events import Events, events_of, on_stream
 from atomese.statistics.pairs import PairTable
 from atomese.statistics.readers.protocol import PairArrays, PairTerms
 from atomese.streams.clocks import NANOSECONDS, Duration, Tick
+from atomese.streams.listings import StreamList
 from atomese.streams.stream import Stream
 from atomese.support import pair_table
 from atomese.support.arrays import Ints, ints, offsets_of
@@ -83,6 +84,26 @@ class CrossPairs(PairTable):
     def summary(self) -> str:
         """Say in a few words what the table holds."""
         return f"{counted(len(self), 'pair')} across two streams"
+
+    @reading
+    def __reduce__(self) -> tuple[Any, ...]:
+        streams = StreamList([self.left, self.right])  # So that they are loaded into one space.
+        return _unpickled, (streams, self._time_window, _first_times(streams))
+
+
+def _first_times(streams: StreamList) -> list[Any]:
+    return [stream.times[0] if len(stream) else None for stream in streams]
+
+
+def _unpickled(streams: StreamList, window: Any, first_times: list[Any]) -> CrossPairs:
+    """Move the window as far as pickling moved the streams, since a slice starts at 0 again."""
+    now = _first_times(streams)
+    if now != first_times and None not in now:
+        shift = (now[1] - first_times[1]) - (now[0] - first_times[0])
+        least, most = window if isinstance(window, tuple | list) else (-window, window)
+        window = least + shift, most + shift
+    left, right = streams
+    return CrossPairs(left, right, window)
 
 
 @on_stream
@@ -206,8 +227,11 @@ def _count_pairs(
     tally = np.zeros(size, np.int64)
     met = np.zeros(size, np.int64)
     for left in range(size):
-        opened = closed = bounds[left]
-        at = kinds = 0
+        # The windows from `closed` up to `opened` are those that hold the right event `at`.
+        opened = bounds[left]
+        closed = bounds[left]
+        at = 0
+        kinds = 0  # How many distinct right symbols `met` lists.
         for window in range(bounds[left], bounds[left + 1]):
             at = max(at, starts[window])
             while at < stops[window]:

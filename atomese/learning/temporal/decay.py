@@ -332,5 +332,6 @@ def _accumulate(kept: Floats) -> Floats:
     """In place, make each entry 1 plus its share of the entry before."""
     level = 0.0
     for i in range(len(kept)):
-        level = kept[i] = 1.0 + kept[i] * level
+        level = 1.0 + kept[i] * level
+        kept[i] = level
     return kept

@@ -64,9 +64,21 @@ class Scene(NamedTuple):
             )
         return stream[stream.index(first) : stream.index(last) + 1]
 
+    def __copy__(self) -> Scene:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Take along the scene's own stretch of the stream, which its atom alone would not."""
+        ids = np.append(self.atom._id, self.stream.instances()._ids)
+        return _unpickled, (AtomArray(self.atom.space, ids), self.start, self.stop, self.tokens)
+
     def __repr__(self) -> str:
         tokens = preview(map(shown, self.tokens), len(self.tokens))
         return f"<Scene {self.start:,} to {self.stop:,}{': ' if tokens else ''}{tokens}>"
+
+
+def _unpickled(atoms: AtomArray, start: int, stop: int, tokens: dict[Any, float]) -> Scene:
+    return Scene(atoms[0], start, stop, tokens)
 
 
 class Scenes(Tabular, list[Scene]):

@@ -312,16 +312,17 @@ class ObservedCounts(Counts):
     def pair_total(self, window: int | None) -> int:
         return self._pair_sums(window)[0].total
 
+    def pair_links(self, window: int | None) -> tuple[Ints, Ints, Ints]:
+        """Return the links that hold the pairs' counts, and their left and right tokens."""
+        if not self._pairs_are_transitions(window):
+            return graph.pair_links(self.store, self.level, window)
+        splits = graph.all_splits(self.store, self.level)
+        ours = splits.left_lengths + splits.right_lengths == 2
+        return splits.links[ours], splits.lefts[ours], splits.rights[ours]
+
     def pair_arrays(self, window: int | None) -> PairArrays:
         def build() -> PairArrays:
-            if self._pairs_are_transitions(window):
-                splits = graph.all_splits(self.store, self.level)
-                ours = splits.left_lengths + splits.right_lengths == 2
-                links = splits.links[ours]
-                lefts = splits.lefts[ours]
-                rights = splits.rights[ours]
-            else:
-                links, lefts, rights = graph.pair_links(self.store, self.level, window)
+            links, lefts, rights = self.pair_links(window)
             return pairs_of_nodes(self.store, self.level, lefts, rights, self.store.counts(links))
 
         return self.cached(("pair arrays", window), build)
