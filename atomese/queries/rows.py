@@ -29,12 +29,8 @@ from atomese.support.checks import instance, items
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_DETAILS = (
-    "count",
-    "stream",
-    "position",
-    "time",
-)  # A value of such a name must not hide the real one.
+# A value under one of these keys must not hide the column of that name.
+_DETAILS = ("count", "stream", "position", "time")
 
 
 class Row(tuple[Any, ...]):
@@ -196,7 +192,8 @@ class Rows(Tabular, Sequence[Row]):
 
         The added columns describe the atom of each variable, as in ``x.count``, and the link that
         each clause matched, as in ``link.count``. If several clauses are links, they are named
-        ``link1``, ``link2`` and so on, in the order of the query. A clause is left out if it has an
+        ``link1``, ``link2`` and so on, in the order of the query. A name that a variable has
+        already gets an underscore, as in ``link_.count``. A clause is left out if it has an
         `AnyOf`, or a variable that `select` dropped.
 
         Parameters
@@ -268,7 +265,10 @@ class Rows(Tabular, Sequence[Row]):
         for number, link in enumerate(links, 1):
             has_choice = any(part.type is AnyOf for part in parts_of(link))
             if not has_choice and all(each.name in self.variables for each in variables_in(link)):
-                yield "link" if len(links) == 1 else f"link{number}", self._spelled(link)
+                name = "link" if len(links) == 1 else f"link{number}"
+                while name in self.variables:
+                    name += "_"
+                yield name, self._spelled(link)
 
     def __repr__(self) -> str:
         shown = [f"  {clip(repr(row), 98)}" for row in self[:5]]

@@ -306,6 +306,14 @@ def test_a_data_frame_carries_counts_and_values():
         rows.to_pandas(values=["MI"])
 
 
+def test_a_variable_named_link_keeps_its_own_count():
+    space = space_of(ListLink(a, b))
+    space[b].increment(2)
+    space[ListLink(a, b)].increment(3)
+    frame = space.match(ListLink(a, Variable("link"))).to_pandas(counts=True)
+    assert frame.to_dict("records") == [{"link": "b", "link.count": 2, "link_.count": 3}]
+
+
 def test_a_data_frame_says_where_and_when_instances_are():
     space = AtomSpace()
     timed = space.add_stream("abca", "timed", times=[10, 20, 30, 40])
