@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from atomese.corpora.annotated import Sentence, TreebankSentence
+from atomese.corpora.opening import stripped_lines
 from atomese.errors import AtomeseValueError
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
@@ -37,8 +38,7 @@ def treebank_sentences(lines: Iterable[str], name: object) -> Iterator[tuple[int
 def annotated_sentences(lines: Iterable[str], name: object) -> Iterator[Annotated]:
     sentence = Annotated(0, {}, [])
     columns = _COLUMNS
-    for number, line in enumerate(lines, 1):
-        line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
+    for number, line in stripped_lines(lines):
         if line and not (line[0] == "#" and _is_comment(line, columns)):
             row = _standard_row(line, columns, len(sentence.rows) + 1)
             if row is None:

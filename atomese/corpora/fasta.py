@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 
 from atomese.corpora.annotated import FastaRecord
 from atomese.corpora.formats import how_to_name
+from atomese.corpora.opening import stripped_lines
 from atomese.errors import AtomeseValueError
 
 _RESIDUES = re.compile(r"[A-Za-z*.-]*")  # With stops, and the gaps of an alignment.
@@ -16,8 +16,7 @@ def fasta_records(lines: Iterable[str], name: object) -> Iterator[tuple[int, Fas
     start = 0
     header = None
     parts: list[str] = []
-    for number, line in enumerate(lines, 1):
-        line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
+    for number, line in stripped_lines(lines):
         if line.startswith(">"):
             if header is not None:
                 yield start, _record(header, parts)
@@ -38,16 +37,23 @@ def fasta_records(lines: Iterable[str], name: object) -> Iterator[tuple[int, Fas
 
 def fastq_records(lines: Iterable[str], name: object) -> Iterator[tuple[int, FastaRecord]]:
     """Read each record's letters. Its qualities may start with @, so only their length ends it."""
-    numbered = enumerate((line.strip() for line in lines), 1)
+    numbered = stripped_lines(lines)
     for number, header in numbered:
         if not header:
             continue
-        parts = list(takewhile(lambda line: not line.startswith("+"), (x for _, x in numbered)))
+        parts = []
+        has_plus = False
+        for _, line in numbered:
+            has_plus = line.startswith("+")
+            if has_plus:
+                break
+            parts.append(line)
         record = _record(header[1:], parts)
         missing = len(record)
         while missing > 0 and (qualities := next(numbered, None)):
             missing -= len(qualities[1])
-        if missing or not header.startswith("@") or not _RESIDUES.fullmatch(record):
+        is_whole = header.startswith("@") and has_plus and not missing
+        if not is_whole or not _RESIDUES.fullmatch(record):
             raise AtomeseValueError(
                 f"{name}, line {number}: a FASTQ record is a line that starts with @, its letters, "
                 f"a line that starts with +, and a quality for each letter; this one, "

@@ -165,3 +165,9 @@ def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
             ) from None
         except DAMAGED as error:
             raise AtomeseValueError(f"cannot decompress {name}: {error}") from None
+
+
+def stripped_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Number lines from 1 and strip them, also of a BOM, which files keep when they are joined."""
+    for number, line in enumerate(lines, 1):
+        yield number, line.strip().removeprefix("\ufeff")

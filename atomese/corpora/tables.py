@@ -8,6 +8,7 @@ from itertools import chain, dropwhile
 from typing import NamedTuple, NoReturn
 
 from atomese.corpora.formats import how_to_name
+from atomese.corpora.opening import stripped_lines
 from atomese.display.printing import counted, preview
 from atomese.errors import AtomeseValueError
 
@@ -39,8 +40,7 @@ def field_texts(
 
 
 def _json_texts(lines: Iterable[str], name: str, field: str | None) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(lines, 1):
-        line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
+    for number, line in stripped_lines(lines):
         if not line:
             continue
         try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from atomese.corpora.annotated import LinkedSentence
+from atomese.corpora.opening import stripped_lines
 from atomese.errors import AtomeseValueError
 
 _WALLS = ("###LEFT-WALL###", "###RIGHT-WALL###")
@@ -16,8 +17,7 @@ def linked_sentences(lines: Iterable[str], name: object) -> Iterator[tuple[int, 
     words: list[str] = []
     links: list[tuple[int, int]] = []
     after_blank = True
-    for number, line in enumerate(lines, 1):
-        line = line.strip().removeprefix("\ufeff")  # Files that were joined keep their BOMs.
+    for number, line in stripped_lines(lines):
         link = _link(line, words)
         if link:
             links.append(link)

@@ -210,6 +210,12 @@ def test_reads_lose_their_qualities(read):
         read("a.fastq", READS.removesuffix("I\n"))
 
 
+def test_reads_may_be_joined_but_not_cut_short(read):
+    assert read("a.fq", READS + "\ufeff" + READS) == ["ACGTAC", "GG"] * 2
+    with refused(ValueError, "a FASTQ record.*'@three'"):
+        read("b.fq", READS + "@three\n")
+
+
 @pytest.mark.parametrize(
     ("text", "format"),
     [
