@@ -286,17 +286,3 @@ def paragraphs_of(lines: Iterable[str], joint: str = "") -> Numbered:
                 parts += [joint if is_unspaced else " ", line]
             yield start, "".join(parts)
         start += len(wrapped)
-
-
-def texts_by_origin(paths: Iterable[PathLike]) -> tuple[Corpus, list[tuple[str, int]]]:
-    """Read the texts that are not empty, with the file of each and its number among the texts."""
-    reading = Reading()
-    files = reading.files(paths)
-    texts = Corpus(sources=map(source_name, files))
-    origins = []
-    for file, name in zip(files, texts.sources, strict=True):
-        for number, text in enumerate(reading.texts(file), 1):
-            if text:
-                texts.append(text)
-                origins.append((name, number))
-    return texts, origins

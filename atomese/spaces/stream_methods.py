@@ -17,7 +17,7 @@ from atomese.atoms.atom import Atom, atom_of
 from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.corpora.annotated import TreebankSentence
-from atomese.corpora.reading import Corpus, texts_by_origin
+from atomese.corpora.reading import Corpus, read_corpus
 from atomese.display.printing import counted
 from atomese.errors import AtomeseValueError
 from atomese.spaces.methods import SPACE_DOCS, SpaceMethods
@@ -319,8 +319,8 @@ def _listed_lines(lines: Any) -> tuple[list[Any], list[tuple[str, int]]]:
     is_path = isinstance(lines, os.PathLike)
     rows = [lines] if is_path else list(lines_of("lines", lines, "a list of lines"))
     if rows and isinstance(rows[0], os.PathLike):
-        texts, origins = texts_by_origin(rows)
-        return list(texts), origins
+        corpus = read_corpus(rows)
+        return list(corpus), corpus.origins
     if not hasattr(lines, "sources"):  # The lines of a corpus are text, whatever they look like.
         refuse_file_names(rows[:2])
     if not set(map(type, rows)) <= {str, list}:

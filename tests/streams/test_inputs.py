@@ -129,6 +129,13 @@ def test_a_path_gives_a_stream_for_each_line(tmp_path):
     ]
 
 
+def test_a_record_has_the_line_on_which_it_starts(tmp_path):
+    path = tmp_path / "genes.fasta"
+    path.write_text(">one\nAC\nGT\n>two\nGG\n")
+    origins = [stream.origin for stream in AtomSpace().add_streams(path)]
+    assert origins == [("genes.fasta", 1), ("genes.fasta", 4)]
+
+
 @pytest.mark.parametrize(
     "call",
     [
