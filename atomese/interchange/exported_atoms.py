@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from atomese.atoms import resolve
 from atomese.atoms.access import InSpace, Store
 from atomese.atoms.atom import Atom
@@ -15,7 +13,7 @@ from atomese.errors import AtomeseValueError
 from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.streams.stream import Stream
-from atomese.support.arrays import Ints, distinct, ints
+from atomese.support.arrays import Ints, ints
 from atomese.support.checks import items, wrong_type
 
 Exportable: TypeAlias = SpaceLike | Atom | Iterable[Atom]
@@ -65,15 +63,8 @@ class ExportedAtoms(InSpace):
         if self._chosen is None:
             return store.ids()
         if isinstance(self._chosen, AtomArray):
-            layers = [distinct(self._chosen._current_ids())]
-        else:
-            layers = [distinct(ints([resolve.require(store, atom) for atom in self._chosen]))]
-        seen = np.zeros(store.dense_size, np.bool_)
-        while len(layers[-1]):
-            seen[store.dense(layers[-1])] = True
-            members = store.members(layers[-1])[0]
-            layers.append(distinct(members[~seen[store.dense(members)]]))
-        return np.sort(np.concatenate(layers))
+            return store.with_members(self._chosen._current_ids())
+        return store.with_members(ints([resolve.require(store, atom) for atom in self._chosen]))
 
 
 def values_of_each(store: Store, ids: Ints) -> list[dict[Any, Any]]:

@@ -10,7 +10,7 @@ from atomese.storage.flat_columns import flatten_part, restore
 from atomese.storage.locking import writing
 from atomese.storage.store import Store
 from atomese.streams import chains
-from atomese.support.arrays import Ints, among, among_sorted, distinct, ints
+from atomese.support.arrays import Ints, among, among_sorted, ints
 
 
 @writing
@@ -19,8 +19,8 @@ def copy_part(target: Store, source: Store, ids: Ints) -> Ints:
 
     The caller holds the lock of `source`, and the atoms are in that space.
     """
-    part = _with_members(source, ids)
-    part = _with_members(source, np.concatenate([part, _stream_atoms(source, part)]))
+    part = source.with_members(ids)
+    part = source.with_members(np.concatenate([part, _stream_atoms(source, part)]))
     flat, renumber = flatten_part(source, part)
     restore(target, flat)
     used = target.type_counts()
@@ -28,16 +28,6 @@ def copy_part(target: Store, source: Store, ids: Ints) -> Ints:
         if level._code in used or level.sequence._code in used:
             settings.record(target, level, replace(how, sources=()))
     return ints(renumber(ids))
-
-
-def _with_members(store: Store, ids: Ints) -> Ints:
-    """Return the atoms and their members at any depth, in order of id."""
-    found = frontier = distinct(ids)
-    while len(frontier):
-        members = distinct(store.members(frontier)[0])
-        frontier = members[~among_sorted(members, found)]
-        found = np.sort(np.concatenate([found, frontier]))
-    return ints(found)
 
 
 def _stream_atoms(store: Store, ids: Ints) -> Ints:

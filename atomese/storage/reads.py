@@ -5,7 +5,7 @@ wherever a method says what it gives for it. Call these under `reading` or `writ
 """
 
 import struct
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -36,7 +36,7 @@ from atomese.storage.sharing import Share
 from atomese.storage.splits import Splits, parts_and_counts, true_splits
 from atomese.storage.structure import Structure
 from atomese.storage.typed_values import Typed
-from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, offsets_of, ranges
+from atomese.support.arrays import LOW_32, Codes, Flags, Ints, distinct, ints, offsets_of, ranges
 from atomese.support.multimap import Multimap
 from atomese.support.utf8 import Names, encode_text
 
@@ -45,6 +45,7 @@ _PLACES_OF_TYPE = {
     TOKEN_INSTANCE: [(TOKEN_LINK, 0), (EVALUATION_LINK, 1), (EVALUATION_LINK, 2)],
     LINK_TYPE_NODE: [(EVALUATION_LINK, 0)],
 }
+_BLOCK = 1 << 18  # So many atoms at a time keep scratch arrays small.
 _FEW = 32  # So many atoms are handled more quickly one by one than as an array.
 _COMPUTED_PLACES = [(TOKEN_LINK, 1), *(at for places in _PLACES_OF_TYPE.values() for at in places)]
 
@@ -234,6 +235,25 @@ class AtomReader:
             at = (~stored & (arities > position)).nonzero()[0]
             found[bounds[at] + position] = self._positions.member(ids[at], position)
         return found, bounds
+
+    def members_below(self, ids: Ints) -> Iterator[Ints]:
+        """Yield, in blocks, the other atoms that these hold at any depth. Each comes once."""
+        seen = np.zeros(self.dense_size, np.bool_)
+        seen[self.dense(ids)] = True
+        pending = [ids]
+        while pending:
+            frontier = pending.pop()
+            for first in range(0, len(frontier), _BLOCK):
+                members = self.members(frontier[first : first + _BLOCK])[0]
+                new = distinct(members[~seen[self.dense(members)]])
+                if len(new):
+                    seen[self.dense(new)] = True
+                    pending.append(new)
+                    yield new
+
+    def with_members(self, ids: Ints) -> Ints:
+        """Return some atoms and all that they hold at any depth, once each and in order of id."""
+        return distinct(np.concatenate([ids, *self.members_below(ids)]))
 
     def member_rows(self, ids: Ints, code: int, arity: int) -> tuple[Ints, Ints]:
         """Return where among `ids` the links of one exact type and arity are, and their members.
@@ -436,7 +456,7 @@ class AtomReader:
         if position is None or position >= TAIL:
             pairs = distinct(rows << 32 | links)
             rows = pairs >> 32
-            links = pairs & 0xFFFFFFFF
+            links = pairs & LOW_32
         return rows, links
 
     def incoming_of(

@@ -1,6 +1,7 @@
 """From the atoms of one store to those of another that have the same structure."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def translate(source: Store, ids: Ints, target: Store, *, add: bool) -> Ints:
     """
     stored = source._table.size
     at = source.dense(ids)
-    wanted = _with_members(source, ids)
+    wanted = _flag_with_members(source, ids)
     heights, twins = np.zeros((2, source.dense_size), np.uint32)  # A twin is an id plus one.
 
     def dense(atoms: Ints) -> Ints:  # The source's own map moves if it is also the target.
@@ -99,7 +100,7 @@ def _members_first(store: Store, wanted: Flags) -> Iterator[Ints]:
     stored = wanted[: store._table.size]
     computed = wanted[len(stored) :].nonzero()[0] + FIRST_COMPUTED
     if len(computed):
-        nodes = _with_members(store, computed)[: len(stored)].nonzero()[0]
+        nodes = _flag_with_members(store, computed)[: len(stored)].nonzero()[0]
         yield np.concatenate([nodes, computed])
     for first in range(0, len(stored), _BLOCK):
         block = stored[first : first + _BLOCK].nonzero()[0]
@@ -107,20 +108,12 @@ def _members_first(store: Store, wanted: Flags) -> Iterator[Ints]:
             yield block + first
 
 
-def _with_members(store: Store, ids: Ints) -> Flags:
+def _flag_with_members(store: Store, ids: Ints) -> Flags:
     """Flag the atoms and their members at any depth, by dense id."""
-    seen = np.zeros(store.dense_size, np.bool_)
-    pending = [ids]
-    seen[store.dense(ids)] = True
-    while pending:
-        frontier = pending.pop()
-        for first in range(0, len(frontier), _BLOCK):
-            members = store.members(frontier[first : first + _BLOCK])[0]
-            new = distinct(members[~seen[store.dense(members)]])
-            if len(new):
-                seen[store.dense(new)] = True
-                pending.append(new)
-    return seen
+    flags = np.zeros(store.dense_size, np.bool_)
+    for atoms in chain([ids], store.members_below(ids)):
+        flags[store.dense(atoms)] = True
+    return flags
 
 
 @kernel
