@@ -26,7 +26,6 @@ Key: TypeAlias = str | Term
 Value: TypeAlias = bool | int | float | str | Term | tuple["Value", ...]
 
 MAX_VALUE_DEPTH = 32
-_EXACT_IN_FLOAT = 2**53
 
 
 def frozen_key(key: object) -> Key:
@@ -79,17 +78,6 @@ def frozen_column(values: Any, length: int) -> Typed | list[Any]:
 def is_one_value(value: object) -> bool:
     """Tell a single value from a row of them."""
     return isinstance(value, str | Term | Real | np.bool_) or getattr(value, "ndim", None) == 0
-
-
-def as_numbers(values: list[Any]) -> Any:
-    """Return values as an array if that keeps each one's worth exactly, and else as they are."""
-    kinds = set(map(type, values))
-    if kinds == {bool} or all(kind is int or issubclass(kind, float) for kind in kinds):
-        array = np.array(values)
-        is_mixed = int in kinds and array.dtype.kind != "i"
-        if not is_mixed or all(abs(v) <= _EXACT_IN_FLOAT for v in values if type(v) is int):
-            return array
-    return values
 
 
 def same_value(left: Value, right: Value) -> bool:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TextIO, cast
 
 import regex
 
-from atomese.corpora.annotated import Sentence as Sentence
+from atomese.corpora.annotated import Sentence
 from atomese.corpora.conllu import treebank_sentences
 from atomese.corpora.fasta import fasta_records, fastq_records
 from atomese.corpora.formats import FORMATS, SUFFIXES, TABLE_SUFFIXES, format_of

@@ -16,11 +16,9 @@ from atomese.atoms.values import MAX_VALUE_DEPTH, frozen, frozen_key
 from atomese.display.printing import preview
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import ints
+from atomese.support.arrays import EXACT_IN_FLOAT, ints
 
 Attributes = Mapping[Any, Any]
-
-_EXACT_BELOW = 2**53
 
 
 class PlainGraph(NamedTuple):
@@ -77,7 +75,7 @@ def _as_id(label: Any) -> Any:
     """Undo pandas, which makes floats of a column of whole numbers that ever had an empty cell."""
     if not isinstance(label, float | np.floating) or not label.is_integer():
         return label
-    if abs(float(label)) >= _EXACT_BELOW:
+    if abs(float(label)) >= EXACT_IN_FLOAT:
         raise AtomeseValueError(
             f"the id {label} is a float too large to be exact, so different ids may have become "
             "one; read its column with dtype=str"

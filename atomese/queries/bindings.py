@@ -12,7 +12,7 @@ import numpy as np
 
 from atomese.queries import weights
 from atomese.queries.memory import Room
-from atomese.support.arrays import LOW_31, Flags, Ints, group, ints, offsets_of, ranges
+from atomese.support.arrays import LOW_31, Flags, Ints, group, ints, joined, offsets_of, ranges
 
 # Two slots that no query uses. ROW says which row of an outer table a row extends. WEIGHT says how
 # many rows of the full result a row stands for, and is there only while counting.
@@ -20,7 +20,6 @@ ROW = 1 << 30
 WEIGHT = ROW + 1
 
 _GLOB_CELL_BYTES = 64  # A member of a glob is a Python int in a tuple.
-_NO_IDS = ints([])
 
 
 def constant(number: int) -> int:
@@ -128,33 +127,43 @@ def stacked(parts: Sequence[Bindings], slots: Iterable[int]) -> Bindings:
     """Put the rows of several tables under one another, with only these columns."""
     if len(parts) == 1:
         return parts[0].only(slots)
-    columns = {slot: np.concatenate([_NO_IDS, *(p[slot] for p in parts)]) for slot in slots}
+    columns = {slot: joined([part[slot] for part in parts]) for slot in slots}
     return Bindings(sum(part.size for part in parts), columns)
+
+
+def merging(
+    chunks: Iterable[Bindings], slots: Sequence[int], at_least: int, room: Room
+) -> Iterator[Bindings]:
+    """Merge the rows that agree in some slots, and yield all of them so far each time.
+
+    Rows stay in order of first appearance, and any weights add up. To keep this cheap, rows wait
+    until they are `at_least` so many, and double those that were merged before.
+    """
+    parts: list[Bindings] = []
+    merged = 0
+    size = 0
+    for chunk in chunks:
+        parts.append(chunk)
+        size += chunk.size
+        room.check(size)
+        if size >= max(2 * merged, at_least):
+            parts = [stacked(parts, chunk.columns).summed(slots)]
+            merged = parts[0].size
+            size = merged
+            yield parts[0]
+    if size > merged:
+        yield stacked(parts, parts[0].columns).summed(slots)
 
 
 def without_repeats(
     chunks: Iterable[Bindings], slots: Sequence[int], at_least: int
 ) -> Iterator[Bindings]:
-    """Yield each row of these columns once. Rows wait until they double those seen, to be cheap."""
-    room = Room(3 * len(slots))
-    parts: list[Bindings] = []
+    """Yield each row of these columns once."""
+    narrowed = (chunk.only(slots) for chunk in chunks)
     seen = 0
-    size = 0
-
-    def unseen() -> Bindings:
-        # Rows stay in order of first appearance, so those that were yielded stay in front.
-        parts[:] = [stacked(parts, slots).summed(slots)]
-        return parts[0].part(seen, parts[0].size)
-
-    for chunk in chunks:
-        parts.append(chunk.only(slots))
-        size += chunk.size
-        room.check(size)
-        if size >= max(2 * seen, at_least):
-            yield unseen()
-            seen = size = parts[0].size
-    if size > seen:
-        yield unseen()
+    for table in merging(narrowed, slots, at_least, Room(3 * len(slots))):
+        yield table.part(seen, table.size)
+        seen = table.size
 
 
 class GlobRuns:

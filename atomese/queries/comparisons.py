@@ -88,9 +88,8 @@ class _Places:
         store = search.store
         codes = frozenset(np.unique(store.types(atoms)).tolist())
         self._sorted_so_far += len(atoms)
-        if self._sorted_so_far < relations.MANY_ROWS or 2 * self._sorted_so_far < search.population(
-            codes
-        ):
+        so_far = self._sorted_so_far
+        if so_far < relations.MANY_ROWS or 2 * so_far < search.population(codes):
             self._index, self._places = _sorted(search, atoms)
         else:
             self._index, self._places = store.cached(

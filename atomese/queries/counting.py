@@ -1,5 +1,6 @@
 """The work behind `AtomSpace.count`."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ from atomese.atoms.terms import Term
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
 from atomese.queries import weights
-from atomese.queries.bindings import WEIGHT, Bindings, stacked
+from atomese.queries.bindings import WEIGHT, Bindings, merging, stacked
 from atomese.queries.clauses import Clause, checked_clauses, checked_test
 from atomese.queries.compiling import Query
 from atomese.queries.matching import passing
@@ -76,20 +77,12 @@ def count(
 
 
 def _summed(chunks: Iterator[Bindings], slots: list[int]) -> Bindings:
-    """Add up the weights of equal rows. Rows wait until they double those merged, to be cheap."""
+    """Add up the weights of equal rows."""
     columns = [*slots, WEIGHT]
     room = Room(3 * len(columns), "groups", "narrow it, or count by fewer variables")
-    parts: list[Bindings] = []
-    merged = 0
-    size = 0
-    for chunk in chunks:
-        parts.append(chunk.only(columns))
-        size += chunk.size
-        room.check(size)
-        if size >= 2 * max(merged, CHUNK_ROWS):
-            parts = [stacked(parts, columns).summed(slots)]
-            merged = size = parts[0].size
-    return stacked(parts, columns).summed(slots)
+    narrowed = (chunk.only(columns) for chunk in chunks)
+    last = deque(merging(narrowed, slots, 2 * CHUNK_ROWS, room), maxlen=1)
+    return stacked(last, columns)
 
 
 def _largest_first(table: Bindings, slots: list[int]) -> Bindings:

@@ -12,7 +12,17 @@ from atomese.atoms.types import AtomType, LinkTypeNode, PredicateNode
 from atomese.queries.bindings import Bindings, constant, rows_by_arity
 from atomese.queries.memory import Room
 from atomese.queries.solving import SHAPE_CHECK, Constraint, Search, Step
-from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges, run_starts
+from atomese.support.arrays import (
+    LOW_32,
+    Flags,
+    Ints,
+    distinct,
+    ints,
+    joined,
+    offsets_of,
+    ranges,
+    run_starts,
+)
 
 _LABEL_CODES = (LinkTypeNode._code, PredicateNode._code)
 
@@ -184,10 +194,8 @@ class LinkPattern(Constraint):
             order = keys.argsort()
             return keys[order], links[order]
         chunks = search.solve(Bindings().cross(self.slot, links), [self])
-        pairs = distinct(
-            np.concatenate([links[:0], *(c[member] << 32 | c[self.slot] for c in chunks)])
-        )
-        return pairs >> 32, pairs & 0xFFFFFFFF
+        pairs = distinct(joined(chunk[member] << 32 | chunk[self.slot] for chunk in chunks))
+        return pairs >> 32, pairs & LOW_32
 
 
 @dataclass(frozen=True, eq=False)

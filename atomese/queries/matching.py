@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
-import numpy as np
-
 from atomese.atoms.access import MISSING, reading, writing
 from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.terms import Term
@@ -18,7 +16,7 @@ from atomese.queries.rows import Rows, RowTest
 from atomese.queries.solving import Search
 from atomese.queries.templates import Variables
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Ints, among, ints
+from atomese.support.arrays import among, ints, joined
 
 COUNT_AHEAD_ROWS = 1 << 20  # A result that passes this size is counted before more of it is built.
 
@@ -136,13 +134,9 @@ def rewrite(
     store = space._store
     rows = match(space, clauses, where, limit)
     variables = rows._variables
-    unwanted = _joined(variables.find(store, template, rows._table) for template in remove)
-    added = _joined(variables.add(store, template, rows._table, []) for template in add)
+    unwanted = joined(variables.find(store, template, rows._table) for template in remove)
+    added = joined(variables.add(store, template, rows._table, []) for template in add)
     if len(unwanted):
         unwanted = unwanted[(unwanted != MISSING) & ~among(unwanted, added)]
         space.remove(AtomArray(space, unwanted), recursive)
     return AtomArray(space, added)
-
-
-def _joined(columns: Iterable[Ints]) -> Ints:
-    return np.concatenate([ints([]), *columns])

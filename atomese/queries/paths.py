@@ -12,7 +12,7 @@ from atomese.queries.relations import Pattern, Relation
 from atomese.queries.row_index import RowIndex
 from atomese.queries.solving import SHAPE_CHECK, TEST, Constraint, Search, Step
 from atomese.queries.walks import Digraph
-from atomese.support.arrays import Ints, among_sorted, distinct, ints
+from atomese.support.arrays import Ints, among_sorted, distinct, ints, joined
 
 FORWARD = 0  # A direction is also the index of the end from which it sets out.
 BACKWARD = 1
@@ -74,7 +74,8 @@ class Steps:
 
         Return None once exploring has cost about what listing all the steps costs.
         """
-        seen = frontier = distinct(starts)
+        frontier = distinct(starts)
+        seen = frontier
         levels = []
         while len(frontier):
             self._spent_exploring += _LEVEL_COST + _STEP_COST * len(frontier)
@@ -90,7 +91,7 @@ class Steps:
     def reached(self, search: Search, starts: Ints, direction: int) -> Ints:
         """Return the atoms that a path from any of these reaches, once each."""
         walks = self.graph(search, direction, starts).walks(starts, len(starts), together=True)
-        return np.concatenate([starts[:0], *(atoms for _, atoms in walks)])
+        return joined(atoms for _, atoms in walks)
 
 
 class Path(Constraint):
@@ -128,9 +129,8 @@ class Path(Constraint):
         elif not grounded and survey:
 
             def from_every_source() -> Bindings:
-                return table.cross(
-                    self.ends[FORWARD], self.single_steps.graph(search, FORWARD).sources
-                )
+                sources = self.single_steps.graph(search, FORWARD).sources
+                return table.cross(self.ends[FORWARD], sources)
 
             size = self.single_steps.size(search)
             yield Step(table.size * size * _ASSUMED_REACH, from_every_source, (self,))

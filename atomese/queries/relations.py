@@ -130,7 +130,8 @@ class Pattern(Constraint):
     def _tabulation(self, search: Search) -> _Tabulation:
         def recall() -> _Tabulation:
             kept = _kept(search)
-            kept[self.shape] = tabulation = kept.pop(self.shape, None) or _Tabulation()
+            tabulation = kept.pop(self.shape, None) or _Tabulation()
+            kept[self.shape] = tabulation  # It is now the newest.
             _forget_oldest(kept)
             return tabulation
 

@@ -10,10 +10,10 @@ from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.numerals import plain_number
 from atomese.atoms.terms import Term, names_or_texts
 from atomese.atoms.types import NumberNode, TokenInstance
-from atomese.atoms.values import Key, as_numbers
+from atomese.atoms.values import Key
 from atomese.streams.stream import streams_at
 from atomese.streams.stretches import located
-from atomese.support.arrays import Ints, alike, group
+from atomese.support.arrays import EXACT_IN_FLOAT, Ints, alike, group
 
 Column: TypeAlias = AtomArray | list[tuple[Term, ...]]  # A glob's column is a list.
 
@@ -28,9 +28,9 @@ def plain_cells(column: Column) -> Any:
     if not (types & LINK).any() and not np.isin(types, list(NumberNode._family)).any():
         return column.names
     groups = group(column._ids)
-    once = as_numbers(_plain(list(column[groups.firsts])))
-    if isinstance(once, np.ndarray):
-        return once[groups.ids]
+    once = _plain(list(column[groups.firsts]))
+    if _fit_an_array(once):
+        return np.array(once)[groups.ids]
     return [once[number] for number in groups.ids.tolist()]
 
 
@@ -41,6 +41,15 @@ def _plain(terms: Sequence[Term]) -> list[Any]:
         if number is not None:
             cells[at] = number
     return cells
+
+
+def _fit_an_array(cells: list[Any]) -> bool:
+    """Tell whether all the cells are numbers, and an array would keep each one exactly."""
+    if not set(map(type, cells)) <= {int, float}:
+        return False
+    if np.array(cells).dtype.kind == "i":
+        return True
+    return all(abs(cell) <= EXACT_IN_FLOAT for cell in cells if type(cell) is int)
 
 
 def value_cells(atoms: AtomArray, key: Key) -> Any:

@@ -22,7 +22,7 @@ from atomese.queries.rules import Rule, closure_of, strata
 from atomese.queries.solving import CHUNK_ROWS, Search
 from atomese.queries.templates import Variables
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Ints, among_sorted, distinct, ints
+from atomese.support.arrays import Ints, among_sorted, distinct, ints, joined
 
 # Rules that never end may add one atom a round, but then their links get ever deeper or wider.
 MAX_GROWTH = 1000
@@ -38,7 +38,7 @@ class _Additions:
         self._most_atoms = len(store) + limit
 
     def since(self, batch: int) -> Ints:
-        return np.concatenate([ints([]), *self.batches[batch:]])
+        return joined(self.batches[batch:])
 
     @property
     def allowed(self) -> int:

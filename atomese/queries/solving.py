@@ -144,7 +144,8 @@ class Search:
         With `wanted`, only those slots are sure to be there, and their rows may repeat. If the
         table has a WEIGHT column, the weights of equal rows then add up to their full number.
         """
-        pending = given = tuple(constraints)
+        given = tuple(constraints)
+        pending = given
         # Tables that wait for their turn, each with the constraints that it has yet to meet.
         stack: list[tuple[Iterator[Bindings], Pending]] = []
         while True:
@@ -256,9 +257,9 @@ class Search:
         if subtracted is not None:
             rest = [each for each in constraints if each is not subtracted]
             opposite = cast(Constraint, subtracted.opposite())
-            return self._ways(table, rest, counting) - self._ways(
-                table, [*rest, opposite], counting
-            )
+            regardless = self._ways(table, rest, counting)
+            failing = self._ways(table, [*rest, opposite], counting)
+            return regardless - failing
         cases, numbers = table.cases(slots_of(constraints))
         if counting:
             cases = cases.weighted()

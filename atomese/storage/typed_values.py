@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.support.arrays import Ints, alike, ints, numbered
+from atomese.support.arrays import EXACT_IN_FLOAT, Ints, alike, ints, numbered
 from atomese.support.vocabulary import Vocabulary
 
 _DTYPES: dict[type, type] = {float: np.float64, int: np.int64, bool: np.bool_}
 _TYPES = {"f": float, "i": int, "u": int, "b": bool}  # By the kind of a dtype.
-_EXACT_IN_FLOAT = 2**53
 
 
 @dataclass(frozen=True)
@@ -181,4 +180,4 @@ def _fits_a_float(part: Typed) -> bool:
     if part.kind[0] is float:
         return True
     data = ints(part.data)
-    return bool(data.min() >= -_EXACT_IN_FLOAT and data.max() <= _EXACT_IN_FLOAT)
+    return bool(data.min() >= -EXACT_IN_FLOAT and data.max() <= EXACT_IN_FLOAT)

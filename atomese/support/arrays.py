@@ -20,6 +20,7 @@ H = TypeVar("H", bound=Hashable)
 GOLDEN_MULTIPLIER = 0x9E3779B97F4A7C15 - 2**64  # 2**64 over the golden ratio (Knuth), as an int64.
 LOW_31 = 2**31 - 1
 LOW_32 = 2**32 - 1
+EXACT_IN_FLOAT = 2**53  # A float holds every whole number up to this one.
 # The columns of `group`'s table. A tally is a group's number above its count.
 _KEY = 0
 _TALLY = 1
@@ -28,11 +29,17 @@ _GROUPS = 0
 _SINK = 1
 _CACHED_ROWS = 1 << 14
 _BATCH = 256
+_NO_INTS = np.zeros(0, np.int64)
 
 
 def ints(values: Any) -> Ints:
     """Return `values` as a contiguous int64 array, uncopied if it is one."""
     return np.ascontiguousarray(values, dtype=np.int64)
+
+
+def joined(parts: Iterable[Ints]) -> Ints:
+    """Concatenate arrays of ints, of which there may be none."""
+    return np.concatenate([_NO_INTS, *parts])
 
 
 def offsets_of(lengths: Any) -> Ints:

@@ -114,7 +114,10 @@ def refuse_file_names(texts: Sequence[object]) -> None:
     A name has a suffix or a folder, so a text such as "a" is taken whatever files there are.
     """
     names = [str(text) for text in texts if isinstance(text, str) and _is_like_a_name(text)]
-    if len(names) == len(texts) and (found := next(filter(names_a_file, names), None)):
+    if len(names) < len(texts):
+        return
+    found = next(filter(names_a_file, names), None)
+    if found is not None:
         way = f"Path().glob({found!r})" if "*" in found else f"Path({found!r})"
         raise AtomeseValueError(
             f"{found!r} names a file or a folder, but a str is taken as the text itself; pass "
@@ -130,7 +133,8 @@ def names_a_file(text: str) -> bool:
     """Tell whether a text looks like a name, and a file, a folder or a match of it exists."""
     if not _is_like_a_name(text):
         return False
-    folder, name = os.path.split(os.path.expanduser(text))  # noqa: PTH111
+    expanded = os.path.expanduser(text)  # noqa: PTH111  (Path's raises for a name like "~x")
+    folder, name = os.path.split(expanded)
     try:
         if "*" in name:
             return any(Path(folder).glob(name))
@@ -148,7 +152,8 @@ def _is_table(value: object) -> bool:
 
 def _mistaken(name: str, wanted: str, value: object, way_out: str) -> AtomeseTypeError:
     kind = type(value).__name__
-    if shape := getattr(value, "shape", None):
+    shape = getattr(value, "shape", None)
+    if shape:
         kind += f" of shape {tuple(shape)}"
     return AtomeseTypeError(f"{name} must be {wanted}, not {kind}; {way_out}")
 
