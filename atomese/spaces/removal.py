@@ -17,6 +17,7 @@ from atomese.storage import compact
 from atomese.storage.codes import LINK, TOKEN_INSTANCE, TOKEN_LINK
 from atomese.storage.locking import reading
 from atomese.storage.store import Store
+from atomese.streams import breaks
 from atomese.support.arrays import LOW_31, Ints, alike, among, distinct, ints
 from atomese.support.multimap import Multimap
 
@@ -28,6 +29,8 @@ def remove(space: AtomSpace, ids: Ints, recursive: bool) -> None:
     """Remove atoms of the space, and the nodes that spell them. Call this under `writing`."""
     store = space._store
     doomed = np.concatenate([ids, spellers(store, ids)])
+    if recursive:
+        breaks.stand_in_for(store, ids)
     holders = store.holders(doomed, deep=recursive)
     if len(holders) and not recursive:
         raise _refusal(space, ids, doomed, store.members(holders)[0])

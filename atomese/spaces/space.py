@@ -331,7 +331,8 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
         """Remove one atom or several, with their counts and values. Their members stay.
 
         A token takes with it the nodes whose names spell it: the n-grams of its level that contain
-        it, and its instances in streams, each of which leaves a gap there.
+        it, and its instances. Inside a stream a line break takes each instance's place, so that the
+        stream can still be read. Integers and bytes have no line break, and leave a gap.
 
         Parameters
         ----------

@@ -1,6 +1,8 @@
 """A removed token is spelled nowhere."""
 
 import pickle
+from collections import Counter
+from itertools import pairwise
 
 import pytest
 from helpers import content, refused
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 
 from atomese import (
     AtomSpace,
+    LanguageModel,
     ListLink,
     SequenceLink,
     Token,
@@ -16,6 +19,7 @@ from atomese import (
     TokenLink,
     Word,
     learn,
+    learn_grammar,
     observe,
     successors,
 )
@@ -58,6 +62,42 @@ def test_just_the_sequences_with_a_removed_word_go(words, picks):
 
     assert counted(space) == counted(rest)
     assert set(space.atoms(Word.sequence)) == set(rest.atoms(Word.sequence))
+
+
+@given(st.lists(st.sampled_from("abc"), min_size=2, max_size=8), st.permutations("ab"))
+def test_a_stream_reads_on_around_its_removed_words(words, gone):
+    space = AtomSpace()
+    words = [*words, "end"]
+    stream = space.add_stream(words, "s", level=Word, times=range(len(words)))
+    frame = space.frame()
+    frame.remove([Word(word) for word in gone if word in words], recursive=True)
+    assert stream.tokens() == words
+    for word in set(gone) & set(words):
+        space = space.copy()
+        space.remove(Word(word), recursive=True)
+    for each in (frame, space, pickle.loads(pickle.dumps(space))):
+        left = each.stream("s")
+        kept = [(time, word) for time, word in enumerate(words) if word not in gone]
+        assert [
+            row for row in zip(left.times, left.tokens(), strict=True) if row[1] != "\n"
+        ] == kept
+        following = Counter(b for a, b in pairwise(words) if a == "c" and b not in gone)
+        assert successors(each.streams, ("c",)) == following
+
+
+@pytest.mark.slow
+def test_stored_text_is_still_of_use_without_a_removed_word():
+    lines = ["My pin is Zorblat today.", "It is late.", "My cat is here today."]
+    tokenizer = learn(lines)
+    tokenizer.add_text(lines)
+    model = LanguageModel(tokenizer)
+    tokenizer.space.remove(Word("zorblat"), recursive=True)
+    assert len(tokenizer.space.find('"is" []')) == 2
+    assert "zorblat" not in model.distribution("My pin is")
+    grammar = learn_grammar(tokenizer, rounds=0)
+    assert "\n" not in grammar.generate(seed=0)
+    for each in (tokenizer, model, grammar):
+        assert b"zorblat" not in pickle.dumps(each).lower()
 
 
 def test_a_removed_run_of_characters_takes_the_longer_ones():
