@@ -16,6 +16,8 @@ from atomese.storage.codes import FIRST_COMPUTED, MISSING, TOKEN_INSTANCE
 from atomese.storage.positions import (
     INSTANCE,
     LABEL,
+    ROLE_TYPES,
+    Positions,
     atom_ids,
     parse_instance_name,
     split_ids,
@@ -60,6 +62,8 @@ class RowChain:
         )
 
     def instances(self, start: int, stop: int) -> Ints:
+        if self._first != MISSING:
+            return np.arange(self.instance(start), self.instance(min(stop, self.length)), 3)
         return atom_ids(ranges(*self._runs(start, stop)), INSTANCE)
 
     def tokens(self, start: int, stop: int) -> NDArray[Any]:
@@ -108,13 +112,12 @@ def instances_of(store: Store, nodes: Ints) -> tuple[Ints, Ints]:
     return instances, offsets_of(lengths)[bounds]
 
 
-def _is_in_a_row(store: Store, token: int) -> bool:
-    """Tell whether a row still has a token, without listing the positions of a common one."""
-    positions = store._positions
-    parts = positions._token_index().of_key(token)
-    # Streams are mostly removed in order, so the first or the last position is likely to be left.
+def _is_in_a_row(positions: Positions, parts: list[NDArray[np.uint32]]) -> bool:
+    """Tell whether any of a token's positions is left, without listing those of a common one."""
+    is_alive = positions.alive.item
+    # Streams are mostly removed in order, so the last or the first position is likely to be left.
     for part in parts:
-        if any(positions.alive.item(3 * part.item(end) + LABEL) for end in (0, -1)):
+        if is_alive(3 * part.item(-1) + LABEL) or is_alive(3 * part.item(0) + LABEL):
             return True
     return any(positions.alive[3 * ints(part) + LABEL].any() for part in parts)
 
@@ -129,8 +132,11 @@ def instances_named_for(store: Store, tokens: Ints) -> Ints:
 
 def are_held(store: Store, tokens: Ints) -> Flags:
     """Tell which tokens a row or a stored link holds."""
+    positions = store._positions
+    positions_of = positions._token_index().of_key
     held = [
-        _is_in_a_row(store, token) or len(store._stored_incoming_of(token, None, None)) > 0
+        _is_in_a_row(positions, positions_of(token))
+        or len(store._stored_incoming_of(token, None, None)) > 0
         for token in tokens.tolist()
     ]
     return np.array(held, np.bool_)
@@ -186,6 +192,11 @@ def places(store: Store, ids: Ints) -> tuple[Ints, Ints]:
     return store._positions.segments.places(split_ids(ids)[0])
 
 
+def stream_at(store: Store, atom: int) -> int:
+    """Return the stream of one computed atom."""
+    return store._positions.segments.place_of((atom - FIRST_COMPUTED) // 3)[0]
+
+
 def keepsake(store: Store) -> object:
     """Return what a result must hold for its computed atoms to keep their names after removal."""
     return store._positions.tokens
@@ -219,17 +230,21 @@ def holders_of_row(store: Store, stream: int) -> Ints:
     """Return the stored links that hold a stream's node or an atom of its row."""
     first, stop = _id_range(store, stream)
     keys = [each.keys_between(first, stop) for each in store._maps(None, None)]
+    of_node = store._stored_incoming_of(stream, None, None)
+    if not any(map(len, keys)):
+        return ints(of_node)
     held = _in_row(store, stream, distinct(np.concatenate([ints([]), *keys])))
     links = store.incoming(held)[1] if len(held) else held
-    return np.append(store._stored_incoming_of(stream, None, None), links[~are_computed(links)])
+    return np.append(of_node, links[~are_computed(links)])
 
 
 def remove_row(store: Store, stream: int) -> None:
     """Remove a whole row that no stored link holds, without listing its atoms."""
     first, stop = _id_range(store, stream)
     near = store._positions.counts.nonzero(first - FIRST_COMPUTED, stop - FIRST_COMPUTED)
-    counted = _in_row(store, stream, near + FIRST_COMPUTED)
-    store.increment(counted, -store.counts(counted))
+    if len(near):
+        counted = _in_row(store, stream, near + FIRST_COMPUTED)
+        store.increment(counted, -store.counts(counted))
     valued = _in_row(store, stream, store._contents.values.ids_between(first, stop))
     undo = store._begin_change().undo
     positions = store._contents.writable_positions()
@@ -245,9 +260,11 @@ def remove_row(store: Store, stream: int) -> None:
 
 
 def _id_range(store: Store, stream: int) -> tuple[int, int]:
-    starts, lengths, _ = store._positions.runs(ints([stream]))
-    stop = starts.item(-1) + lengths.item(-1)
-    return FIRST_COMPUTED + 3 * starts.item(0), FIRST_COMPUTED + 3 * stop
+    """Return a range of ids that has all the atoms of a stream's row."""
+    row = row_of(store, stream)
+    assert row is not None, "the stream has no row"
+    chain = RowChain(store, stream, row)
+    return chain.instance(0), chain.instance(chain.length - 1) + len(ROLE_TYPES)
 
 
 def _in_row(store: Store, stream: int, ids: Ints) -> Ints:

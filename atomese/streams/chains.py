@@ -47,7 +47,8 @@ def _has_stored_atoms(store: Store, stream: int) -> bool:
     return any(map(store.holds, claimed_by(store, stream)))
 
 
-def _row_chain(store: Store, stream: int) -> RowChain | None:
+def row_chain(store: Store, stream: int) -> RowChain | None:
+    """Return a stream's chain if the stream is compact."""
     row = compact.row_of(store, stream)
     if row and row.is_whole and store.holds(stream) and not _has_stored_atoms(store, stream):
         return RowChain(store, stream, row)
@@ -56,7 +57,7 @@ def _row_chain(store: Store, stream: int) -> RowChain | None:
 
 def is_compact(store: Store, stream: int) -> bool:
     """Tell whether a stream is just its row: with no atom missing inside it, and none stored."""
-    return _row_chain(store, stream) is not None
+    return row_chain(store, stream) is not None
 
 
 def is_stream(store: Store, stream: int) -> bool:
@@ -69,7 +70,7 @@ def is_stream(store: Store, stream: int) -> bool:
 
 def chain_of(store: Store, stream: int) -> Chain:
     """Return a stream's instances and tokens, which hold until an atom is added or removed."""
-    chain = _row_chain(store, stream)
+    chain = row_chain(store, stream)
     if chain:
         return chain
     if not is_stream(store, stream):

@@ -97,7 +97,7 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
     def __getitem__(self, index: int | slice) -> Occurrence | Concordance:
         picked = selected(index, len(self), "occurrence")
         if isinstance(picked, int):
-            return self._taken(slice(picked, picked + 1))._occurrences()[0]
+            return self._occurrence(picked)
         return self._taken(picked)
 
     def _column_of(self, label: str | None) -> int:
@@ -130,13 +130,32 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
     def _quoted(self) -> tuple[Ints, Ints, Quotations]:
         """Return each hit's stream and position, and its text with the context on both sides."""
         streams, starts, ends = self._spans()
-        return streams, starts, Quotations(self._store, streams, starts, ends, self._width)
+        return streams, starts, Quotations.of(self._store, streams, starts, ends, self._width)
 
     @reading
     def _occurrences(self) -> list[Occurrence]:
         nodes, starts, quotations = self._quoted()
-        streams = self.space.streams._at(nodes)
-        places = zip(streams, starts.tolist(), self._rows[:, FIRST].tolist(), strict=True)
+        firsts = self._rows[:, FIRST].tolist()
+        return self._built(nodes, starts.tolist(), firsts, quotations)
+
+    @reading
+    def _occurrence(self, at: int) -> Occurrence:
+        """Read one hit. In a compact stream, that needs none of the arrays that serve many."""
+        first, last = self._rows[at, :LABELS].tolist()
+        found = stretches.row_with(self._store, first)
+        if found is None or found[1].index(last) == MISSING:
+            return self._taken(slice(at, at + 1))._occurrences()[0]
+        node, chain = found
+        start = chain.index(first)
+        quotations = Quotations.of_one(
+            self._store, chain, start, chain.index(last) + 1, self._width
+        )
+        return self._built(ints([node]), [start], [first], quotations)[0]
+
+    def _built(
+        self, nodes: Ints, starts: list[int], firsts: list[int], quotations: Quotations
+    ) -> list[Occurrence]:
+        places = zip(self.space.streams._at(nodes), starts, firsts, strict=True)
         found = []
         for row, (stream, start, first) in enumerate(places):
             left, token, right = quotations.symbols(row)
@@ -201,7 +220,7 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
             spans = self._spans(by if by in self.labels else None)
             if layer is not None:
                 layers.require(store, instance("layer", layer, str))
-            return Quotations(store, *spans, 0).values(layer)
+            return Quotations.of(store, *spans, 0).values(layer)
         if by not in ("file", "stream"):
             choices = ", ".join(map(quote, [*self.labels, "match", "file", "stream"]))
             raise AtomeseKeyError(f"the hits have no {by!r:.60}; choose from {choices}")

@@ -145,7 +145,11 @@ def remove_unused(store: Store, tokens: Codes) -> None:
     """
     tokens.sort()
     unused = ints(tokens[run_starts(tokens)])
-    unused = unused[store.is_alive(unused) & (store.counts(unused) == 0)]
-    unused = unused[np.isin(store.types(unused), list(Token._family))]
-    unused = ints([token for token in unused.tolist() if not store.values_of(token)])
-    store.remove(unused[~compact.are_held(store, unused)])
+    unused = unused[~compact.are_held(store, unused)]
+    candidates = [token for token in unused.tolist() if store.holds(token)]
+    store.remove(ints([token for token in candidates if _is_bare_token(store, token)]))
+
+
+def _is_bare_token(store: Store, atom: int) -> bool:
+    is_token = store.type_of(atom) in Token._family
+    return is_token and not store.count_of(atom) and not store.values_of(atom)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,10 +14,11 @@ from atomese.atoms.atom import Atom
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token
 from atomese.display.printing import clip, visible
 from atomese.display.tables import right_aligned, screen_width
+from atomese.storage.compact import RowChain
 from atomese.storage.store import Store
 from atomese.streams import layers, naming, stretches
 from atomese.streams.index.symbol_numbering import is_separator
-from atomese.support.arrays import Ints
+from atomese.support.arrays import Ints, ints
 
 if TYPE_CHECKING:
     from atomese.streams.stream import Stream
@@ -78,26 +80,40 @@ class Occurrence(NamedTuple):
 class Quotations:
     """Some spans of streams, each with up to `width` tokens on both sides. Use under `reading`."""
 
-    def __init__(self, store: Store, streams: Ints, starts: Ints, ends: Ints, width: int) -> None:
+    def __init__(self, store: Store, instances: Ints, tokens: Ints, cuts: list[list[int]]) -> None:
+        """Each row of `cuts` bounds a left context, a span and a right context in the arrays."""
         self._store = store
-        self._instances, tokens, bounds = stretches.read(
-            store, streams, starts - width, ends + width
-        )
+        self._instances = instances
+        self._tokens = tokens
+        self._cuts = cuts
+        self._names = store.repeated_names(tokens)
+        written = store.value_list(layers.WORD, instances)
+        self._written = list(map(str, layers.or_else(written, self._names)))
+
+    @classmethod
+    def of(cls, store: Store, streams: Ints, starts: Ints, ends: Ints, width: int) -> Quotations:
+        instances, tokens, bounds = stretches.read(store, streams, starts - width, ends + width)
         span_starts = bounds[:-1] + np.minimum(starts, width)
         cuts = [bounds[:-1], span_starts, span_starts + ends - starts, bounds[1:]]
-        self._cuts: list[list[int]] = np.column_stack(cuts).tolist()
-        self._codes = store.types(tokens).tolist()
-        self._names = store.repeated_names(tokens)
-        written = store.value_list(layers.WORD, self._instances)
-        self._written = list(map(str, layers.or_else(written, self._names)))
-        self._space_after = store.value_list(layers.SPACE_AFTER, self._instances)
+        return cls(store, instances, tokens, np.column_stack(cuts).tolist())
+
+    @classmethod
+    def of_one(cls, store: Store, chain: RowChain, start: int, end: int, width: int) -> Quotations:
+        low = max(start - width, 0)
+        high = min(end + width, chain.length)
+        cuts = [0, start - low, end - low, high - low]
+        return cls(store, chain.instances(low, high), ints(chain.tokens(low, high)), [cuts])
+
+    @cached_property
+    def _space_after(self) -> list[Any]:
+        return self._store.value_list(layers.SPACE_AFTER, self._instances)
 
     def length(self, row: int) -> int:
         _, start, end, _ = self._cuts[row]
         return end - start
 
     def _level(self, row: int) -> AtomType:
-        return TYPE_OF_CODE[self._codes[self._cuts[row][1]]]
+        return TYPE_OF_CODE[self._store.type_of(self._tokens.item(self._cuts[row][1]))]
 
     def symbols(self, row: int) -> tuple[Any, Any, Any]:
         """Return a span's left context, itself and its right context, as an Occurrence has them."""

@@ -10,8 +10,12 @@ import numpy as np
 
 from atomese.atoms.access import reading, writing
 from atomese.errors import AtomeseValueError
+from atomese.storage.codes import LINK_TYPE_NODE, MISSING
+from atomese.storage.compact import RowChain
+from atomese.storage.store import Store
 from atomese.storage.translation import translate
 from atomese.streams import chains, editing
+from atomese.streams.excerpts import Excerpt, add_excerpt, excerpt_of
 from atomese.support.arrays import ints
 
 if TYPE_CHECKING:
@@ -39,6 +43,25 @@ class Landing:
         except AtomeseValueError:  # Such as two slices of one stream, which stay apart.
             return part
         return self.space
+
+    def receive_excerpt(self, excerpt: Excerpt) -> AtomSpace:
+        """Return the space in which an excerpt now is a stream."""
+        space = self.space
+        if space is not None and _add_if_new(space._store, excerpt):
+            return space
+        from atomese.spaces.space import AtomSpace  # It imports this module.
+
+        part = AtomSpace()
+        _add_if_new(part._store, excerpt)
+        return self.receive(part)
+
+
+@writing
+def _add_if_new(store: Store, excerpt: Excerpt) -> bool:
+    is_new = store.find_node(LINK_TYPE_NODE, excerpt.name) == MISSING
+    if is_new:
+        add_excerpt(store, excerpt)
+    return is_new
 
 
 @writing
@@ -74,6 +97,40 @@ class Packed(NamedTuple):
         ]
 
 
+class PackedExcerpt(NamedTuple):
+    """One stream as an excerpt, with its indexes there if it is a slice."""
+
+    landing: Landing
+    excerpt: Excerpt
+    window: range | None
+
+    def unpack(self) -> list[Stream]:
+        whole = self.landing.receive_excerpt(self.excerpt).stream(self.excerpt.name)
+        return [whole if self.window is None else whole._slice(self.window)]
+
+
+def _landing_of(space: AtomSpace) -> Landing:
+    return _landings.setdefault(id(space), Landing())
+
+
+def _shifted(indexes: range, lost: int) -> range:
+    return range(indexes.start - lost, indexes.stop - lost, indexes.step)
+
+
+@reading
+def pack_one(space: AtomSpace, stream: Stream) -> Packed | PackedExcerpt:
+    """Like `pack`, and quick for a short stream, since those of a plain list are pickled apart."""
+    chain = chains.chain_of(space._store, stream._node)
+    indexes = stream._indexes()
+    if isinstance(chain, RowChain) and indexes:
+        start, last = sorted((indexes[0], indexes[-1]))
+        excerpt = excerpt_of(space._store, stream._node, chain, start, last + 1)
+        if excerpt is not None:
+            window = None if stream._window is None else _shifted(indexes, start)
+            return PackedExcerpt(_landing_of(space), excerpt, window)
+    return pack(space, [stream])
+
+
 @reading
 def pack(space: AtomSpace, streams: Sequence[Stream]) -> Packed:
     """Copy some streams of a space. Of a slice, only the stretch that it covers is copied."""
@@ -97,9 +154,8 @@ def pack(space: AtomSpace, streams: Sequence[Stream]) -> Packed:
         if stream._window is None:
             windows.append(None)
             continue
-        indexes = stream._indexes()
         lost = min(covered.get(stream._node, []), default=0)
-        windows.append(range(indexes.start - lost, indexes.stop - lost, indexes.step))
+        windows.append(_shifted(stream._indexes(), lost))
         if covered.get(stream._node) == []:
             writing(editing.mark_empty)(part._store, copy, stream.level)
-    return Packed(_landings.setdefault(id(space), Landing()), part, store.names(nodes), windows)
+    return Packed(_landing_of(space), part, store.names(nodes), windows)

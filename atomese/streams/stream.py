@@ -31,7 +31,7 @@ from atomese.storage.store import Store
 from atomese.streams import chains, editing, layers, naming, timestamps
 from atomese.streams.annotating import Layered
 from atomese.streams.clocks import Time, listed_times, to_ticks
-from atomese.streams.pickling import Packed, pack
+from atomese.streams.pickling import Packed, PackedExcerpt, pack_one
 from atomese.support.arrays import Codes, ints
 from atomese.support.checks import integer
 
@@ -416,7 +416,7 @@ class Stream(InSpace, Layered, Tabular, Sequence[Atom]):
         return Table(columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (pack(self.space, [self]),)
+        return _unpickled, (pack_one(self.space, self),)
 
     def __copy__(self) -> Stream:
         return self
@@ -464,5 +464,5 @@ def streams_at(space: AtomSpace, nodes: Iterable[int]) -> list[Stream]:
     return streams
 
 
-def _unpickled(packed: Packed) -> Stream:
+def _unpickled(packed: Packed | PackedExcerpt) -> Stream:
     return packed.unpack()[0]

@@ -8,7 +8,7 @@ import numpy as np
 from atomese.atoms.alphabet import LINE_BREAKS, symbol_named
 from atomese.atoms.types import TYPE_OF_CODE
 from atomese.storage import compact
-from atomese.storage.codes import MISSING
+from atomese.storage.codes import FIRST_COMPUTED, MISSING
 from atomese.storage.segments import StreamRow
 from atomese.storage.store import Store
 from atomese.streams import chains
@@ -59,6 +59,15 @@ def located(store: Store, instances: Ints) -> tuple[Ints, Ints]:
             streams[place] = stream
             indexes[place] = chains.chain_of(store, stream).index(instance)
     return streams, indexes
+
+
+def row_with(store: Store, instance: int) -> tuple[int, compact.RowChain] | None:
+    """Return the stream that has an instance now, and its chain, if that stream is compact."""
+    if instance < FIRST_COMPUTED or not store.holds(instance):
+        return None
+    stream = compact.stream_at(store, instance)
+    chain = chains.row_chain(store, stream)
+    return None if chain is None else (stream, chain)
 
 
 def read(store: Store, streams: Ints, starts: Ints, stops: Ints) -> Stretches:

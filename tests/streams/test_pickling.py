@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 
-from atomese import AtomSpace, Word, successors
+from atomese import AtomSpace, Word, observe, successors
 
 
 @pytest.fixture
@@ -51,6 +51,32 @@ def test_slices_of_one_stream_keep_their_tokens(space):
     slices = [space.stream("large")[5:7], space.stream("large")[9:10]]
     for listed in (slices, type(space.streams[:0])(slices)):
         assert [each.tokens() for each in reloaded(listed)] == [["4", "5"], ["8"]]
+
+
+@pytest.mark.parametrize("index", [None, slice(1, 3), slice(None, None, -2)])
+def test_a_short_stream_holds_what_a_copy_of_its_part_would(space, index):
+    observe(space, [["to", "be"]], level=Word, lowercase=True)
+    space[Word("be")].values[Word("key")] = (1, Word("value"))
+    stream = space.stream("a")
+    stream[2].increment(3)
+    for link in stream[2].incoming():
+        link.increment(5)
+        link.values["note"] = 0.5
+    stream = stream if index is None else stream[index]
+    alone = pickle.loads(pickle.dumps(stream))
+    [listed] = pickle.loads(pickle.dumps(type(space.streams[:0])([stream])))
+
+    def contents(part):
+        return {repr(atom): (atom.count, dict(atom.values)) for atom in part.atoms()}
+
+    assert contents(alone.space) == contents(listed.space)
+    assert alone.space.settings == listed.space.settings
+    assert (alone.tokens(), alone.times) == (stream.tokens(), stream.times)
+
+
+def test_a_stream_that_is_pickled_twice_comes_back_once(space):
+    first, second = reloaded([space.stream("a"), space.stream("a")])
+    assert first == second and first.space[Word("to")].count == 2
 
 
 def test_a_concordance_keeps_its_hits_and_their_contexts(space):
