@@ -1,10 +1,11 @@
-"""How the name of a sequence spells its symbols.
+"""How symbols are lowercased, and how the name of a sequence spells its symbols.
 
 At the level Token a sequence is named by its characters. At any other level its symbols are joined
 by a space, with their own spaces and backslashes escaped, so that no two sequences share a name.
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -14,6 +15,31 @@ Symbols: TypeAlias = str | tuple[str, ...]
 
 _SYMBOL = re.compile(r"((?:[^ \\]|\\.)*+) ", re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
+
+
+def compose(text: str) -> str:
+    """Return the one spelling, NFC, that all canonically equal texts share."""
+    return unicodedata.normalize("NFC", text)
+
+
+def lower(symbol: str, level: AtomType) -> str:
+    """Lowercase one symbol. A character stays one character, and any other symbol is composed.
+
+    A word that has İ or ı tells the dotted letter from the dotless, so its I becomes ı.
+    """
+    if symbol.isascii():
+        return symbol.lower()
+    if level is Token:
+        return symbol.lower()[0]
+    symbol = compose(symbol)
+    if "İ" in symbol or "ı" in symbol:
+        symbol = symbol.replace("İ", "i").replace("I", "ı")
+    return compose(symbol.lower())
+
+
+def lower_dotless(symbol: str, level: AtomType) -> str:
+    """Lowercase a symbol as Turkish does, where I becomes ı. Try this if `lower` finds nothing."""
+    return lower(compose(symbol).replace("I", "ı"), level)
 
 
 def escape(symbol: str) -> str:

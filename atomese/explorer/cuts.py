@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.atoms.access import MISSING
+from atomese.atoms.spelling import compose
 from atomese.atoms.types import Token, Word
 from atomese.display.printing import clip, counted
 from atomese.explorer.labels import noun_of
@@ -23,7 +24,7 @@ from atomese.statistics.readers.links import has_transitions
 from atomese.statistics.readers.protocol import DIRECTIONS
 from atomese.support.arrays import Flags, distinct, ints, ranges
 from atomese.text.clusters import joined_to_next
-from atomese.text.encoded import Encoded, compose
+from atomese.text.encoded import Encoded
 
 _LONGEST_TEXT = 60
 _CONTEXTS_SHOWN = 4

@@ -8,7 +8,7 @@ import numpy as np
 
 from atomese.atoms.access import MISSING, Store
 from atomese.atoms.prominence import heaviest
-from atomese.atoms.spelling import sequence_symbols
+from atomese.atoms.spelling import lower, sequence_symbols
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Word
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.formulas import TransitionCounts, measure_of
@@ -17,7 +17,6 @@ from atomese.statistics.readers.links import has_transitions
 from atomese.statistics.readers.protocol import Direction
 from atomese.support.arrays import Floats, Ints, ints
 from atomese.support.pair_table import pointwise_mi
-from atomese.text.encoded import lower
 
 NEIGHBOURS = 20
 

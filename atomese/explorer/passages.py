@@ -19,7 +19,7 @@ from atomese.learning.token_lists import word_name
 from atomese.learning.tokenizer import Tokenizer, unlearned_sentences
 from atomese.learning.words import LearnedTokenizer
 from atomese.spaces.space import AtomSpace
-from atomese.streams.layers import SPACE_AFTER, WORD
+from atomese.streams.layers import Written
 from atomese.streams.stream import Stream
 from atomese.text.sources import Source, TextSource
 
@@ -81,14 +81,11 @@ def of_streams(space: AtomSpace) -> Iterator[Passage]:
 
 def _as_written(stream: Stream) -> list[str]:
     names = stream._names()
-    if any(map(str.isspace, names)):
-        return names
-    written = []
-    for word, space in zip(stream.layer(WORD), stream.layer(SPACE_AFTER), strict=True):
-        written.append(str(word))
-        if space is not False:
-            written.append(" ")
-    return written[:-1] if written[-1:] == [" "] else written
+    written = Written(stream._store, stream.instances()._ids, names)
+    symbols = written.words[:1]
+    for at in range(1, len(names)):
+        symbols += filter(None, [written.gap_before(at), written.words[at]])
+    return symbols
 
 
 def of_text(text: TextSource) -> Iterator[Passage]:

@@ -23,7 +23,8 @@ def remove_replaced(space: AtomSpace, what: str, old: Sequence[Ints], new: Seque
     """Remove and return the old links that are not among the new, unless a user's holds one."""
     stale = distinct(np.concatenate(old))
     stale = stale[~among(stale, np.concatenate(new))]
-    if len(stale) and len(held := space._store.holders(stale, deep=False)):
+    held = space._store.holders(stale, deep=False) if len(stale) else stale
+    if len(held):
         raise AtomeseValueError(
             f"the earlier {what} cannot be replaced: {atom_of(space, held.item(0))!r} holds one of "
             "their links; remove it, or work in a copy of the space"

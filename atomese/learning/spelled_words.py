@@ -6,10 +6,11 @@ from itertools import compress, pairwise
 import numpy as np
 
 from atomese.atoms.access import Store
+from atomese.atoms.spelling import compose, lower, lower_dotless
 from atomese.atoms.types import Word
 from atomese.support.arrays import Flags, Ints, ints, offsets_of
 from atomese.support.vocabulary import MISSING
-from atomese.text.encoded import Encoded, compose, lower
+from atomese.text.encoded import Encoded
 
 
 class SpelledWords:
@@ -80,7 +81,7 @@ def _other_names(spelling: str, name: str, lowercase: bool) -> Iterator[str]:
     yield name.replace("'", "’")
     yield name.replace("’", "'")
     if lowercase:
-        yield lower(compose(spelling).replace("I", "ı"), Word)  # As in Turkish.
+        yield lower_dotless(spelling, Word)
 
 
 def _are_counted(store: Store, names: list[str]) -> Flags:

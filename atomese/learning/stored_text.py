@@ -15,7 +15,7 @@ from atomese.corpora.annotated import Sentence
 from atomese.corpora.pipes import unwrapped
 from atomese.learning.passages import Passage
 from atomese.learning.token_lists import word_name
-from atomese.streams.layers import Layer
+from atomese.streams.layers import SENTENCE_ID, SPACE_AFTER, WORD, Layer
 from atomese.support.arrays import Codes, Flags, Ints, ints, offsets_of
 from atomese.support.vocabulary import MISSING, Vocabulary
 from atomese.text.encoded import Encoded
@@ -100,11 +100,13 @@ def cut_passages(tokenizer: Tokenizer, passages: Iterable[Passage]) -> CutSenten
     kept_spellings, spelling_codes = spellings.taken(differs)
     touching = np.concatenate(touching_parts)
     layers = {
-        "word": Layer(kept_spellings.names, spelling_codes.astype(np.int32)[codes]),
-        "space_after": Layer([False], np.where(touching, np.int8(0), np.int8(MISSING))),
+        WORD: Layer(kept_spellings.names, spelling_codes.astype(np.int32)[codes]),
+        SPACE_AFTER: Layer([False], np.where(touching, np.int8(0), np.int8(MISSING))),
     }
     known_ids: Vocabulary[Any] = Vocabulary.of(filter(None, ids))[0]
-    stream_values = {"sent_id": Layer(known_ids.names, known_ids.numbers(ids))} if known_ids else {}
+    stream_values = (
+        {SENTENCE_ID: Layer(known_ids.names, known_ids.numbers(ids))} if known_ids else {}
+    )
     bounds = offsets_of(lengths[lengths > 0])
     return CutSentences(
         Encoded(Word, alphabet.names, name_codes.astype(np.int32)[codes], bounds),

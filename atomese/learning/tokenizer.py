@@ -186,13 +186,9 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         """Return a function that strips a token of white space, and gives "" for a separator."""
         return str.strip
 
-    def _spelled_words(self, text: str) -> list[tuple[str, str, int]]:
-        """Cut a text as `add_text` cuts a sentence: into each word's spelling, name and offset."""
-        return self._spelled_word_lists([text])[0]
-
     @reading
     def _spelled_word_lists(self, texts: list[str]) -> list[list[tuple[str, str, int]]]:
-        """Give `_spelled_words` of each of many texts, quicker than one at a time."""
+        """Cut texts as `add_text` cuts sentences: into each word's spelling, name and offset."""
         words = self._spelled(texts)
         return words.rows(self._word_names(words.spellings))
 

@@ -10,6 +10,7 @@ import numpy as np
 from atomese.atoms.access import MISSING
 from atomese.atoms.alphabet import refuse_unsplit, symbol_name, symbols_named
 from atomese.atoms.settings import MAX_WINDOW
+from atomese.atoms.spelling import lower
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
@@ -26,7 +27,6 @@ from atomese.support.checks import integer, items, one_of
 from atomese.support.docstrings import fill_docstring
 from atomese.support.pair_table import PairTable
 from atomese.support.vocabulary import Vocabulary
-from atomese.text.encoded import lower
 from atomese.text.sequence_names import Context, context_symbols
 
 USUAL_WINDOW = 5

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,20 +17,13 @@ from atomese.streams import chains, layers, stretches
 from atomese.streams.finding import Searchable
 from atomese.streams.index.indexed_streams import IndexedStreams, ListedMembers, marks_of
 from atomese.streams.layers import Layer
+from atomese.streams.stretches import Stretches
 from atomese.support.arrays import Ints, group, ints
 from atomese.support.checks import instance, ordered
 
 if TYPE_CHECKING:
     from atomese.spaces.space import AtomSpace
     from atomese.streams.stream import Stream
-
-
-class Positions(NamedTuple):
-    """The instances and tokens of some streams, end to end, and the bounds of each stream's."""
-
-    instances: Ints
-    tokens: Ints
-    bounds: Ints
 
 
 class Layered(Searchable):
@@ -110,7 +103,7 @@ class LayeredStreams(Layered):
 
 
 @reading
-def positions_of(space: AtomSpace, streams: list[Stream] | None) -> Positions:
+def positions_of(space: AtomSpace, streams: list[Stream] | None) -> Stretches:
     store = space._store
     if streams is None:
         members = IndexedStreams()
@@ -119,10 +112,10 @@ def positions_of(space: AtomSpace, streams: list[Stream] | None) -> Positions:
         members = ListedMembers(marks_of(store, streams))
         keys = np.arange(len(streams))
     tokens, bounds = members.tokens(store, keys)
-    return Positions(members.instances(store, keys), ints(tokens), bounds)
+    return Stretches(members.instances(store, keys), ints(tokens), bounds)
 
 
-def _by_symbol(space: AtomSpace, positions: Positions, value_of: Callable[[Any], Any]) -> Layer:
+def _by_symbol(space: AtomSpace, positions: Stretches, value_of: Callable[[Any], Any]) -> Layer:
     groups = group(positions.tokens)
     layer = Layer.of(list(map(value_of, _symbols(space, positions.tokens[groups.firsts]))))
     return Layer(layer.values, layer.codes[groups.ids])
@@ -133,7 +126,7 @@ def _symbols(space: AtomSpace, tokens: Ints) -> list[Any]:
     return stretches.symbols_of(space._store, tokens)
 
 
-def _by_position(positions: Positions, values: Iterable[Any]) -> Layer:
+def _by_position(positions: Stretches, values: Iterable[Any]) -> Layer:
     wanted = "a value for each position, a list for each stream, a mapping or a function"
     listed = list(ordered("values", values, wanted))
     lengths = np.diff(positions.bounds).tolist()

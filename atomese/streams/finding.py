@@ -9,6 +9,7 @@ from atomese.atoms import resolve
 from atomese.atoms.access import reading
 from atomese.atoms.alphabet import level_for, refuse_unsplit, run_of
 from atomese.atoms.settings import settings_of
+from atomese.atoms.spelling import lower, lower_dotless
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token, Word, check_level
 from atomese.errors import AtomeseValueError
@@ -204,7 +205,9 @@ def is_lowercased(store: Store, level: AtomType) -> bool:
 def _token_named(store: Store, level: AtomType, name: str) -> int:
     token = resolve.find(store, level(name))
     if token == MISSING and is_lowercased(store, level):
-        return resolve.find(store, level(name.lower()))
+        token = resolve.find(store, level(lower(name, level)))
+        if token == MISSING:
+            token = resolve.find(store, level(lower_dotless(name, level)))
     return token
 
 

@@ -53,6 +53,23 @@ def or_else(values: list[Any], defaults: list[Any]) -> list[Any]:
     return [default if value is None else value for value, default in pairs]
 
 
+class Written:
+    """The words at some positions as they were written, given their tokens' names."""
+
+    def __init__(self, store: Store, instances: Ints, names: list[str]) -> None:
+        self.words = list(map(str, or_else(store.value_list(WORD, instances), names)))
+        self._space_after = store.value_list(SPACE_AFTER, instances)
+
+    def gap_before(self, at: int) -> str:
+        """Return the space between a word and the one before it, or "" if there was none."""
+        is_spaced = self.words[at - 1].isspace() or self.words[at].isspace()
+        return "" if is_spaced or self._space_after[at - 1] is False else " "
+
+    def text(self, start: int, stop: int) -> str:
+        rest = (self.gap_before(at) + self.words[at] for at in range(start + 1, stop))
+        return self.words[start] + "".join(rest) if start < stop else ""
+
+
 def read(store: Store, key: str, instances: Ints) -> Layer:
     """Return what some instances have under a key."""
     if len(instances) >= _MANY:  # Text, the usual kind of layer, needs no object for each position.

@@ -9,10 +9,11 @@ from unicodedata import is_normalized
 import numpy as np
 import regex
 
+from atomese.atoms.spelling import compose
 from atomese.atoms.types import Token
 from atomese.support.arrays import Codes, Flags, Ints, offsets_of
 from atomese.support.utf8 import encode_text
-from atomese.text.encoded import Encoded, compose
+from atomese.text.encoded import Encoded
 
 # Unicode's cluster, and any combining mark that it leaves out, such as a Burmese vowel sign.
 # Flags are paired first, because \X looks back over a whole run of them for each.

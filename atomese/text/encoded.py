@@ -12,6 +12,7 @@ import numpy as np
 
 from atomese.atoms.access import Store, reading
 from atomese.atoms.alphabet import LINE_BREAKS, encode
+from atomese.atoms.spelling import lower, lower_dotless
 from atomese.atoms.types import TYPE_OF_CODE, AtomType, Token, Word
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
@@ -21,26 +22,6 @@ from atomese.support.arrays import Codes, Flags, Ints, group, ints, offsets_of, 
 from atomese.support.vocabulary import Vocabulary
 
 _DOTLESS_SHARE = 0.05  # A rarer dotless spelling is a stray, such as ı beside the English I.
-
-
-def compose(text: str) -> str:
-    """Return the one spelling, NFC, that all canonically equal texts share."""
-    return unicodedata.normalize("NFC", text)
-
-
-def lower(symbol: str, level: AtomType) -> str:
-    """Lowercase one symbol. A character stays one character, and any other symbol is composed.
-
-    A word that has İ or ı tells the dotted letter from the dotless, so its I becomes ı.
-    """
-    if symbol.isascii():
-        return symbol.lower()
-    if level is Token:
-        return symbol.lower()[0]
-    symbol = compose(symbol)
-    if "İ" in symbol or "ı" in symbol:
-        symbol = symbol.replace("İ", "i").replace("I", "ı")
-    return compose(symbol.lower())
 
 
 def lowers_plainly(text: str) -> bool:
@@ -143,7 +124,7 @@ class Encoded:
         spellings = {}
         for symbol, name in zip(self.alphabet, names, strict=True):
             if "I" in symbol:
-                dotless = lower(compose(symbol).replace("I", "ı"), self.level)
+                dotless = lower_dotless(symbol, self.level)
                 if counts[dotless] > _DOTLESS_SHARE * counts[name]:
                     spellings[symbol] = dotless
         return spellings

@@ -21,6 +21,7 @@ from atomese import (
     observe,
     pair_counts,
     read_corpus,
+    successors,
 )
 from atomese.learning.programs import ProgramTokenizer, kolonin_program
 from atomese.learning.tokenizer import saved_tokenizer
@@ -142,9 +143,17 @@ def test_a_word_may_be_wrapped():
     assert "new york" in tokenizer.add_text("It is in New\n  York.")[0].tokens()
 
 
+@pytest.mark.parametrize("word", ["İstanbul", "IRMAK", "Cafe\u0301"])
+def test_a_word_is_found_in_lowercased_text_as_it_was_written(word):
+    text = "İstanbul güzel ve IRMAK ırmak gibi akar ve Café açık"
+    streams = learn(text).add_text(text)
+    assert len(streams.occurrences(word))
+    assert successors(streams, word)
+
+
 def test_a_spelling_finds_the_word_that_was_learned():
     tokenizer = learn("don’t kız café kız KIZ")
-    assert tokenizer._spelled_words(" Don't KIZ, cafe\u0301") == [
+    assert tokenizer._spelled_word_lists([" Don't KIZ, cafe\u0301"])[0] == [
         ("Don't", "don’t", 1),
         ("KIZ", "kız", 7),
         (",", ",", 10),

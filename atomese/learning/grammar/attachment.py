@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from atomese.atoms.spelling import lower
 from atomese.atoms.types import Word
 from atomese.corpora.annotated import LinkedSentence, TreebankSentence
 from atomese.display.printing import clip
@@ -16,7 +17,6 @@ from atomese.display.tables import Table, Tabular
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.parses import Edge, Parse, word_positions
 from atomese.support.checks import instance, ordered, wrong_type
-from atomese.text.encoded import lower
 from atomese.text.stops import is_punctuation
 
 Parsed: TypeAlias = Parse | LinkedSentence

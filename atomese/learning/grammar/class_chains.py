@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from atomese.atoms.access import MISSING, Store
+from atomese.atoms.spelling import lower
 from atomese.atoms.types import AtomType, MemberLink, Word
 from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.atom_types import ClassSet, NeighbourLink, WordClass, WordSense
@@ -20,7 +21,6 @@ from atomese.learning.grammar.unseen_words import UnseenWords
 from atomese.learning.memberships import memberships
 from atomese.support.arrays import Floats, Ints, ints, offsets_of
 from atomese.support.vocabulary import Vocabulary
-from atomese.text.encoded import lower
 from atomese.text.stops import is_punctuation
 
 T = TypeVar("T")

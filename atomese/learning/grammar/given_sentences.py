@@ -5,6 +5,7 @@ from itertools import groupby
 from os import PathLike
 from typing import Any, NamedTuple
 
+from atomese.atoms.access import reading
 from atomese.atoms.types import AtomType, Word
 from atomese.corpora.annotated import Sentence
 from atomese.corpora.pipes import unwrapped
@@ -13,6 +14,7 @@ from atomese.errors import AtomeseTypeError
 from atomese.learning.grammar.batches import each_sentence, sentence_words
 from atomese.learning.passages import passages_of
 from atomese.learning.tokenizer import METADATA_KEY, Tokenizer
+from atomese.streams.layers import SENTENCE_ID, Written
 from atomese.streams.listings import Streams
 from atomese.streams.stream import Stream
 from atomese.support.checks import ordered
@@ -38,8 +40,8 @@ def given_sentence(sentence: Any, level: AtomType, tokenizer: Tokenizer | None) 
     if level is Word and isinstance(sentence, str):
         return next(_cut([sentence], tokenizer))
     words = sentence_words(sentence, level)
-    if isinstance(sentence, Stream) and _was_text(sentence):
-        return _as_written(sentence, words)
+    if isinstance(sentence, Stream):
+        return _of_stream(sentence, words)
     return Given(words, words)
 
 
@@ -67,7 +69,7 @@ def given_sentences(
         elif kind is Stream:
             streams = list(run)
             for stream, words in zip(streams, each_sentence(streams, level), strict=True):
-                yield _as_written(stream, words) if _was_text(stream) else Given(words, words)
+                yield _of_stream(stream, words)
         else:
             yield from (given_sentence(each, level, tokenizer) for each in run)
 
@@ -97,15 +99,13 @@ def _required(tokenizer: Tokenizer | None) -> Tokenizer:
     return tokenizer
 
 
-def _was_text(stream: Stream) -> bool:
-    """Tell whether a stream may have the spellings that `add_text` stores."""
-    return METADATA_KEY in stream._store.metadata
-
-
-def _as_written(stream: Stream, names: list[str]) -> Given:
-    instances = stream.instances()
-    spellings = instances.get_values("word", "")
-    written = [str(spelling or name) for spelling, name in zip(spellings, names, strict=True)]
-    spaces = (" " if spaced else "" for spaced in instances.get_values("space_after", True))
-    text = "".join(map(str.__add__, written, spaces)).strip()
-    return Given(written, names, text, stream._store.values_of(stream._node).get("sent_id"))
+@reading
+def _of_stream(stream: Stream, names: list[str]) -> Given:
+    """Spell a stream as it was written, if a tokenizer or a treebank may have recorded that."""
+    store = stream._store
+    sent_id = store.value_of(stream._node, SENTENCE_ID)
+    if sent_id is None and METADATA_KEY not in store.metadata:
+        return Given(names, names)
+    written = Written(store, stream.instances()._ids, names)
+    text = written.text(0, len(names)).strip()
+    return Given(written.words, names, text, None if sent_id is None else str(sent_id))

@@ -9,6 +9,7 @@ import numpy as np
 from atomese.atoms.access import Store
 from atomese.atoms.alphabet import is_numeric, symbol_name
 from atomese.atoms.settings import MAX_WINDOW, settings_of
+from atomese.atoms.spelling import lower
 from atomese.atoms.types import AtomType, MemberLink, Token, Word
 from atomese.learning.grammar.atom_types import Connector, ConnectorSeq, NeighbourLink, Section
 from atomese.spaces.space import AtomSpace
@@ -18,7 +19,6 @@ from atomese.statistics.readers.sources import CountSource, counts_in, default_l
 from atomese.support.arrays import Floats, Ints
 from atomese.support.checks import integer
 from atomese.support.pair_table import PairTable
-from atomese.text.encoded import lower
 
 T = TypeVar("T")
 

@@ -91,7 +91,7 @@ def _classify(text: Encoded, counts: list[int]) -> list[Codes]:
 
     A word of the alphabet that the text lacks joins the class with the most words.
     """
-    space = AtomSpace()
+    space = AtomSpace()  # No streams hold just this part of the text, whose lines may be cut up.
     observe(space, text.lines(), 2, level=text.level)
     classings = []
     classes: WordClasses | None = None

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from atomese.atoms.alphabet import LINE_BREAKS
+from atomese.atoms.spelling import compose
 from atomese.atoms.types import Word
 from atomese.learning.prediction.ngram_trie import FIRST_SYMBOL, START, STOP, UNKNOWN
 from atomese.support.arrays import Codes, Ints
 from atomese.support.checks import wrong_type
 from atomese.support.kernels import kernel
 from atomese.support.vocabulary import Vocabulary
-from atomese.text.encoded import Encoded, compose
+from atomese.text.encoded import Encoded
 
 SKIPPED = -1
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from atomese.atoms.access import reading
 from atomese.atoms.atom_array import AtomArray
+from atomese.atoms.spelling import lower
 from atomese.atoms.types import Word
 from atomese.errors import AtomeseValueError
 from atomese.learning.pronouns.candidates import WEIGHTS, Candidates
@@ -22,7 +23,6 @@ from atomese.streams.listings import StreamList, Streams
 from atomese.streams.stream import Stream
 from atomese.support.arrays import ints
 from atomese.support.checks import instance, items, ordered, wrong_type
-from atomese.text.encoded import lower
 
 _COLUMNS = "position", "pronoun", "referent_position", "referent", "share"
 _SENTENCES = "lists of words, or streams (tokenizer.add_text makes those from text)"

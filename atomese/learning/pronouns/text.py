@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from atomese.atoms.spelling import lower
 from atomese.atoms.types import Word
 from atomese.support.arrays import Flags, Floats, Ints, numbered
-from atomese.text.encoded import lower
 
 NO_GROUP = -1
 

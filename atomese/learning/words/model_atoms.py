@@ -7,7 +7,7 @@ import numpy as np
 
 from atomese.atoms.access import Store
 from atomese.atoms.settings import Settings
-from atomese.atoms.spelling import sequence_symbols
+from atomese.atoms.spelling import compose, sequence_symbols
 from atomese.atoms.terms import Term
 from atomese.atoms.types import (
     AtomType,
@@ -25,7 +25,7 @@ from atomese.statistics.readers.links import pair_links
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Ints, distinct
 from atomese.support.pair_table import PairTable
-from atomese.text.encoded import Encoded, compose
+from atomese.text.encoded import Encoded
 
 FORCED = ConceptNode("forced word")
 FORBIDDEN = ConceptNode("forbidden word")

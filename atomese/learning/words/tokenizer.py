@@ -10,6 +10,7 @@ from typing import Any, Self
 from atomese.atoms import settings
 from atomese.atoms.access import reading, writing
 from atomese.atoms.settings import Settings
+from atomese.atoms.spelling import compose
 from atomese.atoms.terms import Term
 from atomese.atoms.types import AtomType, Token, Word, check_level, level_of_key
 from atomese.display.printing import counted
@@ -42,7 +43,7 @@ from atomese.support.arrays import Flags, Ints, ints
 from atomese.support.checks import instance, integer, one_of
 from atomese.support.docstrings import fill_docstring
 from atomese.support.files import PathLike
-from atomese.text.encoded import Encoded, compose
+from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource, in_batches
 
 _LEARN_DOCS = TOKENIZER_DOCS | {

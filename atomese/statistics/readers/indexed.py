@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.atoms.access import MISSING
+from atomese.atoms.spelling import lower, lower_dotless
 from atomese.atoms.types import AtomType
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
@@ -35,7 +36,7 @@ from atomese.streams.index.stream_index import Patterns, StreamIndex
 from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
 from atomese.support.arrays import Codes, Floats, Ints, ints, ranges, sums_by
 from atomese.support.pair_table import PairTable
-from atomese.text.encoded import encode_tokens, lower
+from atomese.text.encoded import encode_tokens
 from atomese.text.ngrams import BREAK, Ngrams, window_pairs
 from atomese.text.sequence_names import spelled_rows
 
@@ -90,9 +91,17 @@ class StreamCounts(Counts):
             return symbols
         known = self.index.alphabet.pattern(symbols) != MISSING
         return [
-            symbol if is_known else lower(symbol, self.level)
+            symbol if is_known else self._lowered(symbol)
             for symbol, is_known in zip(symbols, known.tolist(), strict=True)
         ]
+
+    def _lowered(self, symbol: str) -> str:
+        usual = lower(symbol, self.level)
+        if "I" not in symbol:
+            return usual
+        dotless = lower_dotless(symbol, self.level)
+        has_usual, has_dotless = self.index.alphabet.pattern([usual, dotless]) != MISSING
+        return dotless if has_dotless and not has_usual else usual
 
     def _symbols(self, names: Sequence[str]) -> Codes:
         """Return the index's symbol for each name, once it is `cased`, or MISSING."""

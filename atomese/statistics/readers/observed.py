@@ -13,7 +13,7 @@ import numpy as np
 from atomese.atoms.access import MISSING, Store
 from atomese.atoms.alphabet import symbols_named, symbols_of
 from atomese.atoms.settings import MAX_ORDER, METADATA_KEY, Settings, settings_of
-from atomese.atoms.spelling import sequence_name, sequence_symbols
+from atomese.atoms.spelling import compose, lower, lower_dotless, sequence_name, sequence_symbols
 from atomese.atoms.types import (
     AtomType,
     EvaluationLink,
@@ -36,7 +36,7 @@ from atomese.statistics.readers.protocol import (
 )
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Floats, Ints, distinct, ints
-from atomese.text.encoded import Encoded, compose, lower
+from atomese.text.encoded import Encoded
 from atomese.text.ngrams import Ngrams
 from atomese.text.sequence_names import as_given, sequence_type
 
@@ -133,7 +133,7 @@ class ObservedCounts(Counts):
         usual = lower(word, self.level)
         if "I" not in word or self._node([usual]) != MISSING:
             return usual
-        dotless = lower(word.replace("I", "ı"), self.level)
+        dotless = lower_dotless(word, self.level)
         return usual if self._node([dotless]) == MISSING else dotless
 
     def find(self, symbols: Sequence[str]) -> int:

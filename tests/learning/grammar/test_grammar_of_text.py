@@ -4,7 +4,16 @@ import pickle
 
 import pytest
 
-from atomese import AtomeseError, Grammar, learn, learn_grammar, pair_counts
+from atomese import (
+    AtomeseError,
+    AtomSpace,
+    Grammar,
+    Word,
+    learn,
+    learn_grammar,
+    pair_counts,
+    read_corpus,
+)
 
 GOOD = "The cat saw a big dog."
 
@@ -81,3 +90,11 @@ def test_it_still_parses_once_the_text_is_removed(grammar):
 def test_a_tokenizer_without_text_is_refused():
     with pytest.raises(AtomeseError, match="add_text first"):
         learn_grammar(learn("A cat ran."))
+
+
+def test_a_stored_treebank_keeps_its_ids_and_its_spacing(grammar, tmp_path):
+    rest = "\t_\t_\t_\t_\t0\troot\t_\t"
+    path = tmp_path / "one.conllu"
+    path.write_text(f"# sent_id = s7\n1\tcat{rest}SpaceAfter=No\n2\t.{rest}_\n\n")
+    [parse] = grammar.parse_batch(AtomSpace().add_streams(read_corpus(path), level=Word))
+    assert (parse.sent_id, parse.text) == ("s7", "cat.")

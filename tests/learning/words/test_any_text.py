@@ -44,7 +44,8 @@ def check(tokenizers, lines):
         for line, tokens in zip(lines, tokenizer.tokenize_batch(lines), strict=True):
             assert "".join(tokens) == line and all(tokens)
             assert tokens == tokenizer.tokenize(line)
-            assert [word for word, _, _ in tokenizer._spelled_words(line)] == tokenizer.words(line)
+            [spelled] = tokenizer._spelled_word_lists([line])
+            assert [word for word, _, _ in spelled] == tokenizer.words(line)
             cluster_ends = {match.end() for match in regex.finditer(r"\X", line)}
             assert cluster_ends.issuperset(accumulate(map(len, tokens)))
 

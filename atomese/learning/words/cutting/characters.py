@@ -6,6 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
+from atomese.atoms.spelling import compose
 from atomese.atoms.types import AtomType, Token
 from atomese.learning.words.cutting.compiled_pass import (
     COLUMNS,
@@ -27,7 +28,7 @@ from atomese.learning.words.cutting.unicode_rules import LETTER, Rules
 from atomese.learning.words.hash_table import Rows
 from atomese.support.arrays import LOW_31, Codes, Ints, distinct, ints
 from atomese.text.clusters import inside_clusters, joined_to_next, may_join
-from atomese.text.encoded import Encoded, compose
+from atomese.text.encoded import Encoded
 
 
 class Characters:

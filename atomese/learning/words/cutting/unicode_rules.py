@@ -8,11 +8,11 @@ from typing import Any
 import regex
 
 from atomese.atoms.alphabet import LINE_BREAKS
-from atomese.atoms.spelling import Symbols
+from atomese.atoms.spelling import Symbols, compose, lower
 from atomese.atoms.types import Token, Word
 from atomese.errors import AtomeseValueError
 from atomese.support.checks import instance
-from atomese.text.encoded import Encoded, compose, lower
+from atomese.text.encoded import Encoded
 
 # The kinds of character. Letters come first, and the marks up to CONNECTOR may link two words.
 LETTER, CASED = range(2)  # Statistics decide the cuts between these.
