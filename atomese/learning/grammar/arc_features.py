@@ -5,6 +5,7 @@ hashed to one of SIZE weights. Saved grammars hold those weights, so any change 
 here is a change to the snapshot format.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -29,20 +30,26 @@ _ARC_TRAITS = "side", "near", "distance", "marks", "between", "agreement", "riva
 _HEAD_LEFT, _HEAD_RIGHT, _ROOT = range(3)
 
 # These were chosen on ten treebanks, none of them among the six that the manual reports first.
-# A trait with "-" or "+" is that of the word before or after.
+# A trait with "-" or "+" is that of the word before or after. "tags" is the pair of a word's tag
+# and that of the word before it.
 _OF_EITHER_WORD = {
-    "near": "class word last1 last2 last3 first1 first2 length band "
+    "near": "tag class word last1 last2 last3 first1 first2 length band "
     "opening left_opening right_opening right_function",
-    "side": "class word last1 last2 first2 length class- class+ word- word+ last1- last1+",
-    "marks": "class",
+    "side": "class word last1 last2 first2 length class- class+ word- word+ last1- last1+ "
+    "tag- tag+",
+    "distance": "tag",
+    "marks": "tag class",
     "between": "class",
 }
-_OF_BOTH_WORDS = "class last1 last2 band kind kind- kind+"
+_OF_BOTH_WORDS = "tag class last1 last2 band kind kind- kind+"
 _TEMPLATES = [
     *(("none", "none", arc) for arc in _ARC_TRAITS[2:]),
     *((trait, "none", arc) for arc, traits in _OF_EITHER_WORD.items() for trait in traits.split()),
     *(("none", trait, arc) for arc, traits in _OF_EITHER_WORD.items() for trait in traits.split()),
     *((trait, trait, "side") for trait in _OF_BOTH_WORDS.split()),
+    ("tag", "tag", "near"),
+    *(("tag", trait, "side") for trait in ("kind", "tags", "tags+")),
+    *((trait, "tag", "side") for trait in ("kind", "tags", "tags+")),
 ]
 _ARC_COLUMNS = ints([_ARC_TRAITS.index(arc) for _, _, arc in _TEMPLATES])
 
@@ -137,6 +144,7 @@ def role_traits(roles: Roles | None, numbers: Ints) -> dict[str, Ints]:
 def arcs_of(traits: dict[str, Ints], lengths: Ints) -> Arcs:
     """List the arcs of sentences whose positions have these traits."""
     positions = np.arange(len(traits["class"]))
+    traits = traits | {"tags": _column(traits, "tag-", lengths) << 8 | traits["tag"]}
     lefts, rights = Batch(positions, lengths).pairs()
     shared, of_left, of_right = _edge_traits(traits, lefts, rights)
     # "Rivals" is whether the head's class recurs under the arc, and "twins" the dependent's.
@@ -150,8 +158,8 @@ def arcs_of(traits: dict[str, Ints], lengths: Ints) -> Arcs:
         np.concatenate([rights, lefts, positions]),
         np.concatenate([lefts, rights, positions]),
         np.concatenate([3 * table + side for side, table in by_side.items()]),
-        _hashed(traits, heads, lengths, salt=1),
-        _hashed(traits, dependents, lengths, salt=2),
+        hashed(traits, heads, lengths, salt=1),
+        hashed(traits, dependents, lengths, salt=2),
     )
 
 
@@ -189,19 +197,21 @@ def _edge_traits(
     return shared, ints(following[lefts] < rights), ints(preceding[rights] > lefts)
 
 
-def _hashed(traits: dict[str, Ints], names: tuple[str, ...], lengths: Ints, salt: int) -> Codes:
+def _column(traits: dict[str, Ints], name: str, lengths: Ints) -> Ints:
+    """Give a trait of each position, or of its neighbour in the same sentence."""
+    column = traits[name.rstrip("-+")]
+    if name.endswith("-"):
+        column = np.roll(column, 1)
+        column[(lengths.cumsum() - lengths)[lengths > 0]] = _OUTSIDE
+    elif name.endswith("+"):
+        column = np.roll(column, -1)
+        column[(lengths.cumsum() - 1)[lengths > 0]] = _OUTSIDE
+    return column
+
+
+def hashed(traits: dict[str, Ints], names: Sequence[str], lengths: Ints, salt: int) -> Codes:
     """Hash each template's trait at each position, apart from every other template's."""
-    bounds = offsets_of(lengths[lengths > 0])
-    columns = []
-    for name in names:
-        column = traits[name.rstrip("-+")]
-        if name.endswith("-"):
-            column = np.roll(column, 1)
-            column[bounds[:-1]] = _OUTSIDE
-        elif name.endswith("+"):
-            column = np.roll(column, -1)
-            column[bounds[1:] - 1] = _OUTSIDE
-        columns.append(column)
+    columns = [_column(traits, name, lengths) for name in names]
     keys = (np.stack(columns, 1) * len(names) + np.arange(len(names))) * 4 + salt
     keys *= GOLDEN_MULTIPLIER
     keys ^= keys >> 32

@@ -34,7 +34,7 @@ from atomese.learning.grammar.teaching import (
     Example,
     Examples,
     checked_examples,
-    taught_weights,
+    stored_teaching,
     teach,
 )
 from atomese.learning.grammar.valence import (
@@ -87,7 +87,8 @@ def learn_grammar(
         case of lists is kept, and the grammar is better if you lowercase them first.
     examples : iterable of parsed sentences, or Path, optional
         A few sentences that have `words` and `heads`, such as those of a .conllu file, or `Parse`
-        objects. The grammar's trees then follow their convention. A hundred are enough to help.
+        objects. The grammar's trees then follow their convention. A hundred are enough to help,
+        and more so if all have `tags`, which then also teach it parts of speech.
     n : int, optional
         The number of classes, and of senses, up to 200. The default is 50, or fewer for a
         vocabulary of under 1,000 words.
@@ -277,7 +278,7 @@ def _taught_heads(tables: WordTables, text: Batch, classes: Ints, examples: list
     """Learn from the examples, and parse the text by them alone. The classes are stored by now."""
     rules = Rules(tables.store, stored_chain(tables.store, WordClass, tables.level))
     teach(tables.store, rules, tables, examples)
-    linker = Linker(rules, tables, taught_weights(tables.store))
+    linker = Linker(rules, tables, stored_teaching(tables.store))
     gains = (
         linker.gains(tables.vocabulary.words.spell(words), Batch(classes[words], lengths))
         for words, lengths in _batches(text)

@@ -11,11 +11,11 @@ from atomese.learning.grammar.batches import LONGEST_PART, Batch, Gains
 from atomese.learning.grammar.given_sentences import Given
 from atomese.learning.grammar.parses import Linkage, Rejection, word_positions
 from atomese.learning.grammar.scorers import word_gains
-from atomese.learning.grammar.teaching import candidate_arcs, taught_gains
+from atomese.learning.grammar.teaching import Taught, taught_gains, traits_of
 from atomese.learning.grammar.valence import ROOT, UNSEEN, best_heads, tree_bits
 from atomese.learning.grammar.word_order import spent_at
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.support.arrays import Floats, ints
+from atomese.support.arrays import ints
 
 
 class _Tree(NamedTuple):
@@ -33,13 +33,13 @@ class Linker(NamedTuple):
 
     rules: Rules
     tables: WordTables | None
-    taught: Floats | None
+    taught: Taught | None
 
     def gains(self, words: list[str], classes: Batch) -> Gains:
         """Score every link by the examples, or failing those by the words' own counts."""
         if self.taught is not None:
-            arcs = candidate_arcs(self.rules.chain, self.tables, words, *classes)
-            return taught_gains(arcs, self.taught)
+            traits = traits_of(self.rules.chain, self.tables, words, classes.words)
+            return taught_gains(self.taught, traits, classes.lengths)
         if self.tables is not None:
             return word_gains(
                 self.tables, Batch(self.tables.numbers_as_spelled(words), classes.lengths)

@@ -36,7 +36,7 @@ from atomese.learning.grammar.linking import Linker
 from atomese.learning.grammar.parses import Linkage, word_positions
 from atomese.learning.grammar.sense_lists import sense_table
 from atomese.learning.grammar.senses import with_senses
-from atomese.learning.grammar.teaching import taught_weights
+from atomese.learning.grammar.teaching import stored_teaching
 from atomese.learning.grammar.word_tables import WordTables
 from atomese.learning.memberships import memberships
 from atomese.learning.tokenizer import METADATA_KEY as TOKENIZER_KEY
@@ -237,7 +237,7 @@ class Grammar(SpaceOwner, Shown):
         """
         mark = self._store.cached("unchanged for grammars", object)
         if self._kept is None or self._kept[0] is not mark:
-            self._kept = mark, Linker(self._rules(), self._tables(), taught_weights(self._store))
+            self._kept = mark, Linker(self._rules(), self._tables(), stored_teaching(self._store))
         return self._kept[1]
 
     @with_grammar_docs

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from atomese.support.arrays import Flags, Floats, Ints
+from atomese.support.arrays import Flags, Floats, Ints, group, ints
 
 
 class Lesson(NamedTuple):
@@ -18,6 +19,16 @@ class Lesson(NamedTuple):
     used: Ints  # The distinct weights that the columns of `features` stand for.
     features: Any  # A dense or a sparse matrix, with a row for each candidate.
     correction: Callable[[Floats], Floats]
+
+
+def sparse_lesson(numbers: NDArray[Any], correction: Callable[[Floats], Floats]) -> Lesson:
+    """Make a lesson from a row for each candidate, which lists the weights that it adds up."""
+    from scipy.sparse import csr_array
+
+    flat = ints(numbers.ravel())
+    used = group(flat)
+    bounds = np.arange(0, len(flat) + 1, numbers.shape[1])
+    return Lesson(flat[used.firsts], csr_array((np.ones(len(flat)), used.ids, bounds)), correction)
 
 
 def train(lessons: Iterable[Lesson], count: int, size: int, rate: float) -> Floats:

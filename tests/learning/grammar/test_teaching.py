@@ -8,8 +8,9 @@ import pytest
 
 from atomese import AtomeseError, AtomSpace, Grammar, Parser, Word, learn_grammar, observe
 from atomese.learning.grammar import Parse
-from atomese.learning.grammar.arc_features import SIZE
-from atomese.learning.grammar.teaching import TAUGHT, candidate_arcs
+from atomese.learning.grammar.arc_features import SIZE, arcs_of
+from atomese.learning.grammar.tagging import fit_tags, likeliest_tags, tag_features
+from atomese.learning.grammar.teaching import TAUGHT, traits_of
 from atomese.learning.grammar.training import Lesson, choosing, train
 
 
@@ -93,11 +94,21 @@ def test_what_was_taught_is_in_the_graph_and_survives_saving(treebank, taught, t
 def test_arcs_score_their_features_which_saved_grammars_rely_on(toy):
     words = ["the", "big", "cat", ",", "saw", "the", "3", "Wugs"]
     classes = np.array([0, 1, 2, 2, 3, 0, 1, 2])
-    arcs = candidate_arcs(toy._rules().chain, toy._tables(), words, classes, np.array([6, 0, 2]))
+    traits = traits_of(toy._rules().chain, toy._tables(), words, classes)
+    lengths = np.array([6, 0, 2])
+    arcs = arcs_of(traits | {"tag": classes[::-1]}, lengths)
     weights = np.random.default_rng(0).random(SIZE)
     assert arcs.scores(weights) == pytest.approx(weights[arcs.features()].sum(axis=1))
     assert len({*zip(arcs.heads, arcs.dependents, strict=True)}) == len(arcs.heads) == 36 + 4
-    assert arcs.features().sum(dtype=np.int64) == 370741124
+    assert (arcs.features().sum(), tag_features(traits, lengths).sum()) == (454759550, 1307594)
+
+
+def test_tags_are_guessed_for_words_that_were_left_out():
+    features = np.stack([np.arange(300) % 3, 10 + np.arange(300)], 1)
+    weights, guesses = fit_tags(features, ["noun", "verb", "mark"] * 100)
+    assert guesses.tolist() == likeliest_tags(features, weights).tolist() == [0, 1, 2] * 100
+    _, guesses = fit_tags(features[:, 1:], ["noun", "verb", "mark"] * 100)
+    assert np.mean(guesses == features[:, 0]) < 0.5  # Nothing carries over, and nothing leaks.
 
 
 def test_the_trainer_finds_the_odds_of_a_choice():
