@@ -14,7 +14,6 @@ from atomese.support.arrays import (
     LOW_32,
     Floats,
     Ints,
-    ints,
     offsets_of,
     read_only,
     run_starts,
@@ -126,18 +125,11 @@ class PairTable:
 
     @cached_property
     def bounds(self) -> Ints:
-        """In `ordered()`, the number `n` is on the left in the rows `bounds[n]:bounds[n + 1]`."""
+        """The number `n` is on the left in the rows `bounds[n]:bounds[n + 1]`.
+
+        That needs the rows to be in order, as `counted` leaves them.
+        """
         return offsets_of(np.bincount(self.lefts, minlength=self.size))
-
-    def ordered(self) -> PairTable:
-        """Return the table with its rows in order of the left number, and then of the right."""
-        return self.taken(self._index[1])
-
-    def rows_of(self, left: int) -> Ints:
-        """Return the rows that have one number on the left, in order of the right one."""
-        if not 0 <= left < self.size:
-            return ints([])
-        return self._index[1][self.bounds[left] : self.bounds[left + 1]]
 
     def find(self, lefts: ArrayLike, rights: ArrayLike) -> Ints:
         """Return the row of each pair, or MISSING. The two arguments are broadcast."""
@@ -148,15 +140,8 @@ class PairTable:
         at = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
         return np.where(keys[at] == wanted, rows[at], MISSING)
 
-    def counts_at(self, lefts: ArrayLike, rights: ArrayLike) -> NDArray[Any]:
-        """Return the count of each pair, which is 0 for a pair that has no row."""
-        rows = self.find(lefts, rights)
-        if not len(self):
-            return np.zeros(rows.shape, self.counts.dtype)
-        return np.where(rows == MISSING, 0, self.counts[rows])
-
     def count(self, left: int, right: int) -> Any:
-        """Like `counts_at` for one pair, without the set-up that arrays need."""
+        """Return the count of one pair, which is 0 if it has no row."""
         key = left << 32 | right
         keys, rows = self._index
         at = keys.searchsorted(key)

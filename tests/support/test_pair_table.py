@@ -32,6 +32,7 @@ def test_counts_margins_and_mi_agree_with_a_counter(seen):
     table, expected = table_of(seen), tally(seen)
     assert rows(table) == sorted(expected.items())
     assert table.total == expected.total()
+    assert np.repeat(range(SIZE), np.diff(table.bounds)).tolist() == table.lefts.tolist()
     for ((left, right), count), mi in zip(rows(table), table.mi, strict=True):
         starting = sum(n for pair, n in expected.items() if pair[0] == left)
         ending = sum(n for pair, n in expected.items() if pair[1] == right)
@@ -42,14 +43,12 @@ def test_counts_margins_and_mi_agree_with_a_counter(seen):
 @given(pairs)
 def test_rows_in_any_order_are_looked_up(seen):
     table, expected = table_of(seen).transposed(), tally(pair[::-1] for pair in seen)
-    assert rows(table.ordered()) == sorted(expected.items())
     asked = range(-1, SIZE + 1)
     for left in asked:
         counts = [expected[left, right] for right in asked]
-        assert table.counts_at(left, asked).tolist() == counts
+        found = table.find(left, asked).tolist()
+        assert [0 if row < 0 else table.counts[row] for row in found] == counts
         assert [table.count(left, right) for right in asked] == counts
-        rights = sorted(right for first, right in expected if first == left)
-        assert table.rights[table.rows_of(left)].tolist() == rights
 
 
 @given(pairs, st.lists(number, min_size=SIZE, max_size=SIZE))
