@@ -42,7 +42,8 @@ def number_name(number: object) -> str:
 
 def _spelling(word: str) -> str:
     """Respell one number. For a word that is no number, return the empty string."""
-    if special := _NOT_FINITE.fullmatch(word):
+    special = _NOT_FINITE.fullmatch(word)
+    if special:
         sign, kind = special.groups()
         return "nan" if kind.lower() == "nan" else sign.strip("+") + "inf"
     if not _DECIMAL.fullmatch(word):

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MAX_TEXT = 1 << 28
-_KEY_DEPTH, _KEY_ARITY = 3, 8  # A term that is deeper or wider than this is compared part by part.
+# A term that is deeper or wider than this is compared part by part.
+_KEY_DEPTH = 3
+_KEY_ARITY = 8
 _FEW_PIECES = 1000  # A text of no more pieces is not worth measuring first.
 
 

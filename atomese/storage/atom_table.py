@@ -22,7 +22,8 @@ from atomese.support.utf8 import Names, decode_padded
 _BLOCK = 1 << 20  # Room is made a block at a time, since most of a batch may be there already.
 _MAX_LOAD = 0.75
 # After a cut, columns shrink if they are this many times too long, and longer than a small table's.
-_SPARSE, _SMALL = 4, 1 << 16
+_SPARSE = 4
+_SMALL = 1 << 16
 
 
 class AtomTable(Structure):

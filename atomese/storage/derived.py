@@ -107,7 +107,8 @@ class Derived:
                 result = fork(result)
             result = update(result, ids[ids < self._table.size])  # An undone write's may be gone.
         if result is None:
-            follower = behind = None
+            follower = None  # These two free the old result before the new one is built.
+            behind = None
             result = build()
         _remember(self._stream_followers, key, _Follower(result, self.writes, now))
         return result

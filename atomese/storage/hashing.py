@@ -133,10 +133,13 @@ def intern_many(
             touched += slots[_home(hashes[i], len(slots))]
         header[SINK] = touched  # Or the compiler would drop the reads as useless.
         for i in range(first, last):
+            code = wide(codes[i])
+            start = bounds[i]
+            stop = bounds[i + 1]
+            mixed = hashes[i - first]
             ids[i] = _intern(
-                header, types, offsets, words, slots,
-                wide(codes[i]), source, bounds[i], bounds[i + 1], hashes[i - first], add,
-            )  # fmt: skip
+                header, types, offsets, words, slots, code, source, start, stop, mixed, add
+            )
 
 
 @inline_kernel

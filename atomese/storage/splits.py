@@ -9,7 +9,8 @@ from atomese.support.arrays import Flags, Ints, ints
 from atomese.support.kernels import kernel
 from atomese.support.utf8 import CONTINUATION, PADDING, TOP_BITS
 
-_SPACE, _BACKSLASH = 0x20, 0x5C
+_SPACE = ord(" ")
+_BACKSLASH = ord("\\")
 # The rows of the kernel's output, as in `Splits`. A part and its length have a row for each side.
 _LINK, _HEAD, _PART, _LENGTH = 0, 1, 2, 4
 

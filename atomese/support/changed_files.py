@@ -12,7 +12,8 @@ from atomese.errors import AtomeseValueError
 Fingerprints: TypeAlias = MutableMapping[str, bytes]  # By each file's real path.
 
 _TAIL_BYTES = 64
-_LOCK_PATIENCE, _LOCK_PAUSE = 5.0, 0.002  # In seconds.
+_LOCK_PATIENCE = 5.0  # In seconds, as is the pause between tries.
+_LOCK_PAUSE = 0.002
 
 
 def fingerprint(file: BinaryIO) -> bytes:

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from atomese.support.arrays import LOW_32, Ints, ints, offsets_of, ranges, run_starts
+from atomese.support.arrays import LOW_32, Ints, ints, joined, offsets_of, ranges, run_starts
 from atomese.support.kernels import kernel, unchecked_kernel
 
 _SCAN_BLOCK = 1 << 15  # The scratch arrays of so few entries stay in the cache, and are reused.
 _HIGH = int(sys.byteorder == "little")  # Which half of an entry, in memory, is its key.
 _DENSE = 2  # Counting takes four bytes for every possible key, so keys must be about this dense.
+_SMALL_RUN = 256  # A run of no more entries is always merged with the next.
 _Columns = tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint32]]
 _Scan = Callable[[int, int], tuple[Ints, Ints]]
 
@@ -50,22 +51,28 @@ def _by_sorting(parts: list[NDArray[np.uint64]]) -> _Columns:
     parts.clear()
     entries.sort()
     halves = entries.view(np.uint32)
-    keys, values = halves[_HIGH::2], halves[1 - _HIGH :: 2]
+    keys = halves[_HIGH::2]
+    values = halves[1 - _HIGH :: 2]
     starts = run_starts(keys)
     return keys[starts], np.append(starts, len(keys)).astype(np.uint32), values.copy()
 
 
 def _by_counting(parts: list[NDArray[np.uint64]]) -> _Columns | None:
     """Sort in linear time and with little scratch, if the keys are dense and the values ascend."""
-    if (count := sum(map(len, parts))) < _SCAN_BLOCK:
+    count = sum(map(len, parts))
+    if count < _SCAN_BLOCK:
         return None
-    if (top := max(int(part.max(initial=0)) for part in parts) >> 32) > _DENSE * count:
+    highest_key = max(int(part.max(initial=0)) for part in parts) >> 32
+    if highest_key > _DENSE * count:
         return None
-    places, last = np.zeros(top + 1, np.uint32), 0
+    places = np.zeros(highest_key + 1, np.uint32)
+    last = 0
     for part in parts:
-        if (last := _count_keys(part.view(np.int64), places, last)) < 0:
+        last = _count_keys(part.view(np.int64), places, last)
+        if last < 0:
             return None
-    keys, values = places.nonzero()[0], np.empty(count, np.uint32)
+    keys = places.nonzero()[0]
+    values = np.empty(count, np.uint32)
     bounds = offsets_of(places[keys]).astype(np.uint32)
     places[keys] = bounds[:-1]
     for part in parts:
@@ -96,7 +103,8 @@ def _place_values(entries: Ints, places: NDArray[np.uint32], values: NDArray[np.
 @unchecked_kernel("uint32[::1], uint32[::1], uint32[::1], int64, int64[::1], int64")
 def _copy_values(keys: Any, bounds: Any, values: Any, key: int, found: Ints, count: int) -> int:
     """Do `Multimap.copy_values` for one run, which has at least one key."""
-    at, candidates = 0, len(keys)
+    at = 0
+    candidates = len(keys)
     while candidates > 1:
         half = candidates >> 1
         if keys[at + half] <= key:
@@ -132,21 +140,27 @@ class Multimap:
         first, runs, spans = self._state
         blocks = range(first, size, _SCAN_BLOCK)
         parts = [_entries(*scan(start, min(start + _SCAN_BLOCK, size))) for start in blocks]
-        if count := sum(map(len, parts)):
+        count = sum(map(len, parts))
+        if count:
             while runs and spans[-1].start >= merge_from:
-                if len(runs[-1].values) > max(2 * count, 256):
+                if len(runs[-1].values) > max(2 * count, _SMALL_RUN):
                     break
                 count += len(runs[-1].values)
                 parts.append(runs[-1].entries())
-                first, runs, spans = spans[-1].start, runs[:-1], spans[:-1]
-            runs, spans = (*runs, _Run.of(parts)), (*spans, range(first, size))
+                first = spans[-1].start
+                runs = runs[:-1]
+                spans = spans[:-1]
+            runs = (*runs, _Run.of(parts))
+            spans = (*spans, range(first, size))
         self._state = size, runs, spans  # Replaced whole, for Ctrl-C.
 
     def cut_back(self, size: int) -> None:
         """Forget what was scanned from `size` on."""
         seen, runs, spans = self._state
         while spans and spans[-1].stop > size:
-            seen, runs, spans = spans[-1].start, runs[:-1], spans[:-1]
+            seen = spans[-1].start
+            runs = runs[:-1]
+            spans = spans[:-1]
         self._state = min(seen, size), runs, spans
 
     def values(self) -> list[NDArray[np.uint32]]:
@@ -157,8 +171,10 @@ class Multimap:
         """Return one key's values, in a few arrays."""
         found = []
         for _, _, values, keys, bounds in self._state[1]:
-            if key <= keys[-1] and keys[at := bisect_left(keys, key)] == key:
-                found.append(values[bounds[at] : bounds[at + 1]])
+            if key <= keys[-1]:
+                at = bisect_left(keys, key)
+                if keys[at] == key:
+                    found.append(values[bounds[at] : bounds[at + 1]])
         return found
 
     def copy_values(self, key: int, found: Ints, count: int) -> int:
@@ -174,12 +190,13 @@ class Multimap:
         """Return the keys in a range. One may repeat."""
         runs = (run.keys for run in self._state[1])
         parts = [k[bisect_left(k.data, start) : bisect_left(k.data, stop)] for k in runs]
-        return np.concatenate([ints([]), *parts])
+        return joined(map(ints, parts))
 
     def get(self, keys: Ints) -> tuple[Ints, Ints]:
         """Return each value of each key, beside that key's index. MISSING has no values."""
         wanted = keys.astype(np.uint32)
-        rows, found = [np.empty(0, np.int64)], [np.empty(0, np.uint32)]
+        rows = [np.empty(0, np.int64)]
+        found = [np.empty(0, np.uint32)]
         for run in self._state[1]:
             starts, lengths = run.spans(wanted)
             rows.append(np.repeat(np.arange(len(keys)), lengths))
@@ -187,7 +204,9 @@ class Multimap:
         return np.concatenate(rows), np.concatenate(found, dtype=np.int64)
 
     def sizes(self, keys: Ints) -> Ints:
-        wanted, total = keys.astype(np.uint32), np.zeros(len(keys), np.int64)
+        """Return how many values each key has."""
+        wanted = keys.astype(np.uint32)
+        total = np.zeros(len(keys), np.int64)
         for run in self._state[1]:
             total += run.spans(wanted)[1]
         return total

@@ -10,8 +10,9 @@ from atomese.errors import AtomeseValueError
 from atomese.support.arrays import Bytes, Ints, offsets_of
 from atomese.support.checks import wrong_type
 
-# UTF-8 never uses the byte PADDING. The top bits of a byte tell whether it continues a character.
-PADDING, TOP_BITS, CONTINUATION = 0xFF, 0xC0, 0x80
+PADDING = 0xFF  # UTF-8 never uses this byte.
+TOP_BITS = 0xC0
+CONTINUATION = 0x80  # The top bits of a byte that continues a character.
 
 
 def encode_text(text: str, encoding: str = "utf-8") -> bytes:
