@@ -7,7 +7,7 @@ type and all below it. Neither ids nor codes survive a snapshot. Call a store's 
 `reading`, and those that write under `writing`.
 
 ============== ==================================================================================
-List           `ids`, `stored_ids`, `type_counts`
+List           `ids`, `stored_ids`, `type_counts`, `with_members`
 Describe       `types`, `names`, `arities`, `member`, `members`, `counts`, `is_alive`
 Look up        `find_nodes`, `find_links`, `incoming`, `incoming_sizes`, `holders`, `are_held`
 Write          `add_nodes`, `add_links`, `increment`, `remove`; `keep_new_ids` before a callback
