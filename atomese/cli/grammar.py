@@ -78,7 +78,14 @@ def command(
         raise AtomeseValueError("the corpus holds no text to learn from")
     tokenizer = learn(chain.from_iterable(corpora)) if base is None else Tokenizer.load(base)
     if corpus:
+        is_in_place = base is not None and output.exists() and output.samefile(base)
+        earlier = _sentences(tokenizer) if is_in_place and not overwrite else set()
         _store(corpora, tokenizer, reading)
+        if earlier and not earlier <= _sentences(tokenizer):
+            raise AtomeseValueError(
+                f"{base} has stored text that the corpus lacks, and that would be lost; write to "
+                "another file, leave out the corpus, or replace the text with --overwrite"
+            )
     elif not tokenizer.space.streams:
         raise AtomeseValueError(f"{base} has stored no text, so name a corpus too")
     grammar = learn_grammar(tokenizer, examples=parsed, n=classes, rounds=rounds)
@@ -88,6 +95,10 @@ def command(
         grammar.write_dictionary(dictionary, overwrite=overwrite)
     for seed in range(generate):
         click.echo(visible(" ".join(grammar.generate(seed=seed))))
+
+
+def _sentences(tokenizer: Tokenizer) -> set[tuple[object, ...]]:
+    return {tuple(stream.tokens()) for stream in tokenizer.space.streams.values()}
 
 
 def _store(corpora: list[Corpus], tokenizer: Tokenizer, reading: Reading) -> None:

@@ -72,6 +72,21 @@ def test_a_corrected_tokenizer_cuts_the_text_and_later_sentences(tmp_path):
         assert "\tmy hat\t" in run("parse", tmp_path / "model", "--conllu", input=TEXT[-20:]).stdout
 
 
+def test_a_model_that_is_replaced_in_place_loses_no_stored_text(tmp_path):
+    model = tmp_path / "model"
+    book = tmp_path / "book.txt"
+    book.write_text(TEXT)
+    arguments = "grammar", book, "--from", model, "-o", model, "--rounds", 0
+    run("learn", book, "--keep-text", "-o", model)
+    assert run(*arguments).exit_code == 0
+
+    book.write_text("The dog saw my hat.")
+    before = model.read_bytes()
+    assert "would be lost" in run(*arguments).output
+    assert model.read_bytes() == before
+    assert run(*arguments, "--overwrite").exit_code == 0
+
+
 def test_examples_set_the_convention_and_a_treebank_keeps_its_words(tmp_path):
     rows = [("Ca", 3), ("n't", 3), ("go", 0), ("on", 3)]
     tree = "".join(f"{k}\t{w}\t_\t_\t_\t_\t{h}\t_\t_\t_\n" for k, (w, h) in enumerate(rows, 1))
