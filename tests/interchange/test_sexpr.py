@@ -1,6 +1,10 @@
 import gc
 import math
 import re
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from unittest.mock import MagicMock
 
 import pytest
 from helpers import content, refused
@@ -19,6 +23,7 @@ from atomese import (
     Token,
     Variable,
     Word,
+    learn_grammar,
 )
 from atomese.atoms.types import TYPE_OF_CODE, type_named, types_named
 from atomese.interchange import sexpr_writer
@@ -216,6 +221,29 @@ def test_the_text_keeps_to_what_opencog_takes():
         '(ListLink (ConceptNode "a") (Token "\u200c\t"))',
         r'(cog-set-value! (Token "\\") (PredicateNode "*-Count-*") (FloatValue 1e0))',
     ]
+
+
+def test_the_manual_declares_each_type_of_a_grammar_to_opencog_once(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/opencog.md").read_text(encoding="utf-8")
+    (recipe,) = re.findall(r"```python\n(import json\n.*?)```", page, re.DOTALL)
+    declared = ["Node", "OrderedLink", "Connector", "ConnectorDir", "ConnectorSeq", "Section"]
+
+    def declare(parent, name):
+        assert parent >= 0 and name not in declared  # OpenCog itself would abort.
+        declared.append(name)
+
+    opencog = MagicMock()
+    opencog.atomspace.get_type = lambda name: declared.index(name) if name in declared else -1
+    opencog.atomspace.decl_type = declare
+    opencog.atomspace.type_decl_context = nullcontext
+    monkeypatch.setitem(sys.modules, "opencog", opencog)
+    monkeypatch.setitem(sys.modules, "opencog.storage", opencog.storage)
+    monkeypatch.chdir(tmp_path)
+    space = learn_grammar([["cats", "purr"], ["dogs", "bark"]] * 5, rounds=0).space
+    write_sexpr(space, "atoms.scm")
+    exec(recipe, {"__name__": "recipe"})
+    in_opencog = {"EvaluationLink", "ListLink", "MemberLink", "SetLink", "ConceptNode"}
+    assert set(map(str, space.type_counts())) <= {*declared, *in_opencog}
 
 
 def test_wrong_arguments(tmp_path):
