@@ -17,7 +17,7 @@ from atomese.storage import compact
 from atomese.storage.codes import LINK, TOKEN_INSTANCE, TOKEN_LINK
 from atomese.storage.locking import reading
 from atomese.storage.store import Store
-from atomese.streams import breaks
+from atomese.streams import breaks, referents
 from atomese.support.arrays import LOW_31, Ints, alike, among, distinct, ints
 from atomese.support.multimap import Multimap
 
@@ -34,7 +34,9 @@ def remove(space: AtomSpace, ids: Ints, recursive: bool) -> None:
     holders = store.holders(doomed, deep=recursive)
     if len(holders) and not recursive:
         raise _refusal(space, ids, doomed, store.members(holders)[0])
-    store.remove(np.concatenate([doomed, holders]))
+    going = np.concatenate([doomed, holders])
+    referents.forget(store, going)
+    store.remove(going)
 
 
 def _refusal(space: AtomSpace, ids: Ints, doomed: Ints, members: Ints) -> AtomeseValueError:

@@ -11,10 +11,8 @@ from atomese.atoms.atom_array import AtomArray
 from atomese.atoms.types import EvaluationLink, LinkTypeNode
 from atomese.display.tables import Table
 from atomese.errors import AtomeseValueError
+from atomese.streams.referents import LAYER, RELATION
 from atomese.support.arrays import among
-
-RELATION = LinkTypeNode("refers to")
-LAYER = "referent"
 
 
 class References(Table):
@@ -51,7 +49,8 @@ class References(Table):
 
         Each pronoun's instance gets an ``EvaluationLink(LinkTypeNode("refers to"), pronoun,
         referent)``, for graph queries, and the referent's name as its value "referent", for `find`.
-        They replace what was stored for the same pronouns before.
+        They replace what was stored for the same pronouns before. The name goes when a Word of it
+        or the referent's stream is removed.
 
         Returns
         -------
@@ -78,11 +77,11 @@ def _add_links(instances: AtomArray, table: Table) -> AtomArray:
     found = table[np.array([each is not None for each in table["referent"]], np.bool_)]
     pronouns = instances[found["position"]]
     referents = instances[np.array(found["referent_position"], np.int64)]
-    relation = space.add(RELATION)
+    relation = space.add(LinkTypeNode(RELATION))
     links = space.add_links(EvaluationLink, relation, pronouns, referents)
-    pronouns.set_values(LAYER, found["referent"])
 
     earlier = store.incoming(pronouns._ids, [EvaluationLink._code], 1)[1]
     earlier = earlier[(store.member(earlier, 0) == relation._id) & ~among(earlier, links._ids)]
     space.remove(AtomArray(space, earlier))
+    pronouns.set_values(LAYER, found["referent"])
     return links

@@ -129,6 +129,23 @@ def test_mistakes_are_named(sentences, groups, cause):
         references(sentences, groups)
 
 
+@pytest.mark.parametrize("gone", ["Anne", "Elliot", "the stream"])
+def test_a_removed_name_does_not_stay_on_its_pronouns(gone):
+    space = AtomSpace()
+    lines = ["then Anne Elliot came .", "so she sat .", "then Tom came .", "so he sat ."]
+    streams = space.add_streams(map(str.split, lines), level=Word)
+    found = references(streams, [["she"], ["he"]])
+    assert found["referent"] == ["Anne Elliot", "Tom"]
+    found.add_links()
+    if gone == "the stream":
+        space.remove_stream(streams[0].name, recursive=True)
+        gone = "Elliot"
+    else:
+        space.remove(Word(gone), recursive=True)
+    assert gone.encode() not in pickle.dumps(space)
+    assert streams[3][1].values["referent"] == "Tom"
+
+
 def test_lists_have_no_instances_to_link():
     with pytest.raises(AtomeseError, match="pass the streams"):
         references([["Arno", "ko"]], GROUPS).add_links()
