@@ -223,7 +223,10 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
             return Quotations.of(store, *spans, 0).values(layer)
         if by not in ("file", "stream"):
             choices = ", ".join(map(quote, [*self.labels, "match", "file", "stream"]))
-            raise AtomeseKeyError(f"the hits have no {by!r:.60}; choose from {choices}")
+            advice = f"choose from {choices}"
+            if layers.why_unknown(store, by) is None:
+                advice += f", and give {quote(by)} as the layer"
+            raise AtomeseKeyError(f"the hits have no {by!r:.60}; {advice}")
         if layer is not None:
             raise AtomeseValueError(f"a {by} has no layers; those go with a label or the match")
         names = store.repeated_names(self._spans()[0])

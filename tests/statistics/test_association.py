@@ -167,3 +167,12 @@ def test_mistakes_are_refused():
     ):
         with refused(Exception, cause):
             call()
+
+
+def test_a_tokenizers_space_gives_its_stored_text_as_the_tokenizer_does():
+    lines = ["the dog saw the cat", "then the cat ran home", "the dog ran too"] * 20
+    tokenizer = am.learn(lines)
+    tokenizer.add_text(["the dog flew far away"])
+    word = tokenizer.space.streams[0][0].token.name
+    wanted = list(collocates(tokenizer, word, window=3))
+    assert wanted and list(collocates(tokenizer.space, word, window=3)) == wanted

@@ -113,3 +113,10 @@ def test_the_tokens_beside_a_hit_are_those_that_statistics_see(words, forward):
         side = words[hit.end :] if forward else words[: hit.position][::-1]
         wanted = "".join(side).replace(" ", "").partition("\n")[0][:2]
         assert "".join(stream._store.name_of(token) for token in row if token >= 0) == wanted
+
+
+def test_counting_by_a_layer_in_place_of_a_label_says_where_it_goes():
+    stream = AtomSpace().add_stream(["dogs"], level=Word)
+    stream.annotate("lemma", ["dog"])
+    with pytest.raises(KeyError, match='give "lemma" as the layer'):
+        stream.find("[]").count_by("lemma")

@@ -150,8 +150,9 @@ def corpus_counts(
 ) -> Counts:
     """Like `counts_of`, for questions about the words of a whole corpus.
 
-    A concordance gives what it searched. A model gives its stored text if it has any, and so does
-    a space that has no counts. With `stored`, only streams will do. The level is Word if it can be.
+    A concordance gives what it searched. A model gives its stored text if it has any, and so do a
+    tokenizer's space and a space that has no counts. With `stored`, only streams will do. The level
+    is Word if it can be.
     """
     if isinstance(space, Concordance):
         return counts_of(space._searched or space.space.streams, level_of_hits(space, level))
@@ -165,7 +166,8 @@ def corpus_counts(
         level = levels[0] if len(levels) == 1 else default_level(space, None)
     counts = counts_of(source, level)
     has_text = selection_of(source._store, None).has(level)
-    if stored or (has_text and (space is not source or not len(counts.vocabulary().words))):
+    is_model = space is not source or "tokenizer" in source._store.metadata
+    if stored or (has_text and (is_model or not len(counts.vocabulary().words))):
         return counts_of(source.streams, level)
     return counts
 

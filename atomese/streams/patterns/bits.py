@@ -66,9 +66,9 @@ def moved(bits: Bits, offset: int) -> Bits:
     margin = abs(words) + 1
     padding = np.zeros(margin, np.uint32)
     source = np.concatenate([padding, bits, padding])[margin + words :][: len(bits) + 1]
-    found: Bits = source[:-1] >> shift
+    found: Bits = source[:-1] >> np.uint32(shift)
     if shift:
-        found |= source[1:] << (WORD_BITS - shift)
+        found |= source[1:] << np.uint32(WORD_BITS - shift)
     return found
 
 

@@ -134,7 +134,7 @@ class _QueryReader(Reader):
         test = self._comparison(TOKEN)
         if not test.regex.source:
             self.fail("the quotes are empty; any token is written []", test.at)
-        if self._of_characters and lengths_of(test.regex.tree)[0] > 1:
+        if self._of_characters and _names_a_run(test.regex.tree):
             return _as_tokens(test.regex.tree, test.at)
         return One(test)
 
@@ -166,13 +166,15 @@ class _QueryReader(Reader):
             self.fail('expected a test, such as lemma="go"')
         if self.accept("!="):
             return Not(self._single(self._comparison(name[0], start)))
+        if self.accept("=="):
+            self.fail('== is not supported; for literal text, write ="…"%l', self.at - 2)
         if not self.accept("="):
             self.fail(f'expected = or != after the attribute, as in {name[0][:20]}="…"')
         return self._single(self._comparison(name[0], start))
 
     def _single(self, test: Attribute) -> Attribute:
         is_symbol = test.name in (TOKEN, WORD)
-        if self._of_characters and is_symbol and lengths_of(test.regex.tree)[0] > 1:
+        if self._of_characters and is_symbol and _names_a_run(test.regex.tree):
             self.fail("here a token is one character; write a run without brackets", test.at)
         return test
 
@@ -212,6 +214,13 @@ def _any_of(tests: Sequence[Test]) -> Test:
     for name, alike in by_name.items():
         joined.append(Attribute(name, either([test.regex for test in alike]), alike[0].at))
     return joined[0] if len(joined) == 1 else AnyOf(tuple(joined))
+
+
+def _names_a_run(tree: Tree) -> bool:
+    """Tell whether a regular expression, or any of its alternatives, needs several characters."""
+    if isinstance(tree, Choice):
+        return any(map(_names_a_run, tree.branches))
+    return lengths_of(tree)[0] > 1
 
 
 def _as_tokens(tree: Tree, at: int) -> Tree:

@@ -35,8 +35,10 @@ class StreamText:
     def __init__(self, store: Store, index: StreamIndex, run: SuffixRun, outdated: Ints) -> None:
         alphabet = index.alphabet
         self._keys = run.labels[:, KEY]
-        is_current = ~among(self._keys, outdated)
-        has_instance = np.append(False, is_current.repeat(np.diff(run.starts)))
+        sizes = np.diff(run.starts)  # Each counts the END after its stream.
+        # A stream that was removed is still in the run of edited ones, with no symbols.
+        is_current = ~among(self._keys, outdated) & (sizes > 1)
+        has_instance = np.append(False, is_current.repeat(sizes))
         has_instance[run.starts - 1] = False
         self.instances = np.zeros(len(run), np.uint32)
         self.instances[has_instance] = index.members.instances(store, self._keys[is_current])

@@ -200,3 +200,16 @@ def test_any_text_is_a_query_or_is_refused_with_a_column(text, is_quoted):
         assert re.match(r"column \d+ of the query", str(error)) and str(error).isprintable()
     else:
         assert all(hit.position < hit.end for hit in hits)
+
+
+def test_among_characters_alternatives_may_differ_in_length():
+    text = AtomSpace().add_stream("经济和钱")
+    assert found(text, '"经济|钱"') == found(text, '"(钱|经济)"') == ["经济", "钱"]
+    assert found(text, '"经" ".+"') == ["经济"]
+    with pytest.raises(AtomeseError, match="without brackets"):
+        text.find('["经济|钱"]')
+
+
+def test_the_double_equals_of_sketch_engine_is_refused_with_the_way_out():
+    with pytest.raises(AtomeseError, match=r"column 6 .*%l"):
+        words("a b").find('[word=="a"]')
