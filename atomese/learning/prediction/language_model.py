@@ -129,7 +129,8 @@ class LanguageModel(SpaceOwner):
     True
     """
 
-    END, UNKNOWN = Mark.END, Mark.UNKNOWN
+    END = Mark.END
+    UNKNOWN = Mark.UNKNOWN
 
     def __init__(
         self,
@@ -520,6 +521,9 @@ class LanguageModel(SpaceOwner):
         if UNKNOWN in numbers.symbols(names).tolist():
             self._report_near_misses(names, numbers)
         return names
+
+    def __copy__(self) -> LanguageModel:
+        return self
 
     def __getstate__(self) -> dict[str, Any]:
         """Keep the streams and what cuts text for them, and no other text of their space."""

@@ -1,5 +1,6 @@
 """A model of a tokenizer's text takes text as people write it."""
 
+import copy
 import math
 import pickle
 import warnings
@@ -90,6 +91,11 @@ def test_every_call_cuts_a_str_after_saving_and_pickling_too(model, tmp_path):
         assert list(each.distribution("The Dog")) == list(model.distribution(["the", "dog"]))
         assert each.generate("She", limit=0) == ["she"]
         assert each.arpa_line("The cat sat. She ran.") == "the cat sat .\nshe ran ."
+
+
+def test_a_copy_keeps_the_tokenizer_of_its_space(model):
+    part = LanguageModel(model.space.streams[:1])
+    assert copy.copy(part).tokenizer.space is model.space
 
 
 def test_a_pickle_holds_no_other_text_and_follows_its_own():
