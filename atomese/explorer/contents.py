@@ -67,7 +67,7 @@ def gather(
     asked = list(samples.asked_for(space, tokenizer, given))
     sentences = []
     if not asked:
-        sentences = passages.as_sentences(tokenizer, quoted.passages[:_SAMPLED_PASSAGES])
+        sentences = samples.as_sentences(tokenizer, quoted.passages[:_SAMPLED_PASSAGES])
     grammar = GrammarView.of(space, tokenizer, asked, sentences)
     cut = []
     if tokenizer or not grammar:

@@ -12,7 +12,8 @@ from atomese.errors import AtomeseValueError
 from atomese.explorer import samples
 from atomese.explorer.excerpt import NAME_LENGTH
 from atomese.explorer.neighbours import find_words
-from atomese.explorer.passages import Passage, as_words
+from atomese.explorer.passages import Passage
+from atomese.explorer.texts import as_words
 from atomese.learning.grammar import Grammar, WordClass
 from atomese.learning.grammar.class_chains import class_nodes
 from atomese.learning.tokenizer import Tokenizer

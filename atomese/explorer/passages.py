@@ -2,11 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
-
-import regex
 
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.corpora.reading import Corpus, Reading
@@ -14,10 +12,6 @@ from atomese.display.printing import clip
 from atomese.errors import AtomeseValueError
 from atomese.explorer.labels import Labels, place_label
 from atomese.learning import passages as running_text
-from atomese.learning.stored_text import Sentences
-from atomese.learning.token_lists import word_name
-from atomese.learning.tokenizer import Tokenizer, unlearned_sentences
-from atomese.learning.words import LearnedTokenizer
 from atomese.spaces.space import AtomSpace
 from atomese.streams.layers import Written
 from atomese.streams.stream import Stream
@@ -25,7 +19,6 @@ from atomese.text.sources import Source, TextSource
 
 _CHARACTERS = 5_000_000  # Of a page's text and its labels. That is several novels.
 _LONGEST_LABEL = 90
-_WORD = regex.compile(r"\s+|\w+(?:['’-]\w+)*|\S")
 
 
 class Passage(NamedTuple):
@@ -128,42 +121,3 @@ def _of_lines(text: TextSource) -> Iterator[Passage]:
             yield Passage(label, given.level, line, source)
         if not goes_on:
             source = object()
-
-
-def as_sentences(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[Passage]:
-    """Join the lines of each text and part it into sentences, labelled as their first lines are."""
-    split: Callable[[list[str]], list[list[str]]] = unlearned_sentences
-    if tokenizer is not None and tokenizer.level is Token:
-        split = tokenizer._sentence_lists
-    found = []
-    for (source, level), group in groupby(passages, lambda each: (each.source, each.level)):
-        lines = list(group)
-        if source is None or level is not Token:
-            found += lines
-            continue
-        text = "\n".join("".join(line.symbols) for line in lines)
-        sentences = Sentences()
-        sentences.add(split([text])[0], running_text.Passage(text, line=0))
-        for sentence, (_, line) in zip(sentences.texts, sentences.origins, strict=True):
-            if sentence.strip():
-                found.append(Passage(lines[line].name, Token, " ".join(sentence.split()), source))
-    return found
-
-
-def as_words(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[Passage]:
-    """Cut the passages that can be cut into Words: by the tokenizer, or at spaces and marks."""
-    level = tokenizer.level if tokenizer else Token
-    if level is not Token and not isinstance(tokenizer, LearnedTokenizer):
-        return []
-    ours = [passage for passage in passages if passage.level is level]
-    texts = [passage.symbols for passage in ours]
-    if tokenizer is None:
-        found = [_WORD.findall("".join(text)) for text in texts]
-    else:
-        found = tokenizer.tokenize_batch(texts)
-    if level is not Token:
-        found = [[word_name(list(map(str, word)), level) for word in line] for line in found]
-    return [
-        passage._replace(level=Word, symbols=words, is_written=level is Token)
-        for passage, words in zip(ours, found, strict=True)
-    ]

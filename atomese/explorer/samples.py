@@ -1,14 +1,17 @@
 """Choosing the texts on which the page shows cuts and parses. Use them under `reading`."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any
 
 from atomese.atoms.types import AtomType, Token, Word
 from atomese.errors import AtomeseValueError
 from atomese.explorer.neighbours import longest_context, neighbours_of
 from atomese.explorer.passages import Passage
-from atomese.learning.tokenizer import Tokenizer
+from atomese.learning import passages as running_text
+from atomese.learning.stored_text import Sentences
+from atomese.learning.tokenizer import Tokenizer, unlearned_sentences
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import words_named
 from atomese.spaces.space import AtomSpace
@@ -38,6 +41,26 @@ def asked_for(
                 f"a sample has 1 to {MAX_SAMPLE_SYMBOLS:,} symbols, not {len(symbols):,}"
             )
         yield Passage("", source.level, symbols)
+
+
+def as_sentences(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[Passage]:
+    """Join the lines of each text and part it into sentences, labelled as their first lines are."""
+    split: Callable[[list[str]], list[list[str]]] = unlearned_sentences
+    if tokenizer is not None and tokenizer.level is Token:
+        split = tokenizer._sentence_lists
+    found = []
+    for (source, level), group in groupby(passages, lambda each: (each.source, each.level)):
+        lines = list(group)
+        if source is None or level is not Token:
+            found += lines
+            continue
+        text = "\n".join("".join(line.symbols) for line in lines)
+        sentences = Sentences()
+        sentences.add(split([text])[0], running_text.Passage(text, line=0))
+        for sentence, (_, line) in zip(sentences.texts, sentences.origins, strict=True):
+            if sentence.strip():
+                found.append(Passage(lines[line].name, Token, " ".join(sentence.split()), source))
+    return found
 
 
 def choose(passages: list[Passage], longest: int) -> list[Passage]:

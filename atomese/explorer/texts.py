@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+import regex
+
 from atomese.atoms.alphabet import is_numeric
 from atomese.atoms.types import AtomType, Token, Word
-from atomese.explorer.passages import Passage, as_words
+from atomese.explorer.passages import Passage
+from atomese.learning.token_lists import word_name
 from atomese.learning.tokenizer import Tokenizer
+from atomese.learning.words import LearnedTokenizer
 from atomese.spaces.space import AtomSpace
+
+_WORD = regex.compile(r"\s+|\w+(?:['’-]\w+)*|\S")
 
 
 def texts_data(
@@ -51,6 +57,25 @@ def at_level(
             if passage.level is Word
         ]
     return []
+
+
+def as_words(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[Passage]:
+    """Cut the passages that can be cut into Words: by the tokenizer, or at spaces and marks."""
+    level = tokenizer.level if tokenizer else Token
+    if level is not Token and not isinstance(tokenizer, LearnedTokenizer):
+        return []
+    ours = [passage for passage in passages if passage.level is level]
+    texts = [passage.symbols for passage in ours]
+    if tokenizer is None:
+        found = [_WORD.findall("".join(text)) for text in texts]
+    else:
+        found = tokenizer.tokenize_batch(texts)
+    if level is not Token:
+        found = [[word_name(list(map(str, word)), level) for word in line] for line in found]
+    return [
+        passage._replace(level=Word, symbols=words, is_written=level is Token)
+        for passage, words in zip(ours, found, strict=True)
+    ]
 
 
 def _runs_on(passage: Passage, following: Passage) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,11 +55,16 @@ def or_else(values: list[Any], defaults: list[Any]) -> list[Any]:
 
 
 class Written:
-    """The words at some positions as they were written, given their tokens' names."""
+    """The words at some positions as they were written. Use it under `reading`."""
 
     def __init__(self, store: Store, instances: Ints, names: list[str]) -> None:
+        self._store = store
+        self._instances = instances
         self.words = list(map(str, or_else(store.value_list(WORD, instances), names)))
-        self._space_after = store.value_list(SPACE_AFTER, instances)
+
+    @cached_property
+    def _space_after(self) -> list[Any]:
+        return self._store.value_list(SPACE_AFTER, self._instances)
 
     def gap_before(self, at: int) -> str:
         """Return the space between a word and the one before it, or "" if there was none."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -87,8 +86,7 @@ class Quotations:
         self._tokens = tokens
         self._cuts = cuts
         self._names = store.repeated_names(tokens)
-        written = store.value_list(layers.WORD, instances)
-        self._written = list(map(str, layers.or_else(written, self._names)))
+        self._written = layers.Written(store, instances, self._names)
 
     @classmethod
     def of(cls, store: Store, streams: Ints, starts: Ints, ends: Ints, width: int) -> Quotations:
@@ -104,10 +102,6 @@ class Quotations:
         cuts = [0, start - low, end - low, high - low]
         return cls(store, chain.instances(low, high), ints(chain.tokens(low, high)), [cuts])
 
-    @cached_property
-    def _space_after(self) -> list[Any]:
-        return self._store.value_list(layers.SPACE_AFTER, self._instances)
-
     def length(self, row: int) -> int:
         _, start, end, _ = self._cuts[row]
         return end - start
@@ -120,37 +114,29 @@ class Quotations:
         low, start, end, high = self._cuts[row]
         level = self._level(row)
         if level is Token or is_numeric(level) or end == start + 1:
-            token = _as_one(self._written[start:end], level)
+            token = _as_one(self._written.words[start:end], level)
         else:
-            token = self._text(start, end)
-        left = run_named(self._written[low:start], level)
-        return left, token, run_named(self._written[end:high], level)
+            token = self._written.text(start, end)
+        left = run_named(self._written.words[low:start], level)
+        return left, token, run_named(self._written.words[end:high], level)
 
     def texts(self, row: int) -> tuple[str, str, str]:
         """Return the same three as text. The contexts have the spaces that part them from it."""
         cuts = self._cuts[row]
         if self._level(row) is Token:
-            left, match, right = ("".join(self._written[a:b]) for a, b in pairwise(cuts))
+            left, match, right = ("".join(self._written.words[a:b]) for a, b in pairwise(cuts))
             return left, match, right
         low, start, end, high = cuts
-        left, match, right = (self._text(a, b) for a, b in pairwise(cuts))
+        left, match, right = (self._written.text(a, b) for a, b in pairwise(cuts))
         if low < start:
-            left += self._gap_before(start)
+            left += self._written.gap_before(start)
         if end < high:
-            right = self._gap_before(end) + right
+            right = self._written.gap_before(end) + right
         return left, match, right
-
-    def _text(self, start: int, stop: int) -> str:
-        rest = (self._gap_before(at) + self._written[at] for at in range(start + 1, stop))
-        return self._written[start] + "".join(rest) if start < stop else ""
-
-    def _gap_before(self, at: int) -> str:
-        is_spaced = self._written[at - 1].isspace() or self._written[at].isspace()
-        return "" if is_spaced or self._space_after[at - 1] is False else " "
 
     def values(self, layer: str | None) -> list[Any]:
         """Return each span as one value, of its tokens or of a layer. An empty span gives None."""
-        entries: list[Any] = self._written if layer == layers.WORD else self._names
+        entries: list[Any] = self._written.words if layer == layers.WORD else self._names
         is_of_symbols = layer in (None, layers.WORD)
         if layer is not None and not is_of_symbols:
             entries = self._store.value_list(layer, self._instances)
