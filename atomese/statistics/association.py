@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atomese.atoms.access import MISSING
-from atomese.atoms.alphabet import refuse_unsplit, symbol_name, symbols_named
+from atomese.atoms.alphabet import symbol_name, symbols_named
 from atomese.atoms.settings import MAX_WINDOW
 from atomese.atoms.spelling import lower
 from atomese.atoms.types import AtomType
 from atomese.display.tables import Table
-from atomese.errors import AtomeseValueError
+from atomese.errors import AtomeseTypeError, AtomeseValueError
 from atomese.statistics.docs import STATISTIC_DOCS
 from atomese.statistics.formulas import ASSOCIATIONS, log_likelihood
 from atomese.statistics.readers import Counts
@@ -36,8 +36,8 @@ _UNSEEN = 0.5  # Stands for a count of 0 in a ratio, as in Hardie's log ratio.
 _DOCS = STATISTIC_DOCS | {
     "corpus": """
         space : Streams, list of Stream, Stream, Tokenizer, AtomSpace or Concordance
-            The text. A tokenizer gives the text that it has stored, or else its counts of words.
-            A space gives its observed counts, or else its streams.""",
+            The text. A tokenizer gives the text that it has stored, or else its counts of words,
+            and so does its space. Another space gives its observed counts, or else its streams.""",
     "corpus_level": """
         level : AtomType, optional
             The type of the symbols. The default is Word if there are words, and otherwise as for
@@ -151,14 +151,18 @@ def _number_of(reader: Counts, word: Any) -> int:
     """Find one word in the vocabulary, as it was counted."""
     symbols = context_symbols(word, reader.level)
     if len(symbols) > 1:
-        raise AtomeseValueError(
-            f"{word!r:.60} is more than one {reader.level}; to look around a sequence, pass its "
-            "concordance, from `occurrences` or `find`"
-        )
+        raise _not_one(word, reader.level)
     number = reader.vocabulary().words.number(reader.cased(symbols)[0])
-    if number == MISSING:
-        refuse_unsplit(word, reader.level)
+    if number == MISSING and len(symbols[0].split()) > 1:
+        raise _not_one(word, reader.level)
     return number
+
+
+def _not_one(word: Any, level: AtomType) -> AtomeseValueError:
+    return AtomeseValueError(
+        f"{word!r:.60} is more than one {level}; to look around a sequence, pass its concordance, "
+        "from `occurrences` or `find`"
+    )
 
 
 def _around_word(pairs: PairTable, number: int, sides: tuple[bool, ...]) -> Floats:
@@ -321,6 +325,10 @@ def dispersion(
     >>> list(dispersion(streams, ["the", "whale"]))
     [('the', 4, 2, 0.0), ('whale', 2, 1, 0.5)]
     """
+    if isinstance(streams, Concordance):
+        raise AtomeseTypeError(
+            'dispersion takes streams and words; for the spread of hits, use hits.count_by("file")'
+        )
     reader = corpus_counts(streams, level, stored=True)
     assert isinstance(reader, StreamCounts)
     vocabulary = reader.vocabulary().words

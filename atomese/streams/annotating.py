@@ -45,7 +45,8 @@ class Layered(Searchable):
             The layer's name.
         values : iterable, mapping or function
             A value for each position, or a list of such values for each stream. A mapping or a
-            function gives the value of each symbol, and a mapping may leave symbols out.
+            function gives the value of each symbol. A mapping may leave symbols out, and may name a
+            word as it was written, which then goes before the symbol.
 
         Raises
         ------
@@ -66,7 +67,7 @@ class Layered(Searchable):
         # A user's function or iterator runs between the two locks, since it may use the space.
         positions = positions_of(space, streams)
         if isinstance(values, Mapping):
-            layer = _by_symbol(space, positions, values.get)
+            layer = _by_mapping(space, positions, values)
         elif callable(values):
             layer = _by_symbol(space, positions, values)
         else:
@@ -119,6 +120,21 @@ def _by_symbol(space: AtomSpace, positions: Stretches, value_of: Callable[[Any],
     groups = group(positions.tokens)
     layer = Layer.of(list(map(value_of, _symbols(space, positions.tokens[groups.firsts]))))
     return Layer(layer.values, layer.codes[groups.ids])
+
+
+def _by_mapping(space: AtomSpace, positions: Stretches, mapping: Mapping[Any, Any]) -> Layer:
+    """In a text that was lowercased, a key such as "Emma" names no symbol, but a spelling."""
+    by_symbol = _by_symbol(space, positions, mapping.get)
+    written = _spellings(space, positions.instances)
+    by_spelling = Layer.of(list(map(mapping.get, written.values)))
+    codes = np.append(by_spelling.codes, MISSING)[written.codes]
+    codes = np.where(codes == MISSING, by_symbol.codes, codes + len(by_symbol.values))
+    return Layer([*by_symbol.values, *by_spelling.values], codes)
+
+
+@reading
+def _spellings(space: AtomSpace, instances: Ints) -> Layer:
+    return layers.read(space._store, layers.WORD, instances)
 
 
 @reading

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -30,7 +30,8 @@ class Landing:
     though each is pickled apart, find the same Landing when they are loaded.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, new_space: Callable[[], AtomSpace]) -> None:
+        self._new_space = new_space
         self.space: AtomSpace | None = None
 
     def receive(self, part: AtomSpace) -> AtomSpace:
@@ -49,9 +50,7 @@ class Landing:
         space = self.space
         if space is not None and _add_if_new(space._store, excerpt):
             return space
-        from atomese.spaces.space import AtomSpace  # It imports this module.
-
-        part = AtomSpace()
+        part = self._new_space()
         _add_if_new(part._store, excerpt)
         return self.receive(part)
 
@@ -110,7 +109,12 @@ class PackedExcerpt(NamedTuple):
 
 
 def _landing_of(space: AtomSpace) -> Landing:
-    return _landings.setdefault(id(space), Landing())
+    landing = _landings.get(id(space))
+    if landing is None:
+        # This layer cannot import AtomSpace. A part is one, even if it was taken from a frame.
+        empty, _ = space._copy_part(ints([]))
+        landing = _landings.setdefault(id(space), Landing(type(empty)))
+    return landing
 
 
 def _shifted(indexes: range, lost: int) -> range:

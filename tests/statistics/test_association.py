@@ -153,7 +153,7 @@ def test_mistakes_are_refused():
         (lambda: collocates(space), "a word to look around"),
         (lambda: collocates(hits, "a"), "concordance alone"),
         (lambda: collocates(space, ("a", "b")), "occurrences"),
-        (lambda: collocates(space, "a b"), "tuple"),
+        (lambda: collocates(space, "a b"), "concordance"),
         (lambda: collocates(counted, "a", window=3), "window=None"),
         (lambda: collocates(AtomSpace(), "a"), "has no"),
         (lambda: keywords(space, AtomSpace()), "has no Word"),
@@ -176,3 +176,11 @@ def test_a_tokenizers_space_gives_its_stored_text_as_the_tokenizer_does():
     word = tokenizer.space.streams[0][0].token.name
     wanted = list(collocates(tokenizer, word, window=3))
     assert wanted and list(collocates(tokenizer.space, word, window=3)) == wanted
+
+
+def test_a_phrase_or_a_concordance_in_the_wrong_place_is_refused_with_the_way_out():
+    space = stored(split("dead souls again"))
+    with pytest.raises(ValueError, match="pass its concordance"):
+        collocates(space, "dead souls")
+    with pytest.raises(TypeError, match="count_by"):
+        dispersion(space.find('"dead"'))

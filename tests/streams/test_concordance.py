@@ -120,3 +120,13 @@ def test_counting_by_a_layer_in_place_of_a_label_says_where_it_goes():
     stream.annotate("lemma", ["dog"])
     with pytest.raises(KeyError, match='give "lemma" as the layer'):
         stream.find("[]").count_by("lemma")
+
+
+@pytest.mark.parametrize("times", [1, 200])
+def test_a_mapping_may_name_a_word_as_it_was_written(times):
+    stream = AtomSpace().add_stream(["will", "will", "the", "go"] * times, level=Word)
+    stream.annotate("word", ["Will", None, "The", None] * times)
+    stream.annotate("kind", {"Will": "name", "will": "verb", "the": "article", "The end": "x"})
+    assert stream.layer("kind") == ["name", "verb", "article", None] * times
+    stream.annotate("class", {"Will": "same", "go": "same"})
+    assert len(stream.find('[class="same"]')) == 2 * times

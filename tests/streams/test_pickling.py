@@ -96,3 +96,8 @@ def test_all_the_streams_leave_the_other_atoms_behind(lines):
     space.add(Word("secret"))
     space.add_streams(lines)
     assert ["".join(each.tokens()) for each in reloaded(space.streams).values()] == lines
+
+
+def test_a_stream_of_a_frame_comes_back_in_a_plain_space(space):
+    stream = reloaded(space.frame().add_stream(["new", "words"], level=Word))
+    assert type(stream.space) is AtomSpace and stream.tokens() == ["new", "words"]
