@@ -22,6 +22,7 @@ QUERIES = [
     ("as", 1, 3, "as"),
     (".*ing", 0, 1, "the"),
     ("the", 0, 10, "and"),
+    ("to", 0, 20, "and"),
 ]
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -18,6 +18,8 @@ from atomese.support.kernels import kernel
 _BLOCK_PLACES = 1 << 14
 _BLOCK_FLAGS = 1 << 24
 
+_MOST_LEAVES_AS_BITS = 64  # `Gapped` takes a bit for each leaf at each place of the whole text.
+
 
 class Pattern:
     """A tree that is ready to be matched. A text must give a filter for each of its `leaves`."""
@@ -25,9 +27,11 @@ class Pattern:
     def __init__(self, tree: Tree) -> None:
         self.automaton = Automaton(tree)
         self.outline = Outline(tree)
-        self._gapped = Gapped.of(tree, list(self.automaton.labels))
         leaves = (leaf for test in self.automaton.tests for leaf in leaves_of(test))
         self.leaves = list(dict.fromkeys(leaves))
+        self._gapped = None
+        if len(self.leaves) <= _MOST_LEAVES_AS_BITS:
+            self._gapped = Gapped.of(tree, list(self.automaton.labels))
 
     def shortest_matches(self, text: Text) -> Ints:
         """Return the shortest match from each start, in order, as rows that `matches` describes.
