@@ -91,6 +91,8 @@ def _streams(folder: Path) -> None:
         streams = space.add_streams([*_SENTENCES, list(map(str, range(distinct)))], level=Word)
         space.occurrences(["the", "cat"], level=Word)
         space.find('"cat" []{0,2} "d.*"')
+        space.find('"the" "cat"')
+        space.find('"the"+ "cat"')
         atomese.successors(streams, ["the", "cat"])
         atomese.predecessors(streams, ["cat"])
         atomese.repeats(streams)
