@@ -9,7 +9,8 @@ To               Start with
 ================ ================================================================================
 Build a graph    `AtomSpace`, `Atom`, `AtomType`; `Frame` to try out a change
 Query it         `AtomSpace.match`, `AtomSpace.count`, `AtomSpace.rewrite`, `AtomSpace.saturate`
-Store sequences  `AtomSpace.add_stream`, `Stream`, `AtomSpace.occurrences`
+Store sequences  `Tokenizer.add_text`, `AtomSpace.add_stream`, `Stream`
+Find in them     `AtomSpace.find`, `collocates`, `keywords`
 Count text       `read_corpus`, `observe`, `observe_files`, `prune`
 Measure          `freedom`, `successors`, `branching_entropy`, `pair_counts`, `contexts`
 Learn words      `learn`, `learn_morphemes`, `FreedomTokenizer`, `search`, `boundary_score`

@@ -65,6 +65,8 @@ def command(
     """
     if count and count_by is not None:
         raise click.UsageError("give --count or --count-by, not both")
+    if sort is not None and (count or count_by is not None):
+        raise click.UsageError("--sort orders lines; counts are printed with the largest first")
     if layer is not None and count_by is None and sort is None:
         raise click.UsageError("--layer goes with --count-by or --sort")
     space = AtomSpace.load(model)

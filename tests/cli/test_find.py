@@ -37,6 +37,7 @@ def test_csv_keeps_text_as_text(find):
 
 def test_hits_can_be_counted_and_bounded(find):
     assert find('"a" x:[] "of"', "--count-by", "x").stdout == "2\tlot\n1\tcup\n"
+    assert "--sort orders lines" in find('"lot"', "--count-by", "file", "--sort", "left").stderr
     assert find('"lot"', "--count-by", "file", "--csv").stdout == "file,count\nbook.txt,2\n"
     assert find("[]", "--sample", "4", "--count").stdout == "4\n"
     counts = [find('"in" "out"', "--count", "--within", time).stdout for time in ("299", "300")]

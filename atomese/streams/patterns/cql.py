@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from atomese.atoms.spelling import compose
 from atomese.streams.layers import MEMBER_OF, TOKEN, WORD
 from atomese.streams.patterns.matching import Pattern
 from atomese.streams.patterns.reading import MOST_TOKENS, Reader, refuse
@@ -185,9 +186,14 @@ class _QueryReader(Reader):
             is_open = self.peek() in ('"', "'")
             self.fail("this quote is not closed" if is_open else "expected a string in quotes")
         flags = self._flags()
+        text = string[2]
         if attribute == TOKEN and self._is_lowercased:
             flags += "c"
-        regex = read_regex(self.query, *string.span(2), flags)
+            if not self._of_characters:
+                text = compose(text)  # Lowercased words are named in that spelling.
+        first = string.start(2)
+        query = self.query[:first] + text + self.query[string.end(2) :]
+        regex = read_regex(query, first, first + len(text), flags)
         self._regex_size += size_of(regex.tree)
         if self._regex_size > MOST_TOKENS:
             self._too_large(string.start())

@@ -49,6 +49,12 @@ def test_case_is_ignored_where_the_text_was_lowercased():
     assert len(stream.occurrences("Emma")) == 2
 
 
+def test_a_decomposed_accent_finds_a_lowercased_word():
+    stream = words("un caf\u00e9")
+    observe(stream.space, [["Un"]], level=Word, lowercase=True)
+    assert found(stream, '"Cafe\u0301"') == ["caf\u00e9"]
+
+
 def test_among_characters_a_longer_string_is_a_run():
     stream = AtomSpace().add_stream("TATAAT.TAGtaa\nTA\nA")
     assert found(stream, '"TA"{2}') == ["TATA"]
