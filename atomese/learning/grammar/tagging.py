@@ -42,7 +42,7 @@ def likeliest_tags(features: Codes, weights: Floats) -> Ints:
     return ints(scores.argmax(axis=1))
 
 
-def fit_tags(features: Codes, tags: list[Hashable]) -> tuple[Floats, Ints, ints]:
+def fit_tags(features: Codes, tags: list[Hashable]) -> tuple[Floats, Ints]:
     """Return the weights, and each position's tag as guessed by weights that never saw it.
 
     Those guesses are as often wrong as the ones for a new sentence will be, so whatever learns

@@ -64,7 +64,8 @@ def taught(treebank):
 def test_examples_give_the_right_heads(treebank, taught):
     untaught = learn_grammar(words_of(treebank), n=8)
     assert right_links(untaught.parse_batch(words_of(treebank)), treebank) > 0.62
-    assert right_heads(untaught, treebank[30:]) < 0.9 < 0.97 < right_heads(taught, treebank[30:])
+    assert right_heads(untaught, treebank[30:]) == pytest.approx(0.345, abs=0.005)
+    assert right_heads(taught, treebank[30:]) > 0.97
     assert mean(map(taught.accepts, words_of(treebank))) > 0.9
 
 
