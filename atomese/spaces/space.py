@@ -358,7 +358,7 @@ class AtomSpace(QueryMethods, StreamMethods, Shown):
         instance("recursive", recursive, bool)
         if isinstance(atoms, Term):
             id = self._find(atoms)
-            if id >= 0 and not removal.may_be_spelled(store, id) and store.remove_if_unheld(id):
+            if store.remove_if_unheld(id, removal.may_be_spelled):
                 return
         self._remove(_listed("atoms", atoms, items), recursive)
 

@@ -21,12 +21,14 @@ from typing import Any
 import numpy as np
 
 from atomese.storage import packing
+from atomese.storage.codes import MISSING
 from atomese.storage.permissions import (
     HAS_COLUMNS,
     HAS_ROWS,
     READS,
     ROOM,
     SERIAL,
+    UNSPELLED_TYPE,
     Columns,
     shut_permits,
 )
@@ -69,6 +71,7 @@ class FastPath:
         "find",
         "increment",
         "is_followed",
+        "loose",
         "permits",
         "removals",
         "set_count",
@@ -100,6 +103,7 @@ class FastPath:
         self._bound: list[int] = []
         self.alive = _SHUT
         self.values = _NO_VALUES
+        self.loose = _NO_VALUES.loose.entries
         self.find = self.add = self.add_link = self._remove = decline
         self.count = self.increment = self.set_count = decline
 
@@ -123,15 +127,16 @@ class FastPath:
             self.permits = permits
             self._bound = identities
         self.values = values
+        self.loose = values.loose.entries  # Only a locked write replaces this dict.
         self.bare_key = values.loose.bare_key or None
         self.permits[HAS_COLUMNS] = bool(values.columns)
         self.permits[SERIAL] = self._serial
         self.permits[HAS_ROWS] = has_rows
+        self.permits[UNSPELLED_TYPE] = MISSING
         self.permits[READS] = True  # This comes last, since it lets other threads in.
 
-    def remove(self, atom: int, nodes_too: int = 0, unheld_at: int = -1) -> bool:
+    def remove(self, atom: int, unspelled_at: int = -1, unheld_at: int = -1) -> bool:
         """Remove an atom with its values, or decline with False. See `single_calls._remove`."""
         remove = self._remove
-        table = self.values
         self.removals += 1
-        return remove(atom, nodes_too, unheld_at, table.loose.entries, table.void, atom) is not None
+        return remove(atom, unspelled_at, unheld_at, self.loose, self.values.void, atom) is not None

@@ -48,8 +48,9 @@ class IdSet:
         self._computed_view = self._computed.data
         self._reads = 0
         # A range of stored ids; for each id there, one more than its rank within its block, or 0
-        # where `rank_of` must tell; and the directory. See `_make_shortcut`.
-        self.shortcut: tuple[int, int, bytes, Any] = 0, 0, b"", None
+        # where `rank_of` must tell; and the last rank before each block. A range without holes
+        # needs only its ends, and has None for the rest. See `_make_shortcut`.
+        self.shortcut: tuple[int, int, Any, Any] = 0, 0, None, None
 
     @classmethod
     def of(cls, ids: Ints) -> IdSet:
@@ -78,11 +79,14 @@ class IdSet:
         """Spend a byte on each id in the range of a dense set, to spare single reads the search."""
         ids = self.between(0, FIRST_COMPUTED)
         span = range(ids.item(0), ids.item(-1) + 1) if len(ids) else range(0)
-        if 0 < len(span) <= _SPARSEST * len(ids):
+        if len(span) == len(ids):
+            self.shortcut = span.start, span.stop, None, None
+        elif len(span) <= _SPARSEST * len(ids):
             places = np.zeros(len(span), np.uint8)
             # The last id of a full block wraps around to 0, and so is searched for.
             places[ids - span.start] = np.arange(1, len(ids) + 1) - self._stored[ids >> BLOCK_BITS]
-            self.shortcut = span.start, span.stop, places.tobytes(), self._stored_view
+            ranks_before = (ints(self._stored) - 1).tolist()  # A list is the quickest to index.
+            self.shortcut = span.start, span.stop, places.tobytes(), ranks_before
 
     def ranks(self, ids: Ints) -> tuple[Ints, Flags]:
         """Return how many of the ids are below each given one, and whether it is among them."""

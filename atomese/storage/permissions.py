@@ -9,10 +9,13 @@ ROOM = 1  # How many atoms the table has room for; 0 while the kernels may not w
 HAS_ROWS = 2  # Whether some atoms are computed from streams, of which the kernels know nothing.
 SERIAL = 3  # The store's number, by which its atoms are known in a packed term.
 HAS_COLUMNS = 4  # Whether some values lie in columns, so that a removed atom must be made void.
+# A type of node that no other node spells, or MISSING, and the table's size when that was last so.
+UNSPELLED_TYPE = 5
+UNSPELLED_SIZE = 6
 
 
 def shut_permits() -> memoryview:
-    return np.zeros(5, np.int64).data
+    return np.zeros(7, np.int64).data
 
 
 class Columns(NamedTuple):

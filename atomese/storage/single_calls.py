@@ -20,7 +20,16 @@ from atomese.storage.codes import (
 )
 from atomese.storage.hashing import intern_free, pack_name, wide
 from atomese.storage.packing import CODE_BYTES, ID_BYTES, OPAQUE, SERIAL_BYTES
-from atomese.storage.permissions import HAS_COLUMNS, HAS_ROWS, READS, ROOM, SERIAL, Columns
+from atomese.storage.permissions import (
+    HAS_COLUMNS,
+    HAS_ROWS,
+    READS,
+    ROOM,
+    SERIAL,
+    UNSPELLED_SIZE,
+    UNSPELLED_TYPE,
+    Columns,
+)
 from atomese.support.kernels import inline_kernel, unchecked_kernel
 from atomese.support.kernels.cheap_calls import (
     BORROWED_BYTES,
@@ -224,20 +233,39 @@ def _was_ever_held(c: Columns, atom: int) -> bool:
 
 
 @inline_kernel
+def _is_unspelled(c: Columns, code: int, unspelled_at: int) -> bool:
+    """Tell whether it is known that no node spells one of this type.
+
+    What a caller saw is remembered for later calls, while only nodes of that same type are added.
+    """
+    if unspelled_at != c.total[0]:
+        if code != c.permits[UNSPELLED_TYPE]:
+            return False
+        for atom in range(c.permits[UNSPELLED_SIZE], c.header[SIZE]):
+            if c.types[atom] != code:
+                c.permits[UNSPELLED_TYPE] = MISSING
+                return False
+    c.permits[UNSPELLED_TYPE] = code
+    c.permits[UNSPELLED_SIZE] = c.header[SIZE]
+    return True
+
+
+@inline_kernel
 def _remove(
-    c: Columns, atom: int, nodes_too: int, unheld_at: int, loose: Any, void: Any, key: Any
+    c: Columns, atom: int, unspelled_at: int, unheld_at: int, loose: Any, void: Any, key: Any
 ) -> int:
     """Remove an atom that nothing holds, and its values. `key` is its id as a Python int.
 
-    A node goes only with `nodes_too`, by which the caller says that no other node spells it.
     A caller that saw no link hold the atom passes the change log's length then as `unheld_at`.
+    Likewise `unspelled_at` is for a caller that saw that no node spells any of the atom's type.
     """
     if not (c.permits[ROOM] and _is_there(c, atom)):
         return DECLINED
     code = c.types[atom]
     if (
         code == TOKEN_INSTANCE
-        or (not code & LINK and (c.permits[HAS_ROWS] != 0 or nodes_too == 0))
+        or (not code & LINK and c.permits[HAS_ROWS] != 0)
+        or (not code & LINK and not _is_unspelled(c, code, unspelled_at))
         or (unheld_at != c.total[0] and _was_ever_held(c, atom))
     ):
         return DECLINED
@@ -315,9 +343,9 @@ def set_count(bundle: Any, atom: int, count: int) -> Any:
     counts_references=True,
 )
 def remove(
-    bundle: Any, atom: int, nodes_too: int, unheld_at: int, loose: Any, void: Any, key: Any
+    bundle: Any, atom: int, unspelled_at: int, unheld_at: int, loose: Any, void: Any, key: Any
 ) -> Any:
-    return _answer(_remove(bundle.content, atom, nodes_too, unheld_at, loose, void, key))
+    return _answer(_remove(bundle.content, atom, unspelled_at, unheld_at, loose, void, key))
 
 
 @unchecked_kernel((_COLUMNS,), counts_references=True)

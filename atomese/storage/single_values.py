@@ -37,16 +37,19 @@ class SingleValues(ABC):
             # These are the two commonest cases of `_peek`.
             id = atom._id
             table = fast.values
-            if id in table.loose.entries:
-                held = table.loose.entries[id]
+            if id in fast.loose:
+                held = fast.loose[id]
                 if key == fast.bare_key and held.__class__ is not dict:
                     return held
             elif key in table.columns and id not in table.void:
                 column = table.columns[key][0]
-                first, stop, places, starts = column.ids.shortcut
-                place = places[id - first] if first <= id < stop else 0
-                if place:
-                    return column.rows[place - 1 + starts[id >> BLOCK_BITS]]
+                first, stop, places, ranks_before = column.ids.shortcut
+                if first <= id < stop:
+                    if places is None:
+                        return column.rows[id - first]
+                    place = places[id - first]
+                    if place:
+                        return column.rows[ranks_before[id >> BLOCK_BITS] + place]
         value = self._peek(key)
         return self._get_locked(key) if value is None or value is DECLINED else value
 
@@ -60,8 +63,8 @@ class SingleValues(ABC):
         table = fast.values
         # A removed atom may be back under another id, which the locked path finds.
         missing = None if id < FIRST_COMPUTED and fast.alive[id] else DECLINED
-        if id in table.loose.entries:
-            held = table.loose.entries[id]
+        if id in fast.loose:
+            held = fast.loose[id]
             if held.__class__ is not dict:
                 if key == fast.bare_key:
                     return held
@@ -82,10 +85,9 @@ class SingleValues(ABC):
         if type(value) is float and type(key) is str and key == fast.bare_key:
             id = atom._id
             table = fast.values
-            is_open = fast.permits[ROOM] and table.allowance > 0
-            if is_open and id < FIRST_COMPUTED and fast.alive[id]:
-                loose = table.loose.entries
-                if id not in loose or loose[id].__class__ is not dict:
+            if fast.permits[ROOM] and table.allowance > 0 and id < FIRST_COMPUTED:
+                loose = fast.loose
+                if fast.alive[id] and (id not in loose or loose[id].__class__ is not dict):
                     loose[id] = value
                     table.allowance -= 1
                     if fast.is_followed:
@@ -106,7 +108,7 @@ class SingleValues(ABC):
             return False
         if fast.bare_key is None or table.allowance <= 0:  # The locked path sees to both.
             return False
-        loose = table.loose.entries
+        loose = fast.loose
         held: Any = None
         if id in loose:
             held = loose[id]

@@ -459,16 +459,22 @@ class Store(AtomReader):
             self._switch(computed, False)
             self._free_positions()
 
-    def remove_if_unheld(self, atom: int) -> bool:
-        """Try to remove one atom, which no node spells, by the fast path. Call this unlocked."""
-        if not (0 <= atom < FIRST_COMPUTED and self._open_fast_path(to_writes=True)):
+    def remove_if_unheld(self, atom: int, may_be_spelled: Callable[[Store, int], bool]) -> bool:
+        """Try to remove one atom by the fast path. Call this unlocked.
+
+        `may_be_spelled` must give one answer for all the atoms of a type.
+        """
+        unspelled_at = self._derived.log.changes[0]
+        if not 0 <= atom < FIRST_COMPUTED or may_be_spelled(self, atom):
             return False
-        if self._fast_path.remove(atom, True):
+        if not self._open_fast_path(to_writes=True):
+            return False
+        if self._fast_path.remove(atom, unspelled_at):
             return True
         unheld_at = self._log_length_if_unheld(atom)
         if unheld_at is None or not self._open_fast_path(to_writes=True):
             return False
-        return self._fast_path.remove(atom, True, unheld_at)
+        return self._fast_path.remove(atom, unspelled_at, unheld_at)
 
     def _log_length_if_unheld(self, atom: int) -> int | None:
         with self.lock:

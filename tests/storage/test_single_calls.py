@@ -100,6 +100,17 @@ def test_the_usual_single_calls_keep_no_journal(monkeypatch):
     assert link not in space and dict(space.add(term).values) == {} and link.count == 0
 
 
+def test_nodes_of_one_type_are_checked_for_sequences_only_once(monkeypatch):
+    space = AtomSpace()
+    first, *rest = space.add_nodes(Token, list("abc"))
+    space.remove(first)
+    monkeypatch.delattr(Store, "remove_if_unheld")
+    for node in rest:
+        space.remove(node)
+        space.remove(space.add(Token(node.name * 2)))
+    assert len(space) == 0
+
+
 def test_a_link_added_just_after_the_check_for_holders_stops_a_removal(monkeypatch):
     space = AtomSpace()
     space.remove(space.add(ListLink(a)))
