@@ -25,8 +25,8 @@ from atomese.storage.compact import RowChain
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
 from atomese.streams import steps
-from atomese.streams.linked import LinkedChain, claimed_by
-from atomese.support.arrays import Flags, Ints, alike, among, distinct, ints, offsets_of
+from atomese.streams.linked import LinkedChain, Walked, claimed_by, walk
+from atomese.support.arrays import Flags, Ints, alike, among, distinct, ints, offsets_of, ranges
 
 # A stream with no token has only its LinkTypeNode, where this value marks it and names its level.
 EMPTY_STREAM_KEY = "stream-level"
@@ -147,6 +147,7 @@ def tokens_of(store: Store, streams: Ints) -> tuple[NDArray[np.uint32], Ints]:
         streams,
         lambda rows: compact.tokens_of(store, rows),
         lambda chain: chain.tokens(0, chain.length),
+        lambda walked: walked.tokens,
     )
     return tokens.view(np.uint32), bounds
 
@@ -158,6 +159,7 @@ def instances_of(store: Store, streams: Ints) -> Ints:
         streams,
         lambda rows: compact.instances_of(store, rows),
         lambda chain: chain.instances(0, chain.length),
+        lambda walked: walked.instances,
     )
     return instances
 
@@ -167,6 +169,7 @@ def _joined(
     streams: Ints,
     read_rows: Callable[[Ints], tuple[NDArray[Any], Ints]],
     read_chain: Callable[[Chain], NDArray[Any]],
+    read_walked: Callable[[Walked], Ints],
 ) -> tuple[NDArray[Any], Ints]:
     """Read the compact streams in one step, and put what each other one gives in its place."""
     is_row = surely_compact(store, streams)
@@ -176,13 +179,37 @@ def _joined(
     lengths = np.zeros(len(streams), np.int64)
     lengths[is_row] = np.diff(bounds)
     others = (~is_row).nonzero()[0]
-    between = np.split(entries, lengths.cumsum()[others])
-    parts = [between[0]]
-    for at, rows_after in zip(others.tolist(), between[1:], strict=True):
-        chain = chain_of(store, streams.item(at))
-        lengths[at] = chain.length
-        parts += [read_chain(chain), rows_after]
-    return np.concatenate(parts), offsets_of(lengths)
+    walked = _walked(store, streams[others])
+    if walked is None:
+        parts = [read_chain(chain_of(store, stream)) for stream in streams[others].tolist()]
+        lengths[others] = list(map(len, parts))
+        rest = np.concatenate(parts)
+    else:
+        lengths[others] = np.diff(walked.bounds)
+        rest = read_walked(walked)
+    in_rows = is_row.repeat(lengths)
+    joined = np.empty(len(in_rows), entries.dtype)
+    joined[in_rows] = entries
+    joined[~in_rows] = rest
+    return joined, offsets_of(lengths)
+
+
+def _walked(store: Store, streams: Ints) -> Walked | None:
+    """Walk many streams at once, which is far quicker than making a chain for each.
+
+    Return None if they are few enough for their chains to be kept, or if one cannot be read.
+    """
+    if len(streams) <= _FEW or not all(is_stream(store, each) for each in streams.tolist()):
+        return None
+    once = distinct(streams)
+    try:
+        instances, tokens, bounds = walk(store, once)
+    except AtomeseValueError:
+        return None
+    which = once.searchsorted(streams)
+    lengths = np.diff(bounds)[which]
+    at = ranges(bounds[which], lengths)
+    return Walked(instances[at], tokens[at], offsets_of(lengths))
 
 
 def level_codes(store: Store, streams: Ints) -> Ints:
@@ -192,7 +219,13 @@ def level_codes(store: Store, streams: Ints) -> Ints:
     rows = streams[is_row]
     firsts = compact.instances_at(store, rows, np.arange(len(rows)), 0)
     codes[is_row] = store.types(compact.tokens_at(store, firsts))
-    for at in (~is_row).nonzero()[0].tolist():
+    others = (~is_row).nonzero()[0]
+    walked = _walked(store, streams[others])
+    if walked is not None:
+        has_tokens = np.diff(walked.bounds) > 0
+        codes[others[has_tokens]] = store.types(walked.tokens[walked.bounds[:-1][has_tokens]])
+        others = others[~has_tokens]
+    for at in others.tolist():
         with suppress(AtomeseValueError):
             codes[at] = level_of(store, streams.item(at), chain_of(store, streams.item(at)))._code
     return codes

@@ -13,21 +13,31 @@ from atomese.storage import compact
 from atomese.storage.codes import EVALUATION_LINK, FIRST_COMPUTED, MISSING, TOKEN_LINK
 from atomese.storage.store import Store
 from atomese.streams.steps import Steps, possible_steps, rivals, steps_among, stream_in_name
-from atomese.support.arrays import Ints, distinct, ints
+from atomese.support.arrays import Ints, ints
 
 
-class Parts(NamedTuple):
-    """A stream's steps and its instances, in order of id. They need not form a chain."""
+class Walked(NamedTuple):
+    """The instances and the tokens of whole streams end to end, and the bounds of each stream's."""
 
-    steps: Steps
     instances: Ints
+    tokens: Ints
+    bounds: Ints
 
 
-def parts_of(store: Store, stream: int) -> Parts:
-    """Gather the instances that a stream's steps reach, and those that are named for it."""
-    steps = steps_among(store, store.incoming_of(stream, (EVALUATION_LINK,), 0))
-    found = [steps.lefts, steps.rights, named_instances(store, stream)]
-    return Parts(steps, distinct(np.concatenate(found)))
+def parts_of(store: Store, stream: int) -> tuple[Steps, Ints]:
+    """Return a stream's steps, and its instances in order of id. They need not form a chain."""
+    steps, instances, _ = _parts(store, ints([stream]))
+    return steps, instances
+
+
+def _parts(store: Store, streams: Ints) -> tuple[Steps, Ints, Ints]:
+    """Return the `parts_of` distinct streams, and the stream of each instance."""
+    steps = steps_among(store, store.incoming(streams, (EVALUATION_LINK,), 0)[1])
+    named, named_for = _named_instances(store, streams)
+    found = np.concatenate([steps.lefts, steps.rights, named])
+    owners = np.concatenate([steps.labels, steps.labels, named_for])
+    instances, firsts = np.unique(found, return_index=True)
+    return steps, instances, owners[firsts]
 
 
 def claimed_by(store: Store, stream: int) -> set[int]:
@@ -38,10 +48,21 @@ def claimed_by(store: Store, stream: int) -> set[int]:
 
 def named_instances(store: Store, stream: int) -> Ints:
     """Return the instances in the space whose names place them in this stream."""
-    found = ints(list(claimed_by(store, stream)))
-    if compact.row_of(store, stream):
-        found = np.append(found, compact.instances_of(store, ints([stream]))[0])
-    return found[store.is_alive(found)]
+    return _named_instances(store, ints([stream]))[0]
+
+
+def _named_instances(store: Store, streams: Ints) -> tuple[Ints, Ints]:
+    """Return the `named_instances` of some streams, and the stream of each."""
+    claimed = [claimed_by(store, stream) for stream in streams.tolist()]
+    found = ints([instance for own in claimed for instance in own])
+    owners = streams.repeat(ints(list(map(len, claimed))))
+    rows = streams[compact.have_rows(store, streams)]
+    if len(rows):
+        computed, bounds = compact.instances_of(store, rows)
+        found = np.append(found, computed)
+        owners = np.append(owners, rows.repeat(np.diff(bounds)))
+    is_alive = store.is_alive(found)
+    return found[is_alive], owners[is_alive]
 
 
 class LinkedChain:
@@ -52,7 +73,7 @@ class LinkedChain:
     """
 
     def __init__(self, store: Store, stream: int) -> None:
-        instances, tokens = _walk(store, stream)
+        instances, tokens, _ = walk(store, ints([stream]))
         self._store = store
         self._stream = stream
         self._growth = compact.growth(store, stream)
@@ -172,39 +193,46 @@ class LinkedChain:
         return token != MISSING
 
 
-def _walk(store: Store, stream: int) -> tuple[Ints, Ints]:
-    """Follow a stream's links from its first instance to its last, or say why that fails."""
+def walk(store: Store, streams: Ints) -> Walked:
+    """Follow each stream's links from its first instance to its last, or say why that fails.
 
-    def fault(what: str, instance: int) -> AtomeseValueError:
-        where = clip(quote(store.name_of(int(instance))), 80)
-        return AtomeseValueError(f"the stream {quote(store.name_of(stream))} has {what} {where}")
+    The streams are in order of id, and none repeats.
+    """
+    steps, instances, owners = _parts(store, streams)
 
-    steps, instances = parts_of(store, stream)
+    def fault(what: str, at: Any) -> AtomeseValueError:
+        name = quote(store.name_of(owners.item(at)))
+        where = clip(quote(store.name_of(instances.item(at))), 80)
+        return AtomeseValueError(f"the stream {name} has {what} {where}")
+
     sources = instances.searchsorted(steps.lefts)
     targets = instances.searchsorted(steps.rights)
     for ends, side in ((sources, "after"), (targets, "before")):
         degrees = np.bincount(ends)
         if degrees.max(initial=0) > 1:
-            raise fault(f"a fork: several instances come {side}", instances[degrees.argmax()])
+            raise fault(f"a fork: several instances come {side}", degrees.argmax())
     firsts = np.delete(np.arange(len(instances)), targets)
-    if len(firsts) > 1:
-        gap = f"a gap: it is in {len(firsts):,} parts, and nothing leads to"
-        raise fault(gap, instances[firsts[1]])
+    firsts = firsts[owners[firsts].argsort(kind="stable")]
+    extra = firsts[1:][owners[firsts[1:]] == owners[firsts[:-1]]]
+    if len(extra):
+        parts = np.count_nonzero(owners[firsts] == owners[extra[0]])
+        raise fault(f"a gap: it is in {parts:,} parts, and nothing leads to", extra[0])
     successors = np.full(len(instances), MISSING)
     successors[sources] = targets
     following = successors.tolist()
-    order = []
-    at = firsts.item() if len(firsts) else MISSING
-    while at != MISSING:
-        order.append(at)
-        at = following[at]
+    visited = []
+    for at in firsts.tolist():
+        while at != MISSING:
+            visited.append(at)
+            at = following[at]
+    order = ints(visited)
     if len(order) < len(instances):
-        raise fault("a cycle through", np.delete(instances, ints(order))[0])
-    instances = instances[ints(order)]
-    tokens = _tokens_of(store, instances)
+        raise fault("a cycle through", np.delete(np.arange(len(instances)), order)[0])
+    tokens = _tokens_of(store, instances[order])
     if len(tokens) and tokens.min() == MISSING:
-        raise fault("a gap: no TokenLink gives one token to", instances[tokens.argmin()])
-    return instances, tokens
+        raise fault("a gap: no TokenLink gives one token to", order[tokens.argmin()])
+    bounds = np.append(owners[order].searchsorted(streams), len(order))
+    return Walked(instances[order], tokens, bounds)
 
 
 def _tokens_of(store: Store, instances: Ints) -> Ints:

@@ -29,8 +29,8 @@ def read(space):
 
 @pytest.mark.parametrize("name", ["a@{}", "a@s:{}"])
 def test_appending_and_sliding_by_hand_do_not_walk_the_stream_each_time(name, monkeypatch):
-    space, walks, walk = AtomSpace(), [], linked._walk
-    monkeypatch.setattr(linked, "_walk", lambda *both: walks.append(1) or walk(*both))
+    space, walks, walk = AtomSpace(), [], linked.walk
+    monkeypatch.setattr(linked, "walk", lambda *both: walks.append(1) or walk(*both))
     stream = space.add_stream("xyz", "s")
     for i in range(3, 60):
         last, new = stream[-1], TokenInstance(name.format(i))
