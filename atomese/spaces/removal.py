@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 def remove(space: AtomSpace, ids: Ints, recursive: bool) -> None:
     """Remove atoms of the space, and the nodes that spell them. Call this under `writing`."""
     store = space._store
-    doomed = np.concatenate([ids, spellers(store, ids)])
+    spelling = spellers(store, ids)
+    doomed = np.concatenate([ids, spelling])
     if recursive:
-        breaks.stand_in_for(store, ids)
+        breaks.stand_in_for(store, ids, spelling)
     holders = store.holders(doomed, deep=recursive)
     if len(holders) and not recursive:
         raise _refusal(space, ids, doomed, store.members(holders)[0])
