@@ -23,6 +23,7 @@ from typing import IO, Any
 import numba
 
 from atomese.support.cores import available_cores
+from atomese.support.cycle_collector import collector_paused
 
 # The child takes our `sys.path` before it imports anything of ours, to find the same files.
 _CHILD = (
@@ -108,7 +109,8 @@ def serve() -> None:
         answers.write(b".")
         answers.flush()
         module, name, signature = pickle.load(sys.stdin.buffer)
-        with suppress(Exception):  # The program meets the same error when it compiles the kernel.
+        # The program meets any error itself, when it compiles the kernel.
+        with suppress(Exception), collector_paused():
             getattr(import_module(module), name).compiled.compile(signature)
 
 

@@ -9,7 +9,6 @@ import numba
 from numba.core import options, sigutils
 from numba.core.types.misc import unliteral
 
-from atomese.support.cycle_collector import collector_paused
 from atomese.support.kernels.background import background
 
 Signature = tuple[Any, ...]
@@ -72,8 +71,7 @@ class Compiled:
         return self.compile(signature)
 
     def compile(self, signature: Signature) -> Callable[..., Any]:
-        with collector_paused():  # The collector took a tenth of the time of compiling.
-            code: Callable[..., Any] = self.dispatcher.compile(signature)
+        code: Callable[..., Any] = self.dispatcher.compile(signature)
         return code
 
 

@@ -156,7 +156,10 @@ class Kernel(Switch):
         None remain once machine code for these arguments is paid for, or needs no compiling.
         """
         if not process.has_earned_compiler():
-            return LOADING_STEPS - process.steps if process.may_compile else math.inf
+            if not process.may_compile:
+                return math.inf
+            # A call that would spend half of the price at once is seldom the last of its size.
+            return min(LOADING_STEPS - process.steps, LOADING_STEPS / 2)
         signature = self.compiled.signature(arguments)
         if process.mode == "compiled" or self.compiled.is_ready_for(signature):
             return 0

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
+from atomese.support.cycle_collector import collector_paused
+
 T = TypeVar("T")
 
 PATIENCE = 1.0  # Seconds of waiting, in all, after which the user is told why.
@@ -51,7 +53,8 @@ def wait_for(work: Callable[..., T], *arguments: Any) -> T:
 
     def do_work() -> None:
         try:
-            with _working:
+            # numba makes a great many objects, and scanning them took a tenth of the wait.
+            with _working, collector_paused():
                 outcome.set_result(work(*arguments))
         except BaseException as error:
             outcome.set_exception(error)
