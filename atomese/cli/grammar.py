@@ -2,6 +2,7 @@
 
 from itertools import chain
 from pathlib import Path
+from typing import cast
 
 import click
 
@@ -22,7 +23,9 @@ from atomese.learning.grammar.class_chains import MAX_GRAMMAR_CLASSES
 from atomese.learning.grammar.dictionaries import check_folder
 from atomese.learning.grammar.inducing import MAX_ROUNDS
 from atomese.learning.tokenizer import Tokenizer
-from atomese.learning.words import learn
+from atomese.learning.words import LearnedTokenizer, learn
+from atomese.learning.words.sentences import UsageLink
+from atomese.spaces.space import AtomSpace
 
 
 @click.command("grammar")
@@ -33,6 +36,7 @@ from atomese.learning.words import learn
     "--from", "base", type=PATH, metavar="MODEL", help="Cut the text with this tokenizer."
 )
 @click.option("--examples", type=PATH, multiple=True, help="A treebank of parses to follow.")
+@click.option("--keep-text", is_flag=True, help="Store the corpus in the model, as streams.")
 @click.option(
     "--dictionary",
     type=click.Path(path_type=Path, file_okay=False),
@@ -53,6 +57,7 @@ def command(
     reading: Reading,
     base: Path | None,
     examples: tuple[Path, ...],
+    keep_text: bool,
     dictionary: Path | None,
     classes: int | None,
     rounds: int,
@@ -61,7 +66,8 @@ def command(
     """Learn words, sentences and a grammar from files, folders, or - for standard input.
 
     A sentence may run over wrapped lines, unless --unit line is given. With --from, the corpus may
-    be left out if that model has stored a text. The new model holds the whole text.
+    be left out if that model has stored a text. Such a grammar reads its counts from the text, so
+    --from always keeps the text, as --keep-text does.
     """
     if not corpus and base is None:
         raise click.UsageError("Missing argument 'CORPUS...'.")
@@ -88,13 +94,24 @@ def command(
             )
     elif not tokenizer.space.streams:
         raise AtomeseValueError(f"{base} has stored no text, so name a corpus too")
-    grammar = learn_grammar(tokenizer, examples=parsed, n=classes, rounds=rounds)
-    grammar.save(output, overwrite=overwrite)
+    if keep_text or base is not None:
+        grammar = learn_grammar(tokenizer, examples=parsed, n=classes, rounds=rounds)
+        grammar.save(output, overwrite=overwrite)
+    else:
+        grammar = learn_grammar(tokenizer.space.streams, examples=parsed, n=classes, rounds=rounds)
+        _moved(cast(LearnedTokenizer, tokenizer), grammar.space).save(output, overwrite=overwrite)
     click.echo(f"{grammar.rounds}\n" + visible(f"Saved {output}: {grammar!r}"), err=True)
     if dictionary is not None:
         grammar.write_dictionary(dictionary, overwrite=overwrite)
     for seed in range(generate):
         click.echo(visible(" ".join(grammar.generate(seed=seed))))
+
+
+def _moved(tokenizer: LearnedTokenizer, space: AtomSpace) -> LearnedTokenizer:
+    """Make a tokenizer that reads another space's counts of the same words."""
+    usage = tokenizer.space.atoms(UsageLink)
+    space.add(usage).increment(usage.counts)
+    return LearnedTokenizer(space, tokenizer._rules)
 
 
 def _sentences(tokenizer: Tokenizer) -> set[tuple[object, ...]]:

@@ -35,6 +35,12 @@ def test_wrapped_sentences_are_drawn_with_their_verdicts(model):
     assert "; at word 2, too many unusual pairs of neighbours lead up to 'my'" in printed
 
 
+def test_the_text_is_kept_only_on_request(model, tmp_path):
+    assert not Grammar.load(model).space.streams
+    assert run("grammar", tmp_path / "book.txt", "--keep-text", "-o", model).exit_code == 0
+    assert len(Grammar.load(model).space.find('"saw"')) == TEXT.count("saw")
+
+
 def test_conllu_reads_back_and_can_be_parsed_again(model, tmp_path):
     printed = run("parse", model, "--conllu", input="A dog ate my hat.\n").stdout
     (tmp_path / "out.conllu").write_text(printed)
