@@ -93,6 +93,7 @@ def _streams(folder: Path) -> None:
         space.find('"cat" []{0,2} "d.*"')
         space.find('"the" "cat"')
         space.find('"the"+ "cat"')
+        space.find('"cat" "sees" ("a" "dog")+')  # An automaton, which two rare tokens narrow.
         atomese.successors(streams, ["the", "cat"])
         atomese.predecessors(streams, ["cat"])
         atomese.repeats(streams)
