@@ -9,7 +9,9 @@ import numpy as np
 
 from atomese.support.kernels import interpreter, switching
 
-MOST_STEPS = 300_000  # A larger call is only run compiled.
+# A larger call is only run compiled. A kernel that was never compared yet is allowed more.
+MOST_STEPS = 300_000
+MOST_STEPS_AT_FIRST = 10_000_000
 UNWRITTEN = 0x5A  # Each byte of an array from `np.empty`, whose items nobody can compare.
 
 _one_at_a_time = threading.RLock()
@@ -18,10 +20,11 @@ _one_at_a_time = threading.RLock()
 @contextmanager
 def compared(seen=None):
     """Compare every call made meanwhile, and add the kernels that were compared to `seen`."""
+    seen = set() if seen is None else seen
 
     def choose(kernel, *arguments):
         with _one_at_a_time:
-            return _call_both_ways(kernel, arguments, set() if seen is None else seen)
+            return _call_both_ways(kernel, arguments, seen)
 
     with (
         patch.object(switching.Kernel, "choose", choose),
@@ -48,8 +51,9 @@ def _call_both_ways(kernel, arguments, seen):
     code = kernel.compiled.code_for(kernel.compiled.signature(arguments))
     arrays = [each for each in _flat(arguments) if isinstance(each, np.ndarray)]
     before = [array.copy() for array in arrays]
+    allowance = MOST_STEPS if kernel in seen else MOST_STEPS_AT_FIRST
     try:
-        result = interpreter.Run(MOST_STEPS).call(body, arguments)
+        result = interpreter.Run(allowance).call(body, arguments)
     except interpreter.TooMuchWork:
         return code(*arguments)
     expected = [np.array(each) for each in _flat((result, *arrays))]

@@ -52,15 +52,17 @@ def test_every_kernel_agrees_with_plain_python_and_keeps_within_bounds():
     script = """
 from both_ways import compared
 from atomese.cli.compile import rehearse
+from atomese.support.kernels import ahead
 seen = set()
 with compared(seen):
     rehearse()
-print(len(seen))
+called = [each for each, _ in ahead.jobs_of(rehearse) if not each.argument_types]
+print([each.__name__ for each in called if each not in seen])
 """
     folders = os.pathsep.join([str(Path(__file__).parents[1]), *sys.path])
     done = run("-c", script, NUMBA_BOUNDSCHECK="1", PYTHONPATH=folders)
     assert done.returncode == 0, done.stderr
-    assert int(done.stdout) > 50
+    assert done.stdout == "[]\n", "these kernels' calls were too large to compare"
 
 
 def test_compiling_is_refused_where_it_is_turned_off():
