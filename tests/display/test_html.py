@@ -93,7 +93,8 @@ def test_what_is_empty_removed_or_broken_still_renders():
     assert "0 atoms" in Parsed(space).text and "0 atoms" in Parsed(space.atoms()).text
     stream = space.add_stream("abc")
     tokens = space.atoms(Token)
-    space.remove(Token("b"), recursive=True)
+    space.remove(stream[1], recursive=True)
+    space.remove(Token("b"))
     assert "removed" in Parsed(tokens).text and "a gap" in Parsed(stream).text
 
 

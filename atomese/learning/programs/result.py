@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +68,9 @@ class SearchResult(Table):
     def table(self) -> Table:
         """Return the deme as a plain `Table` of `score`, `atoms`, `merit` and `program`."""
         return Table(self.columns)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.table()[index]  # A part of the deme is no search's result.
 
     def __contains__(self, item: object) -> bool:
         return item in self["program"] or item in self.deme or super().__contains__(item)

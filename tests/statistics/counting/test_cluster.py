@@ -96,7 +96,7 @@ def test_an_absent_scheduler_is_named(book, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "module, step, call", [(reading, "add_tokens", 45), (corpora, "add_ngrams", 0)]
+    "module, step, call", [(reading, "add_tokens", 45), (corpora, "add_ngrams_of_nodes", 0)]
 )
 def test_a_worker_may_be_killed_mid_run(
     own_client, book, small_chunks, monkeypatch, module, step, call
