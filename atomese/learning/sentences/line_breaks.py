@@ -15,8 +15,8 @@ _SPARE_COLUMNS = 25  # A line that leaves this many unused was ended on purpose.
 _BLANK = re.compile(
     r"[\r\n\x85\u2028\u2029](?:(?<=\u2029)|(?:(?<=\r)\n)?+[^\S\r\n]*+[\r\n\x85\u2028])\s*+"
 )
-_BULLET = re.compile(r"[-*+•‣◦]\s|\d{1,2}[.)]\s")
-_LIKE_AN_ITEM = re.compile(r"[-*+•‣◦]\s|\(?\w{1,6}+[.)]\s")
+_BULLET = re.compile(r"[-–*+•‣◦]\s|\d{1,2}[.)]\s")
+_LIKE_AN_ITEM = re.compile(r"[-–*+•‣◦]\s|[(\[]?\w{1,6}+(?:[.)\]]\s|\.\d)")
 _WIDE = regex.compile(r"\p{East_Asian_Width=W}")
 _FIRST_UNIT = regex.compile(r"\p{East_Asian_Width=W}|\p{Line_Break=SA}|\S*")
 

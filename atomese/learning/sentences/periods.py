@@ -27,6 +27,7 @@ from atomese.learning.sentences.usage import (
 )
 
 _DOTTED = re.compile(r"(?<!\S)\S*\.")
+_DOTTED_WITHIN_LINE = re.compile(r"(?<!\S)\S*\.(?=[^\n\w]{0,20}+\w)")
 
 # The log-odds that a word of 1, 2, ... letters before a period is an abbreviation.
 _BY_LENGTH = (0.5, -2.7, -4.3, -5.5, -7.0, -8.0, -9.0)
@@ -122,7 +123,9 @@ class Periods:
                 continue
             # A token is for good, so a long word must also be seen inside a sentence.
             is_plausible = len(word) <= _LONGEST_ABBREVIATION or "." in word or _goes_on(uses)
-            if is_plausible and self._odds(self._form(word), sequels, uses[Use.BARE]) > 0:
+            if not is_plausible or _only_ends(word, uses):
+                continue
+            if self._odds(self._form(word), sequels, uses[Use.BARE]) > 0:
                 yield word
 
     def only_opens(self, word: str) -> bool:
@@ -149,8 +152,11 @@ class Periods:
         name = spelling(word)
         shape = _number_shape(name)
         uses = self._numbers.get(shape, _NO_USES) if shape else self._usage.get(name, _NO_USES)
+        form = self._form(word)
+        if _only_ends(name, uses):
+            form = form._replace(is_certain=True)  # Its many periods show nothing, then.
         return _Evidence(
-            self._form(word),
+            form,
             _sequels(uses),
             uses[Use.BARE],
             length=min(len(name), len(_BY_LENGTH)),
@@ -238,6 +244,8 @@ def find_abbreviations(lines: Iterable[str], usage: Usage) -> set[str]:
     if not found:
         return set()
     text = "\n".join(lines)
+    # In a text without capitals, only the line may show that a word ends its sentences.
+    found &= {spelling(last_word(chunk[:-1])) for chunk in set(_DOTTED_WITHIN_LINE.findall(text))}
     written = (last_word(chunk[:-1]) for chunk in set(_DOTTED.findall(text)))
     return {word + "." for word in written if spelling(word) in found}
 
@@ -260,10 +268,15 @@ def _goes_on(uses: Counter[Use]) -> bool:
 
 def _seems_ordinary(word: str, uses: Counter[Use]) -> bool:
     """Tell whether a word's periods can be trusted to show what follows a sentence."""
-    periods = sum(_sequels(uses))
-    if len(word) > _LONGEST_ABBREVIATION or uses[Use.BARE] > 3 * periods:
+    if len(word) > _LONGEST_ABBREVIATION or uses[Use.BARE] > 3 * sum(_sequels(uses)):
         return True
-    return len(word) > 2 and uses[Use.SMALL] >= periods and not _goes_on(uses)
+    return _only_ends(word, uses)
+
+
+def _only_ends(word: str, uses: Counter[Use]) -> bool:
+    """Tell whether a word has small letters, and no sentence was seen to go on past its period."""
+    is_small = uses[Use.SMALL] >= sum(_sequels(uses)) > 0
+    return len(word) > 2 and "." not in word and is_small and not _goes_on(uses)
 
 
 def _shares(counts: dict[Use, float], prior: dict[Use, float], weight: float) -> dict[Use, float]:

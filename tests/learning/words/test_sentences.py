@@ -74,7 +74,8 @@ def test_sentences(novel, wanted):
 @pytest.mark.parametrize(
     "markers",
     ["1. 2. 3.", "I. II. III.", "iii. iv. v.", "a. b. c.", "A. B. C.", "a) b) c)", "(a) (b) (c)",
-     "(i) (ii) (iii)", "(1) (2) (3)", "h) i) j)", "а) б) в)", "1. a) b) 2."],
+     "(i) (ii) (iii)", "(1) (2) (3)", "h) i) j)", "а) б) в)", "1. a) b) 2.", "[1] [2] [3]",
+     "1.1 1.2 1.3", "1.9. 2.1. 2.1.1."],
 )  # fmt: skip
 @pytest.mark.parametrize("item", ["Feed the cat.", "feed the cat", "feed the\n cat,"])
 def test_each_item_of_a_list_is_a_sentence(novel, markers, item):
@@ -83,6 +84,27 @@ def test_each_item_of_a_list_is_a_sentence(novel, markers, item):
     assert_cut(novel, "\n\n|".join(items))
     if item.endswith(".") and len(items) == 3:
         assert_cut(novel, " |".join(items))
+
+
+def test_decimals_at_the_starts_of_lines_are_no_list(novel):
+    assert_cut(novel, "The cat ran for\n1.5 hours and the dog for\n2.5 hours.")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["The cat sat. The dog ran. The cat ran."] * 5,
+        ["I saw the cat.", "I fed the dog."] * 10,
+        ["She had a cup of tea. He had a lot of luck."] * 3,
+        ["the cat sat.", "the dog ran."] * 10,
+    ],
+)
+def test_a_word_that_only_ends_sentences_is_no_abbreviation(lines):
+    tokenizer = learn(lines)
+    assert tokenizer.words(lines[0]).count(".") == lines[0].count(".")
+    if lines[0][0].isupper():
+        text = " ".join(lines[:2])
+        assert len(tokenizer.sentences(text)) == text.count(".")
 
 
 def test_initials_at_the_starts_of_lines_are_no_list(novel):
