@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from matplotlib import pyplot
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 

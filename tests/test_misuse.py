@@ -245,6 +245,7 @@ def fingerprint(space):
     return len(space), space.atoms().counts.sum(), space.settings, len(space._store.valued_ids())
 
 
+@pytest.mark.slow
 def test_only_our_errors_come_out_and_they_change_nothing():
     faults, s = {}, setting()
     cases, before = calls(s), fingerprint(s.space)

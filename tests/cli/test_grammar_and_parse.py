@@ -32,7 +32,7 @@ def test_wrapped_sentences_are_drawn_with_their_verdicts(model):
     printed = run("parse", model, input="A dog ate\nmy hat. Hat my ate dog a.\n").stdout
     assert "A dog ate my hat .\naccepted, " in printed
     assert "Hat my ate dog a .\nnot accepted, " in printed
-    assert "; at word 2, too many unusual pairs of neighbours lead up to 'my'" in printed
+    assert "; at word 1, a sentence rarely starts with a word like 'hat'" in printed
 
 
 def test_the_text_is_kept_only_on_request(model, tmp_path):

@@ -12,6 +12,8 @@ from click.testing import CliRunner
 from atomese import AtomSpace, learn
 from atomese.cli import main
 
+pytestmark = pytest.mark.slow
+
 TEXT = "the cat sat\nthe dog ran\n"
 
 needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="no /dev/full")

@@ -25,6 +25,8 @@ from atomese import (
     observe,
 )
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = ["</script><img/src=x>", "<!--<script>", "$x$", "{{script}}", "&amp;", "\\1", "__proto__"]
 LINES = ["the cat sat on the mat", "the dog sat", "中国人民", "a" * 300]
 BOOK = ["I think it is late because I don't sleep.", "It is late, I think.", "Anne is here."]

@@ -86,6 +86,7 @@ def places(streams, run):
     return found
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.sampled_from(list(SYMBOLS)), st.booleans(), st.booleans(), st.data())
 def test_the_index_equals_observe_under_random_edits(level, is_listed, never_rebuild, data):

@@ -16,6 +16,8 @@ from atomese.statistics.counting import workers as cluster
 
 distributed = pytest.importorskip("distributed")
 
+pytestmark = pytest.mark.slow
+
 HERE = "127.0.0.1"
 
 
