@@ -55,7 +55,8 @@ def dependency_scores(
     terms = tables.cached(("word terms", weights), lambda: _word_terms(tables, weights))
     numbers, ratios = _class_ratios(tables, classes)
     scores = np.empty(batch.edges)
-    _add_word_terms(*batch, np.exp2(roots / 2), terms, weights.neighbours, scores)
+    doublings = np.log2(np.arange(1, batch.lengths.max(initial=0) + 1))  # Of each length.
+    _add_word_terms(*batch, np.exp2(roots / 2), terms, doublings, weights.neighbours, scores)
     counted = pairs.bounds, pairs.rights, pairs.counts, pairs.left_sums, pairs.right_sums
     total = max(pairs.total, 1.0)
     _add_mi(
@@ -81,10 +82,15 @@ def word_gains(tables: WordTables, batch: Batch) -> Gains:
 
 @kernel
 def _add_word_terms(
-    words: Ints, lengths: Ints, roots: Floats, terms: Floats, neighbours: float, scores: Floats
+    words: Ints,
+    lengths: Ints,
+    roots: Floats,
+    terms: Floats,
+    doublings: Floats,
+    neighbours: float,
+    scores: Floats,
 ) -> None:
     """Fill `scores` with every edge of each sentence, laid out as in `planar`."""
-    doublings = np.log2(np.arange(1, lengths.max() + 1))  # Of each length, from 1 on.
     end = 0
     edge = 0
     for n in lengths:

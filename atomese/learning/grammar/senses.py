@@ -77,7 +77,8 @@ def expected_counts(
     transposed = np.ascontiguousarray(transitions.T)
     bounds, states, chances = choices
     tables = transitions, transposed, expected, pairs
-    _forward_backward(text.words, text.lengths, bounds, states, chances, *tables, beam)
+    longest = int(text.lengths.max(initial=0))
+    _forward_backward(text.words, text.lengths, longest, bounds, states, chances, *tables, beam)
     return expected, pairs * transitions
 
 
@@ -85,6 +86,7 @@ def expected_counts(
 def _forward_backward(
     words: Ints,
     lengths: Ints,
+    longest: int,
     bounds: Ints,
     states: Ints,
     chances: Floats,
@@ -102,8 +104,8 @@ def _forward_backward(
     """
     size = len(transitions)
     wall = size - 1
-    ahead = np.zeros((lengths.max() + 1, size))
-    seen = np.zeros((lengths.max() + 1, size))
+    ahead = np.zeros((longest + 1, size))
+    seen = np.zeros((longest + 1, size))
     gain = np.zeros(size)
     behind = np.zeros(size)
     end = 0

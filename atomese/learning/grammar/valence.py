@@ -180,10 +180,18 @@ def _parse_all(
             links, steps, tags, left_gains[edge:], right_gains[edge:]
         )
         edge += n * (n - 1) // 2
-        totals = roots[tags] - root_gains[start:end] + closed[:, 0] + closed[:, n - 1]
-        totals[0] += steps[LEFT, tags[0], NONE]
-        totals[n - 1] += steps[RIGHT, tags[n - 1], NONE]
-        _trace(int(totals.argmin()), outermost, split, found)
+        root = 0
+        least = np.inf
+        for i in range(n):
+            bits = roots[tags[i]] - root_gains[start + i] + closed[i, 0] + closed[i, n - 1]
+            if i == 0:
+                bits += steps[LEFT, tags[i], NONE]
+            if i == n - 1:
+                bits += steps[RIGHT, tags[i], NONE]
+            if bits < least:
+                root = i
+                least = bits
+        _trace(root, outermost, split, found)
         for i in range(n):
             if found[i] != ROOT:
                 found[i] += start

@@ -16,7 +16,8 @@ what is read from an array, as numba does. These rules are left to a kernel's au
 - Pass arrays, numbers, None, bytes and tuples of them, by position. Write to an array by assigning
   to its items or slices, so that the write can be undone.
 
-To compile quickly, copy one array to another in a loop: numba takes a second over ``a[:] = b``.
+To compile quickly, work on whole arrays in the caller or in a loop. numba takes a second over
+``a[:] = b``, and a third of one over ``a.max()``.
 """
 
 from collections.abc import Callable

@@ -69,7 +69,7 @@ def compiling(jobs: list[Job]) -> Iterator[Kernel]:
     share callees lie together, so the two seldom compile the same code.
     """
     notice.is_pending = False  # The caller shows its own progress.
-    for kernel, signature in jobs:
+    for kernel, signature in reversed(jobs):  # The last request is served first.
         if not kernel.compiled.is_ready_for(signature):
             kernel.compiled.start_in_background(signature)
     for kernel, signature in reversed(jobs):

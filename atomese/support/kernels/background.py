@@ -17,7 +17,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, LifoQueue
 from typing import IO, Any
 
 import numba
@@ -36,10 +36,13 @@ _Request = tuple[Future[None], bytes]
 
 
 class Background:
-    """The program's side: a queue of requests, which a thread hands to the child one at a time."""
+    """The program's side: requests, which a thread hands to the child one at a time.
+
+    The latest goes first, since the program may be done with the kernels that it asked for before.
+    """
 
     def __init__(self) -> None:
-        self._requests: SimpleQueue[_Request] = SimpleQueue()
+        self._requests: LifoQueue[_Request] = LifoQueue()
         self._first_request = threading.Lock()  # Whoever takes it starts the thread.
         self._child: subprocess.Popen[bytes] | None = None
         self._owner = os.getpid()
