@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numba
 from numba.core import options, sigutils
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.types.misc import unliteral
 
 from atomese.support.kernels.background import background
@@ -29,6 +31,8 @@ class Compiled:
 
             self._cache = self.dispatcher._cache = KernelCache(kernel.py_func)
         _ignore_literals(self.dispatcher)
+        if kernel.is_inline:
+            self.dispatcher.compile = partial(_compile_lightly, self.dispatcher.compile)
         # Left alone, the dispatcher would compile at once for arguments of new types.
         self.dispatcher._compile_for_args = lambda *arguments: kernel.choose
 
@@ -88,6 +92,25 @@ def _options(kernel: Any) -> dict[str, Any]:
     if not kernel.counts_references and hasattr(getattr(options, "DefaultOptions", None), "_nrt"):
         chosen["_nrt"] = False
     return chosen
+
+
+def _compile_lightly(compile: Callable[[Signature], Any], signature: Signature) -> Any:
+    """Spare an inline kernel the full optimisation that each of its callers gives it again.
+
+    numba has these settings only for the whole process. Its lock keeps other threads from
+    compiling under them.
+    """
+    config = numba.config
+    with global_compiler_lock:
+        level = config.OPT
+        vectorises = config.LOOP_VECTORIZE
+        try:
+            config.OPT = type(level)(min(level, 1))
+            config.LOOP_VECTORIZE = False
+            return compile(signature)
+        finally:
+            config.OPT = level
+            config.LOOP_VECTORIZE = vectorises
 
 
 def _parsed(argument_types: Any) -> Any:

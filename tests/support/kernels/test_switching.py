@@ -11,7 +11,7 @@ import pytest
 from helpers import content
 
 from atomese import AtomSpace, ListLink, Token, learn, observe, successors
-from atomese.support.kernels import switching, waiting
+from atomese.support.kernels import inline_kernel, kernel, switching, waiting
 
 SMALL_WORK = """
 import sys
@@ -249,3 +249,19 @@ if not os.fork():
 os.wait()
 """
     assert run(script, ATOMESE_KERNELS="compiled") == ["2.0"]
+
+
+@pytest.mark.slow
+def test_compiling_leaves_the_settings_of_numba_as_they_were(compiled):
+    @inline_kernel
+    def doubled(number):
+        return 2 * number
+
+    @kernel
+    def outer(number):
+        return doubled(number)
+
+    config = switching.process.load_compiler().numba.config
+    before = config.OPT, config.LOOP_VECTORIZE
+    assert outer(2) == 4
+    assert before == (config.OPT, config.LOOP_VECTORIZE)
