@@ -39,8 +39,8 @@ MODES = ("auto", "compiled", "interpreted")
 # because compiled code also serves later runs.
 LOADING_STEPS = 400_000
 BACKGROUND_STEPS = 5_000
-COMPILING_STEPS = 100_000  # For any kernel, and then for each byte of its code and its callees':
-COMPILING_STEPS_PER_BYTE = 600
+COMPILING_STEPS = 25_000  # For any kernel, and then for each byte of its code and its callees':
+COMPILING_STEPS_PER_BYTE = 400
 
 
 def _mode_of_environment() -> str:
