@@ -199,9 +199,9 @@ def test_threads_never_see_half_a_removal_or_an_undone_write():
 
 
 def test_everything_works_if_numba_no_longer_offers_the_entry_points(monkeypatch):
-    monkeypatch.setattr(switching.Shortcut, "_kernel", None)
+    monkeypatch.setattr(switching.Shortcut, "kernel", None)
     for shortcut in (*fast_path._CALLS.values(), fast_path._bundled, fast_path.name_if_node):
-        vars(shortcut).pop("_kernel", None)
+        vars(shortcut).pop("kernel", None)
     with pytest.warns(UserWarning, match="will be slow"):
         space = AtomSpace()
         link = space.add(ListLink(a, b))

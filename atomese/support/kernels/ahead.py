@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from atomese.errors import AtomeseValueError
-from atomese.support.kernels.switching import Kernel, process, running, switches
+from atomese.support.kernels.switching import Kernel, Shortcut, process, running, switches
 from atomese.support.kernels.waiting import notice, wait_for
 
 Job = tuple[Kernel, tuple[Any, ...]]  # A kernel, and the types of its arguments.
@@ -36,16 +36,22 @@ def jobs_of(rehearsal: Callable[[], object]) -> list[Job]:
     kernels = all_kernels()
     signatures: dict[Kernel, dict[Any, None]] = {each: {} for each in kernels}  # Ordered sets.
 
-    def note_and_call(kernel: Kernel, *arguments: Any) -> Any:
+    def note(kernel: Kernel, *arguments: Any) -> None:
         signatures[kernel][kernel.compiled.signature(arguments)] = None
+
+    def note_and_call(kernel: Kernel, *arguments: Any) -> Any:
+        note(kernel, *arguments)
         return kernel.choose(*arguments)
 
     with running("interpreted"):
         for kernel in kernels:
             if kernel.argument_types:
-                signatures[kernel][kernel.compiled.signature(())] = None
+                note(kernel)
             elif not kernel.is_inline:
                 kernel.__call__ = partial(note_and_call, kernel)
+        for shortcut in [each for each in switches if isinstance(each, Shortcut)]:
+            if not shortcut.kernel.argument_types:
+                shortcut.__call__ = partial(note, shortcut.kernel)
         rehearsal()
     return [(kernel, signature) for kernel in kernels for signature in signatures[kernel]]
 

@@ -223,7 +223,7 @@ class Kernel(Switch):
 
 
 class Shortcut(Switch):
-    """An `unchecked_kernel` that is worth calling only as machine code, since it saves only time.
+    """A kernel that is worth calling only as machine code, since it saves only time.
 
     Until that code is earned, a call returns None, and the caller does the work in its usual way.
     The kernel is named rather than given, because its module may need numba.
@@ -238,21 +238,25 @@ class Shortcut(Switch):
     def choose(self, *arguments: Any) -> None:
         # Even the call that earns the code declines. Other threads have run during the wait, and
         # the caller counts on nothing happening between its own checks and the kernel.
-        self.is_earned()
+        self.is_earned(*arguments)
 
-    def is_earned(self) -> bool:
-        """Count one more call that this would have sped up, and tell whether it can be used."""
+    def is_earned(self, *arguments: Any) -> bool:
+        """Count one more call that this would have sped up, and tell whether it can be used.
+
+        An `unchecked_kernel` names its types, so it needs no arguments here.
+        """
         if self.__call__ != self.choose:
             return self.__call__ is not _decline
         process.steps += self._steps_saved
         if not process.has_earned_compiler():
             return False
         try:
-            kernel = self._kernel
+            kernel = self.kernel
             kernel.steps += self._steps_saved
-            if kernel.allowance(()) > 0:
+            if kernel.allowance(arguments) > 0:
                 return False
-            self.__call__ = kernel.machine_code(())
+            kernel.machine_code(arguments)
+            self.__call__ = kernel.__call__
         except Exception as error:  # It may use numba's internals, which a new version may change.
             warnings.warn(f"single calls will be slow with this numba: {error!r}", stacklevel=1)
             self.__call__ = _decline
@@ -265,7 +269,7 @@ class Shortcut(Switch):
         return self if self.__call__ == self.choose else self.__call__
 
     @cached_property
-    def _kernel(self) -> Kernel:
+    def kernel(self) -> Kernel:
         kernel: Kernel = getattr(wait_for(import_module, self._module), self._name)
         return kernel
 

@@ -159,7 +159,9 @@ def test_the_same_words_are_learned_both_ways():
     for mode in ("interpreted", "compiled"):
         with switching.running(mode):
             tokenizer = learn(lines)
-            found.append((content(tokenizer.space), tokenizer.tokenize_batch(lines)))
+            tokens = tokenizer.tokenize_batch(lines)
+            assert [tokenizer.tokenize(line) for line in lines] == tokens  # With the shortcut too.
+            found.append((content(tokenizer.space), tokens))
     assert found[0] == found[1]
 
 

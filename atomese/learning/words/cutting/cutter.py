@@ -21,7 +21,6 @@ from atomese.learning.words.cutting.compiled_pass import (
     KIND,
     KNOWN,
     Scan,
-    cut_and_mark,
     decode_pieces,
     find_free,
     scan_text,
@@ -58,12 +57,17 @@ from atomese.learning.words.word_counts import WordCounts
 from atomese.spaces.space import AtomSpace
 from atomese.support.arrays import Bytes, Codes, Flags, ints
 from atomese.support.cores import available_cores
+from atomese.support.kernels.switching import Shortcut
 from atomese.text.clusters import code_points, cuts_as_composed
 from atomese.text.encoded import Encoded
 from atomese.text.sources import in_batches
 
 _SHORT = 2 * THREAD_SYMBOLS  # Threads do not pay for less.
 _SHARE = 1 << 18  # In a longer share of a batch, more tokens repeat.
+_STEPS_OF_SEPARATE_CALLS = 30  # What `text_cuts` costs beyond the shortcut, in interpreted steps.
+_cut_and_mark = Shortcut(
+    "atomese.learning.words.cutting.compiled_pass", "cut_and_mark", _STEPS_OF_SEPARATE_CALLS
+)
 
 
 @dataclass(repr=False, eq=False)
@@ -232,7 +236,8 @@ class Cutter:
         """Cut one text. A short and plain one takes a single compiled call."""
         if self.reviser is None and not self.forbidden and len(text) < _SHORT and "\0" not in text:
             marked = np.empty(2 * len(text), np.int32)
-            size = cut_and_mark(code_points(text), self._characters.by_point, *self._tables, marked)
+            points = code_points(text)
+            size = _cut_and_mark(points, self._characters.by_point, *self._tables, marked)
             if size:
                 return split_marked(marked[:size], "\0")
         return split_text(text, self.text_cuts(text))
