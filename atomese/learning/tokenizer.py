@@ -55,8 +55,6 @@ TOKENIZER_DOCS = {
 
 METADATA_KEY = "tokenizer"
 
-_BATCH_SYMBOLS = 1 << 22
-
 
 class Tokenizer(SpaceOwner, Shown, ABC):
     """Cuts text into tokens that join back to it, by what it reads in `space`.
@@ -78,6 +76,7 @@ class Tokenizer(SpaceOwner, Shown, ABC):
 
     _kind: ClassVar[str]  # The name under which a snapshot records the subclass.
     _kinds: ClassVar[dict[str, type[Tokenizer]]] = {}
+    _batch_symbols: ClassVar[int] = 1 << 20  # Cutting keeps several arrays as long as a batch.
 
     level: AtomType = Token
 
@@ -253,7 +252,7 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         """
         source = Source.of_each(lines, self.level)
         found = []
-        for batch in in_batches(source.lines(), _BATCH_SYMBOLS):
+        for batch in in_batches(source.lines(), self._batch_symbols):
             with collector_paused():
                 if self.level is Token:
                     found += self._cut_texts(batch)

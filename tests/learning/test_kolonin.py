@@ -1,3 +1,4 @@
+import tracemalloc
 import unicodedata
 from collections import Counter, defaultdict
 
@@ -131,3 +132,21 @@ def test_separators_between_words_do_not_sway_the_cuts():
     tokenizer = FreedomTokenizer(space, "freedom", 1, 0.9, level=Word)
     spaced = tokenizer.tokenize([symbol for word in words for symbol in (" ", word)])
     assert [tuple(filter(str.strip, t)) for t in spaced if t != (" ",)] == tokenizer.tokenize(words)
+
+
+@pytest.mark.slow
+def test_a_larger_batch_needs_no_more_working_memory(space):
+    tokenizer = FreedomTokenizer(space)
+    line = " ".join(LINES * 20)
+
+    def working_bytes(characters):
+        tracemalloc.start()
+        try:
+            tokens = tokenizer.tokenize_batch([line] * (characters // len(line)))
+            kept, peak = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+        assert "".join(tokens[-1]) == line
+        return peak - kept
+
+    assert working_bytes(4_000_000) < 1.5 * working_bytes(1_000_000)

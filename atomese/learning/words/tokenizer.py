@@ -110,6 +110,7 @@ class LearnedTokenizer(Tokenizer):
     """
 
     _kind = "learned"
+    _batch_symbols = 1 << 22  # The cutter parts a batch into shares, to keep every thread busy.
 
     def __init__(
         self, space: AtomSpace, rules: Rules, level: AtomType = Token, units: str = "words"
