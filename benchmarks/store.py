@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import gc
 import pickle
 import random
 import tempfile
@@ -188,6 +189,7 @@ def one_at_a_time(store, names, rows):
             store.increment(each)
     sample = nodes[:: max(len(nodes) // 10_000, 1)]
     store.incoming(nodes[-1])
+    gc.collect()  # One full collection that fell due now would outweigh these few calls.
     with timed("incoming"):
         for node in sample:
             len(store.incoming(node))
