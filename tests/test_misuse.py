@@ -242,7 +242,9 @@ def attempts(call, *arguments):
 
 
 def fingerprint(space):
-    return len(space), space.atoms().counts.sum(), space.settings, len(space._store.valued_ids())
+    store = space._store
+    values = {atom: dict(store.values_of(atom)) for atom in store.valued_ids().tolist()}
+    return len(space), space.atoms().counts.sum(), space.settings, values
 
 
 @pytest.mark.slow

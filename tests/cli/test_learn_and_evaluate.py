@@ -4,11 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
-from helpers import refused
+from helpers import refused, run
 
 from atomese import FreedomTokenizer, Tokenizer, learn
-from atomese.cli import main
 from atomese.learning.evaluation import evaluate
 
 PICK, WORDS = (
@@ -16,10 +14,6 @@ PICK, WORDS = (
     ["the", "cat", "dog", "sat", "ran", "on", "mat", "big", "small", "red", "house"],
 )
 GOLD = [PICK.choices(WORDS, k=6) for _ in range(200)]
-
-
-def run(line, **options):
-    return CliRunner().invoke(main, line.split(), catch_exceptions=False, **options)
 
 
 @pytest.fixture(autouse=True)

@@ -7,17 +7,12 @@ import os
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from helpers import run
 
 from atomese import LanguageModel, Tokenizer
-from atomese.cli import main
 from atomese.corpora.opening import is_regular
 
 BOOK = 'The cat sat down. "The dog ran," she\nsaid. She ran off!\n\n' * 5
-
-
-def run(line, **options):
-    return CliRunner().invoke(main, line.split(), catch_exceptions=False, **options)
 
 
 def rows_of(line, **options):

@@ -5,18 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from helpers import run
 
 from atomese import learn
-from atomese.cli import main
 from atomese.corpora import pipes
 
 COMMAND = [sys.executable, "-m", "atomese"]
 BOOK = "It returns the\r\nname of the class. It is\r\nshort.\r\n\r\nA title\r\n\r\n我们要发\r\n展。"
-
-
-def run(line, **options):
-    return CliRunner().invoke(main, line.split(), catch_exceptions=False, **options)
 
 
 @pytest.fixture(autouse=True)

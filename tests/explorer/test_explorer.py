@@ -286,8 +286,10 @@ def test_spaces_without_statistics_still_make_a_page(page_of):
     space.add_streams(["abc", "", "a\r\nb", "xyz"])
     space.add_stream(["one", " ", "two"], level=Word)
     space.remove(Token("y"), recursive=True)
-    details = page_of(space).detailed()[Token("a")]
-    assert details["neighbours"][0][0] == 1
+    page = page_of(space)
+    passages = [text["passages"] for text in page.texts]
+    assert passages == [["abc", "a\r\nb", "x\nz"], [["one ", "two"]]]
+    assert page.detailed()[Token("a")]["neighbours"][0][0] == 1
     observe(space := AtomSpace(), LINES, order=1, window=2)
     assert "why" in page_of(space).detailed()[Token("a")]
 

@@ -4,7 +4,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import ODD_NAMES, content, refused
+from helpers import ODD_NAMES, content, race, refused
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -168,7 +168,7 @@ def test_a_write_inside_a_read_lets_no_other_thread_write():
 
 
 def test_threads_never_see_half_a_removal_or_an_undone_write():
-    space, interval = AtomSpace(), sys.getswitchinterval()
+    space = AtomSpace()
     steady = space.add(a)
     steady.values["k"] = 0
 
@@ -189,12 +189,7 @@ def test_threads_never_see_half_a_removal_or_an_undone_write():
                 with refused(KeyError):
                     fail(space)
 
-    sys.setswitchinterval(1e-5)
-    try:
-        with ThreadPoolExecutor(3) as pool:
-            list(pool.map(work, range(3)))
-    finally:
-        sys.setswitchinterval(interval)
+    race(work, 3)
     assert len(space) == 301
 
 

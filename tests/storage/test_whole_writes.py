@@ -7,10 +7,9 @@ import signal
 import sys
 import threading
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import content, refused
+from helpers import content, race, refused
 
 from atomese import (
     AtomSpace,
@@ -136,7 +135,7 @@ def test_an_error_in_the_input_undoes_earlier_chunks(monkeypatch):
 
 @pytest.mark.slow
 def test_threads_share_a_space(each_way):
-    space, other, interval = AtomSpace(), AtomSpace(), sys.getswitchinterval()
+    space, other = AtomSpace(), AtomSpace()
     observe(space, "xy", order=2)
     other.add(Token("other"))
 
@@ -153,12 +152,7 @@ def test_threads_share_a_space(each_way):
                     ListLink, space.atoms(Token)[:1]
                 )
 
-    sys.setswitchinterval(1e-5)
-    try:
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(work, range(4)))
-    finally:
-        sys.setswitchinterval(interval)
+    race(work, 4)
     assert space[Token("hub")].incoming().counts.tolist() == [4] * 400
     assert pair_counts(space)["y", "x"] == 40 and len(space) == len(list(space))
 

@@ -4,6 +4,7 @@ import copy
 import pickle
 
 import pytest
+from helpers import content
 
 from atomese import AtomSpace, Word, observe, successors
 
@@ -65,11 +66,7 @@ def test_a_short_stream_holds_what_a_copy_of_its_part_would(space, index):
     stream = stream if index is None else stream[index]
     alone = pickle.loads(pickle.dumps(stream))
     [listed] = pickle.loads(pickle.dumps(type(space.streams[:0])([stream])))
-
-    def contents(part):
-        return {repr(atom): (atom.count, dict(atom.values)) for atom in part.atoms()}
-
-    assert contents(alone.space) == contents(listed.space)
+    assert content(alone.space) == content(listed.space)
     assert alone.space.settings == listed.space.settings
     assert (alone.tokens(), alone.times) == (stream.tokens(), stream.times)
 
