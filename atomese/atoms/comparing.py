@@ -91,8 +91,9 @@ def _signs_beside_term(atoms: AtomArray, term: Term) -> Floats:
     once = atoms[groups.firsts]
     order = _ranks_of_distinct(once).argsort()
     found = np.zeros(len(once))
-    found[order[: bisect_left(once[order], term)]] = -1
-    found[order[bisect_right(once[order], term) :]] = 1
+    in_order = once[order]
+    found[order[: bisect_left(in_order, term)]] = -1
+    found[order[bisect_right(in_order, term) :]] = 1
     found[_are_sizeless(once) | term._is_sizeless()] = np.nan
     return found[groups.ids]
 

@@ -6,7 +6,7 @@ by a space, with their own spaces and backslashes escaped, so that no two sequen
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from atomese.atoms.types import AtomType, Token
@@ -40,6 +40,15 @@ def lower(symbol: str, level: AtomType) -> str:
 def lower_dotless(symbol: str, level: AtomType) -> str:
     """Lowercase a symbol as Turkish does, where I becomes ı. Try this if `lower` finds nothing."""
     return lower(compose(symbol).replace("I", "ı"), level)
+
+
+def lower_as_known(symbol: str, level: AtomType, is_known: Callable[[str], bool]) -> str:
+    """Like `lower`, but take the Turkish spelling where that one alone is known."""
+    usual = lower(symbol, level)
+    if "I" not in symbol or is_known(usual):
+        return usual
+    dotless = lower_dotless(symbol, level)
+    return dotless if is_known(dotless) else usual
 
 
 def escape(symbol: str) -> str:

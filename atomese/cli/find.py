@@ -4,7 +4,6 @@ import shutil
 import sys
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -109,14 +108,12 @@ def _text(value: object) -> str:
 def _print_hits(hits: Concordance, as_csv: bool) -> None:
     lines = [line for block in hits._blocks() for line in block._lines()]
     if as_csv:
-        columns: dict[str, Any] = {
-            heading: list(map(_text, column)) for heading, column in hits.table().columns.items()
-        }
+        columns = dict(hits.table().columns)
         # A context reads better as the text that was written than as a tuple of its words.
         columns["left"] = [line.left for line in lines]
         columns["token"] = [line.match for line in lines]
         columns["right"] = [line.right for line in lines]
-        print_csv(list(columns), zip(*columns.values(), strict=True))
+        print_csv(list(columns), (map(_text, row) for row in zip(*columns.values(), strict=True)))
         return
     screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_COLUMNS
     for text in aligned(lines, [line.source or line.place for line in lines], screen):

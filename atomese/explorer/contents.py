@@ -32,7 +32,7 @@ from atomese.spaces.owners import SpaceLike, space_of
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.counting.observing import observe
 from atomese.statistics.readers.protocol import DIRECTIONS
-from atomese.support.arrays import Ints, distinct, ints
+from atomese.support.arrays import Ints, distinct, ints, joined
 
 Tokens = dict[tuple[AtomType, int], Ints]
 Sides = dict[int, tuple[neighbours.TokenNeighbours, ...]]
@@ -80,7 +80,7 @@ def gather(
 
     tokens = neighbours.by_level_and_length(space, detailed)
     sides, reasons = _neighbours_both_ways(space, tokens)
-    mentioned = np.concatenate([ints([]), *(side.ids for pair in sides.values() for side in pair)])
+    mentioned = joined(side.ids for pair in sides.values() for side in pair)
     excerpt = Excerpt(space, detailed, mentioned, ranked, nodes)
     details = _details(excerpt, detailed, sides, reasons)
     if grammar:

@@ -20,7 +20,7 @@ from atomese.display.printing import clip
 from atomese.explorer.labels import Labels
 from atomese.learning.grammar.atom_types import Section
 from atomese.spaces.space import AtomSpace
-from atomese.support.arrays import Ints, among, distinct, ints, ranges
+from atomese.support.arrays import Ints, among, distinct, ints, joined, ranges
 
 LINKS_PER_RELATION = 100
 NAME_LENGTH = 200
@@ -48,8 +48,8 @@ def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
     Where a text was counted, the nodes that only hold a stored text come after all others.
     """
     store = space._store
-    parts = [ints([])]
-    ranks = [ints([])]
+    parts = []
+    ranks = []
     phrases = {level.sequence for level in space.levels} - {Token}
     for kind in space.type_counts():
         if kind.is_link or kind is TokenInstance:
@@ -68,7 +68,7 @@ def commonest_nodes(space: AtomSpace, limit: int) -> Ints:
         if space.settings and (kind.is_level or kind is LinkTypeNode):
             rank[store.counts(chosen) == 0] += limit * _WORDS_PER_PHRASE
         ranks.append(rank)
-    return np.concatenate(parts)[np.argsort(np.concatenate(ranks), kind="stable")[:limit]]
+    return joined(parts)[np.argsort(joined(ranks), kind="stable")[:limit]]
 
 
 def _relations(store: Store, links: Ints) -> Ints:

@@ -10,8 +10,9 @@ from atomese.errors import AtomeseValueError
 from atomese.explorer.neighbours import longest_context, neighbours_of
 from atomese.explorer.passages import Passage
 from atomese.learning import passages as running_text
+from atomese.learning.sentences.terminals import unlearned_sentences
 from atomese.learning.stored_text import Sentences
-from atomese.learning.tokenizer import Tokenizer, unlearned_sentences
+from atomese.learning.tokenizer import Tokenizer
 from atomese.learning.words import LearnedTokenizer
 from atomese.learning.words.model_atoms import words_named
 from atomese.spaces.space import AtomSpace

@@ -23,22 +23,21 @@ class SpelledWords:
         """
         self._tokens = tokens
         self._stripped = list(map(word_in, tokens.alphabet))  # For each distinct token.
-        is_word = np.fromiter(map(bool, self._stripped), np.bool_, len(self._stripped))
-        self._places = is_word.take(tokens.codes).nonzero()[0]  # Of the words, among the tokens.
+        self._is_word = np.fromiter(map(bool, self._stripped), np.bool_, len(self._stripped))
+        self._places = self._is_word.take(tokens.codes).nonzero()[0]  # Among the tokens.
         self.spellings = list(filter(None, self._stripped))
-        numbers = (is_word.cumsum() - 1).astype(np.int32)
+        numbers = (self._is_word.cumsum() - 1).astype(np.int32)
         self.codes = numbers.take(tokens.codes.take(self._places))
         self.bounds = self._places.searchsorted(tokens.bounds)
 
     def touch_next(self) -> Flags:
         """Tell which words are followed at once by another, or by the end of their text."""
         alphabet = self._tokens.alphabet
-        is_word = np.fromiter(map(bool, self._stripped), np.bool_, len(alphabet))
-        opens = is_word & np.fromiter(map(str.startswith, alphabet, self._stripped), np.bool_)
+        opens = self._is_word & np.fromiter(map(str.startswith, alphabet, self._stripped), np.bool_)
         closes = np.fromiter(map(str.endswith, alphabet, self._stripped), np.bool_)
         opening = opens.take(self._tokens.codes)
         opening[self._tokens.bounds[1:] - 1] = True  # This line break is no part of the text.
-        return np.asarray(closes[is_word].take(self.codes) & opening.take(self._places + 1))
+        return np.asarray(closes[self._is_word].take(self.codes) & opening.take(self._places + 1))
 
     def starts(self) -> Ints:
         """Return the offset of each word in its text."""

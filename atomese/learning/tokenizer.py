@@ -21,9 +21,7 @@ from atomese.display.html import Shown
 from atomese.errors import AtomeseValueError
 from atomese.interchange import snapshots
 from atomese.learning.passages import passages_of
-from atomese.learning.sentences.periods import Periods
-from atomese.learning.sentences.terminals import cut_at, sentence_ends
-from atomese.learning.sentences.usage import usage_in
+from atomese.learning.sentences.terminals import unlearned_sentences
 from atomese.learning.spelled_words import SpelledWords, word_names
 from atomese.learning.stored_text import CutSentences, cut_passages, cut_symbol_lines
 from atomese.learning.token_lists import encode_lines, split_encoded, split_lines, split_text
@@ -107,6 +105,10 @@ class Tokenizer(SpaceOwner, Shown, ABC):
     def _composes(self) -> bool:
         """Tell whether the counts are of composed text, as those that ignore case are."""
         return self.lowercase
+
+    def _expects_spaces(self) -> bool:
+        """Tell whether spaces set apart the words that a reader sees."""
+        return True
 
     @reading
     def _token_ends(self, text: Encoded) -> Flags:
@@ -377,10 +379,10 @@ class Tokenizer(SpaceOwner, Shown, ABC):
         (['the', 'dog', 'sat', '.'], 'The')
         """
         by_line = unit is not None and one_of("unit", unit, UNITS) == "line"
-        reading = Reading("line", format, encoding, field)
+        how = Reading("line", format, encoding, field)
         if self.level is Token:
             with collector_paused():
-                return self._store_text(cut_passages(self, passages_of(source, reading, by_line)))
+                return self._store_text(cut_passages(self, passages_of(source, how, by_line)))
         return self._store_text(cut_symbol_lines(self, list(Source(source, self.level).lines())))
 
     @writing
@@ -478,12 +480,6 @@ def saved_tokenizer(space: AtomSpace, name: object = "the snapshot") -> Tokenize
         return Tokenizer._kinds[settings.pop("kind")]._restore(space, settings)
     except (LookupError, TypeError, ValueError) as error:
         raise AtomeseValueError(f"the tokenizer in {name} cannot be restored: {error}") from error
-
-
-def unlearned_sentences(texts: list[str]) -> list[list[str]]:
-    """Cut each text into its sentences, judging the abbreviations from these texts alone."""
-    periods = Periods(usage_in(texts), set())
-    return [cut_at(text, sentence_ends(text, periods)) for text in texts]
 
 
 def _is_blank(token: Sequence[Any]) -> bool:

@@ -20,7 +20,9 @@ def copy_part(target: Store, source: Store, ids: Ints) -> Ints:
     The caller holds the lock of `source`, and the atoms are in that space.
     """
     part = source.with_members(ids)
-    part = source.with_members(np.concatenate([part, _stream_atoms(source, part)]))
+    of_streams = _stream_atoms(source, part)
+    if len(of_streams):
+        part = source.with_members(np.concatenate([part, of_streams]))
     flat, renumber = flatten_part(source, part)
     restore(target, flat)
     used = target.type_counts()

@@ -24,7 +24,7 @@ from atomese.storage.positions import (
 )
 from atomese.storage.segments import StreamRow
 from atomese.storage.store import Store
-from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, offsets_of, ranges
+from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, joined, offsets_of, ranges
 
 
 class RowChain:
@@ -233,7 +233,7 @@ def holders_of_row(store: Store, stream: int) -> Ints:
     of_node = store._stored_incoming_of(stream, None, None)
     if not any(map(len, keys)):
         return ints(of_node)
-    held = _in_row(store, stream, distinct(np.concatenate([ints([]), *keys])))
+    held = _in_row(store, stream, distinct(joined(keys)))
     links = store.incoming(held)[1] if len(held) else held
     return np.append(of_node, links[~are_computed(links)])
 

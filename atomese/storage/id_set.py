@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.storage.codes import FIRST_COMPUTED
-from atomese.support.arrays import Flags, Ints, ints, offsets_of
+from atomese.support.arrays import Flags, Ints, bisected, ints, joined, offsets_of
 from atomese.support.kernels import kernel
 
 BLOCK_BITS = 8
@@ -106,7 +106,7 @@ class IdSet:
                 ids = np.repeat((blocks << BLOCK_BITS) + base, np.diff(bounds))
                 ids += self._low_array[bounds[0] : bounds[-1]]
                 parts.append(ids[ids.searchsorted(start) : ids.searchsorted(stop)])
-        return parts[0] if len(parts) == 1 else np.concatenate([ints([]), *parts])
+        return parts[0] if len(parts) == 1 else joined(parts)
 
     def adding(self, ids: Ints, is_old: Flags) -> IdSet:
         """Add ascending ids that are new. `is_old` flags the ranks that they will not have."""
@@ -155,11 +155,6 @@ def _search(lows: Any, stored: Any, computed: Any, ids: Ints, ranks: Ints, found
         # The lows in a block differ, which bounds the rank on both sides. A full block is settled.
         left = max(np.int64(starts[block]), end - (LOW_BYTE + 1 - low))
         right = min(end, np.int64(starts[block]) + low)
-        while left < right:
-            middle = (left + right) >> 1
-            if lows[middle] < low:
-                left = middle + 1
-            else:
-                right = middle
-        ranks[i] = left
-        found[i] = left < end and lows[left] == low
+        rank = bisected(lows, low, left, right)
+        ranks[i] = rank
+        found[i] = rank < end and lows[rank] == low

@@ -84,6 +84,7 @@ def _note(c: Columns, atom: int, count_change: int) -> None:
 
 @inline_kernel
 def _is_there(c: Columns, atom: int) -> bool:
+    """Tell whether an id is that of a stored atom in the space."""
     return 0 <= atom < c.header[SIZE] and c.alive[atom]
 
 
@@ -281,11 +282,13 @@ def _remove(
 
 @inline_kernel
 def _count(c: Columns, atom: int) -> int:
+    """Return a stored atom's count, or DECLINED."""
     return c.counts[atom] if c.permits[READS] and _is_there(c, atom) else DECLINED
 
 
 @inline_kernel
 def _increment(c: Columns, atom: int, amount: int) -> int:
+    """Add to a count and return the sum, or DECLINED."""
     if not (c.permits[ROOM] and _is_there(c, atom)):
         return DECLINED
     # Comparing the sum itself would be too late, since it could overflow.
@@ -298,43 +301,51 @@ def _increment(c: Columns, atom: int, amount: int) -> int:
 
 @inline_kernel
 def _set_count(c: Columns, atom: int, count: int) -> int:
+    """Set a count by an increment, so that the log has the difference."""
     before = _count(c, atom)
     return DECLINED if before == DECLINED else _increment(c, atom, count - before)
 
 
 @inline_kernel
 def _answer(result: int) -> int | None:
+    """Turn DECLINED into the None that Python callers expect."""
     return None if result == DECLINED else result
 
 
 # These only unpack the bundle. With no branch in them, numba drops its reference counting.
 @unchecked_kernel((_BUNDLE, BORROWED_BYTES, BORROWED_BYTES), counts_references=True)
 def find(bundle: Any, tag: bytes, packed: bytes) -> Any:
+    """Return the id of a packed term, or MISSING."""
     return _answer(_on_term(bundle.content, tag, packed, False))
 
 
 @unchecked_kernel((_BUNDLE, BORROWED_BYTES, BORROWED_BYTES), counts_references=True)
 def add(bundle: Any, tag: bytes, packed: bytes) -> Any:
+    """Return the id of a packed term, adding whatever it lacks."""
     return _answer(_on_term(bundle.content, tag, packed, True))
 
 
 @unchecked_kernel((_BUNDLE, int64, int64, int64, int64), counts_references=True)
 def add_link(bundle: Any, code: int, first: int, second: int, third: int) -> Any:
+    """Add a link, as `_add_link` does, and return its id."""
     return _answer(_add_link(bundle.content, code, first, second, third))
 
 
 @unchecked_kernel((_BUNDLE, int64), counts_references=True)
 def count(bundle: Any, atom: int) -> Any:
+    """Return a stored atom's count."""
     return _answer(_count(bundle.content, atom))
 
 
 @unchecked_kernel((_BUNDLE, int64, int64), counts_references=True)
 def increment(bundle: Any, atom: int, amount: int) -> Any:
+    """Add to a stored atom's count, and return the new count."""
     return _answer(_increment(bundle.content, atom, amount))
 
 
 @unchecked_kernel((_BUNDLE, int64, int64), counts_references=True)
 def set_count(bundle: Any, atom: int, count: int) -> Any:
+    """Set a stored atom's count, and return it."""
     return _answer(_set_count(bundle.content, atom, count))
 
 
@@ -345,9 +356,11 @@ def set_count(bundle: Any, atom: int, count: int) -> Any:
 def remove(
     bundle: Any, atom: int, unspelled_at: int, unheld_at: int, loose: Any, void: Any, key: Any
 ) -> Any:
+    """Remove an atom, as `_remove` does."""
     return _answer(_remove(bundle.content, atom, unspelled_at, unheld_at, loose, void, key))
 
 
 @unchecked_kernel((_COLUMNS,), counts_references=True)
 def bundled(columns: Columns) -> Any:
+    """Wrap the columns in one object, which is cheap to pass to the other kernels."""
     return Bundle(columns)  # type: ignore[call-arg]

@@ -21,7 +21,7 @@ from atomese.storage.journal import Undo
 from atomese.storage.loose_values import LooseValues
 from atomese.storage.typed_values import Typed, as_array, by_kind
 from atomese.storage.value_columns import Column, all_with_values, all_without
-from atomese.support.arrays import Codes, Flags, Ints, distinct, ints
+from atomese.support.arrays import Codes, Flags, Ints, distinct, ints, joined
 from atomese.support.vocabulary import Vocabulary
 
 _FEWEST_IN_COLUMN = 256  # Every column slows the listing of each atom's values a little.
@@ -103,12 +103,17 @@ class ValueTable:
         return self._joined(atoms, (each.ids.between(start, stop) for each in self._all_columns()))
 
     def _joined(self, loose: list[int], in_columns: Iterable[Ints]) -> Ints:
-        ids = np.concatenate([ints([]), *in_columns])
+        ids = joined(in_columns)
         return distinct(np.concatenate([ids[~_are_in(ids, self.void)], ints(loose)]))
 
     def _all_columns(self) -> Iterator[Column]:
         for columns in self.columns.values():
             yield from columns
+
+    def _loose_among(self, ids: Ints) -> list[int]:
+        """Return those of some atoms that have a loose value."""
+        atoms: list[int] = ids[_are_in(ids, self.loose.entries)].tolist()
+        return atoms
 
     def keys_among(self, ids: Ints) -> list[Any]:
         """Return the keys under which any of some atoms has a value."""
@@ -118,7 +123,7 @@ class ValueTable:
             for key, columns in self.columns.items()
             if any(column.ids.ranks(valid)[1].any() for column in columns)
         }
-        for atom in ids[_are_in(ids, self.loose.entries)].tolist():
+        for atom in self._loose_among(ids):
             keys.update(dict.fromkeys(self.loose.of(atom)))
         return list(keys)
 
@@ -218,13 +223,13 @@ class ValueTable:
             values = values.taken(order).without_unused_names()
         if _are_in(ids, self.void).any():
             self._replace(undo, self.loose, self._valid_columns(), {})
-        self.loose.delete(undo, ids[_are_in(ids, self.loose.entries)].tolist(), key)
+        self.loose.delete(undo, self._loose_among(ids), key)
         columns = all_with_values(self.columns.get(key, ()), ids, values)
         self._replace(undo, self.loose, {**self.columns, key: columns}, self.void)
 
     def delete(self, undo: Undo, key: Any, ids: Ints) -> None:
         """Delete the values that some atoms have under one key."""
-        self.loose.delete(undo, ids[_are_in(ids, self.loose.entries)].tolist(), key)
+        self.loose.delete(undo, self._loose_among(ids), key)
         columns = self.columns.get(key, ())
         if len(ids) * _LOOSE_COST >= sum(map(len, columns)):
             self._drop(undo, [key] if columns else [], ids)
@@ -238,7 +243,7 @@ class ValueTable:
 
     def clear(self, undo: Undo, ids: Ints) -> None:
         """Delete all the values of some atoms."""
-        self.loose.clear(undo, ids[_are_in(ids, self.loose.entries)].tolist())
+        self.loose.clear(undo, self._loose_among(ids))
         if len(ids) * _LOOSE_COST >= sum(map(len, self._all_columns())):
             self._drop(undo, list(self.columns), ids)
             return
@@ -307,7 +312,7 @@ class ValueTable:
         for key in self.columns:
             for at, typed in self._find(key, ids).typed:
                 part.put([], key, ids[at], typed.without_unused_names())
-        for atom in ids[_are_in(ids, self.loose.entries)].tolist():
+        for atom in self._loose_among(ids):
             values = self.loose.of(atom)
             part.loose.update([], [atom] * len(values), values, values.values())
         return part.tidied()

@@ -17,7 +17,7 @@ from atomese.streams import chains, layers, stretches
 from atomese.streams.finding import Searchable
 from atomese.streams.index.indexed_streams import IndexedStreams, ListedMembers, marks_of
 from atomese.streams.layers import Layer
-from atomese.streams.stretches import Stretches
+from atomese.streams.linked import Stretches
 from atomese.support.arrays import Ints, group, ints
 from atomese.support.checks import instance, ordered
 

@@ -25,8 +25,18 @@ from atomese.storage.compact import RowChain
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
 from atomese.streams import steps
-from atomese.streams.linked import LinkedChain, Walked, claimed_by, walk
-from atomese.support.arrays import Flags, Ints, alike, among, distinct, ints, offsets_of, ranges
+from atomese.streams.linked import LinkedChain, Stretches, claimed_by, walk
+from atomese.support.arrays import (
+    Flags,
+    Ints,
+    alike,
+    among,
+    among_sorted,
+    distinct,
+    ints,
+    offsets_of,
+    ranges,
+)
 
 # A stream with no token has only its LinkTypeNode, where this value marks it and names its level.
 EMPTY_STREAM_KEY = "stream-level"
@@ -169,7 +179,7 @@ def _joined(
     streams: Ints,
     read_rows: Callable[[Ints], tuple[NDArray[Any], Ints]],
     read_chain: Callable[[Chain], NDArray[Any]],
-    read_walked: Callable[[Walked], Ints],
+    read_walked: Callable[[Stretches], Ints],
 ) -> tuple[NDArray[Any], Ints]:
     """Read the compact streams in one step, and put what each other one gives in its place."""
     is_row = surely_compact(store, streams)
@@ -194,7 +204,7 @@ def _joined(
     return joined, offsets_of(lengths)
 
 
-def _walked(store: Store, streams: Ints) -> Walked | None:
+def _walked(store: Store, streams: Ints) -> Stretches | None:
     """Walk many streams at once, which is far quicker than making a chain for each.
 
     Return None if they are few enough for their chains to be kept, or if one cannot be read.
@@ -209,7 +219,7 @@ def _walked(store: Store, streams: Ints) -> Walked | None:
     which = once.searchsorted(streams)
     lengths = np.diff(bounds)[which]
     at = ranges(bounds[which], lengths)
-    return Walked(instances[at], tokens[at], offsets_of(lengths))
+    return Stretches(instances[at], tokens[at], offsets_of(lengths))
 
 
 def level_codes(store: Store, streams: Ints) -> Ints:
@@ -231,12 +241,17 @@ def level_codes(store: Store, streams: Ints) -> Ints:
     return codes
 
 
+def compact_among(store: Store, streams: Ints) -> tuple[Flags, Ints]:
+    """Tell which streams are compact, and list those once each. A stream may repeat."""
+    once = distinct(streams)
+    rows = once[surely_compact(store, once)]
+    return among_sorted(streams, rows), rows
+
+
 def instances_at(store: Store, streams: Ints, indexes: Ints) -> Ints:
     """Return the instance at each index of each stream. A stream may repeat."""
     found = np.empty(len(streams), np.int64)
-    once = distinct(streams)
-    rows = once[surely_compact(store, once)]
-    is_row = among(streams, rows)
+    is_row, rows = compact_among(store, streams)
     which = rows.searchsorted(streams[is_row])
     found[is_row] = compact.instances_at(store, rows, which, indexes[is_row])
     others = (~is_row).nonzero()[0]

@@ -167,7 +167,7 @@ class Concordance(InSpace, Tabular, Sequence[Occurrence]):
 
     @reading
     def _lines(self) -> list[Line]:
-        """Return each hit as text to show. Its place is "" if its stream has only a random name."""
+        """Return each hit as text to show. A stream with only a random name gives no source."""
         store = self._store
         nodes, starts, quotations = self._quoted()
         lines = []

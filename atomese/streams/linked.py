@@ -16,8 +16,8 @@ from atomese.streams.steps import Steps, possible_steps, rivals, steps_among, st
 from atomese.support.arrays import Ints, ints
 
 
-class Walked(NamedTuple):
-    """The instances and the tokens of whole streams end to end, and the bounds of each stream's."""
+class Stretches(NamedTuple):
+    """The instances and the tokens of some stretches of streams end to end, and their bounds."""
 
     instances: Ints
     tokens: Ints
@@ -193,7 +193,7 @@ class LinkedChain:
         return token != MISSING
 
 
-def walk(store: Store, streams: Ints) -> Walked:
+def walk(store: Store, streams: Ints) -> Stretches:
     """Follow each stream's links from its first instance to its last, or say why that fails.
 
     The streams are in order of id, and none repeats.
@@ -232,7 +232,7 @@ def walk(store: Store, streams: Ints) -> Walked:
     if len(tokens) and tokens.min() == MISSING:
         raise fault("a gap: no TokenLink gives one token to", order[tokens.argmin()])
     bounds = np.append(owners[order].searchsorted(streams), len(order))
-    return Walked(instances[order], tokens, bounds)
+    return Stretches(instances[order], tokens, bounds)
 
 
 def _tokens_of(store: Store, instances: Ints) -> Ints:

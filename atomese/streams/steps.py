@@ -15,7 +15,7 @@ from atomese.storage import compact
 from atomese.storage.codes import EVALUATION_LINK, LINK_TYPE_NODE, MISSING, TOKEN_INSTANCE
 from atomese.storage.positions import parse_instance_name
 from atomese.storage.store import Store
-from atomese.support.arrays import Ints, among, among_sorted, distinct, ints
+from atomese.support.arrays import Ints, among, among_sorted, distinct, ints, joined
 from atomese.support.multimap import Multimap
 
 
@@ -63,7 +63,7 @@ def stored_by_label(store: Store) -> Multimap:
 
 def all_stored(store: Store) -> Ints:
     """Return every stored link, removed or not, that may be a step."""
-    return np.concatenate([ints([]), *stored_by_label(store).values()])
+    return joined(stored_by_label(store).values())
 
 
 def steps_among(store: Store, links: Ints) -> Steps:

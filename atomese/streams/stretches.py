@@ -1,7 +1,7 @@
 """Reading what lies around very many instances at once, as a concordance has to."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,24 +13,10 @@ from atomese.storage.segments import StreamRow
 from atomese.storage.store import Store
 from atomese.streams import chains
 from atomese.streams.index.symbol_numbering import is_separator
-from atomese.support.arrays import Flags, Ints, among_sorted, distinct, ints, offsets_of, ranges
+from atomese.streams.linked import Stretches
+from atomese.support.arrays import Flags, Ints, distinct, ints, offsets_of, ranges
 
 _FEW = 8  # So many are read more quickly one by one than as arrays.
-
-
-class Stretches(NamedTuple):
-    """The instances and the tokens of some stretches of streams, end to end."""
-
-    instances: Ints
-    tokens: Ints
-    bounds: Ints
-
-
-def _compact_among(store: Store, streams: Ints) -> tuple[Flags, Ints]:
-    """Tell which streams are compact, and list those once each. A stream may repeat."""
-    once = distinct(streams)
-    rows = once[chains.surely_compact(store, once)]
-    return among_sorted(streams, rows), rows
 
 
 def _rows_of(store: Store, streams: Ints) -> Iterator[StreamRow]:
@@ -45,7 +31,7 @@ def located(store: Store, instances: Ints) -> tuple[Ints, Ints]:
     if len(instances) > _FEW:
         at = (compact.are_computed(instances) & store.is_alive(instances)).nonzero()[0]
         nodes, numbers = compact.places(store, instances[at])
-        is_row, rows = _compact_among(store, nodes)
+        is_row, rows = chains.compact_among(store, nodes)
         at = at[is_row]
         streams[at] = nodes[is_row]
         # The number in an instance's name still counts the instances that were removed before it.
@@ -77,7 +63,7 @@ def read(store: Store, streams: Ints, starts: Ints, stops: Ints) -> Stretches:
     is_row = np.zeros(len(streams), np.bool_)
     rows = ints([])
     if len(streams) > _FEW:
-        is_row, rows = _compact_among(store, streams)
+        is_row, rows = chains.compact_among(store, streams)
     others = {
         at: chains.chain_of(store, streams.item(at)) for at in (~is_row).nonzero()[0].tolist()
     }

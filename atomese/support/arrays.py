@@ -37,7 +37,7 @@ def ints(values: Any) -> Ints:
     return np.ascontiguousarray(values, dtype=np.int64)
 
 
-def joined(parts: Iterable[Ints]) -> Ints:
+def joined(parts: Iterable[NDArray[np.integer[Any]]]) -> Ints:
     """Concatenate arrays of ints, of which there may be none."""
     return np.concatenate([_NO_INTS, *parts])
 
@@ -77,6 +77,18 @@ def share(part: ArrayLike, whole: ArrayLike) -> Floats:
     """Divide, with NaN for 0 / 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.asarray(np.divide(part, whole, dtype=np.float64))
+
+
+@inline_kernel
+def bisected(ascending: NDArray[Any], wanted: int, low: Any, high: Any) -> Any:
+    """Do `bisect.bisect_left` in a kernel."""
+    while low < high:
+        middle = (low + high) >> 1
+        if ascending[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -190,7 +190,7 @@ class Multimap:
         """Return the keys in a range. One may repeat."""
         runs = (run.keys for run in self._state[1])
         parts = [k[bisect_left(k.data, start) : bisect_left(k.data, stop)] for k in runs]
-        return joined(map(ints, parts))
+        return joined(parts)
 
     def get(self, keys: Ints) -> tuple[Ints, Ints]:
         """Return each value of each key, beside that key's index. MISSING has no values."""

@@ -143,7 +143,7 @@ class Source:
                     some = nodes[first : first + _STREAMS_AT_ONCE]
                     text = encode_whole_streams(space, some, self.level)
                     if text is None:
-                        text = self._of_listed([Stream(space, node) for node in some.tolist()])
+                        text = self._one_by_one(listing._at(some))
                     yield text
 
     def _of_listed(self, streams: list[Stream]) -> Encoded:
@@ -153,6 +153,9 @@ class Source:
             text = encode_whole_streams(space, nodes, self.level)
             if text is not None:
                 return text
+        return self._one_by_one(streams)
+
+    def _one_by_one(self, streams: list[Stream]) -> Encoded:
         for stream in streams:
             level_of(stream, self.level)
         if len(streams) == 1:

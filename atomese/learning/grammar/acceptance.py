@@ -76,11 +76,10 @@ class Rules:
         if not words:
             return Rejection(0, "there are no words")
         tokens, _ = self._with_marks_apart(words)
-        attempts = self._attempts(tokens)
-        closest = next(attempts)
-        if not is_punctuation(tokens[-1]):
-            closest = next(attempts, closest)
-        position, reason = self._fault(tokens, closest[0].classes)
+        choices = self.chain.choices_for(tokens)
+        if len(self.final_marks) and not is_punctuation(tokens[-1]):
+            choices = choices.followed_by(self.final_marks)
+        position, reason = self._fault(tokens, self._readings(choices)[0].classes)
         if tokens is not words:
             ends = np.cumsum([len(self._with_marks_apart([word])[0]) for word in words])
             position = int(ends.searchsorted(position, "right"))

@@ -19,7 +19,7 @@ from atomese.errors import AtomeseValueError
 from atomese.learning.grammar.atom_types import ClassSet, NeighbourLink, WordClass, WordSense
 from atomese.learning.grammar.unseen_words import UnseenWords
 from atomese.learning.memberships import memberships
-from atomese.support.arrays import Floats, Ints, ints, offsets_of
+from atomese.support.arrays import Floats, Ints, ints, offsets_of, sums_by
 from atomese.support.vocabulary import Vocabulary
 from atomese.text.stops import is_punctuation
 
@@ -132,8 +132,8 @@ class ClassChain:
         order = np.argsort(words, kind="stable")
         counts = np.maximum(store.counts(links), 1).astype(np.float64)
         self.members = ClassMembers(words[order], classes[order], counts[order])
-        self.uses = np.bincount(words, counts).astype(np.float64)
-        self.totals = np.bincount(classes, counts, self.size).astype(np.float64)
+        self.uses = sums_by(words, counts, 0)
+        self.totals = sums_by(classes, counts, self.size)
         self.choices = choices_of(self.members, len(self.words))
         bounds = self.choices.bounds.tolist()
         # Most words are in one class, and a sentence of such words needs just one look-up each.

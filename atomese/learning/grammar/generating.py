@@ -74,7 +74,6 @@ class WordFiller:
 
         self.chain = chain
         size = len(chain.words)
-        self.uses = chain.uses
         self.pairs: Any = csr_array((size, size))
         self.starts = self.ends = np.zeros(size)
         if tables is not None:
@@ -83,7 +82,7 @@ class WordFiller:
             self.pairs = csr_array((pairs.counts, (pairs.lefts, pairs.rights)), (size, size))
             edges = (np.bincount(own + 1, each, size + 1)[1:] for each in tables.line_edges())
             self.starts, self.ends = (each.astype(np.float64) for each in edges)
-        self.unseen = _UNSEEN_PAIR * self.uses / self.uses.sum()
+        self.unseen = _UNSEEN_PAIR * chain.uses / chain.uses.sum()
 
     def fill(
         self, classes: list[int], given: list[str | None], random: np.random.Generator
@@ -100,7 +99,7 @@ class WordFiller:
                 allowed[self.chain.words.number(known)] = 1
             else:
                 allowed[members.words[members.classes == classes[place]]] = 1
-            future = allowed * ahead / self.uses
+            future = allowed * ahead / self.chain.uses
             future /= future.sum()
             futures.append(future)
             ahead = self.pairs @ future + self.unseen @ future

@@ -8,6 +8,7 @@ from atomese.learning.grammar.word_tables import WordTables
 from atomese.support.arrays import Flags, Floats, Ints, group, ints
 from atomese.support.pair_table import pointwise_mi
 from atomese.support.vocabulary import MISSING
+from atomese.text.ngrams import group_rows
 
 
 class PhraseContexts(NamedTuple):
@@ -60,14 +61,16 @@ def _gather(tables: WordTables, length: int) -> PhraseContexts:
     entries = [_entries(pairs.lefts, pairs.rights, phrases, phrase_uses, size)]
     for n in range(2, length + 1):
         longer, counts = tables.reader.ngrams(n + 1)
-        numbers = _number_rows(np.concatenate([phrases, longer[:, :-1], longer[:, 1:]]), size)
+        stacked = np.concatenate([phrases, longer[:, :-1], longer[:, 1:]])
+        symbols = (stacked + 1).astype(np.int32).ravel()  # The symbol 0 would end a row.
+        numbers = group_rows(symbols, n * np.arange(len(stacked)), n).ids
         own, inside = np.split(numbers, [len(phrases)])
         # Only a phrase that was seen beside some word gets a row.
-        beside = group(inside)
+        beside = group(ints(inside))
         first_row = sum(map(len, uses))
         heads, tails = np.split(first_row + ints(beside.ids), 2)
         entries.append(_entries(heads, tails, longer, counts, size))
-        spelled = np.concatenate([longer[:, :-1], longer[:, 1:]])[beside.firsts]
+        spelled = stacked[len(phrases) + beside.firsts]
         members.append(_filled_up(spelled, length))
         uses.append(ints(np.bincount(own, phrase_uses, len(numbers))[inside[beside.firsts]]))
         phrases = longer
@@ -99,14 +102,6 @@ def _measured(
     mi = pointwise_mi(counts[ours], side_totals, totals[contexts[ours]], totals[:size].sum())
     weights = counts[ours].astype(np.float64)
     return PhraseContexts(members, uses, lengths, bound, rows[ours], contexts[ours], weights, mi)
-
-
-def _number_rows(rows: Ints, size: int) -> Ints:
-    """Give equal rows of numbers below `size` the same number."""
-    numbers = rows[:, 0]
-    for column in rows.T[1:]:
-        numbers = ints(group(numbers * size + column).ids)
-    return numbers
 
 
 def _filled_up(rows: Ints, length: int) -> Ints:

@@ -10,7 +10,7 @@ from atomese.atoms.types import Word
 from atomese.learning.grammar.batches import Batch
 from atomese.learning.grammar.fitted import ROOT_WEIGHTS, RootWeights
 from atomese.learning.grammar.word_tables import WordTables
-from atomese.support.arrays import Flags, Floats, Ints, numbered
+from atomese.support.arrays import Flags, Floats, Ints, numbered, sums_by
 from atomese.support.kernels import kernel
 from atomese.text.stops import is_punctuation
 
@@ -72,10 +72,10 @@ def _roles(tables: WordTables) -> Roles:
     smoothed = _smoother(words if spelled else [""] * size, counts, mark)
 
     def on_left(trait: Floats | Flags) -> Floats:
-        return np.bincount(pairs.rights, pairs.counts * trait[pairs.lefts], size).astype(float)
+        return sums_by(pairs.rights, pairs.counts * trait[pairs.lefts], size)
 
     def on_right(trait: Floats | Flags) -> Floats:
-        return np.bincount(pairs.lefts, pairs.counts * trait[pairs.rights], size).astype(float)
+        return sums_by(pairs.lefts, pairs.counts * trait[pairs.rights], size)
 
     starts, ends = tables.line_edges()
     opens = starts + on_left(mark)

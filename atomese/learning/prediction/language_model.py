@@ -12,7 +12,6 @@ import numpy as np
 
 from atomese.atoms.access import SpaceOwner, reading
 from atomese.atoms.alphabet import (
-    is_numeric,
     is_one_symbol,
     refuse_unsplit,
     run_named,
@@ -163,10 +162,7 @@ class LanguageModel(SpaceOwner):
             tokenizer = self._tokenizer or saved_tokenizer(self.space)
         if tokenizer is not None and tokenizer.level is not Token:
             tokenizer = None
-        has_words = self._level is not Token and not is_numeric(self._level)
-        return ModelInput(
-            self._level, has_words, tokenizer, is_own_tokenizer=self._tokenizer is not None
-        )
+        return ModelInput(self._level, tokenizer, is_own_tokenizer=self._tokenizer is not None)
 
     @property
     def tokenizer(self) -> Tokenizer | None:
@@ -555,7 +551,7 @@ def _stored_text(
 ) -> tuple[StreamSource, AtomType | None]:
     """Return the streams and the level that a tokenizer stands for."""
     streams = tokenizer.space.streams
-    if level is None and _has_words(streams):
+    if level is None and _has_word_streams(streams):
         return streams, Word
     if is_streams(source) and level is not Word:  # The tokenizer itself reads streams.
         return source, level
@@ -568,7 +564,7 @@ def _stored_text(
 
 
 @reading
-def _has_words(streams: Streams) -> bool:
+def _has_word_streams(streams: Streams) -> bool:
     return selected_streams(streams).has(Word)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from atomese.atoms.access import reading
-from atomese.atoms.alphabet import symbols_of
+from atomese.atoms.alphabet import is_numeric, symbols_of
 from atomese.atoms.types import AtomType, Token, TokenInstance
 from atomese.corpora.annotated import Sentence
 from atomese.corpora.reading import Reading
@@ -35,9 +35,13 @@ class ModelInput(NamedTuple):
     """How a model reads: at its level, and through the tokenizer of its text if it has one."""
 
     level: AtomType
-    has_words: bool  # Its symbols are neither characters nor numbers.
     tokenizer: Tokenizer | None
     is_own_tokenizer: bool  # The model was made of it, and did not just find it in the space.
+
+    @property
+    def has_words(self) -> bool:
+        """Whether its symbols are neither characters nor numbers."""
+        return self.level is not Token and not is_numeric(self.level)
 
     def cutter_of(self, text: object) -> Tokenizer | None:
         """Return the tokenizer, if this is text for it to cut."""

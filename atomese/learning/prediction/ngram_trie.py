@@ -17,7 +17,7 @@ from atomese.streams.index.suffixes import (
     narrowest,
     sort_suffixes,
 )
-from atomese.support.arrays import LOW_31, Bytes, Codes, Floats, Ints, offsets_of
+from atomese.support.arrays import LOW_31, Bytes, Codes, Floats, Ints, bisected, offsets_of
 from atomese.support.kernels import inline_kernel, kernel
 from atomese.support.memory import fits
 
@@ -228,16 +228,9 @@ def _child(symbols: Codes, first_children: Codes, context: int, symbol: int) -> 
     """Find the n-gram that extends a context by a symbol, or else return ROOT."""
     if context == ROOT:
         return symbol
-    low = first_children[context]
-    high = first_children[context + 1]
-    stop = high
-    while low < high:
-        middle = (low + high) >> 1
-        if symbols[middle] < symbol:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < stop and symbols[low] == symbol else ROOT
+    stop = first_children[context + 1]
+    child = bisected(symbols, symbol, first_children[context], stop)
+    return child if child < stop and symbols[child] == symbol else ROOT
 
 
 @kernel

@@ -18,7 +18,6 @@ from atomese.display.tables import Table
 from atomese.learning.passages import Passage
 from atomese.learning.stored_text import sentences_in
 from atomese.learning.tokenizer import Tokenizer
-from atomese.learning.words import LearnedTokenizer
 from atomese.support.arrays import Flags, Floats, Ints, ints, offsets_of, sums_by
 from atomese.text.encoded import Encoded
 
@@ -69,7 +68,7 @@ def words_of_passages(tokenizer: Tokenizer, passages: Iterable[Passage]) -> Writ
     """Find the words of running text."""
     cut = _cut(tokenizer, passages)
     is_first = np.ones(len(cut.starts), np.bool_)
-    if _expects_spaces(tokenizer):
+    if tokenizer._expects_spaces():
         unspaced = Encoded.of([cut.text]).where(UNSPACED.match)
         after_gap = cut.starts[1:] != cut.stops[:-1]
         is_first[1:] = after_gap | unspaced[cut.starts[1:]] | unspaced[cut.stops[:-1] - 1]
@@ -78,13 +77,6 @@ def words_of_passages(tokenizer: Tokenizer, passages: Iterable[Passage]) -> Writ
     words = [cut.text[start:stop] for start, stop in spans]
     origins = cut.origins if cut.origins and cut.origins[0][0] is not None else None
     return WrittenWords(words, cut.passages[is_first], cut.symbols, is_first.cumsum() - 1, origins)
-
-
-def _expects_spaces(tokenizer: Tokenizer) -> bool:
-    """Morphemes are learned without a separator, but spaces still set their words apart."""
-    if not isinstance(tokenizer, LearnedTokenizer):
-        return True
-    return tokenizer.separator is not None or tokenizer._units == "morphemes"
 
 
 def words_as_listed(tokenizer: Tokenizer, texts: list[list[str]]) -> WrittenWords:

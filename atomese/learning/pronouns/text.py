@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from atomese.atoms.spelling import lower
 from atomese.atoms.types import Word
-from atomese.support.arrays import Flags, Floats, Ints, numbered
+from atomese.support.arrays import Flags, Floats, Ints, numbered, sums_by
 
 NO_GROUP = -1
 
@@ -47,7 +47,7 @@ class Text:
 
 def totals(keys: Ints, terms: NDArray[Any] | None = None) -> Floats:
     """Give each entry the sum of the terms of all the entries with its key, or their number."""
-    return np.bincount(keys, terms).astype(np.float64)[keys]
+    return sums_by(keys, terms, 0)[keys]
 
 
 def rate_elsewhere(

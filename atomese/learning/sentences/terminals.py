@@ -10,7 +10,7 @@ from atomese.corpora.reading import UNSPACED
 from atomese.learning.sentences.line_breaks import block_ends
 from atomese.learning.sentences.list_markers import MARKER, comes_next
 from atomese.learning.sentences.periods import Periods
-from atomese.learning.sentences.usage import TERMINALS, first_word, last_word
+from atomese.learning.sentences.usage import TERMINALS, first_word, last_word, usage_in
 
 _REACH = 60  # How far from a mark a word is sought, which keeps the time linear.
 _LONGEST_LABEL = 15
@@ -156,3 +156,9 @@ def _ends_sentence(text: str, ending: regex.Match[str], periods: Periods) -> boo
     if trail and following[:1].isupper():  # The speaker may follow: `"Why?" Tom asked.`
         return periods.opening_share(following) > 0.2
     return True
+
+
+def unlearned_sentences(texts: list[str]) -> list[list[str]]:
+    """Cut each text into its sentences, judging the abbreviations from these texts alone."""
+    periods = Periods(usage_in(texts), set())
+    return [cut_at(text, sentence_ends(text, periods)) for text in texts]

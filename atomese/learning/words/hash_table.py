@@ -1,4 +1,4 @@
-"""The hash table that kernels read: of a trie's edges, of word pairs, and of runs of symbols.
+"""The hash table that kernels read: of a trie's edges, and of runs of symbols.
 
 A row is two keys, which are not negative, and then its values. A row that is not in use has the
 keys -1 and the values 0.
@@ -14,7 +14,8 @@ from atomese.support.kernels import inline_kernel, kernel
 
 Rows: TypeAlias = NDArray[np.int32]
 
-KEY, SUBKEY, VALUE, SECOND_VALUE = range(4)
+KEY, SUBKEY, VALUE = range(3)
+_WIDTH = 4  # With a spare column, a row of 16 bytes never lies across two cache lines.
 
 wide: Any = np.int64  # One integer type for all arguments compiles each kernel once.
 unsigned: Any = np.uint64  # Such an index needs no test for counting from the end.
@@ -28,9 +29,9 @@ def empty_table(room: int, width: int) -> Rows:
 
 
 def hash_table(room: int, *columns: NDArray[Any]) -> Rows:
-    """Make a table of these distinct rows, with up to two values each and with room for more."""
-    table = empty_table(room, SECOND_VALUE + 1)
-    rows = np.zeros((len(columns[0]), SECOND_VALUE + 1), np.int32)
+    """Make a table of these distinct rows, with room for more."""
+    table = empty_table(room, _WIDTH)
+    rows = np.zeros((len(columns[0]), _WIDTH), np.int32)
     for at, column in enumerate(columns):
         rows[:, at] = column
     _fill(table, rows)

@@ -159,6 +159,10 @@ class LearnedTokenizer(Tokenizer):
     def _composes(self) -> bool:
         return True
 
+    def _expects_spaces(self) -> bool:
+        """Morphemes are learned without a separator, but spaces still set their words apart."""
+        return self.separator is not None or self._units == "morphemes"
+
     def _word_finder(self) -> Callable[[str], str]:
         separator = self.separator
         if separator is None or separator.isspace():

@@ -63,10 +63,10 @@ class Threads:
         """Tally the chunks, and return how many parts the totals will come in."""
         futures = (self._pool.submit(self._count, chunk) for chunk in chunks)
         self._chunks = [future.result() for future in running_ahead(futures, self._workers)]
-        return len(runs.bucket_ranges(len(self._chunks)))
+        return len(bucket_ranges(len(self._chunks)))
 
-    def totals(self) -> Iterator[runs.Totals]:
-        ranges = runs.bucket_ranges(len(self._chunks))
+    def totals(self) -> Iterator[Totals]:
+        ranges = bucket_ranges(len(self._chunks))
         futures = (self._pool.submit(self._total, *each) for each in ranges)
         return (future.result() for future in running_ahead(futures, self._workers))
 
@@ -81,7 +81,7 @@ class Threads:
         found = runs.count_chunk(chunk, self._how)
         return [([self._write(column) for column in run.rows], run.bounds) for run in found]
 
-    def _total(self, first: int, last: int) -> runs.Totals:
+    def _total(self, first: int, last: int) -> Totals:
         def rows(columns: list[_Stored], bounds: NDArray[Any]) -> runs.TallyRows:
             start = bounds.item(first)
             stop = bounds.item(last)

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atomese.atoms.access import MISSING
-from atomese.atoms.spelling import lower, lower_dotless
+from atomese.atoms.spelling import lower_as_known
 from atomese.atoms.types import AtomType
 from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
@@ -91,17 +91,12 @@ class StreamCounts(Counts):
             return symbols
         known = self.index.alphabet.pattern(symbols) != MISSING
         return [
-            symbol if is_known else self._lowered(symbol)
+            symbol if is_known else lower_as_known(symbol, self.level, self._has_token)
             for symbol, is_known in zip(symbols, known.tolist(), strict=True)
         ]
 
-    def _lowered(self, symbol: str) -> str:
-        usual = lower(symbol, self.level)
-        if "I" not in symbol:
-            return usual
-        dotless = lower_dotless(symbol, self.level)
-        has_usual, has_dotless = self.index.alphabet.pattern([usual, dotless]) != MISSING
-        return dotless if has_dotless and not has_usual else usual
+    def _has_token(self, name: str) -> bool:
+        return bool(self.index.alphabet.pattern([name])[0] != MISSING)
 
     def _symbols(self, names: Sequence[str]) -> Codes:
         """Return the index's symbol for each name, once it is `cased`, or MISSING."""

@@ -13,7 +13,7 @@ import numpy as np
 from atomese.atoms.access import MISSING, Store
 from atomese.atoms.alphabet import symbols_named, symbols_of
 from atomese.atoms.settings import MAX_ORDER, METADATA_KEY, Settings, settings_of
-from atomese.atoms.spelling import compose, lower, lower_dotless, sequence_name, sequence_symbols
+from atomese.atoms.spelling import compose, lower, lower_as_known, sequence_name, sequence_symbols
 from atomese.atoms.types import (
     AtomType,
     EvaluationLink,
@@ -122,19 +122,15 @@ class ObservedCounts(Counts):
         if not self.lowercase:
             return symbols
         if self.level is not Token:
-            return [self._lower_word(symbol) for symbol in symbols]
+            return [lower_as_known(symbol, self.level, self._has_token) for symbol in symbols]
         symbols = compose("".join(symbols))
         usual = [lower(symbol, Token) for symbol in symbols]
         if "Σ" not in symbols or self._node(usual) != MISSING:
             return usual
         return Encoded.of([symbols]).lowercased().symbols()
 
-    def _lower_word(self, word: str) -> str:
-        usual = lower(word, self.level)
-        if "I" not in word or self._node([usual]) != MISSING:
-            return usual
-        dotless = lower_dotless(word, self.level)
-        return usual if self._node([dotless]) == MISSING else dotless
+    def _has_token(self, name: str) -> bool:
+        return self._node([name]) != MISSING
 
     def find(self, symbols: Sequence[str]) -> int:
         """Return the node that names a sequence once it is `cased`, or MISSING."""
