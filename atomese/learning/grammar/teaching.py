@@ -79,8 +79,7 @@ def _checked(example: Any, number: int, level: AtomType) -> Example:
         raise AtomeseValueError(f"{name} has over {LONGEST_PART} words; leave it out")
     places = {position: place for place, position in enumerate(at)}
     found = [places[i] if heads[i] is None else _place_of(heads[i], places) for i in at]
-    has_root = any(heads[i] is None for i in at)
-    if None in found or any(heads[i] == i for i in at) or (at and not has_root):
+    if None in found or any(heads[at[top]] is not None for top in _tops(ints(found)).tolist()):
         raise AtomeseValueError(
             f"{name} is no tree: a head is the position of another word, counted from 0, and the "
             "root has the head None"
@@ -89,6 +88,13 @@ def _checked(example: Any, number: int, level: AtomType) -> Example:
     if tags is None or len(tags) != len(words) or all(tag == "_" for tag in tags):
         return Example([words[i] for i in at], ints(found), None)
     return Example([words[i] for i in at], ints(found), [str(tags[i]) for i in at])
+
+
+def _tops(heads: Ints) -> Ints:
+    """Follow each word's heads to a root, which heads itself here, or else into a cycle."""
+    for _ in range(len(heads).bit_length()):
+        heads = heads[heads]  # This doubles the number of steps.
+    return heads
 
 
 def _place_of(head: object, places: dict[int, int]) -> int | None:

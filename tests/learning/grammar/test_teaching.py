@@ -128,6 +128,8 @@ def test_the_trainer_finds_the_odds_of_a_choice():
         (SimpleNamespace(words=["a", "b"], heads=None), "a head for each word"),
         (SimpleNamespace(words=["a", "b"], heads=[2, 0]), "counted from 0"),
         (SimpleNamespace(words=["a", "b"], heads=[1, 0]), "is no tree"),
+        (SimpleNamespace(words=["a", "b", "c"], heads=[1, 0, None]), "is no tree"),
+        (SimpleNamespace(words=["a"] * 5, heads=[None, 2, 3, 1, 1]), "is no tree"),
         (SimpleNamespace(words=["a", "b"], heads=[None, [0]]), "is no tree"),
         (SimpleNamespace(words=["a"] * 251, heads=[None] * 251), "over 250 words"),
     ],
