@@ -5,7 +5,6 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Sequence
 from enum import Enum
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,7 +35,7 @@ from atomese.learning.prediction.ngram_trie import (
 )
 from atomese.learning.prediction.symbol_numbers import SymbolNumbers, predicted_positions
 from atomese.learning.prediction.written_words import WrittenWords, table_of
-from atomese.learning.tokenizer import Tokenizer, saved_tokenizer
+from atomese.learning.tokenizer import METADATA_KEY, Tokenizer, saved_tokenizer
 from atomese.statistics.readers.sources import (
     CountSource,
     StreamSource,
@@ -153,10 +152,21 @@ class LanguageModel(SpaceOwner):
         self.space = source.space
         self._level = default_level(source, level)
         self._estimate: _Estimate | None = None
+        self._kept_input: tuple[object, ModelInput] | None = None
         self._current()
 
-    @cached_property
+    def _tokenizer_record(self) -> object:
+        return self.space._store.metadata.get(METADATA_KEY)
+
+    @property
     def _input(self) -> ModelInput:
+        """How text is read. It is made again when the space records another tokenizer."""
+        record = self._tokenizer_record()
+        if self._kept_input is None or self._kept_input[0] is not record:
+            self._kept_input = record, self._new_input()
+        return self._kept_input[1]
+
+    def _new_input(self) -> ModelInput:
         tokenizer = None
         if self._level is Word:
             tokenizer = self._tokenizer or saved_tokenizer(self.space)
@@ -523,23 +533,26 @@ class LanguageModel(SpaceOwner):
 
     def __getstate__(self) -> dict[str, Any]:
         """Keep the streams and what cuts text for them, and no other text of their space."""
-        state = vars(self) | {"_estimate": None, "_input": self._input}
-        del state["space"]
+        state = vars(self) | {"_estimate": None, "input": self._input}
+        del state["space"], state["_kept_input"]
         tokenizer = self.tokenizer
-        if tokenizer is not None and isinstance(self._streams, Streams):
-            state["_streams"] = None  # They come with the tokenizer's space.
+        # A tokenizer that reads streams takes only those along, and not its space.
+        if tokenizer is None or not tokenizer._can_be_saved():
             return state
-        if tokenizer is not None:
-            tokenizer = without_text(tokenizer)
-        state["_input"] = self._input._replace(tokenizer=tokenizer)
-        state["_tokenizer"] = None
+        if isinstance(self._streams, Streams):
+            state["_streams"] = None  # They come with the tokenizer's space.
+        else:
+            state["input"] = self._input._replace(tokenizer=without_text(tokenizer))
+            state["_tokenizer"] = None
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        model_input = state.pop("input")
         vars(self).update(state)
         if state["_streams"] is None:
-            self._streams = state["_input"].tokenizer.space.streams
+            self._streams = model_input.tokenizer.space.streams
         self.space = self._streams.space
+        self._kept_input = self._tokenizer_record(), model_input
 
     def __repr__(self) -> str:
         classes = " with classes" if self._classes else ""

@@ -10,7 +10,16 @@ from helpers import refused
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atomese import AtomSpace, LanguageModel, Tokenizer, Word, learn, learn_morphemes, read_corpus
+from atomese import (
+    AtomSpace,
+    FreedomTokenizer,
+    LanguageModel,
+    Tokenizer,
+    Word,
+    learn,
+    learn_morphemes,
+    read_corpus,
+)
 from atomese.errors import AtomeseWarning
 
 BOOK = 'The cat sat down. "The dog ran," she\nsaid. She was in New York.\n\nThe cat ran off!\n' * 5
@@ -144,3 +153,21 @@ def test_a_model_of_characters_gives_a_word_the_space_before_it():
 def test_a_tokenizer_without_text_says_how_to_store_some():
     with refused(ValueError, "add_text.*--keep-text"):
         LanguageModel(learn(BOOK))
+
+
+@pytest.mark.parametrize("part", [slice(None), 0])
+def test_a_pickle_keeps_the_text_of_a_tokenizer_that_reads_streams(part):
+    streams = AtomSpace().add_streams(["the cat sat", "the dog sat", "a cat ran"])
+    tokenizer = FreedomTokenizer(streams[part])
+    tokenizer.add_text(BOOK)
+    model = LanguageModel(tokenizer)
+    assert pickle.loads(pickle.dumps(model)).perplexity(BOOK) == model.perplexity(BOOK)
+
+
+def test_a_model_follows_the_tokenizer_of_its_space():
+    space = AtomSpace()
+    space.add_stream(WORDS, level=Word)
+    model = LanguageModel(space.streams)
+    assert model.tokenizer is None
+    space.merge(stored(BOOK).space)
+    assert list(model.surprisal(SENTENCE)) == list(model.surprisal(WORDS))
