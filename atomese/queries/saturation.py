@@ -132,8 +132,7 @@ class _Matcher:
         clauses = self.rule.clauses if self.closure is None else self._paths(self.closure, fresh)
         variants = [clauses] if fresh is None else _seeded(self.space, clauses, fresh)
         for variant in filterfalse(_is_barren, variants):
-            for variables, templates in self.templates.items():
-                self._apply(variant, variables, templates)
+            self._apply(variant)
         if self.closure is not None:  # Nothing follows by this rule from what it has just added.
             self.seen_batches = len(self.additions.batches)
 
@@ -148,16 +147,29 @@ class _Matcher:
         self.steps = np.concatenate([self.steps, _of_its_type(store, step, fresh)])
         return (Reaches(Among(step, self.steps), closure.start, closure.end, along=closure.along),)
 
-    def _apply(
-        self, clauses: Sequence[Clause], used: frozenset[Term], templates: list[Term]
-    ) -> None:
-        store = self.space._store
-        query = Query(store, clauses)  # Each time, as a missing constant may have been added since.
+    def _apply(self, clauses: Sequence[Clause]) -> None:
+        if self.rule.where is None:
+            for used, templates in self.templates.items():
+                self._add(templates, *self._rows(clauses, used))
+            return
+        # A test is asked once about each row, so one search serves all the templates.
+        variables, table = self._rows(clauses, frozenset().union(*self.templates))
+        for used, templates in self.templates.items():
+            own = variables.chosen(used)
+            self._add(templates, own, table.merged(set(own.slots.values())))
+
+    def _rows(self, clauses: Sequence[Clause], used: frozenset[Term]) -> tuple[Variables, Bindings]:
+        """Find the distinct rows of some of the variables."""
+        # Made each time, as a missing constant may have been added since.
+        query = Query(self.space._store, clauses)
         search = Search(self.space)
         variables = Variables(query.variables, query.globs, search.glob_runs).chosen(used)
         slots = list(variables.slots.values())
-        check = partial(self._check_rows, search, templates)
-        table = distinct_rows(search, query, slots, self.rule.where, None, check)
+        check = partial(self._check_rows, search, self.templates.get(used, []))
+        return variables, distinct_rows(search, query, slots, self.rule.where, None, check)
+
+    def _add(self, templates: list[Term], variables: Variables, table: Bindings) -> None:
+        store = self.space._store
         for template in templates:
             if table.size > self.additions.allowed:
                 missing = sum(

@@ -125,3 +125,20 @@ def test_rewrite_removes_a_held_atom_only_when_told_to():
 def test_a_quote_in_a_rule_must_hold_one_term(quoted):
     with refused(ValueError, "a Quote holds one term"):
         AtomSpace().saturate(Rule(ListLink(x, y), add=Quote(*quoted)))
+
+
+def test_a_test_is_asked_once_about_each_row_whatever_the_templates():
+    space = AtomSpace()
+    a, b, c = map(ConceptNode, "abc")
+    space.add([ListLink(a, b), ListLink(a, c), ListLink(b, c)])
+    asked = []
+
+    def starts_with_a(row):
+        asked.append(row)
+        return row["x"] == a
+
+    templates = [SetLink(x), SetLink(y), SetLink(x, y), SetLink()]
+    space.saturate(Rule(ListLink(x, y), add=templates, where=starts_with_a))
+    assert len(asked) == 3
+    expected = {SetLink(*members) for members in [(), [a], [b], [c], [a, b], [a, c]]}
+    assert set(space.atoms(SetLink)) == expected
