@@ -45,9 +45,9 @@ def unpack_times(store: Store) -> None:
             if type(values[key]) is tuple:
                 first = int(key.removeprefix("times:")) * _BLOCK
                 tick_at.update(enumerate(values.pop(key), first))
-        if tick_at:
+        named = named_instances(store, node) if tick_at else ints([])
+        if len(named):  # On a node that names no stream, the values are the user's own.
             store.set_values(node, values)
-            named = named_instances(store, node)
             for instance, name in zip(named.tolist(), store.names(named), strict=True):
                 parsed = parse_instance_name(name)
                 tick = tick_at.get(parsed[2], False) if parsed else False

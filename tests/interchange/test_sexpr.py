@@ -17,6 +17,7 @@ from atomese import (
     ConceptNode,
     Glob,
     Link,
+    LinkTypeNode,
     ListLink,
     Node,
     PredicateNode,
@@ -279,3 +280,9 @@ def test_damaged_text_is_read_or_refused_with_a_position(rng):
         assert re.match(r"the text, line \d+, column \d+: ", str(error))
     else:
         assert content(from_sexpr(to_sexpr(space))) == content(space)
+
+
+def test_a_value_that_is_named_like_old_times_survives():
+    space = AtomSpace()
+    space.add(LinkTypeNode("bus")).values["times:1"] = (7.5, 8.5)
+    assert content(from_sexpr(to_sexpr(space))) == content(space)
