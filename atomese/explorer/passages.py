@@ -65,20 +65,24 @@ def of_streams(space: AtomSpace) -> Iterator[Passage]:
             if stream.level is Token:
                 yield Passage(label, Token, "".join(start._names()), source)
             elif stream.level is Word:
-                yield Passage(label, Word, _as_written(start), source, is_written=True)
+                symbols, is_written = _as_written(start)
+                yield Passage(label, Word, symbols, source, is_written)
             else:
                 yield Passage(label, stream.level, start._names(), source)
         except AtomeseValueError:  # A stream with a gap has no text, and its atoms still show.
             continue
 
 
-def _as_written(stream: Stream) -> list[str]:
+def _as_written(stream: Stream) -> tuple[list[str], bool]:
+    """Return the words, with the spaces between them if those were recorded, and whether so."""
     names = stream._names()
     written = Written(stream._store, stream.instances()._ids, names)
+    if not written.has_spacing:
+        return written.words, False
     symbols = written.words[:1]
     for at in range(1, len(names)):
         symbols += filter(None, [written.gap_before(at), written.words[at]])
-    return symbols
+    return symbols, True
 
 
 def of_text(text: TextSource) -> Iterator[Passage]:

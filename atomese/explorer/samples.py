@@ -106,7 +106,7 @@ def spelled_out(passage: Passage, tokenizer: Tokenizer | None) -> Passage:
     if tokenizer.level is Word:  # Its input and its words are both Words.
         return passage
     if tokenizer.level is Token:
-        is_spaced = passage.is_written or any(map(str.isspace, passage.symbols))
+        is_spaced = any(map(str.isspace, passage.symbols))
         joint = "" if is_spaced else tokenizer.separator or ""
         return Passage(passage.name, Token, joint.join(passage.symbols))
     words = words_named(list(passage.symbols), tokenizer.level)

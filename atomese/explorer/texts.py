@@ -52,11 +52,18 @@ def at_level(
         return as_words(tokenizer, passages)
     if level is Token:
         return [
-            passage._replace(level=Token, symbols="".join(_with_spaces(passage)).rstrip())
+            passage._replace(level=Token, symbols=_characters(passage, tokenizer))
             for passage in passages
             if passage.level is Word
         ]
     return []
+
+
+def _characters(passage: Passage, tokenizer: Tokenizer | None) -> str:
+    """Spell words out. Where no spacing was recorded, space them as the tokenizer's text is."""
+    if tokenizer is not None and not passage.is_written and not tokenizer._expects_spaces():
+        return "".join(passage.symbols)
+    return "".join(_with_spaces(passage)).rstrip()
 
 
 def as_words(tokenizer: Tokenizer | None, passages: list[Passage]) -> list[Passage]:

@@ -66,6 +66,11 @@ class Written:
     def _space_after(self) -> list[Any]:
         return self._store.value_list(SPACE_AFTER, self._instances)
 
+    @property
+    def has_spacing(self) -> bool:
+        """Whether any position says if a space followed it."""
+        return any(value is not None for value in self._space_after)
+
     def gap_before(self, at: int) -> str:
         """Return the space between a word and the one before it, or "" if there was none."""
         is_spaced = self.words[at - 1].isspace() or self.words[at].isspace()

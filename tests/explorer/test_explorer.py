@@ -358,3 +358,11 @@ def test_no_phrase_runs_out_of_a_record_of_a_table(space, page_of, tmp_path):
     for [text] in (Page(page).texts, page_of(space, text=read_corpus(table, field="text")).texts):
         assert text["labels"] == ["posts.csv, line 2", "posts.csv, line 3"]
         assert text["runsOn"] == [0, 0]
+
+
+def test_words_of_unspaced_text_are_spelled_without_spaces(page_of):
+    lines = [line.split() for line in LINES]
+    tokenizer = learn(["".join(words) for words in lines])
+    tokenizer.space.add_streams(lines, level=Word)
+    sample = "".join(page_of(tokenizer).column("text"))
+    assert sample in ["".join(words) for words in lines]
