@@ -116,6 +116,15 @@ class Clock(NamedTuple):
 Timing: TypeAlias = tuple[Clock, list[Tick]]
 
 
+def check_duration(name: str, duration: object) -> None:
+    """Refuse what is no length of time on any clock."""
+    if not _is_number(duration) and not isinstance(duration, timedelta | np.timedelta64):
+        raise wrong_type(name, "a number or a timedelta", duration)
+    clock = Clock() if _is_number(duration) else Clock("nanoseconds")
+    if clock.span(name, duration) < 0:
+        raise AtomeseValueError(f"{name} cannot be negative")
+
+
 def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool | np.timedelta64)
 

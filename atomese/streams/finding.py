@@ -16,7 +16,7 @@ from atomese.errors import AtomeseValueError
 from atomese.storage.codes import MISSING, TOKEN_LINK
 from atomese.storage.store import Store
 from atomese.streams import chains, editing
-from atomese.streams.clocks import Duration
+from atomese.streams.clocks import Duration, check_duration
 from atomese.streams.concordance import Concordance
 from atomese.streams.index.selection import Selection, selection_of
 from atomese.support.arrays import among
@@ -94,6 +94,8 @@ class Searchable:
         cc[TATAAT]gT
         Tg[TATGTT]c
         """
+        if within is not None:
+            check_duration("within", within)
         space, streams = self._searched()
         return _find(space, streams, instance("the query", query, str), width, within, level)
 

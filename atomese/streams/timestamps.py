@@ -92,8 +92,6 @@ def are_within(store: Store, pairs: Ints, within: Duration) -> Flags:
     nodes, indexes = stretches.located(store, pairs.ravel())
     for clock, own in _by_clock(store, nodes[::2]):
         longest = (clock or Clock()).span("within", within)
-        if longest < 0:
-            raise AtomeseValueError("within cannot be negative")
         if clock is None:
             ticks = indexes.reshape(-1, 2)[own].ravel().tolist()
         else:

@@ -87,14 +87,14 @@ class StreamText:
         return self._layers[leaf.name].matching(leaf.regex)
 
     def _layer(self, store: Store, key: str) -> NamedColumn:
-        """Read a layer as text. Where it has no value it is "", but a word is then its token."""
+        """Read a layer as text. A missing value is "", unless `Stream.layer` fills one in."""
         has_instance = self.lines.holds(np.arange(self.lines.size))
         layer = layers.read(store, key, ints(self.instances[has_instance]))
         names = list(map(str, layer.values))
         codes = np.full(self.lines.size, MISSING, np.int32)
         codes[has_instance] = layer.codes
         if key != layers.WORD:
-            return NamedColumn(codes + 1, ["", *names])
+            return NamedColumn(codes + 1, ["True" if key == layers.SPACE_AFTER else "", *names])
         codes = np.where(codes == MISSING, self._symbols.codes, codes + self._symbols.size)
         return NamedColumn(codes.astype(np.int32, copy=False), [*self._named.names, *names])
 

@@ -219,3 +219,19 @@ def test_among_characters_alternatives_may_differ_in_length():
 def test_the_double_equals_of_sketch_engine_is_refused_with_the_way_out():
     with pytest.raises(AtomeseError, match=r"column 6 .*%l"):
         words("a b").find('[word=="a"]')
+
+
+def test_a_bad_time_is_refused_even_if_nothing_matches():
+    with refused(TypeError, "a number or a timedelta"):
+        words("a b").find('"z"', within="soon")
+    for within in (-1, timedelta(-1)):
+        with refused(ValueError, "negative"):
+            words("a b").find('"z"', within=within)
+
+
+def test_spacing_is_found_as_its_layer_reads():
+    stream = words("a b c")
+    stream[0].values["space_after"] = False
+    assert stream.layer("space_after") == [False, True, True]
+    assert found(stream, '[space_after="True"]') == ["b", "c"]
+    assert found(stream, '[space_after="False"]') == ["a"]
