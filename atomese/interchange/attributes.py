@@ -9,7 +9,6 @@ from atomese.atoms.access import LINK, Store
 from atomese.atoms.terms import Term
 from atomese.atoms.types import TYPE_OF_CODE
 from atomese.interchange.declarations import TypeLabels
-from atomese.interchange.exported_atoms import values_of_each
 from atomese.interchange.sexpr_writer import term_text
 from atomese.support.arrays import Ints
 
@@ -23,7 +22,7 @@ def numbered_atoms(
     names = iter(store.names(ids[codes & LINK == 0]))
     numbers = ids.searchsorted(members).tolist()
     counts = store.counts(ids).tolist()
-    columns = codes.tolist(), counts, values_of_each(store, ids), pairwise(bounds.tolist())
+    columns = codes.tolist(), counts, store.values_of_each(ids), pairwise(bounds.tolist())
     for number, (code, count, values, (start, stop)) in enumerate(zip(*columns, strict=True)):
         attributes = {"type": types.labels[TYPE_OF_CODE[code]], "count": count}
         if not code & LINK:

@@ -6,7 +6,7 @@ identify: `name`, `sequence_of` and `guessed`.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, compress, count
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ from atomese.atoms.types import (
 )
 from atomese.errors import AtomeseValueError
 from atomese.streams.chains import EMPTY_STREAM_KEY
-from atomese.support.arrays import Ints, among_sorted
+from atomese.support.arrays import Ints
 from atomese.support.checks import instance
 
 MAX_NEW_TYPES = 2000
@@ -99,14 +99,10 @@ def recorded_levels(
 
 
 def labels_for(store: Store, ids: Ints, metadata: dict[str, Any]) -> TypeLabels:
-    """Label every type that these atoms, in ascending order, their values and the metadata need."""
+    """Label every type that these atoms, their values and the metadata need."""
     terms = {key for key in store.value_keys(ids) if isinstance(key, Term)}
-    for _, owners, values in store.values_by_key():
-        if isinstance(values, list):  # A typed column holds no atoms.
-            chosen = compress(values, among_sorted(owners, ids))
-            terms.update(terms_in(tuple(chosen)))
-    marked = store.valued_ids(EMPTY_STREAM_KEY)
-    marks = map(store.values_of, marked[among_sorted(marked, ids)].tolist())
+    terms.update(terms_in(tuple(store.loose_values(ids))))
+    marks = ({EMPTY_STREAM_KEY: mark} for mark in store.value_list(EMPTY_STREAM_KEY, ids) if mark)
     codes = np.bincount(store.types(ids)).nonzero()[0].tolist()
     used = {*recorded_levels(metadata, marks), *(TYPE_OF_CODE[code] for code in codes)}
     used.update(kind for term in terms for kind, _ in flatten(term))

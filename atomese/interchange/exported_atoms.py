@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from atomese.atoms import resolve
-from atomese.atoms.access import InSpace, Store
+from atomese.atoms.access import InSpace
 from atomese.atoms.atom import Atom
 from atomese.atoms.atom_array import AtomArray
 from atomese.errors import AtomeseValueError
@@ -26,7 +26,6 @@ EXPORT_DOCS = {
         """
 }
 
-_MOST_COLUMNS = 64  # With more keys, most atoms lack most of them, so each atom is asked instead.
 _WANTED = "an AtomSpace, or some atoms of one"
 
 
@@ -65,16 +64,3 @@ class ExportedAtoms(InSpace):
         if isinstance(self._chosen, AtomArray):
             return store.with_members(self._chosen._current_ids())
         return store.with_members(ints([resolve.require(store, atom) for atom in self._chosen]))
-
-
-def values_of_each(store: Store, ids: Ints) -> list[dict[Any, Any]]:
-    """Return each atom's values, reading a whole column at a time."""
-    keys = store.value_keys(ids)
-    if len(keys) > _MOST_COLUMNS:
-        return [dict(store.values_of(atom)) for atom in ids.tolist()]
-    found: list[dict[Any, Any]] = [{} for _ in range(len(ids))]
-    for key in keys:
-        for values, value in zip(found, store.value_list(key, ids), strict=True):
-            if value is not None:
-                values[key] = value
-    return found

@@ -14,7 +14,7 @@ from atomese.atoms.types import TYPE_OF_CODE, AtomType, PredicateNode
 from atomese.errors import AtomeseValueError
 from atomese.interchange import sexpr_syntax as syntax
 from atomese.interchange.declarations import labels_for
-from atomese.interchange.exported_atoms import ExportedAtoms, values_of_each
+from atomese.interchange.exported_atoms import ExportedAtoms
 from atomese.interchange.sexpr_syntax import MAX_DEPTH, number_text, quoted
 from atomese.streams import chains
 from atomese.support.arrays import Ints, distinct, ints
@@ -57,7 +57,7 @@ def chunks_of(selection: ExportedAtoms) -> Iterator[str]:
         batch = batch[~implied[store.dense(batch)] | (store.counts(batch) != 0)]
         for atoms, texts in _texts(store, batch, types.labels):
             counts = store.counts(atoms).tolist()
-            yield "".join(map(annotations.line, texts, counts, values_of_each(store, atoms)))
+            yield "".join(map(annotations.line, texts, counts, store.values_of_each(atoms)))
 
 
 def _texts(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -66,8 +66,9 @@ def changes_of(frame: AtomSpace, parent: AtomSpace) -> Changes:
 
 def _differ(ours: Store, now: Ints, theirs: Store, before: Ints) -> Flags:
     """Tell for each pair of atoms whether their values differ."""
-    same = np.ones(len(now), np.bool_)
-    for key in {*ours.value_keys(now), *theirs.value_keys(before)}:
-        pairs = map(same_value, ours.value_list(key, now), theirs.value_list(key, before))
-        same &= np.fromiter(pairs, np.bool_, len(now))
-    return ~same
+    pairs = map(_same_values, ours.values_of_each(now), theirs.values_of_each(before))
+    return ~np.fromiter(pairs, np.bool_, len(now))
+
+
+def _same_values(ours: dict[Any, Any], theirs: dict[Any, Any]) -> bool:
+    return ours.keys() == theirs.keys() and all(same_value(ours[key], theirs[key]) for key in ours)

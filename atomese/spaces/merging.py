@@ -1,6 +1,6 @@
 """Adding the whole of one space to another. The caller holds both locks, and is `writing`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -29,15 +29,15 @@ def merge(space: "AtomSpace", other: "AtomSpace") -> None:
     source = other._store
     records = _merged_settings(target, source)
     _check_metadata(target, source)
-    _check_values(space, other)
+    valued = source.valued_ids()
+    values = source.values_by_key()
+    _check_values(space, source, valued, values)
     streams = chains.all_streams(source)
     shared = _shared_streams(space, other, streams)
     whole = chains.surely_compact(source, streams)
 
     ids = _atoms_to_copy(source, streams[whole])
     counts = source.counts(ids)
-    valued = source.valued_ids()
-    values = source.values_by_key()
     _copy_streams(target, source, streams[whole & ~shared])
     copies = translate(source, ids, target, add=True)
     for first in range(0, len(ids), _BLOCK):
@@ -72,20 +72,23 @@ def _check_metadata(target: Store, source: Store) -> None:
             raise AtomeseValueError(f"cannot merge: the spaces differ in their {key!r} settings")
 
 
-def _check_values(space: "AtomSpace", other: "AtomSpace") -> None:
+def _check_values(
+    space: "AtomSpace", source: Store, valued: Ints, values: list[tuple[Any, Ints, Any]]
+) -> None:
+    """Refuse a value that differs, given the source's `valued_ids` and `values_by_key`."""
     target = space._store
-    source = other._store
-    valued = source.valued_ids()
     if not len(valued) or not len(target.valued_ids()):
         return
     twins = find_twins(source, valued, target)
-    valued = valued[twins != MISSING]
-    twins = twins[twins != MISSING]
-    for key in set(source.value_keys(valued)).intersection(target.value_keys(twins)):
-        here = target.value_list(key, twins)
-        there = source.value_list(key, valued)
-        for twin, ours, theirs in zip(twins.tolist(), here, there, strict=True):
-            if ours is not None and theirs is not None and not same_value(ours, theirs):
+    keys_here = set(target.value_keys(twins[twins != MISSING]))
+    for key, atoms, _ in values:
+        if key not in keys_here:
+            continue
+        own = twins[valued.searchsorted(atoms)]
+        here = target.value_list(key, own)
+        there = source.value_list(key, atoms)
+        for twin, ours, theirs in zip(own.tolist(), here, there, strict=True):
+            if ours is not None and not same_value(ours, theirs):
                 raise AtomeseValueError(
                     f"cannot merge: under {key!r}, {atom_of(space, twin)!r} has "
                     f"{clip(repr(ours), 60)} here and {clip(repr(theirs), 60)} there"

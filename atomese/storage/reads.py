@@ -339,6 +339,14 @@ class AtomReader:
         """Return an atom's values as they are now. Copy the mapping to keep it past a write."""
         return self._contents.values.of(atom)
 
+    def values_of_each(self, ids: Ints) -> list[dict[Any, Any]]:
+        """Return a copy of each atom's values."""
+        return self._contents.values.of_each(ids)
+
+    def loose_values(self, ids: Ints) -> list[Any]:
+        """Return some atoms' values that are in no typed column. Only those can hold atoms."""
+        return self._contents.values.loose_values(ids)
+
     def value_of(self, atom: int, key: Any) -> Any:
         """Return one value of an atom, or None."""
         return self._contents.values.get(atom, key)

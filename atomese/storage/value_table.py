@@ -137,17 +137,36 @@ class ValueTable:
                 if value is not None:
                     loose_at.append(place)
                     loose.append(value)
+        return _Found(self._typed(key, ids, loose_at), loose_at, loose)
+
+    def _typed(self, key: Any, ids: Ints, hidden: list[int]) -> list[tuple[Ints, Typed]]:
+        """Return what a key's columns hold for some atoms, except at the places `hidden`."""
         typed = []
         for column in self.columns.get(key, ()):
             ranks, found = column.ids.ranks(ids)
-            if loose_at:
-                found[loose_at] = False
+            if hidden:
+                found[hidden] = False
             if self.void:
                 found[found] = ~_are_in(ids[found], self.void)
             at = found.nonzero()[0]
             if len(at):
                 typed.append((at, column.values.taken(ranks[at])))
-        return _Found(typed, loose_at, loose)
+        return typed
+
+    def of_each(self, ids: Ints) -> list[dict[Any, Any]]:
+        """Do `of` for many atoms, reading a whole column at a time."""
+        found: list[dict[Any, Any]] = [{} for _ in range(len(ids))]
+        for key in self.columns:
+            for at, typed in self._typed(key, ids, []):
+                for place, value in zip(at.tolist(), typed.tolist(), strict=True):
+                    found[place][key] = value
+        for place in _are_in(ids, self.loose.entries).nonzero()[0].tolist():
+            found[place].update(self.loose.of(ids.item(place)))
+        return found
+
+    def loose_values(self, ids: Ints) -> list[Any]:
+        """Return those values of some atoms that are in no column."""
+        return [value for atom in self._loose_among(ids) for value in self.loose.of(atom).values()]
 
     def listed(self, key: Any, ids: Ints, default: Any = None) -> list[Any]:
         """Return each atom's value under a key, as a Python object."""

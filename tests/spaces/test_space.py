@@ -396,3 +396,12 @@ def test_links_are_added_alike_in_any_number_of_blocks(space):
     assert (links.out[0] == nodes[lefts]).all() and (links.out[2] == nodes[rights]).all()
     assert len(space) == 301 + len(set(zip(lefts, rights, strict=True)))
     assert set(nodes[7].incoming()) == set(links[(lefts == 7) | (rights == 7)])
+
+
+def test_a_refused_merge_names_the_first_conflict():
+    ours, theirs = AtomSpace(), AtomSpace()
+    keys = [f"key {number}" for number in range(50)]
+    ours.add(Token("a")).values.update(dict.fromkeys(keys, 1))
+    theirs.add(Token("a")).values.update(dict.fromkeys(keys, 2))
+    with refused(ValueError, "under 'key 0'"):
+        ours.merge(theirs)

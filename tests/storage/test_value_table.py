@@ -137,6 +137,8 @@ class Trial:
     def check(self, space, model):
         atoms = [space[term] for term in self.terms]
         assert [held(atom.values) for atom in atoms] == list(map(held, model.values()))
+        at_once = space._store.values_of_each(ints([atom._id for atom in atoms]))
+        assert list(map(held, at_once)) == list(map(held, model.values()))
         key = self.random.choice(KEYS)
         wanted = [values.get(key) for values in model.values()]
         assert [atom.values.get(key) for atom in atoms] == wanted
