@@ -25,7 +25,7 @@ from atomese.streams.naming import origin_of
 from atomese.support.arrays import Floats, Ints, ints, places_in_order, sums_by
 from atomese.support.checks import integer, items, one_of
 from atomese.support.docstrings import fill_docstring
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.support.vocabulary import Vocabulary
 from atomese.text.sequence_names import Context, context_symbols
 
@@ -165,7 +165,7 @@ def _not_one(word: Any, level: AtomType) -> AtomeseValueError:
     )
 
 
-def _around_word(pairs: PairTable, number: int, sides: tuple[bool, ...]) -> Floats:
+def _around_word(pairs: NumberedPairs, number: int, sides: tuple[bool, ...]) -> Floats:
     """Count how often each word of the vocabulary is in a pair with one word."""
     near = np.zeros(pairs.size)
     for forward in sides:
@@ -353,7 +353,7 @@ def dispersion(
     )
 
 
-def _words_by_file(reader: StreamCounts) -> PairTable:
+def _words_by_file(reader: StreamCounts) -> NumberedPairs:
     """Count the pairs of a word, numbered as in the vocabulary, and a file that it is in."""
     streams, nodes, bounds = reader.tokens_by_stream()
     origins = map(origin_of, reader.space._store.names(streams))
@@ -364,4 +364,4 @@ def _words_by_file(reader: StreamCounts) -> PairTable:
     tokens = reader.vocabulary()
     size = max(len(tokens.words), len(files))
     file_of_position = file_numbers.repeat(np.diff(bounds))
-    return PairTable.counted(tokens.numbers_of_nodes(nodes), file_of_position, size)
+    return NumberedPairs.counted(tokens.numbers_of_nodes(nodes), file_of_position, size)

@@ -19,9 +19,9 @@ from atomese.display.tables import Table
 from atomese.errors import AtomeseError, AtomeseValueError
 from atomese.queries.rows import Rows
 from atomese.statistics.pairs import PairTable
-from atomese.support import pair_table
 from atomese.support.arrays import Ints, distinct, ints
 from atomese.support.checks import flat, one_of, wrong_type
+from atomese.support.pair_table import NumberedPairs, pair_keys
 from atomese.support.vocabulary import MISSING, Vocabulary
 
 _KEY_COLUMNS = ("context", "token"), ("left", "right")
@@ -91,7 +91,7 @@ def _of_counts(table: Any, weight: str) -> Edges:
     return Edges(row_labels.names, column_labels.names, rows, columns, weights)
 
 
-def _weights(pairs: pair_table.PairTable, weight: str) -> NDArray[Any]:
+def _weights(pairs: NumberedPairs, weight: str) -> NDArray[Any]:
     if one_of("weight", weight, ("count", "mi")) == "count":
         return pairs.counts
     if (pairs.counts < 0).any():
@@ -210,13 +210,13 @@ def _summed(
 ) -> Edges:
     labels, numbers = _numbered(owner, np.append(sources, targets), options.nodes)
     rows, columns, sums = _added_up(numbers[: len(sources)], numbers[len(sources) :], amounts)
-    weights = _weights(pair_table.PairTable(rows, columns, sums, len(labels)), options.weight)
+    weights = _weights(NumberedPairs(rows, columns, sums, len(labels)), options.weight)
     return Edges(labels, list(labels), rows, columns, weights)
 
 
 def _added_up(rows: Ints, columns: Ints, amounts: NDArray[Any]) -> tuple[Ints, Ints, NDArray[Any]]:
-    """Unlike `PairTable.counted`, keep the pairs whose amounts add up to 0: they are edges too."""
-    keys = pair_table.pair_keys(rows, columns)
+    """Unlike `NumberedPairs.counted`, keep the pairs that add up to 0: they are edges too."""
+    keys = pair_keys(rows, columns)
     _, firsts, cells = np.unique(keys, return_index=True, return_inverse=True)
     sums = np.zeros(len(firsts), amounts.dtype)
     np.add.at(sums, cells, amounts)

@@ -37,7 +37,7 @@ def pair_keys(lefts: ArrayLike, rights: ArrayLike) -> Ints:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PairTable:
+class NumberedPairs:
     """A row for each distinct pair of numbers below `size`, with its count, an int or a float.
 
     The rows may be in any order. A table never changes, so whatever is derived from it is computed
@@ -52,14 +52,14 @@ class PairTable:
     @staticmethod
     def counted(
         lefts: NDArray[Any], rights: NDArray[Any], size: int, counts: NDArray[Any] | None = None
-    ) -> PairTable:
+    ) -> NumberedPairs:
         """Count pairs that may repeat, or add up their `counts`. The rows come out in order.
 
         A pair that has a negative number, such as MISSING, or whose sum is 0, gets no row.
         """
         keys = pair_keys(lefts, rights)
         if counts is None:
-            return PairTable.of_keys(keys, size)
+            return NumberedPairs.of_keys(keys, size)
         order = np.argsort(keys, kind="stable")
         keys = keys[order]
         firsts = run_starts(keys)
@@ -67,24 +67,24 @@ class PairTable:
         keys = keys[firsts]
         kept = (keys >= 0) & (sums != 0)
         keys = keys[kept]
-        return PairTable(keys >> 32, keys & LOW_32, sums[kept], size)
+        return NumberedPairs(keys >> 32, keys & LOW_32, sums[kept], size)
 
     @staticmethod
-    def of_keys(keys: Ints, size: int) -> PairTable:
+    def of_keys(keys: Ints, size: int) -> NumberedPairs:
         """Like `counted`, for pairs that `pair_keys` has packed. This sorts `keys` in place."""
         keys.sort()  # Most pairs are distinct, and then sorting beats hashing.
         keys = keys[keys.searchsorted(0) :]
         firsts = run_starts(keys)
         counts = np.diff(firsts, append=len(keys))
         keys = keys[firsts]
-        return PairTable(keys >> 32, keys & LOW_32, counts, size)
+        return NumberedPairs(keys >> 32, keys & LOW_32, counts, size)
 
     @staticmethod
-    def summed(tables: Sequence[PairTable]) -> PairTable:
+    def summed(tables: Sequence[NumberedPairs]) -> NumberedPairs:
         """Add up one or more tables that are numbered alike."""
         if len(tables) == 1:
             return tables[0]
-        return PairTable.counted(
+        return NumberedPairs.counted(
             np.concatenate([table.lefts for table in tables]),
             np.concatenate([table.rights for table in tables]),
             max(table.size for table in tables),
@@ -149,14 +149,14 @@ class PairTable:
             return self.counts.item(rows[at])
         return 0
 
-    def taken(self, which: NDArray[Any]) -> PairTable:
+    def taken(self, which: NDArray[Any]) -> NumberedPairs:
         """Keep the rows that a mask or some indexes choose. The margins are then of those alone."""
-        return PairTable(self.lefts[which], self.rights[which], self.counts[which], self.size)
+        return NumberedPairs(self.lefts[which], self.rights[which], self.counts[which], self.size)
 
-    def transposed(self) -> PairTable:
+    def transposed(self) -> NumberedPairs:
         """Swap the two sides. The rows keep their places."""
-        return PairTable(self.rights, self.lefts, self.counts, self.size)
+        return NumberedPairs(self.rights, self.lefts, self.counts, self.size)
 
-    def renumbered(self, numbers: NDArray[Any], size: int) -> PairTable:
+    def renumbered(self, numbers: NDArray[Any], size: int) -> NumberedPairs:
         """Put `numbers[n]` in the place of each `n`, and count again as `counted` does."""
-        return PairTable.counted(numbers[self.lefts], numbers[self.rights], size, self.counts)
+        return NumberedPairs.counted(numbers[self.lefts], numbers[self.rights], size, self.counts)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from atomese.support.arrays import Codes, Groups, Ints, group, ints, ranges
 from atomese.support.kernels import kernel
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.support.utf8 import Names
 from atomese.text.encoded import Encoded
 from atomese.text.sequence_names import SequenceNames
@@ -89,7 +89,7 @@ def _append_symbols(
         keys[row] = key
 
 
-def window_pairs(symbols: NDArray[Any], size: int, window: int) -> PairTable:
+def window_pairs(symbols: NDArray[Any], size: int, window: int) -> NumberedPairs:
     """Count the pairs, up to `window` apart in a line, that start in the first `size` positions.
 
     At least `window` symbols must follow those positions.
@@ -103,4 +103,4 @@ def window_pairs(symbols: NDArray[Any], size: int, window: int) -> PairTable:
         if not in_line.any():
             break
         keys.append((lefts | symbols[distance : distance + size])[in_line])
-    return PairTable.of_keys(np.concatenate(keys), int(symbols.max(initial=0)) + 1)
+    return NumberedPairs.of_keys(np.concatenate(keys), int(symbols.max(initial=0)) + 1)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atomese.support.arrays import ints
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 
 SIZE = 4
 number = st.integers(-1, SIZE - 1)
@@ -15,7 +15,7 @@ pairs = st.lists(st.tuples(number, number), max_size=30)
 
 
 def table_of(seen):
-    return PairTable.counted(*ints(seen).reshape(-1, 2).T, SIZE)
+    return NumberedPairs.counted(*ints(seen).reshape(-1, 2).T, SIZE)
 
 
 def rows(table):
@@ -60,5 +60,7 @@ def test_renumbering_merges_and_drops(seen, numbers):
 @given(pairs, pairs)
 def test_negative_counts_cancel_in_a_sum(first, second):
     gone = table_of(second)
-    cancelling = PairTable(gone.lefts, gone.rights, -gone.counts, SIZE)
-    assert rows(PairTable.summed([table_of(first + second), cancelling])) == rows(table_of(first))
+    cancelling = NumberedPairs(gone.lefts, gone.rights, -gone.counts, SIZE)
+    assert rows(NumberedPairs.summed([table_of(first + second), cancelling])) == rows(
+        table_of(first)
+    )

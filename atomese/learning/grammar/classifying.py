@@ -22,7 +22,7 @@ from atomese.statistics.readers.sources import CountSource, reading_counts
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Ints, group, ints, numbered, offsets_of
 from atomese.support.checks import instance, integer
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.text.sources import Source, TextSource
 
 LOOSE_CLASSES = 50
@@ -185,7 +185,7 @@ def _reiterate(
     return classes
 
 
-def reclassify(tables: WordTables, numbers: Ints, choices: Ints, links: PairTable) -> None:
+def reclassify(tables: WordTables, numbers: Ints, choices: Ints, links: NumberedPairs) -> None:
     """Improve each word's class in place, by its neighbours and by the words that it links to."""
     relations = [tables.pairs(None), links]
     _evidence(tables, relations, choices.max() <= MAX_FLAT_CLASSES).refine(numbers, choices, SWEEPS)
@@ -220,7 +220,7 @@ def divide(tables: WordTables, parents: Ints, n: int) -> Ints:
     return best[1]
 
 
-def _evidence(tables: WordTables, relations: list[PairTable], spelling: bool) -> Evidence:
+def _evidence(tables: WordTables, relations: list[NumberedPairs], spelling: bool) -> Evidence:
     """Gather the counts of a class bigram model. The first relation is that of neighbours."""
     words = tables.vocabulary.words
     alike = np.zeros(len(words), np.int64)

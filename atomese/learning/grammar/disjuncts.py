@@ -25,7 +25,7 @@ from atomese.statistics.readers.protocol import CountedTokens, NeighbourCounts
 from atomese.statistics.readers.sources import CountSource, is_streams, reading_counts, streams_text
 from atomese.support.arrays import LOW_32, Flags, Ints, distinct, group, ints, offsets_of, ranges
 from atomese.support.checks import instance, items
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.support.vocabulary import Vocabulary
 from atomese.text.encoded import Encoded
 from atomese.text.stops import sentence_bounds
@@ -161,13 +161,13 @@ class WordSections(NamedTuple):
     sides: Ints  # Numbers in `side_names`.
     side_names: Vocabulary[str]
 
-    def pairs(self, tokens: CountedTokens) -> PairTable:
+    def pairs(self, tokens: CountedTokens) -> NumberedPairs:
         """Count the left and the right word of each rightward connector."""
         rightward = self.sides == self.side_names.number("+")
         rows = np.repeat(np.arange(len(self.words)), np.diff(self.bounds))[rightward]
         lefts = tokens.numbers_of_nodes(self.words[rows])
         rights = tokens.numbers_of_nodes(self.partners[rightward])
-        return PairTable.counted(lefts, rights, len(tokens.nodes), self.counts[rows])
+        return NumberedPairs.counted(lefts, rights, len(tokens.nodes), self.counts[rows])
 
 
 def word_sections(tables: WordTables) -> WordSections:

@@ -12,7 +12,7 @@ import numpy as np
 
 from atomese.support.arrays import Floats, Ints, ints, offsets_of
 from atomese.support.kernels import inline_kernel, kernel
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 
 _TABULATED = 1 << 16
 _UNPLACED = -1
@@ -30,7 +30,9 @@ class Trait(NamedTuple):
 class Evidence:
     """The relations and traits of `size` words, laid out by word."""
 
-    def __init__(self, size: int, relations: Sequence[PairTable], traits: Sequence[Trait]) -> None:
+    def __init__(
+        self, size: int, relations: Sequence[NumberedPairs], traits: Sequence[Trait]
+    ) -> None:
         sides = [side for each in relations for side in (each, each.transposed())]
         self.sides = len(sides)
         words = np.concatenate([side.lefts for side in sides])

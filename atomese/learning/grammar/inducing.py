@@ -55,7 +55,7 @@ from atomese.statistics.counting.observing import count_text
 from atomese.statistics.readers.sources import streams_text
 from atomese.support.arrays import Floats, Ints, group, ints, offsets_of
 from atomese.support.checks import integer
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.text.encoded import Encoded
 from atomese.text.sources import Source, TextSource
 
@@ -286,12 +286,12 @@ def _taught_heads(tables: WordTables, text: Batch, classes: Ints, examples: list
     return _parsed(text, classes, Valence.free(rules.chain.size), gains)
 
 
-def _links(words: Ints, heads: Ints, size: int) -> PairTable:
+def _links(words: Ints, heads: Ints, size: int) -> NumberedPairs:
     """Count the left and the right word of each link."""
     linked = (heads != ROOT).nonzero()[0]
     lefts = np.minimum(linked, heads[linked])
     rights = np.maximum(linked, heads[linked])
-    return PairTable.counted(words[lefts], words[rights], size)
+    return NumberedPairs.counted(words[lefts], words[rights], size)
 
 
 def _distinct_sections(classes: Ints, heads: Ints) -> int:

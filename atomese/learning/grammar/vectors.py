@@ -22,7 +22,7 @@ from atomese.learning.grammar.word_tables import WordTables
 from atomese.statistics.readers.sources import CountSource, is_streams, reading_counts
 from atomese.support.arrays import Floats, Ints, group, ints
 from atomese.support.checks import integer, one_of
-from atomese.support.pair_table import PairTable, pointwise_mi
+from atomese.support.pair_table import NumberedPairs, pointwise_mi
 from atomese.support.vocabulary import MISSING
 from atomese.text.sequence_names import as_given
 
@@ -107,7 +107,7 @@ def _vectors(tables: WordTables, measure: str, by: str, length: int) -> Vectors:
     def of_sections() -> Vectors:
         words = tables.vocabulary.numbers_of_nodes(table.words)
         contexts = group(table.disjuncts).ids
-        pairs = PairTable.counted(words, contexts, max(size, len(contexts)), table.counts)
+        pairs = NumberedPairs.counted(words, contexts, max(size, len(contexts)), table.counts)
         values = pairs.mi if cosine else pairs.counts.astype(np.float64)
         return Vectors(pairs.lefts, pairs.rights, values, size, cosine)
 

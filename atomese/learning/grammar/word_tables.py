@@ -18,7 +18,7 @@ from atomese.statistics.readers.protocol import CountedTokens
 from atomese.statistics.readers.sources import CountSource, counts_in, default_level, is_streams
 from atomese.support.arrays import Floats, Ints
 from atomese.support.checks import integer
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 
 T = TypeVar("T")
 
@@ -95,17 +95,17 @@ class WordTables:
     def name(self, word: object) -> str:
         return counted_name(word, self.level, self.reader.lowercase)
 
-    def pairs(self, window: int | None) -> PairTable:
+    def pairs(self, window: int | None) -> NumberedPairs:
         """Return the pairs within a window, or with None the neighbours, in order.
 
         The table has room for the number of unseen words, whose sums are 0.
         """
 
-        def build() -> PairTable:
+        def build() -> NumberedPairs:
             size = self.size + 1
             self.reader.require_pairs(window)
             table = self.reader.pairs(window)
-            return PairTable(table.lefts, table.rights, table.counts.astype(np.float64), size)
+            return NumberedPairs(table.lefts, table.rights, table.counts.astype(np.float64), size)
 
         return self.cached(("pairs", window), build)
 

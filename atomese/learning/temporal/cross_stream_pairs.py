@@ -18,10 +18,10 @@ from atomese.statistics.readers.protocol import PairArrays, PairTerms
 from atomese.streams.clocks import NANOSECONDS, Duration, Tick
 from atomese.streams.listings import StreamList
 from atomese.streams.stream import Stream
-from atomese.support import pair_table
 from atomese.support.arrays import Ints, ints, offsets_of
 from atomese.support.checks import instance, wrong_type
 from atomese.support.kernels import kernel
+from atomese.support.pair_table import NumberedPairs
 from atomese.support.vocabulary import Vocabulary
 
 MAX_PAIRS = 100_000_000
@@ -209,7 +209,7 @@ def _tabulate(left: Stream, right: Stream, lags: tuple[Tick, Tick]) -> PairArray
         keys = keys[counts > 0]
         counts = counts[counts > 0]
     firsts, seconds = np.divmod(keys, max(len(labels), 1))
-    table = pair_table.PairTable(firsts, seconds, counts, len(labels))
+    table = NumberedPairs(firsts, seconds, counts, len(labels))
     return PairArrays.labelled(table, labels, np.arange(len(labels)))
 
 

@@ -23,7 +23,7 @@ from atomese.learning.temporal.stream_links import links_over, positions_in, who
 from atomese.streams.stream import Stream
 from atomese.support.arrays import Floats, Ints, ints, places_in_order
 from atomese.support.checks import integer, items
-from atomese.support.pair_table import PairTable, pointwise_mi
+from atomese.support.pair_table import NumberedPairs, pointwise_mi
 from atomese.text.stops import is_punctuation
 
 SceneLink = library_type(
@@ -165,7 +165,9 @@ def _characteristic(events: Events, bounds: Ints, most: int) -> tuple[Ints, Ints
     size = len(bounds) - 1
     wanted = ~text.where(is_punctuation) if text.level.is_a(Word) else events.countable
     scene_at = np.repeat(np.arange(size), np.diff(bounds))
-    pairs = PairTable.counted(scene_at[wanted], text.codes[wanted], max(size, len(text.alphabet)))
+    pairs = NumberedPairs.counted(
+        scene_at[wanted], text.codes[wanted], max(size, len(text.alphabet))
+    )
     rows = pairs.lefts
     codes = pairs.rights
     counts = pairs.counts

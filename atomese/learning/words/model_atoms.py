@@ -24,7 +24,7 @@ from atomese.statistics.counting.observing import count_text
 from atomese.statistics.readers.links import pair_links
 from atomese.streams.editing import pair_label
 from atomese.support.arrays import Ints, distinct
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.text.encoded import Encoded
 
 FORCED = ConceptNode("forced word")
@@ -56,11 +56,11 @@ def read_counts(space: AtomSpace, level: AtomType) -> WordCounts:
     return counts.taken((counts.counts > 0) & (np.diff(words.bounds) > 0))
 
 
-def read_pairs(store: Store, words: Ints) -> PairTable:
+def read_pairs(store: Store, words: Ints) -> NumberedPairs:
     """Read the counted pairs of neighbours, given the ids of all the Words in ascending order."""
     links, lefts, rights = pair_links(store, Word, None)
     counts = store.counts(links).astype(np.float64)
-    pairs = PairTable(words.searchsorted(lefts), words.searchsorted(rights), counts, len(words))
+    pairs = NumberedPairs(words.searchsorted(lefts), words.searchsorted(rights), counts, len(words))
     return pairs.taken(counts > 0)
 
 

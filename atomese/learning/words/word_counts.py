@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from atomese.support.arrays import Codes, Flags, Floats, Ints, group, offsets_of, ranges
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.support.vocabulary import MISSING
 from atomese.text.encoded import Encoded
 
@@ -17,7 +17,7 @@ class WordCounts(NamedTuple):
 
     words: Encoded
     counts: Floats
-    pairs: PairTable
+    pairs: NumberedPairs
 
     def taken(self, which: Ints | Flags) -> "WordCounts":
         """Keep some words, by their indexes or a mask, and the pairs between them."""
@@ -71,5 +71,5 @@ def count_words(text: Encoded, cuts: Flags, fingerprints: Fingerprints) -> WordC
     return WordCounts(
         spans_of(text, starts[words.firsts], stops[words.firsts]),
         words.counts.astype(np.float64),
-        PairTable.counted(lefts, words.ids[1:], len(words.counts)),
+        NumberedPairs.counted(lefts, words.ids[1:], len(words.counts)),
     )

@@ -12,7 +12,7 @@ import numpy as np
 from atomese.atoms.settings import Settings
 from atomese.support.arrays import Codes, Groups, Ints, run_starts
 from atomese.support.kernels import kernel
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.text.ngrams import BREAK, group_rows, window_pairs
 
 
@@ -132,12 +132,12 @@ def summed(tally: Tally) -> Tally:
     symbols, starts, width, counts, _ = tally
     if width == 2 and len(starts):
         size = int(symbols.max()) + 1
-        return _as_tally(PairTable.counted(symbols[starts], symbols[1:][starts], size, counts))
+        return _as_tally(NumberedPairs.counted(symbols[starts], symbols[1:][starts], size, counts))
     rows = group_rows(symbols, starts, width)
     return Tally(symbols, starts[rows.firsts], width, _totals(rows, counts))
 
 
-def _as_tally(pairs: PairTable) -> Tally:
+def _as_tally(pairs: NumberedPairs) -> Tally:
     rows = np.empty((len(pairs), 2), np.int32)
     rows[:, 0] = pairs.lefts
     rows[:, 1] = pairs.rights

@@ -35,7 +35,7 @@ from atomese.streams.index.selection import Selection
 from atomese.streams.index.stream_index import Patterns, StreamIndex
 from atomese.streams.index.symbol_numbering import FIRST_SYMBOL
 from atomese.support.arrays import Codes, Floats, Ints, ints, ranges, sums_by
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.text.encoded import encode_tokens
 from atomese.text.ngrams import BREAK, Ngrams, window_pairs
 from atomese.text.sequence_names import spelled_rows
@@ -171,7 +171,7 @@ class StreamCounts(Counts):
     def total(self, length: int) -> float:
         return float(self.index.total(length))
 
-    def _run_pairs(self, window: int | None) -> list[PairTable]:
+    def _run_pairs(self, window: int | None) -> list[NumberedPairs]:
         """Return the pairs of each run, with negative counts too. Call it before `numbers`."""
         reach = window or 1
         self._reach(reach + 1)
@@ -199,21 +199,21 @@ class StreamCounts(Counts):
         tables = self._run_pairs(window)
 
         def build() -> PairArrays:
-            table = PairTable.summed(tables)
+            table = NumberedPairs.summed(tables)
             lefts = self._nodes(table.lefts)
             rights = self._nodes(table.rights)
             return pairs_of_nodes(self.space._store, self.level, lefts, rights, table.counts)
 
         return self.cached(("pair arrays", window), build)
 
-    def pairs(self, window: int | None) -> PairTable:
+    def pairs(self, window: int | None) -> NumberedPairs:
         tables = self._run_pairs(window)
 
-        def build() -> PairTable:  # Going through `pair_arrays` would keep one more copy.
+        def build() -> NumberedPairs:  # Going through `pair_arrays` would keep one more copy.
             tokens = self.vocabulary()
             symbols = np.arange(len(self.index.alphabet.names))
             numbers = tokens.numbers_of_nodes(self._nodes(symbols))
-            return PairTable.summed(tables).renumbered(numbers, len(tokens.words))
+            return NumberedPairs.summed(tables).renumbered(numbers, len(tokens.words))
 
         return self.cached(("pairs", window), build)
 
@@ -287,7 +287,7 @@ def _marginals(run: SuffixRun, n: int, direction: Direction) -> Floats:
     return sums
 
 
-def _count_pairs(run: SuffixRun, window: int) -> PairTable:
+def _count_pairs(run: SuffixRun, window: int) -> NumberedPairs:
     """Count the pairs of a run. Those in its cancelling pieces count as negative."""
     signs = run.signs()
     step = _PAIRS_AT_ONCE // (window + 1)
@@ -299,4 +299,4 @@ def _count_pairs(run: SuffixRun, window: int) -> PairTable:
             chunk = text[first : first + step + window]
             pairs = window_pairs(chunk, len(chunk) - window, window)
             tables.append(replace(pairs, counts=sign * pairs.counts, size=_table_size(run)))
-    return PairTable.summed(tables)
+    return NumberedPairs.summed(tables)

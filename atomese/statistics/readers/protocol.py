@@ -22,7 +22,7 @@ from atomese.errors import AtomeseValueError
 from atomese.spaces.space import AtomSpace
 from atomese.statistics.formulas import TransitionCounts, measure_of
 from atomese.support.arrays import Floats, Ints, ints, places_in_order, read_only
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 from atomese.support.vocabulary import MISSING, Vocabulary
 from atomese.text.ngrams import Ngrams
 from atomese.text.sequence_names import as_given
@@ -152,10 +152,10 @@ class Counts(Protocol):
     def pair_arrays(self, window: int | None) -> PairArrays:
         """Return all the pairs, labelled by their tokens."""
 
-    def pairs(self, window: int | None) -> PairTable:
+    def pairs(self, window: int | None) -> NumberedPairs:
         """Return the pairs that have a count, in order, numbered as in `vocabulary`."""
 
-        def build() -> PairTable:
+        def build() -> NumberedPairs:
             arrays = self.pair_arrays(window)
             tokens = self.vocabulary()
             return arrays.renumbered(tokens.numbers_of_nodes(arrays.tokens), len(tokens.words))
@@ -188,7 +188,7 @@ class CountedTokens(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PairArrays(PairTable):
+class PairArrays(NumberedPairs):
     """A pair table at one moment, as read-only arrays.
 
     Attributes
@@ -211,12 +211,12 @@ class PairArrays(PairTable):
     tokens: Ints
 
     @classmethod
-    def labelled(cls, table: PairTable, labels: list[Any], tokens: Ints) -> Self:
+    def labelled(cls, table: NumberedPairs, labels: list[Any], tokens: Ints) -> Self:
         """Give labels to the numbers of a table.
 
         Parameters
         ----------
-        table : PairTable
+        table : NumberedPairs
             The pairs, whose arrays become read-only.
         labels : list
             The symbol of each number.
@@ -256,7 +256,7 @@ def pairs_of_nodes(
     used[rights] = True
     tokens = used.nonzero()[0]
     numbers = used.cumsum() - 1
-    table = PairTable(numbers[lefts], numbers[rights], counts, len(tokens))
+    table = NumberedPairs(numbers[lefts], numbers[rights], counts, len(tokens))
     return PairArrays.labelled(table, symbols_named(store.names(tokens), level), tokens)
 
 

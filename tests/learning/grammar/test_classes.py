@@ -24,7 +24,7 @@ from atomese.learning.grammar import (
     word_classes,
 )
 from atomese.learning.grammar.exchange import Evidence, Trait
-from atomese.support.pair_table import PairTable
+from atomese.support.pair_table import NumberedPairs
 
 PARTS = [["the", "a"], ["big", "old", "red"], ["cat", "dog", "fox", "hen"], ["ran", "sat", "hid"]]
 TEXT = [list(words) for words in product(*PARTS)]
@@ -62,7 +62,7 @@ def test_exchange_ends_where_no_single_move_is_likelier(lines):
             )
         return total
 
-    relations = [PairTable(*np.array(list(t)).T, np.array(list(t.values())), 6) for t in tables]
+    relations = [NumberedPairs(*np.array(list(t)).T, np.array(list(t.values())), 6) for t in tables]
     totals = [Trait(np.zeros(6, int), np.bincount(r.lefts, r.counts, 6), -1) for r in relations]
     classes = np.arange(6) % 3
     found = Evidence(6, relations, totals).refine(classes, np.tile([0, 3], (6, 1)), 99)
